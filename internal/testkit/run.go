@@ -1,0 +1,46 @@
+package testkit
+
+import (
+	"context"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// Outcome is how a program ended.
+type Outcome struct {
+	Stdout, Stderr string
+	Code           int
+}
+
+// Try runs a program to its end, whatever its exit code. It also works in a test's clean-up.
+func Try(t testing.TB, stdin, program string, args ...string) Outcome {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	command := exec.CommandContext(context.WithoutCancel(t.Context()), program, args...)
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	if err := command.Run(); command.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return Outcome{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
+}
+
+// Run returns the output of a program that must succeed.
+func Run(t testing.TB, stdin, program string, args ...string) string {
+	t.Helper()
+	outcome := Try(t, stdin, program, args...)
+	if outcome.Code != 0 {
+		t.Fatalf("%s %q: exit code %d\n%s%s", program, args, outcome.Code, outcome.Stdout, outcome.Stderr)
+	}
+	return outcome.Stdout
+}
+
+// Contains fails the test unless text holds each of the parts.
+func Contains(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}

@@ -1,0 +1,184 @@
+package probe
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Resolution is the outcome of [Resolve]. Its arrays are indexed by [Kind], and
+// nil is an absent probe.
+type Resolution struct {
+	// Before holds the probes as written, and After as the steps leave them. A
+	// probe whose change is refused stays as written.
+	Before, After [kindCount]*Resolved
+	// Diagnostics has an error for each refusal. Faults that a changed probe
+	// already had are warnings, and so is a shorter time to start.
+	Diagnostics []Diagnostic
+	// Missed lists the steps that found no probe to change, and could not add one.
+	Missed []*Step
+}
+
+// Changed reports whether a probe has to be written anew.
+func (r *Resolution) Changed(k Kind) bool {
+	before, after := r.Before[k], r.After[k]
+	if before == nil || after == nil {
+		return before != after
+	}
+	return before != after && !before.equal(&after.Written)
+}
+
+// Resolve applies steps, in order, to the probes of a container. A nil platform
+// means Kubernetes. The rules should have passed [Rule.Validate].
+func Resolve(platform *Platform, container *Container, steps ...*Step) Resolution {
+	if platform == nil {
+		platform = kubernetes
+	}
+	if container == nil {
+		container = &Container{}
+	}
+	r := resolver{platform: platform, container: container, steps: steps}
+	for _, k := range Kinds() {
+		if written := container.Probes[k]; written != nil {
+			r.Before[k] = &Resolved{Kind: k, Written: *written, platform: platform, container: container}
+		}
+	}
+	r.After = r.Before
+	if len(steps) > 0 {
+		for _, k := range Kinds() {
+			r.resolve(k)
+		}
+		r.warnOfShorterStart()
+	}
+	return r.Resolution
+}
+
+type resolver struct {
+	Resolution
+	platform  *Platform
+	container *Container
+	steps     []*Step
+	progress  [kindCount]progress
+}
+
+// progress is how far one probe has come. A rule with "from" needs its source finished first.
+type progress struct {
+	started, finished bool
+	copiesAnother     bool
+	// last is the last step that applied.
+	last *Step
+}
+
+// resolve fills in After[k].
+func (r *resolver) resolve(k Kind) {
+	if r.progress[k].started {
+		return
+	}
+	r.progress[k].started = true
+	defer func() { r.progress[k].finished = true }()
+
+	var steps []*Step
+	for _, step := range r.steps {
+		if step != nil && step.Kind == k {
+			steps = append(steps, step)
+		}
+	}
+	if len(steps) == 0 {
+		return
+	}
+
+	m := newMerger(r, k)
+	m.merge(steps)
+	r.Missed = append(r.Missed, m.missed...)
+	r.progress[k].last = m.last
+	if m.last == nil {
+		return
+	}
+
+	before, after := r.Before[k], m.finish()
+	refusals := m.refusals
+	var inherited []Diagnostic
+	if len(refusals) == 0 {
+		after, refusals = r.container.Lock.judge(before, after, m.last)
+	}
+	if len(refusals) == 0 && after != nil {
+		refusals, inherited = splitFaults(before, after, m.last)
+	}
+	if len(refusals) > 0 {
+		r.Diagnostics = append(r.Diagnostics, refusals...)
+		return
+	}
+	r.After[k] = after
+	r.Diagnostics = append(r.Diagnostics, inherited...)
+}
+
+// splitFaults parts the faults of after into those that the steps brought in,
+// and those that before had too, which become warnings.
+func splitFaults(before, after *Resolved, last *Step) (introduced, inherited []Diagnostic) {
+	faults := after.Faults()
+	if len(faults) == 0 {
+		return nil, nil
+	}
+	var old []Diagnostic
+	if before != nil {
+		old = before.Faults()
+	}
+	for _, fault := range faults {
+		// The path is left out, so that a bad port stays the same fault in a new handler.
+		had := slices.ContainsFunc(old, func(d Diagnostic) bool {
+			return d.Code == fault.Code && d.Field == fault.Field && d.Message == fault.Message
+		})
+		if had {
+			fault.Severity = SeverityWarning
+			inherited = append(inherited, fault)
+		} else {
+			fault.Cause = after.cause(last, fault.Field, FieldHandler)
+			introduced = append(introduced, fault)
+		}
+	}
+	return introduced, inherited
+}
+
+// cause returns the source of the first of fields that a step has set, or else the fallback step.
+func (r *Resolved) cause(fallback *Step, fields ...Field) Source {
+	for _, f := range fields {
+		if i := r.overriddenIndex(f); i >= 0 {
+			return r.overridden[i].source
+		}
+	}
+	return fallback.source("")
+}
+
+// startGuard returns the probe that limits the time to start, or nil.
+func startGuard(probes [kindCount]*Resolved) *Resolved {
+	if probes[Startup] != nil {
+		return probes[Startup]
+	}
+	return probes[Liveness]
+}
+
+func (r *resolver) warnOfShorterStart() {
+	before, after := startGuard(r.Before), startGuard(r.After)
+	if after == nil || after == before {
+		return
+	}
+	now, known := after.Schedule()
+	if !known {
+		return
+	}
+	message := fmt.Sprintf("the container now has %d s to start; before, nothing limited it", now.SafeStart())
+	if before != nil {
+		was, known := before.Schedule()
+		if !known || was.SafeStart() <= now.SafeStart() {
+			return
+		}
+		message = fmt.Sprintf("the time that the container has to start falls from %d s to %d s", was.SafeStart(), now.SafeStart())
+	}
+	d := after.diagnostic(CodeShorterStart, "", "", message, "if it needs longer, give it a startup probe with budgetSeconds")
+	d.Severity = SeverityWarning
+	if before != nil && before.Kind != after.Kind && r.After[Startup] == nil {
+		d.Kind, d.Cause = Startup, r.progress[Startup].last.source("")
+	} else {
+		d.Cause = after.cause(r.progress[after.Kind].last, FieldFailureThreshold, FieldPeriod, FieldInitialDelay)
+	}
+	r.Diagnostics = append(r.Diagnostics, d)
+}

@@ -1,0 +1,40 @@
+package probe
+
+// Schedule works out when the kubelet acts, in seconds from the start of the
+// container's process. The kubelet's own lag, up to 2 s, comes on top.
+//
+// The kubelet's ticker is not aligned with the container's start, and the delay
+// only skips ticks, so most answers are a [Window]. The start time is cut to
+// whole seconds, which can end the delay one second early.
+type Schedule struct {
+	Delay, Period, Timeout, Successes, Failures int64
+}
+
+// Window is a span of seconds, both ends included.
+type Window struct {
+	Earliest, Latest int64
+}
+
+// Schedule returns the probe's effective timings. It is false if one is unknown or negative.
+func (r *Resolved) Schedule() (Schedule, bool) {
+	var values [5]int64
+	for i, f := range TimingFields() {
+		value, known := r.Value(f)
+		if !known || value < 0 {
+			return Schedule{}, false
+		}
+		values[i] = value
+	}
+	return Schedule{Delay: values[0], Period: values[1], Timeout: values[2], Successes: values[3], Failures: values[4]}, true
+}
+
+// FirstAttempt is when the container is first probed.
+func (s Schedule) FirstAttempt() Window {
+	return Window{max(s.Delay-1, 0), s.Delay + s.Period}
+}
+
+// Tolerance is the longest spell of failure that never reaches the threshold.
+func (s Schedule) Tolerance() int64 { return (s.Failures - 1) * s.Period }
+
+// SafeStart is the time to start that is always enough.
+func (s Schedule) SafeStart() int64 { return s.FirstAttempt().Earliest + s.Tolerance() }
