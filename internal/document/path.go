@@ -1,0 +1,105 @@
+package document
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Step leads into a map by Key, or into a list by Index.
+type Step struct {
+	Key    string
+	Index  int
+	InList bool
+}
+
+// Path leads from one node to another.
+type Path []Step
+
+// Key returns a new path that goes on from p through maps.
+func (p Path) Key(keys ...string) Path {
+	longer := append(make(Path, 0, len(p)+len(keys)), p...)
+	for _, key := range keys {
+		longer = append(longer, Step{Key: key})
+	}
+	return longer
+}
+
+// Index returns a new path that goes on from p into a list.
+func (p Path) Index(i int) Path { return append(slices.Clip(p), Step{Index: i, InList: true}) }
+
+// String returns the path as in `a.b[0]`. A key that would be misread is quoted: `labels["x.y/z"]`.
+func (p Path) String() string {
+	var text strings.Builder
+	for i, step := range p {
+		switch {
+		case step.InList:
+			text.WriteString("[" + strconv.Itoa(step.Index) + "]")
+		case step.Key == "" || strings.ContainsAny(step.Key, ".["):
+			text.WriteString("[" + strconv.Quote(step.Key) + "]")
+		case i > 0:
+			text.WriteString("." + step.Key)
+		default:
+			text.WriteString(step.Key)
+		}
+	}
+	return text.String()
+}
+
+// ParsePath reads what [Path.String] writes. It also takes a key in brackets without quotes.
+func ParsePath(text string) Path {
+	var path Path
+	for text != "" {
+		inner, bracketed := strings.CutPrefix(text, "[")
+		if !bracketed {
+			end := strings.IndexAny(text+".", ".[")
+			path, text = append(path, Step{Key: text[:end]}), text[end:]
+		} else if quoted, err := strconv.QuotedPrefix(inner); err == nil {
+			key, _ := strconv.Unquote(quoted)
+			path, text = append(path, Step{Key: key}), strings.TrimPrefix(inner[len(quoted):], "]")
+		} else {
+			inner, text, _ = strings.Cut(inner, "]")
+			index, err := strconv.Atoi(inner)
+			path = append(path, Step{Key: inner, Index: index, InList: err == nil})
+		}
+		text = strings.TrimPrefix(text, ".")
+	}
+	return path
+}
+
+// Place is a value and its key. The key of a list's item, or of a root, is nil.
+type Place struct{ Key, Value *Node }
+
+// Follow goes along path as far as it exists, and reports whether that is to its end.
+func (p Place) Follow(path Path) (Place, bool) {
+	for _, step := range path {
+		var next Place
+		if !step.InList {
+			next.Key, next.Value = Entry(p.Value, step.Key)
+		} else if items := Items(p.Value); step.Index >= 0 && step.Index < len(items) {
+			next.Value = items[step.Index]
+		}
+		if next.Value == nil {
+			return p, false
+		}
+		p = next
+	}
+	return p, true
+}
+
+// Head returns the node that stands for the whole place: the key if there is one.
+func (p Place) Head() *Node {
+	if p.Key != nil {
+		return p.Key
+	}
+	return p.Value
+}
+
+// Culprit returns the node to point at for a fault in the value: the value
+// itself if it is a scalar that can be seen, and else the head.
+func (p Place) Culprit() *Node {
+	if kind := TypeOf(p.Value); kind == Map || kind == List || p.Value == nil || isEmpty(p.Value) {
+		return p.Head()
+	}
+	return p.Value
+}

@@ -1,0 +1,178 @@
+package document
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// style is how new text is laid out.
+type style struct {
+	lineBreak string
+	// step indents a nested map, and a nested line of a flow collection.
+	step string
+	// listStep indents a block list under its key.
+	listStep string
+
+	// inline writes collections in flow style, and multiline then puts each entry on its own line.
+	inline, multiline bool
+	// colon and comma include the space after them, and pad stands inside braces.
+	colon, comma, pad string
+	// quote puts every string and key in double quotes, as JSON needs.
+	quote bool
+}
+
+var oneLine = style{lineBreak: "\n", step: "  ", listStep: "  ", inline: true, colon: ": ", comma: ", "}
+
+// YAML returns a map or a list as block YAML that ends in a line break.
+func YAML(n *Node) string {
+	s := oneLine
+	s.inline = false
+	return s.item(n, "") + s.lineBreak
+}
+
+// JSON returns a tree as JSON on one line. Its scalars must be ones that JSON has.
+func JSON(n *Node) string {
+	s := style{inline: true, colon: ":", comma: ",", quote: true}
+	return s.flow(n, "")
+}
+
+// isBlock reports whether n is written on lines of its own.
+func (s style) isBlock(n *Node) bool {
+	n = resolve(n)
+	return !s.inline && !isFlow(n) && hasEntries(n)
+}
+
+func hasEntries(n *Node) bool { return len(Items(n))+len(flatten(n)) > 0 }
+
+// entry returns "key: value", or for a nil key a list's item. Lines after the first start with indent.
+func (s style) entry(key, value *Node, indent string, inFlow bool) string {
+	switch {
+	case inFlow && key == nil:
+		return s.flow(value, indent)
+	case inFlow:
+		return s.flow(key, indent) + s.colon + s.flow(value, indent)
+	case key == nil:
+		return "- " + s.item(value, indent+"  ")
+	}
+	return s.single(key, indent) + ":" + s.value(value, indent)
+}
+
+// value returns what follows the colon of a block entry whose key is at indent.
+func (s style) value(n *Node, indent string) string {
+	if !s.isBlock(n) {
+		return " " + s.single(n, indent)
+	}
+	if TypeOf(n) == List {
+		indent += s.listStep
+	} else {
+		indent += s.step
+	}
+	return s.lineBreak + indent + s.item(n, indent)
+}
+
+// item returns a node in block context, for a place that is already indented.
+func (s style) item(n *Node, indent string) string {
+	if !s.isBlock(n) {
+		return s.single(n, indent)
+	}
+	return strings.Join(s.entries(n, indent, false), s.lineBreak+indent)
+}
+
+func (s style) entries(n *Node, indent string, inFlow bool) []string {
+	var entries []string
+	for _, item := range Items(n) {
+		entries = append(entries, s.entry(nil, item, indent, inFlow))
+	}
+	for key, value := range Entries(n) {
+		entries = append(entries, s.entry(key, value, indent, inFlow))
+	}
+	return entries
+}
+
+// single returns a scalar or a flow collection, in block context.
+func (s style) single(n *Node, indent string) string {
+	if n = resolve(n); !isCollection(n) {
+		return s.scalar(n, false)
+	}
+	s.multiline = false
+	return s.flow(n, indent)
+}
+
+func (s style) flow(n *Node, indent string) string {
+	if n = resolve(n); !isCollection(n) {
+		return s.scalar(n, true)
+	}
+	open, closer, pad := "{", "}", s.pad
+	if n.Kind == yaml.SequenceNode {
+		open, closer, pad = "[", "]", ""
+	}
+	entries := s.entries(n, indent+s.step, true)
+	switch {
+	case len(entries) == 0:
+		return open + closer
+	case s.multiline:
+		line := s.lineBreak + indent + s.step
+		return open + line + strings.Join(entries, ","+line) + s.lineBreak + indent + closer
+	}
+	return open + pad + strings.Join(entries, s.comma) + pad + closer
+}
+
+// scalar keeps the tag and the quotes that a parsed node had, where they still fit.
+func (s style) scalar(n *Node, inFlow bool) string {
+	tag := ""
+	if n.Style&yaml.TaggedStyle != 0 {
+		if tag = n.Tag + " "; tag[0] != '!' {
+			tag = "!<" + n.Tag + "> "
+		}
+	}
+	printable := !strings.ContainsFunc(n.Value, needsEscape)
+	switch plain := n.Style&^yaml.TaggedStyle == 0; {
+	case plain && n.Value == "" && n.Tag == tagNull:
+		return "null"
+	case plain && TypeOf(n) != String && printable:
+		return tag + n.Value
+	case plain && !s.quote && printable && n.Value != "" && n.Tag != tagMerge && (!inFlow || !strings.ContainsAny(n.Value, ",[]{}?:#")):
+		return tag + n.Value
+	case n.Style&yaml.SingleQuotedStyle != 0 && printable:
+		return tag + "'" + strings.ReplaceAll(n.Value, "'", "''") + "'"
+	}
+	return tag + doubleQuoted(n.Value)
+}
+
+func needsEscape(r rune) bool {
+	return r < ' ' || isForbidden(r) || isUnusualBreak(r) || r == 0xfeff
+}
+
+// doubleQuoted returns a string that YAML and JSON read alike.
+func doubleQuoted(text string) string {
+	quoted := make([]byte, 0, len(text)+2)
+	quoted = append(quoted, '"')
+	for _, r := range text {
+		if i := strings.IndexRune("\"\\\n\r\t", r); i >= 0 {
+			quoted = append(quoted, '\\', `"\nrt`[i])
+		} else if needsEscape(r) {
+			quoted = fmt.Appendf(quoted, `\u%04x`, r)
+		} else {
+			quoted = utf8.AppendRune(quoted, r)
+		}
+	}
+	return string(append(quoted, '"'))
+}
+
+// isSafePlain reports whether every YAML reader, of version 1.1 or 1.2, takes
+// text without quotes as that string. It errs on the side of quotes.
+func isSafePlain(text string) bool {
+	if _, isBool := boolWord(text); isBool || strings.EqualFold(text, "null") {
+		return false
+	}
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, "-"))
+	if !unicode.IsLetter(first) && first != '/' && first != '$' {
+		return false
+	}
+	return !strings.HasPrefix(text, "---") && !strings.HasSuffix(text, ":") && !strings.HasSuffix(text, " ") &&
+		!strings.Contains(text, ": ") && !strings.Contains(text, " #") && !strings.ContainsFunc(text, needsEscape)
+}

@@ -1,0 +1,118 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/probesmith/probesmith/internal/source"
+)
+
+// Span is the text of one document, not yet parsed. The spans of a file cover
+// it without a gap, and may be parsed side by side.
+type Span struct {
+	File       *source.File
+	Start, End int
+	JSON       bool
+
+	// line and column are those of Start, counted from 0.
+	line, column int
+	// aliased counts the nodes reached through aliases in the whole file.
+	aliased *atomic.Int64
+	counted bool
+}
+
+// Split cuts a file into its documents: JSON values if the whole file is JSON, and YAML otherwise.
+func Split(file *source.File) []Span {
+	if spans, err := splitJSON(file); err == nil && len(spans) > 0 {
+		return spans
+	}
+	return splitYAML(file)
+}
+
+func looksLikeJSON(text []byte) bool {
+	text = bytes.TrimLeft(text, " \t\r\n")
+	return len(text) > 0 && (text[0] == '{' || text[0] == '[')
+}
+
+// splitJSON returns no spans, and no error, for a file that does not start as JSON does.
+func splitJSON(file *source.File) ([]Span, error) {
+	if !looksLikeJSON(file.Text) {
+		return nil, nil
+	}
+	var spans []Span
+	next := Span{File: file, JSON: true}
+	for decoder := newJSONDecoder(file.Text); ; {
+		if _, err := decoder.ReadValue(); errors.Is(err, io.EOF) {
+			spans[len(spans)-1].End = len(file.Text)
+			return spans, nil
+		} else if err != nil {
+			return nil, err
+		}
+		next.End = int(decoder.InputOffset())
+		spans = append(spans, next)
+
+		text := file.Text[next.Start:next.End]
+		if i := bytes.LastIndexByte(text, '\n'); i >= 0 {
+			next.line, next.column, text = next.line+bytes.Count(text, []byte("\n")), 0, text[i+1:]
+		}
+		next.Start, next.column = next.End, next.column+utf8.RuneCount(text)
+	}
+}
+
+func newJSONDecoder(text []byte) *jsontext.Decoder {
+	// As for kubectl, the last of two equal keys wins, and half a surrogate pair is no fault.
+	return jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// splitYAML cuts at "---" and "..." at the start of a line, which YAML allows nowhere but between documents.
+func splitYAML(file *source.File) []Span {
+	text := file.Text
+	lineBreak := byte('\n')
+	if bytes.IndexByte(text, lineBreak) < 0 {
+		lineBreak = '\r'
+	}
+	var spans []Span
+	current := Span{File: file, aliased: new(atomic.Int64)}
+	cut := func(offset, line int) {
+		current.End = offset
+		spans = append(spans, current)
+		current.Start, current.line = offset, line
+	}
+	started := false // whether the current span has more than comments and directives
+	for offset, line := 0, 0; offset < len(text); line++ {
+		rest := text[offset:]
+		if i := bytes.IndexByte(rest, lineBreak); i >= 0 {
+			rest = rest[:i+1]
+		}
+		switch {
+		case hasMarker(rest, "---"):
+			if started {
+				cut(offset, line)
+			}
+			started = true
+		case hasMarker(rest, "..."):
+			cut(offset+len(rest), line+1)
+			started = false
+		case !started:
+			content := bytes.TrimSpace(rest)
+			started = len(content) > 0 && content[0] != '#' && rest[0] != '%'
+		}
+		offset += len(rest)
+	}
+	if current.Start < len(text) || len(spans) == 0 {
+		cut(len(text), 0)
+	}
+	return spans
+}
+
+func hasMarker(line []byte, marker string) bool {
+	return len(line) >= 3 && string(line[:3]) == marker && (len(line) == 3 || isSpace(line[3]))
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || isBreak(c) }
+func isBreak(c byte) bool { return c == '\n' || c == '\r' }

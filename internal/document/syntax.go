@@ -1,0 +1,67 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/probesmith/probesmith/internal/source"
+)
+
+// syntaxError gives a parser's error its place in the file.
+func (d *Document) syntaxError(err error) *source.Error {
+	file := d.span.File
+	// A file that was meant as JSON fell back to YAML, and JSON's complaint is the useful one.
+	if strings.EqualFold(filepath.Ext(file.Name), ".json") || bytes.HasPrefix(bytes.TrimLeft(file.Text, "{[ \t\r\n"), []byte(`"`)) {
+		if _, jsonErr := splitJSON(file); jsonErr != nil && d.span.Start == 0 {
+			return jsonError(file, jsonErr)
+		}
+	}
+	load, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return source.Errorf(d.positionAt(0), "invalid YAML: %v", err)
+	}
+	offset := bytes.IndexFunc(d.text, isForbidden)
+	if load.Mark.Line > 0 {
+		offset = d.lines().offset(load.Mark.Line, load.Mark.Column)
+	}
+	// An unclosed quote or a missing colon is noticed far from where it is.
+	if load.Stage == yaml.ScannerStage && load.ContextMark.Line > 0 {
+		offset = d.lines().offset(load.ContextMark.Line, load.ContextMark.Column)
+	}
+	offset = max(offset, 0)
+	failure := &source.Error{Position: d.positionAt(offset), Message: "invalid YAML: " + load.Message}
+	switch {
+	case strings.Contains(load.Message, tooDeep):
+		failure.Message = tooDeep
+	case bytes.HasPrefix(d.text[offset:], []byte("\t")):
+		failure.Hint = "YAML is indented with spaces, not tabs"
+	case bytes.Contains(d.text, []byte("{{")) && bytes.Contains(d.text, []byte(".Values")):
+		failure.Hint = "this looks like a Helm template; pipe in the output of helm template"
+	case load.ContextMsg != "" && load.ContextMark.Line > 0:
+		context := d.positionAt(d.lines().offset(load.ContextMark.Line, load.ContextMark.Column))
+		failure.Message += fmt.Sprintf(" (%s that starts on line %d)", load.ContextMsg, context.Line)
+	}
+	return failure
+}
+
+func jsonError(file *source.File, err error) *source.Error {
+	offset := len(file.Text)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		offset, err = min(int(syntax.ByteOffset), offset), syntax.Err
+	}
+	if strings.Contains(err.Error(), "max depth") {
+		return source.Errorf(file.Position(offset), tooDeep)
+	}
+	return source.Errorf(file.Position(offset), "invalid JSON: %v", err)
+}
+
+// isForbidden reports whether YAML refuses a character wherever it stands.
+func isForbidden(r rune) bool {
+	return (r < ' ' && !isSpace(byte(r))) || (r >= 0x7f && r < 0xa0 && r != 0x85) || r == 0xfffe || r == 0xffff
+}

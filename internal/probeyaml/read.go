@@ -1,0 +1,257 @@
+// Package probeyaml reads and writes a probe of Kubernetes' shape in a YAML or JSON tree.
+package probeyaml
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/suggest"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Reader reads probes. The zero Reader does so as the API server would.
+type Reader struct {
+	// OtherKeys may stand beside the probe's own. The caller reads them.
+	OtherKeys []string
+	// NullHint, if set, makes a null a fault with this hint. Otherwise null means absent.
+	NullHint string
+	// IsExpression tells the strings that stand for a value filled in later.
+	IsExpression func(string) bool
+}
+
+// Read returns the probe at n, or nil for null. What it cannot read becomes the probe's gaps.
+func (r Reader) Read(n *document.Node) *probe.Written {
+	if document.TypeOf(n) == document.Null {
+		return nil
+	}
+	p := reading{Reader: r, written: &probe.Written{}}
+	if !p.expect(n, document.Map, probe.Gap{}, "the probe") {
+		return p.written
+	}
+	for key, value := range document.Entries(n) {
+		name := document.Text(key)
+		switch handler := probe.HandlerType(name); {
+		case isNumberField(name):
+			p.readNumber(probe.Field(name), value)
+		case handler.Fields() != nil:
+			p.readHandler(handler, value)
+		case !slices.Contains(r.OtherKeys, name):
+			p.strayInProbe(name)
+		}
+	}
+	types := probe.HandlerTypes()
+	slices.SortFunc(p.written.Actions, func(a, b probe.Action) int { return slices.Index(types[:], a.Type) - slices.Index(types[:], b.Type) })
+	return p.written
+}
+
+type reading struct {
+	Reader
+	written *probe.Written
+}
+
+func isNumberField(name string) bool {
+	numbers := probe.NumberFields()
+	return slices.Contains(numbers[:], probe.Field(name))
+}
+
+func (p *reading) fault(at probe.Gap, code probe.Code, message, hint string) {
+	at.Code, at.Message, at.Hint = code, message, hint
+	p.written.Gaps = append(p.written.Gaps, at)
+}
+
+// usable reports whether n is there and is no expression.
+func (p *reading) usable(n *document.Node, at probe.Gap, name string) bool {
+	switch kind := document.TypeOf(n); {
+	case kind == document.Null:
+		if p.NullHint != "" {
+			p.fault(at, probe.CodeInvalidValue, name+" is null", p.NullHint)
+		}
+		return false
+	case kind == document.String && p.IsExpression != nil && p.IsExpression(document.Text(n)):
+		p.written.Gaps = append(p.written.Gaps, at)
+		return false
+	}
+	return true
+}
+
+// expect reports whether n is usable and of the type wanted.
+func (p *reading) expect(n *document.Node, want document.Type, at probe.Gap, name string) bool {
+	if !p.usable(n, at, name) {
+		return false
+	}
+	got := document.TypeOf(n)
+	if got == want {
+		return true
+	}
+	hint := ""
+	if want == document.String && got < document.String {
+		hint = "put it in quotes"
+	} else if want == document.List {
+		hint = "write it in brackets, or as lines that start with a dash"
+	}
+	p.fault(at, probe.CodeInvalidValue, fmt.Sprintf("%s is %s, and must be %s", name, got, want), hint)
+	return false
+}
+
+// integer reads a whole number of at most the size given.
+func (p *reading) integer(n *document.Node, limit int64, at probe.Gap) (int64, bool) {
+	if !p.usable(n, at, string(at.Field)) {
+		return 0, false
+	}
+	value, whole := document.Int(n)
+	if whole && value <= limit && value >= -limit-1 {
+		return value, true
+	}
+	text, got := document.Text(n), document.TypeOf(n)
+	message, hint := fmt.Sprintf("%s is %s, and must be a whole number", at.Field, got), ""
+	switch _, err := strconv.Atoi(text); {
+	case whole:
+		message = fmt.Sprintf("%s is %s, which is out of range", at.Field, text)
+	case got == document.Number:
+		message = fmt.Sprintf("%s is %s, and must be a whole number", at.Field, text)
+	case got == document.String && err == nil:
+		message, hint = fmt.Sprintf("%s is the string %q, and must be a number", at.Field, text), "remove the quotes"
+	case got == document.String:
+		message, hint = fmt.Sprintf("%s is %q, and must be a whole number", at.Field, text), "write digits alone, without a unit"
+	}
+	p.fault(at, probe.CodeInvalidValue, message, hint)
+	return 0, false
+}
+
+func (p *reading) readNumber(f probe.Field, n *document.Node) {
+	limit := int64(math.MaxInt32)
+	if f == probe.FieldGracePeriod {
+		limit = math.MaxInt64
+	}
+	if value, ok := p.integer(n, limit, probe.Gap{Path: string(f), Field: f}); ok {
+		p.written.Timing = p.written.With(f, value)
+	}
+}
+
+func (p *reading) readHandler(t probe.HandlerType, n *document.Node) {
+	action := probe.Action{Type: t}
+	p.expect(n, document.Map, probe.Gap{Path: string(t), Handler: t, Field: probe.FieldHandler}, string(t))
+	if document.TypeOf(n) == document.Null {
+		return
+	}
+	fields := t.Fields()
+	for key, value := range document.Entries(n) {
+		f := probe.Field(document.Text(key))
+		at := probe.Gap{Path: string(t) + "." + string(f), Handler: t, Field: f}
+		switch {
+		case !slices.Contains(fields, f):
+			p.strayInHandler(t, string(f))
+		case f == probe.FieldPort:
+			action.Port = p.readPort(value, at)
+		case f == probe.FieldCommand:
+			action.Command = p.readCommand(value, at)
+		case f == probe.FieldHeaders:
+			action.Headers = p.readHeaders(value, at)
+		case p.expect(value, document.String, at, string(f)):
+			*action.Text(f) = new(document.Text(value))
+		}
+	}
+	p.written.Actions = append(p.written.Actions, action)
+}
+
+func (p *reading) readPort(n *document.Node, at probe.Gap) *intstr.IntOrString {
+	if document.TypeOf(n) != document.String {
+		if number, ok := p.integer(n, math.MaxInt32, at); ok {
+			return new(intstr.FromInt32(int32(number)))
+		}
+	} else if p.usable(n, at, "port") {
+		return new(intstr.FromString(document.Text(n)))
+	}
+	return nil
+}
+
+// readCommand returns nil if any argument cannot be read.
+func (p *reading) readCommand(n *document.Node, at probe.Gap) []string {
+	if !p.expect(n, document.List, at, "command") {
+		return nil
+	}
+	gaps, command := len(p.written.Gaps), []string{}
+	for i, item := range document.Items(n) {
+		if document.TypeOf(item) != document.String {
+			argument := at
+			argument.Path += "[" + strconv.Itoa(i) + "]"
+			p.expect(item, document.String, argument, "an argument")
+		}
+		command = append(command, document.Text(item))
+	}
+	if len(p.written.Gaps) > gaps {
+		return nil
+	}
+	return command
+}
+
+// readHeaders returns nil if any header cannot be read.
+func (p *reading) readHeaders(n *document.Node, at probe.Gap) []corev1.HTTPHeader {
+	if !p.expect(n, document.List, at, "httpHeaders") {
+		return nil
+	}
+	gaps, headers := len(p.written.Gaps), []corev1.HTTPHeader{}
+	for i, item := range document.Items(n) {
+		header := at
+		header.Path += "[" + strconv.Itoa(i) + "]"
+		p.expect(item, document.Map, header, "a header")
+		for key, value := range document.Entries(item) {
+			part, name := header, document.Text(key)
+			part.Path = document.ParsePath(header.Path).Key(name).String()
+			if name != "name" && name != "value" {
+				p.fault(part, probe.CodeUnknownField, fmt.Sprintf("a header has no field %q", name), "write each header as {name: …, value: …}")
+			} else if document.TypeOf(value) != document.String {
+				p.expect(value, document.String, part, "a header's "+name)
+			}
+		}
+		headers = append(headers, corev1.HTTPHeader{Name: document.Text(document.Get(item, "name")), Value: document.Text(document.Get(item, "value"))})
+	}
+	if len(p.written.Gaps) > gaps {
+		return nil
+	}
+	return headers
+}
+
+func (p *reading) strayInProbe(name string) {
+	var known []string
+	hint := ""
+	for _, t := range probe.HandlerTypes() {
+		known = append(known, string(t))
+		if slices.Contains(t.Fields(), probe.Field(name)) {
+			hint = "it belongs inside the handler"
+		}
+	}
+	for _, f := range probe.NumberFields() {
+		known = append(known, string(f))
+	}
+	switch {
+	case name == "enabled" && p.OtherKeys == nil:
+		hint = "it is a chart's switch that was copied into the probe; the template must leave it out"
+	case name == "enabled":
+		hint = "to switch a probe off, use strategy: Remove"
+	case name == "$patch":
+		hint = "it works in a patch, not in a manifest that is applied"
+	case hint == "":
+		hint = suggest.Hint(name, append(known, p.OtherKeys...))
+	}
+	p.fault(probe.Gap{Path: document.Path{}.Key(name).String()}, probe.CodeUnknownField, fmt.Sprintf("a probe has no field %q", name), hint)
+}
+
+func (p *reading) strayInHandler(t probe.HandlerType, name string) {
+	var known []string
+	for _, f := range t.Fields() {
+		known = append(known, string(f))
+	}
+	hint := "move it out of " + string(t) + ", to stand beside it"
+	if !isNumberField(name) {
+		hint = suggest.Hint(name, known)
+	}
+	at := probe.Gap{Path: document.Path{}.Key(string(t), name).String(), Handler: t}
+	p.fault(at, probe.CodeUnknownField, fmt.Sprintf("%s has no field %q", t, name), hint)
+}

@@ -1,0 +1,111 @@
+package probeyaml
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Write returns a tree that says after, given the tree n that says before. It
+// shares with n all that stays the same. For a new probe, n and before are nil.
+func Write(n *document.Node, before, after *probe.Written) *document.Node {
+	if before == nil {
+		before = &probe.Written{}
+	}
+	m := document.NewMap(n)
+	writeHandlers(m, before, after)
+	dropResolvedGaps(m, 0, "", before, after)
+	for _, f := range probe.NumberFields() {
+		was, wasSet := before.Get(f)
+		if now, set := after.Get(f); set && (!wasSet || now != was) {
+			m.Set(string(f), document.NewInt(now))
+		} else if wasSet && !set {
+			m.Delete(string(f))
+		}
+	}
+	return m.Node
+}
+
+// writeHandlers puts a new handler in the place of the one that it evicts.
+func writeHandlers(m document.MapBuilder, before, after *probe.Written) {
+	place := 0
+	for _, old := range before.Actions {
+		if actionOf(after, old.Type) == nil {
+			place = m.Index(string(old.Type))
+			m.Delete(string(old.Type))
+		}
+	}
+	for i := range after.Actions {
+		action := &after.Actions[i]
+		old := actionOf(before, action.Type)
+		if old == nil {
+			old = &probe.Action{}
+		}
+		handler := document.NewMap(document.Get(m.Node, string(action.Type)))
+		changed := dropResolvedGaps(handler, 1, action.Type, before, after) || old.Type == ""
+		for _, f := range action.Type.Fields() {
+			if action.Same(old, f) {
+				continue
+			}
+			if changed = true; action.Has(f) {
+				handler.Set(string(f), fieldNode(action, f))
+			} else {
+				handler.Delete(string(f))
+			}
+		}
+		if changed {
+			m.SetAt(place, string(action.Type), handler.Node)
+		}
+	}
+}
+
+// dropResolvedGaps deletes the keys of m that were gaps and no longer are, but
+// for those about to get a value, which keep their place. depth is that of m in the probe.
+func dropResolvedGaps(m document.MapBuilder, depth int, t probe.HandlerType, before, after *probe.Written) (dropped bool) {
+	for _, gap := range before.Gaps {
+		if gap.Handler != t || slices.Contains(after.Gaps, gap) {
+			continue
+		}
+		dropped = true
+		_, replaced := after.Get(gap.Field)
+		if action := actionOf(after, t); action != nil {
+			replaced = action.Has(gap.Field)
+		}
+		if path := document.ParsePath(gap.Path); len(path) > depth && !replaced {
+			m.Delete(path[depth].Key)
+		}
+	}
+	return dropped
+}
+
+func actionOf(w *probe.Written, t probe.HandlerType) *probe.Action {
+	if i := slices.IndexFunc(w.Actions, func(a probe.Action) bool { return a.Type == t }); i >= 0 {
+		return &w.Actions[i]
+	}
+	return nil
+}
+
+func fieldNode(a *probe.Action, f probe.Field) *document.Node {
+	var items []*document.Node
+	switch f {
+	case probe.FieldPort:
+		if a.Port.Type == intstr.String {
+			return document.NewString(a.Port.StrVal)
+		}
+		return document.NewInt(int64(a.Port.IntVal))
+	case probe.FieldCommand:
+		for _, argument := range a.Command {
+			items = append(items, document.NewString(argument))
+		}
+	case probe.FieldHeaders:
+		for _, h := range a.Headers {
+			items = append(items, document.NewMap(nil).Set("name", document.NewString(h.Name)).Set("value", document.NewString(h.Value)).Node)
+		}
+	default:
+		return document.NewString(**a.Text(f))
+	}
+	return document.NewList(items...)
+}

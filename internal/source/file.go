@@ -1,0 +1,136 @@
+package source
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// MaxBytes is the size of the largest input that is read.
+const MaxBytes = 256 << 20
+
+// StdinName is the name of standard input in messages.
+const StdinName = "<stdin>"
+
+// File is one input, as text.
+type File struct {
+	Name string
+	// Text is UTF-8, without a byte order mark.
+	Text []byte
+
+	// encoding is the one that the file's byte order mark names, or nil.
+	encoding encoding.Encoding
+	// info is nil for a stream.
+	info fs.FileInfo
+}
+
+var encodingByMark = map[string]encoding.Encoding{
+	"\xef\xbb": unicode.UTF8BOM,
+	"\xff\xfe": unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM),
+	"\xfe\xff": unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM),
+}
+
+// Open reads the file at path.
+func Open(path string) (*File, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, pathError(path, err)
+	}
+	defer f.Close()
+	return Read(path, f)
+}
+
+// Read reads a stream to its end.
+func Read(name string, r io.Reader) (*File, error) {
+	var info fs.FileInfo
+	var raw bytes.Buffer
+	tooLarge := Errorf(Position{File: name}, "larger than the limit of %d MiB", MaxBytes>>20)
+	if f, ok := r.(*os.File); ok {
+		if stat, err := f.Stat(); err == nil && stat.Mode().IsRegular() {
+			if stat.Size() > MaxBytes {
+				return nil, tooLarge
+			}
+			info = stat
+			raw.Grow(int(stat.Size()) + bytes.MinRead)
+		}
+	}
+	if _, err := raw.ReadFrom(io.LimitReader(r, MaxBytes+1)); err != nil {
+		return nil, pathError(name, err)
+	}
+	if raw.Len() > MaxBytes {
+		return nil, tooLarge
+	}
+	file, err := New(name, raw.Bytes())
+	if err == nil {
+		file.info = info
+	}
+	return file, err
+}
+
+// New makes a File of bytes. It refuses bytes that are not text, and text
+// with an unresolved merge conflict.
+func New(name string, raw []byte) (*File, error) {
+	f := &File{Name: name, Text: raw, encoding: encodingByMark[string(raw[:min(len(raw), 2)])]}
+	if f.encoding != nil {
+		// Decoding replaces what it cannot read, and writing that back would lose it.
+		f.Text, _ = f.encoding.NewDecoder().Bytes(raw)
+		if again, err := f.encode(f.Text); err != nil || !bytes.Equal(again, raw) {
+			at := f.Position(max(bytes.IndexRune(f.Text, utf8.RuneError), 0))
+			return nil, Errorf(at, "not valid in the encoding that its byte order mark names")
+		}
+	}
+	if i := bytes.IndexByte(f.Text, 0); i >= 0 {
+		return nil, Errorf(f.Position(i), "not a text file: it has a NUL byte")
+	}
+	if !utf8.Valid(f.Text) {
+		i := 0
+		for r, size := utf8.DecodeRune(f.Text); r != utf8.RuneError || size > 1; r, size = utf8.DecodeRune(f.Text[i:]) {
+			i += size
+		}
+		return nil, &Error{f.Position(i), fmt.Sprintf("not UTF-8 text: it has the byte 0x%02X", f.Text[i]), "save it as UTF-8"}
+	}
+	if i := conflictMarker(f.Text); i >= 0 {
+		return nil, &Error{f.Position(i), "unresolved merge conflict marker", "finish the merge first"}
+	}
+	return f, nil
+}
+
+// conflictMarker returns the offset of the first line that opens a merge conflict, or -1.
+func conflictMarker(text []byte) int {
+	for from := 0; ; from++ {
+		i := bytes.Index(text[from:], []byte("<<<<<<<"))
+		if i < 0 {
+			return -1
+		}
+		if from += i; from == 0 || text[from-1] == '\n' {
+			return from
+		}
+	}
+}
+
+// encode turns text into bytes of the file's encoding, byte order mark included.
+func (f *File) encode(text []byte) ([]byte, error) {
+	return f.encoding.NewEncoder().Bytes(text)
+}
+
+// Position returns the place of an offset in Text. It reads all the text before it.
+func (f *File) Position(offset int) Position {
+	before := f.Text[:offset]
+	lineStart := bytes.LastIndexByte(before, '\n') + 1
+	return Position{f.Name, bytes.Count(before, []byte("\n")) + 1, utf8.RuneCount(before[lineStart:]) + 1}
+}
+
+// pathError drops the operation and the repeated path from an error of package os.
+func pathError(path string, err error) *Error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	}
+	return Errorf(Position{File: path}, "%v", err)
+}
