@@ -1,0 +1,219 @@
+package policy
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Workload names the top object that holds a pod's template.
+type Workload struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+func (w Workload) String() string {
+	if w.Namespace == "" {
+		return w.Kind + "/" + w.Name
+	}
+	return w.Kind + "/" + w.Namespace + "/" + w.Name
+}
+
+// Subject is what a target is tested against. With no namespace, it is taken to be in any.
+type Subject struct {
+	Workload
+	PodLabels, NamespaceLabels map[string]string
+}
+
+// Entry is one item of a policy's spec.containers.
+type Entry struct {
+	Policy *Policy
+	Index  int
+	// Container is a name or a pattern.
+	Container string
+	Steps     []*probe.Step
+
+	pattern bool
+}
+
+// Position returns where the entry's name is written.
+func (e *Entry) Position() source.Position {
+	return e.Policy.Position(entryPath(e.Index).Child("name").String())
+}
+
+// Selects reports whether the entry is for this container.
+func (e *Entry) Selects(c *probe.Container) bool {
+	return c.Role.TakesProbes() && (e.Container == c.Name || (e.pattern && matches(e.Container, c.Name)))
+}
+
+func matches(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name) // Validate has refused a malformed pattern
+	return matched
+}
+
+// Set is valid policies in the order in which they apply. It is safe for several goroutines.
+type Set struct {
+	policies []compiled
+	entryOf  map[*probe.Step]*Entry
+}
+
+type compiled struct {
+	namespace          string
+	kinds              []string
+	names, patterns    []string
+	pods, inNamespaces labels.Selector
+	entries            []*Entry
+}
+
+// NewSet orders policies that have passed [Policy.Validate]. A ProbePolicy
+// with no namespace is in defaultNamespace, or in any if that is empty.
+func NewSet(policies []*Policy, defaultNamespace string) *Set {
+	policies = slices.Clone(policies)
+	slices.SortStableFunc(policies, func(a, b *Policy) int {
+		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Spec.Priority, b.Spec.Priority), cmp.Compare(a.Name, b.Name))
+	})
+	s := &Set{entryOf: map[*probe.Step]*Entry{}}
+	for _, p := range policies {
+		c := compile(p)
+		if p.Scope == ScopeNamespace {
+			c.namespace = cmp.Or(p.Namespace, defaultNamespace)
+		}
+		for _, entry := range c.entries {
+			for _, step := range entry.Steps {
+				s.entryOf[step] = entry
+			}
+		}
+		s.policies = append(s.policies, c)
+	}
+	return s
+}
+
+func compile(p *Policy) compiled {
+	var c compiled
+	if target := p.Spec.Target; target != nil {
+		c.kinds, c.pods, c.inNamespaces = target.Kinds, selector(target.Selector), selector(target.NamespaceSelector)
+		for _, name := range target.Names {
+			if isPattern(name) {
+				c.patterns = append(c.patterns, name)
+			} else {
+				c.names = append(c.names, name)
+			}
+		}
+	}
+	for i := range p.Spec.Containers {
+		rules := &p.Spec.Containers[i]
+		entry := &Entry{Policy: p, Index: i, Container: rules.Name, pattern: isPattern(rules.Name)}
+		for _, k := range probe.Kinds() {
+			if rule := *rules.Rule(k); rule != nil {
+				entry.Steps = append(entry.Steps, &probe.Step{
+					Kind: k, Rule: *rule, Pattern: entry.pattern,
+					Layer: probe.LayerPolicy, Name: p.Name, Path: entryPath(i).Child(k.Key()),
+				})
+			}
+		}
+		c.entries = append(c.entries, entry)
+	}
+	return c
+}
+
+// selector returns nil for one that matches everything.
+func selector(s *metav1.LabelSelector) labels.Selector {
+	if s == nil {
+		return nil
+	}
+	converted, err := metav1.LabelSelectorAsSelector(s)
+	if err != nil {
+		return labels.Nothing()
+	}
+	if converted.Empty() {
+		return nil
+	}
+	return converted
+}
+
+// Entries returns every entry, in order.
+func (s *Set) Entries() []*Entry {
+	var entries []*Entry
+	for i := range s.policies {
+		entries = append(entries, s.policies[i].entries...)
+	}
+	return entries
+}
+
+// For returns, in order, the entries of the policies whose target the subject meets.
+func (s *Set) For(subject *Subject) []*Entry {
+	var entries []*Entry
+	for i := range s.policies {
+		if c := &s.policies[i]; c.targets(subject) {
+			entries = append(entries, c.entries...)
+		}
+	}
+	return entries
+}
+
+func (c *compiled) targets(s *Subject) bool {
+	if c.names != nil || c.patterns != nil {
+		if !slices.Contains(c.names, s.Name) && !slices.ContainsFunc(c.patterns, func(p string) bool { return matches(p, s.Name) }) {
+			return false
+		}
+	}
+	if (len(c.kinds) > 0 && !slices.Contains(c.kinds, s.Kind)) || (c.pods != nil && !c.pods.Matches(labels.Set(s.PodLabels))) {
+		return false
+	}
+	if s.Namespace == "" {
+		return true
+	}
+	return (c.namespace == "" || c.namespace == s.Namespace) && (c.inNamespaces == nil || c.inNamespaces.Matches(namespaceLabels{s}))
+}
+
+// namespaceLabels adds the label that the API server gives every namespace.
+type namespaceLabels struct{ *Subject }
+
+func (n namespaceLabels) Lookup(key string) (string, bool) {
+	if key == corev1.LabelMetadataName {
+		return n.Namespace, true
+	}
+	value, ok := n.NamespaceLabels[key]
+	return value, ok
+}
+
+func (n namespaceLabels) Has(key string) bool {
+	_, ok := n.Lookup(key)
+	return ok
+}
+
+func (n namespaceLabels) Get(key string) string {
+	value, _ := n.Lookup(key)
+	return value
+}
+
+// EntryOf returns the entry that a step is from, or nil.
+func (s *Set) EntryOf(step *probe.Step) *Entry { return s.entryOf[step] }
+
+// Position returns where a policy's part of a source is written.
+func (s *Set) Position(from probe.Source) source.Position {
+	entry := s.entryOf[from.Step]
+	if entry == nil {
+		return source.Position{}
+	}
+	return entry.Policy.Position(join(from.Step.Path.String(), from.Key))
+}
+
+// Steps returns, in order, the steps of those entries that select the container.
+func Steps(entries []*Entry, c *probe.Container) []*probe.Step {
+	var steps []*probe.Step
+	for _, entry := range entries {
+		if entry.Selects(c) {
+			steps = append(steps, entry.Steps...)
+		}
+	}
+	return steps
+}
