@@ -1,0 +1,22 @@
+// Command probesmith overrides, explains, checks and tests container health probes.
+package main
+
+import (
+	"context"
+	"os"
+	"runtime"
+
+	"github.com/probesmith/probesmith/internal/cli"
+)
+
+// Parsing makes much short-lived garbage beside a small live heap, so the
+// collector would run all the time. Memory that is never touched costs no
+// pages, and spaces the collections out without growing with the input.
+const ballastBytes = 16 << 20
+
+func main() {
+	ballast := make([]byte, ballastBytes)
+	code := cli.Main(context.Background(), os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
+}

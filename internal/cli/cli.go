@@ -1,0 +1,92 @@
+// Package cli is the probesmith command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/internal/version"
+)
+
+// Streams are where a command reads and writes. Results go to Out, and all else to Err.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// exitCode is an error that has been reported already.
+type exitCode int
+
+const (
+	// exitFindings is for findings, a failed probe, or a change that was refused.
+	exitFindings exitCode = 1
+	// exitUnusable is for bad usage, a bad policy, or input that cannot be read.
+	exitUnusable exitCode = 2
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// Main runs the command line and returns its exit code.
+func Main(ctx context.Context, args []string, streams Streams) int {
+	root := &cobra.Command{
+		Use:   "probesmith",
+		Short: "Override, explain, check and test container health probes",
+		Long: `probesmith overrides, explains, checks and tests the liveness, readiness and
+startup probes of containers that you did not write.
+
+Exit codes: 0 fine; 1 findings, or a change was refused; 2 bad usage, a bad
+policy, or input that cannot be read.`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("probesmith {{.Version}}\n")
+	root.AddCommand(newPatchCommand(streams))
+	root.SetArgs(args)
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.Err)
+
+	command, err := root.ExecuteContextC(ctx)
+	if code, reported := errors.AsType[exitCode](err); reported || err == nil {
+		return int(code)
+	}
+	f := report.FromError(err)
+	f.Hint = "see " + command.CommandPath() + " --help"
+	f.Message, f.Notes = firstLine(f.Message)
+	_ = report.Text(streams.Err, []report.Finding{f})
+	return int(exitUnusable)
+}
+
+// firstLine parts cobra's message from the suggestions that it appends.
+func firstLine(message string) (string, []string) {
+	first, rest, _ := strings.Cut(message, "\n")
+	return first, []string{strings.Join(strings.Fields(rest), " ")}
+}
+
+// unusable reports errors, if there are any, and returns the exit code for them.
+func (s Streams) unusable(errs ...error) error {
+	var findings []report.Finding
+	for _, err := range errs {
+		if err != nil {
+			findings = append(findings, report.FromError(err))
+		}
+	}
+	if findings == nil {
+		return nil
+	}
+	_ = report.Text(s.Err, findings)
+	return exitUnusable
+}
+
+// say writes one line that is not a result.
+func (s Streams) say(format string, args ...any) {
+	fmt.Fprintln(s.Err, term.Safe(fmt.Sprintf(format, args...)))
+}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/probesmith/probesmith/internal/manifest"
+	"github.com/probesmith/probesmith/internal/patch"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/source"
+)
+
+type patchCommand struct {
+	Streams
+	policies       policyFlags
+	namespace      string
+	write, diff    bool
+	allowUnmatched bool
+}
+
+func newPatchCommand(streams Streams) *cobra.Command {
+	c := &patchCommand{Streams: streams}
+	command := &cobra.Command{
+		Use:   "patch (-p POLICY | --set PROBE.FIELD=VALUE) [PATH...]",
+		Short: "Print manifests with their probes overridden",
+		Long: `Print manifests with their probes overridden. Every other byte stays as it is.
+
+A PATH is a file, a folder or "-"; with none, standard input is read. If an
+override matches nothing, breaks a lock or would make a probe invalid, nothing
+is printed and no file is changed.`,
+		Example: `  # Apply a policy
+  probesmith patch -p policy.yaml deployment.yaml
+
+  # Raise every liveness timeout in a chart
+  helm template ./chart | probesmith patch --set liveness.timeoutSeconds=5
+
+  # Swap a handler, keeping its port and timings, and see the change
+  probesmith patch --set 'liveness.grpc={}' --container api --diff app.yaml
+
+  # Give every container five minutes to start, in place
+  probesmith patch --set startup.from=liveness --set startup.budgetSeconds=300 -w manifests/`,
+		RunE: func(command *cobra.Command, paths []string) error { return c.run(command.Context(), paths) },
+	}
+	c.policies.register(command)
+	flags := command.Flags()
+	flags.StringVarP(&c.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none (default: any)")
+	flags.BoolVarP(&c.write, "write", "w", false, "edit the files in place")
+	flags.BoolVar(&c.diff, "diff", false, "print a unified diff in place of the manifests")
+	flags.BoolVar(&c.allowUnmatched, "allow-unmatched", false, "only warn of an override that finds nothing to change")
+	return command
+}
+
+func (c *patchCommand) run(ctx context.Context, paths []string) error {
+	switch {
+	case !c.policies.given():
+		return errors.New("nothing to apply: give -p POLICY or --set PROBE.FIELD=VALUE")
+	case c.write && readsStdin(paths):
+		return errors.New("-w needs files or folders, not standard input")
+	}
+	policies, err := c.policies.load(c.Streams, paths, c.namespace)
+	if err != nil {
+		return err
+	}
+	batch := c.load(paths)
+	input := manifest.NewInput(batch.Files, c.namespace)
+	var result *patch.Result
+	c.withProgress("Patching", input, func() { result = patch.Apply(input, policies, c.allowUnmatched) })
+	if err := c.unusable(append(batch.Errors, result.Unreadable...)...); err != nil {
+		return err
+	}
+
+	_ = report.Text(c.Err, result.Findings)
+	if result.Refused() {
+		c.say("Refused: nothing was changed.")
+		return exitFindings
+	}
+	if err := c.unusable(c.deliver(ctx, result.Edits)); err != nil {
+		return err
+	}
+	c.summarize(result)
+	return nil
+}
+
+func (c *patchCommand) deliver(ctx context.Context, edits []source.Edit) error {
+	if c.diff {
+		if err := writeDiffs(c.Out, edits); err != nil {
+			return err
+		}
+	}
+	if c.write {
+		return replaceFiles(ctx, edits)
+	}
+	if c.diff {
+		return nil
+	}
+	return writeStream(c.Out, edits)
+}
+
+const mostChangesListed = 10
+
+func (c *patchCommand) summarize(result *patch.Result) {
+	if len(result.Changes) == 0 {
+		c.say("No probe needed changing.")
+		return
+	}
+	for _, change := range result.Changes[:min(len(result.Changes), mostChangesListed)] {
+		c.say("%s: %s", report.Subject(change.Workload, change.Container, change.Kind.String()), change.What)
+	}
+	if more := len(result.Changes) - mostChangesListed; more > 0 {
+		c.say("... and %d more; --diff shows them all", more)
+	}
+	verb, files := "Changed", 0
+	if c.diff && !c.write {
+		verb = "Would change"
+	}
+	for _, edit := range result.Edits {
+		if len(edit.Splices) > 0 {
+			files++
+		}
+	}
+	c.say("%s %s in %s.", verb, report.Count(len(result.Changes), "probe"), report.Count(files, "file"))
+}

@@ -1,0 +1,151 @@
+// Package manifest finds the pods and containers in Kubernetes YAML and JSON, and writes probes back.
+package manifest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/policy"
+)
+
+// Object is a Kubernetes object: a document's root, or one inside a List, a Template or the like.
+type Object struct {
+	// Workload names the object itself.
+	policy.Workload
+	APIVersion string
+
+	Doc  *document.Document
+	Node *document.Node
+	// Path leads from the document's root to Node.
+	Path document.Path
+	// Pods holds the pod specs in it, but for those of objects nested in it.
+	Pods []*Pod
+
+	// inTemplate says that the object is in an OpenShift Template, and may refer to its parameters.
+	inTemplate bool
+}
+
+// Group returns the object's API group.
+func (o *Object) Group() string {
+	group, _, _ := strings.Cut(o.APIVersion, "/")
+	if group == o.APIVersion {
+		return ""
+	}
+	return group
+}
+
+// Controller returns the owner that controls the object, or zero.
+func (o *Object) Controller() policy.Workload {
+	for _, owner := range document.Items(document.Get(o.Node, "metadata", "ownerReferences")) {
+		if document.IsTrue(document.Get(owner, "controller")) {
+			return policy.Workload{Kind: text(owner, "kind"), Namespace: o.Namespace, Name: text(owner, "name")}
+		}
+	}
+	return policy.Workload{}
+}
+
+func text(n *document.Node, keys ...string) string { return document.Text(document.Get(n, keys...)) }
+
+// Objects returns the objects of a document, in the order of the text. One
+// with no namespace gets defaultNamespace.
+func Objects(doc *document.Document, defaultNamespace string) []*Object {
+	f := finder{doc: doc, defaultNamespace: defaultNamespace}
+	if text(doc.Root, "kind") != "" {
+		f.object(doc.Root, nil)
+	}
+	for i, item := range document.Items(doc.Root) {
+		if f.path = (document.Path{}).Index(i); text(item, "kind") != "" {
+			f.object(item, nil)
+		}
+	}
+	return f.objects
+}
+
+type finder struct {
+	doc              *document.Document
+	defaultNamespace string
+	objects          []*Object
+	// path leads to the node being visited.
+	path document.Path
+}
+
+func (f *finder) object(n *document.Node, outer *Object) {
+	metadata := document.Get(n, "metadata")
+	o := &Object{APIVersion: text(n, "apiVersion"), Doc: f.doc, Node: n, Path: slices.Clone(f.path)}
+	o.Kind = text(n, "kind")
+	o.Name = cmp.Or(text(metadata, "name"), text(metadata, "generateName"))
+	o.Namespace = cmp.Or(text(metadata, "namespace"), f.defaultNamespace)
+	if outer != nil {
+		o.inTemplate = outer.inTemplate || outer.Kind == "Template"
+		if o.Kind == "" { // the API server leaves it out in a DeploymentList
+			o.Kind, o.APIVersion = strings.TrimSuffix(outer.Kind, "List"), outer.APIVersion
+		}
+	}
+	f.objects = append(f.objects, o)
+	// A policy's entries look like containers, and are not.
+	if o.Kind != "CustomResourceDefinition" && o.Group() != v1alpha1.Group {
+		f.descend(n, o)
+	}
+}
+
+// descend visits the collections in n.
+func (f *finder) descend(n *document.Node, o *Object) {
+	for key, value := range document.Entries(n) {
+		switch name := document.Text(key); name {
+		case "status", "metadata", "openAPIV3Schema":
+		default:
+			f.visit(document.Step{Key: name}, value, n, o)
+		}
+	}
+	for i, item := range document.Items(n) {
+		f.visit(document.Step{Index: i, InList: true}, item, nil, o)
+	}
+}
+
+func (f *finder) visit(step document.Step, n, parent *document.Node, o *Object) {
+	if document.TypeOf(n) < document.List {
+		return
+	}
+	f.path = append(f.path, step)
+	switch {
+	case f.isObject(n, o):
+		f.object(n, o)
+	case isPodSpec(step.Key, n):
+		o.Pods = append(o.Pods, newPod(o, n, slices.Clone(f.path), document.Get(parent, "metadata")))
+	default:
+		f.descend(n, o)
+	}
+	f.path = f.path[:len(f.path)-1]
+}
+
+func (f *finder) isObject(n *document.Node, outer *Object) bool {
+	if inList := f.path[len(outer.Path):]; len(inList) == 2 && inList[0].Key == "items" && strings.HasSuffix(outer.Kind, "List") {
+		return document.TypeOf(n) == document.Map
+	}
+	return text(n, "kind") != "" && text(n, "apiVersion") != "" && text(n, "metadata", "name") != ""
+}
+
+// isPodSpec tells a pod spec from other things with containers, such as a pod's metrics.
+func isPodSpec(key string, n *document.Node) bool {
+	isSpec := key == "spec" || strings.HasSuffix(key, "Spec")
+	for _, list := range containerLists {
+		for _, item := range document.Items(document.Get(n, list)) {
+			if document.TypeOf(item) == document.Map && (isSpec || looksLikeContainer(item)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func looksLikeContainer(n *document.Node) bool {
+	for key := range document.Entries(n) {
+		if name := document.Text(key); name == "image" || strings.HasSuffix(name, "Probe") {
+			return true
+		}
+	}
+	return false
+}
