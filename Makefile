@@ -1,0 +1,41 @@
+# Binaries are static, and every target shares one build cache.
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS := -s -w -X github.com/probesmith/probesmith/internal/version.release=$(VERSION)
+
+# Pinned programs from conda-forge, one environment for each target that needs some.
+TOOLS := $(CURDIR)/.tools
+PINS_lint := golangci-lint=2.12.2
+PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0
+PINS_bench := go-yq=4.53.2
+
+.PHONY: build test lint e2e bench fuzz clean
+
+build: ## Build bin/probesmith
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith
+
+test: ## Run the tests that need only Go
+	go test ./...
+
+lint: tools-lint ## Vet and lint all code, tests too
+	go mod tidy -diff
+	go vet -tags e2e ./...
+	$(TOOLS)/lint/bin/golangci-lint run
+
+e2e: build tools-e2e ## Test against a real kube-apiserver and Helm
+	PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$$PATH" go test -tags e2e -count=1 -timeout 20m ./test/e2e/...
+
+bench: build tools-bench ## Print the tables of docs/performance.md
+	go build -o $(TOOLS)/bench/bin/bare-parse ./hack/bench/parse
+	PATH="$(CURDIR)/bin:$(TOOLS)/bench/bin:$$PATH" go run ./hack/bench $(SUITES)
+
+FUZZTIME ?= 1m
+fuzz: ## Run each fuzz target for FUZZTIME
+	hack/fuzz $(FUZZTIME)
+
+clean:
+	rm -rf bin dist $(TOOLS)
+
+tools-%:
+	@hack/install-tools $(TOOLS)/$* $(PINS_$*)

@@ -1,0 +1,87 @@
+//go:build linux
+
+// Command bench times probesmith beside its peers, and prints the tables of
+// docs/performance.md. Its arguments choose suites; none means all.
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// inputs are the folders of the generated inputs, and of other projects' files.
+type inputs struct{ made, shared string }
+
+func (in inputs) stream(workloads int) string {
+	return filepath.Join(in.made, fmt.Sprint(workloads, ".yaml"))
+}
+
+func (in inputs) operator(name string) string {
+	return filepath.Join(in.shared, "data", "operators", name)
+}
+
+var suites = []struct {
+	name string
+	run  func(inputs)
+}{
+	{"patch", patchSuite},
+}
+
+func main() {
+	made, err := os.MkdirTemp("", "probesmith-bench")
+	check(err)
+	defer os.RemoveAll(made)
+	in := inputs{made, cmp.Or(os.Getenv("PROBESMITH_SHARED"), "../shared")}
+	runOnce([]string{"python3", filepath.Join(in.shared, "bin", "make-streams"), made})
+	repeat(in.stream(50000), in.stream(5000), 10)
+
+	for _, suite := range suites {
+		if len(os.Args) == 1 || slices.Contains(os.Args[1:], suite.name) {
+			suite.run(in)
+		}
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// repeat streams the copies, since a child's peak memory starts at its parent's.
+func repeat(to, from string, times int) {
+	out, err := os.Create(to)
+	check(err)
+	for range times {
+		in, err := os.Open(from)
+		check(err)
+		_, err = io.Copy(out, io.MultiReader(in, strings.NewReader("---\n")))
+		check(cmp.Or(err, in.Close()))
+	}
+	check(out.Close())
+}
+
+const yqEdit = `(select(.kind != "CustomResourceDefinition") | .. | select(has("livenessProbe")) | .livenessProbe.timeoutSeconds) = 5`
+
+func patchSuite(in inputs) {
+	header("patch", "Input", "probesmith", "Wall time", "yq", "yq ÷ probesmith")
+	for _, c := range []struct {
+		name, path string
+		runs       int
+	}{
+		{"1 workload", in.stream(1), 51},
+		{"500 workloads", in.stream(500), 9},
+		{"5,000 workloads", in.stream(5000), 3},
+		{"50,000 workloads", in.stream(50000), 1},
+		{"CloudNativePG's install file", in.operator("cnpg-1.30.0-install.yaml"), 15},
+	} {
+		costs := measure(c.runs, []string{"probesmith", "patch", "--set", "liveness.timeoutSeconds=5", c.path}, []string{"yq", yqEdit, c.path})
+		row(c.name, costs[0].String(), fmt.Sprintf("%.3f s", costs[0].wall.Seconds()), costs[1].String(), costs[1].times(costs[0]))
+	}
+}

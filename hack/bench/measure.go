@@ -1,0 +1,66 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// cost is the median of some runs of a command.
+type cost struct {
+	cpu, wall time.Duration
+	peakMiB   int64
+}
+
+func (c cost) String() string { return fmt.Sprintf("%.3f s, %d MiB", c.cpu.Seconds(), c.peakMiB) }
+
+// times returns how many times the other's CPU time this is.
+func (c cost) times(other cost) string {
+	return fmt.Sprintf("%.2fx", c.cpu.Seconds()/other.cpu.Seconds())
+}
+
+// measure runs the commands in turn, again and again, so that a busy spell hits them alike.
+func measure(runs int, commands ...[]string) []cost {
+	samples := make([][]cost, len(commands))
+	for range runs {
+		for i, words := range commands {
+			samples[i] = append(samples[i], runOnce(words))
+		}
+	}
+	medians := make([]cost, len(commands))
+	for i, s := range samples {
+		slices.SortFunc(s, func(a, b cost) int { return cmp.Compare(a.cpu, b.cpu) })
+		medians[i] = s[len(s)/2]
+	}
+	return medians
+}
+
+func runOnce(words []string) cost {
+	command := exec.CommandContext(context.Background(), words[0], words[1:]...)
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	start := time.Now()
+	err := command.Run()
+	// Exit code 1 means findings, but for patch, which would then have done less work.
+	if code := command.ProcessState.ExitCode(); err != nil && (code != 1 || words[0] != "probesmith" || words[1] == "patch") {
+		log.Fatalf("%v: %v\n%s", words, err, &stderr)
+	}
+	state := command.ProcessState
+	return cost{state.UserTime() + state.SystemTime(), time.Since(start), state.SysUsage().(*syscall.Rusage).Maxrss >> 10}
+}
+
+func header(title string, columns ...string) {
+	fmt.Printf("\n## %s\n\n", title)
+	row(columns...)
+	fmt.Println(strings.Repeat("|---", len(columns)) + "|")
+}
+
+func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
