@@ -10,7 +10,7 @@ PINS_lint := golangci-lint=2.12.2
 PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0
 PINS_bench := go-yq=4.53.2
 
-.PHONY: build test lint e2e bench fuzz clean
+.PHONY: build test lint e2e bench generate fuzz clean
 
 build: ## Build bin/probesmith
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith
@@ -23,12 +23,16 @@ lint: tools-lint ## Vet and lint all code, tests too
 	go vet -tags e2e ./...
 	$(TOOLS)/lint/bin/golangci-lint run
 
-e2e: build tools-e2e ## Test against a real kube-apiserver and Helm
+e2e: build tools-e2e ## Test against a real kube-apiserver, Helm and Chromium
+	@hack/install-packages chromium
 	PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$$PATH" go test -tags e2e -count=1 -timeout 20m ./test/e2e/...
 
 bench: build tools-bench ## Print the tables of docs/performance.md
 	go build -o $(TOOLS)/bench/bin/bare-parse ./hack/bench/parse
 	PATH="$(CURDIR)/bin:$(TOOLS)/bench/bin:$$PATH" go run ./hack/bench $(SUITES)
+
+generate: ## Rewrite the generated files, which make test checks
+	UPDATE=1 go test -run Generated ./...
 
 FUZZTIME ?= 1m
 fuzz: ## Run each fuzz target for FUZZTIME

@@ -10,10 +10,13 @@ type Container struct {
 	// Probes is indexed by [Kind]; nil is an absent probe.
 	Probes [kindCount]*Written
 
-	Ports       []corev1.ContainerPort
-	Env         []corev1.EnvVar
+	Ports []corev1.ContainerPort
+	// Env returns the container's variables. It is called only for a command that refers to one, and may be nil.
+	Env         func() []corev1.EnvVar
 	HostNetwork bool
 	Lock        Lock
+	// PortOptional says that the container's owner fills in a port that a handler leaves out, as Knative does.
+	PortOptional bool
 }
 
 // Role is the part that a container plays in its pod.

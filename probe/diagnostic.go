@@ -45,6 +45,8 @@ type Diagnostic struct {
 	Severity Severity
 	// Rejected says that the platform would refuse the object for it.
 	Rejected bool
+	// Lack says that the fault is a missing handler, port or command, which a fragment of a probe may leave out.
+	Lack bool
 
 	Container string
 	Kind      Kind

@@ -3,6 +3,7 @@ package probe
 import (
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +30,7 @@ func (r *Resolved) Faults() []Diagnostic {
 		c.reject(CodeNotAllowed, "", "", "an ephemeral container may not have probes", "remove the probe")
 	}
 	if len(r.Actions) == 0 && !r.Unknown(FieldHandler) {
-		c.reject(CodeNoHandler, FieldHandler, "", "the probe has no handler", "give one of exec, httpGet, tcpSocket and grpc")
+		c.lack(CodeNoHandler, FieldHandler, "", "the probe has no handler", "give one of exec, httpGet, tcpSocket and grpc")
 	}
 	c.checkHandlers()
 	for i := range r.Actions {
@@ -57,6 +58,11 @@ func (c *checker) fail(code Code, f Field, path, message, hint string) {
 func (c *checker) reject(code Code, f Field, path, message, hint string) {
 	c.fail(code, f, path, message, hint)
 	c.faults[len(c.faults)-1].Rejected = true
+}
+
+func (c *checker) lack(code Code, f Field, path, message, hint string) {
+	c.reject(code, f, path, message, hint)
+	c.faults[len(c.faults)-1].Lack = true
 }
 
 func (c *checker) checkNumber(f Field, path string, value int64) {
@@ -153,17 +159,19 @@ func (c *checker) checkHTTP(a *Action) {
 	}
 }
 
+// pathWithSpaces matches "C:\Program Files\check" and "/opt/my app/check", and not "/bin/cat /tmp/ok".
+var pathWithSpaces = regexp.MustCompile(`^[A-Za-z]:\\|(?i:\.exe)$|^(/[\w.-]+( \w[\w.-]*)*)+/[\w.-]+$`)
+
 func (c *checker) checkCommand(a *Action) {
 	if len(a.Command) == 0 {
 		return
 	}
 	program := a.Command[0]
-	windowsPath := strings.Contains(program, `:\`) || strings.HasSuffix(strings.ToLower(program), ".exe")
 	spaced := strings.ContainsAny(program, " \t\n")
 	switch {
 	case program == "":
 		c.fail(CodeInvalidValue, FieldCommand, "exec.command[0]", "the command's program is empty, so it never runs", "name a program")
-	case spaced && !windowsPath && (len(a.Command) == 1 || strings.ContainsAny(program, "|&;<>")):
+	case spaced && !pathWithSpaces.MatchString(program) && (len(a.Command) == 1 || strings.ContainsAny(program, "|&;<>")):
 		c.fail(CodeExecOneString, FieldCommand, "exec.command[0]",
 			"the command is one string, which is taken as the name of a program, so it never runs",
 			`split it into a list, or run it with [sh, -c, "…"]`)
@@ -178,13 +186,13 @@ func (c *checker) checkNeeds(a *Action) {
 	}
 	if a.Type == HandlerExec {
 		if len(a.Command) == 0 && !hidden(FieldCommand) {
-			c.reject(CodeInvalidValue, FieldCommand, "exec.command", "exec has no command", "give the program and its arguments as a list")
+			c.lack(CodeInvalidValue, FieldCommand, "exec.command", "exec has no command", "give the program and its arguments as a list")
 		}
 		c.checkVariables(a.Command)
 		return
 	}
-	if a.Port == nil && !hidden(FieldPort) {
-		c.reject(CodeInvalidValue, FieldPort, handlerPath(a.Type, FieldPort), string(a.Type)+" has no port", "give the port that the container listens on")
+	if a.Port == nil && !hidden(FieldPort) && !c.container.PortOptional {
+		c.lack(CodeInvalidValue, FieldPort, handlerPath(a.Type, FieldPort), string(a.Type)+" has no port", "give the port that the container listens on")
 	}
 	if a.Port != nil && a.Port.Type == intstr.String {
 		c.checkPortName(a)
@@ -233,11 +241,11 @@ func (c *checker) portsHint() string {
 // kubelet expands only literal values in a probe, and empties the others.
 func (c *checker) checkVariables(command []string) {
 	for i, argument := range command {
-		if !strings.Contains(argument, "$(") {
+		if c.container.Env == nil || !strings.Contains(argument, "$(") {
 			continue
 		}
 		unescaped := strings.ReplaceAll(argument, "$$", "")
-		for _, variable := range c.container.Env {
+		for _, variable := range c.container.Env() {
 			if variable.ValueFrom != nil && strings.Contains(unescaped, "$("+variable.Name+")") {
 				c.fail(CodeExecVarEmpty, FieldCommand, fmt.Sprintf("exec.command[%d]", i),
 					fmt.Sprintf("$(%s) becomes empty, because the variable is set by valueFrom", variable.Name),

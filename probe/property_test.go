@@ -64,9 +64,9 @@ func TestResolveLeavesItsArgumentsAlone(t *testing.T) {
 		c, steps := testkit.Container(t), testkit.Steps(t, true)
 		snapshot := func() string {
 			text, err := json.Marshal(struct {
-				C *probe.Container
+				C [3]*probe.Written
 				S []*probe.Step
-			}{c, steps})
+			}{c.Probes, steps})
 			if err != nil {
 				t.Fatal(err)
 			}

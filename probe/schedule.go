@@ -38,3 +38,45 @@ func (s Schedule) Tolerance() int64 { return (s.Failures - 1) * s.Period }
 
 // SafeStart is the time to start that is always enough.
 func (s Schedule) SafeStart() int64 { return s.FirstAttempt().Earliest + s.Tolerance() }
+
+// Failure is how attempts fail.
+type Failure bool
+
+// The ways to fail.
+const (
+	// Failing attempts are refused, or answered with an error, at once.
+	Failing Failure = false
+	// Hanging attempts each last until the timeout. Attempts never overlap, so they may outlast the period.
+	Hanging Failure = true
+)
+
+// run is the time from the first failing attempt to the verdict.
+func (s Schedule) run(failure Failure) int64 {
+	if failure == Hanging {
+		return (s.Failures-1)*max(s.Period, s.Timeout) + s.Timeout
+	}
+	return s.Tolerance()
+}
+
+// Kill is when a container that never turns healthy gets SIGTERM.
+func (s Schedule) Kill(failure Failure) Window {
+	first := s.FirstAttempt()
+	return Window{first.Earliest + s.run(failure), first.Latest + s.run(failure)}
+}
+
+// Verdict is how long after a running container turns unhealthy it is killed, or for readiness leaves its Services.
+func (s Schedule) Verdict(failure Failure) Window {
+	return Window{s.run(failure), s.Period + s.run(failure)}
+}
+
+// Recovery is how long after a container turns healthy again it rejoins its Services.
+func (s Schedule) Recovery() Window {
+	return Window{(s.Successes - 1) * s.Period, s.Successes * s.Period}
+}
+
+// Ready is when a container that is healthy from the start turns ready. Until
+// then the kubelet may probe outside the period, so it can be as soon as the delay ends.
+func (s Schedule) Ready() Window {
+	first := s.FirstAttempt()
+	return Window{first.Earliest, first.Latest + (s.Successes-1)*s.Period}
+}

@@ -31,6 +31,7 @@ var suites = []struct {
 	run  func(inputs)
 }{
 	{"patch", patchSuite},
+	{"reports", reportsSuite},
 }
 
 func main() {
@@ -83,5 +84,26 @@ func patchSuite(in inputs) {
 	} {
 		costs := measure(c.runs, []string{"probesmith", "patch", "--set", "liveness.timeoutSeconds=5", c.path}, []string{"yq", yqEdit, c.path})
 		row(c.name, costs[0].String(), fmt.Sprintf("%.3f s", costs[0].wall.Seconds()), costs[1].String(), costs[1].times(costs[0]))
+	}
+}
+
+func reportsSuite(in inputs) {
+	labels := []string{"bare parse", "lint -o text", "lint -o json", "lint -o sarif", "lint -o github", "explain -o text", "explain -o json", "explain -o html"}
+	var columns [][]cost
+	for _, workloads := range []int{500, 5000} {
+		commands := [][]string{{"bare-parse", in.stream(workloads)}}
+		for _, label := range labels[1:] {
+			command := strings.Fields("probesmith " + label)
+			if command[1] == "lint" {
+				command = append(command, "--enable=port-number-undeclared")
+			}
+			commands = append(commands, append(command, in.stream(workloads)))
+		}
+		columns = append(columns, measure(3+5000/workloads, commands...))
+	}
+	header("lint and explain", "Command", "500 workloads", "÷ parse", "5,000 workloads", "÷ parse")
+	for i, label := range labels {
+		small, large := columns[0], columns[1]
+		row(label, small[i].String(), small[i].times(small[0]), large[i].String(), large[i].times(large[0]))
 	}
 }

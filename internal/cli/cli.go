@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,7 @@ policy, or input that cannot be read.`,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("probesmith {{.Version}}\n")
-	root.AddCommand(newPatchCommand(streams))
+	root.AddCommand(newPatchCommand(streams), newExplainCommand(streams), newLintCommand(streams))
 	root.SetArgs(args)
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
@@ -59,7 +60,7 @@ policy, or input that cannot be read.`,
 		return int(code)
 	}
 	f := report.FromError(err)
-	f.Hint = "see " + command.CommandPath() + " --help"
+	f.Hint = cmp.Or(f.Hint, "see "+command.CommandPath()+" --help")
 	f.Message, f.Notes = firstLine(f.Message)
 	_ = report.Text(streams.Err, []report.Finding{f})
 	return int(exitUnusable)

@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/manifest"
+	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/term"
@@ -33,20 +34,30 @@ func (s Streams) load(paths []string) source.Batch {
 }
 
 // withProgress runs work on the input, under a bar if it takes long.
-func (s Streams) withProgress(label string, input *manifest.Input, work func()) {
-	total := 0
-	for i := range input.Spans {
-		total += input.Spans[i].End - input.Spans[i].Start
-	}
-	progress := term.StartProgress(s.Err, label, total)
+func (s Streams) withProgress(label string, in *input.Input, work func()) {
+	progress := term.StartProgress(s.Err, label, in.Bytes())
 	defer progress.Stop()
-	input.Progress = progress.Add
+	in.Progress = progress.Add
 	work()
+}
+
+// visit is [input.Map] under a progress bar.
+func visit[Result any](s Streams, label string, in *input.Input, each func(*model.Unit) Result) (results []Result, errs []error) {
+	s.withProgress(label, in, func() { results, errs = input.Map(in, each) })
+	return results, errs
+}
+
+// inputFlags are the flags that say how to read the input.
+type inputFlags struct{ namespace string }
+
+func (f *inputFlags) register(command *cobra.Command) {
+	command.Flags().StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none (default: any)")
 }
 
 // policyFlags are the flags that give a command its overrides.
 type policyFlags struct {
 	files, settings, containers []string
+	allowUnmatched              bool
 }
 
 func (f *policyFlags) register(command *cobra.Command) {
@@ -54,6 +65,7 @@ func (f *policyFlags) register(command *cobra.Command) {
 	flags.StringArrayVarP(&f.files, "policy", "p", nil, "a policy `FILE`, or a folder of them; repeats")
 	flags.StringArrayVar(&f.settings, "set", nil, "one override as `PROBE.FIELD=VALUE`, applied after the policies; repeats")
 	flags.StringArrayVarP(&f.containers, "container", "c", nil, "the container `NAME` or pattern that --set applies to; repeats (default \"*\")")
+	flags.BoolVar(&f.allowUnmatched, "allow-unmatched", false, "only warn of an override that finds nothing to change")
 }
 
 func (f *policyFlags) given() bool { return len(f.files)+len(f.settings) > 0 }
@@ -77,11 +89,7 @@ func (f *policyFlags) load(s Streams, inputs []string, namespace string) (*polic
 		errs = append(errs, source.Errorf(source.Position{File: f.files[0]}, "the folder holds no policy"))
 	}
 	if len(f.settings) > 0 {
-		containers := f.containers
-		if containers == nil {
-			containers = []string{"*"}
-		}
-		set, faults := policy.FromFlags(f.settings, containers)
+		set, faults := policy.FromFlags(f.settings, f.containers)
 		policies, errs = append(policies, set), append(errs, faults...)
 	}
 	if err := s.unusable(errs...); err != nil {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/manifest"
+	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/patch"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
@@ -14,10 +14,9 @@ import (
 
 type patchCommand struct {
 	Streams
-	policies       policyFlags
-	namespace      string
-	write, diff    bool
-	allowUnmatched bool
+	policies    policyFlags
+	inputs      inputFlags
+	write, diff bool
 }
 
 func newPatchCommand(streams Streams) *cobra.Command {
@@ -43,12 +42,11 @@ is printed and no file is changed.`,
   probesmith patch --set startup.from=liveness --set startup.budgetSeconds=300 -w manifests/`,
 		RunE: func(command *cobra.Command, paths []string) error { return c.run(command.Context(), paths) },
 	}
+	c.inputs.register(command)
 	c.policies.register(command)
 	flags := command.Flags()
-	flags.StringVarP(&c.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none (default: any)")
 	flags.BoolVarP(&c.write, "write", "w", false, "edit the files in place")
 	flags.BoolVar(&c.diff, "diff", false, "print a unified diff in place of the manifests")
-	flags.BoolVar(&c.allowUnmatched, "allow-unmatched", false, "only warn of an override that finds nothing to change")
 	return command
 }
 
@@ -59,14 +57,14 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	case c.write && readsStdin(paths):
 		return errors.New("-w needs files or folders, not standard input")
 	}
-	policies, err := c.policies.load(c.Streams, paths, c.namespace)
+	policies, err := c.policies.load(c.Streams, paths, c.inputs.namespace)
 	if err != nil {
 		return err
 	}
 	batch := c.load(paths)
-	input := manifest.NewInput(batch.Files, c.namespace)
+	in := input.New(batch.Files, input.Options{Namespace: c.inputs.namespace})
 	var result *patch.Result
-	c.withProgress("Patching", input, func() { result = patch.Apply(input, policies, c.allowUnmatched) })
+	c.withProgress("Patching", in, func() { result = patch.Apply(in, policies, c.policies.allowUnmatched) })
 	if err := c.unusable(append(batch.Errors, result.Unreadable...)...); err != nil {
 		return err
 	}
@@ -106,7 +104,11 @@ func (c *patchCommand) summarize(result *patch.Result) {
 		return
 	}
 	for _, change := range result.Changes[:min(len(result.Changes), mostChangesListed)] {
-		c.say("%s: %s", report.Subject(change.Workload, change.Container, change.Kind.String()), change.What)
+		subject := report.Subject(change.Workload, change.Container, change.Kind.String())
+		if len(result.Edits) > 1 {
+			subject = change.File + ": " + subject
+		}
+		c.say("%s: %s", subject, change.What)
 	}
 	if more := len(result.Changes) - mostChangesListed; more > 0 {
 		c.say("... and %d more; --diff shows them all", more)

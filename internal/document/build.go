@@ -85,10 +85,10 @@ type Draft struct {
 }
 
 // Draft starts a change to the document, which itself stays as it is.
-func (d *Document) Draft() *Draft { return &Draft{doc: d, root: d.Root, owned: map[*Node]bool{}} }
+func (d *Document) Draft() *Draft { return &Draft{doc: d, root: d.Root} }
 
 // NewDraft starts a tree that belongs to no document, from root, which may be nil.
-func NewDraft(root *Node) *Draft { return &Draft{root: root, owned: map[*Node]bool{}} }
+func NewDraft(root *Node) *Draft { return &Draft{root: root} }
 
 // Root returns the tree as changed so far.
 func (d *Draft) Root() *Node { return d.root }
@@ -122,6 +122,9 @@ func (d *Draft) own(slot **Node, kind Type) *Node {
 			*slot = NewMap(old).Node
 		} else {
 			*slot = NewList(slices.Clone(Items(old))...)
+		}
+		if d.owned == nil {
+			d.owned = map[*Node]bool{}
 		}
 		d.owned[*slot] = true
 	}

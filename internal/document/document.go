@@ -22,12 +22,21 @@ type Document struct {
 	span       Span
 	text       []byte
 	hasAliases bool
-	index      *lineIndex
+	// unusualBreaks says that the parser counts lines which an editor does not show.
+	unusualBreaks bool
+	// mapAsKey is the first key that is itself a map, or nil.
+	mapAsKey *Node
+
+	// These are worked out when first needed.
+	index        *lineIndex
+	secrets      []source.Range
+	knowsSecrets bool
 }
 
 // Parse parses the span. The error is a [source.Error].
 func (s *Span) Parse() (*Document, error) {
 	d := &Document{span: *s, text: s.File.Text[s.Start:s.End]}
+	d.unusualBreaks = !s.JSON && hasUnusualBreak(d.text)
 	var err error
 	if d.Root, err = d.parse(d.text); err != nil {
 		return nil, d.syntaxError(err)
@@ -36,10 +45,16 @@ func (s *Span) Parse() (*Document, error) {
 		if err := d.checkLimits(); err != nil {
 			return nil, err
 		}
+		if err := d.checkLooseJSON(); err != nil {
+			return nil, err
+		}
 		s.counted = true
 	}
 	return d, nil
 }
+
+// Share makes Position safe for several goroutines.
+func (d *Document) Share() { d.lines() }
 
 // File returns the file that the document is in.
 func (d *Document) File() *source.File { return d.span.File }

@@ -79,7 +79,7 @@ func (e *editor) reconcile(have, want *Node) bool {
 			return false
 		}
 	case have != want && isFlow(have) && !e.doc.isBracketed(have):
-		return false
+		return Equal(have, want) && e.reconcile(have, have) // "[key: value]" has no room for more
 	default:
 		e.reconcileEntries(have, want)
 	}

@@ -112,7 +112,11 @@ func (e *editor) newEntries(n *Node, plan layout, i int, indent string) []string
 	s := e.styleIn(model)
 	var texts []string
 	for _, entry := range entries {
-		texts = append(texts, s.entry(entry.Key, entry.Value, indent, isFlow(n)))
+		text := s.entry(entry.Key, entry.Value, indent, isFlow(n))
+		if comment := entry.Value.LineComment; comment != "" && !isFlow(n) && !isCollection(entry.Value) && !strings.Contains(comment, "\n") {
+			text += " " + comment // a value that is moved takes its comment along
+		}
+		texts = append(texts, text)
 	}
 	return texts
 }

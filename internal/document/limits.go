@@ -57,7 +57,10 @@ func (c *limitCheck) measure(n *Node, level int) (size, *source.Error) {
 		if level >= MaxDepth {
 			return total, source.Errorf(c.doc.Position(n), tooDeep)
 		}
-		for _, child := range n.Content {
+		for i, child := range n.Content {
+			if child.Kind == yaml.MappingNode && i%2 == 0 && n.Kind == yaml.MappingNode && c.doc.mapAsKey == nil {
+				c.doc.mapAsKey = child
+			}
 			s, err := c.measure(child, level+1)
 			if err != nil {
 				return total, err

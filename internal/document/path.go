@@ -87,6 +87,16 @@ func (p Place) Follow(path Path) (Place, bool) {
 	return p, true
 }
 
+// Locate returns the node to point at for a path such as "a.b": its key or its
+// value, or, if the path does not go that far, the last key on the way.
+func (p Place) Locate(path string, atValue bool) *Node {
+	place, found := p.Follow(ParsePath(path))
+	if found && atValue {
+		return place.Culprit()
+	}
+	return place.Head()
+}
+
 // Head returns the node that stands for the whole place: the key if there is one.
 func (p Place) Head() *Node {
 	if p.Key != nil {

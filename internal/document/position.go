@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 	"unicode/utf8"
@@ -9,7 +10,12 @@ import (
 )
 
 // Position returns where a parsed node starts.
-func (d *Document) Position(n *Node) source.Position { return d.positionAt(d.offset(n)) }
+func (d *Document) Position(n *Node) source.Position {
+	if n.Line > 0 && !d.unusualBreaks {
+		return source.Position{File: d.span.File.Name, Line: d.span.line + n.Line, Column: n.Column}
+	}
+	return d.positionAt(d.offset(n))
+}
 
 // offset returns where a parsed node starts in the document's text, at its anchor or tag if it has one.
 func (d *Document) offset(n *Node) int {
@@ -69,6 +75,10 @@ func (d *Document) lines() *lineIndex {
 	}
 	d.index = index
 	return index
+}
+
+func hasUnusualBreak(text []byte) bool {
+	return bytes.Contains(text, []byte("\u0085")) || bytes.Contains(text, []byte("\u2028")) || bytes.Contains(text, []byte("\u2029"))
 }
 
 func isUnusualBreak(r rune) bool { return r == 0x85 || r == 0x2028 || r == 0x2029 }

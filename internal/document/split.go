@@ -12,8 +12,8 @@ import (
 	"github.com/probesmith/probesmith/internal/source"
 )
 
-// Span is the text of one document, not yet parsed. The spans of a file cover
-// it without a gap, and may be parsed side by side.
+// Span is the text of one document, not yet parsed. The spans of a file may
+// be parsed side by side.
 type Span struct {
 	File       *source.File
 	Start, End int
@@ -83,24 +83,29 @@ func splitYAML(file *source.File) []Span {
 		spans = append(spans, current)
 		current.Start, current.line = offset, line
 	}
-	started := false // whether the current span has more than comments and directives
+	started, filled := false, false // whether the current span has a "---" or content, and content
 	for offset, line := 0, 0; offset < len(text); line++ {
 		rest := text[offset:]
 		if i := bytes.IndexByte(rest, lineBreak); i >= 0 {
 			rest = rest[:i+1]
+		}
+		// Joining files leaves a byte order mark at the start of a later document. It belongs to no span.
+		if after, marked := bytes.CutPrefix(rest, []byte("\ufeff")); marked && (!filled || hasMarker(after, "---")) {
+			cut(offset, line)
+			offset += len(rest) - len(after)
+			current.Start, rest, started, filled = offset, after, false, false
 		}
 		switch {
 		case hasMarker(rest, "---"):
 			if started {
 				cut(offset, line)
 			}
-			started = true
+			started, filled = true, hasContent(rest[3:])
 		case hasMarker(rest, "..."):
 			cut(offset+len(rest), line+1)
-			started = false
-		case !started:
-			content := bytes.TrimSpace(rest)
-			started = len(content) > 0 && content[0] != '#' && rest[0] != '%'
+			started, filled = false, false
+		case !filled && hasContent(rest) && rest[0] != '%':
+			started, filled = true, true
 		}
 		offset += len(rest)
 	}
@@ -108,6 +113,11 @@ func splitYAML(file *source.File) []Span {
 		cut(len(text), 0)
 	}
 	return spans
+}
+
+func hasContent(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	return len(line) > 0 && line[0] != '#'
 }
 
 func hasMarker(line []byte, marker string) bool {

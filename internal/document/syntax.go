@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,7 +19,7 @@ import (
 func (d *Document) syntaxError(err error) *source.Error {
 	file := d.span.File
 	// A file that was meant as JSON fell back to YAML, and JSON's complaint is the useful one.
-	if strings.EqualFold(filepath.Ext(file.Name), ".json") || bytes.HasPrefix(bytes.TrimLeft(file.Text, "{[ \t\r\n"), []byte(`"`)) {
+	if isNamedJSON(file) || bytes.HasPrefix(bytes.TrimLeft(file.Text, "{[ \t\r\n"), []byte(`"`)) {
 		if _, jsonErr := splitJSON(file); jsonErr != nil && d.span.Start == 0 {
 			return jsonError(file, jsonErr)
 		}
@@ -41,13 +43,47 @@ func (d *Document) syntaxError(err error) *source.Error {
 		failure.Message = tooDeep
 	case bytes.HasPrefix(d.text[offset:], []byte("\t")):
 		failure.Hint = "YAML is indented with spaces, not tabs"
-	case bytes.Contains(d.text, []byte("{{")) && bytes.Contains(d.text, []byte(".Values")):
-		failure.Hint = "this looks like a Helm template; pipe in the output of helm template"
+	case templateAction.Match(d.text):
+		failure.Hint = renderFirst
 	case load.ContextMsg != "" && load.ContextMark.Line > 0:
 		context := d.positionAt(d.lines().offset(load.ContextMark.Line, load.ContextMark.Column))
 		failure.Message += fmt.Sprintf(" (%s that starts on line %d)", load.ContextMsg, context.Line)
 	}
 	return failure
+}
+
+const renderFirst = "this looks like a Helm template; pipe in the output of helm template"
+
+var templateAction = regexp.MustCompile(`(^|[^$]){{-? *(\.|\$|if |include |toYaml |range |with |template )`)
+
+// CheckRendered returns an error for a "{{ … }}" outside quotes. YAML reads it
+// as a map with a map for a key, which no Kubernetes object can have.
+func (d *Document) CheckRendered() error {
+	if d.mapAsKey == nil {
+		return nil
+	}
+	return &source.Error{Position: d.Position(d.mapAsKey), Message: "a map stands where a key should", Hint: renderFirst}
+}
+
+func isNamedJSON(file *source.File) bool { return strings.EqualFold(filepath.Ext(file.Name), ".json") }
+
+// checkLooseJSON looks at a .json file that only YAML can read. A trailing comma
+// is harmless, but a missing one glues values into a string without quotes.
+func (d *Document) checkLooseJSON() error {
+	if d.span.JSON || !isNamedJSON(d.span.File) || !looksLikeJSON(d.text) {
+		return nil
+	}
+	var glued func(n *Node) bool
+	glued = func(n *Node) bool {
+		if n.Kind == yaml.ScalarNode {
+			return n.Style == 0 && strings.ContainsAny(n.Value, " \n")
+		}
+		return slices.ContainsFunc(n.Content, glued)
+	}
+	if _, err := splitJSON(d.span.File); err != nil && glued(d.Root) {
+		return jsonError(d.span.File, err)
+	}
+	return nil
 }
 
 func jsonError(file *source.File, err error) *source.Error {

@@ -13,7 +13,7 @@ type window struct {
 // or the parser sees line breaks that the editor does not.
 func (e *editor) verify(want *Node) bool {
 	d := e.doc
-	enough := !d.hasAliases && (d.span.JSON || len(d.lines().parsed) == len(d.lines().visible))
+	enough := !d.hasAliases && !d.unusualBreaks
 	for _, w := range e.windows {
 		enough = enough && e.verifyWindow(w)
 	}

@@ -114,7 +114,7 @@ func (f *finder) visit(step document.Step, n, parent *document.Node, o *Object) 
 	case f.isObject(n, o):
 		f.object(n, o)
 	case isPodSpec(step.Key, n):
-		o.Pods = append(o.Pods, newPod(o, n, slices.Clone(f.path), document.Get(parent, "metadata")))
+		o.Pods = append(o.Pods, &Pod{Object: o, Spec: n, Metadata: document.Get(parent, "metadata"), Path: slices.Clone(f.path)})
 	default:
 		f.descend(n, o)
 	}
@@ -133,6 +133,9 @@ func isPodSpec(key string, n *document.Node) bool {
 	isSpec := key == "spec" || strings.HasSuffix(key, "Spec")
 	for _, list := range containerLists {
 		for _, item := range document.Items(document.Get(n, list)) {
+			if strings.ContainsAny(text(item, "name"), "*?") {
+				return false // a pattern that pods are matched against, as in a Kyverno policy
+			}
 			if document.TypeOf(item) == document.Map && (isSpec || looksLikeContainer(item)) {
 				return true
 			}

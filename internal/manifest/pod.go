@@ -1,15 +1,22 @@
 package manifest
 
 import (
+	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/probeyaml"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
 )
+
+// IgnoreAnnotation lists, on an object or its pod template, the lint rules to switch off for it.
+const IgnoreAnnotation = "probesmith.dev/ignore"
 
 // Pod is a pod spec, be it a Pod's own or a template's.
 type Pod struct {
@@ -18,124 +25,123 @@ type Pod struct {
 	// Metadata stands beside Spec, and may be nil.
 	Metadata *document.Node
 	// Path leads from the document's root to Spec.
-	Path       document.Path
-	Containers []*Container
-}
-
-// Container is a container and where it is written.
-type Container struct {
-	probe.Container
-	Pod  *Pod
-	Node *document.Node
-
-	list  string
-	index int
+	Path document.Path
 }
 
 var containerLists = [...]string{"initContainers", "containers", "ephemeralContainers"}
 
 // An OpenShift Template's parameters are filled in when it is processed.
-var (
-	templateParameter = regexp.MustCompile(`\$\{\{?\w+\}`)
-	templateReader    = probeyaml.Reader{IsExpression: templateParameter.MatchString}
-)
+var templateReader = probeyaml.Reader{IsExpression: regexp.MustCompile(`\$\{\{?\w+\}`).MatchString}
 
-func newPod(o *Object, spec *document.Node, path document.Path, metadata *document.Node) *Pod {
-	pod := &Pod{Object: o, Spec: spec, Metadata: metadata, Path: path}
-	shared := probe.Container{
-		Lock:        probe.Lock(text(metadata, "annotations", probe.LockAnnotation)),
-		HostNetwork: document.IsTrue(document.Get(spec, "hostNetwork")),
+// Read returns the pod and its containers, whose changes go into draft. The
+// caller fills in what depends on other objects.
+func (p *Pod) Read(draft *document.Draft) *model.Pod {
+	o := p.Object
+	pod := &model.Pod{
+		Position:     o.Doc.Position(o.Node),
+		IsPod:        o.Kind == "Pod",
+		GraceSeconds: number(p.Spec, "terminationGracePeriodSeconds", corev1.DefaultTerminationGracePeriodSeconds),
+		Ignored:      append(o.Ignored(), ignored(p.Metadata)...),
 	}
+	pod.Workload, pod.PodLabels = o.Workload, document.StringMap(document.Get(p.Metadata, "labels"))
+	if o.Kind == "Deployment" {
+		pod.DeadlineSeconds = number(document.Get(o.Node, "spec"), "progressDeadlineSeconds", 600)
+	}
+	shared := probe.Container{
+		Lock:         probe.Lock(text(p.Metadata, "annotations", probe.LockAnnotation)),
+		HostNetwork:  document.IsTrue(document.Get(p.Spec, "hostNetwork")),
+		PortOptional: o.Group() == "serving.knative.dev",
+	}
+	var sites []*Site
 	for _, list := range containerLists {
-		for i, n := range document.Items(document.Get(spec, list)) {
-			if document.TypeOf(n) == document.Map {
-				c := &Container{Container: shared, Pod: pod, Node: n, list: list, index: i}
-				c.read()
-				pod.Containers = append(pod.Containers, c)
+		for i, n := range document.Items(document.Get(p.Spec, list)) {
+			if document.TypeOf(n) != document.Map {
+				continue
 			}
+			c := &model.Container{Container: shared}
+			site := &Site{Object: o, Node: n, pod: p, list: list, index: i, draft: draft, container: c}
+			c.Site = site
+			site.read()
+			sites, pod.Containers = append(sites, site), append(pod.Containers, c)
 		}
 	}
+	pod.Remarks = func() []report.Finding { return p.remarks(sites) }
 	return pod
 }
 
-// Labels returns the pod's labels.
-func (p *Pod) Labels() map[string]string {
-	return document.StringMap(document.Get(p.Metadata, "labels"))
+// Ignored returns the lint rules that the object's own annotation switches off.
+func (o *Object) Ignored() []string { return ignored(document.Get(o.Node, "metadata")) }
+
+func ignored(metadata *document.Node) []string {
+	return strings.FieldsFunc(text(metadata, "annotations", IgnoreAnnotation), func(r rune) bool { return r == ',' || r <= ' ' })
 }
 
-func (c *Container) read() {
-	c.Name = text(c.Node, "name")
+func number(n *document.Node, key string, fallback int64) int64 {
+	if value, ok := document.Int(document.Get(n, key)); ok {
+		return value
+	}
+	return fallback
+}
+
+func (s *Site) read() {
+	c, n := s.container, s.Node
+	c.Name, c.Image, c.CPULimit = text(n, "name"), text(n, "image"), text(n, "resources", "limits", "cpu")
+	c.Fragment = s.Object.isFragment(c.Image)
 	switch {
-	case c.list == "ephemeralContainers":
+	case s.list == "ephemeralContainers":
 		c.Role = probe.RoleEphemeral
-	case c.list == "initContainers" && text(c.Node, "restartPolicy") == string(corev1.ContainerRestartPolicyAlways):
+	case s.list == "initContainers" && text(n, "restartPolicy") == string(corev1.ContainerRestartPolicyAlways):
 		c.Role = probe.RoleSidecar
-	case c.list == "initContainers":
+	case s.list == "initContainers":
 		c.Role = probe.RoleInit
 	}
-	for _, port := range document.Items(document.Get(c.Node, "ports")) {
-		number, _ := document.Int(document.Get(port, "containerPort"))
-		c.Ports = append(c.Ports, corev1.ContainerPort{Name: text(port, "name"), ContainerPort: int32(number)})
+	for _, port := range document.Items(document.Get(n, "ports")) {
+		c.Ports = append(c.Ports, corev1.ContainerPort{Name: text(port, "name"), ContainerPort: int32(number(port, "containerPort", 0))})
 	}
-	env := document.Items(document.Get(c.Node, "env"))
-	c.Env = make([]corev1.EnvVar, len(env))
-	for i, variable := range env {
-		c.Env[i] = corev1.EnvVar{Name: text(variable, "name"), Value: text(variable, "value")}
-		if document.TypeOf(document.Get(variable, "valueFrom")) != document.Null {
-			c.Env[i].ValueFrom = someSource
-		}
-	}
+	c.Env, c.Arguments = s.env, s.arguments
 
 	var reader probeyaml.Reader
-	if c.Pod.Object.inTemplate {
+	if s.Object.inTemplate {
 		reader = templateReader
 	}
 	for _, k := range probe.Kinds() {
-		c.Probes[k] = reader.Read(document.Get(c.Node, k.Key()))
+		c.Probes[k] = reader.Read(document.Get(n, k.Key()))
 	}
+}
+
+func (s *Site) arguments() []string {
+	var arguments []string
+	for _, argument := range slices.Concat(document.Items(document.Get(s.Node, "command")), document.Items(document.Get(s.Node, "args"))) {
+		arguments = append(arguments, document.Text(argument))
+	}
+	return arguments
+}
+
+func (s *Site) env() []corev1.EnvVar {
+	items := document.Items(document.Get(s.Node, "env"))
+	env := make([]corev1.EnvVar, len(items))
+	for i, variable := range items {
+		env[i] = corev1.EnvVar{Name: text(variable, "name"), Value: text(variable, "value")}
+		if document.TypeOf(document.Get(variable, "valueFrom")) != document.Null {
+			env[i].ValueFrom = someSource
+		}
+	}
+	return env
 }
 
 // someSource stands for any valueFrom: all that matters is that there is one.
 var someSource = &corev1.EnvVarSource{}
 
-// Path leads from the document's root to the container.
-func (c *Container) Path() document.Path { return c.Pod.Path.Key(c.list).Index(c.index) }
-
-// Place follows a path such as "httpGet.port" from one of the probes, as far as it exists.
-func (c *Container) Place(k probe.Kind, path string) (document.Place, bool) {
-	return document.Place{Value: c.Node}.Follow(append(document.Path{{Key: k.Key()}}, document.ParsePath(path)...))
-}
-
-// Position returns where the key at a path from one of the probes is written, or else the nearest thing above it.
-func (c *Container) Position(k probe.Kind, path string) source.Position {
-	place, _ := c.Place(k, path)
-	return c.Pod.Object.Doc.Position(place.Head())
-}
-
-// Write puts the probes that a resolution has changed into the draft.
-func (c *Container) Write(draft *document.Draft, r *probe.Resolution) {
-	for _, k := range probe.Kinds() {
-		if !r.Changed(k) {
-			continue
-		}
-		container := draft.Open(c.Path())
-		if r.After[k] == nil {
-			container.Delete(k.Key())
-			continue
-		}
-		written := probeyaml.Write(document.Get(c.Node, k.Key()), c.Probes[k], &r.After[k].Written)
-		container.SetAt(placeForProbe(container), k.Key(), written)
+// isFragment reports whether a container with this image, which may be empty,
+// is completed by something else: a base that it patches, or an operator.
+func (o *Object) isFragment(image string) bool {
+	switch o.Kind {
+	case "Pod":
+		return false
+	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob",
+		"PodTemplate", "DeploymentConfig", "Rollout":
+		namedPatch := strings.Contains(filepath.Base(o.Doc.File().Name), "patch")
+		return (image == "" || namedPatch) && document.Get(o.Node, "spec", "selector") == nil
 	}
-}
-
-// placeForProbe returns the index after the container's last probe, or else its end.
-func placeForProbe(container document.MapBuilder) int {
-	last := -1
-	for _, k := range probe.Kinds() {
-		last = max(last, container.Index(k.Key()))
-	}
-	if last < 0 {
-		return container.Len()
-	}
-	return last + 1
+	return true
 }

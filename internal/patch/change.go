@@ -6,13 +6,12 @@ import (
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/probe"
 )
 
 // Change is one probe that is written anew.
 type Change struct {
-	Position  source.Position
+	File      string
 	Workload  policy.Workload
 	Container string
 	Kind      probe.Kind
@@ -40,8 +39,13 @@ func Describe(before, after *probe.Resolved) string {
 	}
 	for _, f := range probe.NumberFields() {
 		was, wasSet := before.Get(f)
-		if now, set := after.Get(f); now != was || set != wasSet {
-			parts = append(parts, string(f)+" "+effective(before, f)+" -> "+effective(after, f))
+		if now, set := after.Get(f); now == was && set == wasSet && before.Unknown(f) == after.Unknown(f) {
+			continue
+		}
+		if was, now := effective(before, f), effective(after, f); was != now {
+			parts = append(parts, string(f)+" "+was+" -> "+now)
+		} else {
+			parts = append(parts, string(f)+" still "+now)
 		}
 	}
 	for _, gap := range before.Gaps {

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
-	"github.com/probesmith/probesmith/internal/manifest"
+	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/patch"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/source"
@@ -166,7 +166,7 @@ func apply(t rapid.TB, text string, policies *policy.Set) (string, *patch.Result
 	if err != nil {
 		t.Fatal(err)
 	}
-	result := patch.Apply(manifest.NewInput([]*source.File{file}, ""), policies, true)
+	result := patch.Apply(input.New([]*source.File{file}, input.Options{}), policies, true)
 	if result.Unreadable != nil {
 		t.Fatalf("%v\n%s", result.Unreadable, text)
 	}

@@ -5,42 +5,50 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/suggest"
 	"github.com/probesmith/probesmith/probe"
 )
 
-// Present is a workload that the input has, for telling the user what was there.
-type Present struct {
+// present is a workload that the input has, for telling the user what was there.
+type present struct {
 	policy.Workload
-	Containers []string
-	// Init holds the init containers that are not sidecars.
-	Init []string
+	position   source.Position
+	containers []string
+	// init holds the init containers that are not sidecars.
+	init []string
 }
 
-// Add notes one of the workload's containers.
-func (p *Present) Add(c *probe.Container) {
-	if c.Role.TakesProbes() {
-		p.Containers = append(p.Containers, c.Name)
-	} else {
-		p.Init = append(p.Init, c.Name)
+func presentIn(pod *model.Pod) present {
+	p := present{Workload: pod.Workload, position: pod.Position}
+	for _, c := range pod.Containers {
+		if c.Role.TakesProbes() {
+			p.containers = append(p.containers, c.Name)
+		} else {
+			p.init = append(p.init, c.Name)
+		}
 	}
+	return p
 }
 
 const mostListed = 20
 
-// Unmatched reports each override that found nothing to act on, as a warning if that is allowed.
-func Unmatched(policies *policy.Set, usage *policy.Usage, present []Present, allowed bool) []report.Finding {
+// Unmatched reports, once every pod has been resolved, each override that found
+// nothing to act on. It is an error unless it is allowed.
+func (a *Applier) Unmatched(allowed bool) []report.Finding {
 	template := report.Finding{Rule: "unmatched", Severity: probe.SeverityError}
 	if allowed {
 		template.Severity = probe.SeverityWarning
 	}
 	var findings []report.Finding
-	entries, steps := usage.Unused()
+	entries, steps := a.usage.Unused()
 	var names []string
 	if len(entries) > 0 {
-		names = containerNames(present)
+		names = containerNames(a.present)
+		slices.SortFunc(a.present, func(x, y present) int { return x.position.Compare(y.position) })
 	}
 	for i, entry := range entries {
 		f := template
@@ -49,15 +57,15 @@ func Unmatched(policies *policy.Set, usage *policy.Usage, present []Present, all
 		if entry.Policy.Scope != policy.ScopeCommandLine {
 			f.Message = "in policy " + entry.Policy.Name + ", " + f.Message
 		}
-		if f.Hint = unmatchedHint(entry, present, names); i == 0 {
-			f.Notes = inventory(present)
+		if f.Hint = unmatchedHint(entry, a.present, names); i == 0 {
+			f.Notes = inventory(a.present)
 		}
 		findings = append(findings, f)
 	}
 	for _, step := range steps {
 		f := template
-		f.Position = policies.Position(probe.Source{Step: step})
-		container := policies.EntryOf(step).Container
+		f.Position = a.Policies.Position(probe.Source{Step: step})
+		container := a.Policies.EntryOf(step).Container
 		f.Message = fmt.Sprintf("no container that %q selects has a %s probe to change", container, step.Kind)
 		f.Hint = "to add one, give from, or a handler with its port or command and strategy: AddIfMissing"
 		if step.Rule.From != "" {
@@ -69,20 +77,20 @@ func Unmatched(policies *policy.Set, usage *policy.Usage, present []Present, all
 	return findings
 }
 
-func containerNames(present []Present) []string {
+func containerNames(all []present) []string {
 	var names []string
-	for _, p := range present {
-		names = append(names, p.Containers...)
+	for _, p := range all {
+		names = append(names, p.containers...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-func unmatchedHint(entry *policy.Entry, present []Present, names []string) string {
+func unmatchedHint(entry *policy.Entry, all []present, names []string) string {
 	if slices.ContainsFunc(names, func(name string) bool { return entry.Selects(&probe.Container{Name: name}) }) {
 		return "there is such a container, but its workload is outside the policy's target or namespace"
 	}
-	if slices.ContainsFunc(present, func(p Present) bool { return slices.Contains(p.Init, entry.Container) }) {
+	if slices.ContainsFunc(all, func(p present) bool { return slices.Contains(p.init, entry.Container) }) {
 		return "that is an init container, and only one with restartPolicy: Always takes probes"
 	}
 	if near, found := suggest.Nearest(entry.Container, names, 2); found {
@@ -91,16 +99,16 @@ func unmatchedHint(entry *policy.Entry, present []Present, names []string) strin
 	return ""
 }
 
-func inventory(present []Present) []string {
-	if len(present) == 0 {
+func inventory(all []present) []string {
+	if len(all) == 0 {
 		return []string{"the input has no containers"}
 	}
 	lines := []string{"the input has:"}
-	for _, p := range present[:min(len(present), mostListed)] {
-		lines = append(lines, "  "+p.String()+": "+strings.Join(p.Containers, ", "))
+	for _, p := range all[:min(len(all), mostListed)] {
+		lines = append(lines, "  "+p.String()+": "+strings.Join(p.containers, ", "))
 	}
-	if len(present) > mostListed {
-		lines = append(lines, fmt.Sprintf("  and %d more", len(present)-mostListed))
+	if len(all) > mostListed {
+		lines = append(lines, fmt.Sprintf("  and %d more", len(all)-mostListed))
 	}
 	return lines
 }

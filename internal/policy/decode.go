@@ -58,12 +58,9 @@ func listed(root *document.Node) []*document.Node {
 func Decode(doc *document.Document, n *document.Node) (*Policy, []error) {
 	var d decoder
 	p := d.policy(value{node: n})
+	doc.Share()
 	p.locate = func(path string, which part) source.Position {
-		place, found := document.Place{Value: n}.Follow(document.ParsePath(path))
-		if found && which == atValue {
-			return doc.Position(place.Culprit())
-		}
-		return doc.Position(place.Head())
+		return doc.Position(document.Place{Value: n}.Locate(path, which == atValue))
 	}
 	return p, d.errors(p)
 }
@@ -102,7 +99,7 @@ func (d *decoder) errors(p *Policy) []error {
 	for _, f := range faults {
 		located = append(located, &source.Error{Position: p.locate(f.Path, f.part), Message: f.Message, Hint: f.Hint})
 	}
-	slices.SortStableFunc(located, func(a, b *source.Error) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	slices.SortStableFunc(located, func(a, b *source.Error) int { return a.Compare(b.Position) })
 	var errs []error
 	for _, err := range located {
 		errs = append(errs, err)

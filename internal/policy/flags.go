@@ -10,7 +10,7 @@ import (
 )
 
 // FromFlags builds the policy that settings such as "liveness.timeoutSeconds=5"
-// spell out, with one entry for each of the containers. It applies after all others.
+// spell out, with one entry for each of the containers, or else for all. It applies after all others.
 func FromFlags(settings, containers []string) (*Policy, []error) {
 	draft := document.NewDraft(document.NewMap(nil).Node)
 	var paths []document.Path
@@ -33,7 +33,13 @@ func FromFlags(settings, containers []string) (*Policy, []error) {
 	}
 
 	p := &Policy{Scope: ScopeCommandLine, Name: "--set"}
-	p.locate = func(text string, _ part) source.Position { return locateFlag(paths, document.ParsePath(text)) }
+	nameFlag := "--container"
+	if len(containers) == 0 {
+		containers, nameFlag = []string{"*"}, "--set"
+	}
+	p.locate = func(text string, _ part) source.Position {
+		return locateFlag(paths, nameFlag, document.ParsePath(text))
+	}
 	var d decoder
 	for i, container := range containers {
 		entry := document.NewMap(draft.Root()).Set("name", document.NewString(container))
@@ -80,14 +86,23 @@ func parseSetting(setting string) (document.Path, *document.Node, error) {
 	if node == nil {
 		return nil, nil, source.Errorf(flagPosition(path), "the value is missing")
 	}
+	// So are a command's arguments: [sleep, 5] needs no quotes.
+	if items := slices.Clone(document.Items(node)); last == string(probe.FieldCommand) && items != nil {
+		for i, item := range items {
+			if kind := document.TypeOf(item); kind == document.Bool || kind == document.Number {
+				items[i] = document.NewString(document.Text(item))
+			}
+		}
+		node = document.NewList(items...)
+	}
 	return path, node, nil
 }
 
 // locateFlag names the flag that has the most in common with a path in the policy.
-func locateFlag(flags []document.Path, path document.Path) source.Position {
+func locateFlag(flags []document.Path, nameFlag string, path document.Path) source.Position {
 	const entryDepth = 3 // spec.containers[i]
 	if len(path) <= entryDepth || path[entryDepth].Key == "name" {
-		return source.Position{File: "--container"}
+		return source.Position{File: nameFlag}
 	}
 	path = path[entryDepth:]
 	best, longest := flags[0], 0

@@ -125,11 +125,11 @@ func TestSetBuildsTheSamePolicyAsAFile(t *testing.T) {
     livenessProbe:
       httpGet: {path: "/a #b=c", port: http, host: "", httpHeaders: [{name: A, value: b}]}
       atLeast: {timeoutSeconds: 5}
-    readinessProbe: {grpc: {service: "1"}, initialDelaySeconds: 0}
+    readinessProbe: {exec: {command: ["/opt/my app/check", "5"]}, initialDelaySeconds: 0}
     startupProbe: {from: livenessProbe, $patch: replace}`)
 	fromFlags, flagErrs := policy.FromFlags([]string{
 		"liveness.httpGet.path=/a #b=c", "livenessProbe.httpGet.port=http", "liveness.httpGet.host=", "liveness.httpGet.httpHeaders=[{name: A, value: b}]",
-		"liveness.atLeast.timeoutSeconds=5", "readiness.grpc.service=1", "readiness.initialDelaySeconds=0", "startup.from=liveness", "startup.$patch=replace",
+		"liveness.atLeast.timeoutSeconds=5", "readiness.exec.command=[/opt/my app/check, 5]", "readiness.initialDelaySeconds=0", "startup.from=liveness", "startup.$patch=replace",
 	}, []string{"web-*"})
 	if errs != nil || flagErrs != nil {
 		t.Fatal(errs, flagErrs)

@@ -249,7 +249,7 @@ func (p *reading) strayInHandler(t probe.HandlerType, name string) {
 		known = append(known, string(f))
 	}
 	hint := "move it out of " + string(t) + ", to stand beside it"
-	if !isNumberField(name) {
+	if !isNumberField(name) && !slices.Contains(p.OtherKeys, name) {
 		hint = suggest.Hint(name, known)
 	}
 	at := probe.Gap{Path: document.Path{}.Key(string(t), name).String(), Handler: t}

@@ -3,7 +3,10 @@ package report
 import (
 	"bufio"
 	"io"
+	"strconv"
+	"strings"
 
+	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/term"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -32,11 +35,31 @@ func Text(w io.Writer, findings []Finding) error {
 			out.WriteString(" " + palette.Paint(term.Faint, "["+f.Rule+"]"))
 		}
 		out.WriteString("\n")
+		writeExcerpt(out, palette, f)
 		line("in ", Subject(f.Workload, f.Container, f.Probe))
 		for _, note := range f.Notes {
 			line("", note)
 		}
 		line("hint: ", f.Hint)
+		if f.Fixable {
+			line("", "--fix repairs this")
+		}
+		if f.Excerpt != (source.Excerpt{}) {
+			out.WriteString("\n")
+		}
 	}
 	return out.Flush()
+}
+
+// writeExcerpt quotes the finding's line, without its indentation, and underlines the place.
+func writeExcerpt(out *bufio.Writer, palette term.Palette, f *Finding) {
+	if f.Excerpt == (source.Excerpt{}) {
+		return
+	}
+	show := func(text string) string { return term.Safe(strings.ReplaceAll(text, "\t", " ")) }
+	before, marked := show(strings.TrimLeft(f.Excerpt.Before, " \t")), show(f.Excerpt.Marked)
+	number := strconv.Itoa(f.Position.Line)
+	out.WriteString(palette.Paint(term.Faint, "  "+number+" | ") + before + marked + show(f.Excerpt.After) + "\n")
+	out.WriteString(palette.Paint(term.Faint, strings.Repeat(" ", len(number)+2)+" | ") + strings.Repeat(" ", term.Width(before)))
+	out.WriteString(palette.Paint(severityStyles[f.Severity], strings.Repeat("^", max(term.Width(marked), 1))) + "\n")
 }

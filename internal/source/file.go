@@ -50,7 +50,6 @@ func Open(path string) (*File, error) {
 // Read reads a stream to its end.
 func Read(name string, r io.Reader) (*File, error) {
 	var info fs.FileInfo
-	var raw bytes.Buffer
 	tooLarge := Errorf(Position{File: name}, "larger than the limit of %d MiB", MaxBytes>>20)
 	if f, ok := r.(*os.File); ok {
 		if stat, err := f.Stat(); err == nil && stat.Mode().IsRegular() {
@@ -58,20 +57,30 @@ func Read(name string, r io.Reader) (*File, error) {
 				return nil, tooLarge
 			}
 			info = stat
-			raw.Grow(int(stat.Size()) + bytes.MinRead)
 		}
 	}
-	if _, err := raw.ReadFrom(io.LimitReader(r, MaxBytes+1)); err != nil {
+	raw, err := readAll(io.LimitReader(r, MaxBytes+1), info)
+	if err != nil {
 		return nil, pathError(name, err)
 	}
-	if raw.Len() > MaxBytes {
+	if len(raw) > MaxBytes {
 		return nil, tooLarge
 	}
-	file, err := New(name, raw.Bytes())
+	file, err := New(name, raw)
 	if err == nil {
 		file.info = info
 	}
 	return file, err
+}
+
+// readAll allocates once if info gives the size.
+func readAll(r io.Reader, info fs.FileInfo) ([]byte, error) {
+	if info == nil {
+		return io.ReadAll(r)
+	}
+	raw := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err := raw.ReadFrom(r)
+	return raw.Bytes(), err
 }
 
 // New makes a File of bytes. It refuses bytes that are not text, and text

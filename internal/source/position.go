@@ -2,6 +2,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 )
@@ -22,6 +23,11 @@ func (p Position) String() string {
 		}
 	}
 	return text
+}
+
+// Compare orders positions by file, line and column.
+func (p Position) Compare(other Position) int {
+	return cmp.Or(cmp.Compare(p.File, other.File), p.Line-other.Line, p.Column-other.Column)
 }
 
 // Error is a fault in the user's input.

@@ -5,7 +5,9 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 )
@@ -87,10 +89,11 @@ func (e Edit) Diff() (string, error) {
 	// Only the lines around each run of splices are compared, so time follows the size of the change.
 	for rest := e.Splices; len(rest) > 0; {
 		start := bytes.LastIndexByte(text[:rest[0].Start], '\n') + 1
-		end, run := start, 0
-		for ; run < len(rest) && (run == 0 || rest[run].Start < end || end == len(text)); run++ {
+		end, reach, run := start, rest[0].Start, 0 // a splice on the next line joins the run
+		for ; run < len(rest) && rest[run].Start <= reach; run++ {
 			if rest[run].End >= end {
 				end = endOfLine(text, rest[run].End)
+				reach = endOfLine(text, end)
 			}
 		}
 		for _, line := range udiff.Lines(string(text[start:end]), string(Apply(nil, text, start, end, rest[:run]))) {
@@ -98,7 +101,11 @@ func (e Edit) Diff() (string, error) {
 		}
 		rest = rest[run:]
 	}
-	return udiff.ToUnified(e.File.Name, e.File.Name, string(text), edits, udiff.DefaultContextLines)
+	name := filepath.ToSlash(filepath.Clean(e.File.Name))
+	if strings.Contains(name, " ") {
+		name += "\t" // or patch(1) takes the rest for a date
+	}
+	return udiff.ToUnified(name, name, string(text), edits, udiff.DefaultContextLines)
 }
 
 func endOfLine(text []byte, offset int) int {

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rivo/uniseg"
 	"golang.org/x/term"
 )
 
@@ -48,7 +49,11 @@ func (p Palette) Paint(style Style, text string) string {
 // Safe escapes the characters in users' text that a terminal would act on, line
 // breaks and the marks that reverse the direction of text among them.
 func Safe(text string) string {
-	if !strings.ContainsFunc(text, isUnsafe) {
+	first := 0
+	for first < len(text) && text[first] >= ' ' && text[first] < 0x7f {
+		first++
+	}
+	if !strings.ContainsFunc(text[first:], isUnsafe) {
 		return text
 	}
 	var safe strings.Builder
@@ -67,4 +72,52 @@ func isUnsafe(r rune) bool {
 		return r < ' ' || r == 0x7f
 	}
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == utf8.RuneError
+}
+
+// Width returns the number of columns that text takes on a terminal.
+func Width(text string) int {
+	if isASCII(text) {
+		return len(text)
+	}
+	return uniseg.StringWidth(text)
+}
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// Wrap breaks text into lines of at most width columns: at a space if it can,
+// and else after punctuation, as in a long path.
+func Wrap(text string, width int) []string {
+	var lines []string
+	for len(text) > width {
+		fits, used := 0, 0
+		if isASCII(text[:width+1]) {
+			fits, used = width, width
+		}
+		for state := -1; fits < len(text); {
+			cluster, _, columns, next := uniseg.FirstGraphemeClusterInString(text[fits:], state)
+			if used += columns; used > width && fits > 0 {
+				break
+			}
+			fits, state = fits+len(cluster), next
+		}
+		if fits == len(text) {
+			break
+		}
+		cut := strings.LastIndexByte(text[:fits+1], ' ')
+		if cut <= 0 {
+			cut = strings.LastIndexAny(text[:fits], "/.,:") + 1
+		}
+		if cut <= 0 {
+			cut = fits
+		}
+		lines, text = append(lines, text[:cut]), strings.TrimLeft(text[cut:], " ")
+	}
+	return append(lines, text)
 }

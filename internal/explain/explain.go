@@ -1,0 +1,139 @@
+// Package explain says what each probe will really do, and where each of its values comes from.
+package explain
+
+import (
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/secret"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Pod explains a pod. resolutions has one entry for each container, and policies holds the steps in them.
+func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) report.Pod {
+	explained := report.Pod{Workload: pod.Workload, Position: pod.Position, Platform: "kubernetes"}
+	if pod.Platform != nil {
+		explained.Platform = pod.Platform.Name
+	}
+	for i, c := range pod.Containers {
+		e := explainer{pod: pod, container: c, probes: resolutions[i].After, policies: policies}
+		container := report.Container{Name: c.Name, Sidecar: c.Role == probe.RoleSidecar}
+		for _, k := range [...]probe.Kind{probe.Startup, probe.Liveness, probe.Readiness} {
+			if p := e.probes[k]; p != nil {
+				container.Probes = append(container.Probes, e.probe(p))
+			}
+		}
+		if c.Role.TakesProbes() || container.Probes != nil {
+			explained.Containers = append(explained.Containers, container)
+		}
+	}
+	return explained
+}
+
+type explainer struct {
+	pod       *model.Pod
+	container *model.Container
+	probes    [3]*probe.Resolved
+	policies  *policy.Set
+}
+
+func (e *explainer) probe(p *probe.Resolved) report.Probe {
+	actions := p.EffectiveActions()
+	explained := report.Probe{
+		Kind: p.Kind, Handler: e.handler(p, actions), Numbers: make([]report.Value, 0, 6),
+		SetAt: e.container.SetAt(p.Kind, p),
+	}
+	explained.Effective.Handler = probe.HandlerOf(actions...)
+	if grpc := explained.Effective.GRPC; grpc != nil && grpc.Port != nil && grpc.Port.Type == intstr.String {
+		grpc.Port = nil // a name does not fit Kubernetes' shape there
+	}
+	for _, f := range probe.NumberFields() {
+		text := "unknown"
+		if value, known := p.Value(f); known {
+			text, explained.Effective.Timing = strconv.FormatInt(value, 10), explained.Effective.With(f, value)
+		} else if f == probe.FieldGracePeriod && !p.Unknown(f) {
+			continue
+		}
+		explained.Numbers = append(explained.Numbers, report.Value{Field: f, Text: text, Source: e.source(p, f)})
+	}
+	if schedule, known := p.Schedule(); known {
+		explained.Schedule = &schedule
+	}
+	explained.Meaning = e.meaning(p, explained.Schedule)
+	return explained
+}
+
+func (e *explainer) source(p *probe.Resolved, f probe.Field) report.Source {
+	from := p.Source(f)
+	source := report.Source{Layer: from.Layer}
+	switch {
+	case from.Step != nil:
+		at := e.policies.Position(from)
+		source.Name, source.File, source.Line = from.Step.Name, at.File, at.Line
+	case from.Layer != probe.LayerPlatformDefault:
+		at := e.container.Position(p.Kind, from.Key)
+		source.File, source.Line = at.File, at.Line
+	}
+	return source
+}
+
+// handler returns the handler's type, and then each of its fields that has a value.
+func (e *explainer) handler(p *probe.Resolved, actions []probe.Action) []report.Value {
+	var types []string
+	for i := range actions {
+		types = append(types, string(actions[i].Type))
+	}
+	values := append(make([]report.Value, 0, 4), report.Value{Field: probe.FieldHandler, Text: strings.Join(types, " and "), Source: e.source(p, probe.FieldHandler)})
+	if len(actions) == 0 {
+		if values[0].Text = "none"; p.Unknown(probe.FieldHandler) {
+			values[0].Text = "unknown"
+		}
+	}
+	if len(actions) != 1 {
+		return values
+	}
+	for _, f := range actions[0].Type.Fields() {
+		text := e.fieldText(&actions[0], f)
+		if p.Unknown(f) {
+			text = "unknown"
+		}
+		if text != "" {
+			values = append(values, report.Value{Field: f, Text: text, Source: e.source(p, f)})
+		}
+	}
+	return values
+}
+
+func (e *explainer) fieldText(a *probe.Action, f probe.Field) string {
+	var parts []string
+	switch {
+	case !a.Has(f):
+	case f == probe.FieldPort:
+		if number, named := e.container.PortNumber(a.Port.StrVal); named && a.Port.StrVal != "" {
+			return a.Port.StrVal + " (" + strconv.Itoa(int(number)) + ")"
+		}
+		return a.Port.String()
+	case f == probe.FieldCommand:
+		for _, argument := range secret.InCommand(a.Command) {
+			if argument == "" || strings.ContainsAny(argument, " \t\n\"'") {
+				argument = strconv.Quote(argument)
+			}
+			parts = append(parts, argument)
+		}
+		return strings.Join(parts, " ")
+	case f == probe.FieldHeaders:
+		for _, header := range a.Headers {
+			name, _, _ := strings.Cut(header.Name, ":")
+			parts = append(parts, name+": "+secret.HeaderValue(header.Name, header.Value))
+		}
+		return strings.Join(parts, ", ")
+	default:
+		return **a.Text(f)
+	}
+	return ""
+}

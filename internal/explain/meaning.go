@@ -1,0 +1,60 @@
+package explain
+
+import (
+	"strconv"
+
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/probe"
+)
+
+func seconds(n int64) string { return strconv.FormatInt(n, 10) + " s" }
+
+// either gives a time for attempts that fail at once, and for those that hang.
+func either(when func(probe.Failure) probe.Window) string {
+	return report.FormatWindow(when(probe.Failing)) + " (" + report.FormatWindow(when(probe.Hanging)) + " if it hangs)"
+}
+
+// meaning says what a probe does, in seconds.
+func (e *explainer) meaning(p *probe.Resolved, s *probe.Schedule) []string {
+	if s == nil {
+		return []string{"A timing is unknown or invalid, so no times can be given."}
+	}
+	held := e.probes[probe.Startup] != nil
+	sentences := make([]string, 0, 4)
+	if held && p.Kind != probe.Startup {
+		sentence := "Waits for the startup probe to pass."
+		if s.Delay > 0 {
+			sentence += " Its delay counts from the container's start, not from then."
+		}
+		sentences = append(sentences, sentence)
+	}
+
+	if p.Kind == probe.Readiness {
+		if !held {
+			sentences = append(sentences, "Healthy from the start: ready at "+report.FormatWindow(s.Ready())+".")
+		}
+		return append(sentences,
+			"Turns unhealthy: leaves Services after "+either(s.Verdict)+".",
+			"Recovers: rejoins them after "+report.FormatWindow(s.Recovery())+".")
+	}
+
+	if p.Kind == probe.Startup || !held {
+		sentences = append(sentences,
+			"May safely take "+seconds(s.SafeStart())+" to start.",
+			"Never turns healthy: killed at "+either(s.Kill)+".")
+	}
+	if p.Kind == probe.Liveness {
+		sentences = append(sentences, "Turns unhealthy: killed after "+either(s.Verdict)+".")
+	} else if e.probes[probe.Liveness] != nil || e.probes[probe.Readiness] != nil {
+		sentences = append(sentences, "Holds back the other probes until it passes, and then never runs again.")
+	}
+	grace, own := p.Value(probe.FieldGracePeriod)
+	if !own {
+		grace = e.pod.GraceSeconds
+	}
+	if e.pod.Platform == nil {
+		// The kubelet never waits less than 2 s.
+		sentences = append(sentences, "A kill is SIGTERM, and SIGKILL "+seconds(max(grace, 2))+" later.")
+	}
+	return sentences
+}

@@ -1,0 +1,125 @@
+// Package input turns files into pods, and ties together what one document says about another.
+package input
+
+import (
+	"slices"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/manifest"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/parallel"
+	"github.com/probesmith/probesmith/internal/source"
+)
+
+// Input is the units of some files. They are parsed when visited and dropped
+// afterwards, so memory follows the size of the text, not of the trees.
+type Input struct {
+	Files []*source.File
+	// Progress, if set, is told the size of each unit that has been visited.
+	Progress func(bytes int)
+
+	options Options
+	spans   []document.Span
+	// kept holds some of the documents that the survey has parsed.
+	kept  []*parsed
+	index index
+}
+
+// Options say how to read an input.
+type Options struct {
+	// Namespace is that of an object with none. If it is empty too, the object is in any.
+	Namespace string
+	// Services ties Services to the containers that they select.
+	Services bool
+}
+
+// parsed is a document and the objects in it.
+type parsed struct {
+	doc     *document.Document
+	objects []*manifest.Object
+}
+
+// New splits files into units.
+func New(files []*source.File, options Options) *Input {
+	split := make([][]document.Span, len(files))
+	parallel.For(len(files), func(i int) { split[i] = document.Split(files[i]) })
+	in := &Input{Files: files, options: options, spans: slices.Concat(split...)}
+	in.kept = make([]*parsed, len(in.spans))
+	in.survey()
+	return in
+}
+
+// Bytes returns the size of the text.
+func (in *Input) Bytes() (total int) {
+	for _, file := range in.Files {
+		total += len(file.Text)
+	}
+	return total
+}
+
+func (in *Input) parse(i int) (*parsed, error) {
+	doc, err := in.spans[i].Parse()
+	if err != nil {
+		return nil, err
+	}
+	objects := manifest.Objects(doc, in.options.Namespace)
+	if err := doc.CheckRendered(); err != nil && objects != nil {
+		return nil, err
+	}
+	return &parsed{doc, objects}, nil
+}
+
+// Map calls visit, on every core, for each unit that can be read, and returns
+// the results in order. It also returns the first error of each file that has one.
+func Map[Result any](in *Input, visit func(*model.Unit) Result) ([]Result, []error) {
+	results, failures := make([]Result, len(in.spans)), make([]error, len(in.spans))
+	parallel.For(len(in.spans), func(i int) {
+		p := in.kept[i]
+		if in.kept[i] = nil; p == nil {
+			p, failures[i] = in.parse(i)
+		}
+		if p != nil {
+			results[i] = visit(in.unit(p))
+		}
+		if in.Progress != nil {
+			in.Progress(in.spans[i].End - in.spans[i].Start)
+		}
+	})
+	var errs []error
+	var failed *source.File
+	for i, err := range failures {
+		if file := in.spans[i].File; err != nil && file != failed {
+			errs, failed = append(errs, err), file
+		}
+	}
+	return results, errs
+}
+
+func (in *Input) unit(p *parsed) *model.Unit {
+	draft := p.doc.Draft()
+	unit := &model.Unit{Edits: func() ([]source.Edit, error) {
+		splices, err := draft.Splices()
+		return []source.Edit{{File: p.doc.File(), Splices: splices}}, err
+	}}
+	for _, object := range p.objects {
+		for _, spec := range object.Pods {
+			pod := spec.Read(draft)
+			in.index.relate(pod, object)
+			unit.Pods = append(unit.Pods, pod)
+		}
+	}
+	return unit
+}
+
+// Gather returns one edit for each file, in order, made of the units' edits.
+func (in *Input) Gather(parts []source.Edit) []source.Edit {
+	splices := map[*source.File][]source.Splice{}
+	for _, part := range parts {
+		splices[part.File] = append(splices[part.File], part.Splices...)
+	}
+	edits := make([]source.Edit, len(in.Files))
+	for i, file := range in.Files {
+		edits[i] = source.Edit{File: file, Splices: splices[file]}
+	}
+	return edits
+}

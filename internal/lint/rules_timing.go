@@ -1,0 +1,152 @@
+package lint
+
+import (
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// timingRules are about the numbers of a probe.
+var timingRules = []*Rule{
+	{
+		Rule: report.Rule{
+			Name: "liveness-tight-timeout", Severity: probe.SeverityWarning,
+			Summary: "A liveness probe has one second to get its answer",
+			Reason:  "A container that is throttled, or collects garbage, misses that and is killed while it is merely busy. It is a warning with a CPU limit of 500m or less, and otherwise info. A TCP probe is not reported, because the kernel answers it.",
+			Hint:    "raise timeoutSeconds",
+		},
+		Bad:       "resources: {limits: {cpu: 200m}}\nlivenessProbe:\n  httpGet: {port: 8080}",
+		Good:      "resources: {limits: {cpu: 200m}}\nlivenessProbe:\n  httpGet: {port: 8080}\n  timeoutSeconds: 5",
+		eachProbe: scheduled(probe.Liveness, livenessTightTimeout),
+	},
+	{
+		Rule: report.Rule{
+			Name: "liveness-no-start-allowance", Severity: probe.SeverityWarning,
+			Summary: "Liveness can kill the container before it is expected to be ready",
+			Reason:  "With no startup probe, liveness limits the time to start. It is a warning if that is no more than the readiness delay, and info if a StatefulSet has under 60 s.",
+			Hint:    "add a startup probe: patch --set startup.from=liveness --set startup.budgetSeconds=300",
+		},
+		Bad:       "livenessProbe:\n  tcpSocket: {port: 8080}\nreadinessProbe:\n  tcpSocket: {port: 8080}\n  initialDelaySeconds: 60",
+		Good:      "livenessProbe:\n  tcpSocket: {port: 8080}\n  initialDelaySeconds: 60\nreadinessProbe:\n  tcpSocket: {port: 8080}\n  initialDelaySeconds: 60",
+		eachProbe: scheduled(probe.Liveness, livenessNoStartAllowance),
+	},
+	{
+		Rule: report.Rule{
+			Name: "startup-adds-nothing", Severity: probe.SeverityInfo,
+			Summary: "A startup probe allows little time, or less than liveness would",
+			Reason:  "With the defaults it allows 20 s, the same as no startup probe. A sidecar's is not reported, because it is there to hold back the other containers.",
+			Hint:    "raise failureThreshold, or set budgetSeconds in a policy",
+		},
+		Bad:       "startupProbe:\n  tcpSocket: {port: 8080}",
+		Good:      "startupProbe:\n  tcpSocket: {port: 8080}\n  failureThreshold: 30",
+		eachProbe: scheduled(probe.Startup, startupAddsNothing),
+	},
+	{
+		Rule: report.Rule{
+			Name: "startup-over-deadline", Severity: probe.SeverityInfo,
+			Summary: "A startup probe allows more time than its Deployment's rollout does",
+			Reason:  "A pod that uses that time fails the rollout with ProgressDeadlineExceeded while it is still starting. The deadline is 600 s unless it is set.",
+			Hint:    "raise spec.progressDeadlineSeconds",
+		},
+		Bad:       "startupProbe:\n  tcpSocket: {port: 8080}\n  failureThreshold: 90",
+		Good:      "startupProbe:\n  tcpSocket: {port: 8080}\n  failureThreshold: 60",
+		eachProbe: scheduled(probe.Startup, startupOverDeadline),
+	},
+	{
+		Rule: report.Rule{
+			Name: "timeout-over-period", Severity: probe.SeverityInfo,
+			Summary: "A timeout is longer than the period",
+			Reason:  "Attempts never overlap, so when they hang the timeout sets the pace, and the verdict comes later than the period suggests.",
+			Hint:    "lengthen periodSeconds, or shorten timeoutSeconds",
+		},
+		Bad:       "readinessProbe:\n  tcpSocket: {port: 8080}\n  timeoutSeconds: 15",
+		Good:      "readinessProbe:\n  tcpSocket: {port: 8080}\n  timeoutSeconds: 10",
+		eachProbe: timeoutOverPeriod,
+	},
+	{
+		Rule: report.Rule{
+			Name: "slow-liveness-kill", Severity: probe.SeverityInfo,
+			Summary: "A hung container lingers for the pod's long grace period",
+			Reason:  "After a liveness failure the kubelet waits the pod's grace period, here 300 s or more, before SIGKILL. A database may want that.",
+			Hint:    "give the liveness probe its own terminationGracePeriodSeconds",
+		},
+		Bad:       "kind: Pod\nspec:\n  terminationGracePeriodSeconds: 3600\n  containers:\n    - name: app\n      livenessProbe:\n        tcpSocket: {port: 8080}",
+		Good:      "kind: Pod\nspec:\n  terminationGracePeriodSeconds: 3600\n  containers:\n    - name: app\n      livenessProbe:\n        tcpSocket: {port: 8080}\n        terminationGracePeriodSeconds: 30",
+		eachProbe: scheduled(probe.Liveness, slowLivenessKill),
+	},
+}
+
+// scheduled runs a rule on probes of one kind whose timings are known. In a
+// fragment with no handler they are not: the base supplies those left out.
+func scheduled(k probe.Kind, rule func(*check, probe.Schedule)) func(*check) {
+	return func(c *check) {
+		if c.probe.Kind != k || len(c.probe.Actions) == 0 {
+			return
+		}
+		if schedule, known := c.probe.Schedule(); known {
+			rule(c, schedule)
+		}
+	}
+}
+
+func livenessTightTimeout(c *check, s probe.Schedule) {
+	handler := c.probe.Actions[0].Type
+	if s.Timeout != 1 || handler == probe.HandlerTCPSocket {
+		return
+	}
+	if limit, err := resource.ParseQuantity(c.container.CPULimit); err == nil && limit.Sign() > 0 && limit.MilliValue() <= 500 {
+		c.report(string(probe.FieldTimeout), "liveness allows 1 s for an answer from a container that is throttled at %s CPU", c.container.CPULimit)
+	} else if handler != probe.HandlerExec { // exec-timeout speaks for those
+		c.report(string(probe.FieldTimeout), "liveness allows 1 s for an answer").Severity = probe.SeverityInfo
+	}
+}
+
+func livenessNoStartAllowance(c *check, s probe.Schedule) {
+	if c.probes[probe.Startup] != nil {
+		return
+	}
+	var readyAfter int64
+	if readiness := c.probes[probe.Readiness]; readiness != nil {
+		readyAfter, _ = readiness.Value(probe.FieldInitialDelay)
+	}
+	switch safe := s.SafeStart(); {
+	case readyAfter > 0 && safe <= readyAfter:
+		c.report("", "liveness can kill the container after %d s, and readiness does not even try it before %d s", safe, readyAfter)
+	case c.pod.Kind == "StatefulSet" && safe < 60:
+		c.report("", "the container has %d s to start, which may not cover a recovery of its data", safe).Severity = probe.SeverityInfo
+	}
+}
+
+func startupAddsNothing(c *check, s probe.Schedule) {
+	if c.container.Role == probe.RoleSidecar {
+		return
+	}
+	if liveness := c.probes[probe.Liveness]; liveness != nil {
+		if without, known := liveness.Schedule(); known && s.SafeStart() < without.SafeStart() {
+			c.report("", "the startup probe allows %d s, and liveness alone would allow %d s", s.SafeStart(), without.SafeStart())
+			return
+		}
+	}
+	if s.SafeStart() <= 30 {
+		c.report("", "the startup probe allows only %d s", s.SafeStart())
+	}
+}
+
+func startupOverDeadline(c *check, s probe.Schedule) {
+	if deadline := c.pod.DeadlineSeconds; deadline > 0 && s.SafeStart() > deadline {
+		c.report("", "the startup probe allows %d s, and the rollout fails after %d s", s.SafeStart(), deadline)
+	}
+}
+
+func timeoutOverPeriod(c *check) {
+	if s, known := c.probe.Schedule(); known && s.Timeout > s.Period && len(c.probe.Actions) > 0 {
+		c.report(string(probe.FieldTimeout), "the timeout of %d s is longer than the period of %d s", s.Timeout, s.Period)
+	}
+}
+
+func slowLivenessKill(c *check, _ probe.Schedule) {
+	if c.probe.TerminationGracePeriodSeconds == nil && c.pod.GraceSeconds >= 300 {
+		c.report("", "a hung container is restarted only %d s after liveness fails", c.pod.GraceSeconds)
+	}
+}

@@ -1,0 +1,70 @@
+package manifest
+
+import (
+	"fmt"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/suggest"
+	"github.com/probesmith/probesmith/probe"
+)
+
+var probeKeys = []string{probe.Liveness.Key(), probe.Readiness.Key(), probe.Startup.Key()}
+
+// remarks finds the probes that are not read as probes: null, misspelt or misplaced ones.
+func (p *Pod) remarks(sites []*Site) []report.Finding {
+	doc := p.Object.Doc
+	var findings []report.Finding
+	add := func(key *document.Node, k probe.Kind, f report.Finding) {
+		f.Position, f.Excerpt, f.Probe = doc.Position(key), doc.Quote(key), k.String()
+		if f.Rule == "" {
+			f.Rule, f.Severity, f.Rejected, f.Field = string(probe.CodeUnknownField), probe.SeverityError, true, document.Text(key)
+		}
+		findings = append(findings, f)
+	}
+
+	for _, site := range sites {
+		for key, value := range document.Entries(site.Node) {
+			name := document.Text(key)
+			k, exact := probeNamed(name)
+			switch {
+			case k == noProbe:
+			case !exact:
+				add(key, k, report.Finding{
+					Container: site.container.Name,
+					Message:   fmt.Sprintf("a container has no field %q", name), Hint: "did you mean " + k.Key() + "?",
+				})
+			case document.TypeOf(value) == document.Null && !site.container.Fragment:
+				add(key, k, report.Finding{
+					Rule: "null-probe", Severity: probe.SeverityInfo, Container: site.container.Name,
+					Message: name + " is null, so there is no such probe",
+				})
+			}
+		}
+	}
+	// An operator's resource may well have probes beside its containers.
+	if !p.Object.isFragment("any") {
+		for _, k := range probe.Kinds() {
+			if key, _ := document.Entry(p.Spec, k.Key()); key != nil {
+				add(key, k, report.Finding{Message: k.Key() + " stands in the pod's spec, and belongs to a container", Hint: "indent it under the container"})
+			}
+		}
+	}
+	return findings
+}
+
+const noProbe = probe.Kind(255)
+
+// probeNamed returns the probe that a container's key names, exactly or within two edits.
+func probeNamed(key string) (k probe.Kind, exact bool) {
+	switch key {
+	case "name", "image", "imagePullPolicy", "command", "args", "env", "ports", "resources", "volumeMounts", "securityContext":
+		return noProbe, false // the commonest keys are spared the search
+	}
+	near, found := suggest.Nearest(key, probeKeys, 2)
+	if !found {
+		return noProbe, false
+	}
+	k, _ = probe.ParseKind(near)
+	return k, near == key
+}

@@ -1,0 +1,96 @@
+package manifest
+
+import (
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/probeyaml"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Site is the [model.Site] of a container in a pod spec.
+type Site struct {
+	Object *Object
+	Node   *document.Node
+
+	pod       *Pod
+	list      string
+	index     int
+	draft     *document.Draft
+	container *model.Container
+}
+
+func (s *Site) path() document.Path { return s.pod.Path.Key(s.list).Index(s.index) }
+
+func (s *Site) locate(k probe.Kind, path string, part model.Part) *document.Node {
+	place := document.Place{Value: s.Node}
+	if key, value := document.Entry(s.Node, "name"); key != nil {
+		place = document.Place{Key: key, Value: value}
+	}
+	if key, value := document.Entry(s.Node, k.Key()); key != nil && part != model.Name {
+		return document.Place{Key: key, Value: value}.Locate(path, part == model.Value)
+	}
+	return place.Culprit()
+}
+
+// Position implements [model.Site].
+func (s *Site) Position(k probe.Kind, path string) source.Position {
+	return s.Object.Doc.Position(s.locate(k, path, model.Key))
+}
+
+// Quote implements [model.Site].
+func (s *Site) Quote(k probe.Kind, path string, part model.Part) (source.Position, source.Excerpt) {
+	n := s.locate(k, path, part)
+	return s.Object.Doc.Position(n), s.Object.Doc.Quote(n)
+}
+
+// SetAt implements [model.Site].
+func (s *Site) SetAt(k probe.Kind, _ *probe.Resolved) report.SetAt {
+	item := "[name=" + s.container.Name + "]"
+	if s.container.Name == "" {
+		item = document.Path{}.Index(s.index).String()
+	}
+	return report.SetAt{
+		Kind: s.Object.Kind, Name: s.Object.Name,
+		Path: s.pod.Path[len(s.Object.Path):].Key(s.list).String() + item + "." + k.Key(),
+	}
+}
+
+// Write implements [model.Site].
+func (s *Site) Write(r *probe.Resolution) []probe.Diagnostic {
+	for _, k := range probe.Kinds() {
+		if !r.Changed(k) {
+			continue
+		}
+		container := s.draft.Open(s.path())
+		if r.After[k] == nil {
+			container.Delete(k.Key())
+			continue
+		}
+		written := probeyaml.Write(document.Get(s.Node, k.Key()), s.container.Probes[k], &r.After[k].Written)
+		container.SetAt(placeForProbe(container), k.Key(), written)
+	}
+	return nil
+}
+
+// placeForProbe returns the index after the container's last probe, or else its end.
+func placeForProbe(container document.MapBuilder) int {
+	last := -1
+	for _, k := range probe.Kinds() {
+		last = max(last, container.Index(k.Key()))
+	}
+	if last < 0 {
+		return container.Len()
+	}
+	return last + 1
+}
+
+// Repair implements [model.Site].
+func (s *Site) Repair(k probe.Kind, allowed func(probe.Code) bool) []string {
+	fixed, paths := probeyaml.Repair(document.Get(s.Node, k.Key()), allowed)
+	if paths != nil {
+		s.draft.Open(s.path()).Set(k.Key(), fixed)
+	}
+	return paths
+}

@@ -1,0 +1,97 @@
+// Package model is what every command sees of its input, whichever kind of
+// file or API that came from: pods, their containers, and where each is written.
+package model
+
+import (
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Unit is a part of the input that is read and edited on its own, such as one YAML document.
+type Unit struct {
+	Pods []*Pod
+	// Edits returns what the calls to the containers' [Site.Write] and [Site.Repair] come to.
+	Edits func() ([]source.Edit, error)
+}
+
+// Pod is containers that run together.
+type Pod struct {
+	policy.Subject
+	// Platform is nil for Kubernetes.
+	Platform   *probe.Platform
+	Position   source.Position
+	Containers []*Container
+
+	// IsPod says that the object is a Pod itself, and no template.
+	IsPod bool
+	// GraceSeconds is the time between SIGTERM and SIGKILL, where a probe sets none.
+	GraceSeconds int64
+	// DeadlineSeconds is how long a rollout may make no progress, or zero.
+	DeadlineSeconds int64
+	// Ignored names the rules that an annotation switches off.
+	Ignored []string
+	// Remarks returns what only the reader can see to be wrong, such as a misspelt key. It may be nil.
+	Remarks func() []report.Finding
+}
+
+// Resolve returns, for each container, its probes with no policy applied.
+func (p *Pod) Resolve() []probe.Resolution {
+	resolutions := make([]probe.Resolution, len(p.Containers))
+	for i, c := range p.Containers {
+		resolutions[i] = probe.Resolve(p.Platform, &c.Container)
+	}
+	return resolutions
+}
+
+// Container is a container, what the rules need to know of it, and where it is written.
+type Container struct {
+	probe.Container
+	Site
+
+	Image string
+	// Arguments returns the container's command and its args. It may be nil.
+	Arguments func() []string
+	// CPULimit is a Kubernetes quantity, or empty.
+	CPULimit string
+	// Fragment says that something else fills in what is missing, as in a patch or an operator's resource.
+	Fragment bool
+	// Service names a Service that sends traffic to the container. It may be nil.
+	Service func() string
+}
+
+// Site is the place where a container is written. Paths lead from a probe and
+// have Kubernetes' names, as in "httpGet.port". For one that is not written,
+// the nearest thing above it answers.
+type Site interface {
+	// Position returns where the key at a path is.
+	Position(k probe.Kind, path string) source.Position
+	// Quote returns the place of a key or a value, and its line with any secret masked.
+	Quote(k probe.Kind, path string, part Part) (source.Position, source.Excerpt)
+	// SetAt says where a probe is to be changed.
+	SetAt(k probe.Kind, resolved *probe.Resolved) report.SetAt
+	// Write notes the probes that a resolution changes, and returns what cannot be written.
+	Write(*probe.Resolution) []probe.Diagnostic
+	// Repair notes the fixes that have one right answer, among those of the codes allowed. It returns their paths.
+	Repair(k probe.Kind, allowed func(probe.Code) bool) []string
+}
+
+// Part is what a finding points at.
+type Part uint8
+
+// The parts.
+const (
+	Key Part = iota
+	Value
+	// Name is the container's name. The probe and the path do not count.
+	Name
+)
+
+// Excuses reports whether a fault is only a fragment's lack of what something else supplies.
+func (c *Container) Excuses(d *probe.Diagnostic) bool {
+	if !c.Fragment || d.Cause.Step != nil {
+		return false
+	}
+	return d.Lack || d.Path == "$patch" || d.Path == "$retainKeys" || (d.Code == probe.CodePortNameUnresolved && (c.Image == "" || c.Ports == nil))
+}

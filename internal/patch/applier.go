@@ -1,0 +1,68 @@
+package patch
+
+import (
+	"sync"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Applier runs policies on pods, and remembers enough to tell which overrides
+// found nothing. It is safe for several goroutines.
+type Applier struct {
+	Policies *policy.Set
+	usage    *policy.Usage
+
+	mutex   sync.Mutex
+	present []present
+}
+
+// NewApplier returns an Applier that has seen no pod.
+func NewApplier(policies *policy.Set) *Applier {
+	return &Applier{Policies: policies, usage: policy.NewUsage(policies)}
+}
+
+// Resolve returns a resolution for each of the pod's containers, and the refusals and warnings among them.
+func (a *Applier) Resolve(pod *model.Pod) ([]probe.Resolution, []report.Finding) {
+	entries := a.Policies.For(&pod.Subject)
+	resolutions := make([]probe.Resolution, len(pod.Containers))
+	var findings []report.Finding
+	for i, c := range pod.Containers {
+		steps := policy.Steps(entries, &c.Container)
+		resolutions[i] = probe.Resolve(pod.Platform, &c.Container, steps...)
+		a.usage.Note(steps, resolutions[i].Missed)
+		findings = a.appendFindings(findings, pod, c, resolutions[i].Diagnostics)
+	}
+	seen := presentIn(pod)
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.present = append(a.present, seen)
+	return resolutions, findings
+}
+
+// appendFindings presents diagnostics, each with the override that caused it.
+func (a *Applier) appendFindings(findings []report.Finding, pod *model.Pod, c *model.Container, diagnostics []probe.Diagnostic) []report.Finding {
+	for i := range diagnostics {
+		d := &diagnostics[i]
+		if d.Severity != probe.SeverityError && c.Excuses(d) {
+			continue
+		}
+		f := report.FromDiagnostic(d, pod.Workload, c.Position(d.Kind, d.Path))
+		if entry := a.Policies.EntryOf(d.Cause.Step); entry != nil {
+			note := "caused by "
+			if d.Severity == probe.SeverityError {
+				note = "refused: "
+			}
+			if entry.Policy.Scope != policy.ScopeCommandLine {
+				note += "policy " + entry.Policy.Name + " at "
+			}
+			f.Notes = []string{note + a.Policies.Position(d.Cause).String()}
+		} else if d.Cause.Step == nil && d.Severity == probe.SeverityWarning {
+			f.Notes = []string{"the input already had this fault"}
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}

@@ -1,0 +1,148 @@
+package report
+
+import (
+	"bufio"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"html"
+	"io"
+	"strconv"
+
+	"github.com/probesmith/probesmith/internal/term"
+)
+
+var (
+	//go:embed page.css
+	pageStyle string
+	//go:embed page.js
+	pageScript string
+)
+
+// markup is HTML that the program wrote. A string variable does not convert to
+// it by itself, so users' text can reach the page only through htmlPage.text.
+// html/template would give the same safety at several times the cost of the parse.
+type markup string
+
+type htmlPage struct{ out *bufio.Writer }
+
+func (h htmlPage) raw(m markup) { h.out.WriteString(string(m)) }
+
+// text writes escaped text between two pieces of markup.
+func (h htmlPage) text(open markup, text string, closer markup) {
+	h.raw(open)
+	h.out.WriteString(html.EscapeString(term.Safe(text)))
+	h.raw(closer)
+}
+
+// HTML writes the explanation as one page that needs nothing else.
+func (e *Explanation) HTML(w io.Writer) error {
+	h := htmlPage{bufio.NewWriterSize(w, 1<<16)}
+	var counts Counts
+	for i := range e.Pods {
+		counts = counts.plus(Tally(e.Pods[i].Findings))
+	}
+	hash := sha256.Sum256([]byte(pageScript))
+	h.raw("<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n")
+	h.text(`<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-`,
+		base64.StdEncoding.EncodeToString(hash[:]), `'">`)
+	h.raw("\n<title>Probes explained</title>\n<style>" + markup(pageStyle) + "</style></head><body>\n<header><h1>Probes explained</h1>")
+	h.text("<p>", e.Checked.String()+": "+counts.String(), "</p>")
+	h.raw(`<form role="search"><input id="filter" type="search" placeholder="Workload, container, file or rule" aria-label="Filter">` +
+		`<select id="severity" aria-label="Severity"><option value="">All workloads</option><option value=".error">With errors</option>` +
+		`<option value=".error,.warning">With errors or warnings</option></select><output id="shown" aria-live="polite"></output></form></header>` +
+		`<main><p class="legend">Timelines show a container that never turns healthy:<i class="waits"></i>waits<i class="fails"></i>fails` +
+		`<i class="kills"></i>kills<i class="held"></i>held back by the startup probe. The kubelet may add up to 2 s.</p>` + "\n")
+	for i := range e.Pods {
+		h.pod(&e.Pods[i])
+	}
+	h.raw("</main><script>" + markup(pageScript) + "</script></body></html>\n")
+	return h.out.Flush()
+}
+
+func (h htmlPage) pod(pod *Pod) {
+	h.text("<section><h2>", pod.Workload.String(), " ")
+	h.text("<small>", pod.Position.File, "</small></h2>")
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		h.text("<h3>", c.Name, " ")
+		if c.Sidecar {
+			h.raw("<small>sidecar</small> ")
+		}
+		if len(c.Probes) == 0 {
+			h.raw("<small>no probes</small></h3>")
+			continue
+		}
+		h.raw("</h3>")
+		h.timeline(c.timeline())
+		h.raw(`<div class="probes">`)
+		for j := range c.Probes {
+			h.probe(&c.Probes[j], pod.Position.File)
+		}
+		h.raw("</div>")
+	}
+	for i := range pod.Findings {
+		h.finding(&pod.Findings[i])
+	}
+	h.raw("</section>\n")
+}
+
+func (h htmlPage) probe(p *Probe, file string) {
+	h.text("<article><h4>", p.Kind.String(), "</h4><table>")
+	for _, values := range [...][]Value{p.Handler, p.Numbers} {
+		for i := range values {
+			v := &values[i]
+			h.text(`<tr class="`, string(v.Source.Layer), `">`)
+			h.text("<th>", string(v.Field), "")
+			h.text("<td>", v.Text, "")
+			h.text("<td>", v.Source.describe(file), "")
+		}
+	}
+	h.raw("</table>")
+	for _, sentence := range p.Meaning {
+		h.text("<p>", sentence, "</p>")
+	}
+	h.text("<footer>", p.SetAt.describe(), "</footer></article>")
+}
+
+func (h htmlPage) timeline(t timeline) {
+	if len(t.lanes) == 0 {
+		return
+	}
+	segment := func(class markup, from, to int64) {
+		if to > from {
+			h.raw(`<i class="` + class)
+			h.text(`" style="flex:`, strconv.Itoa(max(t.scale(to-from, 1000), 5)), `"></i>`)
+		}
+	}
+	h.raw(`<div class="timeline">`)
+	for _, l := range t.lanes {
+		h.text("<span>", l.kind.String(), "</span><div>")
+		if l.held {
+			segment("held", 0, t.seconds)
+		} else {
+			segment("waits", 0, l.waits)
+			segment("fails", l.waits, l.kills)
+			segment("kills", l.kills, l.ends)
+		}
+		h.text("</div><span>", l.outcome, "</span>")
+	}
+	h.text(`<p><span>0</span><span>`, strconv.FormatInt(t.seconds, 10), " s</span></p></div>")
+}
+
+func (h htmlPage) finding(f *Finding) {
+	h.text(`<p class="finding `, string(f.Severity), `">`)
+	h.text("<b>", string(f.Severity), "</b> ")
+	where := f.Container
+	if where != "" && f.Probe != "" {
+		where += ", "
+	}
+	h.text("", where+f.Probe+": "+f.Message, " ")
+	h.text("<code>", f.Rule, "</code>")
+	if f.Position.Line > 0 {
+		h.text("<br><small>Line ", strconv.Itoa(f.Position.Line), ". ")
+	} else {
+		h.raw("<br><small>")
+	}
+	h.text("Hint: ", f.Hint, "</small></p>")
+}

@@ -1,0 +1,96 @@
+package report
+
+import (
+	"io"
+
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/probe"
+)
+
+type (
+	jsonContainer struct {
+		Workload  policy.Workload `json:"workload"`
+		Container string          `json:"container"`
+	}
+	jsonProbe struct {
+		jsonContainer
+		Probe     string      `json:"probe"`
+		Platform  string      `json:"platform"`
+		Effective *Effective  `json:"effective"`
+		Sources   jsonSources `json:"sources"`
+		Timing    jsonTiming  `json:"timing"`
+		SetAt     *SetAt      `json:"setAt"`
+	}
+	jsonSources struct {
+		Handler   *Source `json:"handler"`
+		Delay     *Source `json:"initialDelaySeconds"`
+		Period    *Source `json:"periodSeconds"`
+		Timeout   *Source `json:"timeoutSeconds"`
+		Successes *Source `json:"successThreshold"`
+		Failures  *Source `json:"failureThreshold"`
+		Grace     *Source `json:"terminationGracePeriodSeconds,omitempty"`
+	}
+	jsonTiming struct {
+		SafeStart *int64       `json:"safeStartSeconds,omitempty"`
+		Kill      *jsonWindows `json:"killSeconds,omitempty"`
+		Leave     *jsonWindows `json:"leaveServiceSeconds,omitempty"`
+		Rejoin    *[2]int64    `json:"rejoinServiceSeconds,omitempty"`
+	}
+	jsonWindows struct {
+		Failing [2]int64 `json:"failing"`
+		Hanging [2]int64 `json:"hanging"`
+	}
+)
+
+func pair(w probe.Window) [2]int64 { return [2]int64{w.Earliest, w.Latest} }
+
+func windows(of func(probe.Failure) probe.Window) *jsonWindows {
+	return &jsonWindows{pair(of(probe.Failing)), pair(of(probe.Hanging))}
+}
+
+func (p *Probe) jsonTiming() jsonTiming {
+	s := p.Schedule
+	switch {
+	case s == nil:
+		return jsonTiming{}
+	case p.Kind == probe.Readiness:
+		return jsonTiming{SafeStart: new(s.SafeStart()), Leave: windows(s.Verdict), Rejoin: new(pair(s.Recovery()))}
+	}
+	return jsonTiming{SafeStart: new(s.SafeStart()), Kill: windows(s.Kill)}
+}
+
+func (p *Probe) jsonSources() jsonSources {
+	number := func(i int) *Source {
+		if i >= len(p.Numbers) {
+			return nil
+		}
+		return &p.Numbers[i].Source
+	}
+	return jsonSources{&p.Handler[0].Source, number(0), number(1), number(2), number(3), number(4), number(5)}
+}
+
+// JSON writes the explanation for a program.
+func (e *Explanation) JSON(w io.Writer) error {
+	j := newJSONWriter(w)
+	var bare []jsonContainer
+	j.raw(`{"probes": [`)
+	for _, pod := range e.Pods {
+		for _, c := range pod.Containers {
+			subject := jsonContainer{pod.Workload, c.Name}
+			if len(c.Probes) == 0 {
+				bare = append(bare, subject)
+			}
+			for i := range c.Probes {
+				p := &c.Probes[i]
+				writeItem(j, &jsonProbe{subject, p.Kind.String(), pod.Platform, &p.Effective, p.jsonSources(), p.jsonTiming(), &p.SetAt})
+			}
+		}
+	}
+	j.raw("],\n \"containersWithoutProbes\": [")
+	for i := range bare {
+		writeItem(j, &bare[i])
+	}
+	j.raw("],\n \"checked\": ")
+	writeValue(j, &e.Checked)
+	return j.close("}")
+}

@@ -1,0 +1,143 @@
+package report
+
+import (
+	"bufio"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/probe"
+)
+
+const (
+	pageWidth    = 80
+	fieldWidth   = 21
+	sourceColumn = 44
+	laneWidth    = 40
+	spaces       = "                                                                                "
+)
+
+// page writes lines of at most pageWidth columns.
+type page struct {
+	*bufio.Writer
+	palette term.Palette
+}
+
+func (p page) line(indent int, style term.Style, text string) {
+	for i, line := range term.Wrap(term.Safe(text), pageWidth-indent-2) {
+		p.WriteString(spaces[:indent+2*min(i, 1)])
+		if style != "" {
+			line = p.palette.Paint(style, line)
+		}
+		p.WriteString(line)
+		p.WriteByte('\n')
+	}
+}
+
+func (p page) padded(text string, width int) {
+	p.WriteString(text)
+	p.WriteString(spaces[:max(width-term.Width(text), 1)])
+}
+
+// Text writes the explanation for a terminal.
+func (e *Explanation) Text(w io.Writer) error {
+	p := page{bufio.NewWriterSize(w, 1<<16), term.PaletteFor(w)}
+	timelines := false
+	for i := range e.Pods {
+		pod := &e.Pods[i]
+		if i > 0 {
+			p.WriteByte('\n')
+		}
+		p.line(0, term.Bold, pod.Workload.String()+"  "+pod.Position.File)
+		for j := range pod.Containers {
+			timelines = p.container(pod, &pod.Containers[j]) || timelines
+		}
+	}
+	if timelines {
+		p.WriteString("\n")
+		p.line(0, term.Faint, "Timelines: . waits   - fails   X kills   ~ held back by the startup probe")
+		p.line(0, term.Faint, "Times count from the start of the process. The kubelet may add up to 2 s.")
+	}
+	return p.Flush()
+}
+
+// container reports whether it drew a timeline.
+func (p page) container(pod *Pod, c *Container) bool {
+	title := "container " + c.Name
+	if c.Sidecar {
+		title = "sidecar " + c.Name
+	}
+	if len(c.Probes) == 0 {
+		title += ": no probes"
+	}
+	p.line(2, term.Bold, title)
+	for i := range c.Probes {
+		shown := &c.Probes[i]
+		p.line(4, term.Cyan, shown.Kind.String())
+		p.values(shown.Handler, pod.Position.File)
+		p.values(shown.Numbers, pod.Position.File)
+		for _, sentence := range shown.Meaning {
+			p.line(6, "", sentence)
+		}
+		for j := range pod.Findings {
+			if f := &pod.Findings[j]; f.Severity == probe.SeverityError && f.Container == c.Name && f.Probe == shown.Kind.String() {
+				p.line(6, term.Red, "Error: "+f.Message+" ["+f.Rule+"]")
+			}
+		}
+		p.line(6, term.Faint, shown.SetAt.describe())
+	}
+	t := c.timeline()
+	if len(t.lanes) > 0 {
+		p.timeline(&t)
+	}
+	return len(t.lanes) > 0
+}
+
+// values writes a table of field, value and source. A source that does not fit goes below its value.
+func (p page) values(values []Value, file string) {
+	const indent = 6
+	for i := range values {
+		v := &values[i]
+		text, from := term.Safe(v.Text), term.Safe(v.Source.describe(file))
+		column := indent + max(fieldWidth, len(v.Field)+1)
+		p.WriteString(spaces[:indent])
+		p.padded(string(v.Field), column-indent)
+
+		if end := max(column+term.Width(text)+2, sourceColumn); end+term.Width(from) <= pageWidth {
+			p.padded(text, end-column)
+			p.WriteString(p.palette.Paint(term.Faint, from))
+			p.WriteByte('\n')
+		} else {
+			p.WriteString(strings.Join(term.Wrap(text, pageWidth-column), "\n"+spaces[:column]) + "\n")
+			p.line(indent+2, term.Faint, "from "+from)
+		}
+	}
+}
+
+func (p page) timeline(t *timeline) {
+	const indent, labelWidth = 6, 10
+	p.line(4, term.Cyan, "if it never turns healthy")
+	for _, l := range t.lanes {
+		p.WriteString(spaces[:indent])
+		p.padded(l.kind.String(), labelWidth)
+		if l.held {
+			p.WriteString(strings.Repeat("~", laneWidth))
+		} else {
+			kills := t.scale(l.kills, laneWidth)
+			if l.ends > l.kills {
+				kills = min(kills, laneWidth-1) // however short the window, it shows
+			}
+			waits := min(t.scale(l.waits, laneWidth), kills)
+			p.WriteString(strings.Repeat(".", waits) + strings.Repeat("-", kills-waits) + p.palette.Paint(term.Red, strings.Repeat("X", laneWidth-kills)))
+		}
+		if room := pageWidth - indent - labelWidth - laneWidth - 1; len(l.outcome) > room {
+			p.WriteByte('\n')
+			p.line(indent+labelWidth, "", l.outcome)
+		} else {
+			p.WriteString(" " + l.outcome + "\n")
+		}
+	}
+	end := strconv.FormatInt(t.seconds, 10) + " s"
+	p.WriteString(spaces[:indent+labelWidth] + p.palette.Paint(term.Faint, "0"+spaces[:laneWidth-1-len(end)]+end) + "\n")
+}

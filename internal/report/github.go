@@ -1,0 +1,53 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// A workflow command ends at a line break, which term.Safe has removed, and its properties at ":" and ",".
+// The runner also obeys an older form of command, "##[name]", anywhere in a line.
+var (
+	githubMessage  = strings.NewReplacer("%", "%25", "##[", "## [")
+	githubProperty = strings.NewReplacer("%", "%25", "##[", "## [", ":", "%3A", ",", "%2C")
+)
+
+// GitHub writes the findings as workflow commands, which GitHub Actions shows beside the code.
+func (r *Findings) GitHub(w io.Writer) error {
+	out := bufio.NewWriterSize(w, 1<<16)
+	files := map[string]string{}
+	write := func(f *Finding) {
+		level := string(f.Severity)
+		if f.Severity == probe.SeverityInfo {
+			level = "notice"
+		}
+		p := f.Position
+		if files[p.File] == "" {
+			files[p.File] = githubProperty.Replace(term.Safe(filepath.ToSlash(relative(p.File))))
+		}
+		out.WriteString("::" + level + " ")
+		if p.Line > 0 {
+			out.WriteString("file=" + files[p.File] + ",line=" + strconv.Itoa(p.Line) + ",col=" + strconv.Itoa(p.Column) +
+				",endColumn=" + strconv.Itoa(p.Column+f.Excerpt.Columns) + ",")
+		}
+		message := f.sentence()
+		if p.Line == 0 && p.File != "" {
+			message = p.File + ": " + message
+		}
+		out.WriteString("title=" + cmp.Or(f.Rule, "unreadable") + "::" + githubMessage.Replace(term.Safe(message)) + "\n")
+	}
+	for _, err := range r.Unreadable {
+		write(new(FromError(err)))
+	}
+	for i := range r.List {
+		write(&r.List[i])
+	}
+	return out.Flush()
+}

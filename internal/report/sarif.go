@@ -1,0 +1,130 @@
+package report
+
+import (
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/version"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// These are the parts of SARIF 2.1.0 that are used.
+type (
+	sarifText struct {
+		Text string `json:"text"`
+	}
+	sarifRule struct {
+		ID            string    `json:"id"`
+		Short         sarifText `json:"shortDescription"`
+		Full          sarifText `json:"fullDescription"`
+		Help          sarifText `json:"help"`
+		Configuration struct {
+			Level string `json:"level"`
+		} `json:"defaultConfiguration"`
+	}
+	sarifResult struct {
+		RuleID    string          `json:"ruleId,omitempty"`
+		Level     string          `json:"level"`
+		Message   sarifText       `json:"message"`
+		Locations []sarifLocation `json:"locations,omitempty"`
+	}
+	sarifLocation struct {
+		Physical struct {
+			Artifact struct {
+				URI string `json:"uri"`
+			} `json:"artifactLocation"`
+			Region sarifRegion `json:"region,omitzero"`
+		} `json:"physicalLocation"`
+	}
+	sarifRegion struct {
+		StartLine   int `json:"startLine"`
+		StartColumn int `json:"startColumn,omitempty"`
+		EndColumn   int `json:"endColumn,omitempty"`
+	}
+)
+
+func sarifLevel(s probe.Severity) string {
+	if s == probe.SeverityInfo {
+		return "note"
+	}
+	return string(s)
+}
+
+// SARIF writes the findings for a code scanning service. It quotes no source.
+func (r *Findings) SARIF(w io.Writer) error {
+	j := newJSONWriter(w)
+	j.raw(`{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",` + "\n")
+	j.raw(` "runs": [{"columnKind": "unicodeCodePoints", "tool": {"driver": {"name": "probesmith", "version": `)
+	writeValue(j, new(version.String()))
+	j.raw(`, "rules": [`)
+	for _, rule := range r.Rules {
+		item := sarifRule{ID: rule.Name, Short: sarifText{rule.Summary}, Full: sarifText{rule.Reason}, Help: sarifText{rule.Hint}}
+		item.Configuration.Level = sarifLevel(rule.Severity)
+		writeItem(j, &item)
+	}
+
+	uris := map[string]string{}
+	writeResult := func(f *Finding) {
+		result := sarifResult{RuleID: f.Rule, Level: sarifLevel(f.Severity), Message: sarifText{sarifEscapes.Replace(f.sentence())}}
+		if file := f.Position.File; file != "" {
+			if uris[file] == "" {
+				uris[file] = fileURI(file)
+			}
+			var at sarifLocation
+			at.Physical.Artifact.URI = uris[file]
+			if p := f.Position; p.Line > 0 {
+				at.Physical.Region = sarifRegion{p.Line, p.Column, p.Column + f.Excerpt.Columns}
+			}
+			result.Locations = []sarifLocation{at}
+		}
+		writeItem(j, &result)
+	}
+	j.raw("]}},\n \"invocations\": [{\"executionSuccessful\": ")
+	writeValue(j, new(len(r.Unreadable) == 0))
+	j.raw(`, "toolExecutionNotifications": [`)
+	for _, err := range r.Unreadable {
+		writeResult(new(FromError(err)))
+	}
+	j.raw("]}],\n \"results\": [")
+	for i := range r.List {
+		writeResult(&r.List[i])
+	}
+	return j.close("]}]}")
+}
+
+// In a SARIF message, "[text](uri)" is a link.
+var sarifEscapes = strings.NewReplacer("](", `\](`)
+
+// sentence returns all of a finding as one text, for a format with no fields for the rest.
+func (f *Finding) sentence() string {
+	text := f.Message
+	if subject := Subject(f.Workload, f.Container, f.Probe); subject != "" {
+		text = subject + ": " + text
+	}
+	if f.Hint != "" {
+		text += ". Hint: " + f.Hint
+	}
+	return text
+}
+
+// relative returns a file's path from the working folder if it is below that, since a service resolves paths in its checkout.
+func relative(file string) string {
+	if here, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
+		if below, err := filepath.Rel(here, file); err == nil && filepath.IsLocal(below) {
+			file = below
+		}
+	}
+	return filepath.Clean(file)
+}
+
+func fileURI(file string) string {
+	file = relative(file)
+	uri := url.URL{Path: filepath.ToSlash(file)}
+	if filepath.IsAbs(file) {
+		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+	}
+	return uri.String()
+}
