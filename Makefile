@@ -9,6 +9,7 @@ TOOLS := $(CURDIR)/.tools
 PINS_lint := golangci-lint=2.12.2
 PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0
 PINS_bench := go-yq=4.53.2
+CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
 
 .PHONY: build test lint e2e bench generate fuzz clean
 
@@ -18,21 +19,28 @@ build: ## Build bin/probesmith
 test: ## Run the tests that need only Go
 	go test ./...
 
-lint: tools-lint ## Vet and lint all code, tests too
+lint: tools-lint ## Vet and lint all code, tests too, and check that generated files are fresh
+	hack/unchanged-by $(MAKE) generate
 	go mod tidy -diff
 	go vet -tags e2e ./...
 	$(TOOLS)/lint/bin/golangci-lint run
 
-e2e: build tools-e2e ## Test against a real kube-apiserver, Helm and Chromium
+e2e: build tools-e2e $(CONTROLLER_GEN) ## Test against a real kube-apiserver, Helm and Chromium
 	@hack/install-packages chromium
-	PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$$PATH" go test -tags e2e -count=1 -timeout 20m ./test/e2e/...
+	PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$$PATH" go test -tags e2e -count=1 -timeout 20m ./test/e2e/...
 
 bench: build tools-bench ## Print the tables of docs/performance.md
 	go build -o $(TOOLS)/bench/bin/bare-parse ./hack/bench/parse
 	PATH="$(CURDIR)/bin:$(TOOLS)/bench/bin:$$PATH" go run ./hack/bench $(SUITES)
+	$(if $(filter library,$(or $(SUITES),library)),go test ./probe -run '^$$' -bench . -benchmem)
 
-generate: ## Rewrite the generated files, which make test checks
-	UPDATE=1 go test -run Generated ./...
+$(CONTROLLER_GEN):
+	GOBIN=$(@D) go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(subst controller-gen-,,$(notdir $(@D)))
+
+generate: $(CONTROLLER_GEN) ## Rewrite the generated files
+	$(CONTROLLER_GEN) object paths='./probe;./examples/operator/api'
+	$(CONTROLLER_GEN) crd paths=./examples/operator/api output:crd:dir=examples/operator/config
+	UPDATE=1 PROBESMITH_UPDATE=1 go test -count=1 -run Generated ./internal/lint ./examples/...
 
 FUZZTIME ?= 1m
 fuzz: ## Run each fuzz target for FUZZTIME

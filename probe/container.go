@@ -14,9 +14,16 @@ type Container struct {
 	// Env returns the container's variables. It is called only for a command that refers to one, and may be nil.
 	Env         func() []corev1.EnvVar
 	HostNetwork bool
-	Lock        Lock
+	// Defaults are those of the container's owner, which stand before the platform's. It may be nil.
+	Defaults *Defaults
+	// Parameters holds the values that its derivations start from.
+	Parameters map[string]int64
+	Lock       Lock
 	// PortOptional says that the container's owner fills in a port that a handler leaves out, as Knative does.
 	PortOptional bool
+
+	// portsUnknown is for a probe that comes without its container.
+	portsUnknown bool
 }
 
 // Role is the part that a container plays in its pod.
@@ -36,6 +43,9 @@ func (r Role) TakesProbes() bool { return r == RoleApp || r == RoleSidecar }
 
 // PortNumber returns the number of the container's port with this name.
 func (c *Container) PortNumber(name string) (int32, bool) {
+	if c == nil {
+		return 0, false
+	}
 	for _, p := range c.Ports {
 		if p.Name == name {
 			return p.ContainerPort, true

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 // Effective returns the probe as the API server would store it, with every
@@ -56,4 +57,74 @@ func clone[T any](p *T) *T {
 		return nil
 	}
 	return new(*p)
+}
+
+// NewContainer reads a Kubernetes container, with which it shares memory. A
+// zero there counts as absent, since the two cannot be told apart.
+func NewContainer(c *corev1.Container, role Role) *Container {
+	if c == nil {
+		return &Container{Role: role}
+	}
+	if role == RoleInit && deref(c.RestartPolicy) == corev1.ContainerRestartPolicyAlways {
+		role = RoleSidecar
+	}
+	read := &Container{Name: c.Name, Role: role, Ports: c.Ports, Env: func() []corev1.EnvVar { return c.Env }}
+	for _, k := range Kinds() {
+		read.Probes[k] = writtenOf(*k.In(c))
+	}
+	return read
+}
+
+// In returns the address of this probe in a container, or nil if there is no container.
+func (k Kind) In(c *corev1.Container) **corev1.Probe {
+	if c == nil || k >= kindCount {
+		return nil
+	}
+	return [...]**corev1.Probe{&c.LivenessProbe, &c.ReadinessProbe, &c.StartupProbe}[k]
+}
+
+func writtenOf(p *corev1.Probe) *Written {
+	if p == nil {
+		return nil
+	}
+	w := &Written{Timing: Timing{
+		InitialDelaySeconds:           nilIfZero(p.InitialDelaySeconds),
+		PeriodSeconds:                 nilIfZero(p.PeriodSeconds),
+		TimeoutSeconds:                nilIfZero(p.TimeoutSeconds),
+		SuccessThreshold:              nilIfZero(p.SuccessThreshold),
+		FailureThreshold:              nilIfZero(p.FailureThreshold),
+		TerminationGracePeriodSeconds: p.TerminationGracePeriodSeconds,
+	}}
+	if a := p.Exec; a != nil {
+		w.Actions = append(w.Actions, Action{Type: HandlerExec, Command: a.Command})
+	}
+	if a := p.HTTPGet; a != nil {
+		w.Actions = append(w.Actions, Action{
+			Type: HandlerHTTPGet, Port: nilIfZero(a.Port), Path: nilIfZero(a.Path), Host: nilIfZero(a.Host),
+			Scheme: nilIfZero(string(a.Scheme)), Headers: a.HTTPHeaders, Protocol: nilIfZero(string(deref(a.Protocol))),
+		})
+	}
+	if a := p.TCPSocket; a != nil {
+		w.Actions = append(w.Actions, Action{Type: HandlerTCPSocket, Port: nilIfZero(a.Port), Host: nilIfZero(a.Host)})
+	}
+	if a := p.GRPC; a != nil {
+		w.Actions = append(w.Actions, Action{
+			Type: HandlerGRPC, Port: nilIfZero(intstr.FromInt32(a.Port)), Service: a.Service, Mode: nilIfZero(string(deref(a.Mode))),
+		})
+	}
+	return w
+}
+
+// withOwnerDefaults returns the probe as its owner hands it to the platform.
+func (r *Resolved) withOwnerDefaults() *corev1.Probe {
+	if r == nil {
+		return nil
+	}
+	filled := r.Written
+	for _, f := range NumberFields() {
+		if value, layer := r.ownerDefault(f); layer != "" {
+			filled.Timing = filled.With(f, value)
+		}
+	}
+	return filled.core()
 }

@@ -1,8 +1,15 @@
 package probe
 
-import "math"
+import (
+	"fmt"
+	"math"
 
-// Defaults declares the values and ranges of the three probes.
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// Defaults declares the values, ranges and derivations of the three probes. An
+// operator declares them once, for its code, its CRD and its docs. What it
+// leaves out is the platform's.
 type Defaults struct {
 	Liveness  Settings `json:"liveness,omitzero"`
 	Readiness Settings `json:"readiness,omitzero"`
@@ -28,7 +35,32 @@ type Setting struct {
 	Max int64 `json:"max,omitempty"`
 	// Unsupported means that it cannot be set at all.
 	Unsupported bool `json:"unsupported,omitempty"`
+	// Derive works the default out from a parameter. With no value for that, Default applies.
+	Derive Derivation `json:"derive,omitzero"`
 }
+
+// Derivation works a failure threshold out from a number of seconds.
+type Derivation struct {
+	// From names the parameter, best by its path in the resource, as in "spec.startBudgetSeconds".
+	From string `json:"from"`
+	// Default is the parameter's value when none is given.
+	Default int64 `json:"default,omitempty"`
+	// Formula is [FormulaBudget] unless it is set.
+	Formula Formula `json:"formula,omitempty"`
+}
+
+// Formula is a way to turn seconds into a failure threshold.
+type Formula string
+
+// The formulas.
+const (
+	// FormulaBudget gives the smallest threshold that is sure to allow that long, as [Rule.BudgetSeconds] does.
+	FormulaBudget Formula = ""
+	// FormulaPeriods divides by the effective period and rounds up, which allows about one period less.
+	FormulaPeriods Formula = "periods"
+	// FormulaMinutes gives one attempt for each minute begun. On the period, it spreads the seconds over those.
+	FormulaMinutes Formula = "minutes"
+)
 
 // Setting returns the declaration for one of the [NumberFields] of one probe.
 func (d *Defaults) Setting(k Kind, f Field) Setting {
@@ -64,40 +96,43 @@ func (s Setting) ceiling(f Field) int64 {
 	return math.MaxInt32
 }
 
-// Platform is a place where probes run, as a table of what it fills in and what it accepts.
-type Platform struct {
-	Name     string
-	Defaults Defaults
-	// Handlers lists the types that it can run.
-	Handlers []HandlerType
-	// NamedPorts says whether httpGet and tcpSocket may name their port.
-	NamedPorts bool
-	// ZeroIsDefault says whether a written 0 is taken as absent in the five timings.
-	ZeroIsDefault bool
+// Validate returns the mistakes in a declaration, such as a default outside its own range.
+func (d *Defaults) Validate() field.ErrorList {
+	var errs field.ErrorList
+	for _, k := range Kinds() {
+		for _, f := range NumberFields() {
+			s := d.Setting(k, f)
+			if s == (Setting{Unsupported: s.Unsupported}) {
+				continue
+			}
+			at := field.NewPath(k.String(), string(f))
+			low, high := d.Range(k, f)
+			effective := s.Default
+			if effective == 0 {
+				effective = kubernetes.Defaults.Setting(k, f).Default
+			}
+			switch {
+			case kubernetes.Defaults.Setting(k, f).Unsupported:
+				errs = append(errs, field.Forbidden(at, "Kubernetes does not take it"))
+			case low > high || ((effective < low || effective > high) && (effective != 0 || f != FieldGracePeriod)):
+				errs = append(errs, field.Invalid(at, effective, fmt.Sprintf("the default must be from %d to %d", low, high)))
+			case s.Derive != Derivation{} && !s.Derive.fits(f):
+				errs = append(errs, field.Invalid(at.Child("derive"), s.Derive.Formula, "needs a parameter, and a formula for this field"))
+			}
+		}
+	}
+	return errs
 }
 
-// Kubernetes returns the table of the Kubernetes API server.
-func Kubernetes() *Platform {
-	killing := Settings{
-		PeriodSeconds:                 Setting{Default: 10, Min: 1},
-		TimeoutSeconds:                Setting{Default: 1, Min: 1},
-		SuccessThreshold:              Setting{Default: 1, Min: 1, Max: 1},
-		FailureThreshold:              Setting{Default: 3, Min: 1},
-		TerminationGracePeriodSeconds: Setting{Min: 1},
-	}
-	readiness := killing
-	readiness.SuccessThreshold.Max = 0
-	readiness.TerminationGracePeriodSeconds = Setting{Unsupported: true}
-	handlers := HandlerTypes()
-	return &Platform{
-		Name:          "kubernetes",
-		Defaults:      Defaults{Liveness: killing, Readiness: readiness, Startup: killing},
-		Handlers:      handlers[:],
-		NamedPorts:    true,
-		ZeroIsDefault: true,
-	}
+// Range returns the values that both the declaration and Kubernetes allow for one of the [NumberFields].
+func (d *Defaults) Range(k Kind, f Field) (low, high int64) {
+	own, platform := d.Setting(k, f), kubernetes.Defaults.Setting(k, f)
+	return max(own.Min, platform.Min), min(own.ceiling(f), platform.ceiling(f))
 }
 
-var kubernetes = Kubernetes()
-
-func (p *Platform) takesPortName(t HandlerType) bool { return p.NamedPorts && t != HandlerGRPC }
+func (d Derivation) fits(f Field) bool {
+	if d.Formula == FormulaMinutes {
+		return d.From != "" && (f == FieldFailureThreshold || f == FieldPeriod)
+	}
+	return d.From != "" && f == FieldFailureThreshold && (d.Formula == FormulaBudget || d.Formula == FormulaPeriods)
+}

@@ -35,6 +35,8 @@ const (
 	CodeLocked Code = "locked"
 	// CodeUnresolvable is a from, a bound or a budget that cannot be worked out.
 	CodeUnresolvable Code = "unresolvable"
+	// CodeUnmatched is an override for a container or a probe that is not there.
+	CodeUnmatched Code = "unmatched"
 	// CodeShorterStart is a change that leaves the container less time to start.
 	CodeShorterStart Code = "shorter-start"
 )

@@ -16,6 +16,9 @@ import (
 // Faults returns, as errors, whatever the platform would refuse in the probe,
 // and whatever means that it can never work.
 func (r *Resolved) Faults() []Diagnostic {
+	if r == nil {
+		return nil
+	}
 	c := checker{Resolved: r}
 	for _, g := range r.Gaps {
 		if g.Code != "" {
@@ -66,7 +69,9 @@ func (c *checker) lack(code Code, f Field, path, message, hint string) {
 }
 
 func (c *checker) checkNumber(f Field, path string, value int64) {
-	setting := c.platform.Defaults.Setting(c.Kind, f)
+	setting, own := c.platform.Defaults.Setting(c.Kind, f), c.container.Defaults.Setting(c.Kind, f)
+	setting.Min, setting.Max = max(setting.Min, own.Min), min(setting.ceiling(f), own.ceiling(f))
+	setting.Unsupported = setting.Unsupported || own.Unsupported
 	code := CodeInvalidValue
 	if f == FieldGracePeriod {
 		code = CodeGraceInvalid
@@ -212,7 +217,7 @@ func (c *checker) checkPortName(a *Action) {
 	number, declared := c.container.PortNumber(name)
 	switch {
 	case c.platform.takesPortName(a.Type):
-		if !declared {
+		if !declared && !c.container.portsUnknown {
 			c.fail(CodePortNameUnresolved, FieldPort, path,
 				fmt.Sprintf("the container has no port named %q, so every attempt errors and is discarded", name), c.portsHint())
 		}

@@ -97,15 +97,10 @@ func (m *merger) applyBudget() {
 		return
 	}
 	source := budget.step.source("budgetSeconds")
-	delay, delayKnown := m.Value(FieldInitialDelay)
-	period, periodKnown := m.Value(FieldPeriod)
-	if !periodKnown || period < 1 || (m.Kind == Startup && !delayKnown) {
+	seconds, period, known := m.budgetTerms(budget.value)
+	if !known {
 		m.refuse(source, FieldFailureThreshold, "a budget needs the period and the delay, and they cannot be worked out", "give them beside budgetSeconds")
 		return
-	}
-	seconds := budget.value
-	if m.Kind == Startup {
-		seconds = max(seconds-Schedule{Delay: delay}.FirstAttempt().Earliest, 0)
 	}
 
 	ceiling := m.platform.Defaults.Setting(m.Kind, FieldFailureThreshold).ceiling(FieldFailureThreshold)

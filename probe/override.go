@@ -20,14 +20,19 @@ var patchStrategies = map[string]Strategy{"merge": Merge, "replace": Replace, "d
 
 // Override changes one probe: its numbers, its handler or both. A handler of
 // another type evicts the old one.
+//
+// +kubebuilder:object:generate=true
+// +kubebuilder:validation:XValidation:rule="has(self.exec) ? !(has(self.httpGet) || has(self.tcpSocket) || has(self.grpc)) : has(self.httpGet) ? !(has(self.tcpSocket) || has(self.grpc)) : !(has(self.tcpSocket) && has(self.grpc))",message="may have only one of exec, httpGet, tcpSocket and grpc"
 type Override struct {
 	Timing  `json:",inline"`
 	Handler `json:",inline"`
 
 	// How the override meets the existing probe: Merge (the default), Replace, AddIfMissing or Remove.
+	// +kubebuilder:validation:Enum=Merge;Replace;AddIfMissing;Remove
 	Strategy Strategy `json:"strategy,omitempty"`
 
 	// Another spelling of strategy: replace for Replace, delete for Remove, merge for Merge.
+	// +kubebuilder:validation:Enum=merge;replace;delete
 	Patch string `json:"$patch,omitempty"`
 }
 
@@ -43,16 +48,21 @@ func (o *Override) strategy() Strategy {
 
 // Rule is an override as a policy writes it: it may also have a condition, and
 // values that are worked out from the probe that it meets.
+//
+// +kubebuilder:object:generate=true
 type Rule struct {
 	Override `json:",inline"`
 
 	// Apply only where the probe has a handler of this type.
+	// +kubebuilder:validation:Enum=exec;httpGet;tcpSocket;grpc
 	IfHandler HandlerType `json:"ifHandler,omitempty"`
 
 	// Copy the final handler and timeout of this other probe, such as livenessProbe.
+	// +kubebuilder:validation:Enum=livenessProbe;readinessProbe;startupProbe
 	From string `json:"from,omitempty"`
 
 	// Set failureThreshold to the smallest value that tolerates this many seconds of failure.
+	// +kubebuilder:validation:Minimum=1
 	BudgetSeconds *int32 `json:"budgetSeconds,omitempty"`
 
 	// Raise each of these timings that is below the value given.
@@ -63,20 +73,27 @@ type Rule struct {
 }
 
 // Bounds limit the effective values of the five timings.
+//
+// +kubebuilder:object:generate=true
 type Bounds struct {
 	// Bound on the initial delay.
+	// +kubebuilder:validation:Minimum=0
 	InitialDelaySeconds *int32 `json:"initialDelaySeconds,omitempty"`
 
 	// Bound on the period.
+	// +kubebuilder:validation:Minimum=1
 	PeriodSeconds *int32 `json:"periodSeconds,omitempty"`
 
 	// Bound on the timeout.
+	// +kubebuilder:validation:Minimum=1
 	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
 
 	// Bound on the success threshold.
+	// +kubebuilder:validation:Minimum=1
 	SuccessThreshold *int32 `json:"successThreshold,omitempty"`
 
 	// Bound on the failure threshold.
+	// +kubebuilder:validation:Minimum=1
 	FailureThreshold *int32 `json:"failureThreshold,omitempty"`
 }
 

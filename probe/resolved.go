@@ -1,6 +1,10 @@
 package probe
 
-import "slices"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
 // Resolved is a probe together with the source of each of its values. It may
 // share memory with the arguments of [Resolve]: treat it as read-only.
@@ -20,17 +24,17 @@ type fieldSource struct {
 	source Source
 }
 
-// Platform returns the table that the probe was resolved against.
-func (r *Resolved) Platform() *Platform { return r.platform }
-
 // Value returns the effective value of one of the [NumberFields]. It is false
 // for an unknown value, and for a grace period that is not set.
 func (r *Resolved) Value(f Field) (int64, bool) {
-	if r.Unknown(f) {
+	if r == nil || r.Unknown(f) {
 		return 0, false
 	}
 	if value, ok := r.explicit(f); ok {
 		return value, true
+	}
+	if value, layer := r.ownerDefault(f); layer != "" {
+		return value, layer != LayerUnknown
 	}
 	return r.platform.Defaults.Setting(r.Kind, f).Default, f != FieldGracePeriod
 }
@@ -42,8 +46,52 @@ func (r *Resolved) explicit(f Field) (int64, bool) {
 	return value, set && !becomesDefault
 }
 
+// ownerDefault returns what the container's owner gives a number that is not
+// set. The layer is empty if it gives nothing.
+func (r *Resolved) ownerDefault(f Field) (int64, Layer) {
+	if _, written := r.Get(f); written || r.container.Defaults == nil {
+		return 0, "" // a written zero reaches the platform, and gets its default
+	}
+	setting := r.container.Defaults.Setting(r.Kind, f)
+	seconds := cmp.Or(r.container.Parameters[setting.Derive.From], setting.Derive.Default)
+	if seconds <= 0 || !setting.Derive.fits(f) {
+		if setting.Default == 0 {
+			return 0, ""
+		}
+		return setting.Default, LayerOwnerDefault
+	}
+	seconds = min(seconds, math.MaxInt32)
+
+	value := ceilDiv(seconds, 60)
+	if f == FieldPeriod {
+		value = ceilDiv(seconds, value)
+	} else if setting.Derive.Formula != FormulaMinutes {
+		span, period, known := r.budgetTerms(seconds)
+		if !known {
+			return 0, LayerUnknown
+		}
+		if value = ceilDiv(span, period) + 1; setting.Derive.Formula == FormulaPeriods {
+			value = ceilDiv(seconds, period)
+		}
+	}
+	return min(max(value, setting.Min), setting.ceiling(f)), LayerDerived
+}
+
+// budgetTerms returns the part of a budget that failures must span, and the period.
+func (r *Resolved) budgetTerms(budget int64) (span, period int64, known bool) {
+	delay, delayKnown := r.Value(FieldInitialDelay)
+	period, periodKnown := r.Value(FieldPeriod)
+	if r.Kind == Startup {
+		budget = max(budget-Schedule{Delay: delay}.FirstAttempt().Earliest, 0)
+	}
+	return budget, period, periodKnown && period > 0 && (delayKnown || r.Kind != Startup)
+}
+
 // EffectiveActions returns the handlers with their defaults filled in.
 func (r *Resolved) EffectiveActions() []Action {
+	if r == nil {
+		return nil
+	}
 	actions := make([]Action, len(r.Actions))
 	for i := range r.Actions {
 		actions[i] = r.Actions[i].withDefaults()
@@ -58,6 +106,9 @@ func (r *Resolved) EffectiveActions() []Action {
 
 // Source returns where the effective value of a field comes from.
 func (r *Resolved) Source(f Field) Source {
+	if r == nil {
+		return Source{}
+	}
 	if r.Unknown(f) {
 		return Source{Layer: LayerUnknown, Key: r.pathOf(f)}
 	}
@@ -72,6 +123,11 @@ func (r *Resolved) Source(f Field) Source {
 	}
 	if written {
 		return Source{Layer: LayerWritten, Key: r.pathOf(f)}
+	}
+	if _, layer := r.ownerDefault(f); layer == LayerDerived {
+		return Source{Layer: layer, Key: r.container.Defaults.Setting(r.Kind, f).Derive.From}
+	} else if layer != "" {
+		return Source{Layer: layer}
 	}
 	return Source{Layer: LayerPlatformDefault}
 }

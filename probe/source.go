@@ -37,7 +37,8 @@ type Source struct {
 	// Step is the step that set the value, or nil.
 	Step *Step
 	// Key leads from the step's rule, or else from the written probe, to what
-	// set the value: "httpGet.path", "atLeast.timeoutSeconds", "from".
+	// set the value: "httpGet.path", "atLeast.timeoutSeconds", "from". For a
+	// derived value it names the parameter.
 	Key string
 }
 

@@ -2,23 +2,31 @@ package probe
 
 // Timing holds the numbers of a probe. A nil field is not set, which differs
 // from zero: an initial delay of 0 overrides one of 30.
+//
+// +kubebuilder:object:generate=true
 type Timing struct {
 	// Seconds after the container starts during which it is not probed.
+	// +kubebuilder:validation:Minimum=0
 	InitialDelaySeconds *int32 `json:"initialDelaySeconds,omitempty"`
 
 	// Seconds between attempts.
+	// +kubebuilder:validation:Minimum=1
 	PeriodSeconds *int32 `json:"periodSeconds,omitempty"`
 
 	// Seconds after which an attempt counts as failed.
+	// +kubebuilder:validation:Minimum=1
 	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
 
 	// Successes in a row that count as healthy again. Must be 1 for liveness and startup.
+	// +kubebuilder:validation:Minimum=1
 	SuccessThreshold *int32 `json:"successThreshold,omitempty"`
 
 	// Failures in a row that count as unhealthy.
+	// +kubebuilder:validation:Minimum=1
 	FailureThreshold *int32 `json:"failureThreshold,omitempty"`
 
 	// Seconds between SIGTERM and SIGKILL when this probe kills the container. Not for readiness.
+	// +kubebuilder:validation:Minimum=1
 	TerminationGracePeriodSeconds *int64 `json:"terminationGracePeriodSeconds,omitempty"`
 }
 
@@ -39,6 +47,15 @@ func (t Timing) With(f Field, value int64) Timing {
 		t.TerminationGracePeriodSeconds = &value
 	} else if slot := t.slot(f); slot != nil {
 		*slot = new(int32(value))
+	}
+	return t
+}
+
+func (t Timing) without(f Field) Timing {
+	if f == FieldGracePeriod {
+		t.TerminationGracePeriodSeconds = nil
+	} else if slot := t.slot(f); slot != nil {
+		*slot = nil
 	}
 	return t
 }

@@ -39,7 +39,7 @@ const mostListed = 20
 // Unmatched reports, once every pod has been resolved, each override that found
 // nothing to act on. It is an error unless it is allowed.
 func (a *Applier) Unmatched(allowed bool) []report.Finding {
-	template := report.Finding{Rule: "unmatched", Severity: probe.SeverityError}
+	template := report.Finding{Rule: string(probe.CodeUnmatched), Severity: probe.SeverityError}
 	if allowed {
 		template.Severity = probe.SeverityWarning
 	}

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Outcome is how a program ended.
@@ -41,6 +42,20 @@ func Contains(t testing.TB, text string, parts ...string) {
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
 			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+// Eventually waits until a check holds. If it never does, the test fails with what the check last saw.
+func Eventually(t testing.TB, what string, check func() (saw string, holds bool)) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(200 * time.Millisecond) {
+		saw, holds := check()
+		if holds {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s:\n%s", what, saw)
 		}
 	}
 }
