@@ -37,11 +37,9 @@ func ApplyToTemplate(base *corev1.PodTemplateSpec, changes ...Change) (*corev1.P
 		template = &corev1.PodTemplateSpec{}
 	}
 	var result Result
-	var names []string
 	each := func(containers []corev1.Container, role Role) {
 		for i := range containers {
 			target := &containers[i]
-			names = append(names, target.Name)
 			var a application
 			for j := range changes {
 				if changes[j].Container == target.Name {
@@ -58,8 +56,9 @@ func ApplyToTemplate(base *corev1.PodTemplateSpec, changes ...Change) (*corev1.P
 	each(template.Spec.InitContainers, RoleInit)
 	each(template.Spec.Containers, RoleApp)
 	for i := range changes {
-		if !slices.Contains(names, changes[i].Container) {
-			result.noContainer(changes[i].Container, changes[i].Path, names)
+		named := func(c corev1.Container) bool { return c.Name == changes[i].Container }
+		if spec := &template.Spec; !slices.ContainsFunc(spec.Containers, named) && !slices.ContainsFunc(spec.InitContainers, named) {
+			result.noContainer(changes[i].Container, changes[i].Path, slices.Concat(spec.InitContainers, spec.Containers)...)
 		}
 	}
 	return template, result
@@ -75,7 +74,7 @@ func ApplyToContainer(base *corev1.Container, changes ...Change) (*corev1.Contai
 	var a application
 	for i := range changes {
 		if name := changes[i].Container; name != "" && name != target.Name {
-			result.noContainer(name, changes[i].Path, []string{target.Name})
+			result.noContainer(name, changes[i].Path, *target)
 		} else {
 			a.add(&changes[i])
 		}
@@ -98,7 +97,7 @@ func ApplyToProbe(k Kind, base *corev1.Probe, defaults *Defaults, override Overr
 	*slot = base
 	a := application{defaults: defaults}
 	if override != nil {
-		a.addRule(k, override.rule(), path)
+		a.addStep(k, override.step(), path)
 	}
 	c := NewContainer(target, RoleApp)
 	c.portsUnknown = true
@@ -126,15 +125,18 @@ func (a *application) add(change *Change) {
 		maps.Copy(a.parameters, change.Parameters)
 	}
 	if change.Overrides != nil {
-		for k, rule := range change.Overrides.rules() {
-			a.addRule(Kind(k), rule, change.Path.Child(Kind(k).Key()))
+		for k, step := range change.Overrides.steps() {
+			if step != nil {
+				a.addStep(Kind(k), step, change.Path.Child(Kind(k).Key()))
+			}
 		}
 	}
 }
 
-func (a *application) addRule(k Kind, rule *Rule, path *field.Path) {
-	if rule != nil {
-		a.steps = append(a.steps, &Step{Kind: k, Rule: *rule, Layer: LayerWritten, Path: path})
+func (a *application) addStep(k Kind, step *Step, path *field.Path) {
+	if step != nil {
+		step.Kind, step.Layer, step.Path = k, LayerWritten, path
+		a.steps = append(a.steps, step)
 	}
 }
 
@@ -148,8 +150,11 @@ func (a *application) run(c *Container, target *corev1.Container, result *Result
 		}
 	}
 	for k, base := range c.Probes {
+		if base == nil || c.Defaults == nil {
+			continue
+		}
 		for _, f := range NumberFields() {
-			if s := c.Defaults.Setting(Kind(k), f); base != nil && (s.Default != 0 || s.Derive != Derivation{}) {
+			if s := c.Defaults.Setting(Kind(k), f); s.Default != 0 || s.Derive.From != "" {
 				base.Timing = base.without(f)
 			}
 		}
@@ -173,7 +178,7 @@ func (a *application) run(c *Container, target *corev1.Container, result *Result
 // admit reports whether a step can be applied. It takes out of the step each
 // number that is out of range, as one stored before the schema had bounds may be.
 func (r *Result) admit(c *Container, step *Step) bool {
-	ranges := checker{Resolved: &Resolved{Kind: step.Kind, platform: kubernetes, container: c}}
+	ranges := checker{Resolved: Resolved{Kind: step.Kind, platform: kubernetes, container: c}}
 	for _, f := range NumberFields() {
 		if value, set := step.Rule.Get(f); set {
 			ranges.checkNumber(f, string(f), value)
@@ -197,7 +202,11 @@ func (r *Result) fail(d Diagnostic, step *Step) {
 	r.Diagnostics = append(r.Diagnostics, d)
 }
 
-func (r *Result) noContainer(name string, path *field.Path, names []string) {
+func (r *Result) noContainer(name string, path *field.Path, present ...corev1.Container) {
+	var names []string
+	for i := range present {
+		names = append(names, present[i].Name)
+	}
 	r.fail(Diagnostic{
 		Code: CodeUnmatched, Container: name,
 		Message: fmt.Sprintf("there is no container %q", name), Hint: "the containers are: " + strings.Join(names, ", "),

@@ -83,16 +83,25 @@ func (k Kind) In(c *corev1.Container) **corev1.Probe {
 	return [...]**corev1.Probe{&c.LivenessProbe, &c.ReadinessProbe, &c.StartupProbe}[k]
 }
 
+// unlessZero returns the address that it is given, or nil if the value there is zero.
+func unlessZero[T comparable](p *T) *T {
+	var zero T
+	if p == nil || *p == zero {
+		return nil
+	}
+	return p
+}
+
 func writtenOf(p *corev1.Probe) *Written {
 	if p == nil {
 		return nil
 	}
 	w := &Written{Timing: Timing{
-		InitialDelaySeconds:           nilIfZero(p.InitialDelaySeconds),
-		PeriodSeconds:                 nilIfZero(p.PeriodSeconds),
-		TimeoutSeconds:                nilIfZero(p.TimeoutSeconds),
-		SuccessThreshold:              nilIfZero(p.SuccessThreshold),
-		FailureThreshold:              nilIfZero(p.FailureThreshold),
+		InitialDelaySeconds:           unlessZero(&p.InitialDelaySeconds),
+		PeriodSeconds:                 unlessZero(&p.PeriodSeconds),
+		TimeoutSeconds:                unlessZero(&p.TimeoutSeconds),
+		SuccessThreshold:              unlessZero(&p.SuccessThreshold),
+		FailureThreshold:              unlessZero(&p.FailureThreshold),
 		TerminationGracePeriodSeconds: p.TerminationGracePeriodSeconds,
 	}}
 	if a := p.Exec; a != nil {
@@ -100,17 +109,15 @@ func writtenOf(p *corev1.Probe) *Written {
 	}
 	if a := p.HTTPGet; a != nil {
 		w.Actions = append(w.Actions, Action{
-			Type: HandlerHTTPGet, Port: nilIfZero(a.Port), Path: nilIfZero(a.Path), Host: nilIfZero(a.Host),
-			Scheme: nilIfZero(string(a.Scheme)), Headers: a.HTTPHeaders, Protocol: nilIfZero(string(deref(a.Protocol))),
+			Type: HandlerHTTPGet, Port: unlessZero(&a.Port), Path: unlessZero(&a.Path), Host: unlessZero(&a.Host),
+			Scheme: unlessZero((*string)(&a.Scheme)), Headers: a.HTTPHeaders, Protocol: (*string)(a.Protocol),
 		})
 	}
 	if a := p.TCPSocket; a != nil {
-		w.Actions = append(w.Actions, Action{Type: HandlerTCPSocket, Port: nilIfZero(a.Port), Host: nilIfZero(a.Host)})
+		w.Actions = append(w.Actions, Action{Type: HandlerTCPSocket, Port: unlessZero(&a.Port), Host: unlessZero(&a.Host)})
 	}
 	if a := p.GRPC; a != nil {
-		w.Actions = append(w.Actions, Action{
-			Type: HandlerGRPC, Port: nilIfZero(intstr.FromInt32(a.Port)), Service: a.Service, Mode: nilIfZero(string(deref(a.Mode))),
-		})
+		w.Actions = append(w.Actions, Action{Type: HandlerGRPC, Port: nilIfZero(intstr.FromInt32(a.Port)), Service: a.Service, Mode: (*string)(a.Mode)})
 	}
 	return w
 }

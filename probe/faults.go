@@ -19,7 +19,7 @@ func (r *Resolved) Faults() []Diagnostic {
 	if r == nil {
 		return nil
 	}
-	c := checker{Resolved: r}
+	c := checker{Resolved: *r}
 	for _, g := range r.Gaps {
 		if g.Code != "" {
 			c.reject(g.Code, g.Field, g.Path, g.Message, g.Hint)
@@ -49,7 +49,7 @@ func (r *Resolved) Faults() []Diagnostic {
 
 // checker collects faults, of a probe or of the values in a rule.
 type checker struct {
-	*Resolved
+	Resolved
 	faults []Diagnostic
 }
 
@@ -124,6 +124,9 @@ func (c *checker) checkPort(a *Action) {
 		return
 	}
 	name := a.Port.StrVal
+	if name != "" && len(name) <= 15 && !strings.ContainsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return // most names are spared apimachinery's regular expressions
+	}
 	if _, err := strconv.ParseUint(name, 10, 16); err == nil {
 		reject(fmt.Sprintf("port %q is a string, so it is taken as a name, and a name needs a letter", name), "remove the quotes")
 	} else if problems := validation.IsValidPortName(name); len(problems) > 0 {
@@ -210,17 +213,19 @@ func (c *checker) checkNeeds(a *Action) {
 }
 
 func (c *checker) checkPortName(a *Action) {
-	name, path := a.Port.StrVal, handlerPath(a.Type, FieldPort)
+	name := a.Port.StrVal
+	number, declared := c.container.PortNumber(name)
+	if (declared || c.container.portsUnknown) && c.platform.takesPortName(a.Type) {
+		return
+	}
+	path := handlerPath(a.Type, FieldPort)
 	if slices.ContainsFunc(c.faults, func(d Diagnostic) bool { return d.Path == path }) {
 		return // it is no name at all
 	}
-	number, declared := c.container.PortNumber(name)
 	switch {
 	case c.platform.takesPortName(a.Type):
-		if !declared && !c.container.portsUnknown {
-			c.fail(CodePortNameUnresolved, FieldPort, path,
-				fmt.Sprintf("the container has no port named %q, so every attempt errors and is discarded", name), c.portsHint())
-		}
+		c.fail(CodePortNameUnresolved, FieldPort, path,
+			fmt.Sprintf("the container has no port named %q, so every attempt errors and is discarded", name), c.portsHint())
 	case declared:
 		c.reject(CodeInvalidValue, FieldPort, path, fmt.Sprintf("%s needs a port number, not the name %q", a.Type, name), fmt.Sprintf("write %d", number))
 	default:

@@ -24,17 +24,24 @@ func HandlerTypes() [4]HandlerType {
 	return [...]HandlerType{HandlerExec, HandlerHTTPGet, HandlerTCPSocket, HandlerGRPC}
 }
 
-// Fields lists what a handler of this type can hold.
+var (
+	execFields    = [...]Field{FieldCommand}
+	httpGetFields = [...]Field{FieldPath, FieldPort, FieldHost, FieldScheme, FieldHeaders, FieldProtocol}
+	tcpFields     = [...]Field{FieldPort, FieldHost}
+	grpcFields    = [...]Field{FieldPort, FieldService, FieldMode}
+)
+
+// Fields lists what a handler of this type can hold. The list is shared: do not change it.
 func (t HandlerType) Fields() []Field {
 	switch t {
 	case HandlerExec:
-		return []Field{FieldCommand}
+		return execFields[:]
 	case HandlerHTTPGet:
-		return []Field{FieldPath, FieldPort, FieldHost, FieldScheme, FieldHeaders, FieldProtocol}
+		return httpGetFields[:]
 	case HandlerTCPSocket:
-		return []Field{FieldPort, FieldHost}
+		return tcpFields[:]
 	case HandlerGRPC:
-		return []Field{FieldPort, FieldService, FieldMode}
+		return grpcFields[:]
 	}
 	return nil
 }
@@ -293,7 +300,7 @@ func nilIfZero[T comparable](value T) *T {
 	if value == zero {
 		return nil
 	}
-	return &value
+	return new(value)
 }
 
 func nilIfEmpty[T any](list []T) []T {

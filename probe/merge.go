@@ -25,8 +25,9 @@ type merger struct {
 	refusals []Diagnostic
 }
 
-func newMerger(r *resolver, k Kind) *merger {
-	m := &merger{resolver: r, Resolved: Resolved{Kind: k, platform: r.platform, container: r.container}}
+func newMerger(r *resolver, k Kind) merger {
+	m := merger{resolver: r, Resolved: Resolved{Kind: k, platform: r.platform, container: r.container}}
+	m.overridden = make([]fieldSource, 0, 2)
 	if before := r.Before[k]; before != nil {
 		m.Written, m.exists = before.Written, true
 	}
@@ -34,14 +35,9 @@ func newMerger(r *resolver, k Kind) *merger {
 }
 
 func (m *merger) merge(steps []*Step) {
-	cancelsFrom := -1
 	for i, step := range steps {
-		if step.Rule.discardsHandler() {
-			cancelsFrom = i
-		}
-	}
-	for i, step := range steps {
-		m.apply(step, step.Rule.From != "" && i >= cancelsFrom)
+		copies := step.Rule.From != "" && !slices.ContainsFunc(steps[i+1:], func(later *Step) bool { return later.Rule.discardsHandler() })
+		m.apply(step, copies)
 	}
 	m.missed = append(m.missed, m.waiting...)
 }
@@ -219,7 +215,7 @@ func (m *merger) finish() *Resolved {
 	if slices.ContainsFunc(m.Gaps, func(g Gap) bool { return g.Path == "" }) {
 		m.refuse(m.last.source(""), "", "the probe cannot be read, so a part of it cannot be changed", "use strategy: Replace with a handler")
 	}
-	return &m.Resolved
+	return new(m.Resolved)
 }
 
 // numberPort turns a port's name into its number, in a handler that a step has

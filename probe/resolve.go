@@ -34,7 +34,7 @@ func Resolve(platform *Platform, container *Container, steps ...*Step) Resolutio
 		platform = kubernetes
 	}
 	if container == nil {
-		container = &Container{}
+		container = noContainer
 	}
 	r := resolver{platform: platform, container: container, steps: steps}
 	for _, k := range Kinds() {
@@ -76,7 +76,7 @@ func (r *resolver) resolve(k Kind) {
 	r.progress[k].started = true
 	defer func() { r.progress[k].finished = true }()
 
-	var steps []*Step
+	steps := make([]*Step, 0, 8)
 	for _, step := range r.steps {
 		if step != nil && step.Kind == k {
 			steps = append(steps, step)

@@ -39,37 +39,42 @@ type OverrideSet struct {
 }
 
 // Overrider is a [*Timing], an [*Override] or a [*Rule]. A nil one changes nothing.
-type Overrider interface{ rule() *Rule }
+type Overrider interface{ step() *Step }
 
-func (r *Rule) rule() *Rule { return r }
+func (r *Rule) step() *Step {
+	if r == nil {
+		return nil
+	}
+	return &Step{Rule: *r}
+}
 
-func (o *Override) rule() *Rule {
+func (o *Override) step() *Step {
 	if o == nil {
 		return nil
 	}
-	return &Rule{Override: *o}
+	return &Step{Rule: Rule{Override: *o}}
 }
 
-func (t *Timing) rule() *Rule {
+func (t *Timing) step() *Step {
 	if t == nil {
 		return nil
 	}
-	return &Rule{Override: Override{Timing: *t}}
+	return &Step{Rule: Rule{Override: Override{Timing: *t}}}
 }
 
 // Set is a [*TimingSet] or an [*OverrideSet]. A nil one changes nothing.
-type Set interface{ rules() [kindCount]*Rule }
+type Set interface{ steps() [kindCount]*Step }
 
-func (s *TimingSet) rules() (rules [kindCount]*Rule) {
+func (s *TimingSet) steps() (steps [kindCount]*Step) {
 	if s == nil {
-		return rules
+		return steps
 	}
-	return [...]*Rule{s.LivenessProbe.rule(), s.ReadinessProbe.rule(), s.StartupProbe.rule()}
+	return [...]*Step{s.LivenessProbe.step(), s.ReadinessProbe.step(), s.StartupProbe.step()}
 }
 
-func (s *OverrideSet) rules() (rules [kindCount]*Rule) {
+func (s *OverrideSet) steps() (steps [kindCount]*Step) {
 	if s == nil {
-		return rules
+		return steps
 	}
-	return [...]*Rule{s.LivenessProbe.rule(), s.ReadinessProbe.rule(), s.StartupProbe.rule()}
+	return [...]*Step{s.LivenessProbe.step(), s.ReadinessProbe.step(), s.StartupProbe.step()}
 }

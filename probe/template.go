@@ -151,7 +151,7 @@ func (p *containerPatch) apply(base, merged *corev1.PodTemplateSpec) field.Error
 	for k, patch := range p.probes {
 		if patch != nil {
 			patch.clear(c.Probes[k])
-			a.addRule(Kind(k), &Rule{Override: patch.override}, p.path.Child(Kind(k).Key()))
+			a.addStep(Kind(k), patch.override.step(), p.path.Child(Kind(k).Key()))
 		}
 	}
 	var result Result

@@ -2,13 +2,15 @@ package probe
 
 import "fmt"
 
+var noContainer = &Container{}
+
 // Validate returns what is wrong with the rule as one for a probe of kind k,
 // whichever container it meets. Paths lead from the rule.
 func (r *Rule) Validate(k Kind) []Diagnostic {
 	if r == nil {
 		return nil
 	}
-	c := checker{Resolved: &Resolved{Kind: k, Written: Written{Actions: r.Actions()}, platform: kubernetes, container: &Container{}}}
+	c := checker{Resolved: Resolved{Kind: k, Written: Written{Actions: r.Actions()}, platform: kubernetes, container: noContainer}}
 	c.checkHandlers()
 	for _, f := range NumberFields() {
 		if value, set := r.Get(f); set {
@@ -88,6 +90,9 @@ func (c *checker) checkGoals(r *Rule) {
 		if r.FailureThreshold != nil {
 			c.invalid("budgetSeconds", "budgetSeconds takes the place of failureThreshold, which is given too", "keep one")
 		}
+	}
+	if r.AtLeast == nil && r.AtMost == nil {
+		return
 	}
 	for _, f := range TimingFields() {
 		value, set := r.Get(f)
