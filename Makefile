@@ -10,6 +10,7 @@ PINS_lint := golangci-lint=2.12.2
 PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0
 PINS_bench := go-yq=4.53.2
 CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
+E2E_PATH := PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$$PATH"
 
 .PHONY: build test lint e2e bench generate fuzz clean
 
@@ -27,11 +28,12 @@ lint: tools-lint ## Vet and lint all code, tests too, and check that generated f
 
 e2e: build tools-e2e $(CONTROLLER_GEN) ## Test against a real kube-apiserver, Helm and Chromium
 	@hack/install-packages chromium
-	PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$$PATH" go test -tags e2e -count=1 -timeout 20m ./test/e2e/...
+	$(E2E_PATH) go test -tags e2e -count=1 -timeout 20m ./test/e2e/...
 
-bench: build tools-bench ## Print the tables of docs/performance.md
+bench: build tools-bench tools-e2e ## Print the tables of docs/performance.md
 	go build -o $(TOOLS)/bench/bin/bare-parse ./hack/bench/parse
 	PATH="$(CURDIR)/bin:$(TOOLS)/bench/bin:$$PATH" go run ./hack/bench $(SUITES)
+	$(if $(filter live,$(or $(SUITES),live)),$(E2E_PATH) go test -tags e2e ./test/e2e -run '^$$' -bench . -benchtime 5x)
 	$(if $(filter library,$(or $(SUITES),library)),go test ./probe -run '^$$' -bench . -benchmem)
 
 $(CONTROLLER_GEN):

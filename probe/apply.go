@@ -155,7 +155,7 @@ func (a *application) run(c *Container, target *corev1.Container, result *Result
 		}
 		for _, f := range NumberFields() {
 			if s := c.Defaults.Setting(Kind(k), f); s.Default != 0 || s.Derive.From != "" {
-				base.Timing = base.without(f)
+				base.Timing = base.Without(f)
 			}
 		}
 	}
@@ -185,7 +185,7 @@ func (r *Result) admit(c *Container, step *Step) bool {
 		}
 	}
 	for _, d := range ranges.faults {
-		step.Rule.Timing = step.Rule.without(d.Field)
+		step.Rule.Timing = step.Rule.Without(d.Field)
 		d.Hint = "the default applies"
 		r.fail(d, step)
 	}

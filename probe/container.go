@@ -79,7 +79,7 @@ type Gap struct {
 
 func (w *Written) equal(other *Written) bool {
 	// Merging only ever drops gaps, so their number tells whether they changed.
-	return w.Timing.equal(other.Timing) && equalActions(w.Actions, other.Actions) && len(w.Gaps) == len(other.Gaps)
+	return w.Timing.equal(other.Timing) && EqualActions(w.Actions, other.Actions) && len(w.Gaps) == len(other.Gaps)
 }
 
 // Unknown reports whether a gap hides the value of a field. For [FieldHandler]

@@ -63,26 +63,36 @@ const (
 )
 
 // Setting returns the declaration for one of the [NumberFields] of one probe.
-func (d *Defaults) Setting(k Kind, f Field) Setting {
+func (d *Defaults) Setting(k Kind, f Field) Setting { return deref(d.For(k).Of(f)) }
+
+// For returns the address of one probe's settings, or nil.
+func (d *Defaults) For(k Kind) *Settings {
 	if d == nil || k >= kindCount {
-		return Setting{}
+		return nil
 	}
-	s := [...]*Settings{&d.Liveness, &d.Readiness, &d.Startup}[k]
+	return [...]*Settings{&d.Liveness, &d.Readiness, &d.Startup}[k]
+}
+
+// Of returns the address of the setting for one of the [NumberFields], or nil.
+func (s *Settings) Of(f Field) *Setting {
+	if s == nil {
+		return nil
+	}
 	switch f {
 	case FieldInitialDelay:
-		return s.InitialDelaySeconds
+		return &s.InitialDelaySeconds
 	case FieldPeriod:
-		return s.PeriodSeconds
+		return &s.PeriodSeconds
 	case FieldTimeout:
-		return s.TimeoutSeconds
+		return &s.TimeoutSeconds
 	case FieldSuccessThreshold:
-		return s.SuccessThreshold
+		return &s.SuccessThreshold
 	case FieldFailureThreshold:
-		return s.FailureThreshold
+		return &s.FailureThreshold
 	case FieldGracePeriod:
-		return s.TerminationGracePeriodSeconds
+		return &s.TerminationGracePeriodSeconds
 	}
-	return Setting{}
+	return nil
 }
 
 // ceiling is the largest value that f may take.

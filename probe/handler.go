@@ -256,6 +256,17 @@ func (a *Action) take(from *Action, f Field) {
 	}
 }
 
+// Merged returns the action with the fields that over gives.
+func (a *Action) Merged(over *Action) Action {
+	merged := *a
+	for _, f := range a.Type.Fields() {
+		if over.Has(f) {
+			merged.take(over, f)
+		}
+	}
+	return merged
+}
+
 // complete reports whether the action needs nothing from an older handler.
 func (a *Action) complete() bool {
 	if a.Type == HandlerExec {
@@ -278,7 +289,8 @@ func (a *Action) withDefaults() Action {
 	return filled
 }
 
-func equalActions(a, b []Action) bool {
+// EqualActions reports whether two lists of handlers are written alike.
+func EqualActions(a, b []Action) bool {
 	return slices.EqualFunc(a, b, func(x, y Action) bool {
 		return x.Type == y.Type && !slices.ContainsFunc(x.Type.Fields(), func(f Field) bool { return !x.Same(&y, f) })
 	})

@@ -38,7 +38,7 @@ func (l Lock) judge(before, after *Resolved, last *Step) (*Resolved, []Diagnosti
 		return refuse(after, FieldHandler, "adding a probe")
 	case after == nil:
 		return refuse(before, FieldHandler, "removing a probe")
-	case !equalActions(before.EffectiveActions(), after.EffectiveActions()) || before.Unknown(FieldHandler) != after.Unknown(FieldHandler):
+	case !EqualActions(before.EffectiveActions(), after.EffectiveActions()) || before.Unknown(FieldHandler) != after.Unknown(FieldHandler):
 		return refuse(after, FieldHandler, "changing the handler")
 	case l == LockHandlers:
 		after.Actions = before.Actions

@@ -109,7 +109,7 @@ func (m *merger) clearNumbers() {
 	m.Timing, m.goals = Timing{}, goals{}
 	numbers := NumberFields()
 	m.overridden = slices.DeleteFunc(m.overridden, func(s fieldSource) bool { return slices.Contains(numbers[:], s.field) })
-	m.dropGaps(func(g Gap) bool { return g.Handler == "" && g.Path != "" })
+	m.dropGaps(func(g Gap) bool { return g.Handler == "" && g.Path != "" && g.Field != FieldHandler })
 }
 
 func (m *merger) setNumber(f Field, value int64, source Source) {
@@ -155,7 +155,7 @@ func (m *merger) clearHandler(wholeProbe bool) {
 	m.overridden = slices.DeleteFunc(m.overridden, func(s fieldSource) bool {
 		return s.field != FieldPort && !slices.Contains(numbers[:], s.field)
 	})
-	m.dropGaps(func(g Gap) bool { return g.Handler != "" || wholeProbe })
+	m.dropGaps(func(g Gap) bool { return g.Handler != "" || g.Field == FieldHandler || wholeProbe })
 }
 
 // original returns the finished probe that step copies. It returns nil, and

@@ -16,6 +16,8 @@ type Resolution struct {
 	Diagnostics []Diagnostic
 	// Missed lists the steps that found no probe to change, and could not add one.
 	Missed []*Step
+	// Steps are those that were given.
+	Steps []*Step
 }
 
 // Changed reports whether a probe has to be written anew.
@@ -27,6 +29,19 @@ func (r *Resolution) Changed(k Kind) bool {
 	return before != after && !before.equal(&after.Written)
 }
 
+// Cause returns the part of a step that set a field of a probe, or else the last step for that probe.
+func (r *Resolution) Cause(k Kind, f Field) Source {
+	if source := r.After[k].Source(f); source.Step != nil {
+		return source
+	}
+	for _, step := range slices.Backward(r.Steps) {
+		if step != nil && step.Kind == k {
+			return step.source("")
+		}
+	}
+	return Source{}
+}
+
 // Resolve applies steps, in order, to the probes of a container. A nil platform
 // means Kubernetes. The rules should have passed [Rule.Validate].
 func Resolve(platform *Platform, container *Container, steps ...*Step) Resolution {
@@ -36,7 +51,8 @@ func Resolve(platform *Platform, container *Container, steps ...*Step) Resolutio
 	if container == nil {
 		container = noContainer
 	}
-	r := resolver{platform: platform, container: container, steps: steps}
+	r := resolver{platform: platform, container: container}
+	r.Steps = steps
 	for _, k := range Kinds() {
 		if written := container.Probes[k]; written != nil {
 			r.Before[k] = &Resolved{Kind: k, Written: *written, platform: platform, container: container}
@@ -56,7 +72,6 @@ type resolver struct {
 	Resolution
 	platform  *Platform
 	container *Container
-	steps     []*Step
 	progress  [kindCount]progress
 }
 
@@ -77,7 +92,7 @@ func (r *resolver) resolve(k Kind) {
 	defer func() { r.progress[k].finished = true }()
 
 	steps := make([]*Step, 0, 8)
-	for _, step := range r.steps {
+	for _, step := range r.Steps {
 		if step != nil && step.Kind == k {
 			steps = append(steps, step)
 		}

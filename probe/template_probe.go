@@ -93,7 +93,7 @@ func (p *probePatch) clear(base *Written) {
 	}
 	for _, f := range NumberFields() {
 		if slices.Contains(p.cleared, string(f)) {
-			base.Timing = base.without(f)
+			base.Timing = base.Without(f)
 		}
 	}
 	// A new handler evicts the old one by itself, and may need its port.

@@ -51,7 +51,8 @@ func (t Timing) With(f Field, value int64) Timing {
 	return t
 }
 
-func (t Timing) without(f Field) Timing {
+// Without returns a copy with one of the [NumberFields] not set.
+func (t Timing) Without(f Field) Timing {
 	if f == FieldGracePeriod {
 		t.TerminationGracePeriodSeconds = nil
 	} else if slot := t.slot(f); slot != nil {

@@ -32,6 +32,7 @@ var suites = []struct {
 }{
 	{"patch", patchSuite},
 	{"reports", reportsSuite},
+	{"drift", driftSuite},
 }
 
 func main() {
@@ -106,4 +107,11 @@ func reportsSuite(in inputs) {
 		small, large := columns[0], columns[1]
 		row(label, small[i].String(), small[i].times(small[0]), large[i].String(), large[i].times(large[0]))
 	}
+}
+
+func driftSuite(in inputs) {
+	crd := in.operator("tigera-v1.43.0-installations.crd.yaml")
+	costs := measure(21, []string{"probesmith", "drift", crd, "examples/2-timing-only/installation.yaml"}, []string{"bare-parse", crd})
+	header("drift", "Input", "probesmith", "Bare parse", "÷ parse")
+	row("Tigera's CRD and an Installation", costs[0].String(), costs[1].String(), costs[0].times(costs[1]))
 }

@@ -1,14 +1,19 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
+	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/explain"
 	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/lint"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/internal/patch"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/source"
 )
 
 type explainCommand struct {
@@ -21,7 +26,7 @@ type explainCommand struct {
 func newExplainCommand(streams Streams) *cobra.Command {
 	c := &explainCommand{Streams: streams}
 	command := &cobra.Command{
-		Use:   "explain [-p POLICY] [PATH...]",
+		Use:   "explain [-p POLICY] [PATH...] [--live [TYPE/NAME...]]",
 		Short: "Show each probe's effective values, their sources, and what they mean in seconds",
 		Long: `Show each probe's effective values, where each comes from, what they mean in
 seconds, and where to change them.
@@ -33,18 +38,22 @@ A PATH is a file, a folder or "-"; with none, standard input is read. With -p or
   # Preview a policy
   probesmith explain -p policy.yaml manifests/
 
+  # What the pods of a custom resource really have, and where to change it
+  probesmith explain --live cluster/db
+
   # One page with timelines, findings and a filter
   helm template ./chart | probesmith explain -o html > probes.html`,
-		RunE: func(_ *cobra.Command, paths []string) error { return c.run(paths) },
+		RunE: func(command *cobra.Command, paths []string) error { return c.run(command.Context(), paths) },
 	}
 	c.inputs.register(command)
+	c.inputs.live.register(command)
 	c.policies.register(command)
 	c.format = addChoice(command, "output", "o", "the format of the explanation", "text", "json", "html")
 	return command
 }
 
-func (c *explainCommand) run(paths []string) error {
-	policies, err := c.policies.load(c.Streams, paths, c.inputs.namespace)
+func (c *explainCommand) run(ctx context.Context, paths []string) error {
+	policies, err := c.policies.load(c.Streams, &c.inputs, paths)
 	if err != nil {
 		return err
 	}
@@ -52,34 +61,49 @@ func (c *explainCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	batch := c.load(paths)
-	in := input.New(batch.Files, input.Options{Namespace: c.inputs.namespace, Services: c.format.value == "html"})
+	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Services: c.format.value == "html"}, liveNeeds{})
+	if err != nil {
+		return err
+	}
+	var events map[cluster.ProbeID][]report.Event
+	if live := &c.inputs.live; live.on {
+		if events, err = live.client.ProbeEvents(ctx, live.namespace); err != nil {
+			batch.Errors = append(batch.Errors, source.Errorf(source.Position{File: cluster.FileName}, "could not see events: %v", err))
+		}
+	}
+	in := batch.input()
 	applier := patch.NewApplier(policies)
 
 	type explained struct {
-		pods     []report.Pod
-		refusals []report.Finding
-		report.Checked
+		pods       []report.Pod
+		identities []explain.Identity
+		refusals   []report.Finding
 	}
 	units, unreadable := visit(c.Streams, "Explaining", in, func(unit *model.Unit) (result explained) {
 		for _, pod := range unit.Pods {
 			resolutions, refusals := applier.Resolve(pod)
-			count(&result.Checked, resolutions)
 			shown := explain.Pod(pod, resolutions, policies)
 			if c.format.value != "json" {
 				shown.Findings = linter.Check(pod, resolutions)
 			}
+			if pod.IsPod() && len(events) > 0 {
+				addEvents(&shown, events)
+			}
+			result.identities = append(result.identities, explain.Identify(pod))
 			result.pods, result.refusals = append(result.pods, shown), append(result.refusals, refusals...)
 		}
 		return result
 	})
 	unreadable = append(batch.Errors, unreadable...)
-	explanation := &report.Explanation{Checked: report.Checked{Files: len(batch.Files), Unreadable: len(unreadable)}}
+	explanation := &report.Explanation{Checked: report.Checked{Files: batch.paths, Unreadable: len(unreadable)}, CRDs: discovered(in.CRDs())}
+	var identities []explain.Identity
 	var refusals []report.Finding
 	for _, unit := range units {
 		explanation.Pods, refusals = append(explanation.Pods, unit.pods...), append(refusals, unit.refusals...)
-		explanation.Checked.Add(unit.Checked)
+		identities = append(identities, unit.identities...)
 	}
+	explanation.Pods = explain.Fold(explanation.Pods, identities)
+	explanation.Count()
 	refusals = append(refusals, applier.Unmatched(c.policies.allowUnmatched)...)
 
 	switch c.format.value {
@@ -97,4 +121,28 @@ func (c *explainCommand) run(paths []string) error {
 		return exitFindings
 	}
 	return failure
+}
+
+func addEvents(pod *report.Pod, events map[cluster.ProbeID][]report.Event) {
+	for _, c := range pod.Containers {
+		for i := range c.Probes {
+			id := cluster.ProbeID{Namespace: pod.Workload.Namespace, Pod: pod.Pods[0], Container: c.Name, Kind: c.Probes[i].Kind}
+			c.Probes[i].Events = explain.AddEvents(nil, events[id])
+		}
+	}
+}
+
+// discovered lists the probe-shaped fields of the CRDs that the user gave.
+func discovered(crds []*owner.CRD) (listed []report.CRD) {
+	for _, crd := range crds {
+		if crd.Live {
+			continue
+		}
+		paths := map[string][]string{}
+		for _, place := range crd.Places {
+			paths[place.Version] = append(paths[place.Version], place.Path)
+		}
+		listed = append(listed, report.CRD{Name: crd.Name, File: crd.Position.File, Paths: paths})
+	}
+	return listed
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"os"
 	"slices"
@@ -9,28 +10,72 @@ import (
 
 	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/term"
 )
 
 var manifestExtensions = []string{".yaml", ".yml", ".json"}
 
-func readsStdin(paths []string) bool { return len(paths) == 0 || slices.Contains(paths, "-") }
+// inputFlags are the flags that say what to read, and how.
+type inputFlags struct {
+	namespace  string
+	profiles   []string
+	noProfiles bool
+	live       liveFlags
+}
 
-// load reads the inputs, which default to standard input, and says what a folder walk passed over.
-func (s Streams) load(paths []string) source.Batch {
-	if f, ok := s.In.(*os.File); ok && len(paths) == 0 && term.IsTerminal(f) {
-		s.say("No path given, so reading standard input. Ctrl-D ends it.")
+func (f *inputFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none (default: any)")
+	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
+	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
+}
+
+func (f *inputFlags) readsStdin(paths []string) bool {
+	return (len(paths) == 0 && !f.live.on) || slices.Contains(paths, "-")
+}
+
+// loaded is the files of an input, and how to read them.
+type loaded struct {
+	source.Batch
+	options input.Options
+	// paths counts the files that the user gave.
+	paths int
+}
+
+func (l *loaded) input() *input.Input { return input.New(l.Files, l.options) }
+
+// load reads the files, which default to standard input, and with --live the cluster.
+func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, options input.Options, needs liveNeeds) (*loaded, error) {
+	profiles := source.Load(f.profiles, s.In, manifestExtensions...)
+	catalog, errs := owner.NewCatalog(!f.noProfiles, profiles.Files)
+	if err := s.unusable(append(profiles.Errors, errs...)...); err != nil {
+		return nil, err
 	}
-	if len(paths) == 0 {
+	options.Namespace, options.Profiles = f.namespace, catalog
+
+	var targets []string
+	switch {
+	case f.live.on:
+		paths, targets = splitTargets(paths)
+	case f.live.allNamespaces || f.live.selector != "":
+		return nil, errors.New("-A and -l go with --live")
+	case len(paths) == 0:
+		if in, ok := s.In.(*os.File); ok && term.IsTerminal(in) {
+			s.say("No path given, so reading standard input. Ctrl-D ends it.")
+		}
 		paths = []string{"-"}
 	}
-	batch := source.Load(paths, s.In, manifestExtensions...)
-	for _, skipped := range batch.Skipped {
+	l := &loaded{Batch: source.Load(paths, s.In, manifestExtensions...), options: options}
+	l.paths = len(l.Files)
+	for _, skipped := range l.Skipped {
 		s.say("Skipped %s", skipped)
 	}
-	return batch
+	if f.live.on {
+		return l, s.unusable(f.live.read(ctx, s, l, targets, needs))
+	}
+	return l, nil
 }
 
 // withProgress runs work on the input, under a bar if it takes long.
@@ -47,53 +92,13 @@ func visit[Result any](s Streams, label string, in *input.Input, each func(*mode
 	return results, errs
 }
 
-// inputFlags are the flags that say how to read the input.
-type inputFlags struct{ namespace string }
-
-func (f *inputFlags) register(command *cobra.Command) {
-	command.Flags().StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none (default: any)")
-}
-
-// policyFlags are the flags that give a command its overrides.
-type policyFlags struct {
-	files, settings, containers []string
-	allowUnmatched              bool
-}
-
-func (f *policyFlags) register(command *cobra.Command) {
-	flags := command.Flags()
-	flags.StringArrayVarP(&f.files, "policy", "p", nil, "a policy `FILE`, or a folder of them; repeats")
-	flags.StringArrayVar(&f.settings, "set", nil, "one override as `PROBE.FIELD=VALUE`, applied after the policies; repeats")
-	flags.StringArrayVarP(&f.containers, "container", "c", nil, "the container `NAME` or pattern that --set applies to; repeats (default \"*\")")
-	flags.BoolVar(&f.allowUnmatched, "allow-unmatched", false, "only warn of an override that finds nothing to change")
-}
-
-func (f *policyFlags) given() bool { return len(f.files)+len(f.settings) > 0 }
-
-// load reads the policies, and reports every fault in them.
-func (f *policyFlags) load(s Streams, inputs []string, namespace string) (*policy.Set, error) {
-	switch {
-	case len(f.containers) > 0 && len(f.settings) == 0:
-		return nil, errors.New("--container goes with --set; a policy names its containers itself")
-	case slices.Contains(f.files, "-") && readsStdin(inputs):
-		return nil, errors.New("standard input can hold the policy or the manifests, not both")
+// sayNotes says once each thing that had to be assumed.
+func (s Streams) sayNotes(notes []string) {
+	said := map[string]bool{}
+	for _, note := range notes {
+		if !said[note] && len(said) < 20 {
+			said[note] = true
+			s.say("Note: %s.", note)
+		}
 	}
-	batch := source.Load(f.files, s.In, manifestExtensions...)
-	var policies []*policy.Policy
-	errs := batch.Errors
-	for _, file := range batch.Files {
-		read, faults := policy.Read(file)
-		policies, errs = append(policies, read...), append(errs, faults...)
-	}
-	if len(f.files) > 0 && len(policies)+len(errs) == 0 {
-		errs = append(errs, source.Errorf(source.Position{File: f.files[0]}, "the folder holds no policy"))
-	}
-	if len(f.settings) > 0 {
-		set, faults := policy.FromFlags(f.settings, f.containers)
-		policies, errs = append(policies, set), append(errs, faults...)
-	}
-	if err := s.unusable(errs...); err != nil {
-		return nil, err
-	}
-	return policy.NewSet(policies, namespace), nil
 }

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/lint"
 	"github.com/probesmith/probesmith/internal/model"
@@ -27,7 +29,7 @@ type lintCommand struct {
 func newLintCommand(streams Streams) *cobra.Command {
 	c := &lintCommand{Streams: streams}
 	command := &cobra.Command{
-		Use:   "lint [PATH...]",
+		Use:   "lint [PATH...] [--live [TYPE/NAME...]]",
 		Short: "Report what the platform will refuse in a probe, and what will hurt",
 		Long: `Report what the platform will refuse in a probe, and what will hurt.
 
@@ -43,6 +45,7 @@ rules off for one object, list them in its annotation probesmith.dev/ignore.`,
 		RunE: func(command *cobra.Command, paths []string) error { return c.run(command.Context(), paths) },
 	}
 	c.inputs.register(command)
+	c.inputs.live.register(command)
 	c.findings.register(command, "error", "warning")
 	flags := command.Flags()
 	flags.StringSliceVar(&c.config.Disable, "disable", nil, "switch these `RULES` off")
@@ -61,58 +64,77 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 		}
 		c.config.Gates[i] = strings.TrimSuffix(gate, "=true")
 	}
-	if c.fix && !c.diff && len(paths) > 1 && readsStdin(paths) {
+	if c.fix && !c.diff && len(paths) > 1 && c.inputs.readsStdin(paths) {
 		return errors.New("--fix takes files and folders, or standard input alone")
+	}
+	if (c.fix || c.diff) && c.inputs.live.on {
+		return errors.New("--fix and --diff work on files, and --live only reads")
 	}
 	linter, err := lint.New(c.config)
 	if err != nil {
 		return err
 	}
 
-	batch, out := c.load(paths), c.Out
+	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Services: true}, liveNeeds{also: []schema.GroupKind{{Kind: "Service"}, {Kind: "Namespace"}}})
+	if err != nil {
+		return err
+	}
+	out := c.Out
 	if c.fix || c.diff {
 		// Standard output then carries the diff or the manifest.
-		if c.diff || readsStdin(paths) {
+		if c.diff || c.inputs.readsStdin(paths) {
 			out = c.Err
 		}
-		if batch.Files, err = c.repair(ctx, linter, batch.Files, readsStdin(paths)); err != nil {
+		if batch.Files, err = c.repair(ctx, linter, batch.input(), c.inputs.readsStdin(paths)); err != nil {
 			return c.unusable(err)
 		}
 	}
 
-	in := input.New(batch.Files, input.Options{Namespace: c.inputs.namespace, Services: true})
 	type checked struct {
 		findings []report.Finding
+		// copied says, for each finding, that it is in a replica, a ReplicaSet or the like.
+		copied []bool
+		notes  []string
 		report.Checked
 	}
-	units, unreadable := visit(c.Streams, "Checking", in, func(unit *model.Unit) (result checked) {
+	units, unreadable := visit(c.Streams, "Checking", batch.input(), func(unit *model.Unit) (result checked) {
 		for _, pod := range unit.Pods {
+			if pod.Position.File == cluster.FileName && pod.Object != pod.Workload && !pod.IsPod() && pod.Object.Kind != "" {
+				continue // a cluster keeps the ReplicaSets of old rollouts
+			}
 			resolutions := pod.Resolve()
 			count(&result.Checked, resolutions)
-			result.findings = append(result.findings, linter.Check(pod, resolutions)...)
+			found := linter.Check(pod, resolutions)
+			result.findings = append(result.findings, found...)
+			result.copied = append(result.copied, slices.Repeat([]bool{pod.Object != pod.Workload}, len(found))...)
+			if len(found) > 0 || pod.Owner.Kind != "" {
+				result.notes = append(result.notes, pod.Said()...)
+			}
 		}
 		return result
 	})
-	findings := &report.Findings{Rules: lint.Descriptions(), Unreadable: append(batch.Errors, unreadable...)}
-	findings.Checked.Files = len(batch.Files)
+	findings := &report.Findings{Rules: lint.Descriptions(), Unreadable: append(batch.Errors, unreadable...), Checked: report.Checked{Files: batch.paths}}
+	var copied []bool
+	var notes []string
 	lists := make([][]report.Finding, len(units))
 	for i, unit := range units {
-		lists[i] = unit.findings
+		lists[i], copied, notes = unit.findings, append(copied, unit.copied...), append(notes, unit.notes...)
 		findings.Checked.Add(unit.Checked)
 	}
-	findings.List = slices.Concat(lists...)
+	findings.List = lint.WithoutRepeats(slices.Concat(lists...), copied)
+	c.sayNotes(notes)
 	return c.findings.finish(c.Streams, out, findings)
 }
 
 // repair makes or previews the repairs, and returns the files as they are
 // afterwards. A file that cannot be read whole is left alone.
-func (c *lintCommand) repair(ctx context.Context, linter *lint.Linter, files []*source.File, toStdout bool) ([]*source.File, error) {
+func (c *lintCommand) repair(ctx context.Context, linter *lint.Linter, in *input.Input, toStdout bool) ([]*source.File, error) {
 	type repaired struct {
 		edits []source.Edit
 		count int
 		err   error
 	}
-	in := input.New(files, input.Options{Namespace: c.inputs.namespace})
+	files := in.Files
 	units, unreadable := visit(c.Streams, "Repairing", in, func(unit *model.Unit) (result repaired) {
 		for _, pod := range unit.Pods {
 			result.count += linter.Repair(pod)

@@ -54,21 +54,25 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	switch {
 	case !c.policies.given():
 		return errors.New("nothing to apply: give -p POLICY or --set PROBE.FIELD=VALUE")
-	case c.write && readsStdin(paths):
+	case c.write && c.inputs.readsStdin(paths):
 		return errors.New("-w needs files or folders, not standard input")
 	}
-	policies, err := c.policies.load(c.Streams, paths, c.inputs.namespace)
+	policies, err := c.policies.load(c.Streams, &c.inputs, paths)
 	if err != nil {
 		return err
 	}
-	batch := c.load(paths)
-	in := input.New(batch.Files, input.Options{Namespace: c.inputs.namespace})
+	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Discover: true}, liveNeeds{})
+	if err != nil {
+		return err
+	}
+	in := batch.input()
 	var result *patch.Result
 	c.withProgress("Patching", in, func() { result = patch.Apply(in, policies, c.policies.allowUnmatched) })
 	if err := c.unusable(append(batch.Errors, result.Unreadable...)...); err != nil {
 		return err
 	}
 
+	c.sayNotes(result.Notes)
 	_ = report.Text(c.Err, result.Findings)
 	if result.Refused() {
 		c.say("Refused: nothing was changed.")

@@ -108,7 +108,7 @@ func TestExplainFitsEightyColumns(t *testing.T) {
 		", livenessProbe: {httpGet: {port: 1, path: " + strings.Repeat("/é", 99) + "}, periodSeconds: 2147483647, failureThreshold: 2147483647, terminationGracePeriodSeconds: 9}}]}"
 	out := run(t, long, "explain", "--set", "liveness.atLeast.timeoutSeconds=5", "-", testkit.Corpus(t, "data", "manifests"))
 	for line := range strings.Lines(out.Stdout) {
-		if term.Width(strings.TrimSuffix(line, "\n")) > 80 {
+		if term.Width(strings.TrimSuffix(line, "\n")) > 80 && !strings.HasPrefix(line, "      kubectl ") {
 			t.Errorf("too wide: %s", line)
 		}
 	}

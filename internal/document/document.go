@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"sync"
 	"sync/atomic"
 
 	"go.yaml.in/yaml/v4"
@@ -14,7 +15,7 @@ import (
 	"github.com/probesmith/probesmith/internal/source"
 )
 
-// Document is one parsed YAML document or JSON value. It is for one goroutine at a time.
+// Document is one parsed YAML document or JSON value. It never changes, so goroutines may share it.
 type Document struct {
 	// Root is nil for an empty document.
 	Root *Node
@@ -28,9 +29,9 @@ type Document struct {
 	mapAsKey *Node
 
 	// These are worked out when first needed.
-	index        *lineIndex
-	secrets      []source.Range
-	knowsSecrets bool
+	index                  *lineIndex
+	secrets                []source.Range
+	indexOnce, secretsOnce sync.Once
 }
 
 // Parse parses the span. The error is a [source.Error].
@@ -52,9 +53,6 @@ func (s *Span) Parse() (*Document, error) {
 	}
 	return d, nil
 }
-
-// Share makes Position safe for several goroutines.
-func (d *Document) Share() { d.lines() }
 
 // File returns the file that the document is in.
 func (d *Document) File() *source.File { return d.span.File }

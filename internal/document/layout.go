@@ -106,7 +106,8 @@ func (e *editor) newEntries(n *Node, plan layout, i int, indent string) []string
 		i--
 	}
 	model := n.Content[(i+1)*stride(n)-1]
-	if model.Kind != yaml.MappingNode {
+	// One line suits a value that takes another's place, or is no deeper than its neighbour.
+	if model.Kind != yaml.MappingNode || (!plan.deleted[i] && depth(entries[0].Value) > depth(model)) {
 		model = nil
 	}
 	s := e.styleIn(model)
@@ -119,6 +120,13 @@ func (e *editor) newEntries(n *Node, plan layout, i int, indent string) []string
 		texts = append(texts, text)
 	}
 	return texts
+}
+
+func depth(n *Node) (levels int) {
+	for _, child := range resolve(n).Content {
+		levels = max(levels, 1+depth(child))
+	}
+	return levels
 }
 
 func (e *editor) layBlock(n *Node, extents []extent, plan layout) {

@@ -11,6 +11,9 @@ import (
 
 // Position returns where a parsed node starts.
 func (d *Document) Position(n *Node) source.Position {
+	if d.span.File.Live {
+		return source.Position{File: d.span.File.Name}
+	}
 	if n.Line > 0 && !d.unusualBreaks {
 		return source.Position{File: d.span.File.Name, Line: d.span.line + n.Line, Column: n.Column}
 	}
@@ -49,10 +52,11 @@ type lineIndex struct {
 type wideRune struct{ offset, runes int }
 
 func (d *Document) lines() *lineIndex {
-	if d.index != nil {
-		return d.index
-	}
-	text := d.text
+	d.indexOnce.Do(func() { d.index = newLineIndex(d.text) })
+	return d.index
+}
+
+func newLineIndex(text []byte) *lineIndex {
 	index := &lineIndex{size: len(text), visible: make([]int, 1, 16+len(text)/24)}
 	var unusual []int
 	for i, extra := 0, 0; i < len(text); i++ {
@@ -73,7 +77,6 @@ func (d *Document) lines() *lineIndex {
 		index.parsed = slices.Concat(unusual, index.visible)
 		sort.Ints(index.parsed)
 	}
-	d.index = index
 	return index
 }
 

@@ -12,16 +12,18 @@ import (
 
 // Quote returns the line that a parsed node starts on, with the node marked and any secret masked.
 func (d *Document) Quote(n *Node) source.Excerpt {
+	if d.span.File.Live {
+		return source.Excerpt{}
+	}
 	marked := source.Range{Start: d.offset(n), End: d.end(n)}
 	if plain := source.Quote(d.text, marked, nil); isHarmless(plain, n) {
 		return plain
 	}
-	if !d.knowsSecrets {
-		d.knowsSecrets = true
+	d.secretsOnce.Do(func() {
 		d.findSecrets(d.Root, false)
 		slices.SortFunc(d.secrets, func(a, b source.Range) int { return a.Start - b.Start })
 		d.secrets = slices.Compact(d.secrets)
-	}
+	})
 	return source.Quote(d.text, marked, d.secrets)
 }
 

@@ -2,6 +2,7 @@ package document
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -133,6 +134,8 @@ func (s style) scalar(n *Node, inFlow bool) string {
 	switch plain := n.Style&^yaml.TaggedStyle == 0; {
 	case plain && n.Value == "" && n.Tag == tagNull:
 		return "null"
+	case s.quote && TypeOf(n) == Bool:
+		return strconv.FormatBool(IsTrue(n))
 	case plain && TypeOf(n) != String && printable:
 		return tag + n.Value
 	case plain && !s.quote && printable && n.Value != "" && n.Tag != tagMerge && (!inFlow || !strings.ContainsAny(n.Value, ",[]{}?:#")):

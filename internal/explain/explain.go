@@ -16,13 +16,16 @@ import (
 
 // Pod explains a pod. resolutions has one entry for each container, and policies holds the steps in them.
 func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) report.Pod {
-	explained := report.Pod{Workload: pod.Workload, Position: pod.Position, Platform: "kubernetes"}
+	explained := report.Pod{Workload: pod.Workload, Position: pod.Position, Platform: "kubernetes", Notes: pod.Notes}
+	if pod.IsPod() {
+		explained.Pods = []string{pod.Object.Name}
+	}
 	if pod.Platform != nil {
 		explained.Platform = pod.Platform.Name
 	}
 	for i, c := range pod.Containers {
-		e := explainer{pod: pod, container: c, probes: resolutions[i].After, policies: policies}
-		container := report.Container{Name: c.Name, Sidecar: c.Role == probe.RoleSidecar}
+		e := explainer{pod: pod, container: c, probes: resolutions[i].After, steps: resolutions[i].Steps, policies: policies}
+		container := report.Container{Name: c.Name, Sidecar: c.Role == probe.RoleSidecar, Restarts: c.Restarts}
 		for _, k := range [...]probe.Kind{probe.Startup, probe.Liveness, probe.Readiness} {
 			if p := e.probes[k]; p != nil {
 				container.Probes = append(container.Probes, e.probe(p))
@@ -39,6 +42,7 @@ type explainer struct {
 	pod       *model.Pod
 	container *model.Container
 	probes    [3]*probe.Resolved
+	steps     []*probe.Step
 	policies  *policy.Set
 }
 
@@ -46,7 +50,7 @@ func (e *explainer) probe(p *probe.Resolved) report.Probe {
 	actions := p.EffectiveActions()
 	explained := report.Probe{
 		Kind: p.Kind, Handler: e.handler(p, actions), Numbers: make([]report.Value, 0, 6),
-		SetAt: e.container.SetAt(p.Kind, p),
+		SetAt: e.container.SetAt(p.Kind, e.steps),
 	}
 	explained.Effective.Handler = probe.HandlerOf(actions...)
 	if grpc := explained.Effective.GRPC; grpc != nil && grpc.Port != nil && grpc.Port.Type == intstr.String {
@@ -70,16 +74,11 @@ func (e *explainer) probe(p *probe.Resolved) report.Probe {
 
 func (e *explainer) source(p *probe.Resolved, f probe.Field) report.Source {
 	from := p.Source(f)
-	source := report.Source{Layer: from.Layer}
-	switch {
-	case from.Step != nil:
-		at := e.policies.Position(from)
-		source.Name, source.File, source.Line = from.Step.Name, at.File, at.Line
-	case from.Layer != probe.LayerPlatformDefault:
-		at := e.container.Position(p.Kind, from.Key)
-		source.File, source.Line = at.File, at.Line
+	if from.Step == nil {
+		return e.container.Origin(p, f)
 	}
-	return source
+	at := e.policies.Position(from)
+	return report.Source{Layer: from.Layer, Name: from.Step.Name, File: at.File, Line: at.Line}
 }
 
 // handler returns the handler's type, and then each of its fields that has a value.

@@ -52,7 +52,7 @@ func (e *explainer) meaning(p *probe.Resolved, s *probe.Schedule) []string {
 	if !own {
 		grace = e.pod.GraceSeconds
 	}
-	if e.pod.Platform == nil {
+	if e.pod.Platform == nil && (own || e.pod.Resource.Kind == "") {
 		// The kubelet never waits less than 2 s.
 		sentences = append(sentences, "A kill is SIGTERM, and SIGKILL "+seconds(max(grace, 2))+" later.")
 	}

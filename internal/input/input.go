@@ -7,6 +7,7 @@ import (
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/manifest"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/internal/parallel"
 	"github.com/probesmith/probesmith/internal/source"
 )
@@ -20,20 +21,26 @@ type Input struct {
 
 	options Options
 	spans   []document.Span
-	// kept holds some of the documents that the survey has parsed.
+	// kept holds what the survey has parsed and need not be parsed again.
 	kept  []*parsed
-	index index
+	index *index
 }
 
 // Options say how to read an input.
 type Options struct {
 	// Namespace is that of an object with none. If it is empty too, the object is in any.
 	Namespace string
+	// Profiles may be nil.
+	Profiles *owner.Catalog
 	// Services ties Services to the containers that they select.
 	Services bool
+	// Discover lets a resource with no profile stand in for the pods that it owns, so that it can be edited.
+	Discover bool
+	// Keep, if set, chooses the pods. It is also told what stands above each, nearest first.
+	Keep func(pod *model.Pod, owners []manifest.Ref) bool
 }
 
-// parsed is a document and the objects in it.
+// parsed is a document and the objects in it. Both are nil if there is nothing more to visit.
 type parsed struct {
 	doc     *document.Document
 	objects []*manifest.Object
@@ -43,11 +50,14 @@ type parsed struct {
 func New(files []*source.File, options Options) *Input {
 	split := make([][]document.Span, len(files))
 	parallel.For(len(files), func(i int) { split[i] = document.Split(files[i]) })
-	in := &Input{Files: files, options: options, spans: slices.Concat(split...)}
+	in := &Input{Files: files, options: options, spans: slices.Concat(split...), index: newIndex(files, options)}
 	in.kept = make([]*parsed, len(in.spans))
 	in.survey()
 	return in
 }
+
+// CRDs returns the CustomResourceDefinitions, in the order of the input.
+func (in *Input) CRDs() []*owner.CRD { return in.index.crds }
 
 // Bytes returns the size of the text.
 func (in *Input) Bytes() (total int) {
@@ -78,7 +88,7 @@ func Map[Result any](in *Input, visit func(*model.Unit) Result) ([]Result, []err
 		if in.kept[i] = nil; p == nil {
 			p, failures[i] = in.parse(i)
 		}
-		if p != nil {
+		if p != nil && p.doc != nil {
 			results[i] = visit(in.unit(p))
 		}
 		if in.Progress != nil {
@@ -102,11 +112,7 @@ func (in *Input) unit(p *parsed) *model.Unit {
 		return []source.Edit{{File: p.doc.File(), Splices: splices}}, err
 	}}
 	for _, object := range p.objects {
-		for _, spec := range object.Pods {
-			pod := spec.Read(draft)
-			in.index.relate(pod, object)
-			unit.Pods = append(unit.Pods, pod)
-		}
+		unit.Pods = append(unit.Pods, in.index.pods(object, draft)...)
 	}
 	return unit
 }

@@ -31,10 +31,11 @@ type service struct {
 	targets []string
 }
 
-func (s *services) add(o *manifest.Object) {
+// readService returns nil for a Service that does not wait for readiness.
+func readService(o *manifest.Object) *service {
 	spec := document.Get(o.Node, "spec")
 	if document.Text(document.Get(spec, "clusterIP")) == corev1.ClusterIPNone || document.IsTrue(document.Get(spec, "publishNotReadyAddresses")) {
-		return
+		return nil
 	}
 	added := &service{namespace: o.Namespace, name: o.Name, selector: document.StringMap(document.Get(spec, "selector"))}
 	for _, port := range document.Items(document.Get(spec, "ports")) {
@@ -44,9 +45,10 @@ func (s *services) add(o *manifest.Object) {
 			added.targets = append(added.targets, cmp.Or(field("targetPort"), field("port")))
 		}
 	}
-	if len(added.selector) > 0 && len(added.targets) > 0 {
-		s.all = append(s.all, added)
+	if len(added.selector) == 0 || len(added.targets) == 0 {
+		return nil
 	}
+	return added
 }
 
 func (s *services) finish() {

@@ -2,52 +2,68 @@ package input
 
 import (
 	"bytes"
-	"sync"
+	"slices"
 	"sync/atomic"
 
-	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/manifest"
-	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/parallel"
-	"github.com/probesmith/probesmith/internal/policy"
 )
 
-// index is what some objects say about others. It does not change after the survey.
-type index struct {
-	controllers map[policy.Workload]policy.Workload
-	namespaces  map[string]map[string]string
-	services    services
-}
-
 // keepBytes bounds the text whose trees the survey keeps, to spare a second parse.
-const keepBytes = 2 << 20
+const keepBytes = 4 << 20
 
-// survey reads ahead in the few documents that may say something about others.
+// survey reads ahead in the documents that may say something about others, and
+// indexes them. It picks them by their text, so most documents are parsed once.
 func (in *Input) survey() {
-	in.index = index{controllers: map[policy.Workload]policy.Workload{}, namespaces: map[string]map[string]string{}}
+	facts := make([][]fact, len(in.spans))
+	read := make([]bool, len(in.spans))
 	var keptBytes atomic.Int64
-	var mutex sync.Mutex
-	parallel.For(len(in.spans), func(i int) {
-		span := &in.spans[i]
-		text := span.File.Text[span.Start:span.End]
-		if !bytes.Contains(text, []byte("ownerReferences")) && !hasValue(text, "Namespace") && (!in.options.Services || !hasValue(text, "Service")) {
-			return
+	var owners atomic.Bool
+	pass := func(wanted func(text []byte) bool) {
+		parallel.For(len(in.spans), func(i int) {
+			span := &in.spans[i]
+			text := span.File.Text[span.Start:span.End]
+			if read[i] || !wanted(text) {
+				return
+			}
+			read[i] = true
+			p, err := in.parse(i)
+			if err != nil {
+				return // Map reports it
+			}
+			for _, o := range p.objects {
+				facts[i] = append(facts[i], in.index.learn(o))
+				if o.Owner().Kind != "" {
+					owners.Store(true)
+				}
+			}
+			if !slices.ContainsFunc(p.objects, func(o *manifest.Object) bool { return len(o.Pods) > 0 || o.IsCustom() }) {
+				in.kept[i] = &parsed{}
+			} else if keptBytes.Add(int64(len(text)))-int64(len(text)) < keepBytes {
+				in.kept[i] = p // the first is kept whatever its size: it may be a List that holds everything
+			}
+		})
+	}
+
+	// A Pod says nothing about others, and there may be very many.
+	isPod := func(text []byte) bool {
+		return !in.options.Discover && hasValue(text, "Pod") && !hasValue(text, "List") && !hasValue(text, "CustomResourceDefinition")
+	}
+	pass(func(text []byte) bool {
+		if bytes.Contains(text, []byte("ownerReferences")) {
+			if isPod(text) {
+				owners.Store(true)
+				return false
+			}
+			return true
 		}
-		p, err := in.parse(i)
-		if err != nil {
-			return // Map reports it
-		}
-		// The first is kept whatever its size: it may be a List that holds everything.
-		if keptBytes.Add(int64(len(text)))-int64(len(text)) < keepBytes {
-			in.kept[i] = p
-		}
-		mutex.Lock()
-		defer mutex.Unlock()
-		for _, o := range p.objects {
-			in.index.add(o)
-		}
+		return hasValue(text, "Namespace") || hasValue(text, "CustomResourceDefinition") || (in.options.Services && hasValue(text, "Service"))
 	})
-	in.index.services.finish()
+	// Only where there are owners does it matter what else is there.
+	if owners.Load() {
+		pass(func(text []byte) bool { return !isPod(text) })
+	}
+	in.index.build(slices.Concat(facts...))
 }
 
 // hasValue reports whether word stands alone after a colon, as an object's kind does.
@@ -61,31 +77,6 @@ func hasValue(text []byte, word string) bool {
 		after := bytes.TrimLeft(text[from+len(word):], ` "'`)
 		if bytes.HasSuffix(bytes.TrimRight(text[:from], " \t\r\n\"'"), []byte(":")) && (len(after) == 0 || bytes.IndexByte([]byte("\t\r\n,}#"), after[0]) >= 0) {
 			return true
-		}
-	}
-}
-
-func (x *index) add(o *manifest.Object) {
-	switch {
-	case o.Kind == "Namespace":
-		x.namespaces[o.Name] = document.StringMap(document.Get(o.Node, "metadata", "labels"))
-	case o.Kind == "Service" && o.Group() == "":
-		x.services.add(o)
-	case o.Kind != "Pod" && len(o.Pods) > 0:
-		x.controllers[o.Workload] = o.Controller()
-	}
-}
-
-// relate fills in what other objects say about a pod.
-func (x *index) relate(pod *model.Pod, o *manifest.Object) {
-	pod.NamespaceLabels = x.namespaces[o.Namespace]
-	pod.Workload = policy.WorkloadOf(o.Workload, o.Controller(), pod.PodLabels, func(w policy.Workload) (policy.Workload, bool) {
-		controller, known := x.controllers[w]
-		return controller, known
-	})
-	if len(x.services.all) > 0 {
-		for _, c := range pod.Containers {
-			c.Service = func() string { return x.services.serving(pod, c) }
 		}
 	}
 }

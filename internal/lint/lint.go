@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/suggest"
@@ -63,15 +64,54 @@ func (l *Linter) Check(pod *model.Pod, resolutions []probe.Resolution) []report.
 	}
 	for i, container := range pod.Containers {
 		c.container, c.probes = container, resolutions[i].After
+		first := len(c.findings)
 		c.engineFaults()
 		for _, rule := range l.rules {
 			if len(pod.Ignored) == 0 || l.rule(rule.Name, pod) != nil {
 				c.run(rule)
 			}
 		}
+		if container.Vet != nil {
+			c.findings = append(c.findings[:first], vetted(container, c.findings[first:])...)
+		}
 	}
 	slices.SortStableFunc(c.findings, func(a, b report.Finding) int { return a.Position.Compare(b.Position) })
 	return c.findings
+}
+
+// WithoutRepeats drops each finding in a copy of a pod spec, such as a replica,
+// that its workload already has. copied tells which findings are in copies.
+func WithoutRepeats(findings []report.Finding, copied []bool) []report.Finding {
+	if !slices.Contains(copied, true) {
+		return findings
+	}
+	type key struct {
+		workload                       policy.Workload
+		container, kind, rule, message string
+	}
+	keyOf := func(f *report.Finding) key { return key{f.Workload, f.Container, f.Probe, f.Rule, f.Message} }
+	seen := map[key]bool{}
+	for i := range findings {
+		if !copied[i] {
+			seen[keyOf(&findings[i])] = true
+		}
+	}
+	kept := findings[:0]
+	for i, f := range findings {
+		if k := keyOf(&f); !copied[i] || !seen[k] {
+			seen[k], kept = true, append(kept, f)
+		}
+	}
+	return kept
+}
+
+func vetted(container *model.Container, findings []report.Finding) (kept []report.Finding) {
+	for _, f := range findings {
+		if k, _ := probe.ParseKind(f.Probe); container.Vet(k, &f) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
 }
 
 // Repair notes, at each container's site, the fixes that have one right answer. It returns their number.

@@ -9,6 +9,7 @@ import (
 	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/lint"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/testkit"
@@ -20,7 +21,8 @@ func check(t *testing.T, files ...*source.File) []report.Finding {
 	if err != nil {
 		t.Fatal(err)
 	}
-	units, errs := input.Map(input.New(files, input.Options{Services: true}), func(unit *model.Unit) (findings []report.Finding) {
+	profiles, _ := owner.NewCatalog(true, nil)
+	units, errs := input.Map(input.New(files, input.Options{Services: true, Profiles: profiles}), func(unit *model.Unit) (findings []report.Finding) {
 		for _, pod := range unit.Pods {
 			findings = append(findings, linter.Check(pod, pod.Resolve())...)
 		}

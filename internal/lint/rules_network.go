@@ -146,7 +146,7 @@ func hostForbidden(c *check) {
 	if level := enforcedLevel(c.pod.NamespaceLabels); level != "" {
 		f := c.report(path, "namespace %s enforces the %s Pod Security level, which refuses a pod whose probe sets host", c.pod.Namespace, level)
 		// A template is accepted, and then its pods are not.
-		f.Severity, f.Rejected = probe.SeverityError, c.pod.IsPod
+		f.Severity, f.Rejected = probe.SeverityError, c.pod.IsPod()
 		return
 	}
 	if slices.ContainsFunc(c.probe.Faults(), func(d probe.Diagnostic) bool { return d.Code == probe.CodeHostIsNode }) {

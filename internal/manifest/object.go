@@ -13,9 +13,7 @@ import (
 
 // Object is a Kubernetes object: a document's root, or one inside a List, a Template or the like.
 type Object struct {
-	// Workload names the object itself.
-	policy.Workload
-	APIVersion string
+	Ref
 
 	Doc  *document.Document
 	Node *document.Node
@@ -28,23 +26,58 @@ type Object struct {
 	inTemplate bool
 }
 
-// Group returns the object's API group.
-func (o *Object) Group() string {
-	group, _, _ := strings.Cut(o.APIVersion, "/")
-	if group == o.APIVersion {
+// Ref names an object and its API.
+type Ref struct {
+	policy.Workload
+	APIVersion string
+}
+
+// Group returns the API group.
+func (r Ref) Group() string {
+	group, _, _ := strings.Cut(r.APIVersion, "/")
+	if group == r.APIVersion {
 		return ""
 	}
 	return group
 }
 
+// Version returns the API version without the group.
+func (r Ref) Version() string { return r.APIVersion[strings.LastIndex(r.APIVersion, "/")+1:] }
+
+// IsCustom reports whether the API is not one of Kubernetes' own.
+func (r Ref) IsCustom() bool {
+	return strings.Contains(r.Group(), ".") && (!strings.HasSuffix(r.Group(), ".k8s.io") || strings.HasSuffix(r.Group(), "x-k8s.io"))
+}
+
 // Controller returns the owner that controls the object, or zero.
-func (o *Object) Controller() policy.Workload {
-	for _, owner := range document.Items(document.Get(o.Node, "metadata", "ownerReferences")) {
+func (o *Object) Controller() Ref {
+	controller, _ := o.owners()
+	return controller
+}
+
+// Owner returns the controller, or else the only owner: not every operator marks itself as the controller.
+func (o *Object) Owner() Ref {
+	controller, only := o.owners()
+	return cmp.Or(controller, only)
+}
+
+func (o *Object) owners() (controller, only Ref) {
+	all := document.Items(document.Get(o.Node, "metadata", "ownerReferences"))
+	for _, owner := range all {
+		ref := Ref{policy.Workload{Kind: text(owner, "kind"), Namespace: o.Namespace, Name: text(owner, "name")}, text(owner, "apiVersion")}
 		if document.IsTrue(document.Get(owner, "controller")) {
-			return policy.Workload{Kind: text(owner, "kind"), Namespace: o.Namespace, Name: text(owner, "name")}
+			controller = ref
+		} else if len(all) == 1 {
+			only = ref
 		}
 	}
-	return policy.Workload{}
+	return controller, only
+}
+
+// IsHelms reports whether Helm manages the object.
+func (o *Object) IsHelms() bool {
+	metadata := document.Get(o.Node, "metadata")
+	return text(metadata, "labels", "app.kubernetes.io/managed-by") == "Helm" || text(metadata, "annotations", "meta.helm.sh/release-name") != ""
 }
 
 func text(n *document.Node, keys ...string) string { return document.Text(document.Get(n, keys...)) }
@@ -74,8 +107,8 @@ type finder struct {
 
 func (f *finder) object(n *document.Node, outer *Object) {
 	metadata := document.Get(n, "metadata")
-	o := &Object{APIVersion: text(n, "apiVersion"), Doc: f.doc, Node: n, Path: slices.Clone(f.path)}
-	o.Kind = text(n, "kind")
+	o := &Object{Doc: f.doc, Node: n, Path: slices.Clone(f.path)}
+	o.Kind, o.APIVersion = text(n, "kind"), text(n, "apiVersion")
 	o.Name = cmp.Or(text(metadata, "name"), text(metadata, "generateName"))
 	o.Namespace = cmp.Or(text(metadata, "namespace"), f.defaultNamespace)
 	if outer != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/probeyaml"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
@@ -26,6 +27,16 @@ type Pod struct {
 	Metadata *document.Node
 	// Path leads from the document's root to Spec.
 	Path document.Path
+	// Top, if set, is where the pod's probes are to be changed, in place of here.
+	Top *Top
+}
+
+// Top is the object that a pod spec comes from.
+type Top struct {
+	policy.Workload
+	// SpecPath leads to the pod spec in it, and is empty if it has none.
+	SpecPath string
+	Note     string
 }
 
 var containerLists = [...]string{"initContainers", "containers", "ephemeralContainers"}
@@ -33,13 +44,14 @@ var containerLists = [...]string{"initContainers", "containers", "ephemeralConta
 // An OpenShift Template's parameters are filled in when it is processed.
 var templateReader = probeyaml.Reader{IsExpression: regexp.MustCompile(`\$\{\{?\w+\}`).MatchString}
 
-// Read returns the pod and its containers, whose changes go into draft. The
-// caller fills in what depends on other objects.
-func (p *Pod) Read(draft *document.Draft) *model.Pod {
+// Read returns the pod and its containers, whose changes go into draft. It
+// leaves out those whose path, as in "spec.containers[name=x]", is covered,
+// which may be nil. The caller fills in what depends on other objects.
+func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model.Pod {
 	o := p.Object
 	pod := &model.Pod{
 		Position:     o.Doc.Position(o.Node),
-		IsPod:        o.Kind == "Pod",
+		Object:       o.Workload,
 		GraceSeconds: number(p.Spec, "terminationGracePeriodSeconds", corev1.DefaultTerminationGracePeriodSeconds),
 		Ignored:      append(o.Ignored(), ignored(p.Metadata)...),
 	}
@@ -61,7 +73,9 @@ func (p *Pod) Read(draft *document.Draft) *model.Pod {
 			c := &model.Container{Container: shared}
 			site := &Site{Object: o, Node: n, pod: p, list: list, index: i, draft: draft, container: c}
 			c.Site = site
-			site.read()
+			if site.read(); covered != nil && covered(site.namedPath()) {
+				continue
+			}
 			sites, pod.Containers = append(sites, site), append(pod.Containers, c)
 		}
 	}
@@ -99,6 +113,14 @@ func (s *Site) read() {
 		c.Ports = append(c.Ports, corev1.ContainerPort{Name: text(port, "name"), ContainerPort: int32(number(port, "containerPort", 0))})
 	}
 	c.Env, c.Arguments = s.env, s.arguments
+
+	for _, list := range [...]string{"containerStatuses", "initContainerStatuses"} {
+		for _, status := range document.Items(document.Get(s.Object.Node, "status", list)) {
+			if text(status, "name") == c.Name {
+				c.Restarts = number(status, "restartCount", 0)
+			}
+		}
+	}
 
 	var reader probeyaml.Reader
 	if s.Object.inTemplate {

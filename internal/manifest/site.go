@@ -45,16 +45,29 @@ func (s *Site) Quote(k probe.Kind, path string, part model.Part) (source.Positio
 	return s.Object.Doc.Position(n), s.Object.Doc.Quote(n)
 }
 
-// SetAt implements [model.Site].
-func (s *Site) SetAt(k probe.Kind, _ *probe.Resolved) report.SetAt {
-	item := "[name=" + s.container.Name + "]"
+// Origin implements [model.Site].
+func (s *Site) Origin(p *probe.Resolved, f probe.Field) report.Source { return model.OriginAt(s, p, f) }
+
+// namedPath leads from the object to the container, by its name.
+func (s *Site) namedPath() string { return s.pod.Path[len(s.Object.Path):].String() + "." + s.item() }
+
+func (s *Site) item() string {
 	if s.container.Name == "" {
-		item = document.Path{}.Index(s.index).String()
+		return document.Path{}.Key(s.list).Index(s.index).String()
 	}
-	return report.SetAt{
-		Kind: s.Object.Kind, Name: s.Object.Name,
-		Path: s.pod.Path[len(s.Object.Path):].Key(s.list).String() + item + "." + k.Key(),
+	return s.list + "[name=" + s.container.Name + "]"
+}
+
+// SetAt implements [model.Site].
+func (s *Site) SetAt(k probe.Kind, _ []*probe.Step) report.SetAt {
+	at := report.SetAt{Kind: s.Object.Kind, Name: s.Object.Name, Path: s.namedPath() + "." + k.Key()}
+	if top := s.pod.Top; top != nil {
+		at.Kind, at.Name, at.Path, at.Note = top.Kind, top.Name, "", top.Note
+		if top.SpecPath != "" {
+			at.Path = top.SpecPath + "." + s.item() + "." + k.Key()
+		}
 	}
+	return at
 }
 
 // Write implements [model.Site].

@@ -3,6 +3,8 @@
 package model
 
 import (
+	"cmp"
+
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
@@ -24,8 +26,12 @@ type Pod struct {
 	Position   source.Position
 	Containers []*Container
 
-	// IsPod says that the object is a Pod itself, and no template.
-	IsPod bool
+	// Object is the one that has this pod spec, and is zero for a pod that is predicted from a resource.
+	Object policy.Workload
+	// Owner is the custom resource that it all comes from, or zero.
+	Owner policy.Workload
+	// Notes says what had to be assumed, or could not be seen.
+	Notes []string
 	// GraceSeconds is the time between SIGTERM and SIGKILL, where a probe sets none.
 	GraceSeconds int64
 	// DeadlineSeconds is how long a rollout may make no progress, or zero.
@@ -35,6 +41,17 @@ type Pod struct {
 	// Remarks returns what only the reader can see to be wrong, such as a misspelt key. It may be nil.
 	Remarks func() []report.Finding
 }
+
+// Said returns the notes, each with what it is about, for a list that mixes those of many pods.
+func (p *Pod) Said() (notes []string) {
+	for _, note := range p.Notes {
+		notes = append(notes, cmp.Or(p.Owner, p.Workload).String()+": "+note)
+	}
+	return notes
+}
+
+// IsPod reports whether the object is a Pod itself, and no template.
+func (p *Pod) IsPod() bool { return p.Object.Kind == "Pod" }
 
 // Resolve returns, for each container, its probes with no policy applied.
 func (p *Pod) Resolve() []probe.Resolution {
@@ -59,6 +76,10 @@ type Container struct {
 	Fragment bool
 	// Service names a Service that sends traffic to the container. It may be nil.
 	Service func() string
+	// Vet, if set, may adapt a lint finding about one of the probes, and says whether to keep it.
+	Vet func(probe.Kind, *report.Finding) bool
+	// Restarts is how often a running container has been restarted.
+	Restarts int64
 }
 
 // Site is the place where a container is written. Paths lead from a probe and
@@ -69,12 +90,24 @@ type Site interface {
 	Position(k probe.Kind, path string) source.Position
 	// Quote returns the place of a key or a value, and its line with any secret masked.
 	Quote(k probe.Kind, path string, part Part) (source.Position, source.Excerpt)
-	// SetAt says where a probe is to be changed.
-	SetAt(k probe.Kind, resolved *probe.Resolved) report.SetAt
+	// Origin says where a value comes from that no step has set.
+	Origin(p *probe.Resolved, f probe.Field) report.Source
+	// SetAt says where a probe is to be changed, and may say how to get what the steps ask.
+	SetAt(k probe.Kind, steps []*probe.Step) report.SetAt
 	// Write notes the probes that a resolution changes, and returns what cannot be written.
 	Write(*probe.Resolution) []probe.Diagnostic
 	// Repair notes the fixes that have one right answer, among those of the codes allowed. It returns their paths.
 	Repair(k probe.Kind, allowed func(probe.Code) bool) []string
+}
+
+// OriginAt is [Site.Origin] for a site that has no layers of its own.
+func OriginAt(site Site, p *probe.Resolved, f probe.Field) report.Source {
+	from := p.Source(f)
+	if from.Layer == probe.LayerPlatformDefault {
+		return report.Source{Layer: from.Layer}
+	}
+	at := site.Position(p.Kind, from.Key)
+	return report.Source{Layer: from.Layer, File: at.File, Line: at.Line}
 }
 
 // Part is what a finding points at.

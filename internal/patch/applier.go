@@ -62,6 +62,9 @@ func (a *Applier) appendFindings(findings []report.Finding, pod *model.Pod, c *m
 		} else if d.Cause.Step == nil && d.Severity == probe.SeverityWarning {
 			f.Notes = []string{"the input already had this fault"}
 		}
+		if pod.Resource.Kind != "" && d.Code == probe.CodeUnresolvable {
+			f.Hint = "the resource does not show all that the operator will do; apply the policy in the cluster"
+		}
 		findings = append(findings, f)
 	}
 	return findings

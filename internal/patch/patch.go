@@ -19,6 +19,8 @@ type Result struct {
 	// Edits has one entry for each file, in order.
 	Edits   []source.Edit
 	Changes []Change
+	// Notes says what had to be assumed about the pods that a policy selects.
+	Notes []string
 }
 
 // Refused reports whether an override was refused.
@@ -29,6 +31,7 @@ type outcome struct {
 	edits    []source.Edit
 	findings []report.Finding
 	changes  []Change
+	notes    []string
 }
 
 // Apply works out the edits that the policies make. allowUnmatched turns an
@@ -44,6 +47,7 @@ func Apply(in *input.Input, policies *policy.Set, allowUnmatched bool) *Result {
 	for _, o := range outcomes {
 		edits = append(edits, o.edits...)
 		result.Findings = append(result.Findings, o.findings...)
+		result.Notes = append(result.Notes, o.notes...)
 		result.Changes = append(result.Changes, o.changes...)
 	}
 	result.Edits = in.Gather(edits)
@@ -58,6 +62,12 @@ func (a *Applier) edit(unit *model.Unit) outcome {
 		o.findings = append(o.findings, findings...)
 		for i, c := range pod.Containers {
 			r := &resolutions[i]
+			if len(r.Steps) > 0 && pod.Owner.Kind != "" {
+				o.notes = append(o.notes, pod.Said()...)
+				if pod.Object.Kind != "" {
+					o.notes = append(o.notes, pod.Object.String()+": it comes from "+pod.Owner.String()+", whose operator may undo an edit; patch that, or apply the policy in the cluster")
+				}
+			}
 			o.findings = a.appendFindings(o.findings, pod, c, c.Write(r))
 			for _, k := range probe.Kinds() {
 				if r.Changed(k) {

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,14 +17,16 @@ import (
 // present is a workload that the input has, for telling the user what was there.
 type present struct {
 	policy.Workload
-	position   source.Position
+	position source.Position
+	// resource is the one that it is predicted from, or zero.
+	resource   policy.Workload
 	containers []string
 	// init holds the init containers that are not sidecars.
 	init []string
 }
 
 func presentIn(pod *model.Pod) present {
-	p := present{Workload: pod.Workload, position: pod.Position}
+	p := present{Workload: pod.Workload, position: pod.Position, resource: pod.Resource}
 	for _, c := range pod.Containers {
 		if c.Role.TakesProbes() {
 			p.containers = append(p.containers, c.Name)
@@ -48,7 +51,7 @@ func (a *Applier) Unmatched(allowed bool) []report.Finding {
 	var names []string
 	if len(entries) > 0 {
 		names = containerNames(a.present)
-		slices.SortFunc(a.present, func(x, y present) int { return x.position.Compare(y.position) })
+		slices.SortFunc(a.present, func(x, y present) int { return cmp.Or(x.position.Compare(y.position), cmp.Compare(x.Name, y.Name)) })
 	}
 	for i, entry := range entries {
 		f := template
@@ -72,6 +75,9 @@ func (a *Applier) Unmatched(allowed bool) []report.Finding {
 			f.Message = fmt.Sprintf("no container that %q selects has a %s to copy", container, step.Rule.From)
 			f.Hint = "copy another probe, or give a handler"
 		}
+		if slices.ContainsFunc(a.present, func(p present) bool { return p.resource.Kind != "" }) {
+			f.Hint += "; where an operator has no setting for it, apply the policy in the cluster"
+		}
 		findings = append(findings, f)
 	}
 	return findings
@@ -88,6 +94,9 @@ func containerNames(all []present) []string {
 
 func unmatchedHint(entry *policy.Entry, all []present, names []string) string {
 	if slices.ContainsFunc(names, func(name string) bool { return entry.Selects(&probe.Container{Name: name}) }) {
+		if i := slices.IndexFunc(all, func(p present) bool { return p.resource.Kind != "" }); i >= 0 && entry.IsPattern() {
+			return "a pattern reaches the settings of an operator's resource only if target.kinds has its kind, such as " + all[i].resource.Kind + "; or name the container"
+		}
 		return "there is such a container, but its workload is outside the policy's target or namespace"
 	}
 	if slices.ContainsFunc(all, func(p present) bool { return slices.Contains(p.init, entry.Container) }) {

@@ -58,7 +58,6 @@ func listed(root *document.Node) []*document.Node {
 func Decode(doc *document.Document, n *document.Node) (*Policy, []error) {
 	var d decoder
 	p := d.policy(value{node: n})
-	doc.Share()
 	p.locate = func(path string, which part) source.Position {
 		return doc.Position(document.Place{Value: n}.Locate(path, which == atValue))
 	}

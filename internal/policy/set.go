@@ -30,6 +30,8 @@ func (w Workload) String() string {
 // Subject is what a target is tested against. With no namespace, it is taken to be in any.
 type Subject struct {
 	Workload
+	// Resource is the custom resource that the workload is predicted from, or zero.
+	Resource                   Workload
 	PodLabels, NamespaceLabels map[string]string
 }
 
@@ -48,6 +50,9 @@ type Entry struct {
 func (e *Entry) Position() source.Position {
 	return e.Policy.Position(entryPath(e.Index).Child("name").String())
 }
+
+// IsPattern reports whether Container is a pattern.
+func (e *Entry) IsPattern() bool { return e.pattern }
 
 // Selects reports whether the entry is for this container.
 func (e *Entry) Selects(c *probe.Container) bool {
@@ -152,26 +157,38 @@ func (s *Set) Entries() []*Entry {
 func (s *Set) For(subject *Subject) []*Entry {
 	var entries []*Entry
 	for i := range s.policies {
-		if c := &s.policies[i]; c.targets(subject) {
-			entries = append(entries, c.entries...)
+		c := &s.policies[i]
+		if !c.targets(subject) {
+			continue
+		}
+		// A pattern is meant for pods. It reaches a resource's own settings only if the target names its kind.
+		patterns := subject.Resource.Kind == "" || slices.Contains(c.kinds, subject.Resource.Kind)
+		for _, entry := range c.entries {
+			if patterns || !entry.pattern {
+				entries = append(entries, entry)
+			}
 		}
 	}
 	return entries
 }
 
 func (c *compiled) targets(s *Subject) bool {
-	if c.names != nil || c.patterns != nil {
-		if !slices.Contains(c.names, s.Name) && !slices.ContainsFunc(c.patterns, func(p string) bool { return matches(p, s.Name) }) {
-			return false
-		}
+	byResource := s.Resource.Kind != "" && slices.Contains(c.kinds, s.Resource.Kind)
+	if !c.takesName(s.Name) && (!byResource || !c.takesName(s.Resource.Name)) {
+		return false
 	}
-	if (len(c.kinds) > 0 && !slices.Contains(c.kinds, s.Kind)) || (c.pods != nil && !c.pods.Matches(labels.Set(s.PodLabels))) {
+	if (len(c.kinds) > 0 && !byResource && !slices.Contains(c.kinds, s.Kind)) || (c.pods != nil && !c.pods.Matches(labels.Set(s.PodLabels))) {
 		return false
 	}
 	if s.Namespace == "" {
 		return true
 	}
 	return (c.namespace == "" || c.namespace == s.Namespace) && (c.inNamespaces == nil || c.inNamespaces.Matches(namespaceLabels{s}))
+}
+
+func (c *compiled) takesName(name string) bool {
+	return (c.names == nil && c.patterns == nil) || slices.Contains(c.names, name) ||
+		slices.ContainsFunc(c.patterns, func(pattern string) bool { return matches(pattern, name) })
 }
 
 // namespaceLabels adds the label that the API server gives every namespace.

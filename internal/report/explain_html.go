@@ -56,6 +56,13 @@ func (e *Explanation) HTML(w io.Writer) error {
 	for i := range e.Pods {
 		h.pod(&e.Pods[i])
 	}
+	for i := range e.CRDs {
+		h.text("<section><h2>", "CustomResourceDefinition/"+e.CRDs[i].Name, "</h2>")
+		for _, line := range e.CRDs[i].describe() {
+			h.text("<div>", line, "</div>")
+		}
+		h.raw("</section>\n")
+	}
 	h.raw("</main><script>" + markup(pageScript) + "</script></body></html>\n")
 	return h.out.Flush()
 }
@@ -63,11 +70,17 @@ func (e *Explanation) HTML(w io.Writer) error {
 func (h htmlPage) pod(pod *Pod) {
 	h.text("<section><h2>", pod.Workload.String(), " ")
 	h.text("<small>", pod.Position.File, "</small></h2>")
+	for _, note := range pod.Notes {
+		h.text("<p>Note: ", note, "</p>")
+	}
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
 		h.text("<h3>", c.Name, " ")
 		if c.Sidecar {
 			h.raw("<small>sidecar</small> ")
+		}
+		if runs := pod.describeRuns(c); runs != "" {
+			h.text("<small>", runs, "</small> ")
 		}
 		if len(c.Probes) == 0 {
 			h.raw("<small>no probes</small></h3>")
@@ -80,6 +93,9 @@ func (h htmlPage) pod(pod *Pod) {
 			h.probe(&c.Probes[j], pod.Position.File)
 		}
 		h.raw("</div>")
+		if command := c.command(); command != "" {
+			h.text("<pre>", command, "</pre>")
+		}
 	}
 	for i := range pod.Findings {
 		h.finding(&pod.Findings[i])
@@ -101,6 +117,9 @@ func (h htmlPage) probe(p *Probe, file string) {
 	h.raw("</table>")
 	for _, sentence := range p.Meaning {
 		h.text("<p>", sentence, "</p>")
+	}
+	for i := range p.Events {
+		h.text("<p><b>", p.Events[i].describe(), "</b></p>")
 	}
 	h.text("<footer>", p.SetAt.describe(), "</footer></article>")
 }

@@ -20,6 +20,10 @@ type (
 		Sources   jsonSources `json:"sources"`
 		Timing    jsonTiming  `json:"timing"`
 		SetAt     *SetAt      `json:"setAt"`
+		Notes     []string    `json:"notes,omitempty"`
+		Pods      []string    `json:"pods,omitempty"`
+		Restarts  *int64      `json:"restarts,omitempty"`
+		Events    []Event     `json:"events,omitempty"`
 	}
 	jsonSources struct {
 		Handler   *Source `json:"handler"`
@@ -82,13 +86,21 @@ func (e *Explanation) JSON(w io.Writer) error {
 			}
 			for i := range c.Probes {
 				p := &c.Probes[i]
-				writeItem(j, &jsonProbe{subject, p.Kind.String(), pod.Platform, &p.Effective, p.jsonSources(), p.jsonTiming(), &p.SetAt})
+				row := jsonProbe{subject, p.Kind.String(), pod.Platform, &p.Effective, p.jsonSources(), p.jsonTiming(), &p.SetAt, pod.Notes, pod.Pods, nil, p.Events}
+				if pod.Pods != nil {
+					row.Restarts = &c.Restarts
+				}
+				writeItem(j, &row)
 			}
 		}
 	}
 	j.raw("],\n \"containersWithoutProbes\": [")
 	for i := range bare {
 		writeItem(j, &bare[i])
+	}
+	j.raw("],\n \"crds\": [")
+	for i := range e.CRDs {
+		writeItem(j, &e.CRDs[i])
 	}
 	j.raw("],\n \"checked\": ")
 	writeValue(j, &e.Checked)

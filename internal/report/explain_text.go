@@ -50,8 +50,20 @@ func (e *Explanation) Text(w io.Writer) error {
 			p.WriteByte('\n')
 		}
 		p.line(0, term.Bold, pod.Workload.String()+"  "+pod.Position.File)
+		for _, note := range pod.Notes {
+			p.line(2, term.Yellow, "Note: "+note)
+		}
 		for j := range pod.Containers {
 			timelines = p.container(pod, &pod.Containers[j]) || timelines
+		}
+	}
+	for i := range e.CRDs {
+		if i > 0 || len(e.Pods) > 0 {
+			p.WriteByte('\n')
+		}
+		p.line(0, term.Bold, "CustomResourceDefinition/"+e.CRDs[i].Name+"  "+e.CRDs[i].File)
+		for _, line := range e.CRDs[i].describe() {
+			p.line(2, "", line)
 		}
 	}
 	if timelines {
@@ -71,6 +83,9 @@ func (p page) container(pod *Pod, c *Container) bool {
 	if len(c.Probes) == 0 {
 		title += ": no probes"
 	}
+	if runs := pod.describeRuns(c); runs != "" {
+		title += " (" + runs + ")"
+	}
 	p.line(2, term.Bold, title)
 	for i := range c.Probes {
 		shown := &c.Probes[i]
@@ -85,7 +100,14 @@ func (p page) container(pod *Pod, c *Container) bool {
 				p.line(6, term.Red, "Error: "+f.Message+" ["+f.Rule+"]")
 			}
 		}
+		for j := range shown.Events {
+			p.line(6, term.Yellow, shown.Events[j].describe())
+		}
 		p.line(6, term.Faint, shown.SetAt.describe())
+	}
+	if command := c.command(); command != "" {
+		p.line(4, term.Cyan, "to change them, run this with the values that you want")
+		p.WriteString(spaces[:6] + term.Safe(command) + "\n") // on one line, so that it can be pasted
 	}
 	t := c.timeline()
 	if len(t.lanes) > 0 {

@@ -1,7 +1,10 @@
 package report
 
 import (
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/source"
@@ -11,7 +14,26 @@ import (
 // Explanation says what the probes of some workloads will do.
 type Explanation struct {
 	Pods    []Pod
+	CRDs    []CRD
 	Checked Checked
+}
+
+// Count notes in Checked how many workloads and probes are shown.
+func (e *Explanation) Count() {
+	e.Checked.Workloads = len(e.Pods)
+	for i := range e.Pods {
+		for _, c := range e.Pods[i].Containers {
+			e.Checked.Probes += len(c.Probes)
+		}
+	}
+}
+
+// CRD says where a CustomResourceDefinition has probe-shaped fields.
+type CRD struct {
+	Name string `json:"name"`
+	File string `json:"file"`
+	// Paths holds them by API version. A list's items are "[]".
+	Paths map[string][]string `json:"paths"`
 }
 
 // Pod is one pod spec of a workload.
@@ -20,6 +42,9 @@ type Pod struct {
 	Position   source.Position
 	Platform   string
 	Containers []Container
+	// Pods names the running pods that have these probes.
+	Pods  []string
+	Notes []string
 	// Findings are shown beside the probes that they are about.
 	Findings []Finding
 }
@@ -28,6 +53,8 @@ type Pod struct {
 type Container struct {
 	Name    string
 	Sidecar bool
+	// Restarts is the sum over the pods.
+	Restarts int64
 	// Probes is in the order in which they start: startup, liveness, readiness.
 	Probes []Probe
 }
@@ -45,6 +72,33 @@ type Probe struct {
 	// Meaning says in sentences what the probe will do.
 	Meaning []string
 	SetAt   SetAt
+	Events  []Event
+}
+
+// Event is something that the kubelet has lately said about a probe.
+type Event struct {
+	// Outcome is "failure", "warning", or "error" for an attempt that was discarded.
+	Outcome string `json:"outcome"`
+	Count   int64  `json:"count"`
+	// Last is when it was last seen, in RFC 3339.
+	Last    string `json:"last"`
+	Message string `json:"message"`
+}
+
+func (e *Event) describe() string {
+	text := "Lately: " + Count(int(e.Count), e.Outcome) + ", last at " + e.Last
+	if e.Outcome == "error" {
+		text += ", which count as neither success nor failure"
+	}
+	return text + ": " + e.Message
+}
+
+// describeRuns says how many pods run and how often the container was restarted, or nothing if none is known.
+func (p *Pod) describeRuns(c *Container) string {
+	if len(p.Pods) == 0 || p.Position.Line > 0 && c.Restarts == 0 {
+		return ""
+	}
+	return Count(int(c.Restarts), "restart") + " in " + Count(len(p.Pods), "pod")
 }
 
 // Effective is a probe in Kubernetes' shape, without the values that are unknown.
@@ -63,7 +117,7 @@ type Value struct {
 // Source is where a value comes from.
 type Source struct {
 	Layer probe.Layer `json:"layer"`
-	// Name is that of the policy.
+	// Name is that of the policy, the operator, the resource, or a derivation's parameter.
 	Name string `json:"name,omitempty"`
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
@@ -80,6 +134,14 @@ func (s *Source) describe(file string) string {
 	switch s.Layer {
 	case probe.LayerPlatformDefault:
 		return "default"
+	case probe.LayerOwnerDefault:
+		return "default of " + s.Name
+	case probe.LayerDerived:
+		return "derived from " + s.Name
+	case probe.LayerWritten:
+		if s.Name != "" && s.Line == 0 {
+			return s.Name
+		}
 	case probe.LayerPolicy:
 		if s.Line == 0 && s.File != "" { // a flag
 			return place
@@ -93,10 +155,50 @@ func (s *Source) describe(file string) string {
 type SetAt struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
+	// Path is empty if the object has no such place, or several.
 	Path string `json:"path"`
+	// Candidates lists the paths that could fit, if there are several.
+	Candidates []string `json:"candidates,omitempty"`
+	Note       string   `json:"note,omitempty"`
+	// Command changes all the container's probes there.
+	Command string `json:"command,omitempty"`
 }
 
-func (s *SetAt) describe() string { return "Change it in " + s.Kind + "/" + s.Name + " at " + s.Path }
+func (s *SetAt) describe() string {
+	object := s.Kind + "/" + s.Name
+	switch {
+	case s.Candidates != nil:
+		return "Change it in " + object + " at one of: " + strings.Join(s.Candidates, ", ") + ". " + s.Note
+	case s.Path == "":
+		return "It comes from " + object + ". " + s.Note
+	case s.Note != "":
+		return "Change it in " + object + " at " + s.Path + ". " + s.Note
+	}
+	return "Change it in " + object + " at " + s.Path
+}
+
+// command returns the command for a container's probes, or "".
+func (c *Container) command() string {
+	for i := range c.Probes {
+		if command := c.Probes[i].SetAt.Command; command != "" {
+			return command
+		}
+	}
+	return ""
+}
+
+// describe lists the paths, version by version.
+func (c *CRD) describe() (lines []string) {
+	for _, version := range slices.Sorted(maps.Keys(c.Paths)) {
+		for _, path := range c.Paths[version] {
+			lines = append(lines, version+": "+path)
+		}
+	}
+	if lines == nil {
+		return []string{"It has no probe fields."}
+	}
+	return lines
+}
 
 // FormatWindow returns a span of seconds as "49-60 s".
 func FormatWindow(w probe.Window) string {

@@ -2,6 +2,8 @@
 package report
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"strconv"
 
@@ -31,6 +33,36 @@ type Finding struct {
 	Excerpt source.Excerpt
 	// Fixable says that lint --fix repairs it.
 	Fixable bool
+	// Comparison is set by drift.
+	Comparison *Comparison
+}
+
+// Comparison is a value that is claimed or asked, and the one that is there.
+type Comparison struct {
+	Expected Quantity `json:"expected"`
+	Actual   Quantity `json:"actual"`
+}
+
+// Quantity is a number, some words, or by default nothing. Equal ones compare equal.
+type Quantity struct {
+	text     string
+	isNumber bool
+}
+
+// Number returns a Quantity that is one.
+func Number(n int64) Quantity { return Quantity{strconv.FormatInt(n, 10), true} }
+
+// Words returns a Quantity that is text.
+func Words(text string) Quantity { return Quantity{text: text} }
+
+func (q Quantity) String() string { return cmp.Or(q.text, "absent") }
+
+// MarshalJSON writes a number, a string or null.
+func (q Quantity) MarshalJSON() ([]byte, error) {
+	if q.isNumber || q.text == "" {
+		return []byte(cmp.Or(q.text, "null")), nil
+	}
+	return json.Marshal(q.text)
 }
 
 // FromError presents an input that could not be used.
@@ -115,7 +147,10 @@ func (c *Checked) Add(part Checked) {
 }
 
 func (c Checked) String() string {
-	text := Count(c.Probes, "probe") + " of " + Count(c.Workloads, "workload") + " in " + Count(c.Files, "file")
+	text := Count(c.Probes, "probe") + " of " + Count(c.Workloads, "workload")
+	if c.Files > 0 || c.Workloads == 0 {
+		text += " in " + Count(c.Files, "file")
+	}
 	if c.Unreadable > 0 {
 		text += " (" + Count(c.Unreadable, "input") + " could not be read)"
 	}

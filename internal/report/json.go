@@ -71,6 +71,7 @@ type jsonFinding struct {
 	Probe     string          `json:"probe"`
 	Field     string          `json:"field"`
 	Fixable   bool            `json:"fixable"`
+	*Comparison
 }
 
 // JSON writes the findings for a program.
@@ -83,7 +84,7 @@ func (r *Findings) JSON(w io.Writer) error {
 		item = jsonFinding{
 			Rule: f.Rule, Severity: f.Severity, Rejected: f.Rejected, Message: f.Message, Hint: f.Hint,
 			File: f.Position.File, Line: f.Position.Line, Column: f.Position.Column,
-			Workload: f.Workload, Container: f.Container, Probe: f.Probe, Field: f.Field, Fixable: f.Fixable,
+			Workload: f.Workload, Container: f.Container, Probe: f.Probe, Field: f.Field, Fixable: f.Fixable, Comparison: f.Comparison,
 		}
 		writeItem(j, &item)
 	}

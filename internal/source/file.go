@@ -24,6 +24,8 @@ type File struct {
 	Name string
 	// Text is UTF-8, without a byte order mark.
 	Text []byte
+	// Live says that it is a cluster's answer, whose lines mean nothing to the user.
+	Live bool
 
 	// encoding is the one that the file's byte order mark names, or nil.
 	encoding encoding.Encoding

@@ -36,6 +36,7 @@ func runWithServer(m *testing.M) (int, error) {
 		return 0, err
 	}
 	defer func() { _ = env.Stop() }()
+	server.WarningHandler = rest.NoWarnings{}
 
 	home, err := os.MkdirTemp("", "probesmith-e2e")
 	if err != nil {

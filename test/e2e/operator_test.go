@@ -23,7 +23,10 @@ func installCRD(t *testing.T, crd string) {
 	t.Helper()
 	name := strings.TrimSpace(kubectl(t, crd, "apply", "--server-side", "--force-conflicts", "-o", "name", "-f", "-"))
 	t.Cleanup(func() { kubectl(t, "", "delete", "--ignore-not-found", name) })
-	kubectl(t, "", "wait", "--for=condition=Established", name)
+	testkit.Eventually(t, name, func() (string, bool) {
+		state := kubectl(t, "", "get", name, "-o", `jsonpath={.status.conditions[?(@.type=="Established")].status}`)
+		return state, state == "True"
+	})
 }
 
 func TestTheExampleOperator(t *testing.T) {

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/probesmith/probesmith/internal/cluster"
+	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/manifest"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
+)
+
+// liveFlags are the flags that choose objects in a cluster.
+type liveFlags struct {
+	on            bool
+	allNamespaces bool
+	selector      string
+	connection    cluster.Flags
+
+	// These are set by read. namespace is empty for all.
+	client    *cluster.Client
+	namespace string
+}
+
+// liveNeeds is what a command wants of a cluster, beside workloads.
+type liveNeeds struct {
+	also []schema.GroupKind
+	// crds says that the result means little without the CRDs.
+	crds bool
+}
+
+func (f *liveFlags) register(command *cobra.Command) {
+	command.Flags().BoolVar(&f.on, "live", false, "read the cluster, beside any files; TYPE/NAME arguments choose objects")
+	f.registerScope(command)
+}
+
+func (f *liveFlags) registerScope(command *cobra.Command) {
+	flags := command.Flags()
+	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "read every namespace of the cluster")
+	flags.StringVarP(&f.selector, "selector", "l", "", "only the cluster's pods that match this label `SELECTOR`")
+	f.connection.Register(flags)
+}
+
+// splitTargets tells TYPE/NAME from the path of a file.
+func splitTargets(args []string) (paths, targets []string) {
+	for _, arg := range args {
+		_, err := os.Lstat(arg)
+		if err != nil && strings.Count(arg, "/") == 1 && arg[0] != '.' && arg[0] != '/' && !slices.Contains(manifestExtensions, filepath.Ext(arg)) {
+			targets = append(targets, arg)
+		} else {
+			paths = append(paths, arg)
+		}
+	}
+	return paths, targets
+}
+
+// connect reaches the cluster, and settles the namespace.
+func (f *liveFlags) connect(ctx context.Context, namespace string) (err error) {
+	if f.client, err = f.connection.Connect(ctx); err == nil && !f.allNamespaces {
+		f.namespace = cmp.Or(namespace, f.client.Namespace)
+	}
+	return err
+}
+
+// read adds the cluster's objects to l.
+func (f *liveFlags) read(ctx context.Context, s Streams, l *loaded, targets []string, needs liveNeeds) error {
+	selector, err := labels.Parse(f.selector)
+	if err != nil {
+		return fmt.Errorf("-l: %w", err)
+	}
+	if err := f.connect(ctx, l.options.Namespace); err != nil {
+		return err
+	}
+	query := cluster.Query{
+		Namespace: f.namespace, PodSelector: f.selector, Also: needs.also,
+		Wants: func(group, kind string) bool { return l.options.Profiles.Profile(group, kind) != nil },
+	}
+	var named []policy.Workload
+	for _, target := range targets {
+		t, name, err := f.find(ctx, target)
+		if err != nil {
+			return err
+		}
+		named, query.Also = append(named, policy.Workload{Kind: t.Kind, Name: name}), append(query.Also, schema.GroupKind{Group: t.Group, Kind: t.Kind})
+	}
+	if needs.crds {
+		for _, crd := range input.New(l.Files, input.Options{}).CRDs() {
+			query.CRDs = append(query.CRDs, crd.Name)
+		}
+	}
+
+	snapshot := f.client.Snapshot(ctx, query)
+	l.Files = append(l.Files, snapshot.Files...)
+	for _, unseen := range snapshot.Unseen {
+		// These two only sharpen a result, and few users may read them.
+		if unseen.Kind == "Namespace" || (unseen.Kind == "CustomResourceDefinition" && !needs.crds) {
+			s.say("Note: %v", unseen.Err)
+		} else {
+			l.Errors = append(l.Errors, unseen.Err)
+		}
+	}
+	l.options.Namespace = f.namespace
+	l.options.Keep = func(pod *model.Pod, owners []manifest.Ref) bool {
+		is := func(w policy.Workload) bool {
+			return slices.Contains(named, policy.Workload{Kind: w.Kind, Name: w.Name})
+		}
+		return pod.Position.File != cluster.FileName || (selector.Matches(labels.Set(pod.PodLabels)) &&
+			(named == nil || is(pod.Object) || is(pod.Workload) || slices.ContainsFunc(owners, func(r manifest.Ref) bool { return is(r.Workload) })))
+	}
+	return nil
+}
+
+// find checks that a TYPE/NAME is there.
+func (f *liveFlags) find(ctx context.Context, target string) (cluster.Type, string, error) {
+	typeName, name, _ := strings.Cut(target, "/")
+	t, err := f.client.TypeNamed(typeName)
+	if err != nil {
+		return t, "", fmt.Errorf("%s is neither a file nor an object: %w", target, err)
+	}
+	if name == "" || name[0] == '.' {
+		return t, "", fmt.Errorf("%s names no object", target)
+	}
+	if f.allNamespaces && t.Namespaced {
+		return t, "", fmt.Errorf("%s needs one namespace, not -A", target)
+	}
+	_, err = cluster.Body(ctx, f.client.Request(http.MethodGet, t.Path(f.namespace, name)))
+	return t, name, err
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/source"
+)
+
+// policyFlags are the flags that give a command its overrides.
+type policyFlags struct {
+	files, settings, containers []string
+	allowUnmatched              bool
+}
+
+func (f *policyFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVarP(&f.files, "policy", "p", nil, "a policy `FILE`, or a folder of them; repeats")
+	flags.StringArrayVar(&f.settings, "set", nil, "one override as `PROBE.FIELD=VALUE`, applied after the policies; repeats")
+	flags.StringArrayVarP(&f.containers, "container", "c", nil, "the container `NAME` or pattern that --set applies to; repeats (default \"*\")")
+	flags.BoolVar(&f.allowUnmatched, "allow-unmatched", false, "only warn of an override that finds nothing to change")
+}
+
+func (f *policyFlags) given() bool { return len(f.files)+len(f.settings) > 0 }
+
+// load reads the policies, and reports every fault in them.
+func (f *policyFlags) load(s Streams, inputs *inputFlags, paths []string) (*policy.Set, error) {
+	switch {
+	case len(f.containers) > 0 && len(f.settings) == 0:
+		return nil, errors.New("--container goes with --set; a policy names its containers itself")
+	case slices.Contains(f.files, "-") && inputs.readsStdin(paths):
+		return nil, errors.New("standard input can hold the policy or the manifests, not both")
+	}
+	batch := source.Load(f.files, s.In, manifestExtensions...)
+	var policies []*policy.Policy
+	errs := batch.Errors
+	for _, file := range batch.Files {
+		read, faults := policy.Read(file)
+		policies, errs = append(policies, read...), append(errs, faults...)
+	}
+	if len(f.files) > 0 && len(policies)+len(errs) == 0 {
+		errs = append(errs, source.Errorf(source.Position{File: f.files[0]}, "the folder holds no policy"))
+	}
+	if len(f.settings) > 0 {
+		set, faults := policy.FromFlags(f.settings, f.containers)
+		policies, errs = append(policies, set), append(errs, faults...)
+	}
+	if err := s.unusable(errs...); err != nil {
+		return nil, err
+	}
+	return policy.NewSet(policies, inputs.namespace), nil
+}

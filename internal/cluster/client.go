@@ -1,0 +1,112 @@
+// Package cluster talks to a Kubernetes API server with the user's own rights.
+//
+// It uses client-go's REST client alone. The typed clients register every API
+// group at start-up, which would slow down each command, cluster or not.
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/spf13/pflag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/version"
+)
+
+// Flags are kubectl's connection flags.
+type Flags struct {
+	kubeconfig string
+	overrides  clientcmd.ConfigOverrides
+}
+
+// Register adds the flags, but for the namespace. The rare ones are hidden.
+func (f *Flags) Register(flags *pflag.FlagSet) {
+	own := pflag.NewFlagSet("cluster", pflag.ContinueOnError)
+	names := clientcmd.RecommendedConfigOverrideFlags("")
+	names.ContextOverrideFlags.Namespace.LongName = ""
+	names.ClusterOverrideFlags.APIServer.ShortName = "s"
+	names.Timeout.Default, names.Timeout.Description = "15s", "how long to wait for each of the cluster's answers"
+	names.CurrentContext.Description = "the kubeconfig context to use; kubectl's other connection flags work too"
+	clientcmd.BindOverrideFlags(&f.overrides, own, names)
+	own.VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "context" && flag.Name != "request-timeout" })
+	own.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` to use")
+	flags.AddFlagSet(own)
+}
+
+// Client reaches one cluster. It is safe for several goroutines.
+type Client struct {
+	Config *rest.Config
+	// Namespace is that of the kubeconfig's context.
+	Namespace string
+	rest      *rest.RESTClient
+	types     []Type
+}
+
+// Connect reads the kubeconfig, and asks the cluster which types it has.
+func (f *Flags) Connect(ctx context.Context) (*Client, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = f.kubeconfig, nil
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &f.overrides)
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, &source.Error{Message: "no cluster is configured", Hint: "set KUBECONFIG, or give --kubeconfig"}
+	} else if err != nil {
+		return nil, err
+	}
+	c := &Client{Config: config}
+	if c.Namespace, _, err = loader.Namespace(); err != nil {
+		return nil, err
+	}
+
+	scheme := runtime.NewScheme()
+	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	config.UserAgent, config.QPS, config.WarningHandler = "probesmith/"+version.String(), -1, rest.NoWarnings{}
+	if c.rest, err = rest.UnversionedRESTClientFor(config); err != nil {
+		return nil, err
+	}
+	if err := c.discover(ctx); err != nil {
+		if cause, ok := errors.AsType[*url.Error](err); ok {
+			if err = cause.Err; cause.Timeout() {
+				err = fmt.Errorf("no answer in %v", config.Timeout.Round(time.Millisecond))
+			}
+		}
+		return nil, &source.Error{Message: fmt.Sprintf("cannot reach the cluster at %s: %v", config.Host, err), Hint: "check that kubectl can, with the same flags"}
+	}
+	return c, nil
+}
+
+// Request starts a request for an absolute path. It is not retried, so the timeout holds.
+func (c *Client) Request(verb, path string) *rest.Request {
+	return c.rest.Verb(verb).AbsPath(path).MaxRetries(0)
+}
+
+// Body sends a request, and returns the answer or the server's own error.
+func Body(ctx context.Context, request *rest.Request) ([]byte, error) {
+	result := request.Do(ctx)
+	if err := result.Error(); err != nil {
+		return nil, err
+	}
+	return result.Raw()
+}
+
+// Decode sends a request, and reads the answer as JSON.
+func Decode[T any](ctx context.Context, request *rest.Request) (*T, error) {
+	body, err := Body(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	value := new(T)
+	return value, json.Unmarshal(body, value)
+}

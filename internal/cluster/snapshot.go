@@ -1,0 +1,247 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+
+	"github.com/probesmith/probesmith/internal/source"
+)
+
+// FileName stands for the cluster where a report names a file.
+const FileName = "<cluster>"
+
+// Query says what a snapshot is to hold, beside the workloads, their pods and their owners.
+type Query struct {
+	// Namespace is empty for all.
+	Namespace string
+	// PodSelector is a label selector.
+	PodSelector string
+	// Wants tells the custom types to list even if no pod has one for an owner.
+	Wants func(group, kind string) bool
+	// Also names other types to list.
+	Also []schema.GroupKind
+	// CRDs names CustomResourceDefinitions to get, beside those of the custom types that have objects.
+	CRDs []string
+}
+
+// Snapshot is a cluster's objects, as files of JSON values, which are read as any others are.
+type Snapshot struct {
+	Files []*source.File
+	// Unseen has an error for each thing that could not be read.
+	Unseen []Unseen
+}
+
+// Unseen is something that the cluster would not show.
+type Unseen struct {
+	Kind string
+	Err  error
+}
+
+// Snapshot only reads. It lists each type in pages, and makes no request for a single pod.
+func (c *Client) Snapshot(ctx context.Context, q Query) *Snapshot {
+	s := snapshotter{Client: c, query: q, results: map[string]*listing{}}
+	for _, kind := range slices.Concat([]schema.GroupKind{
+		{Kind: "Pod"}, {Group: "apps", Kind: "Deployment"}, {Group: "apps", Kind: "StatefulSet"}, {Group: "apps", Kind: "DaemonSet"},
+		{Group: "apps", Kind: "ReplicaSet"}, {Group: "batch", Kind: "Job"}, {Group: "batch", Kind: "CronJob"},
+	}, q.Also) {
+		s.start(ctx, kind)
+	}
+	for _, t := range c.types {
+		if q.Wants != nil && q.Wants(t.Group, t.Kind) {
+			s.start(ctx, schema.GroupKind{Group: t.Group, Kind: t.Kind})
+		}
+	}
+	for _, name := range q.CRDs {
+		s.startCRD(ctx, name)
+	}
+	s.running.Wait()
+
+	snapshot := &Snapshot{}
+	for _, name := range slices.Sorted(maps.Keys(s.results)) {
+		result := s.results[name]
+		snapshot.Files = append(snapshot.Files, result.files...)
+		if result.err != nil {
+			snapshot.Unseen = append(snapshot.Unseen, Unseen{result.kind, source.Errorf(source.Position{File: FileName}, "could not see %s: %v", name, result.err)})
+		}
+	}
+	return snapshot
+}
+
+type snapshotter struct {
+	*Client
+	query   Query
+	running sync.WaitGroup
+
+	mutex   sync.Mutex
+	results map[string]*listing
+}
+
+type listing struct {
+	kind  string
+	files []*source.File
+	err   error
+}
+
+// fetch runs work once for each name, beside the others.
+func (s *snapshotter) fetch(name, kind string, work func(*listing) error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.results[name] == nil {
+		result := &listing{kind: kind}
+		s.results[name] = result
+		s.running.Go(func() { result.err = work(result) })
+	}
+}
+
+func (s *snapshotter) start(ctx context.Context, kind schema.GroupKind) {
+	if t, served := s.Type(kind.Group, kind.Kind); served {
+		s.fetch(t.String(), t.Kind, func(result *listing) error { return s.list(ctx, t, result) })
+	}
+}
+
+func (s *snapshotter) startCRD(ctx context.Context, name string) {
+	s.fetch("the CRD "+name, "CustomResourceDefinition", func(result *listing) error {
+		body, err := Body(ctx, s.Request(http.MethodGet, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/"+name))
+		if err == nil {
+			result.files = []*source.File{{Name: FileName, Text: body, Live: true}}
+		} else if apierrors.IsNotFound(err) {
+			return nil // an aggregated API has none
+		}
+		return err
+	})
+}
+
+// item is what is kept of an object. Its managedFields are half its size, and are left out.
+type item struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Metadata   struct {
+		Name        string         `json:"name"`
+		Namespace   string         `json:"namespace,omitempty"`
+		UID         string         `json:"uid,omitempty"`
+		Deleted     string         `json:"deletionTimestamp,omitempty"`
+		Labels      jsontext.Value `json:"labels,omitempty"`
+		Annotations jsontext.Value `json:"annotations,omitempty"`
+		Owners      []struct {
+			APIVersion string `json:"apiVersion"`
+			Kind       string `json:"kind"`
+			Name       string `json:"name"`
+			Controller bool   `json:"controller,omitzero"`
+		} `json:"ownerReferences,omitempty"`
+	} `json:"metadata"`
+	Spec jsontext.Value `json:"spec,omitempty"`
+}
+
+// podStatus is what is kept of a pod's status.
+type podStatus struct {
+	Phase      string         `json:"phase,omitempty"`
+	Conditions []podCondition `json:"conditions,omitempty"`
+	Containers []restarts     `json:"containerStatuses,omitempty"`
+	Init       []restarts     `json:"initContainerStatuses,omitempty"`
+}
+
+type podCondition struct {
+	Type   string `json:"type"`
+	Status string `json:"status"`
+}
+
+type restarts struct {
+	Name  string `json:"name"`
+	Count int64  `json:"restartCount"`
+}
+
+type podItem struct {
+	item
+	Status podStatus `json:"status,omitzero"`
+}
+
+func (s *snapshotter) list(ctx context.Context, t Type, result *listing) error {
+	prepare := func(request *rest.Request) {
+		if t.Kind == "Pod" && s.query.PodSelector != "" {
+			request.Param("labelSelector", s.query.PodSelector)
+		}
+	}
+	owners := map[schema.GroupKind]bool{}
+	keep := func(out *bytes.Buffer, object *podItem) error {
+		object.APIVersion, object.Kind = t.APIVersion(), t.Kind
+		for _, owner := range object.Metadata.Owners {
+			if kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind(); !owners[kind] && kind.Kind != "Node" && kind.Kind != "Secret" {
+				owners[kind] = true
+				s.start(ctx, kind)
+			}
+		}
+		if len(object.Spec) > 0 && strings.Contains(t.Group, ".") && !strings.HasSuffix(t.Group, ".k8s.io") {
+			s.startCRD(ctx, t.String())
+		}
+		err := json.MarshalWrite(out, object)
+		out.WriteByte('\n')
+		return err
+	}
+	add := func(objects []podItem) error {
+		var out bytes.Buffer
+		for i := range objects {
+			if err := keep(&out, &objects[i]); err != nil {
+				return err
+			}
+		}
+		result.files = append(result.files, &source.File{Name: FileName, Text: out.Bytes(), Live: true})
+		return nil
+	}
+	if t.Kind == "Pod" {
+		return Pages(ctx, s.Client, t.Path(s.query.Namespace), prepare, add)
+	}
+	return Pages(ctx, s.Client, t.Path(s.query.Namespace), prepare, func(items []item) error {
+		objects := make([]podItem, len(items))
+		for i := range items {
+			objects[i].item = items[i]
+		}
+		return add(objects)
+	})
+}
+
+const pageSize = 500
+
+// Pages lists the objects at a path, and calls visit with each page of them. prepare may be nil.
+func Pages[T any](ctx context.Context, c *Client, path string, prepare func(*rest.Request), visit func([]T) error) error {
+	for token := ""; ; {
+		request := c.Request(http.MethodGet, path).Param("limit", strconv.Itoa(pageSize))
+		if token != "" {
+			request.Param("continue", token)
+		}
+		if prepare != nil {
+			prepare(request)
+		}
+		body, err := Body(ctx, request)
+		if err != nil {
+			return err
+		}
+		var page struct {
+			Metadata struct {
+				Continue string `json:"continue"`
+			} `json:"metadata"`
+			Items []T `json:"items"`
+		}
+		if err := json.Unmarshal(body, &page); err != nil {
+			return fmt.Errorf("reading the answer: %w", err)
+		}
+		if len(page.Items) > 0 {
+			err = visit(page.Items)
+		}
+		if token = page.Metadata.Continue; token == "" || err != nil {
+			return err
+		}
+	}
+}

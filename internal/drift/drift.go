@@ -1,0 +1,176 @@
+package drift
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Observation is what one pod spec adds to the comparison. It keeps no part of a parsed tree.
+type Observation struct {
+	Workload, Object, Owner policy.Workload
+	ignored                 []string
+	live                    bool
+	// findings are those against the pod's resource and its CRD.
+	findings []report.Finding
+	probes   []observed
+}
+
+// observed is one probe, be it absent.
+type observed struct {
+	container string
+	kind      probe.Kind
+	values    values
+	finding   report.Finding
+}
+
+// values are a probe's handler and its numbers, in the order of comparedFields. An absent probe has none.
+type values [7]report.Quantity
+
+var comparedFields = func() []probe.Field {
+	numbers := probe.NumberFields()
+	return append([]probe.Field{probe.FieldHandler}, numbers[:]...)
+}()
+
+func valuesOf(p *probe.Resolved) (v values) {
+	if p == nil {
+		return v
+	}
+	v[0] = describeHandler(p.EffectiveActions())
+	for i, f := range comparedFields[1:] {
+		if value, known := p.Value(f); known {
+			v[i+1] = report.Number(value)
+		}
+	}
+	return v
+}
+
+// describeHandler tells handlers apart without showing a secret: a command and headers stand as a checksum.
+func describeHandler(actions []probe.Action) report.Quantity {
+	var words []string
+	for i := range actions {
+		a := &actions[i]
+		words = append(words, string(a.Type))
+		for _, f := range a.Type.Fields() {
+			switch text := a.Text(f); {
+			case !a.Has(f):
+			case f == probe.FieldPort:
+				words = append(words, "port="+a.Port.String())
+			case text == nil:
+				words = append(words, fmt.Sprintf("%s=#%04x", f, crc32.ChecksumIEEE(fmt.Appendf(nil, "%q%q", a.Command, a.Headers))&0xffff))
+			case **text != "":
+				words = append(words, string(f)+"="+**text)
+			}
+		}
+	}
+	return report.Words(strings.Join(words, " "))
+}
+
+// Observe looks at one pod spec. resolutions has one entry for each container.
+func Observe(pod *model.Pod, resolutions []probe.Resolution) Observation {
+	o := Observation{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, ignored: pod.Ignored, live: pod.Position.Line == 0}
+	for i, c := range pod.Containers {
+		for _, k := range probe.Kinds() {
+			p := resolutions[i].After[k]
+			for _, f := range againstResource(pod, c, k, p) {
+				f.Workload, f.Container, f.Probe = pod.Workload, c.Name, k.String()
+				o.findings = append(o.findings, f)
+			}
+			seen := observed{container: c.Name, kind: k, values: valuesOf(p)}
+			if pod.IsPod() {
+				seen.finding.Position, seen.finding.Excerpt = c.Quote(k, "", model.Key)
+			}
+			o.probes = append(o.probes, seen)
+		}
+	}
+	return o
+}
+
+// Findings compares the observations. One cause gives one finding, however many replicas show it.
+func Findings(observations []Observation) []report.Finding {
+	templates := map[policy.Workload]*Observation{}
+	running := map[policy.Workload]bool{}
+	for i := range observations {
+		o := &observations[i]
+		if o.Object == o.Workload && o.Object.Kind != "Pod" && (templates[o.Workload] == nil || o.live) {
+			templates[o.Workload] = o
+		}
+		if o.Object.Kind != "" {
+			running[unscoped(o.Owner)] = true
+		}
+	}
+
+	type cause struct {
+		workload                     policy.Workload
+		rule, container, kind, field string
+	}
+	var findings []report.Finding
+	pods := map[cause][]string{}
+	add := func(o *Observation, f report.Finding) {
+		key := cause{f.Workload, f.Rule, f.Container, f.Probe, f.Field}
+		if slices.Contains(o.ignored, f.Rule) {
+			return
+		}
+		if pods[key] == nil {
+			findings = append(findings, f)
+		}
+		pods[key] = append(pods[key], o.Object.Name)
+	}
+	for i := range observations {
+		o := &observations[i]
+		template := templates[o.Workload]
+		// A workload speaks through its template, else its pods, and a prediction only where there are neither.
+		if template == o || (template == nil && o.Object.Kind == "Pod") || (o.Object.Kind == "" && !running[unscoped(o.Owner)]) {
+			for _, f := range o.findings {
+				add(o, f)
+			}
+		}
+		if template != nil && o.Object.Kind == "Pod" {
+			for _, f := range stale(o, template) {
+				add(o, f)
+			}
+		}
+	}
+	for i := range findings {
+		if f := &findings[i]; f.Rule == stalePod.Name {
+			names := pods[cause{f.Workload, f.Rule, f.Container, f.Probe, f.Field}]
+			f.Message = fmt.Sprintf("%s (%s, such as %s)", f.Message, report.Count(len(names), "pod"), names[0])
+		}
+	}
+	return findings
+}
+
+// unscoped lets a resource with no namespace meet its pods.
+func unscoped(w policy.Workload) policy.Workload {
+	w.Namespace = ""
+	return w
+}
+
+func stale(pod, template *Observation) (findings []report.Finding) {
+	for _, have := range pod.probes {
+		// A container that the template lacks was injected.
+		i := slices.IndexFunc(template.probes, func(o observed) bool { return o.container == have.container && o.kind == have.kind })
+		if i < 0 || template.probes[i].values == have.values {
+			continue
+		}
+		want := template.probes[i].values
+		for j, field := range comparedFields {
+			if want[j] == have.values[j] {
+				continue
+			}
+			f := finding(&stalePod, fmt.Sprintf("%s is %s in the template, and %s in the pod", field, want[j], have.values[j]), want[j], have.values[j])
+			f.Position, f.Excerpt = have.finding.Position, have.finding.Excerpt
+			f.Workload, f.Container, f.Probe, f.Field = pod.Workload, have.container, have.kind.String(), string(field)
+			if findings = append(findings, f); want == (values{}) || have.values == (values{}) {
+				break // the whole probe is missing
+			}
+		}
+	}
+	return findings
+}

@@ -1,0 +1,86 @@
+package drift
+
+import (
+	"fmt"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/owner"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// againstResource compares one probe, which may be absent, with what its resource asks and its CRD promises.
+func againstResource(pod *model.Pod, c *model.Container, k probe.Kind, p *probe.Resolved) (findings []report.Finding) {
+	b := owner.Of(c.Site)
+	if b == nil || b.Object == nil || b.Path(k) == "" {
+		return nil
+	}
+	has := "the pods have"
+	if pod.Object.Kind == "" {
+		has = "the pods will have"
+	}
+	resource, actual := b.Ref.Kind+"/"+b.Ref.Name, valuesOf(p)
+	notInPod := func(f probe.Field, path string, asked, got report.Quantity) {
+		found := finding(&settingNotInPod, fmt.Sprintf("%s asks for %s %s, and %s %s", resource, f, asked, has, got), asked, got)
+		found.Field = string(f)
+		found.Position, found.Excerpt = b.Quote(k, path, model.Value)
+		findings = append(findings, found)
+	}
+
+	asked := b.Asked(k)
+	if asked != nil && asked.Actions != nil && !hasHandler(p, &asked.Actions[0]) {
+		notInPod(probe.FieldHandler, string(asked.Actions[0].Type), describeHandler(asked.Actions[:1]), actual[0])
+	}
+	for i, f := range comparedFields[1:] {
+		got := actual[i+1]
+		if b.Asks(k, f) {
+			if value, _ := asked.Get(f); report.Number(value) != got {
+				notInPod(f, string(f), report.Number(value), got)
+			}
+		} else if derived, set := b.Derived(k, f); set {
+			if report.Number(derived) != got {
+				notInPod(f, "", report.Number(derived), got)
+			}
+		} else if found, differs := againstPromise(b, k, f, got, has); differs && p != nil {
+			findings = append(findings, found)
+		}
+	}
+	return findings
+}
+
+// hasHandler reports whether a probe has every field that a stanza's handler gives.
+func hasHandler(p *probe.Resolved, asked *probe.Action) bool {
+	if p == nil || len(p.Actions) != 1 || p.Actions[0].Type != asked.Type {
+		return false
+	}
+	actual := p.EffectiveActions()
+	return probe.EqualActions(actual, []probe.Action{actual[0].Merged(asked)})
+}
+
+// againstPromise looks at a number that the resource does not set.
+func againstPromise(b *owner.Binding, k probe.Kind, f probe.Field, got report.Quantity, has string) (found report.Finding, differs bool) {
+	place := b.Promised(k)
+	if place == nil {
+		return found, false
+	}
+	promise := place.Numbers[f]
+	switch path, missing := b.MissingParent(k); {
+	case promise.Default != nil && report.Number(*promise.Default) == got:
+		return found, false
+	case promise.Default != nil && missing:
+		found = finding(&defaultNeverApplies,
+			fmt.Sprintf("the CRD's default of %d for %s never applies, because %s/%s has no %s; %s %s", *promise.Default, f, b.Ref.Kind, b.Ref.Name, path, has, got),
+			report.Number(*promise.Default), got)
+	case promise.Default != nil:
+		found = finding(&documentedDefaultDiffers, fmt.Sprintf("the CRD's default for %s is %d, and %s %s", f, *promise.Default, has, got), report.Number(*promise.Default), got)
+	case promise.Described != nil && report.Number(*promise.Described) != got:
+		found = finding(&documentedDefaultDiffers,
+			fmt.Sprintf("the CRD's description says that %s defaults to %d, but the default is in the code of %s, and %s %s", f, *promise.Described, b.Operator(), has, got),
+			report.Number(*promise.Described), got)
+	default:
+		return found, false
+	}
+	found.Field, found.Position = string(f), promise.Position
+	found.Hint = fmt.Sprintf("write the value that you want in %s/%s at %s.%s; explain prints the command", b.Ref.Kind, b.Ref.Name, b.Path(k), f)
+	return found, true
+}

@@ -1,0 +1,52 @@
+// Package drift compares what CRDs claim, what resources ask, and what pods have.
+package drift
+
+import (
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/probe"
+)
+
+var (
+	documentedDefaultDiffers = report.Rule{
+		Name: "documented-default-differs", Severity: probe.SeverityWarning,
+		Summary: "The CRD promises a default, and the pods have another",
+		Reason:  "A description is often copied from Kubernetes' own, while the operator's code has other numbers.",
+		Hint:    "write the value that you want in the resource, and do not rely on the default",
+	}
+	defaultNeverApplies = report.Rule{
+		Name: "default-never-applies", Severity: probe.SeverityWarning,
+		Summary: "The CRD has a default whose parent object is absent",
+		Reason:  "The API server applies a default only inside an object that is there.",
+		Hint:    "write the value in the resource",
+	}
+	settingNotInPod = report.Rule{
+		Name: "setting-not-in-pod", Severity: probe.SeverityWarning,
+		Summary: "The resource asks for a value that the workload lacks",
+		Reason:  "The operator has not acted on it yet, has failed to, or ignores it.",
+		Hint:    "look at the resource's status and the operator's log; lint tells whether the operator takes the setting",
+	}
+	installedCRDDiffers = report.Rule{
+		Name: "installed-crd-differs", Severity: probe.SeverityWarning,
+		Summary: "A CRD file differs in its probe fields from the cluster's",
+		Reason:  "helm upgrade leaves a CRD in crds/ as it was, and reports success.",
+		Hint:    "helm upgrade leaves crds/ alone, so apply the CRD yourself: kubectl apply --server-side -f FILE",
+	}
+	stalePod = report.Rule{
+		Name: "stale-pod", Severity: probe.SeverityWarning,
+		Summary: "A pod's probes differ from its template's",
+		Reason:  "A pod's probes never change. It is older than the template, or an admission webhook changed it.",
+		Hint:    "replace the pod; a rollout that is stuck, paused or OnDelete will not",
+	}
+)
+
+// Rules returns every rule.
+func Rules() []report.Rule {
+	return []report.Rule{documentedDefaultDiffers, defaultNeverApplies, settingNotInPod, installedCRDDiffers, stalePod}
+}
+
+func finding(rule *report.Rule, message string, expected, actual report.Quantity) report.Finding {
+	return report.Finding{
+		Rule: rule.Name, Severity: rule.Severity, Message: message, Hint: rule.Hint,
+		Comparison: &report.Comparison{Expected: expected, Actual: actual},
+	}
+}

@@ -1,0 +1,105 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/report"
+)
+
+// Identity is what [Fold] needs to know of a pod spec.
+type Identity struct {
+	workload, object, owner policy.Workload
+	// related says that other pod specs of the input may be copies of this one.
+	related bool
+}
+
+// Identify returns a pod's identity.
+func Identify(pod *model.Pod) Identity {
+	return Identity{pod.Workload, pod.Object, pod.Owner, pod.Object != pod.Workload}
+}
+
+// Fold shows each thing once. Replicas with the same probes become one entry,
+// which also stands for their template. A ReplicaSet, a Job or a prediction is
+// left out where something nearer the truth is there.
+func Fold(pods []report.Pod, identities []Identity) []report.Pod {
+	if !slices.ContainsFunc(identities, func(id Identity) bool { return id.related }) {
+		return pods
+	}
+	shown, realised := map[policy.Workload]bool{}, map[policy.Workload]bool{}
+	for _, id := range identities {
+		if id.object.Kind == "Pod" || id.object == id.workload {
+			shown[id.workload] = true
+		}
+		if id.object.Kind != "" {
+			realised[policy.Workload{Kind: id.owner.Kind, Name: id.owner.Name}] = true
+		}
+	}
+	type key struct {
+		workload policy.Workload
+		probes   string
+	}
+	var folded []report.Pod
+	place := map[key]int{}
+	for i, id := range identities {
+		pod := &pods[i]
+		if id.object.Kind == "" && realised[policy.Workload{Kind: id.owner.Kind, Name: id.owner.Name}] {
+			continue
+		}
+		if id.object.Kind != "" && id.object.Kind != "Pod" && id.related && shown[id.workload] {
+			continue
+		}
+		k := key{id.workload, fingerprint(pod)}
+		if at, seen := place[k]; seen && (id.related || folded[at].Pods != nil) {
+			merge(&folded[at], pod)
+		} else {
+			place[k], folded = len(folded), append(folded, *pod)
+		}
+	}
+	return folded
+}
+
+func fingerprint(pod *report.Pod) string {
+	var text strings.Builder
+	for _, c := range pod.Containers {
+		text.WriteString("\x00" + c.Name)
+		for i := range c.Probes {
+			text.WriteString("\x01" + c.Probes[i].Kind.String())
+			for _, v := range slices.Concat(c.Probes[i].Handler, c.Probes[i].Numbers) {
+				text.WriteString("\x02" + v.Text)
+			}
+		}
+	}
+	return text.String()
+}
+
+// merge adds a pod's restarts and events to an entry with the same probes.
+func merge(into, pod *report.Pod) {
+	into.Pods = append(into.Pods, pod.Pods...)
+	for i := range into.Containers {
+		c := &into.Containers[i]
+		c.Restarts += pod.Containers[i].Restarts
+		for j := range c.Probes {
+			c.Probes[j].Events = AddEvents(c.Probes[j].Events, pod.Containers[i].Probes[j].Events)
+		}
+	}
+}
+
+// AddEvents keeps one event of each outcome: the latest, with the count of all.
+func AddEvents(events, more []report.Event) []report.Event {
+	for _, e := range more {
+		i := slices.IndexFunc(events, func(other report.Event) bool { return other.Outcome == e.Outcome })
+		if i < 0 {
+			events = append(events, e)
+			continue
+		}
+		count := events[i].Count + e.Count
+		if e.Last > events[i].Last {
+			events[i] = e
+		}
+		events[i].Count = count
+	}
+	return events
+}

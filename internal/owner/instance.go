@@ -1,0 +1,211 @@
+package owner
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/manifest"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Instance is one custom resource, and all that is known of its operator. It is safe for several goroutines.
+type Instance struct {
+	Ref manifest.Ref
+	// Object is nil if only an owner reference names the resource.
+	Object *manifest.Object
+	// CRD may be nil.
+	CRD *CRD
+	// Notes says what had to be assumed.
+	Notes []string
+
+	// These are nil for an operator with no profile.
+	profile  *Profile
+	resource *Resource
+}
+
+// NewInstance chooses the release that the evidence points to. tagOf looks for
+// an image by the last part of its name, and returns its tag or "".
+func NewInstance(ref manifest.Ref, object *manifest.Object, crd *CRD, catalog *Catalog, tagOf func(image string) string) *Instance {
+	in := &Instance{Ref: ref, Object: object, CRD: crd, profile: catalog.Profile(ref.Group(), ref.Kind)}
+	if in.profile == nil {
+		return in
+	}
+	var releases []*Release
+	for i := range in.profile.Releases {
+		if in.profile.Releases[i].resource(ref.Kind) != nil {
+			releases = append(releases, &in.profile.Releases[i])
+		}
+	}
+	all, reason := len(releases), "the newest, since nothing shows the version"
+	// narrow applies a piece of evidence, unless that would leave nothing.
+	narrow := func(evidence string, fits func(*Release) bool) bool {
+		kept := slices.DeleteFunc(slices.Clone(releases), func(r *Release) bool { return !fits(r) })
+		if len(kept) > 0 && len(kept) < len(releases) {
+			releases, reason = kept, "going by "+evidence
+		}
+		return len(kept) > 0
+	}
+	if shipped := in.profile.releaseOf(tagOf); shipped != nil {
+		narrow("the operator's image", func(r *Release) bool { return r == shipped })
+	}
+	if crd != nil {
+		narrow("its CRD", func(r *Release) bool { return crd.fits(r.CRD) })
+	}
+	if !narrow("the API version "+ref.Version(), func(r *Release) bool { return slices.Contains(r.APIVersions, ref.Version()) }) {
+		in.Notes = append(in.Notes, fmt.Sprintf("the profile of %s does not know the API version %s, so its paths and defaults may be wrong", in.profile.Name, ref.Version()))
+	}
+	if len(releases) < all && object != nil {
+		narrow("the fields that the resource sets", func(r *Release) bool { return r.resource(ref.Kind).takesStanzasOf(in) })
+	}
+	if i := slices.IndexFunc(releases, func(r *Release) bool { return !r.NeedsCRD }); i > 0 && crd == nil {
+		releases = releases[i:]
+	}
+	in.resource = releases[0].resource(ref.Kind)
+	if all > 1 {
+		in.Notes = append(in.Notes, fmt.Sprintf("assumed %s %s, %s", in.profile.Name, releases[0].Name, reason))
+	}
+	return in
+}
+
+// releaseOf returns the release that the tag of the operator's image falls in, or nil.
+func (p *Profile) releaseOf(tagOf func(image string) string) *Release {
+	for i := range p.Releases {
+		r := &p.Releases[i]
+		if r.Image == "" {
+			continue
+		}
+		running, err := version.ParseGeneric(tagOf(r.Image))
+		if since, sinceErr := version.ParseGeneric(cmp.Or(r.Since, "0.0")); err == nil && sinceErr == nil && running.AtLeast(since) {
+			return r
+		}
+	}
+	return nil
+}
+
+// takesStanzasOf is false if a stanza has a handler where none is taken, or lacks one where it is needed.
+func (r *Resource) takesStanzasOf(in *Instance) bool {
+	for i := range r.Workloads {
+		for j := range r.Workloads[i].Containers {
+			b := Binding{Instance: in, spec: &r.Workloads[i].Containers[j]}
+			for _, k := range probe.Kinds() {
+				asked, mode := b.Asked(k), b.spec.Settings.Handler
+				if asked != nil && ((mode == HandlerFixed && asked.Actions != nil) || (mode == HandlerRequired && asked.Actions == nil)) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+// HasProfile reports whether a profile describes the resource.
+func (in *Instance) HasProfile() bool { return in.resource != nil }
+
+func (in *Instance) root() *document.Node {
+	if in.Object == nil {
+		return nil
+	}
+	return in.Object.Node
+}
+
+func (in *Instance) expand(text string) string {
+	return strings.ReplaceAll(text, "{name}", in.Ref.Name)
+}
+
+// Operator names the operator in a sentence.
+func (in *Instance) Operator() string {
+	if in.profile == nil {
+		return "the operator"
+	}
+	return in.profile.Name
+}
+
+// Predict returns the pods that the resource yields, with the probes that its
+// operator will give them. Their changes go into draft.
+func (in *Instance) Predict(draft *document.Draft) []*model.Pod {
+	var pods []*model.Pod
+	for i := range in.resource.Workloads {
+		w := &in.resource.Workloads[i]
+		if !holds(in.root(), w.When) {
+			continue
+		}
+		pod := in.newPod(policy.Workload{Kind: w.Kind, Namespace: cmp.Or(w.Namespace, in.Ref.Namespace), Name: in.expand(w.Name)})
+		for key, value := range w.Labels {
+			pod.PodLabels[key] = in.expand(value)
+		}
+		var bindings []*Binding
+		for j := range w.Containers {
+			if holds(in.root(), w.Containers[j].When) {
+				bindings = append(bindings, &Binding{Instance: in, spec: &w.Containers[j], hostNetwork: w.HostNetwork})
+			}
+		}
+		pods = append(pods, populate(pod, bindings, draft))
+	}
+	return pods
+}
+
+func (in *Instance) newPod(workload policy.Workload) *model.Pod {
+	pod := &model.Pod{Owner: in.Ref.Workload, Position: in.Object.Doc.Position(in.Object.Node), Ignored: in.Object.Ignored(), Notes: in.Notes}
+	pod.Workload, pod.Resource, pod.PodLabels = workload, in.Ref.Workload, map[string]string{}
+	return pod
+}
+
+// Covers reports whether the profile describes the container at a path such as "spec.containers[name=x]".
+func (in *Instance) Covers(containerPath string) bool {
+	for i := range in.resource.Workloads {
+		for _, c := range in.resource.Workloads[i].Containers {
+			if slices.ContainsFunc(c.Paths, func(p string) bool { return strings.HasPrefix(in.expand(p), containerPath+".") }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Workload returns the profile of a workload that the resource yields, by its name or its pods' labels, or nil.
+func (in *Instance) Workload(pod *policy.Subject) *Workload {
+	for i := 0; in.resource != nil && i < len(in.resource.Workloads); i++ {
+		w := &in.resource.Workloads[i]
+		if named, _ := path.Match(in.expand(w.Name), pod.Name); (named && w.Kind == pod.Kind) || nameIn(w.Labels, pod.PodLabels) == in.Ref.Name {
+			return w
+		}
+	}
+	return nil
+}
+
+// Recognise returns the resource that a pod's labels point to, if they are those of a profile.
+func (c *Catalog) Recognise(namespace string, labels map[string]string) (manifest.Ref, bool) {
+	for _, group := range c.Groups() {
+		release := &c.Profile(group, "").Releases[0]
+		for _, resource := range release.Resources {
+			for _, w := range resource.Workloads {
+				if name := nameIn(w.Labels, labels); name != "" && len(release.APIVersions) > 0 {
+					return manifest.Ref{Workload: policy.Workload{Kind: resource.Kind, Namespace: namespace, Name: name}, APIVersion: group + "/" + release.APIVersions[0]}, true
+				}
+			}
+		}
+	}
+	return manifest.Ref{}, false
+}
+
+// nameIn returns what {name} stands for in labels that have all those wanted, or "".
+func nameIn(wanted, labels map[string]string) (name string) {
+	for key, pattern := range wanted {
+		prefix, suffix, hasName := strings.Cut(pattern, "{name}")
+		rest, starts := strings.CutPrefix(labels[key], prefix)
+		middle, ends := strings.CutSuffix(rest, suffix)
+		if !starts || !ends || hasName != (middle != "") || (hasName && name != "" && middle != name) {
+			return ""
+		}
+		name = cmp.Or(middle, name)
+	}
+	return name
+}

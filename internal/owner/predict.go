@@ -1,0 +1,175 @@
+package owner
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/probeyaml"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Binding ties one container to the stanzas in a resource that set its probes.
+type Binding struct {
+	*Instance
+	spec        *Container
+	hostNetwork bool
+	// discovered holds the places that could fit each probe, if there is no profile. Only one that stands alone is used.
+	discovered *[3][]*Place
+}
+
+// stanza is one probe's settings in a resource.
+type stanza struct {
+	path    string
+	node    *document.Node
+	written *probe.Written
+}
+
+// paths returns where the stanzas for a probe stand, if it has any. The last is the one to write to.
+func (b *Binding) paths(k probe.Kind) []string {
+	if b.discovered != nil {
+		if places := b.discovered[k]; len(places) == 1 {
+			return []string{b.pathOf(places[0])}
+		}
+		return nil
+	}
+	if only := b.spec.Settings.Probes; only != nil && !slices.Contains(only, k.String()) {
+		return nil
+	}
+	var paths []string
+	for _, path := range b.spec.Paths {
+		paths = append(paths, b.expand(strings.ReplaceAll(path, "{probe}", k.String())))
+	}
+	return paths
+}
+
+// Path returns where to set a probe, or "" if there is no such place.
+func (b *Binding) Path(k probe.Kind) string {
+	if paths := b.paths(k); paths != nil {
+		return paths[len(paths)-1]
+	}
+	return ""
+}
+
+// stanzas returns those that are written in root.
+func (b *Binding) stanzas(root *document.Node, k probe.Kind) []stanza {
+	var found []stanza
+	for _, path := range b.paths(k) {
+		n := lookUp(root, path)
+		reader := probeyaml.Reader{OtherKeys: b.spec.Settings.OtherKeys}
+		if b.discovered != nil {
+			for key := range document.Entries(n) { // the API server has vouched for them
+				reader.OtherKeys = append(reader.OtherKeys, document.Text(key))
+			}
+		}
+		if written := reader.Read(n); written != nil {
+			found = append(found, stanza{path, n, written})
+		}
+	}
+	return found
+}
+
+func (b *Binding) takes(k probe.Kind, f probe.Field) bool {
+	if b.discovered != nil && len(b.discovered[k]) == 1 {
+		place := b.discovered[k][0]
+		_, has := place.Numbers[f]
+		return has || (f == probe.FieldHandler && place.HasHandler)
+	}
+	if f == probe.FieldHandler {
+		return b.spec.Settings.Handler != HandlerFixed
+	}
+	return b.spec.Settings.Fields == nil || slices.Contains(b.spec.Settings.Fields, f)
+}
+
+// heeds reports whether the operator uses a number that a stanza has.
+func (b *Binding) heeds(k probe.Kind, f probe.Field, value int64) bool {
+	return b.takes(k, f) && (value != 0 || !slices.Contains(b.spec.Settings.IgnoresZero, f))
+}
+
+// predict returns the container that the operator makes from root, which may be nil.
+func (b *Binding) predict(root *document.Node) *probe.Container {
+	defaults := b.spec.Defaults
+	c := &probe.Container{Name: b.expand(b.spec.Name), HostNetwork: b.hostNetwork, Defaults: &defaults, Parameters: map[string]int64{}}
+	for _, port := range b.spec.Ports {
+		if number, set := document.Int(lookUp(root, port.From)); set && port.From != "" {
+			port.Number = int32(number)
+		}
+		c.Ports = append(c.Ports, corev1.ContainerPort{Name: port.Name, ContainerPort: port.Number})
+	}
+	for _, k := range probe.Kinds() {
+		stanzas := b.stanzas(root, k)
+		c.Probes[k] = b.merge(root, k, stanzas)
+		if stanzas != nil && b.spec.Settings.Replaces {
+			*defaults.For(k) = b.spec.Settings.Gaps
+		}
+		for _, f := range probe.NumberFields() {
+			if from := defaults.Setting(k, f).Derive.From; from != "" {
+				c.Parameters[from], _ = document.Int(lookUp(root, from))
+			}
+		}
+	}
+	return c
+}
+
+var unknownHandler = probe.Gap{Path: "handler", Field: probe.FieldHandler}
+
+// merge returns the operator's probe with the stanzas applied, and its default numbers left out.
+func (b *Binding) merge(root *document.Node, k probe.Kind, stanzas []stanza) *probe.Written {
+	own, exists := b.spec.Handlers[k.String()]
+	if !holds(root, b.spec.ProbesWhen) {
+		own, exists = probe.Handler{}, false
+	}
+	if !exists && (stanzas == nil || !b.spec.Settings.Adds) {
+		return nil
+	}
+	merged := &probe.Written{Actions: own.Actions()}
+	if exists && merged.Actions == nil { // "{}" in a profile: there is one, and it depends on more than the profile can say
+		merged.Gaps = []probe.Gap{unknownHandler}
+	}
+	for _, s := range stanzas {
+		for _, f := range probe.NumberFields() {
+			if value, set := s.written.Get(f); set && b.heeds(k, f, value) {
+				merged.Timing = merged.With(f, value)
+			}
+		}
+		if b.takes(k, probe.FieldHandler) {
+			if merged.Actions = b.mergeHandlers(merged.Actions, s); merged.Actions != nil {
+				merged.Gaps = slices.DeleteFunc(merged.Gaps, func(g probe.Gap) bool { return g == unknownHandler })
+			}
+		}
+		merged.Gaps = append(merged.Gaps, s.written.Gaps...)
+	}
+	return merged
+}
+
+func (b *Binding) mergeHandlers(actions []probe.Action, s stanza) []probe.Action {
+	given, mode := s.written.Actions, b.spec.Settings.Handler
+	if mode == HandlerRequired || (mode == HandlerWhole && given != nil) {
+		return given
+	}
+	hasType := func(list []probe.Action, t probe.HandlerType) int {
+		return slices.IndexFunc(list, func(a probe.Action) bool { return a.Type == t })
+	}
+	actions = slices.DeleteFunc(slices.Clone(actions), func(old probe.Action) bool {
+		if hasType(given, old.Type) >= 0 {
+			return false
+		}
+		nulled := document.Get(s.node, string(old.Type)) != nil && document.Text(document.Get(s.node, "$patch")) == "replace"
+		return (mode == HandlerEvicts && given != nil) || (mode == HandlerNeedsNull && nulled)
+	})
+	for _, a := range given {
+		if i := hasType(actions, a.Type); i >= 0 {
+			actions[i] = actions[i].Merged(&a)
+		} else {
+			actions = append(actions, a)
+		}
+	}
+	return probe.HandlerOf(actions...).Actions()
+}
+
+// resolve returns the probes that the operator makes from root, after the steps.
+func (b *Binding) resolve(root *document.Node, steps ...*probe.Step) probe.Resolution {
+	return probe.Resolve(nil, b.predict(root), steps...)
+}

@@ -1,0 +1,75 @@
+# cloudnative-pg/cloudnative-pg.
+apiVersion: probesmith.dev/v1alpha1
+kind: OperatorProfile
+name: cloudnative-pg
+group: postgresql.cnpg.io
+releases:
+  - name: v1.26.0 and later
+    since: 1.26.0
+    image: cloudnative-pg
+    apiVersions: [v1]
+    crd: {has: [spec.probes.startup.type, spec.pgbouncer]}
+    resources:
+      - kind: Cluster
+        plural: clusters
+        workloads:
+          - &instances
+            kind: Cluster
+            name: "{name}"
+            labels: {cnpg.io/cluster: "{name}", cnpg.io/podRole: instance}
+            # The operator then takes the replicas first. It never replaces a pod that is not ready.
+            restart: {method: AnnotateResource, annotation: kubectl.kubernetes.io/restartedAt}
+            containers:
+              - &postgres
+                name: postgres
+                ports: [{name: postgresql, number: 5432}, {name: metrics, number: 9187}, {name: status, number: 8000}]
+                handlers: &handlers
+                  startup: {httpGet: {scheme: HTTPS, path: /startupz, port: 8000}}
+                  liveness: &healthz {httpGet: {scheme: HTTPS, path: /healthz, port: 8000}}
+                  readiness: {httpGet: {scheme: HTTPS, path: /readyz, port: 8000}}
+                defaults:
+                  startup:
+                    timeoutSeconds: {default: 5}
+                    failureThreshold: {derive: {from: spec.startDelay, default: 3600, formula: periods}}
+                  liveness:
+                    timeoutSeconds: {default: 5}
+                    failureThreshold: {derive: {from: spec.livenessProbeTimeout, formula: periods}}
+                  readiness:
+                    timeoutSeconds: {default: 5}
+                paths: ["spec.probes.{probe}"]
+                settings:
+                  otherKeys: [type, maximumLag, isolationCheck]
+                  ignoresZero: [timeoutSeconds, periodSeconds, successThreshold, failureThreshold]
+      - kind: Pooler
+        plural: poolers
+        workloads:
+          - kind: Deployment
+            name: "{name}"
+            labels: {cnpg.io/poolerName: "{name}"}
+            restart: {method: AnnotateTemplate, annotation: kubectl.kubernetes.io/restartedAt}
+            containers:
+              - name: pgbouncer
+                ports: [{name: pgbouncer, number: 5432}, {name: metrics, number: 9127}]
+                handlers: {readiness: {tcpSocket: {port: 5432}}}
+                defaults: {readiness: {timeoutSeconds: {default: 5}}}
+                paths: ["spec.template.spec.containers[name=pgbouncer].{probe}Probe"]
+                settings: {handler: Required, replaces: true, adds: true}
+
+  # Up to v1.25.1 the restart annotation let the primary restart in place, which keeps its probes.
+  - &fieldwise
+    name: v1.25.1 to v1.25.x
+    since: 1.25.1
+    image: cloudnative-pg
+    apiVersions: [v1]
+    crd: {has: [spec.probes]}
+    resources:
+      - kind: Cluster
+        plural: clusters
+        workloads:
+          - <<: *instances
+            containers: [{<<: *postgres, handlers: {<<: *handlers, startup: *healthz}}]
+
+  - {<<: *fieldwise, name: v1.25.0, since: 1.25.0, settings: {replaces: true, ignoresZero: []}}
+  - {<<: *fieldwise, name: v1.24.3 to v1.24.x, since: 1.24.3}
+  - {<<: *fieldwise, name: v1.24.2, since: 1.24.2, settings: {replaces: true, ignoresZero: []}}
+  - {<<: *fieldwise, name: before v1.24.2, since: "0.0", crd: {lacks: [spec.probes]}, settings: {probes: []}}

@@ -1,0 +1,211 @@
+package owner
+
+import (
+	"slices"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/probeyaml"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// predicted is the [model.Site] of a container that is known only through its resource.
+type predicted struct {
+	*Binding
+	draft *document.Draft
+}
+
+// populate gives a pod a predicted container for each binding.
+func populate(pod *model.Pod, bindings []*Binding, draft *document.Draft) *model.Pod {
+	for _, b := range bindings {
+		c := &model.Container{Container: *b.predict(b.root()), Site: &predicted{b, draft}}
+		c.Vet = b.vet
+		pod.Containers = append(pod.Containers, c)
+	}
+	pod.Remarks = func() (findings []report.Finding) {
+		for _, b := range bindings {
+			findings = append(findings, b.remarks()...)
+		}
+		return findings
+	}
+	return pod
+}
+
+// place returns what a path from a probe leads to in the last stanza that has it.
+func (b *Binding) place(k probe.Kind, path string) (document.Place, bool) {
+	for _, pattern := range slices.Backward(b.paths(k)) {
+		if place, found := (document.Place{Value: b.root()}).Follow(append(locate(b.root(), pattern), document.ParsePath(path)...)); found {
+			return place, true
+		}
+	}
+	return document.Place{}, false
+}
+
+func (b *Binding) node(k probe.Kind, path string, part model.Part) *document.Node {
+	if place, found := b.place(k, path); found && part == model.Value {
+		return place.Culprit()
+	} else if found {
+		return place.Head()
+	}
+	if place, found := b.place(k, ""); found {
+		return place.Locate(path, false)
+	}
+	return document.Place{Value: b.root()}.Locate("metadata.name", true)
+}
+
+// Position implements [model.Site].
+func (b *Binding) Position(k probe.Kind, path string) source.Position {
+	return b.Object.Doc.Position(b.node(k, path, model.Key))
+}
+
+// Quote implements [model.Site].
+func (b *Binding) Quote(k probe.Kind, path string, part model.Part) (source.Position, source.Excerpt) {
+	n := b.node(k, path, part)
+	return b.Object.Doc.Position(n), b.Object.Doc.Quote(n)
+}
+
+// Origin implements [model.Site], for a probe that the binding has predicted.
+func (b *Binding) Origin(p *probe.Resolved, f probe.Field) report.Source {
+	from := p.Source(f)
+	origin := report.Source{Layer: from.Layer}
+	place, written := b.place(p.Kind, from.Key)
+	switch {
+	case from.Layer == probe.LayerDerived:
+		origin.Name = from.Key
+		place, written = document.Place{Value: b.root()}.Follow(locate(b.root(), from.Key))
+	case from.Layer == probe.LayerPlatformDefault:
+		return origin
+	case from.Layer == probe.LayerOwnerDefault, from.Layer == probe.LayerWritten && (!written || !b.takesPart(p.Kind, f)):
+		return report.Source{Layer: probe.LayerOwnerDefault, Name: b.Operator()}
+	}
+	if written && from.Key != "" {
+		at := b.Object.Doc.Position(place.Head())
+		origin.File, origin.Line = at.File, at.Line
+	}
+	if origin.Layer == probe.LayerWritten {
+		origin.Name = b.Ref.Kind + "/" + b.Ref.Name
+	}
+	return origin
+}
+
+// takesPart is takes for any field, those of a handler included.
+func (b *Binding) takesPart(k probe.Kind, f probe.Field) bool {
+	if numbers := probe.NumberFields(); !slices.Contains(numbers[:], f) {
+		f = probe.FieldHandler
+	}
+	return b.takes(k, f)
+}
+
+// SetAt implements [model.Site].
+func (b *Binding) SetAt(k probe.Kind, steps []*probe.Step) report.SetAt {
+	at := report.SetAt{Kind: b.Ref.Kind, Name: b.Ref.Name, Path: b.Path(k), Candidates: b.Candidates(k)}
+	switch {
+	case at.Candidates != nil:
+		at.Note = "Its CRD has several places that could fit, and nothing tells which."
+	case at.Path == "":
+		at.Note = b.Ref.Kind + " has no setting for it. Use a ProbePolicy in the cluster."
+	case b.Object == nil:
+		at.Note = "Give that resource too, for a command that changes it."
+	default:
+		at.Command = b.command(steps)
+		if b.discovered != nil {
+			at.Note = "That is the one place in its CRD that fits."
+		} else if !b.takes(k, probe.FieldHandler) {
+			at.Note = "It takes timings only."
+		}
+	}
+	return at
+}
+
+// Write implements [model.Site].
+func (s *predicted) Write(r *probe.Resolution) (diagnostics []probe.Diagnostic) {
+	for _, k := range probe.Kinds() {
+		if !r.Changed(k) {
+			continue
+		}
+		d := probe.Diagnostic{Container: s.expand(s.spec.Name), Kind: k}
+		node, why := s.compose(k, r.Before[k], r.After[k])
+		if why == nil && !s.isFree(k, node) {
+			why = &refusal{probe.FieldHandler, "another container's probe is set at " + s.Path(k) + " too, and to something else"}
+		}
+		if why != nil {
+			d.Code, d.Severity, d.Message, d.Hint = "not-settable", probe.SeverityError, why.reason, useAPolicy
+			d.Cause = r.Cause(k, why.field)
+			diagnostics = append(diagnostics, d)
+			continue
+		}
+		put(s.draft, s.Object.Path, s.Path(k), node)
+		if s.CRD != nil && s.Promised(k) == nil && !s.spec.Settings.Schemaless {
+			d.Code, d.Severity, d.Cause = "not-in-crd", probe.SeverityWarning, r.Cause(k, probe.FieldHandler)
+			d.Message, d.Hint = "the CRD in the input has no "+s.Path(k)+", so the API server will refuse or drop it", "upgrade the CRD first"
+			diagnostics = append(diagnostics, d)
+		}
+		if hasNull(node) && s.spec.Settings.Handler == HandlerNeedsNull {
+			d.Code, d.Severity, d.Cause = "needs-server-side-apply", probe.SeverityWarning, r.Cause(k, probe.FieldHandler)
+			d.Message = s.Operator() + " drops its own handler only for a null, which client-side apply and merge patches lose"
+			d.Hint = "use kubectl apply --server-side; where that is not possible, apply the policy in the cluster"
+			diagnostics = append(diagnostics, d)
+		}
+	}
+	return diagnostics
+}
+
+// isFree reports whether the draft has node, or still what the resource had, at a probe's path.
+func (s *predicted) isFree(k probe.Kind, node *document.Node) bool {
+	now := lookUp(valueAt(s.draft.Root(), s.Object.Path), s.Path(k))
+	return document.Equal(now, lookUp(s.root(), s.Path(k))) || document.Equal(now, node)
+}
+
+// Repair implements [model.Site].
+func (s *predicted) Repair(k probe.Kind, allowed func(probe.Code) bool) (all []string) {
+	for _, stanza := range s.stanzas(s.root(), k) {
+		if fixed, paths := probeyaml.Repair(stanza.node, allowed); paths != nil {
+			put(s.draft, s.Object.Path, stanza.path, fixed)
+			all = append(all, paths...)
+		}
+	}
+	return all
+}
+
+// Traced is the [model.Site] of a container that an operator has made. It is
+// edited where it stands, and explained through its resource.
+type Traced struct {
+	model.Site
+	Binding *Binding
+	// Expected holds the probes that the resource should yield.
+	Expected [3]*probe.Resolved
+}
+
+// Trace wraps the site of a container.
+func (b *Binding) Trace(site model.Site) *Traced {
+	return &Traced{Site: site, Binding: b, Expected: b.resolve(b.root()).Before}
+}
+
+// Origin implements [model.Site]. A value that the resource does not explain is the pod's own.
+func (t *Traced) Origin(p *probe.Resolved, f probe.Field) report.Source {
+	if expected := t.Expected[p.Kind]; expected != nil && Agree(expected, p, f) {
+		return t.Binding.Origin(expected, f)
+	}
+	if numbers := probe.NumberFields(); !slices.Contains(numbers[:], f) && !t.Binding.Asks(p.Kind, probe.FieldHandler) && p.Source(f).Layer == probe.LayerWritten {
+		return report.Source{Layer: probe.LayerOwnerDefault, Name: t.Binding.Operator()} // a handler varies with more than a profile says
+	}
+	return t.Site.Origin(p, f)
+}
+
+// SetAt implements [model.Site].
+func (t *Traced) SetAt(k probe.Kind, steps []*probe.Step) report.SetAt {
+	return t.Binding.SetAt(k, steps)
+}
+
+// Agree reports whether two probes have the same effective value for a field.
+func Agree(a, b *probe.Resolved, f probe.Field) bool {
+	if numbers := probe.NumberFields(); slices.Contains(numbers[:], f) {
+		x, _ := a.Value(f)
+		y, _ := b.Value(f)
+		return x == y
+	}
+	x, y := a.EffectiveActions(), b.EffectiveActions()
+	return len(x) == 1 && len(y) == 1 && x[0].Type == y[0].Type && (f == probe.FieldHandler || x[0].Same(&y[0], f))
+}
