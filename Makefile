@@ -9,13 +9,19 @@ TOOLS := $(CURDIR)/.tools
 PINS_lint := golangci-lint=2.12.2
 PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0
 PINS_bench := go-yq=4.53.2
+LAB_PACKAGES := containerd runc containernetworking-plugins busybox-static iproute2 openssl procps
 CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
 E2E_PATH := PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$$PATH"
 
-.PHONY: build test lint e2e bench generate fuzz clean
+.PHONY: build image test lint e2e bench generate fuzz clean
 
 build: ## Build bin/probesmith
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith
+
+IMAGE ?= localhost/probesmith-controller:0.1.0
+image: ## Build the controller's image, as the OCI archive bin/image.tar
+	GOOS=linux go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith-controller
+	go run ./hack/image $(IMAGE) bin/image.tar $$(go env GOARCH)=bin/probesmith-controller
 
 test: ## Run the tests that need only Go
 	go test ./...
@@ -26,21 +32,24 @@ lint: tools-lint ## Vet and lint all code, tests too, and check that generated f
 	go vet -tags e2e ./...
 	$(TOOLS)/lint/bin/golangci-lint run
 
-e2e: build tools-e2e $(CONTROLLER_GEN) ## Test against a real kube-apiserver, Helm and Chromium
-	@hack/install-packages chromium
-	$(E2E_PATH) go test -tags e2e -count=1 -timeout 20m ./test/e2e/...
+e2e: build image tools-e2e $(CONTROLLER_GEN) ## Test against a real kube-apiserver, kubelet, Helm and Chromium; needs root
+	@hack/install-packages chromium $(LAB_PACKAGES)
+	$(E2E_PATH) go test -tags e2e -count=1 -p 1 -timeout 20m ./test/...
 
-bench: build tools-bench tools-e2e ## Print the tables of docs/performance.md
+bench: build image tools-bench tools-e2e ## Print the tables of docs/performance.md
 	go build -o $(TOOLS)/bench/bin/bare-parse ./hack/bench/parse
 	PATH="$(CURDIR)/bin:$(TOOLS)/bench/bin:$$PATH" go run ./hack/bench $(SUITES)
 	$(if $(filter live,$(or $(SUITES),live)),$(E2E_PATH) go test -tags e2e ./test/e2e -run '^$$' -bench . -benchtime 5x)
+	$(if $(filter cluster,$(or $(SUITES),cluster)),hack/install-packages $(LAB_PACKAGES) && $(E2E_PATH) go test -tags e2e ./test/cluster -run '^$$' -bench . -benchtime 5x -timeout 20m)
 	$(if $(filter library,$(or $(SUITES),library)),go test ./probe -run '^$$' -bench . -benchmem)
 
 $(CONTROLLER_GEN):
 	GOBIN=$(@D) go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(subst controller-gen-,,$(notdir $(@D)))
 
 generate: $(CONTROLLER_GEN) ## Rewrite the generated files
-	$(CONTROLLER_GEN) object paths='./probe;./examples/operator/api'
+	$(CONTROLLER_GEN) object paths='./probe;./api/...;./examples/operator/api'
+	$(CONTROLLER_GEN) crd paths=./api/... output:crd:dir=$(TOOLS)/crds
+	go run ./hack/crdgen $(TOOLS)/crds/*.yaml > charts/probesmith/templates/crds.yaml
 	$(CONTROLLER_GEN) crd paths=./examples/operator/api output:crd:dir=examples/operator/config
 	UPDATE=1 PROBESMITH_UPDATE=1 go test -count=1 -run Generated ./internal/lint ./examples/...
 

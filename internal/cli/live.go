@@ -16,7 +16,6 @@ import (
 
 	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/input"
-	"github.com/probesmith/probesmith/internal/manifest"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 )
@@ -65,8 +64,11 @@ func splitTargets(args []string) (paths, targets []string) {
 	return paths, targets
 }
 
-// connect reaches the cluster, and settles the namespace.
+// connect reaches the cluster, and settles the namespace, once.
 func (f *liveFlags) connect(ctx context.Context, namespace string) (err error) {
+	if f.client != nil {
+		return nil
+	}
 	if f.client, err = f.connection.Connect(ctx); err == nil && !f.allNamespaces {
 		f.namespace = cmp.Or(namespace, f.client.Namespace)
 	}
@@ -111,12 +113,12 @@ func (f *liveFlags) read(ctx context.Context, s Streams, l *loaded, targets []st
 		}
 	}
 	l.options.Namespace = f.namespace
-	l.options.Keep = func(pod *model.Pod, owners []manifest.Ref) bool {
+	l.options.Keep = func(pod *model.Pod) bool {
 		is := func(w policy.Workload) bool {
 			return slices.Contains(named, policy.Workload{Kind: w.Kind, Name: w.Name})
 		}
 		return pod.Position.File != cluster.FileName || (selector.Matches(labels.Set(pod.PodLabels)) &&
-			(named == nil || is(pod.Object) || is(pod.Workload) || slices.ContainsFunc(owners, func(r manifest.Ref) bool { return is(r.Workload) })))
+			(named == nil || is(pod.Object) || is(pod.Workload) || slices.ContainsFunc(pod.Owners, func(r model.Ref) bool { return is(r.Workload) })))
 	}
 	return nil
 }

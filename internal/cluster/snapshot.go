@@ -245,3 +245,12 @@ func Pages[T any](ctx context.Context, c *Client, path string, prepare func(*res
 		}
 	}
 }
+
+// List returns all the objects at a path that match a label selector, which may be empty.
+func List[T any](ctx context.Context, c *Client, path, selector string) (all []T, err error) {
+	err = Pages(ctx, c, path, func(request *rest.Request) { request.Param("labelSelector", selector) }, func(page []T) error {
+		all = append(all, page...)
+		return nil
+	})
+	return all, err
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
@@ -27,7 +28,9 @@ type observed struct {
 	container string
 	kind      probe.Kind
 	values    values
-	finding   report.Finding
+	// opaque says that the handler that the pod came with is not known in full.
+	opaque  bool
+	finding report.Finding
 }
 
 // values are a probe's handler and its numbers, in the order of comparedFields. An absent probe has none.
@@ -72,17 +75,25 @@ func describeHandler(actions []probe.Action) report.Quantity {
 	return report.Words(strings.Join(words, " "))
 }
 
-// Observe looks at one pod spec. resolutions has one entry for each container.
+// Observe looks at one pod spec, as it was before a policy or a mesh changed it. resolutions has one entry for each container.
 func Observe(pod *model.Pod, resolutions []probe.Resolution) Observation {
+	trace, containers := admission.ReadTrace(pod.State.Trace), pod.Engine()
 	o := Observation{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, ignored: pod.Ignored, live: pod.Position.Line == 0}
 	for i, c := range pod.Containers {
+		probes := resolutions[i].After
+		if original := trace.Original(admission.BeforeMesh(&c.Container, containers)); original.Probes != c.Probes {
+			probes = probe.Resolve(pod.Platform, original).After
+		}
 		for _, k := range probe.Kinds() {
-			p := resolutions[i].After[k]
+			p, opaque := probes[k], trace.Opaque(&c.Container, k)
 			for _, f := range againstResource(pod, c, k, p) {
+				if opaque && f.Field == string(probe.FieldHandler) {
+					continue
+				}
 				f.Workload, f.Container, f.Probe = pod.Workload, c.Name, k.String()
 				o.findings = append(o.findings, f)
 			}
-			seen := observed{container: c.Name, kind: k, values: valuesOf(p)}
+			seen := observed{container: c.Name, kind: k, values: valuesOf(p), opaque: opaque}
 			if pod.IsPod() {
 				seen.finding.Position, seen.finding.Excerpt = c.Quote(k, "", model.Key)
 			}
@@ -161,7 +172,7 @@ func stale(pod, template *Observation) (findings []report.Finding) {
 		}
 		want := template.probes[i].values
 		for j, field := range comparedFields {
-			if want[j] == have.values[j] {
+			if want[j] == have.values[j] || (have.opaque && field == probe.FieldHandler && want != values{}) {
 				continue
 			}
 			f := finding(&stalePod, fmt.Sprintf("%s is %s in the template, and %s in the pod", field, want[j], have.values[j]), want[j], have.values[j])

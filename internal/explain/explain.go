@@ -2,11 +2,13 @@
 package explain
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
@@ -23,6 +25,7 @@ func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) r
 	if pod.Platform != nil {
 		explained.Platform = pod.Platform.Name
 	}
+	trace := admission.ReadTrace(pod.State.Trace)
 	for i, c := range pod.Containers {
 		e := explainer{pod: pod, container: c, probes: resolutions[i].After, steps: resolutions[i].Steps, policies: policies}
 		container := report.Container{Name: c.Name, Sidecar: c.Role == probe.RoleSidecar, Restarts: c.Restarts}
@@ -30,6 +33,9 @@ func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) r
 			if p := e.probes[k]; p != nil {
 				container.Probes = append(container.Probes, e.probe(p))
 			}
+		}
+		if trace != nil {
+			explained.Notes = slices.Concat(explained.Notes, e.credit(&container, trace))
 		}
 		if c.Role.TakesProbes() || container.Probes != nil {
 			explained.Containers = append(explained.Containers, container)

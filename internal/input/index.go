@@ -17,8 +17,8 @@ import (
 
 // fact is what the survey keeps of one object. Only a custom resource keeps its tree.
 type fact struct {
-	manifest.Ref
-	owner, controller manifest.Ref
+	model.Ref
+	owner, controller model.Ref
 	helm              bool
 	// specPath leads to its only pod spec, or is empty.
 	specPath string
@@ -136,9 +136,9 @@ func (x *index) key(name policy.Workload) policy.Workload {
 }
 
 // ancestry returns an owner and those above it, nearest first, and why the chain is cut short if it is.
-func (x *index) ancestry(first manifest.Ref) (owners []manifest.Ref, note string) {
+func (x *index) ancestry(first model.Ref) (owners []model.Ref, note string) {
 	for next := first; next.Kind != ""; {
-		if slices.ContainsFunc(owners, func(seen manifest.Ref) bool { return seen.Workload == next.Workload }) {
+		if slices.ContainsFunc(owners, func(seen model.Ref) bool { return seen.Workload == next.Workload }) {
 			return owners, "its owner references form a loop at " + next.Kind + "/" + next.Name
 		}
 		owners = append(owners, next)
@@ -153,7 +153,7 @@ func (x *index) ancestry(first manifest.Ref) (owners []manifest.Ref, note string
 	return owners, ""
 }
 
-func (x *index) workloadOf(pod *model.Pod, controller manifest.Ref) policy.Workload {
+func (x *index) workloadOf(pod *model.Pod, controller model.Ref) policy.Workload {
 	return policy.WorkloadOf(pod.Object, controller.Workload, pod.PodLabels, func(w policy.Workload) (policy.Workload, bool) {
 		if f := x.find(w); f != nil {
 			return f.controller.Workload, true
@@ -163,7 +163,7 @@ func (x *index) workloadOf(pod *model.Pod, controller manifest.Ref) policy.Workl
 }
 
 // crdOf prefers the cluster's, since that is the one in force.
-func (x *index) crdOf(ref manifest.Ref) (found *owner.CRD) {
+func (x *index) crdOf(ref model.Ref) (found *owner.CRD) {
 	for _, crd := range x.crds {
 		if crd.Kind == ref.Kind && crd.Group == ref.Group() && (found == nil || crd.Live) {
 			found = crd
@@ -173,12 +173,12 @@ func (x *index) crdOf(ref manifest.Ref) (found *owner.CRD) {
 }
 
 type instanceKey struct {
-	manifest.Ref
+	model.Ref
 	images string
 }
 
 // instance returns the resource that a reference names, as seen from a pod with these images.
-func (x *index) instance(ref manifest.Ref, images []string) *owner.Instance {
+func (x *index) instance(ref model.Ref, images []string) *owner.Instance {
 	key := instanceKey{ref, strings.Join(images, " ")}
 	if cached, ok := x.instances.Load(key); ok {
 		return cached.(*owner.Instance)

@@ -36,8 +36,8 @@ type Options struct {
 	Services bool
 	// Discover lets a resource with no profile stand in for the pods that it owns, so that it can be edited.
 	Discover bool
-	// Keep, if set, chooses the pods. It is also told what stands above each, nearest first.
-	Keep func(pod *model.Pod, owners []manifest.Ref) bool
+	// Keep, if set, chooses the pods.
+	Keep func(*model.Pod) bool
 }
 
 // parsed is a document and the objects in it. Both are nil if there is nothing more to visit.
@@ -58,6 +58,14 @@ func New(files []*source.File, options Options) *Input {
 
 // CRDs returns the CustomResourceDefinitions, in the order of the input.
 func (in *Input) CRDs() []*owner.CRD { return in.index.crds }
+
+// Operator returns the resource that a pod comes from, or nil.
+func (in *Input) Operator(pod *model.Pod) *owner.Instance {
+	if pod.Owner.Kind == "" {
+		return nil
+	}
+	return in.index.instance(pod.Owners[len(pod.Owners)-1], imagesOf(pod))
+}
 
 // Bytes returns the size of the text.
 func (in *Input) Bytes() (total int) {

@@ -9,9 +9,9 @@ import (
 
 // pods returns the pods that an object has, and those that an operator will make from it.
 func (x *index) pods(o *manifest.Object, draft *document.Draft) (pods []*model.Pod) {
-	keep := func(pod *model.Pod, owners []manifest.Ref) {
-		pod.NamespaceLabels = x.namespaces[pod.Namespace]
-		if x.options.Keep == nil || x.options.Keep(pod, owners) {
+	keep := func(pod *model.Pod, owners []model.Ref) {
+		pod.NamespaceLabels, pod.Owners = x.namespaces[pod.Namespace], owners
+		if x.options.Keep == nil || x.options.Keep(pod) {
 			pods = append(pods, pod)
 		}
 	}
@@ -24,7 +24,7 @@ func (x *index) pods(o *manifest.Object, draft *document.Draft) (pods []*model.P
 			predicted = in.Discovered(x.owned[x.key(o.Workload)], draft)
 		}
 		for _, pod := range predicted {
-			keep(pod, []manifest.Ref{o.Ref})
+			keep(pod, []model.Ref{o.Ref})
 		}
 	}
 	for _, spec := range o.Pods {
@@ -36,7 +36,7 @@ func (x *index) pods(o *manifest.Object, draft *document.Draft) (pods []*model.P
 }
 
 // relate fills in what other objects say about a pod, and returns its owners.
-func (x *index) relate(pod *model.Pod, spec *manifest.Pod) []manifest.Ref {
+func (x *index) relate(pod *model.Pod, spec *manifest.Pod) []model.Ref {
 	o := spec.Object
 	pod.Workload = x.workloadOf(pod, o.Controller())
 	if len(x.services.all) > 0 {
@@ -78,7 +78,7 @@ func (x *index) relate(pod *model.Pod, spec *manifest.Pod) []manifest.Ref {
 
 // resourceAbove returns the custom resource that a pod comes from: an owner
 // with a profile, else the one that its labels point to, else the topmost.
-func (x *index) resourceAbove(pod *model.Pod, owners []manifest.Ref, cutShort, helm bool) (resource manifest.Ref, found bool) {
+func (x *index) resourceAbove(pod *model.Pod, owners []model.Ref, cutShort, helm bool) (resource model.Ref, found bool) {
 	for _, ref := range owners {
 		if x.options.Profiles.Profile(ref.Group(), ref.Kind) != nil {
 			return ref, true

@@ -8,12 +8,13 @@ import (
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 )
 
 // Object is a Kubernetes object: a document's root, or one inside a List, a Template or the like.
 type Object struct {
-	Ref
+	model.Ref
 
 	Doc  *document.Document
 	Node *document.Node
@@ -26,45 +27,22 @@ type Object struct {
 	inTemplate bool
 }
 
-// Ref names an object and its API.
-type Ref struct {
-	policy.Workload
-	APIVersion string
-}
-
-// Group returns the API group.
-func (r Ref) Group() string {
-	group, _, _ := strings.Cut(r.APIVersion, "/")
-	if group == r.APIVersion {
-		return ""
-	}
-	return group
-}
-
-// Version returns the API version without the group.
-func (r Ref) Version() string { return r.APIVersion[strings.LastIndex(r.APIVersion, "/")+1:] }
-
-// IsCustom reports whether the API is not one of Kubernetes' own.
-func (r Ref) IsCustom() bool {
-	return strings.Contains(r.Group(), ".") && (!strings.HasSuffix(r.Group(), ".k8s.io") || strings.HasSuffix(r.Group(), "x-k8s.io"))
-}
-
 // Controller returns the owner that controls the object, or zero.
-func (o *Object) Controller() Ref {
+func (o *Object) Controller() model.Ref {
 	controller, _ := o.owners()
 	return controller
 }
 
 // Owner returns the controller, or else the only owner: not every operator marks itself as the controller.
-func (o *Object) Owner() Ref {
+func (o *Object) Owner() model.Ref {
 	controller, only := o.owners()
 	return cmp.Or(controller, only)
 }
 
-func (o *Object) owners() (controller, only Ref) {
+func (o *Object) owners() (controller, only model.Ref) {
 	all := document.Items(document.Get(o.Node, "metadata", "ownerReferences"))
 	for _, owner := range all {
-		ref := Ref{policy.Workload{Kind: text(owner, "kind"), Namespace: o.Namespace, Name: text(owner, "name")}, text(owner, "apiVersion")}
+		ref := model.Ref{Workload: policy.Workload{Kind: text(owner, "kind"), Namespace: o.Namespace, Name: text(owner, "name")}, APIVersion: text(owner, "apiVersion")}
 		if document.IsTrue(document.Get(owner, "controller")) {
 			controller = ref
 		} else if len(all) == 1 {

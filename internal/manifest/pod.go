@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
@@ -58,6 +59,13 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 	pod.Workload, pod.PodLabels = o.Workload, document.StringMap(document.Get(p.Metadata, "labels"))
 	if o.Kind == "Deployment" {
 		pod.DeadlineSeconds = number(document.Get(o.Node, "spec"), "progressDeadlineSeconds", 600)
+	}
+	if pod.IsPod() {
+		phase := corev1.PodPhase(text(o.Node, "status", "phase"))
+		pod.State = model.State{
+			Trace:  text(p.Metadata, "annotations", admission.TraceAnnotation),
+			Ending: admission.Ending(phase, text(p.Metadata, "deletionTimestamp") != "", text(p.Metadata, "annotations", corev1.MirrorPodAnnotationKey) != ""),
+		}
 	}
 	shared := probe.Container{
 		Lock:         probe.Lock(text(p.Metadata, "annotations", probe.LockAnnotation)),

@@ -30,6 +30,10 @@ type Pod struct {
 	Object policy.Workload
 	// Owner is the custom resource that it all comes from, or zero.
 	Owner policy.Workload
+	// Owners holds what stands above Object, nearest first.
+	Owners []Ref
+	// State is zero unless the object is a Pod.
+	State State
 	// Notes says what had to be assumed, or could not be seen.
 	Notes []string
 	// GraceSeconds is the time between SIGTERM and SIGKILL, where a probe sets none.
@@ -40,6 +44,23 @@ type Pod struct {
 	Ignored []string
 	// Remarks returns what only the reader can see to be wrong, such as a misspelt key. It may be nil.
 	Remarks func() []report.Finding
+}
+
+// State is what a Pod has and a template lacks.
+type State struct {
+	// Trace is the annotation that the webhook has left.
+	Trace string
+	// Ending says that the pod has ended, is being deleted, or only mirrors a kubelet's own.
+	Ending bool
+}
+
+// Engine returns the containers as the engine takes them.
+func (p *Pod) Engine() []*probe.Container {
+	containers := make([]*probe.Container, len(p.Containers))
+	for i, c := range p.Containers {
+		containers[i] = &c.Container
+	}
+	return containers
 }
 
 // Said returns the notes, each with what it is about, for a list that mixes those of many pods.

@@ -18,7 +18,7 @@ import (
 
 // Instance is one custom resource, and all that is known of its operator. It is safe for several goroutines.
 type Instance struct {
-	Ref manifest.Ref
+	Ref model.Ref
 	// Object is nil if only an owner reference names the resource.
 	Object *manifest.Object
 	// CRD may be nil.
@@ -33,7 +33,7 @@ type Instance struct {
 
 // NewInstance chooses the release that the evidence points to. tagOf looks for
 // an image by the last part of its name, and returns its tag or "".
-func NewInstance(ref manifest.Ref, object *manifest.Object, crd *CRD, catalog *Catalog, tagOf func(image string) string) *Instance {
+func NewInstance(ref model.Ref, object *manifest.Object, crd *CRD, catalog *Catalog, tagOf func(image string) string) *Instance {
 	in := &Instance{Ref: ref, Object: object, CRD: crd, profile: catalog.Profile(ref.Group(), ref.Kind)}
 	if in.profile == nil {
 		return in
@@ -182,18 +182,18 @@ func (in *Instance) Workload(pod *policy.Subject) *Workload {
 }
 
 // Recognise returns the resource that a pod's labels point to, if they are those of a profile.
-func (c *Catalog) Recognise(namespace string, labels map[string]string) (manifest.Ref, bool) {
+func (c *Catalog) Recognise(namespace string, labels map[string]string) (model.Ref, bool) {
 	for _, group := range c.Groups() {
 		release := &c.Profile(group, "").Releases[0]
 		for _, resource := range release.Resources {
 			for _, w := range resource.Workloads {
 				if name := nameIn(w.Labels, labels); name != "" && len(release.APIVersions) > 0 {
-					return manifest.Ref{Workload: policy.Workload{Kind: resource.Kind, Namespace: namespace, Name: name}, APIVersion: group + "/" + release.APIVersions[0]}, true
+					return model.Ref{Workload: policy.Workload{Kind: resource.Kind, Namespace: namespace, Name: name}, APIVersion: group + "/" + release.APIVersions[0]}, true
 				}
 			}
 		}
 	}
-	return manifest.Ref{}, false
+	return model.Ref{}, false
 }
 
 // nameIn returns what {name} stands for in labels that have all those wanted, or "".

@@ -30,6 +30,8 @@ type Policy struct {
 	Scope           Scope
 	Namespace, Name string
 	Spec            v1alpha1.PolicySpec
+	// Generation is zero for a policy that is not from a cluster.
+	Generation int64
 
 	// locate is nil for a policy that is not from a file or a flag.
 	locate func(path string, part part) source.Position

@@ -10,6 +10,7 @@ import (
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/testkit"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -33,49 +34,7 @@ func describe(errs []error) string {
 }
 
 func TestBadOverrides(t *testing.T) {
-	for rule, want := range map[string]string{
-		"{periodSeconds: 0}":                                  "7:36: periodSeconds is 0, and must be at least 1",
-		"{initialDelaySeconds: -1}":                           "7:42: initialDelaySeconds is -1, and must be at least 0",
-		"{successThreshold: 2}":                               "7:39: successThreshold is 2, and must be 1",
-		"{terminationGracePeriodSeconds: 0}":                  "must be at least 1",
-		"{timeoutSecond: 1}":                                  `7:21: a probe has no field "timeoutSecond" / did you mean timeoutSeconds?`,
-		"{timeout: 1}":                                        "did you mean timeoutSeconds?",
-		"{budgetSecs: 1}":                                     "did you mean budgetSeconds?",
-		"{httpGet: {timeoutSeconds: 1}}":                      "7:31: httpGet has no field \"timeoutSeconds\" / move it out",
-		`{timeoutSeconds: "5"}`:                               "7:37: timeoutSeconds is the string \"5\", and must be a number / remove the quotes",
-		"{timeoutSeconds: 5s}":                                "without a unit",
-		"{timeoutSeconds: 2147483648}":                        "out of range",
-		"null":                                                "7:20: livenessProbe is null / to delete a probe, use strategy: Remove",
-		"{tcpSocket: null}":                                   "7:32: tcpSocket is null / to delete a probe, use strategy: Remove",
-		"{atLeast: null}":                                     "atLeast is null",
-		"{exec: {}, grpc: {}}":                                "7:31: the probe has both exec and grpc",
-		"{exec: {command: []}}":                               "exec needs a command",
-		"{exec: {command: [sleep, 5]}}":                       "7:45: an argument is a number, and must be a string / put it in quotes",
-		"{exec: {command: [cat /x]}}":                         "the command is one string",
-		"{strategy: Replace, exec: {}}":                       "exec needs a command",
-		"{tcpSocket: {port: 0}}":                              "between 1 and 65535",
-		`{tcpSocket: {port: "80"}}`:                           "remove the quotes",
-		"{httpGet: {scheme: https}}":                          "must be HTTP or HTTPS",
-		"{httpGet: {httpHeaders: [{name: 'A: secret'}]}}":     `header name "A:…" may hold only`,
-		`{httpGet: {httpHeaders: [{name: A, value: "a\n"}]}}`: "every attempt fails",
-		"{strategy: merge}":                                   "must be Merge, Replace, AddIfMissing or Remove",
-		`{strategy: ""}`:                                      "strategy is empty",
-		"{$patch: drop}":                                      "must be replace, delete or merge",
-		"{$patch: delete, strategy: Merge}":                   "contradicts",
-		"{strategy: Remove, periodSeconds: 1}":                "takes no other field but ifHandler",
-		"{strategy: AddIfMissing, grpc: {}}":                  "needs from, or a handler",
-		"{ifHandler: tcp}":                                    "must be exec, httpGet",
-		"{from: livenessProbe}":                               "from itself",
-		"{from: readinessProbe, grpc: {}}":                    "takes the place of a handler",
-		"{from: readinessProbe}\n    readinessProbe: {from: startupProbe}": "which uses from itself",
-		"{budgetSeconds: 0}":                                        "must be at least 1",
-		"{budgetSeconds: 9, failureThreshold: 1}":                   "takes the place of failureThreshold",
-		"{atLeast: {periodSeconds: 5}, atMost: {periodSeconds: 4}}": "cannot be at least 5 and at most 4",
-		"{atLeast: {successThreshold: 2}}":                          "must be 1",
-		"{atMost: {timeoutSeconds: 0}}":                             "must be at least 1",
-		"{timeoutSeconds: 1, atLeast: {timeoutSeconds: 2}}":         "breaks the bound beside it",
-		"{timeoutSeconds: 1, timeoutSeconds: 2}":                    "7:40: timeoutSeconds is written twice",
-	} {
+	for rule, want := range testkit.BadOverrides {
 		_, errs := read(t, head+"spec:\n  containers:\n  - name: app\n    livenessProbe: "+rule+"\n")
 		if got := describe(errs); len(errs) != 1 || !strings.Contains(got, want) {
 			t.Errorf("%s:\n got %s\nwant %s", rule, got, want)

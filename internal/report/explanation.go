@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -121,6 +122,9 @@ type Source struct {
 	Name string `json:"name,omitempty"`
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
+	// Kind is that of a policy in the cluster, and Original is the value that the pod came with, if it had one.
+	Kind     string `json:"kind,omitempty"`
+	Original string `json:"original,omitempty"`
 }
 
 // describe leaves out the name of the file if that is the one given.
@@ -143,6 +147,9 @@ func (s *Source) describe(file string) string {
 			return s.Name
 		}
 	case probe.LayerPolicy:
+		if s.Kind != "" {
+			return s.Kind + "/" + s.Name + ", was " + cmp.Or(s.Original, "absent")
+		}
 		if s.Line == 0 && s.File != "" { // a flag
 			return place
 		}

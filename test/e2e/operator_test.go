@@ -24,8 +24,8 @@ func installCRD(t *testing.T, crd string) {
 	name := strings.TrimSpace(kubectl(t, crd, "apply", "--server-side", "--force-conflicts", "-o", "name", "-f", "-"))
 	t.Cleanup(func() { kubectl(t, "", "delete", "--ignore-not-found", name) })
 	testkit.Eventually(t, name, func() (string, bool) {
-		state := kubectl(t, "", "get", name, "-o", `jsonpath={.status.conditions[?(@.type=="Established")].status}`)
-		return state, state == "True"
+		state := kubectl(t, "", "get", name, "-o", "jsonpath={.status}")
+		return state, strings.Contains(state, `"status":"True","type":"Established"`)
 	})
 }
 

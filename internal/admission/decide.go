@@ -1,0 +1,106 @@
+// Package admission says what policies do to a pod as it is created, and whether a running pod has that.
+package admission
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Containers reads the containers of a pod: its init containers, and then the others.
+func Containers(pod *corev1.Pod) []*probe.Container {
+	var all []*probe.Container
+	add := func(containers []corev1.Container, role probe.Role) {
+		for i := range containers {
+			c := probe.NewContainer(&containers[i], role)
+			c.HostNetwork, c.Lock = pod.Spec.HostNetwork, probe.Lock(pod.Annotations[probe.LockAnnotation])
+			all = append(all, c)
+		}
+	}
+	add(pod.Spec.InitContainers, probe.RoleInit)
+	add(pod.Spec.Containers, probe.RoleApp)
+	return all
+}
+
+// Skip is an override that is not applied to a container.
+type Skip struct {
+	Step *probe.Step
+	// Reason is one of those of the API.
+	Reason, Message string
+}
+
+// Decision is what the policies do to one container.
+type Decision struct {
+	// Selected holds every step that selects it.
+	Selected []*probe.Step
+	// Resolution is that of the steps that are not skipped.
+	probe.Resolution
+	Skips []Skip
+}
+
+// decide never fails. An override that is refused is skipped, and the others still apply.
+func decide(c *probe.Container, entries []*policy.Entry) Decision {
+	d := Decision{Selected: policy.Steps(entries, c)}
+	steps, visible := d.Selected, *c
+	skip := func(reason, message string, which func(*probe.Step) bool) {
+		steps = slices.DeleteFunc(slices.Clone(steps), func(step *probe.Step) bool {
+			if which(step) {
+				d.Skips = append(d.Skips, Skip{step, reason, "container " + c.Name + ", " + step.Kind.String() + ": " + message})
+			}
+			return which(step)
+		})
+	}
+	for _, k := range probe.Kinds() {
+		if rewrittenPath(c, k) != "" {
+			visible.Probes[k] = hidden(c.Probes[k]) // so that no other probe copies it
+			skip(v1alpha1.RewrittenReason, "a service mesh had rewritten the probe", func(step *probe.Step) bool { return step.Kind == k })
+		}
+	}
+	for {
+		d.Resolution = probe.Resolve(nil, &visible, steps...)
+		before := len(steps)
+		for _, refusal := range d.Diagnostics {
+			if refusal.Severity == probe.SeverityError {
+				skip(v1alpha1.RefusedReason, refusal.Message, func(step *probe.Step) bool { return step == refusal.Cause.Step })
+			}
+		}
+		if len(steps) == before {
+			return d
+		}
+	}
+}
+
+// Admit returns a decision for each container of a new pod, and its trace, which is nil if no policy selects any.
+func Admit(containers []*probe.Container, policies *policy.Set, subject *policy.Subject) ([]Decision, *Trace) {
+	entries := policies.For(subject)
+	if entries == nil {
+		return nil, nil
+	}
+	nameOf := func(step *probe.Step) string { return policies.EntryOf(step).Policy.ID() }
+	trace := &Trace{Version: traceVersion, Containers: map[string]ContainerTrace{}}
+	decisions := make([]Decision, len(containers))
+	for i, c := range containers {
+		d := decide(c, entries)
+		decisions[i], trace.Containers[c.Name] = d, ContainerTrace{}
+		for _, step := range d.Selected {
+			trace.Policies = append(trace.Policies, nameOf(step))
+		}
+		for _, k := range probe.Kinds() {
+			if rewrittenPath(c, k) != "" {
+				trace.Containers[c.Name][k.String()] = &ProbeTrace{Rewritten: true}
+			} else if d.Changed(k) {
+				trace.Containers[c.Name][k.String()] = newProbeTrace(d.Before[k], d.After[k], nameOf, d.Cause(k, "").Step)
+			}
+		}
+	}
+	if trace.Policies == nil {
+		return nil, nil
+	}
+	slices.Sort(trace.Policies)
+	trace.Policies = slices.Compact(trace.Policies)
+	return decisions, trace
+}

@@ -1,0 +1,32 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/source"
+)
+
+// Policies returns those that could apply in a namespace, or all if that is empty.
+func (c *Client) Policies(ctx context.Context, namespace string) (*policy.Stored, error) {
+	wide, err := policies[v1alpha1.ClusterProbePolicy](ctx, c, v1alpha1.KindClusterProbePolicy, "")
+	if err != nil {
+		return nil, err
+	}
+	namespaced, err := policies[v1alpha1.ProbePolicy](ctx, c, v1alpha1.KindProbePolicy, namespace)
+	return policy.NewStored(wide, namespaced), err
+}
+
+func policies[T any](ctx context.Context, c *Client, kind, namespace string) ([]T, error) {
+	t, served := c.Type(v1alpha1.Group, kind)
+	if !served {
+		return nil, &source.Error{Message: "the cluster has no type " + kind, Hint: "install the probesmith chart first"}
+	}
+	all, err := List[T](ctx, c, t.Path(namespace), "")
+	if err != nil {
+		return nil, fmt.Errorf("could not see %s: %w", t, err)
+	}
+	return all, nil
+}

@@ -1,0 +1,76 @@
+package policy
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// ID names the policy among those that can apply to one pod.
+func (p *Policy) ID() string {
+	if p.Scope == ScopeCluster {
+		return v1alpha1.KindClusterProbePolicy + "/" + p.Name
+	}
+	return v1alpha1.KindProbePolicy + "/" + p.Name
+}
+
+// Stored is a cluster's policies.
+type Stored struct {
+	// Set holds the valid ones.
+	*Set
+	// All holds every one, and Faults the first fault of each that is not valid.
+	All    []*Policy
+	Faults map[*Policy]string
+
+	// versions holds, by namespace, a line for each policy that changes with its spec.
+	versions map[string][]string
+}
+
+// NewStored takes the policies as the API server has them.
+func NewStored(cluster []v1alpha1.ClusterProbePolicy, namespaced []v1alpha1.ProbePolicy) *Stored {
+	s := &Stored{Faults: map[*Policy]string{}, versions: map[string][]string{}}
+	var valid []*Policy
+	add := func(scope Scope, meta *metav1.ObjectMeta, spec *v1alpha1.PolicySpec) {
+		p := &Policy{Scope: scope, Namespace: meta.Namespace, Name: meta.Name, Spec: *spec, Generation: meta.Generation}
+		s.All, s.versions[p.Namespace] = append(s.All, p), append(s.versions[p.Namespace], fmt.Sprint(meta.UID, meta.Generation))
+		// The CRD refuses all of this, unless it is older than the controller or has been edited.
+		if faults := p.Validate(); len(faults) > 0 {
+			s.Faults[p] = faults[0].Path + ": " + faults[0].Message
+		} else if p.setsHost() {
+			s.Faults[p] = "in a cluster a policy may clear host, but not set it"
+		} else {
+			valid = append(valid, p)
+		}
+	}
+	for i := range cluster {
+		add(ScopeCluster, &cluster[i].ObjectMeta, &cluster[i].Spec)
+	}
+	for i := range namespaced {
+		add(ScopeNamespace, &namespaced[i].ObjectMeta, &namespaced[i].Spec)
+	}
+	s.Set = NewSet(valid, "")
+	return s
+}
+
+func (p *Policy) setsHost() bool {
+	for i := range p.Spec.Containers {
+		for _, k := range probe.Kinds() {
+			if rule := *p.Spec.Containers[i].Rule(k); rule != nil && slices.ContainsFunc(rule.Actions(), func(a probe.Action) bool { return a.Host != nil && *a.Host != "" }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Digest changes whenever a policy that could apply in the namespace does.
+func (s *Stored) Digest(namespace string) string {
+	lines := slices.Concat(s.versions[""], s.versions[namespace])
+	slices.Sort(lines)
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, lines)))
+}
