@@ -7,8 +7,9 @@ LDFLAGS := -s -w -X github.com/probesmith/probesmith/internal/version.release=$(
 # Pinned programs from conda-forge, one environment for each target that needs some.
 TOOLS := $(CURDIR)/.tools
 PINS_lint := golangci-lint=2.12.2
-PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0
-PINS_bench := go-yq=4.53.2
+PINS_tofu := opentofu=1.11.5 terraform-provider-azurerm=4.74.0
+PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 $(PINS_tofu)
+PINS_bench := go-yq=4.53.2 $(PINS_tofu)
 LAB_PACKAGES := containerd runc containernetworking-plugins busybox-static iproute2 openssl procps
 CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
 E2E_PATH := PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$$PATH"
@@ -32,7 +33,7 @@ lint: tools-lint ## Vet and lint all code, tests too, and check that generated f
 	go vet -tags e2e ./...
 	$(TOOLS)/lint/bin/golangci-lint run
 
-e2e: build image tools-e2e $(CONTROLLER_GEN) ## Test against a real kube-apiserver, kubelet, Helm and Chromium; needs root
+e2e: build image tools-e2e $(CONTROLLER_GEN) ## Test against a real kube-apiserver, kubelet, Helm, OpenTofu and Chromium; needs root
 	@hack/install-packages chromium $(LAB_PACKAGES)
 	$(E2E_PATH) go test -tags e2e -count=1 -p 1 -timeout 20m ./test/...
 
@@ -51,7 +52,7 @@ generate: $(CONTROLLER_GEN) ## Rewrite the generated files
 	$(CONTROLLER_GEN) crd paths=./api/... output:crd:dir=$(TOOLS)/crds
 	go run ./hack/crdgen $(TOOLS)/crds/*.yaml > charts/probesmith/templates/crds.yaml
 	$(CONTROLLER_GEN) crd paths=./examples/operator/api output:crd:dir=examples/operator/config
-	UPDATE=1 PROBESMITH_UPDATE=1 go test -count=1 -run Generated ./internal/lint ./examples/...
+	UPDATE=1 PROBESMITH_UPDATE=1 go test -count=1 -run Generated ./internal/lint ./internal/azure ./examples/...
 
 FUZZTIME ?= 1m
 fuzz: ## Run each fuzz target for FUZZTIME

@@ -10,6 +10,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,6 +34,7 @@ var suites = []struct {
 	{"patch", patchSuite},
 	{"reports", reportsSuite},
 	{"drift", driftSuite},
+	{"azure", azureSuite},
 }
 
 func main() {
@@ -114,4 +116,25 @@ func driftSuite(in inputs) {
 	costs := measure(21, []string{"probesmith", "drift", crd, "examples/2-timing-only/installation.yaml"}, []string{"bare-parse", crd})
 	header("drift", "Input", "probesmith", "Bare parse", "÷ parse")
 	row("Tigera's CRD and an Installation", costs[0].String(), costs[1].String(), costs[0].times(costs[1]))
+}
+
+func azureSuite(in inputs) {
+	example, err := os.ReadFile("examples/5-container-apps/main.tf")
+	check(err)
+	text, app, _ := strings.Cut(string(example), "resource ")
+	for i := range 500 {
+		text += "resource " + strings.ReplaceAll(app, `"shop"`, fmt.Sprintf(`"shop%d"`, i)) + "\n"
+	}
+	folder := filepath.Join(in.made, "terraform")
+	check(os.Mkdir(folder, 0o700))
+	check(os.WriteFile(folder+"/main.tf", []byte(text), 0o600))
+	tofu, err := exec.LookPath("tofu")
+	check(cmp.Or(err, os.Setenv("TF_CLI_CONFIG_FILE", os.DevNull)))
+	runOnce([]string{tofu, "-chdir=" + folder, "init", "-backend=false", "-plugin-dir=" + filepath.Join(tofu, "..", "..", "plugins")})
+
+	costs := measure(15, []string{"probesmith", "lint", folder}, []string{"bare-parse", folder + "/main.tf"})
+	validate := measure(1, []string{tofu, "-chdir=" + folder, "validate"})[0]
+	header("Container Apps", "Input", "probesmith lint", "Bare parse", "÷ parse", "Wall time", "tofu validate, wall time")
+	row("500 apps", costs[0].String(), costs[1].String(), costs[0].times(costs[1]), fmt.Sprintf("%.3f s", costs[0].wall.Seconds()),
+		fmt.Sprintf("%.1f s, or %.0fx", validate.wall.Seconds(), validate.wall.Seconds()/costs[0].wall.Seconds()))
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"log"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -82,11 +84,21 @@ func tightenSpec(spec *props) {
 				require(entry, fmt.Sprintf("!has(self.%[1]s) || !has(self.%[1]s.from) || self.%[1]s.from != '%[2]s' || !has(self.%[2]s) || !has(self.%[2]s.from)", k.Key(), from.Key()),
 					"from must name another probe, which does not use from itself")
 			}
-			// The API server would drop a null in silence, and the user most likely meant strategy: Remove.
-			edit(entry, k.Key(), func(s *props) { s.Nullable = true })
-			forbid(entry, has(k.Key(), "null"))
 		}
+		refuseNulls(entry)
 	})
+}
+
+// refuseNulls works at every depth. The API server would drop a null in silence, and the user most likely meant to remove something.
+func refuseNulls(s *props) {
+	for _, key := range slices.Sorted(maps.Keys(s.Properties)) {
+		edit(s, key, func(child *props) {
+			child.Nullable = true
+			refuseNulls(child)
+		})
+		// No value gets past an empty "not", but the validator does not hold a null to it.
+		s.AllOf = append(s.AllOf, props{Not: &props{Required: []string{key}, Properties: map[string]props{key: {Not: &props{}}}}})
+	}
 }
 
 func tightenSelector(selector *props) {

@@ -49,7 +49,7 @@ policy, or input that cannot be read.`,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("probesmith {{.Version}}\n")
-	root.AddCommand(newPatchCommand(streams), newExplainCommand(streams), newLintCommand(streams), newDriftCommand(streams), newRolloutCommand(streams))
+	root.AddCommand(newPatchCommand(streams), newExplainCommand(streams), newLintCommand(streams), newDriftCommand(streams), newConvertCommand(streams), newRolloutCommand(streams))
 	root.SetArgs(args)
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -15,12 +16,17 @@ import (
 	"github.com/probesmith/probesmith/internal/term"
 )
 
-var manifestExtensions = []string{".yaml", ".yml", ".json"}
+var (
+	manifestExtensions = []string{".yaml", ".yml", ".json"}
+	// A Bicep file is found only to say what to do about it.
+	inputExtensions = append(slices.Clone(manifestExtensions), ".tf", ".bicep")
+)
 
 // inputFlags are the flags that say what to read, and how.
 type inputFlags struct {
 	namespace  string
 	profiles   []string
+	varFiles   []string
 	noProfiles bool
 	live       liveFlags
 }
@@ -29,6 +35,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none (default: any)")
 	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
+	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables; repeats")
 	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
 }
 
@@ -46,14 +53,28 @@ type loaded struct {
 
 func (l *loaded) input() *input.Input { return input.New(l.Files, l.options) }
 
+// setBicepAside makes an error of a Bicep file that is named, and skips one in a folder.
+func (l *loaded) setBicepAside(paths []string) {
+	l.Files = slices.DeleteFunc(l.Files, func(file *source.File) bool {
+		isBicep, hint := filepath.Ext(file.Name) == ".bicep", "run az bicep build --file on it, and give the JSON that comes out"
+		if isBicep && slices.Contains(paths, file.Name) {
+			l.Errors = append(l.Errors, &source.Error{Position: source.Position{File: file.Name}, Message: "Bicep is read only once it is built", Hint: hint})
+		} else if isBicep {
+			l.Skipped = append(l.Skipped, file.Name+": Bicep; "+hint)
+		}
+		return isBicep
+	})
+}
+
 // load reads the files, which default to standard input, and with --live the cluster.
 func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, options input.Options, needs liveNeeds) (*loaded, error) {
 	profiles := source.Load(f.profiles, s.In, manifestExtensions...)
 	catalog, errs := owner.NewCatalog(!f.noProfiles, profiles.Files)
-	if err := s.unusable(append(profiles.Errors, errs...)...); err != nil {
+	variables := source.Load(f.varFiles, s.In, ".tfvars")
+	if err := s.unusable(slices.Concat(profiles.Errors, errs, variables.Errors)...); err != nil {
 		return nil, err
 	}
-	options.Namespace, options.Profiles = f.namespace, catalog
+	options.Namespace, options.Profiles, options.VarFiles = f.namespace, catalog, variables.Files
 
 	var targets []string
 	switch {
@@ -67,7 +88,8 @@ func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, option
 		}
 		paths = []string{"-"}
 	}
-	l := &loaded{Batch: source.Load(paths, s.In, manifestExtensions...), options: options}
+	l := &loaded{Batch: source.Load(paths, s.In, inputExtensions...), options: options}
+	l.setBicepAside(paths)
 	l.paths = len(l.Files)
 	for _, skipped := range l.Skipped {
 		s.say("Skipped %s", skipped)

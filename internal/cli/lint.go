@@ -107,7 +107,7 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 			found := linter.Check(pod, resolutions)
 			result.findings = append(result.findings, found...)
 			result.copied = append(result.copied, slices.Repeat([]bool{pod.Object != pod.Workload}, len(found))...)
-			if len(found) > 0 || pod.Owner.Kind != "" {
+			if len(found) > 0 || pod.Owner.Kind != "" || (pod.Platform != nil && pod.Notes != nil) {
 				result.notes = append(result.notes, pod.Said()...)
 			}
 		}

@@ -55,7 +55,7 @@ func (f *liveFlags) registerScope(command *cobra.Command) {
 func splitTargets(args []string) (paths, targets []string) {
 	for _, arg := range args {
 		_, err := os.Lstat(arg)
-		if err != nil && strings.Count(arg, "/") == 1 && arg[0] != '.' && arg[0] != '/' && !slices.Contains(manifestExtensions, filepath.Ext(arg)) {
+		if err != nil && strings.Count(arg, "/") == 1 && arg[0] != '.' && arg[0] != '/' && !slices.Contains(inputExtensions, filepath.Ext(arg)) {
 			targets = append(targets, arg)
 		} else {
 			paths = append(paths, arg)

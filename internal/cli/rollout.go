@@ -49,6 +49,7 @@ if the webhook is not serving or a new pod does not turn ready.`,
 	c.inputs.register(command)
 	c.inputs.live.registerScope(command)
 	flags := command.Flags()
+	flags.Lookup("var-file").Hidden = true
 	flags.Lookup("namespace").Usage = "the `NAMESPACE` (default: that of the context)"
 	flags.BoolVar(&c.all, "all", false, "take every stale pod of the namespace, or with -A of the cluster")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")

@@ -105,19 +105,31 @@ func (e *editor) reconcileEntries(have, want *Node) {
 	e.open = e.open[:len(e.open)-1]
 }
 
+// reconcileList pairs items by their order, but for one that the draft has dropped from before those that it keeps.
 func (e *editor) reconcileList(have, want *Node) layout {
 	var plan layout
+	rest := want.Content
 	for i, item := range have.Content {
-		if i < len(want.Content) {
-			e.reconcileValue(nil, item, want.Content[i])
-		} else {
+		if len(rest) == 0 || (len(have.Content) <= mostItemsMatched && !isCopyOf(rest[0], item) &&
+			slices.ContainsFunc(have.Content[i+1:], func(later *Node) bool { return isCopyOf(rest[0], later) })) {
 			plan.delete(i)
+			continue
 		}
+		e.reconcileValue(nil, item, rest[0])
+		rest = rest[1:]
 	}
-	for _, item := range want.Content[min(len(have.Content), len(want.Content)):] {
+	for _, item := range rest {
 		plan.insert(len(have.Content), Place{Value: item})
 	}
 	return plan
+}
+
+// mostItemsMatched keeps that search short. Only lists of probes lose an item.
+const mostItemsMatched = 8
+
+// isCopyOf reports whether a map of the draft was made from a parsed one.
+func isCopyOf(want, have *Node) bool {
+	return have.Kind == yaml.MappingNode && want.Kind == yaml.MappingNode && len(want.Content) > 0 && slices.Contains(have.Content, want.Content[0])
 }
 
 func (e *editor) reconcileMap(have, want *Node) layout {

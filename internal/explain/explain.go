@@ -25,6 +25,9 @@ func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) r
 	if pod.Platform != nil {
 		explained.Platform = pod.Platform.Name
 	}
+	if pod.Assumed != "" {
+		explained.Notes = append(slices.Clone(pod.Notes), pod.Assumed)
+	}
 	trace := admission.ReadTrace(pod.State.Trace)
 	for i, c := range pod.Containers {
 		e := explainer{pod: pod, container: c, probes: resolutions[i].After, steps: resolutions[i].Steps, policies: policies}
@@ -32,6 +35,8 @@ func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) r
 		for _, k := range [...]probe.Kind{probe.Startup, probe.Liveness, probe.Readiness} {
 			if p := e.probes[k]; p != nil {
 				container.Probes = append(container.Probes, e.probe(p))
+			} else if c.Says != nil {
+				explained.Notes = slices.Concat(explained.Notes, c.Says(k, nil))
 			}
 		}
 		if trace != nil {
@@ -75,6 +80,10 @@ func (e *explainer) probe(p *probe.Resolved) report.Probe {
 		explained.Schedule = &schedule
 	}
 	explained.Meaning = e.meaning(p, explained.Schedule)
+	if e.container.Says != nil {
+		explained.Notes = e.container.Says(p.Kind, p)
+		explained.Meaning = append(explained.Meaning, explained.Notes...)
+	}
 	return explained
 }
 

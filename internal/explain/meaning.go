@@ -33,9 +33,13 @@ func (e *explainer) meaning(p *probe.Resolved, s *probe.Schedule) []string {
 		if !held {
 			sentences = append(sentences, "Healthy from the start: ready at "+report.FormatWindow(s.Ready())+".")
 		}
+		leaves, rejoins := "leaves Services", "rejoins them"
+		if e.pod.Platform != nil {
+			leaves, rejoins = "loses its traffic", "gets it back"
+		}
 		return append(sentences,
-			"Turns unhealthy: leaves Services after "+either(s.Verdict)+".",
-			"Recovers: rejoins them after "+report.FormatWindow(s.Recovery())+".")
+			"Turns unhealthy: "+leaves+" after "+either(s.Verdict)+".",
+			"Recovers: "+rejoins+" after "+report.FormatWindow(s.Recovery())+".")
 	}
 
 	if p.Kind == probe.Startup || !held {

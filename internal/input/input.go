@@ -2,8 +2,10 @@
 package input
 
 import (
+	"path/filepath"
 	"slices"
 
+	"github.com/probesmith/probesmith/internal/azure"
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/manifest"
 	"github.com/probesmith/probesmith/internal/model"
@@ -21,6 +23,10 @@ type Input struct {
 
 	options Options
 	spans   []document.Span
+	modules []azure.Module
+	// originals maps a template whose comments were blanked to the file itself, and broken holds the errors of that.
+	originals map[*source.File]*source.File
+	broken    []error
 	// kept holds what the survey has parsed and need not be parsed again.
 	kept  []*parsed
 	index *index
@@ -32,6 +38,8 @@ type Options struct {
 	Namespace string
 	// Profiles may be nil.
 	Profiles *owner.Catalog
+	// VarFiles give values to Terraform's variables.
+	VarFiles []*source.File
 	// Services ties Services to the containers that they select.
 	Services bool
 	// Discover lets a resource with no profile stand in for the pods that it owns, so that it can be edited.
@@ -44,13 +52,30 @@ type Options struct {
 type parsed struct {
 	doc     *document.Document
 	objects []*manifest.Object
+	// azure says that it is no Kubernetes object, but one of Azure's files.
+	azure bool
 }
 
 // New splits files into units.
 func New(files []*source.File, options Options) *Input {
-	split := make([][]document.Span, len(files))
-	parallel.For(len(files), func(i int) { split[i] = document.Split(files[i]) })
-	in := &Input{Files: files, options: options, spans: slices.Concat(split...), index: newIndex(files, options)}
+	in := &Input{Files: files, options: options, index: newIndex(files, options), originals: map[*source.File]*source.File{}}
+	var documents []*source.File
+	folders := map[string]int{}
+	for _, file := range files {
+		if folder := filepath.Dir(file.Name); azure.IsTerraform(file) {
+			if _, seen := folders[folder]; !seen {
+				folders[folder], in.modules = len(in.modules), append(in.modules, azure.Module{VarFiles: options.VarFiles})
+			}
+			in.modules[folders[folder]].Files = append(in.modules[folders[folder]].Files, file)
+		} else if plain, err := azure.WithoutComments(file); err != nil {
+			in.broken = append(in.broken, err)
+		} else if documents = append(documents, plain); plain != file {
+			in.originals[plain] = file
+		}
+	}
+	split := make([][]document.Span, len(documents))
+	parallel.For(len(documents), func(i int) { split[i] = document.Split(documents[i]) })
+	in.spans = slices.Concat(split...)
 	in.kept = make([]*parsed, len(in.spans))
 	in.survey()
 	return in
@@ -80,11 +105,14 @@ func (in *Input) parse(i int) (*parsed, error) {
 	if err != nil {
 		return nil, err
 	}
+	if azure.Recognises(doc.Root) {
+		return &parsed{doc: doc, azure: true}, nil
+	}
 	objects := manifest.Objects(doc, in.options.Namespace)
 	if err := doc.CheckRendered(); err != nil && objects != nil {
 		return nil, err
 	}
-	return &parsed{doc, objects}, nil
+	return &parsed{doc: doc, objects: objects}, nil
 }
 
 // Map calls visit, on every core, for each unit that can be read, and returns
@@ -96,21 +124,33 @@ func Map[Result any](in *Input, visit func(*model.Unit) Result) ([]Result, []err
 		if in.kept[i] = nil; p == nil {
 			p, failures[i] = in.parse(i)
 		}
-		if p != nil && p.doc != nil {
+		if p != nil && p.azure {
+			var unit *model.Unit
+			if unit, failures[i] = azure.ReadDocument(p.doc, in.originals[p.doc.File()]); failures[i] == nil {
+				results[i] = visit(unit)
+			}
+		} else if p != nil && p.doc != nil {
 			results[i] = visit(in.unit(p))
 		}
 		if in.Progress != nil {
 			in.Progress(in.spans[i].End - in.spans[i].Start)
 		}
 	})
-	var errs []error
+	errs := slices.Clone(in.broken)
 	var failed *source.File
 	for i, err := range failures {
 		if file := in.spans[i].File; err != nil && file != failed {
 			errs, failed = append(errs, err), file
 		}
 	}
-	return results, errs
+	fromModules, moduleErrs := make([]Result, len(in.modules)), make([][]error, len(in.modules))
+	parallel.For(len(in.modules), func(i int) {
+		var unit *model.Unit
+		if unit, moduleErrs[i] = in.modules[i].Read(); unit != nil {
+			fromModules[i] = visit(unit)
+		}
+	})
+	return append(results, fromModules...), append(errs, slices.Concat(moduleErrs...)...)
 }
 
 func (in *Input) unit(p *parsed) *model.Unit {

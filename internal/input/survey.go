@@ -37,7 +37,7 @@ func (in *Input) survey() {
 					owners.Store(true)
 				}
 			}
-			if !slices.ContainsFunc(p.objects, func(o *manifest.Object) bool { return len(o.Pods) > 0 || o.IsCustom() }) {
+			if !p.azure && !slices.ContainsFunc(p.objects, func(o *manifest.Object) bool { return len(o.Pods) > 0 || o.IsCustom() }) {
 				in.kept[i] = &parsed{}
 			} else if keptBytes.Add(int64(len(text)))-int64(len(text)) < keepBytes {
 				in.kept[i] = p // the first is kept whatever its size: it may be a List that holds everything

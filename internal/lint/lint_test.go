@@ -2,6 +2,7 @@ package lint_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -37,11 +38,11 @@ func check(t *testing.T, files ...*source.File) []report.Finding {
 // severity returns how a rule rates whole objects, or the fields of a Deployment's container. It is empty for silence.
 func severity(t *testing.T, rule, example string) string {
 	t.Helper()
-	if !strings.HasPrefix(example, "kind:") && !strings.HasPrefix(example, "apiVersion:") {
+	if !regexp.MustCompile(`^(kind:|apiVersion:|properties:|resource )`).MatchString(example) {
 		example = "kind: Deployment\nspec:\n selector: {}\n template:\n  spec:\n   containers:\n   - name: app\n     image: app\n     " + strings.ReplaceAll(example, "\n", "\n     ")
 	}
 	var found []string
-	for _, f := range check(t, &source.File{Name: "f.yaml", Text: []byte(example)}) {
+	for _, f := range check(t, &source.File{Name: source.StdinName, Text: []byte(example)}) {
 		if f.Rule != rule {
 			continue
 		}
@@ -180,7 +181,11 @@ func TestGeneratedRulesPage(t *testing.T) {
 		fmt.Fprintf(&page, "| [%s](#%[1]s) | %s | %s |\n", rule.Name, level, rule.Summary)
 	}
 	for _, rule := range lint.Rules() {
-		fmt.Fprintf(&page, "\n## %s\n\n%s. %s\n\nBad:\n\n```yaml\n%s\n```\n\nGood:\n\n```yaml\n%s\n```\n\nHint: %s.\n", rule.Name, rule.Summary, rule.Reason, rule.Bad, rule.Good, rule.Hint)
+		fence := "```yaml\n"
+		if strings.HasPrefix(rule.Bad, "resource ") {
+			fence = "```hcl\n"
+		}
+		fmt.Fprintf(&page, "\n## %s\n\n%s. %s\n\nBad:\n\n%s\n```\n\nGood:\n\n%s\n```\n\nHint: %s.\n", rule.Name, rule.Summary, rule.Reason, fence+rule.Bad, fence+rule.Good, rule.Hint)
 	}
 	testkit.Generated(t, testkit.Root("docs", "rules.md"), page.String())
 }

@@ -21,7 +21,7 @@ type Rule struct {
 	eachHandler   func(*check)
 }
 
-var registry = slices.Concat(validityRules, networkRules, execRules, timingRules, designRules, resourceRules)
+var registry = slices.Concat(validityRules, networkRules, execRules, timingRules, designRules, resourceRules, azureRules)
 
 // Rules returns every rule, in the order of the documentation.
 func Rules() []*Rule { return registry }

@@ -36,6 +36,8 @@ type Pod struct {
 	State State
 	// Notes says what had to be assumed, or could not be seen.
 	Notes []string
+	// Assumed says which version of the platform its table is for, or is empty.
+	Assumed string
 	// GraceSeconds is the time between SIGTERM and SIGKILL, where a probe sets none.
 	GraceSeconds int64
 	// DeadlineSeconds is how long a rollout may make no progress, or zero.
@@ -68,6 +70,9 @@ func (p *Pod) Said() (notes []string) {
 	for _, note := range p.Notes {
 		notes = append(notes, cmp.Or(p.Owner, p.Workload).String()+": "+note)
 	}
+	if p.Assumed != "" {
+		notes = append(notes, p.Assumed)
+	}
 	return notes
 }
 
@@ -99,6 +104,10 @@ type Container struct {
 	Service func() string
 	// Vet, if set, may adapt a lint finding about one of the probes, and says whether to keep it.
 	Vet func(probe.Kind, *report.Finding) bool
+	// Says, if set, returns what else explain should tell of a probe, or of its absence if that is nil.
+	Says func(probe.Kind, *probe.Resolved) []string
+	// UnknownBy, if set, names the expression that hides a part of a probe, or returns "".
+	UnknownBy func(probe.Kind) string
 	// Restarts is how often a running container has been restarted.
 	Restarts int64
 }

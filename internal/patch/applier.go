@@ -65,7 +65,23 @@ func (a *Applier) appendFindings(findings []report.Finding, pod *model.Pod, c *m
 		if pod.Resource.Kind != "" && d.Code == probe.CodeUnresolvable {
 			f.Hint = "the resource does not show all that the operator will do; apply the policy in the cluster"
 		}
+		if c.UnknownBy != nil && d.Code == probe.CodeUnresolvable {
+			for _, k := range append([]probe.Kind{d.Kind}, sourceOf(d.Cause.Step)...) {
+				if by := c.UnknownBy(k); by != "" {
+					f.Notes = append(f.Notes, "what is unknown in the "+k.String()+" probe is set by "+by)
+					f.Hint = "change it there, or give its variable a value"
+				}
+			}
+		}
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// sourceOf returns the probe that a step copies, if it does.
+func sourceOf(step *probe.Step) []probe.Kind {
+	if k, copies := probe.ParseKind(step.Rule.From); copies {
+		return []probe.Kind{k}
+	}
+	return nil
 }

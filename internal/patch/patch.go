@@ -62,9 +62,9 @@ func (a *Applier) edit(unit *model.Unit) outcome {
 		o.findings = append(o.findings, findings...)
 		for i, c := range pod.Containers {
 			r := &resolutions[i]
-			if len(r.Steps) > 0 && pod.Owner.Kind != "" {
+			if len(r.Steps) > 0 && (pod.Owner.Kind != "" || pod.Platform != nil) {
 				o.notes = append(o.notes, pod.Said()...)
-				if pod.Object.Kind != "" {
+				if pod.Object.Kind != "" && pod.Owner.Kind != "" {
 					o.notes = append(o.notes, pod.Object.String()+": it comes from "+pod.Owner.String()+", whose operator may undo an edit; patch that, or apply the policy in the cluster")
 				}
 			}

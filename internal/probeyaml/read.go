@@ -206,7 +206,7 @@ func (p *reading) readHeaders(n *document.Node, at probe.Gap) []corev1.HTTPHeade
 			part.Path = document.ParsePath(header.Path).Key(name).String()
 			if name != "name" && name != "value" {
 				p.fault(part, probe.CodeUnknownField, fmt.Sprintf("a header has no field %q", name), "write each header as {name: …, value: …}")
-			} else if document.TypeOf(value) != document.String {
+			} else {
 				p.expect(value, document.String, part, "a header's "+name)
 			}
 		}

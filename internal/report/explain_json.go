@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/probe"
@@ -86,7 +87,7 @@ func (e *Explanation) JSON(w io.Writer) error {
 			}
 			for i := range c.Probes {
 				p := &c.Probes[i]
-				row := jsonProbe{subject, p.Kind.String(), pod.Platform, &p.Effective, p.jsonSources(), p.jsonTiming(), &p.SetAt, pod.Notes, pod.Pods, nil, p.Events}
+				row := jsonProbe{subject, p.Kind.String(), pod.Platform, &p.Effective, p.jsonSources(), p.jsonTiming(), &p.SetAt, slices.Concat(pod.Notes, p.Notes), pod.Pods, nil, p.Events}
 				if pod.Pods != nil {
 					row.Restarts = &c.Restarts
 				}

@@ -72,8 +72,10 @@ type Probe struct {
 	Schedule *probe.Schedule
 	// Meaning says in sentences what the probe will do.
 	Meaning []string
-	SetAt   SetAt
-	Events  []Event
+	// Notes is the part of Meaning that cannot be told from the values.
+	Notes  []string
+	SetAt  SetAt
+	Events []Event
 }
 
 // Event is something that the kubelet has lately said about a probe.
@@ -125,6 +127,8 @@ type Source struct {
 	// Kind is that of a policy in the cluster, and Original is the value that the pod came with, if it had one.
 	Kind     string `json:"kind,omitempty"`
 	Original string `json:"original,omitempty"`
+	// Expression names what computes the value.
+	Expression string `json:"expression,omitempty"`
 }
 
 // describe leaves out the name of the file if that is the one given.
@@ -134,6 +138,9 @@ func (s *Source) describe(file string) string {
 		place = "line " + strconv.Itoa(s.Line)
 	} else if s.Line > 0 {
 		place += ":" + strconv.Itoa(s.Line)
+	}
+	if s.Expression != "" {
+		return s.Expression
 	}
 	switch s.Layer {
 	case probe.LayerPlatformDefault:

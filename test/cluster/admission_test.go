@@ -37,13 +37,13 @@ func TestForgedAnnotationsChangeNothing(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
 	const probes = "livenessProbe: {httpGet: {port: 8080, httpHeaders: [{name: Authorization, value: hunter2}]}}"
-	forged := pod(`generateName: p-, annotations: {probesmith.dev/trace: '{"version":1,"policies":["forged"],"containers":{"app":{"liveness":{"original":{"exec":{"command":["forged"]}}}}}}'}`, probes)
-	if out := s.admitted(forged); strings.Contains(out, "forged") {
+	forged := pod(`generateName: p-, annotations: {probesmith.dev/trace: '{"version":1,"policies":["planted"],"containers":{"app":{"liveness":{"original":{"exec":{"command":["planted"]}}}}}}'}`, probes)
+	if out := s.admitted(forged); strings.Contains(out, "planted") {
 		t.Errorf("with no policy, the annotation stays: %s", out)
 	}
 	s.apply(policy("tcp", "livenessProbe: {tcpSocket: {}}"))
 	s.awaitAdmitted(forged, `"tcpSocket":{"port":8080}`)
-	if out := s.admitted(forged); strings.Contains(out, "forged") || strings.Contains(out, "hunter2") {
+	if out := s.admitted(forged); strings.Contains(out, "planted") || strings.Contains(out, "hunter2") {
 		t.Errorf("the annotation is forged, or holds a header's value: %s", out)
 	}
 }
@@ -77,7 +77,7 @@ func TestTheAPIServerRefusesWhatTheCommandDoes(t *testing.T) {
 	for _, target := range []string{"names: ['[a']", "namespaceSelector: {}", "selector: {matchLabels: {'a b': c}}", "selector: {matchExpressions: [{key: a, operator: In}]}"} {
 		policies = append(policies, strings.Replace(good, "spec: {", "spec: {target: {"+target+"}, ", 1))
 	}
-	policies = append(policies, policy("p", ""), policy("p", "livenessProbe: {httpGet: {host: elsewhere}}"), policy("p", "readinessProbe: {terminationGracePeriodSeconds: 1}"),
+	policies = append(policies, policy("p", ""), policy("p", "livenessProbe: {periodSeconds: 1}, startupProbe: null"), policy("p", "livenessProbe: {httpGet: {path: null}}"), policy("p", "livenessProbe: {httpGet: {host: elsewhere}}"), policy("p", "readinessProbe: {terminationGracePeriodSeconds: 1}"),
 		strings.Replace(good, "kind: ", "kind: Cluster", 1))
 	for _, text := range policies {
 		// kubectl drops the first of two keys before the API server sees them.
@@ -97,10 +97,8 @@ func TestTheWebhookAndPatchAgree(t *testing.T) {
 		name := fmt.Sprint("case-", i)
 		p := corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: metav1.ObjectMeta{Name: name}}
 		p.Spec.Containers = []corev1.Container{{Name: "app", Image: "app", Ports: testkit.Ports}}
-		for k, written := range rapid.Custom(testkit.Container).Example(i).Probes {
-			if written != nil {
-				*probe.Kind(k).In(&p.Spec.Containers[0]) = (&probe.Resolved{Written: *written}).Effective()
-			}
+		for k, resolved := range probe.Resolve(nil, rapid.Custom(testkit.Container).Example(i)).Before {
+			*probe.Kind(k).In(&p.Spec.Containers[0]) = resolved.Effective()
 		}
 		spec := v1alpha1.PolicySpec{Target: &v1alpha1.Target{Names: []string{name}}}
 		for _, step := range rapid.Custom(func(t *rapid.T) []*probe.Step { return testkit.Steps(t, true) }).Example(i) {

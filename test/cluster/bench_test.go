@@ -30,13 +30,13 @@ func BenchmarkAdmission(b *testing.B) {
 	for _, count := range []int{1, 20, 200} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			s := newSpace(b)
-			var objects []string
+			var objects []string // those of the peer run in no set order, so each adds one
 			for i := range count {
 				objects = append(objects, policy(fmt.Sprintf("p%03d", i), fmt.Sprintf("livenessProbe: {timeoutSeconds: %d}", i+2)),
 					fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1beta1, kind: MutatingAdmissionPolicy, metadata: {name: p%03d}, spec: {reinvocationPolicy: Never,
 					matchConstraints: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: peer}}, resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]},
 					mutations: [{patchType: JSONPatch, jsonPatch: {expression: 'object.spec.containers.transformList(i, c, c.name == "app" && has(c.livenessProbe),
-					JSONPatch{op: "add", path: "/spec/containers/" + string(i) + "/livenessProbe/timeoutSeconds", value: %d})'}}]}}`, i, i+2),
+					JSONPatch{op: "add", path: "/spec/containers/" + string(i) + "/livenessProbe/timeoutSeconds", value: c.livenessProbe.timeoutSeconds + 1})'}}]}}`, i),
 					fmt.Sprintf("{apiVersion: admissionregistration.k8s.io/v1beta1, kind: MutatingAdmissionPolicyBinding, metadata: {name: p%03d}, spec: {policyName: p%03[1]d}}", i))
 			}
 			s.apply(objects...)
@@ -76,7 +76,7 @@ func BenchmarkMemory(b *testing.B) {
 		policies = append(policies, strings.Replace(policy(fmt.Sprint("p", i), "livenessProbe: {timeoutSeconds: 5}"), "spec: {", fmt.Sprintf("spec: {target: {selector: {matchLabels: {group: '%d'}}}, ", i), 1))
 	}
 	s.apply(policies...)
-	made := 0
+	made, peaks := 0, map[int]float64{}
 	for _, pods := range []int{1000, 10000} {
 		parallel.For(pods-made, func(i int) {
 			p := testkit.Decode[corev1.Pod](b, benchPod)
@@ -89,15 +89,16 @@ func BenchmarkMemory(b *testing.B) {
 		controller.kubectl("delete", "pods", "--all")
 		s.kubectl("patch", "probepolicy/p0", "--type=merge", "-p", fmt.Sprintf(`{"spec":{"priority":%d}}`, pods))
 		s.await("probepolicy/p0", "{.status.observedGeneration} {.status.matched}", fmt.Sprintf("^%s %d$", s.get("probepolicy/p0", "{.metadata.generation}"), pods/200))
-		var peak float64
 		for pid := range strings.FieldsSeq(testkit.Run(b, "", "pgrep", "-f", "^/probesmith-controller")) {
 			var kibibytes float64
 			_, rest, _ := strings.Cut(testkit.Read(b, "/proc/"+pid+"/status"), "VmHWM:")
 			_, _ = fmt.Sscan(rest, &kibibytes)
-			peak = max(peak, kibibytes/1024)
+			peaks[pods] = max(peaks[pods], kibibytes/1024)
 		}
-		b.ReportMetric(peak, fmt.Sprintf("MiB-at-%d", pods))
 	}
 	for b.Loop() { // the measurement is above, and is made once
+	}
+	for pods, peak := range peaks {
+		b.ReportMetric(peak, fmt.Sprintf("MiB-at-%d", pods))
 	}
 }

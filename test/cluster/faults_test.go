@@ -117,7 +117,6 @@ func TestSettingAHandlerNeedsExecAlsoAfterAnUninstall(t *testing.T) {
 			{"writer", policy("slow", handler), "needs the right to create pods/exec in namespace"},
 			{"executor", policy("new", handler), ""},
 			{"executor", strings.NewReplacer("kind: ", "kind: Cluster", "spec: {", "spec: {target: {namespaceSelector: {}}, ").Replace(policy("new", handler)), "in all namespaces"},
-			{"admin", policy("new", timing), "cannot create"},
 		} {
 			out := s.try("---\n"+c.policy, "kubectl", "apply", "--dry-run=server", "--as", c.user, "-f", "-")
 			if (out.Code == 0) != (c.refusal == "") || !strings.Contains(out.Stderr, c.refusal) {
@@ -126,6 +125,7 @@ func TestSettingAHandlerNeedsExecAlsoAfterAnUninstall(t *testing.T) {
 		}
 	}
 	check()
+	testkit.Equal(t, "may an admin write one", "no\n", s.try("", "kubectl", "auth", "can-i", "create", "probepolicies", "--as=admin").Stdout)
 	helm(t, "uninstall", "probesmith")
 	testkit.Equal(t, "webhooks", "", controller.kubectl("get", "mutatingwebhookconfiguration/00-probesmith", "--ignore-not-found"))
 	check()

@@ -76,22 +76,25 @@ spec:
                   - not:
                       properties:
                         livenessProbe:
-                          enum:
-                          - null
+                          not: {}
                       required:
                       - livenessProbe
                   - not:
                       properties:
+                        name:
+                          not: {}
+                      required:
+                      - name
+                  - not:
+                      properties:
                         readinessProbe:
-                          enum:
-                          - null
+                          not: {}
                       required:
                       - readinessProbe
                   - not:
                       properties:
                         startupProbe:
-                          enum:
-                          - null
+                          not: {}
                       required:
                       - startupProbe
                   description: ContainerRules overrides the probes of the containers
@@ -260,6 +263,108 @@ spec:
                           required:
                           - $patch
                           - exec
+                      - not:
+                          properties:
+                            $patch:
+                              not: {}
+                          required:
+                          - $patch
+                      - not:
+                          properties:
+                            atLeast:
+                              not: {}
+                          required:
+                          - atLeast
+                      - not:
+                          properties:
+                            atMost:
+                              not: {}
+                          required:
+                          - atMost
+                      - not:
+                          properties:
+                            budgetSeconds:
+                              not: {}
+                          required:
+                          - budgetSeconds
+                      - not:
+                          properties:
+                            exec:
+                              not: {}
+                          required:
+                          - exec
+                      - not:
+                          properties:
+                            failureThreshold:
+                              not: {}
+                          required:
+                          - failureThreshold
+                      - not:
+                          properties:
+                            from:
+                              not: {}
+                          required:
+                          - from
+                      - not:
+                          properties:
+                            grpc:
+                              not: {}
+                          required:
+                          - grpc
+                      - not:
+                          properties:
+                            httpGet:
+                              not: {}
+                          required:
+                          - httpGet
+                      - not:
+                          properties:
+                            ifHandler:
+                              not: {}
+                          required:
+                          - ifHandler
+                      - not:
+                          properties:
+                            initialDelaySeconds:
+                              not: {}
+                          required:
+                          - initialDelaySeconds
+                      - not:
+                          properties:
+                            periodSeconds:
+                              not: {}
+                          required:
+                          - periodSeconds
+                      - not:
+                          properties:
+                            strategy:
+                              not: {}
+                          required:
+                          - strategy
+                      - not:
+                          properties:
+                            successThreshold:
+                              not: {}
+                          required:
+                          - successThreshold
+                      - not:
+                          properties:
+                            tcpSocket:
+                              not: {}
+                          required:
+                          - tcpSocket
+                      - not:
+                          properties:
+                            terminationGracePeriodSeconds:
+                              not: {}
+                          required:
+                          - terminationGracePeriodSeconds
+                      - not:
+                          properties:
+                            timeoutSeconds:
+                              not: {}
+                          required:
+                          - timeoutSeconds
                       description: Overrides the liveness probe.
                       nullable: true
                       properties:
@@ -270,66 +375,141 @@ spec:
                           - merge
                           - replace
                           - delete
+                          nullable: true
                           type: string
                         atLeast:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Raise each of these timings that is below the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               maximum: 1
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         atMost:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Lower each of these timings that is above the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         budgetSeconds:
@@ -337,9 +517,18 @@ spec:
                             that tolerates this many seconds of failure.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         exec:
+                          allOf:
+                          - not:
+                              properties:
+                                command:
+                                  not: {}
+                              required:
+                              - command
                           description: Run a command in the container.
+                          nullable: true
                           properties:
                             command:
                               description: The program and its arguments. No shell
@@ -348,6 +537,7 @@ spec:
                                 maxLength: 16384
                                 type: string
                               minItems: 1
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                               x-kubernetes-validations:
@@ -363,6 +553,7 @@ spec:
                           description: Failures in a row that count as unhealthy.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         from:
                           description: Copy the final handler and timeout of this
@@ -371,9 +562,30 @@ spec:
                           - livenessProbe
                           - readinessProbe
                           - startupProbe
+                          nullable: true
                           type: string
                         grpc:
+                          allOf:
+                          - not:
+                              properties:
+                                mode:
+                                  not: {}
+                              required:
+                              - mode
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                service:
+                                  not: {}
+                              required:
+                              - service
                           description: Call the gRPC health service.
+                          nullable: true
                           properties:
                             mode:
                               description: Plaintext or TLS. Needs the GRPCContainerProbeTLS
@@ -382,6 +594,7 @@ spec:
                               - Plaintext
                               - TLS
                               - ""
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -392,19 +605,60 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             service:
                               description: The service to ask about.
+                              nullable: true
                               type: string
                           type: object
                         httpGet:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                httpHeaders:
+                                  not: {}
+                              required:
+                              - httpHeaders
+                          - not:
+                              properties:
+                                path:
+                                  not: {}
+                              required:
+                              - path
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                protocol:
+                                  not: {}
+                              required:
+                              - protocol
+                          - not:
+                              properties:
+                                scheme:
+                                  not: {}
+                              required:
+                              - scheme
                           description: Send an HTTP GET.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -430,10 +684,12 @@ spec:
                                 required:
                                 - name
                                 type: object
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                             path:
                               description: The path to request.
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -445,6 +701,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             protocol:
@@ -454,6 +711,7 @@ spec:
                               - HTTP1
                               - HTTP2
                               - ""
+                              nullable: true
                               type: string
                             scheme:
                               description: HTTP or HTTPS.
@@ -461,6 +719,7 @@ spec:
                               - HTTP
                               - HTTPS
                               - ""
+                              nullable: true
                               type: string
                           type: object
                           x-kubernetes-validations:
@@ -475,17 +734,20 @@ spec:
                           - httpGet
                           - tcpSocket
                           - grpc
+                          nullable: true
                           type: string
                         initialDelaySeconds:
                           description: Seconds after the container starts during which
                             it is not probed.
                           format: int32
                           minimum: 0
+                          nullable: true
                           type: integer
                         periodSeconds:
                           description: Seconds between attempts.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         strategy:
                           description: 'How the override meets the existing probe:
@@ -495,6 +757,7 @@ spec:
                           - Replace
                           - AddIfMissing
                           - Remove
+                          nullable: true
                           type: string
                         successThreshold:
                           description: Successes in a row that count as healthy again.
@@ -502,14 +765,30 @@ spec:
                           format: int32
                           maximum: 1
                           minimum: 1
+                          nullable: true
                           type: integer
                         tcpSocket:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
                           description: Open a TCP connection.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -525,6 +804,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                           type: object
@@ -533,11 +813,13 @@ spec:
                             probe kills the container. Not for readiness.
                           format: int64
                           minimum: 1
+                          nullable: true
                           type: integer
                         timeoutSeconds:
                           description: Seconds after which an attempt counts as failed.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                       type: object
                       x-kubernetes-validations:
@@ -599,6 +881,7 @@ spec:
                           <= self.?atMost.?failureThreshold.orValue(2147483647)
                     name:
                       description: A container's name, or a pattern such as "*".
+                      nullable: true
                       pattern: ^([^\\\[]|\\.|\[\^?(([^\\\]-]|\\.)(-([^\\\]-]|\\.))?)+\])+$
                       type: string
                     readinessProbe:
@@ -764,6 +1047,108 @@ spec:
                           required:
                           - $patch
                           - exec
+                      - not:
+                          properties:
+                            $patch:
+                              not: {}
+                          required:
+                          - $patch
+                      - not:
+                          properties:
+                            atLeast:
+                              not: {}
+                          required:
+                          - atLeast
+                      - not:
+                          properties:
+                            atMost:
+                              not: {}
+                          required:
+                          - atMost
+                      - not:
+                          properties:
+                            budgetSeconds:
+                              not: {}
+                          required:
+                          - budgetSeconds
+                      - not:
+                          properties:
+                            exec:
+                              not: {}
+                          required:
+                          - exec
+                      - not:
+                          properties:
+                            failureThreshold:
+                              not: {}
+                          required:
+                          - failureThreshold
+                      - not:
+                          properties:
+                            from:
+                              not: {}
+                          required:
+                          - from
+                      - not:
+                          properties:
+                            grpc:
+                              not: {}
+                          required:
+                          - grpc
+                      - not:
+                          properties:
+                            httpGet:
+                              not: {}
+                          required:
+                          - httpGet
+                      - not:
+                          properties:
+                            ifHandler:
+                              not: {}
+                          required:
+                          - ifHandler
+                      - not:
+                          properties:
+                            initialDelaySeconds:
+                              not: {}
+                          required:
+                          - initialDelaySeconds
+                      - not:
+                          properties:
+                            periodSeconds:
+                              not: {}
+                          required:
+                          - periodSeconds
+                      - not:
+                          properties:
+                            strategy:
+                              not: {}
+                          required:
+                          - strategy
+                      - not:
+                          properties:
+                            successThreshold:
+                              not: {}
+                          required:
+                          - successThreshold
+                      - not:
+                          properties:
+                            tcpSocket:
+                              not: {}
+                          required:
+                          - tcpSocket
+                      - not:
+                          properties:
+                            terminationGracePeriodSeconds:
+                              not: {}
+                          required:
+                          - terminationGracePeriodSeconds
+                      - not:
+                          properties:
+                            timeoutSeconds:
+                              not: {}
+                          required:
+                          - timeoutSeconds
                       description: Overrides the readiness probe.
                       nullable: true
                       properties:
@@ -774,65 +1159,140 @@ spec:
                           - merge
                           - replace
                           - delete
+                          nullable: true
                           type: string
                         atLeast:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Raise each of these timings that is below the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         atMost:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Lower each of these timings that is above the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         budgetSeconds:
@@ -840,9 +1300,18 @@ spec:
                             that tolerates this many seconds of failure.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         exec:
+                          allOf:
+                          - not:
+                              properties:
+                                command:
+                                  not: {}
+                              required:
+                              - command
                           description: Run a command in the container.
+                          nullable: true
                           properties:
                             command:
                               description: The program and its arguments. No shell
@@ -851,6 +1320,7 @@ spec:
                                 maxLength: 16384
                                 type: string
                               minItems: 1
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                               x-kubernetes-validations:
@@ -866,6 +1336,7 @@ spec:
                           description: Failures in a row that count as unhealthy.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         from:
                           description: Copy the final handler and timeout of this
@@ -874,9 +1345,30 @@ spec:
                           - livenessProbe
                           - readinessProbe
                           - startupProbe
+                          nullable: true
                           type: string
                         grpc:
+                          allOf:
+                          - not:
+                              properties:
+                                mode:
+                                  not: {}
+                              required:
+                              - mode
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                service:
+                                  not: {}
+                              required:
+                              - service
                           description: Call the gRPC health service.
+                          nullable: true
                           properties:
                             mode:
                               description: Plaintext or TLS. Needs the GRPCContainerProbeTLS
@@ -885,6 +1377,7 @@ spec:
                               - Plaintext
                               - TLS
                               - ""
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -895,19 +1388,60 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             service:
                               description: The service to ask about.
+                              nullable: true
                               type: string
                           type: object
                         httpGet:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                httpHeaders:
+                                  not: {}
+                              required:
+                              - httpHeaders
+                          - not:
+                              properties:
+                                path:
+                                  not: {}
+                              required:
+                              - path
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                protocol:
+                                  not: {}
+                              required:
+                              - protocol
+                          - not:
+                              properties:
+                                scheme:
+                                  not: {}
+                              required:
+                              - scheme
                           description: Send an HTTP GET.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -933,10 +1467,12 @@ spec:
                                 required:
                                 - name
                                 type: object
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                             path:
                               description: The path to request.
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -948,6 +1484,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             protocol:
@@ -957,6 +1494,7 @@ spec:
                               - HTTP1
                               - HTTP2
                               - ""
+                              nullable: true
                               type: string
                             scheme:
                               description: HTTP or HTTPS.
@@ -964,6 +1502,7 @@ spec:
                               - HTTP
                               - HTTPS
                               - ""
+                              nullable: true
                               type: string
                           type: object
                           x-kubernetes-validations:
@@ -978,17 +1517,20 @@ spec:
                           - httpGet
                           - tcpSocket
                           - grpc
+                          nullable: true
                           type: string
                         initialDelaySeconds:
                           description: Seconds after the container starts during which
                             it is not probed.
                           format: int32
                           minimum: 0
+                          nullable: true
                           type: integer
                         periodSeconds:
                           description: Seconds between attempts.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         strategy:
                           description: 'How the override meets the existing probe:
@@ -998,20 +1540,37 @@ spec:
                           - Replace
                           - AddIfMissing
                           - Remove
+                          nullable: true
                           type: string
                         successThreshold:
                           description: Successes in a row that count as healthy again.
                             Must be 1 for liveness and startup.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         tcpSocket:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
                           description: Open a TCP connection.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -1027,6 +1586,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                           type: object
@@ -1035,11 +1595,13 @@ spec:
                             probe kills the container. Not for readiness.
                           format: int64
                           minimum: 1
+                          nullable: true
                           type: integer
                         timeoutSeconds:
                           description: Seconds after which an attempt counts as failed.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                       type: object
                       x-kubernetes-validations:
@@ -1264,6 +1826,108 @@ spec:
                           required:
                           - $patch
                           - exec
+                      - not:
+                          properties:
+                            $patch:
+                              not: {}
+                          required:
+                          - $patch
+                      - not:
+                          properties:
+                            atLeast:
+                              not: {}
+                          required:
+                          - atLeast
+                      - not:
+                          properties:
+                            atMost:
+                              not: {}
+                          required:
+                          - atMost
+                      - not:
+                          properties:
+                            budgetSeconds:
+                              not: {}
+                          required:
+                          - budgetSeconds
+                      - not:
+                          properties:
+                            exec:
+                              not: {}
+                          required:
+                          - exec
+                      - not:
+                          properties:
+                            failureThreshold:
+                              not: {}
+                          required:
+                          - failureThreshold
+                      - not:
+                          properties:
+                            from:
+                              not: {}
+                          required:
+                          - from
+                      - not:
+                          properties:
+                            grpc:
+                              not: {}
+                          required:
+                          - grpc
+                      - not:
+                          properties:
+                            httpGet:
+                              not: {}
+                          required:
+                          - httpGet
+                      - not:
+                          properties:
+                            ifHandler:
+                              not: {}
+                          required:
+                          - ifHandler
+                      - not:
+                          properties:
+                            initialDelaySeconds:
+                              not: {}
+                          required:
+                          - initialDelaySeconds
+                      - not:
+                          properties:
+                            periodSeconds:
+                              not: {}
+                          required:
+                          - periodSeconds
+                      - not:
+                          properties:
+                            strategy:
+                              not: {}
+                          required:
+                          - strategy
+                      - not:
+                          properties:
+                            successThreshold:
+                              not: {}
+                          required:
+                          - successThreshold
+                      - not:
+                          properties:
+                            tcpSocket:
+                              not: {}
+                          required:
+                          - tcpSocket
+                      - not:
+                          properties:
+                            terminationGracePeriodSeconds:
+                              not: {}
+                          required:
+                          - terminationGracePeriodSeconds
+                      - not:
+                          properties:
+                            timeoutSeconds:
+                              not: {}
+                          required:
+                          - timeoutSeconds
                       description: Overrides the startup probe.
                       nullable: true
                       properties:
@@ -1274,66 +1938,141 @@ spec:
                           - merge
                           - replace
                           - delete
+                          nullable: true
                           type: string
                         atLeast:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Raise each of these timings that is below the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               maximum: 1
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         atMost:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Lower each of these timings that is above the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         budgetSeconds:
@@ -1341,9 +2080,18 @@ spec:
                             that tolerates this many seconds of failure.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         exec:
+                          allOf:
+                          - not:
+                              properties:
+                                command:
+                                  not: {}
+                              required:
+                              - command
                           description: Run a command in the container.
+                          nullable: true
                           properties:
                             command:
                               description: The program and its arguments. No shell
@@ -1352,6 +2100,7 @@ spec:
                                 maxLength: 16384
                                 type: string
                               minItems: 1
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                               x-kubernetes-validations:
@@ -1367,6 +2116,7 @@ spec:
                           description: Failures in a row that count as unhealthy.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         from:
                           description: Copy the final handler and timeout of this
@@ -1375,9 +2125,30 @@ spec:
                           - livenessProbe
                           - readinessProbe
                           - startupProbe
+                          nullable: true
                           type: string
                         grpc:
+                          allOf:
+                          - not:
+                              properties:
+                                mode:
+                                  not: {}
+                              required:
+                              - mode
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                service:
+                                  not: {}
+                              required:
+                              - service
                           description: Call the gRPC health service.
+                          nullable: true
                           properties:
                             mode:
                               description: Plaintext or TLS. Needs the GRPCContainerProbeTLS
@@ -1386,6 +2157,7 @@ spec:
                               - Plaintext
                               - TLS
                               - ""
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -1396,19 +2168,60 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             service:
                               description: The service to ask about.
+                              nullable: true
                               type: string
                           type: object
                         httpGet:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                httpHeaders:
+                                  not: {}
+                              required:
+                              - httpHeaders
+                          - not:
+                              properties:
+                                path:
+                                  not: {}
+                              required:
+                              - path
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                protocol:
+                                  not: {}
+                              required:
+                              - protocol
+                          - not:
+                              properties:
+                                scheme:
+                                  not: {}
+                              required:
+                              - scheme
                           description: Send an HTTP GET.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -1434,10 +2247,12 @@ spec:
                                 required:
                                 - name
                                 type: object
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                             path:
                               description: The path to request.
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -1449,6 +2264,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             protocol:
@@ -1458,6 +2274,7 @@ spec:
                               - HTTP1
                               - HTTP2
                               - ""
+                              nullable: true
                               type: string
                             scheme:
                               description: HTTP or HTTPS.
@@ -1465,6 +2282,7 @@ spec:
                               - HTTP
                               - HTTPS
                               - ""
+                              nullable: true
                               type: string
                           type: object
                           x-kubernetes-validations:
@@ -1479,17 +2297,20 @@ spec:
                           - httpGet
                           - tcpSocket
                           - grpc
+                          nullable: true
                           type: string
                         initialDelaySeconds:
                           description: Seconds after the container starts during which
                             it is not probed.
                           format: int32
                           minimum: 0
+                          nullable: true
                           type: integer
                         periodSeconds:
                           description: Seconds between attempts.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         strategy:
                           description: 'How the override meets the existing probe:
@@ -1499,6 +2320,7 @@ spec:
                           - Replace
                           - AddIfMissing
                           - Remove
+                          nullable: true
                           type: string
                         successThreshold:
                           description: Successes in a row that count as healthy again.
@@ -1506,14 +2328,30 @@ spec:
                           format: int32
                           maximum: 1
                           minimum: 1
+                          nullable: true
                           type: integer
                         tcpSocket:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
                           description: Open a TCP connection.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -1529,6 +2367,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                           type: object
@@ -1537,11 +2376,13 @@ spec:
                             probe kills the container. Not for readiness.
                           format: int64
                           minimum: 1
+                          nullable: true
                           type: integer
                         timeoutSeconds:
                           description: Seconds after which an attempt counts as failed.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                       type: object
                       x-kubernetes-validations:
@@ -2004,22 +2845,25 @@ spec:
                   - not:
                       properties:
                         livenessProbe:
-                          enum:
-                          - null
+                          not: {}
                       required:
                       - livenessProbe
                   - not:
                       properties:
+                        name:
+                          not: {}
+                      required:
+                      - name
+                  - not:
+                      properties:
                         readinessProbe:
-                          enum:
-                          - null
+                          not: {}
                       required:
                       - readinessProbe
                   - not:
                       properties:
                         startupProbe:
-                          enum:
-                          - null
+                          not: {}
                       required:
                       - startupProbe
                   description: ContainerRules overrides the probes of the containers
@@ -2188,6 +3032,108 @@ spec:
                           required:
                           - $patch
                           - exec
+                      - not:
+                          properties:
+                            $patch:
+                              not: {}
+                          required:
+                          - $patch
+                      - not:
+                          properties:
+                            atLeast:
+                              not: {}
+                          required:
+                          - atLeast
+                      - not:
+                          properties:
+                            atMost:
+                              not: {}
+                          required:
+                          - atMost
+                      - not:
+                          properties:
+                            budgetSeconds:
+                              not: {}
+                          required:
+                          - budgetSeconds
+                      - not:
+                          properties:
+                            exec:
+                              not: {}
+                          required:
+                          - exec
+                      - not:
+                          properties:
+                            failureThreshold:
+                              not: {}
+                          required:
+                          - failureThreshold
+                      - not:
+                          properties:
+                            from:
+                              not: {}
+                          required:
+                          - from
+                      - not:
+                          properties:
+                            grpc:
+                              not: {}
+                          required:
+                          - grpc
+                      - not:
+                          properties:
+                            httpGet:
+                              not: {}
+                          required:
+                          - httpGet
+                      - not:
+                          properties:
+                            ifHandler:
+                              not: {}
+                          required:
+                          - ifHandler
+                      - not:
+                          properties:
+                            initialDelaySeconds:
+                              not: {}
+                          required:
+                          - initialDelaySeconds
+                      - not:
+                          properties:
+                            periodSeconds:
+                              not: {}
+                          required:
+                          - periodSeconds
+                      - not:
+                          properties:
+                            strategy:
+                              not: {}
+                          required:
+                          - strategy
+                      - not:
+                          properties:
+                            successThreshold:
+                              not: {}
+                          required:
+                          - successThreshold
+                      - not:
+                          properties:
+                            tcpSocket:
+                              not: {}
+                          required:
+                          - tcpSocket
+                      - not:
+                          properties:
+                            terminationGracePeriodSeconds:
+                              not: {}
+                          required:
+                          - terminationGracePeriodSeconds
+                      - not:
+                          properties:
+                            timeoutSeconds:
+                              not: {}
+                          required:
+                          - timeoutSeconds
                       description: Overrides the liveness probe.
                       nullable: true
                       properties:
@@ -2198,66 +3144,141 @@ spec:
                           - merge
                           - replace
                           - delete
+                          nullable: true
                           type: string
                         atLeast:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Raise each of these timings that is below the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               maximum: 1
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         atMost:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Lower each of these timings that is above the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         budgetSeconds:
@@ -2265,9 +3286,18 @@ spec:
                             that tolerates this many seconds of failure.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         exec:
+                          allOf:
+                          - not:
+                              properties:
+                                command:
+                                  not: {}
+                              required:
+                              - command
                           description: Run a command in the container.
+                          nullable: true
                           properties:
                             command:
                               description: The program and its arguments. No shell
@@ -2276,6 +3306,7 @@ spec:
                                 maxLength: 16384
                                 type: string
                               minItems: 1
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                               x-kubernetes-validations:
@@ -2291,6 +3322,7 @@ spec:
                           description: Failures in a row that count as unhealthy.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         from:
                           description: Copy the final handler and timeout of this
@@ -2299,9 +3331,30 @@ spec:
                           - livenessProbe
                           - readinessProbe
                           - startupProbe
+                          nullable: true
                           type: string
                         grpc:
+                          allOf:
+                          - not:
+                              properties:
+                                mode:
+                                  not: {}
+                              required:
+                              - mode
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                service:
+                                  not: {}
+                              required:
+                              - service
                           description: Call the gRPC health service.
+                          nullable: true
                           properties:
                             mode:
                               description: Plaintext or TLS. Needs the GRPCContainerProbeTLS
@@ -2310,6 +3363,7 @@ spec:
                               - Plaintext
                               - TLS
                               - ""
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -2320,19 +3374,60 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             service:
                               description: The service to ask about.
+                              nullable: true
                               type: string
                           type: object
                         httpGet:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                httpHeaders:
+                                  not: {}
+                              required:
+                              - httpHeaders
+                          - not:
+                              properties:
+                                path:
+                                  not: {}
+                              required:
+                              - path
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                protocol:
+                                  not: {}
+                              required:
+                              - protocol
+                          - not:
+                              properties:
+                                scheme:
+                                  not: {}
+                              required:
+                              - scheme
                           description: Send an HTTP GET.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -2358,10 +3453,12 @@ spec:
                                 required:
                                 - name
                                 type: object
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                             path:
                               description: The path to request.
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -2373,6 +3470,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             protocol:
@@ -2382,6 +3480,7 @@ spec:
                               - HTTP1
                               - HTTP2
                               - ""
+                              nullable: true
                               type: string
                             scheme:
                               description: HTTP or HTTPS.
@@ -2389,6 +3488,7 @@ spec:
                               - HTTP
                               - HTTPS
                               - ""
+                              nullable: true
                               type: string
                           type: object
                           x-kubernetes-validations:
@@ -2403,17 +3503,20 @@ spec:
                           - httpGet
                           - tcpSocket
                           - grpc
+                          nullable: true
                           type: string
                         initialDelaySeconds:
                           description: Seconds after the container starts during which
                             it is not probed.
                           format: int32
                           minimum: 0
+                          nullable: true
                           type: integer
                         periodSeconds:
                           description: Seconds between attempts.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         strategy:
                           description: 'How the override meets the existing probe:
@@ -2423,6 +3526,7 @@ spec:
                           - Replace
                           - AddIfMissing
                           - Remove
+                          nullable: true
                           type: string
                         successThreshold:
                           description: Successes in a row that count as healthy again.
@@ -2430,14 +3534,30 @@ spec:
                           format: int32
                           maximum: 1
                           minimum: 1
+                          nullable: true
                           type: integer
                         tcpSocket:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
                           description: Open a TCP connection.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -2453,6 +3573,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                           type: object
@@ -2461,11 +3582,13 @@ spec:
                             probe kills the container. Not for readiness.
                           format: int64
                           minimum: 1
+                          nullable: true
                           type: integer
                         timeoutSeconds:
                           description: Seconds after which an attempt counts as failed.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                       type: object
                       x-kubernetes-validations:
@@ -2527,6 +3650,7 @@ spec:
                           <= self.?atMost.?failureThreshold.orValue(2147483647)
                     name:
                       description: A container's name, or a pattern such as "*".
+                      nullable: true
                       pattern: ^([^\\\[]|\\.|\[\^?(([^\\\]-]|\\.)(-([^\\\]-]|\\.))?)+\])+$
                       type: string
                     readinessProbe:
@@ -2692,6 +3816,108 @@ spec:
                           required:
                           - $patch
                           - exec
+                      - not:
+                          properties:
+                            $patch:
+                              not: {}
+                          required:
+                          - $patch
+                      - not:
+                          properties:
+                            atLeast:
+                              not: {}
+                          required:
+                          - atLeast
+                      - not:
+                          properties:
+                            atMost:
+                              not: {}
+                          required:
+                          - atMost
+                      - not:
+                          properties:
+                            budgetSeconds:
+                              not: {}
+                          required:
+                          - budgetSeconds
+                      - not:
+                          properties:
+                            exec:
+                              not: {}
+                          required:
+                          - exec
+                      - not:
+                          properties:
+                            failureThreshold:
+                              not: {}
+                          required:
+                          - failureThreshold
+                      - not:
+                          properties:
+                            from:
+                              not: {}
+                          required:
+                          - from
+                      - not:
+                          properties:
+                            grpc:
+                              not: {}
+                          required:
+                          - grpc
+                      - not:
+                          properties:
+                            httpGet:
+                              not: {}
+                          required:
+                          - httpGet
+                      - not:
+                          properties:
+                            ifHandler:
+                              not: {}
+                          required:
+                          - ifHandler
+                      - not:
+                          properties:
+                            initialDelaySeconds:
+                              not: {}
+                          required:
+                          - initialDelaySeconds
+                      - not:
+                          properties:
+                            periodSeconds:
+                              not: {}
+                          required:
+                          - periodSeconds
+                      - not:
+                          properties:
+                            strategy:
+                              not: {}
+                          required:
+                          - strategy
+                      - not:
+                          properties:
+                            successThreshold:
+                              not: {}
+                          required:
+                          - successThreshold
+                      - not:
+                          properties:
+                            tcpSocket:
+                              not: {}
+                          required:
+                          - tcpSocket
+                      - not:
+                          properties:
+                            terminationGracePeriodSeconds:
+                              not: {}
+                          required:
+                          - terminationGracePeriodSeconds
+                      - not:
+                          properties:
+                            timeoutSeconds:
+                              not: {}
+                          required:
+                          - timeoutSeconds
                       description: Overrides the readiness probe.
                       nullable: true
                       properties:
@@ -2702,65 +3928,140 @@ spec:
                           - merge
                           - replace
                           - delete
+                          nullable: true
                           type: string
                         atLeast:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Raise each of these timings that is below the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         atMost:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Lower each of these timings that is above the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         budgetSeconds:
@@ -2768,9 +4069,18 @@ spec:
                             that tolerates this many seconds of failure.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         exec:
+                          allOf:
+                          - not:
+                              properties:
+                                command:
+                                  not: {}
+                              required:
+                              - command
                           description: Run a command in the container.
+                          nullable: true
                           properties:
                             command:
                               description: The program and its arguments. No shell
@@ -2779,6 +4089,7 @@ spec:
                                 maxLength: 16384
                                 type: string
                               minItems: 1
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                               x-kubernetes-validations:
@@ -2794,6 +4105,7 @@ spec:
                           description: Failures in a row that count as unhealthy.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         from:
                           description: Copy the final handler and timeout of this
@@ -2802,9 +4114,30 @@ spec:
                           - livenessProbe
                           - readinessProbe
                           - startupProbe
+                          nullable: true
                           type: string
                         grpc:
+                          allOf:
+                          - not:
+                              properties:
+                                mode:
+                                  not: {}
+                              required:
+                              - mode
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                service:
+                                  not: {}
+                              required:
+                              - service
                           description: Call the gRPC health service.
+                          nullable: true
                           properties:
                             mode:
                               description: Plaintext or TLS. Needs the GRPCContainerProbeTLS
@@ -2813,6 +4146,7 @@ spec:
                               - Plaintext
                               - TLS
                               - ""
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -2823,19 +4157,60 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             service:
                               description: The service to ask about.
+                              nullable: true
                               type: string
                           type: object
                         httpGet:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                httpHeaders:
+                                  not: {}
+                              required:
+                              - httpHeaders
+                          - not:
+                              properties:
+                                path:
+                                  not: {}
+                              required:
+                              - path
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                protocol:
+                                  not: {}
+                              required:
+                              - protocol
+                          - not:
+                              properties:
+                                scheme:
+                                  not: {}
+                              required:
+                              - scheme
                           description: Send an HTTP GET.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -2861,10 +4236,12 @@ spec:
                                 required:
                                 - name
                                 type: object
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                             path:
                               description: The path to request.
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -2876,6 +4253,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             protocol:
@@ -2885,6 +4263,7 @@ spec:
                               - HTTP1
                               - HTTP2
                               - ""
+                              nullable: true
                               type: string
                             scheme:
                               description: HTTP or HTTPS.
@@ -2892,6 +4271,7 @@ spec:
                               - HTTP
                               - HTTPS
                               - ""
+                              nullable: true
                               type: string
                           type: object
                           x-kubernetes-validations:
@@ -2906,17 +4286,20 @@ spec:
                           - httpGet
                           - tcpSocket
                           - grpc
+                          nullable: true
                           type: string
                         initialDelaySeconds:
                           description: Seconds after the container starts during which
                             it is not probed.
                           format: int32
                           minimum: 0
+                          nullable: true
                           type: integer
                         periodSeconds:
                           description: Seconds between attempts.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         strategy:
                           description: 'How the override meets the existing probe:
@@ -2926,20 +4309,37 @@ spec:
                           - Replace
                           - AddIfMissing
                           - Remove
+                          nullable: true
                           type: string
                         successThreshold:
                           description: Successes in a row that count as healthy again.
                             Must be 1 for liveness and startup.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         tcpSocket:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
                           description: Open a TCP connection.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -2955,6 +4355,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                           type: object
@@ -2963,11 +4364,13 @@ spec:
                             probe kills the container. Not for readiness.
                           format: int64
                           minimum: 1
+                          nullable: true
                           type: integer
                         timeoutSeconds:
                           description: Seconds after which an attempt counts as failed.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                       type: object
                       x-kubernetes-validations:
@@ -3192,6 +4595,108 @@ spec:
                           required:
                           - $patch
                           - exec
+                      - not:
+                          properties:
+                            $patch:
+                              not: {}
+                          required:
+                          - $patch
+                      - not:
+                          properties:
+                            atLeast:
+                              not: {}
+                          required:
+                          - atLeast
+                      - not:
+                          properties:
+                            atMost:
+                              not: {}
+                          required:
+                          - atMost
+                      - not:
+                          properties:
+                            budgetSeconds:
+                              not: {}
+                          required:
+                          - budgetSeconds
+                      - not:
+                          properties:
+                            exec:
+                              not: {}
+                          required:
+                          - exec
+                      - not:
+                          properties:
+                            failureThreshold:
+                              not: {}
+                          required:
+                          - failureThreshold
+                      - not:
+                          properties:
+                            from:
+                              not: {}
+                          required:
+                          - from
+                      - not:
+                          properties:
+                            grpc:
+                              not: {}
+                          required:
+                          - grpc
+                      - not:
+                          properties:
+                            httpGet:
+                              not: {}
+                          required:
+                          - httpGet
+                      - not:
+                          properties:
+                            ifHandler:
+                              not: {}
+                          required:
+                          - ifHandler
+                      - not:
+                          properties:
+                            initialDelaySeconds:
+                              not: {}
+                          required:
+                          - initialDelaySeconds
+                      - not:
+                          properties:
+                            periodSeconds:
+                              not: {}
+                          required:
+                          - periodSeconds
+                      - not:
+                          properties:
+                            strategy:
+                              not: {}
+                          required:
+                          - strategy
+                      - not:
+                          properties:
+                            successThreshold:
+                              not: {}
+                          required:
+                          - successThreshold
+                      - not:
+                          properties:
+                            tcpSocket:
+                              not: {}
+                          required:
+                          - tcpSocket
+                      - not:
+                          properties:
+                            terminationGracePeriodSeconds:
+                              not: {}
+                          required:
+                          - terminationGracePeriodSeconds
+                      - not:
+                          properties:
+                            timeoutSeconds:
+                              not: {}
+                          required:
+                          - timeoutSeconds
                       description: Overrides the startup probe.
                       nullable: true
                       properties:
@@ -3202,66 +4707,141 @@ spec:
                           - merge
                           - replace
                           - delete
+                          nullable: true
                           type: string
                         atLeast:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Raise each of these timings that is below the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               maximum: 1
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         atMost:
+                          allOf:
+                          - not:
+                              properties:
+                                failureThreshold:
+                                  not: {}
+                              required:
+                              - failureThreshold
+                          - not:
+                              properties:
+                                initialDelaySeconds:
+                                  not: {}
+                              required:
+                              - initialDelaySeconds
+                          - not:
+                              properties:
+                                periodSeconds:
+                                  not: {}
+                              required:
+                              - periodSeconds
+                          - not:
+                              properties:
+                                successThreshold:
+                                  not: {}
+                              required:
+                              - successThreshold
+                          - not:
+                              properties:
+                                timeoutSeconds:
+                                  not: {}
+                              required:
+                              - timeoutSeconds
                           description: Lower each of these timings that is above the
                             value given.
+                          nullable: true
                           properties:
                             failureThreshold:
                               description: Bound on the failure threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             initialDelaySeconds:
                               description: Bound on the initial delay.
                               format: int32
                               minimum: 0
+                              nullable: true
                               type: integer
                             periodSeconds:
                               description: Bound on the period.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             successThreshold:
                               description: Bound on the success threshold.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                             timeoutSeconds:
                               description: Bound on the timeout.
                               format: int32
                               minimum: 1
+                              nullable: true
                               type: integer
                           type: object
                         budgetSeconds:
@@ -3269,9 +4849,18 @@ spec:
                             that tolerates this many seconds of failure.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         exec:
+                          allOf:
+                          - not:
+                              properties:
+                                command:
+                                  not: {}
+                              required:
+                              - command
                           description: Run a command in the container.
+                          nullable: true
                           properties:
                             command:
                               description: The program and its arguments. No shell
@@ -3280,6 +4869,7 @@ spec:
                                 maxLength: 16384
                                 type: string
                               minItems: 1
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                               x-kubernetes-validations:
@@ -3295,6 +4885,7 @@ spec:
                           description: Failures in a row that count as unhealthy.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         from:
                           description: Copy the final handler and timeout of this
@@ -3303,9 +4894,30 @@ spec:
                           - livenessProbe
                           - readinessProbe
                           - startupProbe
+                          nullable: true
                           type: string
                         grpc:
+                          allOf:
+                          - not:
+                              properties:
+                                mode:
+                                  not: {}
+                              required:
+                              - mode
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                service:
+                                  not: {}
+                              required:
+                              - service
                           description: Call the gRPC health service.
+                          nullable: true
                           properties:
                             mode:
                               description: Plaintext or TLS. Needs the GRPCContainerProbeTLS
@@ -3314,6 +4926,7 @@ spec:
                               - Plaintext
                               - TLS
                               - ""
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -3324,19 +4937,60 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             service:
                               description: The service to ask about.
+                              nullable: true
                               type: string
                           type: object
                         httpGet:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                httpHeaders:
+                                  not: {}
+                              required:
+                              - httpHeaders
+                          - not:
+                              properties:
+                                path:
+                                  not: {}
+                              required:
+                              - path
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
+                          - not:
+                              properties:
+                                protocol:
+                                  not: {}
+                              required:
+                              - protocol
+                          - not:
+                              properties:
+                                scheme:
+                                  not: {}
+                              required:
+                              - scheme
                           description: Send an HTTP GET.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -3362,10 +5016,12 @@ spec:
                                 required:
                                 - name
                                 type: object
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                             path:
                               description: The path to request.
+                              nullable: true
                               type: string
                             port:
                               anyOf:
@@ -3377,6 +5033,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                             protocol:
@@ -3386,6 +5043,7 @@ spec:
                               - HTTP1
                               - HTTP2
                               - ""
+                              nullable: true
                               type: string
                             scheme:
                               description: HTTP or HTTPS.
@@ -3393,6 +5051,7 @@ spec:
                               - HTTP
                               - HTTPS
                               - ""
+                              nullable: true
                               type: string
                           type: object
                           x-kubernetes-validations:
@@ -3407,17 +5066,20 @@ spec:
                           - httpGet
                           - tcpSocket
                           - grpc
+                          nullable: true
                           type: string
                         initialDelaySeconds:
                           description: Seconds after the container starts during which
                             it is not probed.
                           format: int32
                           minimum: 0
+                          nullable: true
                           type: integer
                         periodSeconds:
                           description: Seconds between attempts.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                         strategy:
                           description: 'How the override meets the existing probe:
@@ -3427,6 +5089,7 @@ spec:
                           - Replace
                           - AddIfMissing
                           - Remove
+                          nullable: true
                           type: string
                         successThreshold:
                           description: Successes in a row that count as healthy again.
@@ -3434,14 +5097,30 @@ spec:
                           format: int32
                           maximum: 1
                           minimum: 1
+                          nullable: true
                           type: integer
                         tcpSocket:
+                          allOf:
+                          - not:
+                              properties:
+                                host:
+                                  not: {}
+                              required:
+                              - host
+                          - not:
+                              properties:
+                                port:
+                                  not: {}
+                              required:
+                              - port
                           description: Open a TCP connection.
+                          nullable: true
                           properties:
                             host:
                               description: 'In a cluster a policy may only clear this,
                                 with "": Pod Security would refuse the pod, and it
                                 aims the kubelet elsewhere.'
+                              nullable: true
                               type: string
                               x-kubernetes-validations:
                               - message: in a cluster a policy may clear host, but
@@ -3457,6 +5136,7 @@ spec:
                               maxLength: 15
                               maximum: 65535
                               minimum: 1
+                              nullable: true
                               pattern: ^([0-9]+-?)*[a-z](-?[a-z0-9])*$
                               x-kubernetes-int-or-string: true
                           type: object
@@ -3465,11 +5145,13 @@ spec:
                             probe kills the container. Not for readiness.
                           format: int64
                           minimum: 1
+                          nullable: true
                           type: integer
                         timeoutSeconds:
                           description: Seconds after which an attempt counts as failed.
                           format: int32
                           minimum: 1
+                          nullable: true
                           type: integer
                       type: object
                       x-kubernetes-validations:

@@ -1,0 +1,163 @@
+package azure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/probeyaml"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/probe"
+)
+
+var (
+	armPlatform = ARM()
+	reader      = probeyaml.Reader{OtherKeys: []string{"type"}, IsExpression: func(text string) bool { return text == unknownText }}
+)
+
+// kindOf returns the kind for an ARM type, which may end in "@" and a version. It is empty for any other resource.
+func kindOf(armType string) string {
+	name, _, _ := strings.Cut(strings.ToLower(armType), "@")
+	return map[string]string{"microsoft.app/containerapps": KindApp, "microsoft.app/jobs": KindJob}[name]
+}
+
+// armPod reads a resource's body. prefix leads to that, and is empty or ends in a dot.
+func armPod(a *app, workload policy.Workload, at source.Position, prefix string, body *node) *model.Pod {
+	a.shape, a.platform, a.containersPath = armShape{}, armPlatform, prefix+"properties.template.containers"
+	pod := a.pod(workload, at, get(body, "properties", "template", "containers"), get(body, "properties", "configuration", "ingress", "targetPort"))
+	remarks := pod.Remarks
+	pod.Remarks = func() []report.Finding {
+		findings := remarks()
+		for _, s := range a.sites {
+			findings = append(findings, s.strays()...)
+		}
+		return findings
+	}
+	return pod
+}
+
+// strays reports what stands among the probes and is none of the three.
+func (s *site) strays() (findings []report.Finding) {
+	note := func(n *node, message string) {
+		f := report.Finding{Rule: string(probe.CodeInvalidValue), Severity: probe.SeverityError, Rejected: true, Container: s.container.Name, Message: message}
+		f.Hint = "write a list of probes, each with the type Liveness, Readiness or Startup"
+		f.Position, f.Excerpt = s.text.quote(s.origins[n], model.Key)
+		findings = append(findings, f)
+	}
+	list := get(s.node, "probes")
+	if kind := document.TypeOf(list); kind != document.List && kind != document.Null && !isUnknown(list) {
+		note(list, fmt.Sprintf("probes is %s, and must be a list", kind))
+	}
+	for _, item := range document.Items(list) {
+		if t := get(item, "type"); !isUnknown(t) && !slices.ContainsFunc(armTypes[:], func(name string) bool { return strings.EqualFold(name, document.Text(t)) }) {
+			note(cmp.Or(t, item), fmt.Sprintf("a probe's type is %q", document.Text(t)))
+		}
+	}
+	return findings
+}
+
+var armTypes = [...]string{probe.Liveness: "Liveness", probe.Readiness: "Readiness", probe.Startup: "Startup"}
+
+// armShape is a list of probes, each with a type and Kubernetes' names.
+type armShape struct{}
+
+func (armShape) find(container *node, k probe.Kind) (found []*node) {
+	list := get(container, "probes")
+	if isUnknown(list) {
+		return []*node{list}
+	}
+	var unknown []*node
+	for _, item := range document.Items(list) {
+		if t := get(item, "type"); isUnknown(t) {
+			unknown = []*node{t}
+		} else if strings.EqualFold(document.Text(t), armTypes[k]) {
+			found = append(found, item)
+		}
+	}
+	if found == nil {
+		return unknown
+	}
+	return found
+}
+
+func (armShape) read(n *node, _ probe.Kind) *probe.Written {
+	written := reader.Read(mapChildren(n, func(_ string, value *node) *node {
+		return mapChildren(asNumber(value), func(key string, field *node) *node {
+			if key == string(probe.FieldPort) {
+				return asNumber(field)
+			}
+			return field
+		})
+	}))
+	if document.Get(n, "httpGet", "protocol") != nil {
+		written.Gaps = append(written.Gaps, probe.Gap{Path: "httpGet.protocol", Handler: probe.HandlerHTTPGet, Code: probe.CodeUnknownField, Message: "Container Apps have no httpGet.protocol"})
+	}
+	return written
+}
+
+func (armShape) write(n *node, k probe.Kind, before, after *probe.Written) *node {
+	wanted := *after
+	// The specification refuses a delay of 0, which is what no delay means.
+	if delay := wanted.InitialDelaySeconds; delay != nil && *delay == 0 && document.Text(get(n, string(probe.FieldInitialDelay))) != "0" {
+		wanted.InitialDelaySeconds = nil
+	}
+	if k != probe.Readiness && (n == nil || before.SuccessThreshold != nil) && wanted.SuccessThreshold == nil {
+		wanted.SuccessThreshold = new(int32(1)) // or the portal shows it empty
+	}
+	written := probeyaml.Write(n, before, &wanted)
+	if n == nil {
+		return document.MapBuilder{Node: written}.SetAt(0, "type", document.NewString(armTypes[k])).Node
+	}
+	return written
+}
+
+// NewARMProbe returns a probe in ARM's shape.
+func NewARMProbe(k probe.Kind, written *probe.Written) *document.Node {
+	return armShape{}.write(nil, k, nil, written)
+}
+
+func (armShape) put(container *node, _ probe.Kind, before, after *node) *node {
+	name := "probes"
+	for key := range document.Entries(container) {
+		if strings.EqualFold(document.Text(key), name) {
+			name = document.Text(key)
+		}
+	}
+	items := slices.Clone(document.Items(get(container, name)))
+	if i := slices.Index(items, before); i >= 0 {
+		items[i] = after
+	} else {
+		items = append(items, after)
+	}
+	return document.NewMap(container).Set(name, document.NewList(slices.DeleteFunc(items, func(n *node) bool { return n == nil })...)).Node
+}
+
+func (armShape) locate(path string) string { return path }
+
+func (armShape) setAt(k probe.Kind) string { return "probes[type=" + armTypes[k] + "]" }
+
+func (armShape) remarks(probes []*node, k probe.Kind) (findings []report.Finding) {
+	if several(probes) {
+		findings = append(findings, report.Finding{Rule: RuleDuplicateProbe, Severity: probe.SeverityError, Rejected: true, Message: "the container has more than one " + k.String() + " probe"})
+	}
+	if len(probes) == 0 {
+		return findings
+	}
+	failures, _ := document.Int(asNumber(get(probes[0], string(probe.FieldFailureThreshold))))
+	if failures > specFailureCeiling && failures <= armPlatform.Defaults.For(k).FailureThreshold.Max {
+		findings = append(findings, report.Finding{
+			Rule: RuleAboveSpec, Severity: probe.SeverityInfo, Field: string(probe.FieldFailureThreshold),
+			Message: fmt.Sprintf("failureThreshold is %d, and the ARM specification allows only %d", failures, specFailureCeiling),
+		})
+	}
+	return findings
+}
+
+func (armShape) says(*probe.Resolved) []string { return nil }
+
+func (armShape) vet(*report.Finding) {}

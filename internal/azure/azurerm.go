@@ -1,0 +1,273 @@
+package azure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/probeyaml"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/suggest"
+	"github.com/probesmith/probesmith/probe"
+)
+
+var providerKinds = map[string]string{"azurerm_container_app": KindApp, "azurerm_container_app_job": KindJob}
+
+var attributes = map[probe.Field]string{
+	probe.FieldHandler: "transport", probe.FieldScheme: "transport", probe.FieldPort: "port", probe.FieldHost: "host", probe.FieldPath: "path", probe.FieldHeaders: "header",
+	probe.FieldInitialDelay: "initial_delay", probe.FieldPeriod: "interval_seconds", probe.FieldTimeout: "timeout",
+	probe.FieldFailureThreshold: "failure_count_threshold", probe.FieldSuccessThreshold: "success_count_threshold",
+	probe.FieldGracePeriod: "termination_grace_period_seconds",
+}
+
+// Attribute returns the provider's name for a field.
+func Attribute(f probe.Field) string { return attributes[f] }
+
+// providerPod reads an azurerm resource, whose blocks are lists, as in a plan.
+func providerPod(a *app, p provider, workload policy.Workload, at source.Position, values *node) *model.Pod {
+	first := func(block string) *node {
+		list := get(values, block)
+		if items := document.Items(list); len(items) > 0 {
+			return items[0]
+		}
+		return list
+	}
+	a.platform, a.containersPath = p.Platform(workload.Kind == KindJob), "template.container"
+	a.shape = providerShape{p.Release, a.platform}
+	pod := a.pod(workload, at, get(first("template"), "container"), get(first("ingress"), "target_port"))
+	pod.Assumed = p.note
+	return pod
+}
+
+// providerShape is a block for each probe, with the provider's own names.
+type providerShape struct {
+	release  *Release
+	platform *probe.Platform
+}
+
+func (providerShape) setAt(k probe.Kind) string { return k.String() + "_probe" }
+
+func (s providerShape) find(container *node, k probe.Kind) []*node {
+	list := get(container, s.setAt(k))
+	if isUnknown(list) {
+		return []*node{list}
+	}
+	return document.Items(list)
+}
+
+func (providerShape) locate(path string) string {
+	handler, field, _ := strings.Cut(path, ".")
+	if probe.HandlerType(handler).Fields() != nil {
+		path = cmp.Or(field, string(probe.FieldHandler))
+	}
+	name, _, _ := strings.Cut(path, "[")
+	return cmp.Or(attributes[probe.Field(name)], name) + path[len(name):]
+}
+
+// lacks says why a probe may not have an attribute, or nothing.
+func (s providerShape) lacks(name string, k probe.Kind) (hint string) {
+	switch name {
+	case attributes[probe.FieldSuccessThreshold]:
+		if k != probe.Readiness {
+			return "remove it: it is always 1 there, and azapi can send that explicitly"
+		}
+	case attributes[probe.FieldGracePeriod]:
+		return "remove it; template has one for the whole replica"
+	case attributes[probe.FieldInitialDelay]:
+		if s.release.noDelay && k != probe.Liveness {
+			return "it needs azurerm 4.7 or later"
+		}
+	case "transport", "port", "host", "path", "header", "interval_seconds", "timeout", "failure_count_threshold":
+	default:
+		for _, f := range probe.TimingFields() {
+			if strings.EqualFold(strings.ReplaceAll(name, "_", ""), string(f)) {
+				return "did you mean " + attributes[f] + "?"
+			}
+		}
+		return cmp.Or(suggest.Hint(name, []string{"transport", "port", "host", "path", "header", "initial_delay", "interval_seconds", "timeout", "failure_count_threshold"}), "remove it")
+	}
+	return ""
+}
+
+// read puts what the provider sends into Kubernetes' shape, and reads that.
+func (s providerShape) read(n *node, k probe.Kind) *probe.Written {
+	sent, gaps := document.NewMap(nil), []probe.Gap(nil)
+	for key := range document.Entries(n) {
+		if name := document.Text(key); s.lacks(name, k) != "" {
+			gaps = append(gaps, probe.Gap{Path: name, Code: probe.CodeUnknownField, Message: fmt.Sprintf("%s takes no %s", s.setAt(k), name), Hint: s.lacks(name, k)})
+		}
+	}
+	for _, f := range probe.TimingFields() {
+		if value := document.Get(n, attributes[f]); value != nil && s.lacks(attributes[f], k) == "" && !s.platform.Defaults.Setting(k, f).Unsupported {
+			sent.Set(string(f), asNumber(value))
+		}
+	}
+
+	transport, handler := document.Get(n, "transport"), document.NewMap(nil)
+	upper := strings.ToUpper(document.Text(transport))
+	bad := probe.Gap{Path: "transport", Code: probe.CodeInvalidValue, Message: fmt.Sprintf("transport is %q, and must be TCP, HTTP or HTTPS", document.Text(transport))}
+	switch upper {
+	case "TCP":
+		sent.Set(string(probe.HandlerTCPSocket), handler.Node)
+	case "HTTP", "HTTPS":
+		sent.Set(string(probe.HandlerHTTPGet), handler.Set("scheme", document.NewString(upper)).Node)
+		handler.Set("path", asText(document.Get(n, "path")))
+		if headers := document.Get(n, "header"); len(document.Items(headers)) > 0 || isUnknown(headers) {
+			handler.Set("httpHeaders", mapChildren(headers, func(_ string, header *node) *node {
+				return mapChildren(header, func(_ string, part *node) *node { return asText(part) })
+			}))
+		}
+	default:
+		if bad.Field = probe.FieldHandler; isUnknown(transport) {
+			bad.Code, bad.Message = "", ""
+		}
+	}
+	if bad.Field != "" || (upper != document.Text(transport) && k != probe.Readiness) {
+		gaps = append(gaps, bad)
+	}
+	handler.Set("port", cmp.Or(asNumber(document.Get(n, "port")), document.NewNull())).Set("host", asText(document.Get(n, "host")))
+	written := reader.Read(sent.Node)
+	written.Gaps = append(written.Gaps, gaps...)
+	return written
+}
+
+// asText converts as Terraform does. To the provider, "" is no value.
+func asText(n *node) *node {
+	if document.TypeOf(n) < document.List && document.Text(n) == "" {
+		return document.NewNull()
+	} else if document.TypeOf(n) < document.String {
+		return document.NewString(document.Text(n))
+	}
+	return n
+}
+
+// spell returns the attributes that say a probe, in the usual order.
+func spell(w *probe.Written, k probe.Kind) document.MapBuilder {
+	m := document.NewMap(nil)
+	if w == nil {
+		return m
+	}
+	for _, a := range w.Actions {
+		fields := document.Get(probeyaml.Write(nil, nil, &probe.Written{Actions: []probe.Action{a}}), string(a.Type))
+		m.Set("transport", document.NewString("TCP"))
+		if a.Type == probe.HandlerHTTPGet {
+			m.Set("transport", cmp.Or(document.Get(fields, "scheme"), document.NewString("HTTP")))
+		}
+		for _, f := range [...]probe.Field{probe.FieldPort, probe.FieldHost, probe.FieldPath, probe.FieldHeaders} {
+			if value := document.Get(fields, string(f)); value != nil {
+				m.Set(attributes[f], value)
+			}
+		}
+	}
+	for _, f := range probe.TimingFields() {
+		if value, set := w.Get(f); set && (f != probe.FieldSuccessThreshold || k == probe.Readiness) {
+			m.Set(attributes[f], document.NewInt(value))
+		}
+	}
+	return m
+}
+
+func (s providerShape) write(n *node, k probe.Kind, before, after *probe.Written) *node {
+	m, was, now := document.NewMap(n), spell(before, k), spell(after, k)
+	old, transport := document.Text(get(was.Node, "transport")), document.Text(get(now.Node, "transport"))
+	if (old == "TCP") != (transport == "TCP") { // those on TCP are not sent
+		m.Delete("path")
+		m.Delete("header")
+	}
+	if strings.HasPrefix(transport, "HTTP") && now.Index("path") < 0 && !after.Unknown(probe.FieldPath) && (!strings.HasPrefix(old, "HTTP") || was.Index("path") >= 0) {
+		now.SetAt(2, "path", document.NewString("/")) // the provider would send ""
+	}
+	for i := 0; before != nil && i < len(before.Gaps); i++ {
+		name, _, _ := strings.Cut(s.locate(before.Gaps[i].Path), "[")
+		if !slices.Contains(after.Gaps, before.Gaps[i]) {
+			was.Set(name, newUnknown())
+		}
+	}
+	for key := range document.Entries(was.Node) {
+		if now.Index(document.Text(key)) < 0 {
+			m.Delete(document.Text(key))
+		}
+	}
+	for key, value := range document.Entries(now.Node) {
+		if name := document.Text(key); !document.Equal(document.Get(was.Node, name), value) {
+			m.Set(name, value)
+		}
+	}
+	return m.Node
+}
+
+// PutProviderProbe returns a container, in the provider's shape, with one more probe.
+func PutProviderProbe(container *document.Node, k probe.Kind, written *probe.Written) *document.Node {
+	var s providerShape
+	return s.put(container, k, nil, s.write(nil, k, nil, written))
+}
+
+func (s providerShape) put(container *node, k probe.Kind, _, after *node) *node {
+	list := document.NewList()
+	if after != nil {
+		list = document.NewList(after)
+	}
+	return document.NewMap(container).Set(s.setAt(k), list).Node
+}
+
+func (s providerShape) remarks(probes []*node, k probe.Kind) (findings []report.Finding) {
+	if several(probes) {
+		findings = append(findings, report.Finding{
+			Rule: RuleDuplicateProbe, Severity: probe.SeverityError,
+			Message: fmt.Sprintf("the container has %d %s blocks, so the provider sends none of them", len(probes), s.setAt(k)),
+		})
+	}
+	if len(probes) == 0 || isUnknown(probes[0]) {
+		return findings
+	}
+	notSent := func(name, why string) {
+		if value := document.Get(probes[0], name); known(value) != "" || len(document.Items(value)) > 0 {
+			findings = append(findings, report.Finding{Rule: RuleNotSent, Severity: probe.SeverityWarning, Field: name, Message: "the provider does not send " + name + " " + why})
+		}
+	}
+	if strings.EqualFold(document.Text(get(probes[0], "transport")), "TCP") {
+		notSent("path", "for a TCP probe")
+		notSent("header", "for a TCP probe")
+	}
+	if s.platform.Defaults.For(k).InitialDelaySeconds.Unsupported && !s.release.noDelay && document.Text(get(probes[0], "initial_delay")) != "0" {
+		notSent("initial_delay", "for a job's "+k.String()+" probe before azurerm 4.62")
+	}
+	return findings
+}
+
+func (s providerShape) says(p *probe.Resolved) []string {
+	var sent []string
+	for _, f := range probe.TimingFields() {
+		if _, written := p.Get(f); !written && !p.Unknown(f) && s.lacks(attributes[f], p.Kind) == "" && !s.platform.Defaults.Setting(p.Kind, f).Unsupported {
+			value, _ := p.Value(f)
+			sent = append(sent, fmt.Sprintf("%s %d", attributes[f], value))
+			if azure := armPlatform.Defaults.Setting(p.Kind, f).Default; azure != value {
+				sent[len(sent)-1] += fmt.Sprintf(" (Azure's own default is %d)", azure)
+			}
+		}
+	}
+	if len(p.Actions) == 1 && p.Actions[0].Type == probe.HandlerHTTPGet && p.Actions[0].Path == nil && !p.Unknown(probe.FieldPath) {
+		sent = append(sent, `an empty path, which presumably means "/"`)
+	}
+	if sent == nil {
+		return nil
+	}
+	return []string{"For what is not written, the provider will send " + strings.Join(sent, ", ") + "."}
+}
+
+func (s providerShape) vet(f *report.Finding) {
+	for _, field := range probe.TimingFields() {
+		f.Message = strings.ReplaceAll(f.Message, string(field), attributes[field])
+	}
+	if strings.HasPrefix(f.Field, "httpGet.httpHeaders") && !strings.HasPrefix(f.Message, `header name ""`) && strings.HasPrefix(f.Message, "header name") {
+		f.Rejected = false // the provider sends any name but an empty one
+	}
+	if f.Rejected && f.Field == string(probe.FieldFailureThreshold) && s.release != Releases[0] {
+		f.Notes = append(f.Notes, "azurerm "+Releases[0].Name+" takes more")
+	}
+}

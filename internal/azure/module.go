@@ -1,0 +1,236 @@
+package azure
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/parallel"
+	"github.com/probesmith/probesmith/internal/source"
+)
+
+var startsAsHCL = regexp.MustCompile(`\A(?s:\s|(?:#|//)[^\n]*\n|/\*.*?\*/)*(?:(?:resource|variable|provider|data|module|output)\s+"|(?:terraform|locals)\s*\{)`)
+
+// IsTerraform goes by a file's name, and for standard input by how it starts.
+func IsTerraform(file *source.File) bool {
+	return strings.EqualFold(filepath.Ext(file.Name), ".tf") || (file.Name == source.StdinName && startsAsHCL.Match(file.Text[:min(len(file.Text), 1<<14)]))
+}
+
+// Module is the given Terraform files of one folder.
+type Module struct {
+	Files []*source.File
+	// VarFiles are applied after the folder's own.
+	VarFiles []*source.File
+}
+
+// module is a parsed one.
+type module struct {
+	// variables holds the blocks that declare them, and assigned the last value that a tfvars file gives each.
+	variables        map[string]*hclsyntax.Block
+	assigned, locals map[string]*hcl.Attribute
+	constraints      []string
+	overridden       bool
+	provider         provider
+
+	// values caches by "var.name" or "local.name". One that is being worked out is cty.NilVal.
+	values map[string]cty.Value
+	steps  int
+	err    error
+}
+
+// Read returns the apps in the files. The folder's other files are read for their variables, locals and versions.
+func (given Module) Read() (*model.Unit, []error) {
+	m := &module{variables: map[string]*hclsyntax.Block{}, assigned: map[string]*hcl.Attribute{}, locals: map[string]*hcl.Attribute{}, values: map[string]cty.Value{}}
+	others, varFiles, lock, errs := given.neighbours()
+	files := slices.Concat(others, given.Files)
+	bodies, failures := make([]*hclsyntax.Body, len(files)), make([]error, len(files))
+	parallel.For(len(files), func(i int) { bodies[i], failures[i] = parseHCL(files[i]) })
+	for i, body := range bodies {
+		if body != nil {
+			m.declare(files[i], body)
+		} else if i >= len(others) { // a broken neighbour only leaves values unknown
+			errs = append(errs, failures[i])
+		}
+	}
+	for _, file := range slices.Concat(varFiles, given.VarFiles) {
+		if err := m.assign(file); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	if errs != nil {
+		return nil, errs
+	}
+	m.provider = chooseProvider(lockedVersion(lock), m.constraints)
+
+	unit := &model.Unit{}
+	var resources []*resource
+	for i, file := range given.Files {
+		for _, block := range bodies[len(others)+i].Blocks {
+			if block.Type == "resource" && len(block.Labels) == 2 && (providerKinds[block.Labels[0]] != "" || block.Labels[0] == azapiType) {
+				r := &resource{module: m, file: file, block: block}
+				resources, unit.Pods = append(resources, r), append(unit.Pods, r.pods()...)
+			}
+		}
+	}
+	unit.Edits = func() (edits []source.Edit, err error) {
+		for _, r := range resources {
+			splices, failure := r.splices()
+			edits, err = append(edits, source.Edit{File: r.file, Splices: splices}), cmp.Or(err, failure)
+		}
+		return edits, err
+	}
+	if m.err != nil {
+		return nil, []error{m.err}
+	}
+	return unit, nil
+}
+
+// neighbours reads the folder's own files that were not given. The tfvars files come in Terraform's order.
+func (given Module) neighbours() (others, varFiles []*source.File, lock *source.File, errs []error) {
+	if given.Files[0].Name == source.StdinName {
+		return nil, nil, nil, nil
+	}
+	folder := filepath.Dir(given.Files[0].Name)
+	isGiven := map[string]bool{}
+	for _, file := range given.Files {
+		isGiven[filepath.Base(file.Name)] = true
+	}
+	entries, _ := os.ReadDir(folder)
+	var automatic []*source.File
+	for _, entry := range entries {
+		name, plain := entry.Name(), strings.TrimSuffix(entry.Name(), ".json")
+		isVars := plain == "terraform.tfvars" || strings.HasSuffix(plain, ".auto.tfvars")
+		if isGiven[name] || (!isVars && name != ".terraform.lock.hcl" && filepath.Ext(name) != ".tf") {
+			continue
+		}
+		if info, err := os.Stat(filepath.Join(folder, name)); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		switch file, err := source.Open(filepath.Join(folder, name)); {
+		case err != nil && isVars:
+			errs = append(errs, err)
+		case err != nil:
+		case plain == "terraform.tfvars":
+			varFiles = append(varFiles, file)
+		case isVars:
+			automatic = append(automatic, file)
+		case name == ".terraform.lock.hcl":
+			lock = file
+		case slices.ContainsFunc([]string{"variable", "locals", "required_providers"}, func(word string) bool { return bytes.Contains(file.Text, []byte(word)) }) || isOverride(file):
+			others = append(others, file)
+		}
+	}
+	return others, append(varFiles, automatic...), lock, errs
+}
+
+func isOverride(file *source.File) bool {
+	return filepath.Base(file.Name) == "override.tf" || strings.HasSuffix(file.Name, "_override.tf")
+}
+
+func parseHCL(file *source.File) (*hclsyntax.Body, error) {
+	// The parser recurses. Counting brackets in strings too is near enough for a limit so high.
+	depth := 0
+	for i, c := range file.Text {
+		if c == '(' || c == '[' || c == '{' {
+			if depth++; depth > document.MaxDepth {
+				return nil, source.Errorf(file.Position(i), "the nesting is deeper than %d levels", document.MaxDepth)
+			}
+		} else if c == ')' || c == ']' || c == '}' {
+			depth = max(depth-1, 0)
+		}
+	}
+	parsed, diagnostics := hclsyntax.ParseConfig(file.Text, file.Name, hcl.InitialPos)
+	if diagnostics.HasErrors() {
+		return nil, located(file, diagnostics)
+	}
+	return parsed.Body.(*hclsyntax.Body), nil
+}
+
+func located(file *source.File, diagnostics hcl.Diagnostics) error {
+	first, at := diagnostics[0], source.Position{File: file.Name}
+	if first.Subject != nil {
+		at = position(*first.Subject)
+	}
+	err := &source.Error{Position: at, Message: "invalid HCL: " + first.Summary}
+	if filepath.Ext(file.Name) == ".tf" { // the detail may quote a tfvars file's secret
+		err.Hint = first.Detail
+	}
+	return err
+}
+
+func position(r hcl.Range) source.Position {
+	return source.Position{File: r.Filename, Line: r.Start.Line, Column: r.Start.Column}
+}
+
+func (m *module) declare(file *source.File, body *hclsyntax.Body) {
+	m.overridden = m.overridden || isOverride(file)
+	for _, block := range body.Blocks {
+		switch {
+		case block.Type == "variable" && len(block.Labels) == 1:
+			m.variables[block.Labels[0]] = block
+		case block.Type == "locals":
+			for name, attribute := range block.Body.Attributes {
+				m.locals[name] = attribute.AsHCLAttribute()
+			}
+		case block.Type == "terraform":
+			for _, inner := range block.Body.Blocks {
+				if required := inner.Body.Attributes[NameAzurerm]; inner.Type == "required_providers" && required != nil {
+					value := constant(required.Expr)
+					m.constraints = append(m.constraints, cmp.Or(known(get(value, "version")), known(value)))
+				}
+			}
+		}
+	}
+}
+
+// constant returns the parts of an expression that refer to nothing.
+func constant(expression hcl.Expression) *node {
+	value, _ := expression.Value(nil)
+	return fromValue(value)
+}
+
+func (m *module) assign(file *source.File) error {
+	var body hcl.Body
+	if filepath.Ext(file.Name) == ".json" {
+		parsed, diagnostics := hcljson.Parse(file.Text, file.Name)
+		if body = parsed.Body; diagnostics.HasErrors() {
+			return located(file, diagnostics)
+		}
+	} else if parsed, err := parseHCL(file); err != nil {
+		return err
+	} else {
+		body = parsed
+	}
+	attributes, diagnostics := body.JustAttributes()
+	if diagnostics.HasErrors() {
+		return located(file, diagnostics)
+	}
+	for name, attribute := range attributes {
+		m.assigned[name] = attribute
+	}
+	return nil
+}
+
+func lockedVersion(lock *source.File) string {
+	if lock == nil {
+		return ""
+	}
+	body, _ := parseHCL(lock)
+	for i := 0; body != nil && i < len(body.Blocks); i++ {
+		if block := body.Blocks[i]; len(block.Labels) == 1 && strings.HasSuffix(block.Labels[0], "/"+NameAzurerm) && block.Body.Attributes["version"] != nil {
+			return known(constant(block.Body.Attributes["version"].Expr))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,115 @@
+// Package azure finds the containers of Azure Container Apps in Terraform, in
+// plans, in ARM templates and in the az command's files, and writes probes back.
+//
+// Each of those is first evaluated into one kind of tree, whose nodes remember
+// where they came from. Probes are then read in one of two shapes: ARM's or azurerm's.
+package azure
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/probesmith/probesmith/probe"
+)
+
+// The names of the platforms.
+const (
+	NameARM     = "arm"
+	NameAzurerm = "azurerm"
+)
+
+// specFailureCeiling is what the ARM specification says. The service takes more.
+const specFailureCeiling = 10
+
+// ARM returns the table of the Container Apps API.
+func ARM() *probe.Platform {
+	settings := func(failures, successes int64) probe.Settings {
+		return probe.Settings{
+			InitialDelaySeconds:           probe.Setting{Max: 60},
+			PeriodSeconds:                 probe.Setting{Default: 10, Min: 1, Max: 240},
+			TimeoutSeconds:                probe.Setting{Default: 1, Min: 1, Max: 240},
+			SuccessThreshold:              probe.Setting{Default: 1, Min: 1, Max: successes},
+			FailureThreshold:              probe.Setting{Default: 3, Min: 1, Max: failures},
+			TerminationGracePeriodSeconds: probe.Setting{Max: 3600},
+		}
+	}
+	return &probe.Platform{
+		Name:     NameARM,
+		Defaults: probe.Defaults{Liveness: settings(30, 1), Readiness: settings(48, 10), Startup: settings(240, 1)},
+		Handlers: []probe.HandlerType{probe.HandlerHTTPGet, probe.HandlerTCPSocket},
+	}
+}
+
+// Release is a range of azurerm's versions that treat probes alike.
+type Release struct {
+	Name  string
+	since *version.Version
+	// failureCeiling, if set, holds for all three probes.
+	failureCeiling int64
+	// noDelay says that only liveness has initial_delay, and jobsDropDelay that a job's other probes take it and do not send it.
+	noDelay, jobsDropDelay bool
+}
+
+// Releases lists them, newest first.
+var Releases = []*Release{
+	{Name: "4.66 and later", since: version.Must(version.NewVersion("4.66"))},
+	{Name: "4.62 to 4.65", since: version.Must(version.NewVersion("4.62")), failureCeiling: 30},
+	{Name: "4.7 to 4.61", since: version.Must(version.NewVersion("4.7")), failureCeiling: 30, jobsDropDelay: true},
+	{Name: "before 4.7", since: version.Must(version.NewVersion("0")), failureCeiling: 10, noDelay: true},
+}
+
+// Platform returns the provider's table, for an app or a job.
+func (r *Release) Platform(job bool) *probe.Platform {
+	p := ARM()
+	p.Name = NameAzurerm
+	for _, k := range probe.Kinds() {
+		s := p.Defaults.For(k)
+		s.TerminationGracePeriodSeconds = probe.Setting{Unsupported: true}
+		if r.failureCeiling != 0 {
+			s.FailureThreshold.Max = r.failureCeiling
+		}
+		s.InitialDelaySeconds.Unsupported = k != probe.Liveness && (r.noDelay || (job && r.jobsDropDelay))
+	}
+	p.Defaults.Readiness.SuccessThreshold.Default = 3
+	if p.Defaults.Liveness.InitialDelaySeconds.Default = 1; r.noDelay {
+		p.Defaults.Liveness.InitialDelaySeconds.Min = 1
+	}
+	return p
+}
+
+// provider is the release in use, and how that is known.
+type provider struct {
+	*Release
+	note string
+}
+
+// chooseProvider goes by the locked version, and else by the newest that the constraints allow, as init would.
+func chooseProvider(locked string, constraints []string) provider {
+	release := func(v *version.Version, evidence string) provider {
+		for _, r := range Releases {
+			if v.GreaterThanOrEqual(r.since) {
+				return provider{r, "the limits are those of azurerm " + r.Name + ", going by " + evidence}
+			}
+		}
+		return provider{Release: Releases[len(Releases)-1]}
+	}
+	if v, err := version.NewVersion(locked); err == nil {
+		return release(v, "the lock file")
+	}
+	var all version.Constraints
+	for _, text := range constraints {
+		parsed, _ := version.NewConstraint(text)
+		all = append(all, parsed...)
+	}
+	for major := 5; major >= 3 && all != nil; major-- {
+		for minor := 120; minor >= 0; minor-- {
+			for patch := range 4 {
+				if v := version.Must(version.NewVersion(fmt.Sprintf("%d.%d.%d", major, minor, patch))); all.Check(v) {
+					return release(v, "the version constraint")
+				}
+			}
+		}
+	}
+	return provider{Releases[0], "assumed azurerm " + Releases[0].Name + ", since nothing shows the version"}
+}

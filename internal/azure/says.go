@@ -1,0 +1,78 @@
+package azure
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// The lint rules that only Container Apps can break.
+const (
+	RuleDuplicateProbe = "duplicate-probe"
+	RuleNotSent        = "setting-not-sent"
+	RuleAboveSpec      = "above-arm-spec"
+)
+
+// added describes the probes that Azure's documentation says it adds.
+var added = [...]string{
+	probe.Liveness:  "with timings that it does not state",
+	probe.Readiness: "with delay 3, period 5, timeout 5 and 48 failures",
+	probe.Startup:   "with delay 1, period 1, timeout 3 and 240 failures, which allows about 240 s",
+}
+
+// says is [model.Container.Says].
+func (s *site) says(k probe.Kind, p *probe.Resolved) (sentences []string) {
+	if p == nil {
+		if s.ingress != "" {
+			return []string{fmt.Sprintf("container %s declares no %s probe, so Azure probably adds a TCP one on %s, %s", s.container.Name, k, s.ingress, added[k])}
+		}
+		return nil
+	}
+	if len(s.probes[k]) > 1 && s.platform.Name == NameAzurerm && !isUnknown(s.probes[k][1]) {
+		return []string{"None of this applies: there are several such blocks, so the provider sends none."}
+	}
+	sentences = s.shape.says(p)
+	if _, written := p.Get(probe.FieldSuccessThreshold); k != probe.Readiness && (!written || s.platform.Name == NameAzurerm) {
+		sentences = append(sentences, "No success threshold is sent, so the portal shows it empty. Empty means 1.")
+	}
+	if schedule, known := p.Schedule(); k == probe.Startup && known && schedule.Period*schedule.Failures < 240 && schedule.Delay == 0 {
+		sentences = append(sentences, fmt.Sprintf("Declaring it cuts the time to start to about %d s, from the 240 s of the probe that Azure probably adds to an app with ingress.", schedule.Period*schedule.Failures))
+	}
+	return sentences
+}
+
+func (s *site) remarks() (findings []report.Finding) {
+	for _, k := range probe.Kinds() {
+		for _, f := range s.shape.remarks(s.probes[k], k) {
+			f.Container, f.Probe = s.container.Name, k.String()
+			if f.Position, f.Excerpt = s.Quote(k, f.Field, model.Key); f.Rule == RuleDuplicateProbe {
+				f.Position, f.Excerpt = s.text.quote(s.origins[s.probes[k][1]], model.Key)
+			}
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// vet is [model.Container.Vet].
+func (s *site) vet(k probe.Kind, f *report.Finding) bool {
+	if f.Field == string(probe.HandlerExec) || f.Field == string(probe.HandlerGRPC) {
+		f.Hint = "use httpGet or tcpSocket"
+	}
+	if f.Rule == "startup-adds-nothing" && s.ingress != "" {
+		f.Notes = append(f.Notes, "the one that Azure probably adds when there is none allows about 240 s")
+	}
+	if by := s.origins[s.at(k, f.Field)].by; by != "" && f.Field != "" {
+		f.Notes = append(f.Notes, "it is set by "+by)
+	}
+	s.shape.vet(f)
+	return !strings.HasPrefix(f.Rule, "exec-") // no command runs there at all
+}
+
+// several reports whether there are two probes for certain.
+func several(probes []*node) bool {
+	return len(probes) > 1 && !isUnknown(probes[0]) && !isUnknown(probes[1])
+}

@@ -1,0 +1,135 @@
+// Package convert restates probes for another platform, so that they behave the same there.
+package convert
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/probesmith/probesmith/internal/azure"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Target is a platform to convert to.
+type Target struct {
+	*probe.Platform
+	// Skeleton returns a file with the apps.
+	Skeleton func([]App) string
+}
+
+// Targets returns them all.
+func Targets() []Target {
+	return []Target{{probe.Kubernetes(), deployments}, {azure.ARM(), template}, {azure.Releases[0].Platform(false), terraform}}
+}
+
+// App is a workload as the target is to have it.
+type App struct {
+	Name       string
+	Containers []Container
+}
+
+// Container is one of its containers. Image may be empty.
+type Container struct {
+	probe.Container
+	Image string
+}
+
+// Pod converts a pod, and returns an error for each thing that cannot carry over. resolutions has one entry for each container.
+func (t Target) Pod(pod *model.Pod, resolutions []probe.Resolution) (app App, findings []report.Finding) {
+	app.Name = pod.Name
+	if pod.Remarks != nil {
+		findings = slices.DeleteFunc(pod.Remarks(), func(f report.Finding) bool { return f.Severity != probe.SeverityError })
+	}
+	for i, c := range pod.Containers {
+		if !c.Role.TakesProbes() {
+			continue
+		}
+		converted := Container{Image: c.Image, Container: probe.Container{Name: c.Name, Role: c.Role, HostNetwork: pod.Platform != nil && t.Name != "kubernetes"}}
+		for k, p := range resolutions[i].After {
+			if p == nil {
+				continue
+			}
+			var faults []probe.Diagnostic
+			converted.Probes[k], faults = t.probe(c, &converted.Container, p)
+			for j := range faults {
+				faults[j].Severity, faults[j].Container, faults[j].Kind = probe.SeverityError, c.Name, p.Kind
+				findings = append(findings, report.FromDiagnostic(&faults[j], pod.Workload, c.Position(p.Kind, faults[j].Path)))
+			}
+		}
+		app.Containers = append(app.Containers, converted)
+	}
+	return app, findings
+}
+
+func (t Target) probe(from *model.Container, to *probe.Container, p *probe.Resolved) (*probe.Written, []probe.Diagnostic) {
+	if faults := slices.DeleteFunc(p.Faults(), func(d probe.Diagnostic) bool { return !d.Rejected }); len(faults) > 0 {
+		return nil, faults
+	}
+	if len(p.Gaps) > 0 {
+		d := probe.Diagnostic{Code: probe.CodeUnresolvable, Path: p.Gaps[0].Path, Hint: "give a value in its place with --set"}
+		if d.Message = cmp.Or(d.Path, "the probe") + " is unknown, so it cannot be converted"; from.UnknownBy != nil {
+			d.Message += ": it is set by " + from.UnknownBy(p.Kind)
+		}
+		return nil, []probe.Diagnostic{d}
+	}
+	written := &probe.Written{Actions: slices.Clone(p.Actions)}
+	a := &written.Actions[0]
+	if number, named := from.PortNumber(a.Port.String()); named && a.Port.Type == intstr.String {
+		a.Port = new(intstr.FromInt32(number))
+	}
+	for _, f := range probe.NumberFields() {
+		value, has := p.Value(f)
+		_, given := p.Get(f)
+		if has && (given || value != t.Defaults.Setting(p.Kind, f).Default || t.always(p.Kind, f)) {
+			written.Timing = written.With(f, value)
+		}
+	}
+
+	trial := *to
+	trial.Probes[p.Kind] = written
+	faults := probe.Resolve(t.Platform, &trial).After[p.Kind].Faults()
+	if a.Protocol != nil && t.Name != "kubernetes" {
+		faults = append(faults, probe.Diagnostic{Code: probe.CodeInvalidValue, Field: probe.FieldProtocol, Path: "httpGet.protocol", Message: "Container Apps have no httpGet.protocol"})
+	}
+	for i := range faults {
+		d := &faults[i]
+		d.Message, d.Hint = "it cannot carry over to "+t.Name+": "+d.Message, cmp.Or(t.nearest(p, a, d.Field), d.Hint)
+	}
+	return written, faults
+}
+
+// always reports whether a value is written even if it is the default, because readers would expect another.
+func (t Target) always(k probe.Kind, f probe.Field) bool {
+	return t.Name != "kubernetes" && (f == probe.FieldSuccessThreshold || (t.Name == azure.NameAzurerm && k == probe.Liveness && f == probe.FieldInitialDelay))
+}
+
+// nearest offers the closest thing that the target can do, or nothing.
+func (t Target) nearest(p *probe.Resolved, a *probe.Action, f probe.Field) string {
+	set := func(path string, value int64) string { return fmt.Sprintf("--set %s.%s=%d", p.Kind, path, value) }
+	schedule, _ := p.Schedule()
+	switch limit := t.Defaults.Setting(p.Kind, f); {
+	case f == probe.FieldHandler && a.Port != nil:
+		return "the nearest is a TCP probe, which only shows that the port is open: " + set("tcpSocket.port", int64(a.Port.IntVal))
+	case f == probe.FieldHandler:
+		return fmt.Sprintf("the nearest is an HTTP endpoint that makes the same check, or --set %s.tcpSocket.port=PORT", p.Kind)
+	case f == probe.FieldProtocol:
+		return fmt.Sprintf("the nearest is HTTP/1.1: --set %s.httpGet.protocol=", p.Kind)
+	case f == probe.FieldGracePeriod:
+		return "the nearest is the grace period of the whole template; remove it from the probe"
+	case limit.Max == 0:
+		return ""
+	case f == probe.FieldFailureThreshold:
+		period := (schedule.Tolerance() + limit.Max - 2) / (limit.Max - 1)
+		return "the nearest is fewer attempts, further apart: " + set(string(probe.FieldPeriod), period) + " " + set(string(f), (schedule.Tolerance()+period-1)/period+1)
+	case f == probe.FieldInitialDelay && p.Kind == probe.Liveness:
+		return fmt.Sprintf("the nearest is a startup probe: %s --set startup.from=liveness --set startup.budgetSeconds=%d", set(string(f), 0), schedule.SafeStart())
+	case f == probe.FieldInitialDelay && p.Kind == probe.Startup:
+		return "the nearest is more attempts: " + set(string(f), limit.Max) + " " + set("budgetSeconds", schedule.SafeStart())
+	default:
+		return "the nearest is " + set(string(f), limit.Max)
+	}
+}

@@ -1,0 +1,152 @@
+package convert
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"github.com/probesmith/probesmith/internal/azure"
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/probeyaml"
+	"github.com/probesmith/probesmith/probe"
+)
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// names gives out names that all three platforms take, each once.
+type names map[string]bool
+
+func (taken names) take(wanted string, longest int) string {
+	base := strings.Trim(notInName.ReplaceAllString(strings.ToLower(wanted), "-"), "-")
+	if base == "" || base[0] < 'a' {
+		base = "app" + base
+	}
+	for i, suffix := 2, ""; ; i, suffix = i+1, fmt.Sprint("-", i) {
+		if name := strings.TrimRight(base[:min(len(base), longest-len(suffix))], "-") + suffix; !taken[name] {
+			taken[name] = true
+			return name
+		}
+	}
+}
+
+// The longest names that Container Apps take, and that Kubernetes does.
+const (
+	appNameLength       = 32
+	containerNameLength = 46
+	labelLength         = 63
+)
+
+// parse takes the fixed part of a skeleton, in YAML.
+func parse(format string, args ...any) *document.Draft {
+	n, err := document.ParseValue(fmt.Sprintf(format, args...))
+	if err != nil {
+		panic(err) // the texts are constants, and the arguments are plain names
+	}
+	return document.NewDraft(n)
+}
+
+func (c *Container) start(taken names, longest int) document.MapBuilder {
+	return document.NewMap(nil).Set("name", document.NewString(taken.take(c.Name, longest))).Set("image", document.NewString(cmp.Or(c.Image, "replace-me")))
+}
+
+func deployments(apps []App) string {
+	var documents []string
+	taken := names{}
+	for _, app := range apps {
+		skeleton := parse("apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: %[1]q\nspec:\n  selector:\n    matchLabels: {app: %[1]q}\n  template:\n    metadata:\n      labels: {app: %[1]q}", taken.take(app.Name, labelLength))
+		spec, containerNames := skeleton.Open(document.ParsePath("spec.template.spec")), names{}
+		for _, c := range app.Containers {
+			container, list := c.start(containerNames, labelLength), "containers"
+			if c.Role == probe.RoleSidecar {
+				container, list = container.Set("restartPolicy", document.NewString("Always")), "initContainers"
+			}
+			for k, written := range c.Probes {
+				if written != nil {
+					container.Set(probe.Kind(k).Key(), probeyaml.Write(nil, nil, written))
+				}
+			}
+			spec.Set(list, document.NewList(append(document.Items(document.Get(spec.Node, list)), container.Node)...))
+		}
+		documents = append(documents, document.YAML(skeleton.Root()))
+	}
+	return strings.Join(documents, "---\n")
+}
+
+func template(apps []App) string {
+	var resources []*document.Node
+	taken := names{}
+	for _, app := range apps {
+		var containers []*document.Node
+		containerNames := names{}
+		for _, c := range app.Containers {
+			var probes []*document.Node
+			for k, written := range c.Probes {
+				if written != nil {
+					probes = append(probes, azure.NewARMProbe(probe.Kind(k), written))
+				}
+			}
+			containers = append(containers, c.start(containerNames, containerNameLength).Set("probes", document.NewList(probes...)).Node)
+		}
+		resource := parse(`{type: Microsoft.App/containerApps, apiVersion: "2025-01-01", name: %q, location: "[resourceGroup().location]",
+			properties: {environmentId: "[parameters('environmentId')]"}}`, taken.take(app.Name, appNameLength))
+		resource.Open(document.ParsePath("properties.template")).Set("containers", azure.Escape(document.NewList(containers...)))
+		resources = append(resources, resource.Root())
+	}
+	root := parse(`{$schema: "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#", contentVersion: "1.0.0.0", parameters: {environmentId: {type: string}}}`).Open(nil)
+	var out bytes.Buffer
+	_ = json.Indent(&out, []byte(document.JSON(root.Set("resources", document.NewList(resources...)).Node)), "", "  ")
+	return out.String() + "\n"
+}
+
+const terraformHead = `terraform {
+required_providers {
+azurerm = {
+source = "registry.terraform.io/hashicorp/azurerm"
+version = ">= 4.66"
+}
+}
+}
+
+variable "resource_group_name" {
+type = string
+}
+
+variable "container_app_environment_id" {
+type = string
+}
+`
+
+const terraformResource = `
+resource "azurerm_container_app" %[1]q {
+name = %[1]q
+resource_group_name = var.resource_group_name
+container_app_environment_id = var.container_app_environment_id
+revision_mode = "Single"
+
+template {%[2]s}
+}
+`
+
+func terraform(apps []App) string {
+	text, taken := []byte(terraformHead), names{}
+	for _, app := range apps {
+		var containers []*document.Node
+		containerNames := names{}
+		for _, c := range app.Containers {
+			container := c.start(containerNames, containerNameLength).Set("cpu", parse("0.25").Root()).Set("memory", document.NewString("0.5Gi")).Node
+			for k, written := range c.Probes {
+				if written != nil {
+					container = azure.PutProviderProbe(container, probe.Kind(k), written)
+				}
+			}
+			containers = append(containers, container)
+		}
+		text = fmt.Appendf(text, terraformResource, taken.take(app.Name, appNameLength), azure.Body(document.NewMap(nil).Set("container", document.NewList(containers...)).Node))
+	}
+	return string(hclwrite.Format(text))
+}

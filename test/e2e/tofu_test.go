@@ -1,0 +1,52 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/probesmith/probesmith/internal/testkit"
+)
+
+// validate runs the real provider on a file, and returns what it says.
+func validate(t *testing.T, text string) testkit.Outcome {
+	tofu, err := exec.LookPath("tofu")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("TF_CLI_CONFIG_FILE", os.DevNull)
+	in := "-chdir=" + filepath.Dir(testkit.Write(t, t.TempDir()+"/main.tf", text))
+	testkit.Run(t, "", tofu, in, "fmt", "-check")
+	testkit.Run(t, "", tofu, in, "init", "-backend=false", "-plugin-dir="+filepath.Join(tofu, "..", "..", "plugins"))
+	return testkit.Try(t, "", tofu, in, "validate", "-no-color")
+}
+
+func TestTheProviderTakesWhatPatchAndConvertWrite(t *testing.T) {
+	example := testkit.Root("examples", "5-container-apps")
+	_, patched, _ := strings.Cut(testkit.Run(t, "", "probesmith", "patch", "-p", example+"/policy.yaml", example+"/main.tf"), "\nvariable")
+	text := ""
+	for i := range 40 {
+		converted := testkit.Run(t, rapid.Custom(testkit.PortablePod).Example(i), "probesmith", "convert", "--to", "azurerm")
+		policy := testkit.Write(t, t.TempDir()+"/p.json", rapid.Custom(testkit.PortablePolicy).Example(i))
+		for j, file := range []string{converted, testkit.Try(t, converted, "probesmith", "patch", "--allow-unmatched", "-p", policy).Stdout} {
+			if head, resource, found := strings.Cut(file, `resource "azurerm_container_app" "app"`); found {
+				if text == "" {
+					text = head + "variable" + patched
+				}
+				text += fmt.Sprintf("\nresource \"azurerm_container_app\" \"app%d-%d\"%s", i, j, resource)
+			}
+		}
+	}
+	if out := validate(t, text); out.Code != 0 || strings.Count(text, "\nresource ") < 70 {
+		t.Errorf("%s%s\n%s", out.Stdout, out.Stderr, text)
+	}
+	// The provider does look: it refuses what lint does.
+	testkit.Contains(t, validate(t, "terraform"+strings.Replace(text[len("terraform"):strings.Index(text, "\nresource \"azurerm_container_app\" \"app0")], "= 31", "= 241", 1)).Stderr, "(1 - 240)")
+}
