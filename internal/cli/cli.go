@@ -42,14 +42,15 @@ func Main(ctx context.Context, args []string, streams Streams) int {
 		Long: `probesmith overrides, explains, checks and tests the liveness, readiness and
 startup probes of containers that you did not write.
 
-Exit codes: 0 fine; 1 findings, or a change was refused; 2 bad usage, a bad
-policy, or input that cannot be read.`,
+Exit codes: 0 fine; 1 findings, a failed probe, or a change was refused; 2 bad
+usage, a bad policy, or input that cannot be read.`,
 		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("probesmith {{.Version}}\n")
-	root.AddCommand(newPatchCommand(streams), newExplainCommand(streams), newLintCommand(streams), newDriftCommand(streams), newConvertCommand(streams), newRolloutCommand(streams))
+	root.AddCommand(newPatchCommand(streams), newExplainCommand(streams), newLintCommand(streams), newDriftCommand(streams),
+		newConvertCommand(streams), newTryCommand(streams), newTuneCommand(streams), newRolloutCommand(streams))
 	root.SetArgs(args)
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)

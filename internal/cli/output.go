@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/probesmith/probesmith/internal/azure"
 	"github.com/probesmith/probesmith/internal/document"
@@ -76,7 +73,7 @@ func writeDiffs(w io.Writer, edits []source.Edit) error {
 
 // replaceFiles holds off signals, so that an interrupt leaves all files changed or none.
 func replaceFiles(ctx context.Context, edits []source.Edit) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := interruptible(ctx)
 	defer stop()
 	return source.Replace(ctx, edits)
 }

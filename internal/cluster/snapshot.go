@@ -147,15 +147,10 @@ type item struct {
 
 // podStatus is what is kept of a pod's status.
 type podStatus struct {
-	Phase      string         `json:"phase,omitempty"`
-	Conditions []podCondition `json:"conditions,omitempty"`
-	Containers []restarts     `json:"containerStatuses,omitempty"`
-	Init       []restarts     `json:"initContainerStatuses,omitempty"`
-}
-
-type podCondition struct {
-	Type   string `json:"type"`
-	Status string `json:"status"`
+	Phase      string     `json:"phase,omitempty"`
+	Address    string     `json:"podIP,omitempty"`
+	Containers []restarts `json:"containerStatuses,omitempty"`
+	Init       []restarts `json:"initContainerStatuses,omitempty"`
 }
 
 type restarts struct {

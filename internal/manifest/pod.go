@@ -66,6 +66,9 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 			Trace:  text(p.Metadata, "annotations", admission.TraceAnnotation),
 			Ending: admission.Ending(phase, text(p.Metadata, "deletionTimestamp") != "", text(p.Metadata, "annotations", corev1.MirrorPodAnnotationKey) != ""),
 		}
+		if phase == corev1.PodRunning && text(p.Metadata, "deletionTimestamp") == "" {
+			pod.State.Address = text(o.Node, "status", "podIP")
+		}
 	}
 	shared := probe.Container{
 		Lock:         probe.Lock(text(p.Metadata, "annotations", probe.LockAnnotation)),

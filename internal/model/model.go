@@ -52,6 +52,8 @@ type Pod struct {
 type State struct {
 	// Trace is the annotation that the webhook has left.
 	Trace string
+	// Address is its IP while it runs, and is otherwise empty.
+	Address string
 	// Ending says that the pod has ended, is being deleted, or only mirrors a kubelet's own.
 	Ending bool
 }

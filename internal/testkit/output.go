@@ -25,6 +25,10 @@ type (
 		Workload                                                     Workload
 	}
 
+	// Trials is the output of try.
+	Trials struct {
+		Results []struct{ Container, Probe, Outcome, Message string }
+	}
 	// Explanation is the output of explain.
 	Explanation struct{ Probes []Explained }
 

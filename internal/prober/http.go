@@ -1,0 +1,135 @@
+package prober
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+const (
+	longestBody   = 10 << 10
+	mostRedirects = 10
+)
+
+var (
+	errRedirects = errors.New("stopped after 10 redirects")
+	loginPage    = regexp.MustCompile(`(?i)log_?[io]n|sign_?-?in|auth|sso`)
+)
+
+func (a *attempt) request(ctx context.Context) (*http.Request, error) {
+	target, err := url.Parse(*a.Action.Path)
+	if err != nil {
+		target = &url.URL{Path: *a.Action.Path}
+	}
+	target.Scheme, target.Host = strings.ToLower(*a.Action.Scheme), a.address()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, header := range a.Action.Headers {
+		request.Header.Add(header.Name, header.Value)
+	}
+	for name, value := range map[string]string{"User-Agent": userAgent, "Accept": "*/*"} {
+		if request.Header[name] == nil {
+			request.Header.Set(name, value)
+		}
+	}
+	if request.Header.Get("Accept") == "" {
+		request.Header.Del("Accept")
+	}
+	request.Host = request.Header.Get("Host")
+	return request, nil
+}
+
+func (a *attempt) http(ctx context.Context) Result {
+	request, err := a.request(ctx)
+	if err != nil {
+		return Result{Outcome: Errored, Message: a.quoted(err.Error())}
+	}
+	transport := &http.Transport{
+		DialContext:       func(ctx context.Context, _, address string) (net.Conn, error) { return a.dialPort(ctx, address) },
+		TLSClientConfig:   &tls.Config{InsecureSkipVerify: true}, //nolint:gosec // the kubelet checks no certificate
+		DisableKeepAlives: true, DisableCompression: true, ForceAttemptHTTP2: true,
+	}
+	if a.Action.Protocol != nil && *a.Action.Protocol == "HTTP2" {
+		transport.Protocols = new(http.Protocols)
+		transport.Protocols.SetUnencryptedHTTP2(true)
+	}
+	defer transport.CloseIdleConnections()
+	client := http.Client{Transport: transport, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+		if next.URL.Hostname() != earlier[0].URL.Hostname() {
+			return http.ErrUseLastResponse
+		} else if len(earlier) >= mostRedirects {
+			return errRedirects
+		}
+		return nil
+	}}
+	response, err := client.Do(request)
+	if err != nil {
+		return a.httpError(ctx, errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, longestBody))
+	if err != nil && len(body) < longestBody {
+		return Result{Outcome: Errored, Message: a.saying(fmt.Sprintf("status %d came, but its body broke off", response.StatusCode), err.Error()), Hint: "make the endpoint send a short answer at once"}
+	}
+	return a.judge(response, string(body))
+}
+
+func (a *attempt) httpError(ctx context.Context, err error) Result {
+	result := a.unanswered(ctx, err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	switch text := err.Error(); {
+	case notTLS || errors.Is(err, http.ErrSchemeMismatch):
+		result.Message, result.Hint = "the probe speaks TLS, and the port does not", "set scheme: HTTP"
+	case errors.Is(err, errRedirects):
+		result.Hint = "the redirects go round in a loop; probe the path that they should end at"
+	case strings.Contains(text, "invalid header field value"):
+		result.Hint = "a header's value has a line break or a control character; remove it"
+	case strings.Contains(text, "certificate required") || strings.Contains(text, "bad certificate"):
+		result.Hint = "the server wants a client certificate, and the kubelet has none; use tcpSocket, or a port without one"
+	case strings.Contains(text, "malformed HTTP") || errors.Is(err, io.EOF) || strings.Contains(text, "connection reset"):
+		result.Hint = "the port does not answer plain HTTP; if it speaks TLS set scheme: HTTPS, and if gRPC use a grpc probe"
+	}
+	return result
+}
+
+func (a *attempt) judge(response *http.Response, body string) Result {
+	status, redirected := response.StatusCode, response.Request.Response != nil
+	result := Result{Outcome: Failure, Message: fmt.Sprintf("status %d", status)}
+	if redirected {
+		result.Message += ", after a redirect to " + a.quoted(response.Request.URL.EscapedPath())
+	}
+	switch {
+	case status >= 200 && status < 300:
+		if result.Outcome = Success; redirected && loginPage.MatchString(response.Request.URL.Path) {
+			result.Hint = "that looks like a login page, which passes whether or not the program is healthy; probe a path that needs no login"
+		}
+		return result
+	case status >= 300 && status < 400:
+		result.Outcome, result.Hint = Warning, "it passes whatever is at the other end, which is often a login page; probe a path that answers 200 itself"
+		if location, err := response.Location(); err == nil {
+			result.Message += ", a redirect to " + a.quoted(location.Host+location.EscapedPath()) + ", which is not followed"
+		}
+		return result
+	case status == http.StatusBadRequest && strings.Contains(body, "HTTPS"):
+		result.Hint = "the port speaks TLS; set scheme: HTTPS"
+	case status == http.StatusBadRequest || status == http.StatusMisdirectedRequest:
+		result.Hint = "the server may check the Host header, which is the pod's address; set one in httpHeaders"
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		result.Hint = "the kubelet has no credentials; open that path to it"
+	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
+		result.Hint = "the server has no GET at that path, or serves it only for another Host; check path and port"
+	case status >= http.StatusInternalServerError:
+		result.Hint = "the program says that it is unhealthy; see its logs"
+	}
+	result.Message = a.saying(result.Message, body)
+	return result
+}

@@ -1,0 +1,249 @@
+// Package prober runs a probe as the kubelet would. It trusts nothing in the
+// probe: a [Target] alone decides where connections go and whether commands run.
+package prober
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/probesmith/probesmith/internal/secret"
+	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// Outcome is how an attempt ends.
+type Outcome string
+
+// The outcomes.
+const (
+	Success Outcome = "success"
+	// Warning passes, with an event.
+	Warning Outcome = "warning"
+	Failure Outcome = "failure"
+	// Errored is an attempt that the kubelet would discard.
+	Errored Outcome = "error"
+	Skipped Outcome = "skipped"
+)
+
+// Passes reports whether the kubelet counts it as a success.
+func (o Outcome) Passes() bool { return o == Success || o == Warning }
+
+// Result is one attempt. Its texts are safe for a terminal, and hold no header's value.
+type Result struct {
+	Outcome Outcome
+	Message string
+	// Hint gives the likely cause and the fix, and may be empty.
+	Hint string
+	Took time.Duration
+	// Err is set, and the outcome is Skipped, if the target could not be used at all.
+	Err error
+}
+
+// userAgent is that of the kubelet that the tests compare with.
+const userAgent = "kube-probe/1.34"
+
+// Dial connects to one of the container's ports.
+type Dial func(ctx context.Context, port int) (net.Conn, error)
+
+// Target is a running container.
+type Target struct {
+	// Host stands for the pod's address in requests.
+	Host string
+	// Open readies one attempt, outside its time. release is called after it.
+	Open func(ctx context.Context) (dial Dial, release func(), err error)
+	// Exec runs a command and returns its exit code, or an error if it could not be started. If it is nil, exec probes are skipped.
+	Exec func(ctx context.Context, command, environment []string) (code int, output string, err error)
+}
+
+// ErrUnusable is wrapped by an error of [Target.Exec] that says nothing about the probe, such as a missing right.
+var ErrUnusable = errors.New("the pod cannot be reached")
+
+// Probe is one that is ready to run.
+type Probe struct {
+	Target    *Target
+	Container *probe.Container
+	*probe.Resolved
+}
+
+// Timeout returns the probe's own, or zero if that is unknown.
+func (p *Probe) Timeout() time.Duration {
+	seconds, _ := p.Value(probe.FieldTimeout)
+	return time.Duration(seconds) * time.Second
+}
+
+// Port returns the number of the port that it connects to, or 0.
+func (p *Probe) Port() int {
+	if len(p.Actions) != 1 || p.Actions[0].Port == nil {
+		return 0
+	} else if port := p.Actions[0].Port; port.Type == intstr.Int {
+		return int(port.IntVal)
+	}
+	number, _ := p.Container.PortNumber(p.Actions[0].Port.StrVal)
+	return int(number)
+}
+
+// Obstacle returns the result of every attempt if there is no use in making one.
+func (p *Probe) Obstacle() (Result, bool) {
+	for _, d := range p.Faults() {
+		switch {
+		case d.Lack:
+			return Result{Outcome: Skipped, Message: d.Message}, true
+		case d.Rejected:
+			return Result{Outcome: Errored, Message: term.Safe("the platform would refuse it: " + d.Message), Hint: term.Safe(d.Hint)}, true
+		case d.Code == probe.CodePortNameUnresolved:
+			return Result{Outcome: Errored, Message: term.Safe(d.Message), Hint: term.Safe(d.Hint)}, true
+		}
+	}
+	switch {
+	case p.Unknown(probe.FieldHandler) || p.Timeout() == 0:
+		return Result{Outcome: Skipped, Message: "its handler or its timeout is unknown", Hint: "give it with --set"}, true
+	case p.Actions[0].Type == probe.HandlerExec && p.Target.Exec == nil:
+		return Result{Outcome: Skipped, Message: "an exec probe runs a command from the manifest", Hint: "read it with explain, and then give --exec"}, true
+	case p.Actions[0].Type != probe.HandlerExec && p.Port() == 0:
+		return Result{Outcome: Skipped, Message: "its port is filled in later", Hint: "give it with --set"}, true
+	}
+	return Result{}, false
+}
+
+// Run makes one attempt.
+func (p *Probe) Run(ctx context.Context, timeout time.Duration) Result {
+	if result, blocked := p.Obstacle(); blocked {
+		return result
+	}
+	a := attempt{Probe: p, Action: p.EffectiveActions()[0], timeout: timeout}
+	if a.Action.Type != probe.HandlerExec {
+		dial, release, err := p.Target.Open(ctx)
+		if err != nil {
+			return Result{Outcome: Skipped, Message: ErrUnusable.Error(), Err: err}
+		}
+		defer release()
+		a.dial = dial
+	}
+	start := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	result := map[probe.HandlerType]func(context.Context) Result{
+		probe.HandlerExec: a.exec, probe.HandlerHTTPGet: a.http, probe.HandlerTCPSocket: a.tcp, probe.HandlerGRPC: a.grpc,
+	}[a.Action.Type](ctx)
+	if a.Action.Host != nil {
+		result.Message += fmt.Sprintf(" (from %s; the kubelet would connect to %q)", p.Target.Host, *a.Action.Host)
+	}
+	result.Took, result.Message, result.Hint = time.Since(start), term.Safe(result.Message), term.Safe(result.Hint)
+	return result
+}
+
+type attempt struct {
+	*Probe
+	Action  probe.Action
+	dial    Dial
+	timeout time.Duration
+}
+
+// address is where the kubelet would connect.
+func (a *attempt) address() string {
+	host := a.Target.Host
+	if a.Action.Host != nil {
+		host = *a.Action.Host
+	}
+	return net.JoinHostPort(host, strconv.Itoa(a.Port()))
+}
+
+// dialPort takes only the port from an address.
+func (a *attempt) dialPort(ctx context.Context, address string) (net.Conn, error) {
+	port, err := strconv.Atoi(address[strings.LastIndex(address, ":")+1:])
+	if err != nil {
+		return nil, err
+	}
+	return a.dial(ctx, port)
+}
+
+// Confirmer is a connection that learns only later whether the other end was there, as through a port-forward.
+type Confirmer interface {
+	Confirm(ctx context.Context) error
+}
+
+func (a *attempt) tcp(ctx context.Context) Result {
+	connection, err := a.dial(ctx, a.Port())
+	if err == nil {
+		defer connection.Close()
+		if forwarded, ok := connection.(Confirmer); ok {
+			err = forwarded.Confirm(ctx)
+		}
+	}
+	if err != nil {
+		return a.unanswered(ctx, err)
+	}
+	return Result{Outcome: Success, Message: fmt.Sprintf("port %d is open", a.Port())}
+}
+
+// unanswered explains a failure that any kind of connection can have.
+func (a *attempt) unanswered(ctx context.Context, err error) Result {
+	deadline, _ := ctx.Deadline()
+	switch {
+	case errors.Is(err, syscall.ECONNREFUSED) || strings.Contains(err.Error(), "refused"):
+		return Result{Outcome: Failure, Message: fmt.Sprintf("the connection to port %d was refused", a.Port()),
+			Hint: "nothing listens there yet, or the port is wrong; if it is published under another number, map it with --port"}
+	case !time.Now().Before(deadline):
+		return Result{Outcome: Failure, Message: fmt.Sprintf("timed out: no answer in %v", a.timeout), Hint: "raise timeoutSeconds, or make the check cheaper; tune measures what it needs"}
+	}
+	return Result{Outcome: Failure, Message: a.quoted(err.Error())}
+}
+
+// quoted returns the start of what a server has said, on one line. A server may echo a header.
+func (a *attempt) quoted(text string) string {
+	var secrets []string
+	for _, header := range a.Action.Headers {
+		if !secret.IsHarmless(header.Name) {
+			secrets = slices.Concat(secrets, []string{header.Value}, strings.Fields(header.Value))
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	for _, value := range secrets {
+		if value != "" {
+			text = strings.ReplaceAll(text, value, "***")
+		}
+	}
+	const longest = 200
+	runes := []rune(strings.Join(strings.Fields(secret.InText(text)), " "))
+	if len(runes) > longest {
+		runes = append(runes[:longest], '…')
+	}
+	return string(runes)
+}
+
+// saying appends what a server has said, if anything.
+func (a *attempt) saying(message, said string) string {
+	if said = a.quoted(said); said != "" {
+		return message + ": " + said
+	}
+	return message
+}
+
+// Next says what the kubelet would do after attempts that end so, or nothing.
+func (p *Probe) Next(outcome Outcome) string {
+	failures, _ := p.Value(probe.FieldFailureThreshold)
+	switch {
+	case outcome == Skipped || slices.ContainsFunc(p.Faults(), func(d probe.Diagnostic) bool { return d.Rejected }):
+		return ""
+	case outcome == Errored:
+		return "The kubelet discards an attempt that errors, so it never restarts anything" + [...]string{
+			probe.Liveness: ".", probe.Readiness: ", and the pod never turns ready.", probe.Startup: ", and the other probes never begin.",
+		}[p.Kind]
+	case outcome == Failure && p.Kind == probe.Readiness:
+		return fmt.Sprintf("After %d in a row the pod gets no traffic. Nothing is restarted.", failures)
+	case outcome == Failure:
+		return fmt.Sprintf("After %d in a row the kubelet restarts the container.", failures)
+	case outcome == Warning:
+		return "The kubelet counts it as a success, and records a ProbeWarning event."
+	}
+	return ""
+}
