@@ -8,13 +8,14 @@ LDFLAGS := -s -w -X github.com/probesmith/probesmith/internal/version.release=$(
 TOOLS := $(CURDIR)/.tools
 PINS_lint := golangci-lint=2.12.2
 PINS_tofu := opentofu=1.11.5 terraform-provider-azurerm=4.74.0
-PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 $(PINS_tofu)
+PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 kustomize=5.8.1 $(PINS_tofu)
+PINS_dist := kubernetes-helm=4.2.0
 PINS_bench := go-yq=4.53.2 $(PINS_tofu)
 LAB_PACKAGES := containerd runc containernetworking-plugins busybox-static iproute2 openssl procps
 CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
 E2E_PATH := PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$$PATH"
 
-.PHONY: build image test lint e2e bench generate fuzz clean
+.PHONY: build image dist test lint e2e bench generate fuzz clean
 
 build: ## Build bin/probesmith
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith
@@ -23,6 +24,10 @@ IMAGE ?= localhost/probesmith-controller:0.1.0
 image: ## Build the controller's image, as the OCI archive bin/image.tar
 	GOOS=linux go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith-controller
 	go run ./hack/image $(IMAGE) bin/image.tar $$(go env GOARCH)=bin/probesmith-controller
+
+PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
+dist: tools-dist ## Write the files of a release into dist/
+	PATH="$(TOOLS)/dist/bin:$$PATH" hack/dist '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)
 
 test: ## Run the tests that need only Go
 	go test ./...
@@ -50,7 +55,7 @@ $(CONTROLLER_GEN):
 generate: $(CONTROLLER_GEN) ## Rewrite the generated files
 	$(CONTROLLER_GEN) object paths='./probe;./api/...;./examples/operator/api'
 	$(CONTROLLER_GEN) crd paths=./api/... output:crd:dir=$(TOOLS)/crds
-	go run ./hack/crdgen $(TOOLS)/crds/*.yaml > charts/probesmith/templates/crds.yaml
+	go run ./hack/crdgen -json-schema docs/policy.schema.json $(TOOLS)/crds/*.yaml > charts/probesmith/templates/crds.yaml
 	$(CONTROLLER_GEN) crd paths=./examples/operator/api output:crd:dir=examples/operator/config
 	UPDATE=1 PROBESMITH_UPDATE=1 go test -count=1 -run Generated ./internal/lint ./internal/azure ./examples/...
 

@@ -112,6 +112,11 @@ func (m *merger) applyBudget() {
 			return
 		}
 		period = ceilDiv(seconds, ceiling-1)
+		if longest := m.platform.Defaults.Setting(m.Kind, FieldPeriod).ceiling(FieldPeriod); period > longest {
+			m.refuse(source, FieldFailureThreshold,
+				fmt.Sprintf("a budget of %d s is more than the %d s that the platform's limits allow", budget.value, budget.value-seconds+longest*(ceiling-1)), "lower it")
+			return
+		}
 		m.meetBudget(FieldPeriod, period, source)
 	}
 	m.meetBudget(FieldFailureThreshold, ceilDiv(seconds, period)+1, source)

@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"runtime"
 
 	"github.com/probesmith/probesmith/internal/cli"
@@ -16,7 +17,7 @@ const ballastBytes = 16 << 20
 
 func main() {
 	ballast := make([]byte, ballastBytes)
-	code := cli.Main(context.Background(), os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+	code := cli.Main(context.Background(), os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Program: filepath.Base(os.Args[0])})
 	runtime.KeepAlive(ballast)
 	os.Exit(code)
 }

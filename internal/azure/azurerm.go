@@ -125,6 +125,8 @@ func (s providerShape) read(n *node, k probe.Kind) *probe.Written {
 	default:
 		if bad.Field = probe.FieldHandler; isUnknown(transport) {
 			bad.Code, bad.Message = "", ""
+		} else if transport == nil {
+			bad.Message = "transport is missing, and must be TCP, HTTP or HTTPS"
 		}
 	}
 	if bad.Field != "" || (upper != document.Text(transport) && k != probe.Readiness) {

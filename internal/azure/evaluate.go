@@ -190,6 +190,8 @@ func (m *module) lookUp(root, name string, at hcl.Range) cty.Value {
 func (m *module) definition(root, name string) *hcl.Attribute {
 	declared := m.variables[name]
 	switch {
+	case m.unseen[root+"."+name] != "":
+		return nil
 	case root == "local":
 		return m.locals[name]
 	case root != "var" || declared == nil:
@@ -233,13 +235,14 @@ func (m *module) converted(variable *hclsyntax.Block, value cty.Value) cty.Value
 
 // describe names an expression by the first variable or local that it refers to, and never by its text.
 func (m *module) describe(expression hcl.Expression) string {
-	line := func(r hcl.Range) string { return r.Filename + ":" + strconv.Itoa(r.Start.Line) }
 	for _, reference := range expression.Variables() {
 		root, name := referent(reference)
 		if definition := m.definition(root, name); root == "var" && m.isSensitive(name) {
 			return "the sensitive var." + name + " at " + line(m.variables[name].TypeRange)
 		} else if definition != nil {
 			return root + "." + name + " at " + line(definition.Range)
+		} else if by := m.unseen[root+"."+name]; by != "" {
+			return root + "." + name + ", from " + by + ", which only a plan shows"
 		} else if root == "var" {
 			return "var." + name + ", which has no value here"
 		}

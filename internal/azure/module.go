@@ -1,12 +1,10 @@
 package azure
 
 import (
-	"bytes"
 	"cmp"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -20,28 +18,18 @@ import (
 	"github.com/probesmith/probesmith/internal/source"
 )
 
-var startsAsHCL = regexp.MustCompile(`\A(?s:\s|(?:#|//)[^\n]*\n|/\*.*?\*/)*(?:(?:resource|variable|provider|data|module|output)\s+"|(?:terraform|locals)\s*\{)`)
-
-// IsTerraform goes by a file's name, and for standard input by how it starts.
-func IsTerraform(file *source.File) bool {
-	return strings.EqualFold(filepath.Ext(file.Name), ".tf") || (file.Name == source.StdinName && startsAsHCL.Match(file.Text[:min(len(file.Text), 1<<14)]))
-}
-
-// Module is the given Terraform files of one folder.
-type Module struct {
-	Files []*source.File
-	// VarFiles are applied after the folder's own.
-	VarFiles []*source.File
-}
+func line(r hcl.Range) string { return r.Filename + ":" + strconv.Itoa(r.Start.Line) }
 
 // module is a parsed one.
 type module struct {
 	// variables holds the blocks that declare them, and assigned the last value that a tfvars file gives each.
 	variables        map[string]*hclsyntax.Block
 	assigned, locals map[string]*hcl.Attribute
-	constraints      []string
-	overridden       bool
-	provider         provider
+	// unseen holds, by "var.name" or "local.name", what gives it a value that is not worked out here.
+	unseen      map[string]string
+	constraints []string
+	overridden  bool
+	provider    provider
 
 	// values caches by "var.name" or "local.name". One that is being worked out is cty.NilVal.
 	values map[string]cty.Value
@@ -50,8 +38,11 @@ type module struct {
 }
 
 // Read returns the apps in the files. The folder's other files are read for their variables, locals and versions.
-func (given Module) Read() (*model.Unit, []error) {
-	m := &module{variables: map[string]*hclsyntax.Block{}, assigned: map[string]*hcl.Attribute{}, locals: map[string]*hcl.Attribute{}, values: map[string]cty.Value{}}
+func (given *Module) Read() (*model.Unit, []error) {
+	m := &module{
+		variables: map[string]*hclsyntax.Block{}, assigned: map[string]*hcl.Attribute{}, locals: map[string]*hcl.Attribute{},
+		values: map[string]cty.Value{}, unseen: map[string]string{},
+	}
 	others, varFiles, lock, errs := given.neighbours()
 	files := slices.Concat(others, given.Files)
 	bodies, failures := make([]*hclsyntax.Body, len(files)), make([]error, len(files))
@@ -63,7 +54,10 @@ func (given Module) Read() (*model.Unit, []error) {
 			errs = append(errs, failures[i])
 		}
 	}
-	for _, file := range slices.Concat(varFiles, given.VarFiles) {
+	if varFiles = append(varFiles, given.VarFiles...); given.callers != nil {
+		varFiles, lock = nil, cmp.Or(given.inherit(m), lock)
+	}
+	for _, file := range varFiles {
 		if err := m.assign(file); err != nil {
 			errs = append(errs, err)
 		}
@@ -77,7 +71,7 @@ func (given Module) Read() (*model.Unit, []error) {
 	var resources []*resource
 	for i, file := range given.Files {
 		for _, block := range bodies[len(others)+i].Blocks {
-			if block.Type == "resource" && len(block.Labels) == 2 && (providerKinds[block.Labels[0]] != "" || block.Labels[0] == azapiType) {
+			if block.Type == "resource" && !isOverride(file) && len(block.Labels) == 2 && (providerKinds[block.Labels[0]] != "" || block.Labels[0] == azapiType) {
 				r := &resource{module: m, file: file, block: block}
 				resources, unit.Pods = append(resources, r), append(unit.Pods, r.pods()...)
 			}
@@ -94,48 +88,6 @@ func (given Module) Read() (*model.Unit, []error) {
 		return nil, []error{m.err}
 	}
 	return unit, nil
-}
-
-// neighbours reads the folder's own files that were not given. The tfvars files come in Terraform's order.
-func (given Module) neighbours() (others, varFiles []*source.File, lock *source.File, errs []error) {
-	if given.Files[0].Name == source.StdinName {
-		return nil, nil, nil, nil
-	}
-	folder := filepath.Dir(given.Files[0].Name)
-	isGiven := map[string]bool{}
-	for _, file := range given.Files {
-		isGiven[filepath.Base(file.Name)] = true
-	}
-	entries, _ := os.ReadDir(folder)
-	var automatic []*source.File
-	for _, entry := range entries {
-		name, plain := entry.Name(), strings.TrimSuffix(entry.Name(), ".json")
-		isVars := plain == "terraform.tfvars" || strings.HasSuffix(plain, ".auto.tfvars")
-		if isGiven[name] || (!isVars && name != ".terraform.lock.hcl" && filepath.Ext(name) != ".tf") {
-			continue
-		}
-		if info, err := os.Stat(filepath.Join(folder, name)); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		switch file, err := source.Open(filepath.Join(folder, name)); {
-		case err != nil && isVars:
-			errs = append(errs, err)
-		case err != nil:
-		case plain == "terraform.tfvars":
-			varFiles = append(varFiles, file)
-		case isVars:
-			automatic = append(automatic, file)
-		case name == ".terraform.lock.hcl":
-			lock = file
-		case slices.ContainsFunc([]string{"variable", "locals", "required_providers"}, func(word string) bool { return bytes.Contains(file.Text, []byte(word)) }) || isOverride(file):
-			others = append(others, file)
-		}
-	}
-	return others, append(varFiles, automatic...), lock, errs
-}
-
-func isOverride(file *source.File) bool {
-	return filepath.Base(file.Name) == "override.tf" || strings.HasSuffix(file.Name, "_override.tf")
 }
 
 func parseHCL(file *source.File) (*hclsyntax.Body, error) {
@@ -178,10 +130,17 @@ func (m *module) declare(file *source.File, body *hclsyntax.Body) {
 	for _, block := range body.Blocks {
 		switch {
 		case block.Type == "variable" && len(block.Labels) == 1:
-			m.variables[block.Labels[0]] = block
+			// Any declaration may be the one that makes it sensitive.
+			if name := block.Labels[0]; isOverride(file) || m.variables[name] != nil {
+				m.unseen["var."+name] = "another declaration at " + line(block.TypeRange)
+			} else {
+				m.variables[name] = block
+			}
 		case block.Type == "locals":
 			for name, attribute := range block.Body.Attributes {
-				m.locals[name] = attribute.AsHCLAttribute()
+				if m.locals[name] = attribute.AsHCLAttribute(); isOverride(file) {
+					m.unseen["local."+name] = "the override at " + line(attribute.NameRange)
+				}
 			}
 		case block.Type == "terraform":
 			for _, inner := range block.Body.Blocks {

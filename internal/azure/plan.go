@@ -46,7 +46,7 @@ func (d *documentText) planModule(module *node, changes map[string]*node, p prov
 		if body := get(values, "body"); typeName == azapiType {
 			values = document.NewMap(values).Set("body", decoded(body)).Node
 		}
-		values = d.adopt(values, origin{by: "the configuration of " + address, written: document.Place{Value: resource}})
+		values = d.adopt(values, origin{by: "the configuration of " + address + " (this is only its plan)", written: document.Place{Value: resource}})
 		a := &app{origins: d.origins, text: d, resource: policy.Workload{Kind: typeName, Name: address}}
 		workload := policy.Workload{Kind: kind, Name: cmp.Or(known(get(values, "name")), address)}
 		if typeName == azapiType {

@@ -38,7 +38,7 @@ func (s *site) says(k probe.Kind, p *probe.Resolved) (sentences []string) {
 	if _, written := p.Get(probe.FieldSuccessThreshold); k != probe.Readiness && (!written || s.platform.Name == NameAzurerm) {
 		sentences = append(sentences, "No success threshold is sent, so the portal shows it empty. Empty means 1.")
 	}
-	if schedule, known := p.Schedule(); k == probe.Startup && known && schedule.Period*schedule.Failures < 240 && schedule.Delay == 0 {
+	if schedule, known := p.Schedule(); k == probe.Startup && known && schedule.Period*schedule.Failures < ImplicitStartSeconds && schedule.Delay == 0 {
 		sentences = append(sentences, fmt.Sprintf("Declaring it cuts the time to start to about %d s, from the 240 s of the probe that Azure probably adds to an app with ingress.", schedule.Period*schedule.Failures))
 	}
 	return sentences
@@ -59,7 +59,7 @@ func (s *site) remarks() (findings []report.Finding) {
 
 // vet is [model.Container.Vet].
 func (s *site) vet(k probe.Kind, f *report.Finding) bool {
-	if f.Field == string(probe.HandlerExec) || f.Field == string(probe.HandlerGRPC) {
+	if f.Rule == string(probe.CodeNoHandler) || f.Field == string(probe.HandlerExec) || f.Field == string(probe.HandlerGRPC) {
 		f.Hint = "use httpGet or tcpSocket"
 	}
 	if f.Rule == "startup-adds-nothing" && s.ingress != "" {
@@ -75,4 +75,20 @@ func (s *site) vet(k probe.Kind, f *report.Finding) bool {
 // several reports whether there are two probes for certain.
 func several(probes []*node) bool {
 	return len(probes) > 1 && !isUnknown(probes[0]) && !isUnknown(probes[1])
+}
+
+// ImplicitStartSeconds is about what the startup probe allows that Azure probably adds.
+const ImplicitStartSeconds = 240
+
+// cutsStart warns of a new startup probe that allows less than that.
+func (s *site) cutsStart(r *probe.Resolution, k probe.Kind) []probe.Diagnostic {
+	schedule, known := r.After[k].Schedule()
+	if k != probe.Startup || r.Before[k] != nil || s.ingress == "" || !known || schedule.SafeStart() >= ImplicitStartSeconds {
+		return nil
+	}
+	return []probe.Diagnostic{{
+		Code: probe.CodeShorterStart, Severity: probe.SeverityWarning, Container: s.container.Name, Kind: k, Cause: r.Cause(k, probe.FieldFailureThreshold),
+		Message: fmt.Sprintf("the container now has %d s to start; with no startup probe, Azure probably allows about %d s", schedule.SafeStart(), ImplicitStartSeconds),
+		Hint:    "if it needs longer, set budgetSeconds",
+	}}
 }

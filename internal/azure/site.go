@@ -177,7 +177,7 @@ func (s *site) SetAt(k probe.Kind, _ []*probe.Step) report.SetAt {
 }
 
 // Write implements [model.Site].
-func (s *site) Write(r *probe.Resolution) (refusals []probe.Diagnostic) {
+func (s *site) Write(r *probe.Resolution) (diagnostics []probe.Diagnostic) {
 	edited := s.node
 	for _, k := range probe.Kinds() {
 		if !r.Changed(k) {
@@ -193,19 +193,20 @@ func (s *site) Write(r *probe.Resolution) (refusals []probe.Diagnostic) {
 		if before != nil && after != nil && document.Equal(before, after) {
 			r.After[k] = r.Before[k] // the platform has no other way to say it
 		} else if field, message, hint := s.objection(k, r.After[k], before, after); message != "" {
-			refusals = append(refusals, probe.Diagnostic{
+			diagnostics = append(diagnostics, probe.Diagnostic{
 				Code: "not-settable", Severity: probe.SeverityError, Container: s.container.Name, Kind: k,
 				Path: string(field), Message: message, Hint: hint, Cause: r.Cause(k, field),
 			})
 		} else {
 			edited = s.shape.put(edited, k, before, after)
+			diagnostics = append(diagnostics, s.cutsStart(r, k)...)
 		}
 	}
 	if changes := s.diff(change{before: s.node, after: edited}); changes != nil {
 		s.wanted = edited
 		s.text.rewrite(s.node, edited, changes)
 	}
-	return refusals
+	return diagnostics
 }
 
 func (s *site) compose(r *probe.Resolution, k probe.Kind, before *node) *node {

@@ -20,6 +20,8 @@ import (
 type Streams struct {
 	In       io.Reader
 	Out, Err io.Writer
+	// Program is the name that it was started under, without a folder. It may be empty.
+	Program string
 }
 
 // exitCode is an error that has been reported already.
@@ -36,6 +38,11 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 // Main runs the command line and returns its exit code.
 func Main(ctx context.Context, args []string, streams Streams) int {
+	if args = route(args, streams); len(args) > 0 && args[0] == postRender {
+		var done func()
+		streams.Err, done = logged(streams.Err, args)
+		defer done()
+	}
 	root := &cobra.Command{
 		Use:   "probesmith",
 		Short: "Override, explain, check and test container health probes",
@@ -50,7 +57,14 @@ usage, a bad policy, or input that cannot be read.`,
 	}
 	root.SetVersionTemplate("probesmith {{.Version}}\n")
 	root.AddCommand(newPatchCommand(streams), newExplainCommand(streams), newLintCommand(streams), newDriftCommand(streams),
-		newConvertCommand(streams), newTryCommand(streams), newTuneCommand(streams), newRolloutCommand(streams))
+		newConvertCommand(streams), newTryCommand(streams), newTuneCommand(streams), newRolloutCommand(streams),
+		newPostRenderCommand(streams), newKRMCommand(streams))
+	for _, command := range root.Commands() {
+		addCompletions(command)
+	}
+	if strings.HasPrefix(streams.Program, "kubectl") {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl probesmith"}
+	}
 	root.SetArgs(args)
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)

@@ -3,11 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/kustomize"
 	"github.com/probesmith/probesmith/internal/patch"
+	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
 )
@@ -17,6 +20,7 @@ type patchCommand struct {
 	policies    policyFlags
 	inputs      inputFlags
 	write, diff bool
+	emit        *choice
 }
 
 func newPatchCommand(streams Streams) *cobra.Command {
@@ -47,6 +51,7 @@ is printed and no file is changed.`,
 	flags := command.Flags()
 	flags.BoolVarP(&c.write, "write", "w", false, "edit the files in place")
 	flags.BoolVar(&c.diff, "diff", false, "print a unified diff in place of the manifests")
+	c.emit = addChoice(command, "emit", "", "what to print: the manifests, or patches that make the same changes", "manifests", "kustomize")
 	return command
 }
 
@@ -54,6 +59,8 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	switch {
 	case !c.policies.given():
 		return errors.New("nothing to apply: give -p POLICY or --set PROBE.FIELD=VALUE")
+	case c.emit.value == "kustomize" && (c.write || c.diff):
+		return errors.New("--emit kustomize goes with neither -w nor --diff")
 	case c.write && c.inputs.readsStdin(paths):
 		return errors.New("-w needs files or folders, not standard input")
 	}
@@ -65,6 +72,10 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
+	return c.apply(ctx, batch, policies)
+}
+
+func (c *patchCommand) apply(ctx context.Context, batch *loaded, policies *policy.Set) error {
 	in := batch.input()
 	var result *patch.Result
 	c.withProgress("Patching", in, func() { result = patch.Apply(in, policies, c.policies.allowUnmatched) })
@@ -86,6 +97,13 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 }
 
 func (c *patchCommand) deliver(ctx context.Context, edits []source.Edit) error {
+	if c.emit.value == "kustomize" {
+		patches, err := kustomize.Patches(edits)
+		if err == nil {
+			_, err = io.WriteString(c.Out, patches)
+		}
+		return err
+	}
 	if c.diff {
 		if err := writeDiffs(c.Out, edits); err != nil {
 			return err

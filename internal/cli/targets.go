@@ -87,6 +87,9 @@ func (f *targetFlags) choose(pod *model.Pod, resolutions []probe.Resolution, tar
 		for _, k := range [...]probe.Kind{probe.Startup, probe.Liveness, probe.Readiness} {
 			if p := resolutions[i].After[k]; p != nil && (f.kinds == nil || slices.Contains(f.kinds, k)) {
 				one.probes = append(one.probes, &prober.Probe{Target: target, Container: &c.Container, Resolved: p})
+				if c.UnknownBy != nil {
+					one.probes[len(one.probes)-1].UnknownBy = c.UnknownBy(k)
+				}
 			}
 		}
 		if one.probes != nil && matchesAny(f.workloads, pod.Name, pod.Kind+"/"+pod.Name) && matchesAny(f.containers, c.Name) {

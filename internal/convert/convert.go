@@ -50,6 +50,11 @@ func (t Target) Pod(pod *model.Pod, resolutions []probe.Resolution) (app App, fi
 		}
 		converted := Container{Image: c.Image, Container: probe.Container{Name: c.Name, Role: c.Role, HostNetwork: pod.Platform != nil && t.Name != "kubernetes"}}
 		for k, p := range resolutions[i].After {
+			if p == nil && c.Says != nil && t.Name == "kubernetes" {
+				for _, note := range c.Says(probe.Kind(k), nil) {
+					findings = append(findings, report.Finding{Rule: "not-converted", Severity: probe.SeverityWarning, Workload: pod.Workload, Position: pod.Position, Message: note, Hint: "Kubernetes adds none, so declare it if you rely on it"})
+				}
+			}
 			if p == nil {
 				continue
 			}
@@ -70,7 +75,7 @@ func (t Target) probe(from *model.Container, to *probe.Container, p *probe.Resol
 		return nil, faults
 	}
 	if len(p.Gaps) > 0 {
-		d := probe.Diagnostic{Code: probe.CodeUnresolvable, Path: p.Gaps[0].Path, Hint: "give a value in its place with --set"}
+		d := probe.Diagnostic{Code: probe.CodeUnresolvable, Path: p.Gaps[0].Path, Hint: "give its variable a value, or convert a plan, or put a probe in its place with --set and strategy=Replace"}
 		if d.Message = cmp.Or(d.Path, "the probe") + " is unknown, so it cannot be converted"; from.UnknownBy != nil {
 			d.Message += ": it is set by " + from.UnknownBy(p.Kind)
 		}
@@ -97,7 +102,7 @@ func (t Target) probe(from *model.Container, to *probe.Container, p *probe.Resol
 	}
 	for i := range faults {
 		d := &faults[i]
-		d.Message, d.Hint = "it cannot carry over to "+t.Name+": "+d.Message, cmp.Or(t.nearest(p, a, d.Field), d.Hint)
+		d.Message, d.Hint = "it cannot carry over to "+t.Name+": "+d.Message, cmp.Or(t.nearest(p, a, d.Field, from.Probes[probe.Startup] != nil), d.Hint)
 	}
 	return written, faults
 }
@@ -108,7 +113,7 @@ func (t Target) always(k probe.Kind, f probe.Field) bool {
 }
 
 // nearest offers the closest thing that the target can do, or nothing.
-func (t Target) nearest(p *probe.Resolved, a *probe.Action, f probe.Field) string {
+func (t Target) nearest(p *probe.Resolved, a *probe.Action, f probe.Field, hasStartup bool) string {
 	set := func(path string, value int64) string { return fmt.Sprintf("--set %s.%s=%d", p.Kind, path, value) }
 	schedule, _ := p.Schedule()
 	switch limit := t.Defaults.Setting(p.Kind, f); {
@@ -122,10 +127,12 @@ func (t Target) nearest(p *probe.Resolved, a *probe.Action, f probe.Field) strin
 		return "the nearest is the grace period of the whole template; remove it from the probe"
 	case limit.Max == 0:
 		return ""
+	case f == probe.FieldFailureThreshold && p.Kind == probe.Startup:
+		return "the nearest is fewer attempts, further apart: " + set("budgetSeconds", schedule.SafeStart())
 	case f == probe.FieldFailureThreshold:
 		period := (schedule.Tolerance() + limit.Max - 2) / (limit.Max - 1)
 		return "the nearest is fewer attempts, further apart: " + set(string(probe.FieldPeriod), period) + " " + set(string(f), (schedule.Tolerance()+period-1)/period+1)
-	case f == probe.FieldInitialDelay && p.Kind == probe.Liveness:
+	case f == probe.FieldInitialDelay && p.Kind == probe.Liveness && !hasStartup:
 		return fmt.Sprintf("the nearest is a startup probe: %s --set startup.from=liveness --set startup.budgetSeconds=%d", set(string(f), 0), schedule.SafeStart())
 	case f == probe.FieldInitialDelay && p.Kind == probe.Startup:
 		return "the nearest is more attempts: " + set(string(f), limit.Max) + " " + set("budgetSeconds", schedule.SafeStart())

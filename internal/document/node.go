@@ -314,3 +314,8 @@ func RepeatedKeys(n *Node) []string {
 	}
 	return repeated
 }
+
+// IsQuoted reports whether a scalar is written in quotes.
+func IsQuoted(n *Node) bool {
+	return n != nil && resolve(n).Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
+}

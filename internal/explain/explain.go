@@ -71,7 +71,7 @@ func (e *explainer) probe(p *probe.Resolved) report.Probe {
 		text := "unknown"
 		if value, known := p.Value(f); known {
 			text, explained.Effective.Timing = strconv.FormatInt(value, 10), explained.Effective.With(f, value)
-		} else if f == probe.FieldGracePeriod && !p.Unknown(f) {
+		} else if f == probe.FieldGracePeriod && (!p.Unknown(f) || e.pod.Platform != nil) {
 			continue
 		}
 		explained.Numbers = append(explained.Numbers, report.Value{Field: f, Text: text, Source: e.source(p, f)})

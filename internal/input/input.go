@@ -2,7 +2,6 @@
 package input
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/probesmith/probesmith/internal/azure"
@@ -23,7 +22,7 @@ type Input struct {
 
 	options Options
 	spans   []document.Span
-	modules []azure.Module
+	modules []*azure.Module
 	// originals maps a template whose comments were blanked to the file itself, and broken holds the errors of that.
 	originals map[*source.File]*source.File
 	broken    []error
@@ -59,14 +58,10 @@ type parsed struct {
 // New splits files into units.
 func New(files []*source.File, options Options) *Input {
 	in := &Input{Files: files, options: options, index: newIndex(files, options), originals: map[*source.File]*source.File{}}
-	var documents []*source.File
-	folders := map[string]int{}
+	var documents, terraform []*source.File
 	for _, file := range files {
-		if folder := filepath.Dir(file.Name); azure.IsTerraform(file) {
-			if _, seen := folders[folder]; !seen {
-				folders[folder], in.modules = len(in.modules), append(in.modules, azure.Module{VarFiles: options.VarFiles})
-			}
-			in.modules[folders[folder]].Files = append(in.modules[folders[folder]].Files, file)
+		if azure.IsTerraform(file) {
+			terraform = append(terraform, file)
 		} else if plain, err := azure.WithoutComments(file); err != nil {
 			in.broken = append(in.broken, err)
 		} else if documents = append(documents, plain); plain != file {
@@ -75,7 +70,7 @@ func New(files []*source.File, options Options) *Input {
 	}
 	split := make([][]document.Span, len(documents))
 	parallel.For(len(documents), func(i int) { split[i] = document.Split(documents[i]) })
-	in.spans = slices.Concat(split...)
+	in.spans, in.modules = slices.Concat(split...), azure.Modules(terraform, options.VarFiles)
 	in.kept = make([]*parsed, len(in.spans))
 	in.survey()
 	return in

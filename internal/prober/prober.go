@@ -3,6 +3,7 @@
 package prober
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,6 +73,8 @@ type Probe struct {
 	Target    *Target
 	Container *probe.Container
 	*probe.Resolved
+	// UnknownBy names what hides a part of it, and may be empty.
+	UnknownBy string
 }
 
 // Timeout returns the probe's own, or zero if that is unknown.
@@ -105,7 +108,7 @@ func (p *Probe) Obstacle() (Result, bool) {
 	}
 	switch {
 	case p.Unknown(probe.FieldHandler) || p.Timeout() == 0:
-		return Result{Outcome: Skipped, Message: "its handler or its timeout is unknown", Hint: "give it with --set"}, true
+		return Result{Outcome: Skipped, Message: term.Safe("its handler or its timeout is set by " + cmp.Or(p.UnknownBy, "an expression")), Hint: "give a value in its place with --set"}, true
 	case p.Actions[0].Type == probe.HandlerExec && p.Target.Exec == nil:
 		return Result{Outcome: Skipped, Message: "an exec probe runs a command from the manifest", Hint: "read it with explain, and then give --exec"}, true
 	case p.Actions[0].Type != probe.HandlerExec && p.Port() == 0:

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/internal/azure"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/prober"
 	"github.com/probesmith/probesmith/internal/report"
@@ -30,12 +31,8 @@ type Advisor struct {
 	runs  int
 }
 
-const (
-	// leastFailures keeps one lost packet from counting as ill health.
-	leastFailures = 3
-	// implicitStart is about what the startup probe allows that Azure probably adds.
-	implicitStart = 240
-)
+// leastFailures keeps one lost packet from counting as ill health.
+const leastFailures = 3
 
 // Add takes one run.
 func (a *Advisor) Add(probes []*prober.Probe, measurements []Measurement) {
@@ -89,7 +86,7 @@ func (a *Advisor) budget(guard *probe.Resolved) setting {
 	schedule, _ := guard.Schedule()
 	now := schedule.SafeStart()
 	if a.Pod.Platform != nil && guard.Kind != probe.Startup {
-		now = max(now, implicitStart)
+		now = max(now, azure.ImplicitStartSeconds)
 	}
 	if now > s.value && !a.Tighten {
 		s.value, s.comment = now, s.comment+fmt.Sprintf(" needs %d s, and it keeps what it has", s.value)
@@ -123,7 +120,12 @@ func (a *Advisor) Policy() string {
 
 	probes := probe.Resolve(a.Pod.Platform, &a.Container.Container).Before
 	guard := cmp.Or(probes[probe.Startup], probes[probe.Liveness])
-	if guard != nil && a.worst[guard.Kind] != nil {
+	_, known := guard.Schedule()
+	budgeted := guard != nil && a.worst[guard.Kind] != nil && (known || a.Tighten)
+	if guard != nil && !known && !a.Tighten {
+		text.WriteString("      # No startup budget: today's is unknown, so a new one could be tighter.\n")
+	}
+	if budgeted {
 		if text.WriteString("      startupProbe:\n"); guard.Kind != probe.Startup {
 			text.WriteString("        from: livenessProbe\n")
 		}
@@ -140,6 +142,8 @@ func (a *Advisor) Policy() string {
 		if early := a.worst[probe.Startup]; k == probe.Liveness && early != nil && m.Start > early.Start+time.Second {
 			settings = append(settings, a.number(k, probe.FieldInitialDelay, withMargin(m.Start, a.StartMargin),
 				fmt.Sprintf("it first passed at %s, well after the startup probe; margin %gx", measured(m.Start), a.StartMargin)))
+		} else if delay, _ := probes[k].Value(probe.FieldInitialDelay); k == probe.Liveness && a.Tighten && budgeted && delay > 1 {
+			settings = append(settings, setting{string(probe.FieldInitialDelay), 1, "the startup probe now covers the start"})
 		}
 		text.WriteString("      " + k.Key() + ":\n")
 		bounded(settings...)

@@ -1,0 +1,7 @@
+- id: probesmith
+  name: probesmith lint
+  description: Checks health probes in manifests, Terraform and ARM templates
+  entry: probesmith lint
+  language: golang
+  files: \.(ya?ml|json|tf)$
+  exclude: (^|/)templates/

@@ -1,0 +1,216 @@
+// Package kustomize restates edits as plain kustomize patches, for tools that run no plugin.
+package kustomize
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/azure"
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/manifest"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/parallel"
+	"github.com/probesmith/probesmith/internal/source"
+)
+
+type node = document.Node
+
+// mergeable are the kinds whose containers kustomize merges by name. In any other it would replace the list.
+var mergeable = []string{"v1/Pod", "v1/PodTemplate", "v1/ReplicationController", "apps/v1/Deployment", "apps/v1/StatefulSet", "apps/v1/DaemonSet", "apps/v1/ReplicaSet", "batch/v1/Job", "batch/v1/CronJob"}
+
+// resource is one that kustomize would see. patch is empty if it does not change.
+type resource struct {
+	model.Ref
+	patch string
+}
+
+// Patches returns a "patches:" list that does what the edits do.
+func Patches(edits []source.Edit) (string, error) {
+	var before, after []document.Span
+	for _, edit := range edits {
+		if isTerraform := azure.IsTerraform(edit.File); isTerraform && edit.Splices != nil {
+			return "", source.Errorf(source.Position{File: edit.File.Name}, "kustomize cannot patch Terraform")
+		} else if !isTerraform {
+			before, after = append(before, document.Split(edit.File)...), append(after, document.Split(&source.File{Name: edit.File.Name, Text: edit.Text()})...)
+		}
+	}
+	found, errs := make([][]resource, len(before)), make([]error, len(before))
+	parallel.For(len(before), func(i int) { found[i], errs[i] = compare(&before[i], &after[i]) })
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return "", errs[i]
+	}
+
+	resources, namesakes := slices.Concat(found...), map[[2]string]int{}
+	for _, r := range resources {
+		namesakes[[2]string{r.Kind, r.Name}]++
+	}
+	var out strings.Builder
+	for _, r := range resources {
+		if r.patch == "" {
+			continue
+		}
+		// A target with no namespace takes the object of that name in every one.
+		if r.Namespace == "" && namesakes[[2]string{r.Kind, r.Name}] > 1 {
+			r.Namespace = "default"
+		}
+		target := document.NewMap(nil)
+		for _, field := range [][2]string{{"group", r.Group()}, {"kind", r.Kind}, {"name", r.Name}, {"namespace", r.Namespace}} {
+			if field[1] != "" {
+				target.Set(field[0], document.NewString(regexp.QuoteMeta(field[1])))
+			}
+		}
+		out.WriteString("  - target:\n" + indent(document.YAML(target.Node)) + "    patch: |\n" + indent(r.patch))
+	}
+	if out.Len() == 0 {
+		return "patches: []\n", nil
+	}
+	return "patches:\n" + out.String(), nil
+}
+
+func indent(text string) string {
+	return "      " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n      ") + "\n"
+}
+
+func compare(before, after *document.Span) (resources []resource, err error) {
+	was, err := before.Parse()
+	unchanged := string(before.File.Text[before.Start:before.End]) == string(after.File.Text[after.Start:after.End])
+	if err != nil && unchanged {
+		return nil, nil // patch has read it in another way, as with an ARM template's comments
+	}
+	now := was
+	if err == nil && !unchanged {
+		now, err = after.Parse()
+	}
+	if err != nil {
+		return nil, err
+	}
+	objects := manifest.Objects(was, "")
+	if objects == nil && !unchanged {
+		return nil, source.Errorf(was.Position(was.Root), "kustomize can patch only Kubernetes objects")
+	}
+	for _, o := range objects {
+		inList := !slices.ContainsFunc(o.Path, func(step document.Step) bool { return !step.InList && step.Key != "items" })
+		if !inList || strings.HasSuffix(o.Kind, "List") {
+			continue
+		}
+		r := resource{Ref: o.Ref}
+		switch edited, _ := (document.Place{Value: now.Root}).Follow(o.Path); {
+		case unchanged || document.Equal(o.Node, edited.Value):
+		case document.Get(o.Node, "metadata", "name") == nil:
+			return nil, source.Errorf(was.Position(o.Node), "kustomize needs the object to have a name")
+		case slices.Contains(mergeable, o.APIVersion+"/"+o.Kind) && !changesType(o.Node, edited.Value):
+			patch := document.NewMap(nil).Set("apiVersion", document.NewString(o.APIVersion)).Set("kind", document.NewString(o.Kind)).
+				Set("metadata", document.NewMap(nil).Set("name", document.NewString(o.Name)).Node)
+			r.patch = document.YAML(merge(patch, o.Node, edited.Value))
+		default:
+			r.patch = document.YAML(document.NewList(operations("", o.Node, edited.Value)...))
+		}
+		resources = append(resources, r)
+	}
+	return resources, nil
+}
+
+// changesType reports whether a quoted scalar becomes a number. A merge would keep the quotes.
+func changesType(before, after *node) bool {
+	for key, value := range document.Entries(before) {
+		if changesType(value, document.Get(after, document.Text(key))) {
+			return true
+		}
+	}
+	for i, item := range document.Items(before) {
+		if i < len(document.Items(after)) && changesType(item, document.Items(after)[i]) {
+			return true
+		}
+	}
+	return document.TypeOf(after) == document.Number && document.IsQuoted(before)
+}
+
+// merge adds to patch what turns one map into another.
+func merge(patch document.MapBuilder, before, after *node) *node {
+	for key, value := range document.Entries(after) {
+		name := document.Text(key)
+		switch old := document.Get(before, name); {
+		case old != nil && document.Equal(old, value):
+		case name == "containers" || name == "initContainers":
+			// kustomize moves the containers that a patch names to the front, so it names them all.
+			var containers []*node
+			for i, container := range document.Items(value) {
+				containers = append(containers, merge(document.NewMap(nil).Set("name", plain(document.Get(container, "name"))), document.Items(old)[i], container))
+			}
+			patch.Set(name, document.NewList(containers...))
+		case document.TypeOf(old) == document.Map && document.TypeOf(value) == document.Map:
+			patch.Set(name, merge(document.NewMap(nil), old, value))
+		default:
+			patch.Set(name, plain(value))
+		}
+	}
+	for key := range document.Entries(before) {
+		if document.Get(after, document.Text(key)) == nil {
+			patch.Set(document.Text(key), document.NewNull())
+		}
+	}
+	return patch.Node
+}
+
+// plain returns a value without its aliases and its layout.
+func plain(n *node) *node {
+	switch document.TypeOf(n) {
+	case document.Map:
+		m := document.NewMap(nil)
+		for key, value := range document.Entries(n) {
+			m.Set(document.Text(key), plain(value))
+		}
+		return m.Node
+	case document.List:
+		list := document.NewList()
+		for _, item := range document.Items(n) {
+			list.Content = append(list.Content, plain(item))
+		}
+		return list
+	case document.String:
+		return document.NewString(document.Text(n))
+	}
+	return n
+}
+
+func operation(op, path string, value *node) *node {
+	m := document.NewMap(nil).Set("op", document.NewString(op)).Set("path", document.NewString(path))
+	if value != nil {
+		m.Set("value", plain(value))
+	}
+	return m.Node
+}
+
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
+
+// operations returns a JSON patch. It tests the name of each item that it reaches by index, so that a reordered list fails.
+func operations(path string, before, after *node) (all []*node) {
+	switch old, now := document.Items(before), document.Items(after); {
+	case before != nil && document.Equal(before, after):
+	case document.TypeOf(before) == document.Map && document.TypeOf(after) == document.Map:
+		for key := range document.Entries(before) {
+			if document.Get(after, document.Text(key)) == nil {
+				all = append(all, operation("remove", path+"/"+pointerEscaper.Replace(document.Text(key)), nil))
+			}
+		}
+		for key, value := range document.Entries(after) {
+			all = append(all, operations(path+"/"+pointerEscaper.Replace(document.Text(key)), document.Get(before, document.Text(key)), value)...)
+		}
+	case len(old) > 0 && len(now) >= len(old) && document.TypeOf(old[0]) == document.Map && !strings.HasSuffix(path, "/httpHeaders"):
+		for i, item := range now {
+			at := path + "/" + strconv.Itoa(i)
+			if i >= len(old) {
+				all = append(all, operation("add", path+"/-", item))
+			} else if changes := operations(at, old[i], item); changes != nil && document.Get(old[i], "name") != nil {
+				all = append(append(all, operation("test", at+"/name", document.Get(old[i], "name"))), changes...)
+			} else {
+				all = append(all, changes...)
+			}
+		}
+	default:
+		all = append(all, operation("add", path, after))
+	}
+	return all
+}

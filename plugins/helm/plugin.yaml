@@ -1,0 +1,9 @@
+apiVersion: v1
+type: postrenderer/v1
+name: probesmith
+version: 0.1.0
+runtime: subprocess
+runtimeConfig:
+  platformCommand:
+    - command: probesmith
+      args: [post-render]

@@ -1,0 +1,174 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
+	openapi "k8s.io/kube-openapi/pkg/validation/validate"
+	"pgregory.net/rapid"
+	"sigs.k8s.io/yaml"
+
+	"github.com/probesmith/probesmith/internal/testkit"
+)
+
+var (
+	case1Policy   = testkit.Root("examples", "1-replace-handler", "policy.yaml")
+	case1Manifest = testkit.Root("examples", "1-replace-handler", "deployment.yaml")
+)
+
+func TestTheHelmPlugin(t *testing.T) {
+	chart := t.TempDir()
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	testkit.Write(t, chart+"/Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}")
+	testkit.Write(t, chart+"/templates/deployment.yaml", testkit.Read(t, case1Manifest))
+	testkit.Write(t, chart+"/templates/hook.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: hook\n  annotations: {helm.sh/hook: pre-install}\n")
+	testkit.Run(t, "", "helm", "plugin", "install", testkit.Root("plugins", "helm"))
+	helm := func(command string, arguments ...string) testkit.Outcome {
+		args := append(strings.Fields(command), "c", chart, "-n", "helm-plugin", "--post-renderer", "probesmith")
+		for _, argument := range arguments {
+			args = append(args, "--post-renderer-args="+argument)
+		}
+		return testkit.Try(t, "", "helm", args...)
+	}
+	testkit.Contains(t, helm("template", "--policy="+case1Policy).Stdout, "grpc:", "# Source: c/templates/deployment.yaml", "helm.sh/hook: pre-install")
+	testkit.Equal(t, "exit code", 0, helm("upgrade --install --create-namespace", "--policy="+case1Policy).Code)
+	testkit.Contains(t, kubectl(t, "", "get", "-n", "helm-plugin", "deployment/temporal-frontend", "configmap/hook", "-o", "yaml"), "grpc:", "meta.helm.sh/release-name: c")
+
+	testkit.Equal(t, "exit code", 1, helm("template", "--set=startup.timeoutSeconds=5").Code)
+	testkit.Contains(t, testkit.Read(t, os.Getenv("XDG_CACHE_HOME")+"/probesmith/post-render.log"), "has a startup probe to change")
+	helm("template", "--log="+chart+"/log", "--polcy=x")
+	testkit.Contains(t, testkit.Read(t, chart+"/log"), "unknown flag: --polcy")
+	// Helm 3 runs the binary with just those arguments.
+	testkit.Contains(t, testkit.Run(t, testkit.Read(t, case1Manifest), "probesmith", "--policy="+case1Policy), "grpc:")
+}
+
+func kustomize(t *testing.T, manifests, rest string, files ...string) testkit.Outcome {
+	folder := t.TempDir()
+	testkit.Write(t, folder+"/all.yaml", manifests)
+	testkit.Write(t, folder+"/kustomization.yaml", "resources: [all.yaml]\n"+rest)
+	for i := 0; i < len(files); i += 2 {
+		testkit.Write(t, folder+"/"+files[i], files[i+1])
+	}
+	return testkit.Try(t, "", "kustomize", "build", "--enable-alpha-plugins", "--enable-exec", folder)
+}
+
+func TestTheKRMFunction(t *testing.T) {
+	manifest := testkit.Read(t, case1Manifest)
+	function := func(exec string) string {
+		return strings.Replace(testkit.Read(t, case1Policy), "metadata:\n", "metadata:\n  annotations:\n    config.kubernetes.io/function: 'exec: {"+exec+"}'\n", 1)
+	}
+	want := kustomize(t, testkit.Run(t, manifest, "probesmith", "patch", "-p", case1Policy), "")
+	testkit.Contains(t, want.Stdout, "grpc:")
+	for _, exec := range []string{"path: probesmith", "path: probesmith, args: [krm]"} {
+		testkit.Equal(t, exec, want.Stdout, kustomize(t, manifest, "transformers: [policy.yaml]", "policy.yaml", function(exec)).Stdout)
+	}
+	refused := kustomize(t, strings.Replace(manifest, "name: service", "name: other", 1), "transformers: [policy.yaml]", "policy.yaml", function("path: probesmith"))
+	testkit.Equal(t, "exit code", 1, refused.Code)
+	testkit.Contains(t, refused.Stderr, "[unmatched]")
+}
+
+func TestEmittedPatchesDoWhatPatchDoes(t *testing.T) {
+	same := func(manifests string, args ...string) bool {
+		patched := testkit.Try(t, manifests, "probesmith", append([]string{"patch", "--allow-unmatched"}, args...)...)
+		if patched.Code != 0 || patched.Stdout == manifests {
+			return false
+		}
+		emitted := testkit.Run(t, manifests, "probesmith", append([]string{"patch", "--allow-unmatched", "--emit=kustomize"}, args...)...)
+		want := kustomize(t, patched.Stdout, "")
+		testkit.Equal(t, emitted, testkit.Outcome{Stdout: want.Stdout}, kustomize(t, manifests, emitted))
+		return true
+	}
+	testkit.Contains(t, testkit.Run(t, "", "probesmith", "patch", "--emit=kustomize", "-p", case1Policy, case1Manifest), "- name: service", "tcpSocket: null")
+	compared := 0
+	for i := range 40 {
+		pod := strings.Replace(rapid.Custom(testkit.PortablePod).Example(i), `"containers":[`, `"containers":[{"name":"first","image":"a"},`, 1)
+		if block, _ := yaml.JSONToYAML([]byte(pod)); i%4 > 0 {
+			pod = string(block)
+		}
+		if i%5 == 0 {
+			pod = strings.NewReplacer("v1", "example.com/v1", "Pod", "Custom").Replace(pod)
+		}
+		if same(pod, "-p", testkit.Write(t, t.TempDir()+"/p.json", rapid.Custom(testkit.PortablePolicy).Example(i))) {
+			compared++
+		}
+	}
+	manifest := testkit.Read(t, case1Manifest)
+	twin := strings.NewReplacer("  name: temporal-frontend", "  name: temporal-frontend\n  namespace: other", "name: service", "name: other").Replace(manifest)
+	for _, changed := range []bool{
+		compared >= 30,
+		same(manifest+"---\n"+twin, "-p", case1Policy),
+		same(strings.Replace(manifest, "port: rpc", `port: "rpc"`, 1), "--set=liveness.tcpSocket.port=7233"),
+		same(testkit.Read(t, testkit.Root("examples", "1-replace-handler", "temporalcluster.yaml")), "-p", case1Policy),
+	} {
+		testkit.Equal(t, "there was something to compare", true, changed)
+	}
+}
+
+func TestAsAKubectlPlugin(t *testing.T) {
+	binary, err := exec.LookPath("probesmith")
+	if err != nil {
+		t.Fatal(err)
+	}
+	folder := t.TempDir()
+	for _, name := range []string{"kubectl-probesmith", "kubectl_complete-probesmith"} {
+		testkit.Run(t, "", "ln", "-s", binary, filepath.Join(folder, name))
+	}
+	t.Setenv("PATH", folder+":"+os.Getenv("PATH"))
+	testkit.Contains(t, kubectl(t, "", "probesmith", "lint", "--help"), "kubectl probesmith lint [PATH...]")
+	testkit.Contains(t, kubectl(t, "", "probesmith", "patch", "-p", case1Policy, case1Manifest), "grpc:")
+	for typed, offered := range map[string]string{"lint --disable no-handler,exec-t": "no-handler,exec-timeout", "patch --set startup.b": "startup.budgetSeconds=", "try --rep": "--repeat"} {
+		testkit.Contains(t, kubectl(t, "", append([]string{"__complete", "probesmith"}, strings.Fields(typed)...)...), offered)
+	}
+}
+
+func TestTheJSONSchema(t *testing.T) {
+	schema := testkit.Decode[spec.Schema](t, testkit.Read(t, testkit.Root("docs", "policy.schema.json")))
+	check := func(text string) error {
+		var value map[string]any
+		if err := yaml.Unmarshal([]byte(text), &value); err != nil {
+			return err
+		}
+		return openapi.AgainstSchema(&schema, value, strfmt.Default)
+	}
+	paths, _ := filepath.Glob(testkit.Root("examples", "*", "policy.yaml"))
+	for _, path := range append(paths, case1Policy) {
+		if err := check(testkit.Read(t, path)); err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+	for _, mistake := range []string{"periodSeconds: 0", "timeout: 5", "strategy: merge", "timeoutSeconds: null"} {
+		if check(strings.Replace(testkit.Read(t, case1Policy), "grpc:", mistake+"\n        grpc:", 1)) == nil {
+			t.Errorf("the schema takes %s", mistake)
+		}
+	}
+}
+
+func TestTheMainJobRunsOutsideTheCheckout(t *testing.T) {
+	work := t.TempDir()
+	testkit.Run(t, "", "git", "clone", "--quiet", "file://"+testkit.Root(), work+"/clone")
+	t.Chdir(work + "/clone")
+	t.Setenv("GOBIN", work+"/installed")
+	testkit.Run(t, "", "go", "install", "./cmd/probesmith")
+	testkit.Run(t, "", "hack/dist", "1.2.3", "-X github.com/probesmith/probesmith/internal/version.release=1.2.3", runtime.GOOS+"/"+runtime.GOARCH)
+	t.Chdir("dist")
+	testkit.Contains(t, testkit.Run(t, "", "sha256sum", "--check", "checksums.txt"), "probesmith.yaml", ".oci.tar", "probesmith-0.1.0.tgz", "helm-plugin")
+	archive := fmt.Sprintf("probesmith_1.2.3_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)
+	testkit.Contains(t, testkit.Read(t, "probesmith.yaml"), strings.Fields(testkit.Run(t, "", "sha256sum", archive))[0])
+	testkit.Run(t, "", "tar", "-xf", archive, "-C", work)
+
+	t.Chdir(work)
+	testkit.Run(t, "", "rm", "-rf", "clone")
+	testkit.Equal(t, "version", "probesmith 1.2.3\n", testkit.Run(t, "", "./probesmith", "--version"))
+	for _, binary := range []string{"./probesmith", "installed/probesmith"} {
+		testkit.Contains(t, testkit.Run(t, "", binary, "patch", "-p", case1Policy, case1Manifest), "grpc:")
+	}
+}
