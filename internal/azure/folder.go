@@ -15,7 +15,7 @@ var startsAsHCL = regexp.MustCompile(`\A(?s:\s|(?:#|//)[^\n]*\n|/\*.*?\*/)*(?:(?
 
 // IsTerraform goes by a file's name, and for standard input by how it starts.
 func IsTerraform(file *source.File) bool {
-	return strings.EqualFold(filepath.Ext(file.Name), ".tf") || (file.Name == source.StdinName && startsAsHCL.Match(file.Text[:min(len(file.Text), 1<<14)]))
+	return strings.EqualFold(filepath.Ext(file.Name), ".tf") || (file.Name == source.StdinName && startsAsHCL.Match(file.Text[:min(len(file.Text), 1<<16)]))
 }
 
 // Module is the given Terraform files of one folder.

@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
@@ -102,11 +103,43 @@ func parseHCL(file *source.File) (*hclsyntax.Body, error) {
 			depth = max(depth-1, 0)
 		}
 	}
+	if body := parseInParts(file); body != nil {
+		return body, nil
+	}
 	parsed, diagnostics := hclsyntax.ParseConfig(file.Text, file.Name, hcl.InitialPos)
 	if diagnostics.HasErrors() {
 		return nil, located(file, diagnostics)
 	}
 	return parsed.Body.(*hclsyntax.Body), nil
+}
+
+// parseInParts parses a large file on every core, and returns its blocks. It returns nil
+// if a part does not parse, which is also what comes of a cut inside a heredoc or a comment.
+func parseInParts(file *source.File) *hclsyntax.Body {
+	const partSize = 8 << 10
+	starts := []hcl.Pos{hcl.InitialPos}
+	for last := starts[0]; last.Byte+partSize < len(file.Text); starts = append(starts, last) {
+		i := bytes.Index(file.Text[last.Byte+partSize:], []byte("\nresource "))
+		if i < 0 {
+			break
+		}
+		next := last.Byte + partSize + i + 1
+		last = hcl.Pos{Line: last.Line + bytes.Count(file.Text[last.Byte:next], []byte("\n")), Column: 1, Byte: next}
+	}
+	if len(starts) == 1 {
+		return nil
+	}
+	starts = append(starts, hcl.Pos{Byte: len(file.Text)})
+	parts := make([]hclsyntax.Blocks, len(starts)-1)
+	parallel.For(len(parts), func(i int) {
+		if part, diagnostics := hclsyntax.ParseConfig(file.Text[starts[i].Byte:starts[i+1].Byte], file.Name, starts[i]); !diagnostics.HasErrors() {
+			parts[i] = part.Body.(*hclsyntax.Body).Blocks
+		}
+	})
+	if slices.ContainsFunc(parts, func(blocks hclsyntax.Blocks) bool { return blocks == nil }) {
+		return nil
+	}
+	return &hclsyntax.Body{Blocks: slices.Concat(parts...)}
 }
 
 func located(file *source.File, diagnostics hcl.Diagnostics) error {

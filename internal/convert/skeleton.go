@@ -18,20 +18,25 @@ import (
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// names gives out names that all three platforms take, each once.
-type names map[string]bool
+// names gives out names that all three platforms take, each once. It counts how often each was wanted.
+type names map[string]int
 
 func (taken names) take(wanted string, longest int) string {
 	base := strings.Trim(notInName.ReplaceAllString(strings.ToLower(wanted), "-"), "-")
 	if base == "" || base[0] < 'a' {
 		base = "app" + base
 	}
-	for i, suffix := 2, ""; ; i, suffix = i+1, fmt.Sprint("-", i) {
-		if name := strings.TrimRight(base[:min(len(base), longest-len(suffix))], "-") + suffix; !taken[name] {
-			taken[name] = true
-			return name
-		}
+	fit := func(suffix string) string {
+		return strings.TrimRight(base[:min(len(base), longest-len(suffix))], "-") + suffix
 	}
+	first := fit("")
+	name := first
+	for taken[name] > 0 {
+		taken[first]++
+		name = fit(fmt.Sprint("-", taken[first]))
+	}
+	taken[name]++
+	return name
 }
 
 // The longest names that Container Apps take, and that Kubernetes does.
