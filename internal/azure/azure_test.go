@@ -204,18 +204,19 @@ func TestGeneratedTable(t *testing.T) {
 		}
 	}
 	path := testkit.Root("docs", "container-apps.md")
-	page := testkit.Read(t, path)
-	testkit.Generated(t, path, page[:strings.Index(page, start)]+start+table+page[strings.Index(page, end):])
+	above, rest, _ := strings.Cut(testkit.Read(t, path), start)
+	_, below, _ := strings.Cut(rest, end)
+	testkit.Generated(t, path, above+start+table+end+below)
 }
 
 func TestALargeFileReadsAsItsPartsDo(t *testing.T) {
 	example := testkit.Read(t, testkit.Root("examples", "5-container-apps", "main.tf"))
-	app := example[strings.Index(example, "resource "):]
-	many := strings.Repeat(app, 40)
+	_, app, _ := strings.Cut(example, "resource ")
+	many := strings.Repeat("resource "+app, 40)
 	for _, text := range []string{many, "/*\n" + many + "*/\n" + many, "locals {\n  a = <<E\n" + many + "E\n}\n" + many} {
 		rows := testkit.Decode[testkit.Explanation](t, must(t, text, "explain", "-o", "json")).Probes
 		testkit.Equal(t, "probes", 80, len(rows))
-		testkit.Equal(t, "the last line", strings.Count(text[:strings.LastIndex(text, "transport")], "\n")+1, rows[79].Sources["handler"].Line)
+		testkit.Equal(t, "the last line", strings.Count(text, "\n")-5, rows[79].Sources["handler"].Line)
 		patched := must(t, text, "patch", "--set", "readiness.tcpSocket.port=8081")
 		testkit.Equal(t, "patched", text[:len(text)-len(many)]+strings.ReplaceAll(many, "8080 #", "8081 #"), patched)
 	}

@@ -174,7 +174,7 @@ func (d *documentText) quote(o *origin, part model.Part) (source.Position, sourc
 		n = o.written.Culprit()
 	}
 	// A secure parameter's default may stand on the same line.
-	if excerpt := d.doc.Quote(n); !d.secret && !(d.template && len(excerpt.Before)+len(excerpt.After) > 80) {
+	if excerpt := d.doc.Quote(n); !d.secret && (!d.template || len(excerpt.Before)+len(excerpt.After) <= 80) {
 		return d.doc.Position(n), excerpt
 	}
 	return d.doc.Position(n), source.Excerpt{}

@@ -61,13 +61,14 @@ func (p *parser) value(depth int) *node {
 	}
 	value := cmp.Or(p.call(strings.ToLower(token), arguments), newUnknown())
 	for !p.failed {
-		if p.take(".") {
+		switch {
+		case p.take("."):
 			value = cmp.Or(get(value, p.next()), newUnknown())
-		} else if p.take("[") {
+		case p.take("["):
 			value = cmp.Or(member(value, p.value(depth+1)), newUnknown())
 			p.expect("]")
-		} else {
-			break
+		default:
+			return value
 		}
 	}
 	return value

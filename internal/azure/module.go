@@ -95,11 +95,12 @@ func parseHCL(file *source.File) (*hclsyntax.Body, error) {
 	// The parser recurses. Counting brackets in strings too is near enough for a limit so high.
 	depth := 0
 	for i, c := range file.Text {
-		if c == '(' || c == '[' || c == '{' {
+		switch c {
+		case '(', '[', '{':
 			if depth++; depth > document.MaxDepth {
 				return nil, source.Errorf(file.Position(i), "the nesting is deeper than %d levels", document.MaxDepth)
 			}
-		} else if c == ')' || c == ']' || c == '}' {
+		case ')', ']', '}':
 			depth = max(depth-1, 0)
 		}
 	}

@@ -97,11 +97,12 @@ ResourceList on standard input, probesmith does the same.`,
 
 func (c *patchCommand) runAsFunction(ctx context.Context, help func() error) error {
 	batch, err := c.inputs.load(ctx, c.Streams, nil, input.Options{Discover: true}, liveNeeds{})
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if len(batch.Files) == 0 {
+	case len(batch.Files) == 0:
 		return c.unusable(batch.Errors...)
-	} else if len(bytes.TrimSpace(batch.Files[0].Text)) == 0 {
+	case len(bytes.TrimSpace(batch.Files[0].Text)) == 0:
 		return help()
 	}
 	doc, err := document.Split(batch.Files[0])[0].Parse()

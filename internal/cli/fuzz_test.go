@@ -14,6 +14,7 @@ import (
 
 // seed adds the examples and the small files of the scripts that wanted picks.
 func seed(f *testing.F, wanted func(name, text string) bool) {
+	f.Helper()
 	examples, _ := filepath.Glob(testkit.Root("examples", "*", "*.*"))
 	scripts, _ := filepath.Glob("testdata/script/*.txtar")
 	for _, path := range append(examples, scripts...) {

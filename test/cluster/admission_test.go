@@ -67,7 +67,7 @@ func TestTheAPIServerRefusesWhatTheCommandDoes(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
 	refuses := func(text string) bool {
-		return s.try("---\n"+text, "kubectl", "create", "--dry-run=server", "-f", "-").Code != 0
+		return s.try("---\n"+text, "create", "--dry-run=server", "-f", "-").Code != 0
 	}
 	var policies []string
 	for rule := range testkit.BadOverrides {

@@ -118,14 +118,14 @@ func TestSettingAHandlerNeedsExecAlsoAfterAnUninstall(t *testing.T) {
 			{"executor", policy("new", handler), ""},
 			{"executor", strings.NewReplacer("kind: ", "kind: Cluster", "spec: {", "spec: {target: {namespaceSelector: {}}, ").Replace(policy("new", handler)), "in all namespaces"},
 		} {
-			out := s.try("---\n"+c.policy, "kubectl", "apply", "--dry-run=server", "--as", c.user, "-f", "-")
+			out := s.try("---\n"+c.policy, "apply", "--dry-run=server", "--as", c.user, "-f", "-")
 			if (out.Code == 0) != (c.refusal == "") || !strings.Contains(out.Stderr, c.refusal) {
 				t.Errorf("%+v: got %+v", c, out)
 			}
 		}
 	}
 	check()
-	testkit.Equal(t, "may an admin write one", "no\n", s.try("", "kubectl", "auth", "can-i", "create", "probepolicies", "--as=admin").Stdout)
+	testkit.Equal(t, "may an admin write one", "no\n", s.try("", "auth", "can-i", "create", "probepolicies", "--as=admin").Stdout)
 	helm(t, "uninstall", "probesmith")
 	testkit.Equal(t, "webhooks", "", controller.kubectl("get", "mutatingwebhookconfiguration/00-probesmith", "--ignore-not-found"))
 	check()

@@ -91,9 +91,9 @@ func newSpace(t testing.TB) space {
 	return s
 }
 
-func (s space) try(stdin, program string, args ...string) testkit.Outcome {
+func (s space) try(stdin string, args ...string) testkit.Outcome {
 	s.Helper()
-	return testkit.Try(s, stdin, program, append([]string{"-n", s.name}, args...)...)
+	return testkit.Try(s, stdin, "kubectl", append([]string{"-n", s.name}, args...)...)
 }
 
 func (s space) kubectl(args ...string) string {
@@ -120,7 +120,7 @@ func (s space) apply(objects ...string) {
 func (s space) await(object, path, pattern string) {
 	s.Helper()
 	testkit.Eventually(s, object+" "+path+" to match "+pattern, func() (string, bool) {
-		out := s.try("", "kubectl", "get", object, "-o", "jsonpath="+path)
+		out := s.try("", "get", object, "-o", "jsonpath="+path)
 		return out.Stdout + out.Stderr, regexp.MustCompile(pattern).MatchString(out.Stdout)
 	})
 }
