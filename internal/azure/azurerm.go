@@ -227,17 +227,17 @@ func (s providerShape) remarks(probes []*node, k probe.Kind) (findings []report.
 	if len(probes) == 0 || isUnknown(probes[0]) {
 		return findings
 	}
-	notSent := func(name, why string) {
+	notSent := func(name, why, remedy string) {
 		if value := document.Get(probes[0], name); known(value) != "" || len(document.Items(value)) > 0 {
-			findings = append(findings, report.Finding{Rule: RuleNotSent, Severity: probe.SeverityWarning, Field: name, Message: "the provider does not send " + name + " " + why})
+			findings = append(findings, report.Finding{Rule: RuleNotSent, Severity: probe.SeverityWarning, Field: name, Message: "the provider does not send " + name + " " + why, Hint: "remove it, or " + remedy})
 		}
 	}
 	if strings.EqualFold(document.Text(get(probes[0], "transport")), "TCP") {
-		notSent("path", "for a TCP probe")
-		notSent("header", "for a TCP probe")
+		notSent("path", "for a TCP probe", "use transport HTTP")
+		notSent("header", "for a TCP probe", "use transport HTTP")
 	}
 	if s.platform.Defaults.For(k).InitialDelaySeconds.Unsupported && !s.release.noDelay && document.Text(get(probes[0], "initial_delay")) != "0" {
-		notSent("initial_delay", "for a job's "+k.String()+" probe before azurerm 4.62")
+		notSent("initial_delay", "for a job's "+k.String()+" probe before azurerm 4.62", "upgrade the provider")
 	}
 	return findings
 }

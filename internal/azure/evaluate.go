@@ -243,6 +243,8 @@ func (m *module) describe(expression hcl.Expression) string {
 			return root + "." + name + " at " + line(definition.Range)
 		} else if by := m.unseen[root+"."+name]; by != "" {
 			return root + "." + name + ", from " + by + ", which only a plan shows"
+		} else if root == "var" && m.variables[name] == nil {
+			return "var." + name + ", which the folder does not declare"
 		} else if root == "var" {
 			return "var." + name + ", which has no value here"
 		}

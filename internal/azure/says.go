@@ -2,8 +2,10 @@ package azure
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
@@ -20,7 +22,7 @@ const (
 var added = [...]string{
 	probe.Liveness:  "with timings that it does not state",
 	probe.Readiness: "with delay 3, period 5, timeout 5 and 48 failures",
-	probe.Startup:   "with delay 1, period 1, timeout 3 and 240 failures, which allows about 240 s",
+	probe.Startup:   "with delay 1, period 1, timeout 3 and 240 failures, which allows about 240 s before the declared probes begin",
 }
 
 // says is [model.Container.Says].
@@ -35,6 +37,9 @@ func (s *site) says(k probe.Kind, p *probe.Resolved) (sentences []string) {
 		return []string{"None of this applies: there are several such blocks, so the provider sends none."}
 	}
 	sentences = s.shape.says(p)
+	for _, f := range s.unsent(k) {
+		sentences = append(sentences, "T"+f.Message[1:]+".")
+	}
 	if _, written := p.Get(probe.FieldSuccessThreshold); k != probe.Readiness && (!written || s.platform.Name == NameAzurerm) {
 		sentences = append(sentences, "No success threshold is sent, so the portal shows it empty. Empty means 1.")
 	}
@@ -55,6 +60,24 @@ func (s *site) remarks() (findings []report.Finding) {
 		}
 	}
 	return findings
+}
+
+// unsent returns a finding for each setting of a probe that is written and has no effect.
+func (s *site) unsent(k probe.Kind) []report.Finding {
+	return slices.DeleteFunc(s.shape.remarks(s.probes[k], k), func(f report.Finding) bool { return f.Rule != RuleNotSent })
+}
+
+// dropsUnsent warns of each such setting that an edit does not keep.
+func (s *site) dropsUnsent(r *probe.Resolution, k probe.Kind, before, after *node) (warnings []probe.Diagnostic) {
+	for _, f := range s.unsent(k) {
+		if after != nil && !document.Equal(get(before, f.Field), get(after, f.Field)) {
+			warnings = append(warnings, probe.Diagnostic{
+				Code: RuleNotSent, Severity: probe.SeverityWarning, Container: s.container.Name, Kind: k, Path: f.Field, Cause: r.Cause(k, probe.FieldHandler),
+				Message: "the " + f.Field + " that is written had no effect on a TCP probe, and is not kept", Hint: "if you want it, give it with the new handler",
+			})
+		}
+	}
+	return warnings
 }
 
 // vet is [model.Container.Vet].

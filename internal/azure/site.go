@@ -199,7 +199,7 @@ func (s *site) Write(r *probe.Resolution) (diagnostics []probe.Diagnostic) {
 			})
 		} else {
 			edited = s.shape.put(edited, k, before, after)
-			diagnostics = append(diagnostics, s.cutsStart(r, k)...)
+			diagnostics = slices.Concat(diagnostics, s.cutsStart(r, k), s.dropsUnsent(r, k, before, after))
 		}
 	}
 	if changes := s.diff(change{before: s.node, after: edited}); changes != nil {

@@ -44,6 +44,12 @@ messages also go to the terminal, and to a log of the last run.`
 	for _, name := range []string{"write", "diff", "emit"} {
 		command.Flags().Lookup(name).Hidden = true
 	}
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if command.Flags().Changed("diff") || command.Flags().Changed("emit") {
+			return errors.New("Helm would take the output of --diff or --emit for the release's manifests") //nolint:staticcheck // it starts with a name
+		}
+		return nil
+	}
 	command.Flags().String("log", "", "the log `FILE` (default: probesmith/post-render.log in your cache folder)")
 	return command
 }

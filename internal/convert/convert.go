@@ -42,7 +42,10 @@ type Container struct {
 func (t Target) Pod(pod *model.Pod, resolutions []probe.Resolution) (app App, findings []report.Finding) {
 	app.Name = pod.Name
 	if pod.Remarks != nil {
-		findings = slices.DeleteFunc(pod.Remarks(), func(f report.Finding) bool { return f.Severity != probe.SeverityError })
+		findings = slices.DeleteFunc(pod.Remarks(), func(f report.Finding) bool { return f.Severity != probe.SeverityError && f.Rule != azure.RuleNotSent })
+		for i := range findings {
+			findings[i].Workload = pod.Workload
+		}
 	}
 	for i, c := range pod.Containers {
 		if !c.Role.TakesProbes() {
@@ -50,9 +53,9 @@ func (t Target) Pod(pod *model.Pod, resolutions []probe.Resolution) (app App, fi
 		}
 		converted := Container{Image: c.Image, Container: probe.Container{Name: c.Name, Role: c.Role, HostNetwork: pod.Platform != nil && t.Name != "kubernetes"}}
 		for k, p := range resolutions[i].After {
-			if p == nil && c.Says != nil && t.Name == "kubernetes" {
+			if p == nil && c.Says != nil {
 				for _, note := range c.Says(probe.Kind(k), nil) {
-					findings = append(findings, report.Finding{Rule: "not-converted", Severity: probe.SeverityWarning, Workload: pod.Workload, Position: pod.Position, Message: note, Hint: "Kubernetes adds none, so declare it if you rely on it"})
+					findings = append(findings, report.Finding{Rule: "not-converted", Severity: probe.SeverityWarning, Workload: pod.Workload, Position: pod.Position, Message: note, Hint: "the skeleton has no ingress and so gets none; declare it if you rely on it"})
 				}
 			}
 			if p == nil {
@@ -102,7 +105,7 @@ func (t Target) probe(from *model.Container, to *probe.Container, p *probe.Resol
 	}
 	for i := range faults {
 		d := &faults[i]
-		d.Message, d.Hint = "it cannot carry over to "+t.Name+": "+d.Message, cmp.Or(t.nearest(p, a, d.Field, from.Probes[probe.Startup] != nil), d.Hint)
+		d.Message, d.Hint = "the probe cannot carry over to "+t.Name+": "+d.Message, cmp.Or(t.nearest(p, a, d.Field, from.Probes[probe.Startup] != nil), d.Hint)
 	}
 	return written, faults
 }

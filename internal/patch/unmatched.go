@@ -71,6 +71,9 @@ func (a *Applier) Unmatched(allowed bool) []report.Finding {
 		container := a.Policies.EntryOf(step).Container
 		f.Message = fmt.Sprintf("no container that %q selects has a %s probe to change", container, step.Kind)
 		f.Hint = "to add one, give from, or a handler with its port or command and strategy: AddIfMissing"
+		if a.Policies.EntryOf(step).Policy.Scope == policy.ScopeCommandLine && step.Rule.Handler != (probe.Handler{}) {
+			f.Hint = fmt.Sprintf("to add one, give the handler's port or command, and --container NAME or --set %s.strategy=AddIfMissing", step.Kind)
+		}
 		if step.Rule.From != "" {
 			f.Message = fmt.Sprintf("no container that %q selects has a %s to copy", container, step.Rule.From)
 			f.Hint = "copy another probe, or give a handler"

@@ -27,22 +27,32 @@ func BenchmarkAdmission(b *testing.B) {
 	admin := space{b, "default"}
 	testkit.Run(b, "", "helm", "upgrade", "probesmith", chart, "-n", "probesmith", "--wait", "--set", "excludedNamespaces={default,peer}")
 	admin.kubectl("create", "namespace", "peer")
-	for _, count := range []int{1, 20, 200} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
+	type change struct{ name, ours, path, value string }
+	field := change{"field", "", "/timeoutSeconds", "c.livenessProbe.timeoutSeconds + 1"}
+	swap := change{"swap", "grpc: {port: 8080}, periodSeconds: 2, failureThreshold: 6, ", "", `Object.spec.containers.livenessProbe{grpc: Object.spec.containers.livenessProbe.grpc{port: 8080},
+		periodSeconds: 2, failureThreshold: 6, timeoutSeconds: c.livenessProbe.timeoutSeconds + 1,
+		?initialDelaySeconds: c.livenessProbe.?initialDelaySeconds, ?terminationGracePeriodSeconds: c.livenessProbe.?terminationGracePeriodSeconds}`}
+	for _, c := range []struct {
+		change
+		count int
+	}{{field, 1}, {swap, 1}, {field, 20}, {swap, 20}, {field, 200}, {swap, 200}} {
+		count := c.count
+		b.Run(fmt.Sprint(c.name, "/", count), func(b *testing.B) {
 			s := newSpace(b)
 			var objects []string // those of the peer run in no set order, so each adds one
 			for i := range count {
-				objects = append(objects, policy(fmt.Sprintf("p%03d", i), fmt.Sprintf("livenessProbe: {timeoutSeconds: %d}", i+2)),
+				objects = append(objects, policy(fmt.Sprintf("p%03d", i), fmt.Sprintf("livenessProbe: {%stimeoutSeconds: %d}", c.ours, i+2)),
 					fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1beta1, kind: MutatingAdmissionPolicy, metadata: {name: p%03d}, spec: {reinvocationPolicy: Never,
 					matchConstraints: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: peer}}, resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]},
 					mutations: [{patchType: JSONPatch, jsonPatch: {expression: 'object.spec.containers.transformList(i, c, c.name == "app" && has(c.livenessProbe),
-					JSONPatch{op: "add", path: "/spec/containers/" + string(i) + "/livenessProbe/timeoutSeconds", value: c.livenessProbe.timeoutSeconds + 1})'}}]}}`, i),
+					JSONPatch{op: "add", path: "/spec/containers/" + string(i) + "/livenessProbe%s", value: %s})'}}]}}`, i, c.path, c.value),
 					fmt.Sprintf("{apiVersion: admissionregistration.k8s.io/v1beta1, kind: MutatingAdmissionPolicyBinding, metadata: {name: p%03d}, spec: {policyName: p%03[1]d}}", i))
 			}
 			s.apply(objects...)
 			for _, name := range []string{s.name, "peer"} {
 				space{b, name}.awaitAdmitted(pod("name: p", httpProbe), fmt.Sprintf(`"timeoutSeconds":%d`, count+1))
 			}
+			space{b, "peer"}.awaitAdmitted(pod("name: p", httpProbe), map[change]string{field: `"httpGet"`, swap: `"grpc"`}[c.change])
 			s.await(fmt.Sprintf("probepolicy/p%03d", count-1), "{..conditions[0].status}", "True")
 			times := map[string][]time.Duration{}
 			for b.Loop() {

@@ -45,10 +45,12 @@ func TestTheHelmPlugin(t *testing.T) {
 
 	testkit.Equal(t, "exit code", 1, helm("template", "--set=startup.timeoutSeconds=5").Code)
 	testkit.Contains(t, testkit.Read(t, os.Getenv("XDG_CACHE_HOME")+"/probesmith/post-render.log"), "has a startup probe to change")
+	testkit.Equal(t, "exit code", 1, helm("template", "--policy="+case1Policy, "--emit=kustomize").Code)
 	helm("template", "--log="+chart+"/log", "--polcy=x")
 	testkit.Contains(t, testkit.Read(t, chart+"/log"), "unknown flag: --polcy")
-	// Helm 3 runs the binary with just those arguments.
-	testkit.Contains(t, testkit.Run(t, testkit.Read(t, case1Manifest), "probesmith", "--policy="+case1Policy), "grpc:")
+
+	t.Setenv("HELM_PLUGINS", t.TempDir())
+	testkit.Contains(t, testkit.Run(t, "", os.Getenv("HELM3"), "template", "c", chart, "--post-renderer", "probesmith", "--post-renderer-args=--policy="+case1Policy), "grpc:")
 }
 
 func kustomize(t *testing.T, manifests, rest string, files ...string) testkit.Outcome {
