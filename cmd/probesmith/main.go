@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/probesmith/probesmith/internal/cli"
 )
@@ -15,7 +16,13 @@ import (
 // pages, and spaces the collections out without growing with the input.
 const ballastBytes = 16 << 20
 
+// gcPercent trades a quarter more memory for fewer collections on large input.
+const gcPercent = 150
+
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	ballast := make([]byte, ballastBytes)
 	code := cli.Main(context.Background(), os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Program: filepath.Base(os.Args[0])})
 	runtime.KeepAlive(ballast)
