@@ -221,3 +221,11 @@ func TestALargeFileReadsAsItsPartsDo(t *testing.T) {
 		testkit.Equal(t, "patched", text[:len(text)-len(many)]+strings.ReplaceAll(many, "8080 #", "8081 #"), patched)
 	}
 }
+
+func TestAnEndlessExpressionIsRefused(t *testing.T) {
+	for _, link := range []string{"-", "!", "1+", "1==\n", "a ? b : ", "("} {
+		out := run(t, "locals {\n  a = ("+strings.Repeat(link, 200_000)+"1)\n}\n", "lint")
+		testkit.Equal(t, link, 2, out.Code)
+		testkit.Contains(t, out.Stderr, " than 1000")
+	}
+}

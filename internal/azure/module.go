@@ -92,8 +92,9 @@ func (given *Module) Read() (*model.Unit, []error) {
 }
 
 func parseHCL(file *source.File) (*hclsyntax.Body, error) {
-	// The parser recurses. Counting brackets in strings too is near enough for a limit so high.
-	depth := 0
+	// The parser recurses. Counting what is in strings too is near enough for limits so high.
+	const mostOperators = 100_000
+	depth, operators := 0, 0
 	for i, c := range file.Text {
 		switch c {
 		case '(', '[', '{':
@@ -102,6 +103,12 @@ func parseHCL(file *source.File) (*hclsyntax.Body, error) {
 			}
 		case ')', ']', '}':
 			depth = max(depth-1, 0)
+		case ',', '=', '+', '-', '*', '/', '%', '!', '?', '<', '>', '&', '|':
+			if operators++; c == ',' || (c == '=' && isAssignment(file.Text, i)) {
+				operators = 0
+			} else if operators > mostOperators {
+				return nil, source.Errorf(file.Position(i), "an expression has more than %d operators", mostOperators)
+			}
 		}
 	}
 	if body := parseInParts(file); body != nil {
@@ -112,6 +119,11 @@ func parseHCL(file *source.File) (*hclsyntax.Body, error) {
 		return nil, located(file, diagnostics)
 	}
 	return parsed.Body.(*hclsyntax.Body), nil
+}
+
+// isAssignment reports whether the "=" at an offset is no part of a comparison.
+func isAssignment(text []byte, at int) bool {
+	return at > 0 && !bytes.ContainsAny(text[at-1:at], "=!<>") && !bytes.HasPrefix(text[at:], []byte("=="))
 }
 
 // parseInParts parses a large file on every core, and returns its blocks. It returns nil
