@@ -52,13 +52,6 @@ func (w *Written) core() *corev1.Probe {
 	return p
 }
 
-func clone[T any](p *T) *T {
-	if p == nil {
-		return nil
-	}
-	return new(*p)
-}
-
 // NewContainer reads a Kubernetes container, with which it shares memory. A
 // zero there counts as absent, since the two cannot be told apart.
 func NewContainer(c *corev1.Container, role Role) *Container {
@@ -81,15 +74,6 @@ func (k Kind) In(c *corev1.Container) **corev1.Probe {
 		return nil
 	}
 	return [...]**corev1.Probe{&c.LivenessProbe, &c.ReadinessProbe, &c.StartupProbe}[k]
-}
-
-// unlessZero returns the address that it is given, or nil if the value there is zero.
-func unlessZero[T comparable](p *T) *T {
-	var zero T
-	if p == nil || *p == zero {
-		return nil
-	}
-	return p
 }
 
 func writtenOf(p *corev1.Probe) *Written {

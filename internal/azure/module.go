@@ -1,25 +1,17 @@
 package azure
 
 import (
-	"bytes"
 	"cmp"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/parallel"
 	"github.com/probesmith/probesmith/internal/source"
 )
-
-func line(r hcl.Range) string { return r.Filename + ":" + strconv.Itoa(r.Start.Line) }
 
 // module is a parsed one.
 type module struct {
@@ -91,86 +83,6 @@ func (given *Module) Read() (*model.Unit, []error) {
 	return unit, nil
 }
 
-func parseHCL(file *source.File) (*hclsyntax.Body, error) {
-	// The parser recurses. Counting what is in strings too is near enough for limits so high.
-	const mostOperators = 100_000
-	depth, operators := 0, 0
-	for i, c := range file.Text {
-		switch c {
-		case '(', '[', '{':
-			if depth++; depth > document.MaxDepth {
-				return nil, source.Errorf(file.Position(i), "the nesting is deeper than %d levels", document.MaxDepth)
-			}
-		case ')', ']', '}':
-			depth = max(depth-1, 0)
-		case ',', '=', '+', '-', '*', '/', '%', '!', '?', '<', '>', '&', '|':
-			if operators++; c == ',' || (c == '=' && isAssignment(file.Text, i)) {
-				operators = 0
-			} else if operators > mostOperators {
-				return nil, source.Errorf(file.Position(i), "an expression has more than %d operators", mostOperators)
-			}
-		}
-	}
-	if body := parseInParts(file); body != nil {
-		return body, nil
-	}
-	parsed, diagnostics := hclsyntax.ParseConfig(file.Text, file.Name, hcl.InitialPos)
-	if diagnostics.HasErrors() {
-		return nil, located(file, diagnostics)
-	}
-	return parsed.Body.(*hclsyntax.Body), nil
-}
-
-// isAssignment reports whether the "=" at an offset is no part of a comparison.
-func isAssignment(text []byte, at int) bool {
-	return at > 0 && !bytes.ContainsAny(text[at-1:at], "=!<>") && !bytes.HasPrefix(text[at:], []byte("=="))
-}
-
-// parseInParts parses a large file on every core, and returns its blocks. It returns nil
-// if a part does not parse, which is also what comes of a cut inside a heredoc or a comment.
-func parseInParts(file *source.File) *hclsyntax.Body {
-	const partSize = 8 << 10
-	starts := []hcl.Pos{hcl.InitialPos}
-	for last := starts[0]; last.Byte+partSize < len(file.Text); starts = append(starts, last) {
-		i := bytes.Index(file.Text[last.Byte+partSize:], []byte("\nresource "))
-		if i < 0 {
-			break
-		}
-		next := last.Byte + partSize + i + 1
-		last = hcl.Pos{Line: last.Line + bytes.Count(file.Text[last.Byte:next], []byte("\n")), Column: 1, Byte: next}
-	}
-	if len(starts) == 1 {
-		return nil
-	}
-	starts = append(starts, hcl.Pos{Byte: len(file.Text)})
-	parts := make([]hclsyntax.Blocks, len(starts)-1)
-	parallel.For(len(parts), func(i int) {
-		if part, diagnostics := hclsyntax.ParseConfig(file.Text[starts[i].Byte:starts[i+1].Byte], file.Name, starts[i]); !diagnostics.HasErrors() {
-			parts[i] = part.Body.(*hclsyntax.Body).Blocks
-		}
-	})
-	if slices.ContainsFunc(parts, func(blocks hclsyntax.Blocks) bool { return blocks == nil }) {
-		return nil
-	}
-	return &hclsyntax.Body{Blocks: slices.Concat(parts...)}
-}
-
-func located(file *source.File, diagnostics hcl.Diagnostics) error {
-	first, at := diagnostics[0], source.Position{File: file.Name}
-	if first.Subject != nil {
-		at = position(*first.Subject)
-	}
-	err := &source.Error{Position: at, Message: "invalid HCL: " + first.Summary}
-	if filepath.Ext(file.Name) == ".tf" { // the detail may quote a tfvars file's secret
-		err.Hint = first.Detail
-	}
-	return err
-}
-
-func position(r hcl.Range) source.Position {
-	return source.Position{File: r.Filename, Line: r.Start.Line, Column: r.Start.Column}
-}
-
 func (m *module) declare(file *source.File, body *hclsyntax.Body) {
 	m.overridden = m.overridden || isOverride(file)
 	for _, block := range body.Blocks {
@@ -203,39 +115,4 @@ func (m *module) declare(file *source.File, body *hclsyntax.Body) {
 func constant(expression hcl.Expression) *node {
 	value, _ := expression.Value(nil)
 	return fromValue(value)
-}
-
-func (m *module) assign(file *source.File) error {
-	var body hcl.Body
-	if filepath.Ext(file.Name) == ".json" {
-		parsed, diagnostics := hcljson.Parse(file.Text, file.Name)
-		if body = parsed.Body; diagnostics.HasErrors() {
-			return located(file, diagnostics)
-		}
-	} else if parsed, err := parseHCL(file); err != nil {
-		return err
-	} else {
-		body = parsed
-	}
-	attributes, diagnostics := body.JustAttributes()
-	if diagnostics.HasErrors() {
-		return located(file, diagnostics)
-	}
-	for name, attribute := range attributes {
-		m.assigned[name] = attribute
-	}
-	return nil
-}
-
-func lockedVersion(lock *source.File) string {
-	if lock == nil {
-		return ""
-	}
-	body, _ := parseHCL(lock)
-	for i := 0; body != nil && i < len(body.Blocks); i++ {
-		if block := body.Blocks[i]; len(block.Labels) == 1 && strings.HasSuffix(block.Labels[0], "/"+NameAzurerm) && block.Body.Attributes["version"] != nil {
-			return known(constant(block.Body.Attributes["version"].Expr))
-		}
-	}
-	return ""
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
@@ -67,19 +66,6 @@ func (s *site) unsent(k probe.Kind) []report.Finding {
 	return slices.DeleteFunc(s.shape.remarks(s.probes[k], k), func(f report.Finding) bool { return f.Rule != RuleNotSent })
 }
 
-// dropsUnsent warns of each such setting that an edit does not keep.
-func (s *site) dropsUnsent(r *probe.Resolution, k probe.Kind, before, after *node) (warnings []probe.Diagnostic) {
-	for _, f := range s.unsent(k) {
-		if after != nil && !document.Equal(get(before, f.Field), get(after, f.Field)) {
-			warnings = append(warnings, probe.Diagnostic{
-				Code: RuleNotSent, Severity: probe.SeverityWarning, Container: s.container.Name, Kind: k, Path: f.Field, Cause: r.Cause(k, probe.FieldHandler),
-				Message: "the " + f.Field + " that is written had no effect on a TCP probe, and is not kept", Hint: "if you want it, give it with the new handler",
-			})
-		}
-	}
-	return warnings
-}
-
 // vet is [model.Container.Vet].
 func (s *site) vet(k probe.Kind, f *report.Finding) bool {
 	if f.Rule == string(probe.CodeNoHandler) || f.Field == string(probe.HandlerExec) || f.Field == string(probe.HandlerGRPC) {
@@ -102,16 +88,3 @@ func several(probes []*node) bool {
 
 // ImplicitStartSeconds is about what the startup probe allows that Azure probably adds.
 const ImplicitStartSeconds = 240
-
-// cutsStart warns of a new startup probe that allows less than that.
-func (s *site) cutsStart(r *probe.Resolution, k probe.Kind) []probe.Diagnostic {
-	schedule, known := r.After[k].Schedule()
-	if k != probe.Startup || r.Before[k] != nil || s.ingress == "" || !known || schedule.SafeStart() >= ImplicitStartSeconds {
-		return nil
-	}
-	return []probe.Diagnostic{{
-		Code: probe.CodeShorterStart, Severity: probe.SeverityWarning, Container: s.container.Name, Kind: k, Cause: r.Cause(k, probe.FieldFailureThreshold),
-		Message: fmt.Sprintf("the container now has %d s to start; with no startup probe, Azure probably allows about %d s", schedule.SafeStart(), ImplicitStartSeconds),
-		Hint:    "if it needs longer, set budgetSeconds",
-	}}
-}

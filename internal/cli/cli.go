@@ -6,23 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/term"
 	"github.com/probesmith/probesmith/internal/version"
 )
-
-// Streams are where a command reads and writes. Results go to Out, and all else to Err.
-type Streams struct {
-	In       io.Reader
-	Out, Err io.Writer
-	// Program is the name that it was started under, without a folder. It may be empty.
-	Program string
-}
 
 // exitCode is an error that has been reported already.
 type exitCode int
@@ -87,22 +80,22 @@ func firstLine(message string) (string, []string) {
 	return first, []string{strings.Join(strings.Fields(rest), " ")}
 }
 
-// unusable reports errors, if there are any, and returns the exit code for them.
-func (s Streams) unusable(errs ...error) error {
-	var findings []report.Finding
-	for _, err := range errs {
-		if err != nil {
-			findings = append(findings, report.FromError(err))
+// route returns the command that is meant when another program starts this one, and cannot name a command.
+func route(args []string, streams Streams) []string {
+	switch in, _ := streams.In.(*os.File); {
+	case strings.HasPrefix(streams.Program, "kubectl_complete-"):
+		return append([]string{cobra.ShellCompRequestCmd}, args...)
+	case len(args) > 0 && (strings.HasPrefix(args[0], "--policy") || strings.HasPrefix(args[0], "--set") || strings.HasPrefix(args[0], "--log") || args[0] == "-p"):
+		return append([]string{postRender}, args...)
+	case len(args) == 0 && in != nil:
+		if info, err := in.Stat(); err == nil && (info.Mode()&os.ModeNamedPipe != 0 || info.Size() > 0) {
+			return []string{"krm"}
 		}
 	}
-	if findings == nil {
-		return nil
-	}
-	_ = report.Text(s.Err, findings)
-	return exitUnusable
+	return args
 }
 
-// say writes one line that is not a result.
-func (s Streams) say(format string, args ...any) {
-	fmt.Fprintln(s.Err, term.Safe(fmt.Sprintf(format, args...)))
+// interruptible returns a context that a signal ends, so that there is time to tidy up.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }

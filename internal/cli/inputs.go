@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/probesmith/probesmith/internal/input"
-	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/term"
@@ -98,29 +97,4 @@ func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, option
 		return l, s.unusable(f.live.read(ctx, s, l, targets, needs))
 	}
 	return l, nil
-}
-
-// withProgress runs work on the input, under a bar if it takes long.
-func (s Streams) withProgress(label string, in *input.Input, work func()) {
-	progress := term.StartProgress(s.Err, label, in.Bytes())
-	defer progress.Stop()
-	in.Progress = progress.Add
-	work()
-}
-
-// visit is [input.Map] under a progress bar.
-func visit[Result any](s Streams, label string, in *input.Input, each func(*model.Unit) Result) (results []Result, errs []error) {
-	s.withProgress(label, in, func() { results, errs = input.Map(in, each) })
-	return results, errs
-}
-
-// sayNotes says once each thing that had to be assumed.
-func (s Streams) sayNotes(notes []string) {
-	said := map[string]bool{}
-	for _, note := range notes {
-		if !said[note] && len(said) < 20 {
-			said[note] = true
-			s.say("Note: %s.", note)
-		}
-	}
 }

@@ -1,16 +1,12 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"net/netip"
-	"os"
-	"os/signal"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -97,9 +93,4 @@ func (f *targetFlags) choose(pod *model.Pod, resolutions []probe.Resolution, tar
 		}
 	}
 	return all
-}
-
-// interruptible returns a context that a signal ends, so that there is time to tidy up.
-func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }

@@ -1,24 +1,14 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"strconv"
 	"strings"
-	"sync"
-	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/tools/portforward"
 	"k8s.io/client-go/tools/remotecommand"
-	"k8s.io/client-go/transport/spdy"
 	"k8s.io/client-go/util/exec"
-	"k8s.io/streaming/pkg/httpstream"
 
 	"github.com/probesmith/probesmith/internal/prober"
 	"github.com/probesmith/probesmith/internal/process"
@@ -34,110 +24,6 @@ func (c *Client) Target(namespace, pod, address, container string, commands bool
 		}
 	}
 	return target
-}
-
-func (c *Client) forward(ctx context.Context, pod string) (prober.Dial, func(), error) {
-	transport, upgrader, err := spdy.RoundTripperFor(c.Config)
-	if err != nil {
-		return nil, nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.Config.Timeout, time.Minute))
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.Request(http.MethodPost, pod+"/portforward").URL().String(), nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	tunnel, _, err := spdy.NegotiateStreaming(upgrader, &http.Client{Transport: transport}, request, portforward.PortForwardProtocolV1Name)
-	if err != nil {
-		return nil, nil, err
-	}
-	var mutex sync.Mutex
-	requests := 0
-	return func(_ context.Context, port int) (net.Conn, error) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		requests++
-		return openStreams(tunnel, port, requests)
-	}, func() { _ = tunnel.Close() }, nil
-}
-
-// forwarded is a connection through a port-forward, where a refusal comes later, on a stream of its own.
-type forwarded struct {
-	net.Conn
-	data    httpstream.Stream
-	settled chan struct{}
-	refusal error
-}
-
-func openStreams(tunnel httpstream.Connection, port, id int) (net.Conn, error) {
-	open := func(kind string) (httpstream.Stream, error) {
-		headers := http.Header{}
-		headers.Set(corev1.StreamType, kind)
-		headers.Set(corev1.PortHeader, strconv.Itoa(port))
-		headers.Set(corev1.PortForwardRequestIDHeader, strconv.Itoa(id))
-		return tunnel.CreateStream(headers)
-	}
-	complaints, err := open(corev1.StreamTypeError)
-	if err != nil {
-		return nil, err
-	}
-	data, err := open(corev1.StreamTypeData)
-	if err != nil {
-		return nil, err
-	}
-	// A stream has no deadlines, and a pipe does.
-	near, far := net.Pipe()
-	f := &forwarded{Conn: near, data: data, settled: make(chan struct{})}
-	go func() {
-		if text, _ := io.ReadAll(complaints); len(text) > 0 {
-			f.refusal = errors.New(string(text))
-		}
-		close(f.settled)
-	}()
-	go func() {
-		_, _ = io.Copy(data, far)
-		_ = data.Close()
-	}()
-	go func() {
-		if received, _ := io.Copy(far, data); received == 0 {
-			f.await(context.Background())
-		}
-		_ = far.Close()
-	}()
-	return f, nil
-}
-
-// await gives the node a moment to report a refusal.
-func (f *forwarded) await(ctx context.Context) {
-	select {
-	case <-f.settled:
-	case <-ctx.Done():
-	case <-time.After(500 * time.Millisecond):
-	}
-}
-
-func (f *forwarded) or(err error) error {
-	select {
-	case <-f.settled:
-		return cmp.Or(f.refusal, err)
-	default:
-		return err
-	}
-}
-
-func (f *forwarded) Read(buffer []byte) (int, error) {
-	n, err := f.Conn.Read(buffer)
-	if err != nil {
-		err = f.or(err)
-	}
-	return n, err
-}
-
-// Confirm implements [prober.Confirmer].
-func (f *forwarded) Confirm(ctx context.Context) error {
-	_ = f.data.Close()
-	f.await(ctx)
-	return f.or(nil)
 }
 
 func (c *Client) exec(ctx context.Context, pod, container string, command []string) (code int, output string, err error) {

@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/admission"
@@ -127,16 +124,4 @@ func (t *tally) skipReasons() (reasons []v1alpha1.SkipReason) {
 		reasons = append(reasons, *t.skips[reason])
 	}
 	return reasons
-}
-
-func fullyApplied(problems []problem) metav1.Condition {
-	condition := metav1.Condition{Type: v1alpha1.FullyAppliedCondition, Status: metav1.ConditionTrue, Reason: v1alpha1.AppliedReason}
-	var lines []string
-	for _, p := range problems[:min(len(problems), 10)] {
-		lines = append(lines, fmt.Sprintf("%.1000s", p.message))
-	}
-	if lines != nil {
-		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, problems[0].reason, strings.Join(lines, "\n")
-	}
-	return condition
 }

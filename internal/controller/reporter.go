@@ -6,15 +6,12 @@ import (
 	"errors"
 	"hash/maphash"
 	"slices"
-	"strings"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/events"
@@ -171,39 +168,4 @@ func (r *reporter) count(ctx context.Context, policies *policy.Stored, reach adm
 		c.add(g.subject, &verdict, reach.Covers(g.subject), sizes[g.key])
 	}
 	return c, nil
-}
-
-// write updates a policy's status if it has changed, and records an event for each new problem.
-func (r *reporter) write(ctx context.Context, p *policy.Policy, t *tally, ready metav1.Condition, problems []problem) error {
-	cluster, namespaced := &v1alpha1.ClusterProbePolicy{}, &v1alpha1.ProbePolicy{}
-	object, status := client.Object(namespaced), &namespaced.Status
-	if p.Scope == policy.ScopeCluster {
-		object, status = cluster, &cluster.Status
-	}
-	// A policy that has changed meanwhile has a pass of its own coming.
-	if err := r.Get(ctx, client.ObjectKey{Namespace: p.Namespace, Name: p.Name}, object); err != nil || object.GetGeneration() != p.Generation {
-		return client.IgnoreNotFound(err)
-	}
-	before := status.DeepCopy()
-	*status = v1alpha1.PolicyStatus{
-		ObservedGeneration: p.Generation, Conditions: status.Conditions, SkipReasons: t.skipReasons(),
-		Matched: t.current + t.stale + t.skipped, Current: t.current, Stale: t.stale, Skipped: t.skipped,
-	}
-	for _, condition := range []metav1.Condition{ready, fullyApplied(problems)} {
-		condition.ObservedGeneration = p.Generation
-		meta.SetStatusCondition(&status.Conditions, condition)
-	}
-	if equality.Semantic.DeepEqual(before, status) {
-		return nil
-	}
-	if err := r.Status().Update(ctx, object); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	known := meta.FindStatusCondition(before.Conditions, v1alpha1.FullyAppliedCondition)
-	for _, problem := range problems[:min(len(problems), 10)] {
-		if known == nil || !strings.Contains(known.Message, problem.message) {
-			r.recorder.Eventf(object, nil, corev1.EventTypeWarning, problem.reason, "Override", "%.1000s", problem.message)
-		}
-	}
-	return nil
 }

@@ -13,20 +13,6 @@ import (
 	"github.com/probesmith/probesmith/probe"
 )
 
-// Workload names the top object that holds a pod's template.
-type Workload struct {
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-}
-
-func (w Workload) String() string {
-	if w.Namespace == "" {
-		return w.Kind + "/" + w.Name
-	}
-	return w.Kind + "/" + w.Namespace + "/" + w.Name
-}
-
 // Subject is what a target is tested against. With no namespace, it is taken to be in any.
 type Subject struct {
 	Workload

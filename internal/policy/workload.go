@@ -5,6 +5,20 @@ import (
 	"strings"
 )
 
+// Workload names the top object that holds a pod's template.
+type Workload struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+func (w Workload) String() string {
+	if w.Namespace == "" {
+		return w.Kind + "/" + w.Name
+	}
+	return w.Kind + "/" + w.Namespace + "/" + w.Name
+}
+
 // templateHolders maps a kind that is made from a template to the kinds that hold such a template.
 var templateHolders = map[string][]string{
 	"ReplicaSet":            {"Deployment", "Rollout"},

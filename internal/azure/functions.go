@@ -1,0 +1,67 @@
+package azure
+
+import (
+	"regexp"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+)
+
+// functions are those that mean the same in the library as in Terraform, and read nothing. Any other gives an unknown value.
+var functions = map[string]function.Function{
+	"can": tryfunc.CanFunc, "try": tryfunc.TryFunc, "coalesce": coalesce, "length": length, "lookup": lookup, "format": format,
+	"ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "max": stdlib.MaxFunc, "min": stdlib.MinFunc,
+	"coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc,
+	"element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "merge": stdlib.MergeFunc, "range": stdlib.RangeFunc,
+	"slice": stdlib.SliceFunc, "values": stdlib.ValuesFunc, "zipmap": stdlib.ZipmapFunc,
+	"join": stdlib.JoinFunc, "lower": stdlib.LowerFunc, "split": stdlib.SplitFunc, "substr": stdlib.SubstrFunc, "title": stdlib.TitleFunc,
+	"trimprefix": stdlib.TrimPrefixFunc, "trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc, "upper": stdlib.UpperFunc,
+	"jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc,
+	"tobool": stdlib.MakeToFunc(cty.Bool), "tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
+	"tolist": stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)), "tomap": stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)), "toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+}
+
+// loose makes a function of any arguments, whose result is unknown if one of them is.
+func loose(call func(arguments []cty.Value) (cty.Value, error)) function.Function {
+	return function.New(&function.Spec{
+		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true},
+		Type:     function.StaticReturnType(cty.DynamicPseudoType),
+		Impl:     func(arguments []cty.Value, _ cty.Type) (cty.Value, error) { return call(arguments) },
+	})
+}
+
+var hugeWidth = regexp.MustCompile(`%[-+ #.\d]*\d{4}`)
+
+// These differ from the library's: Terraform's coalesce passes over "", its length takes objects, and its lookup a null default.
+var (
+	opaque   = loose(func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })
+	coalesce = loose(func(arguments []cty.Value) (cty.Value, error) {
+		for _, value := range arguments {
+			if !value.IsNull() && !value.RawEquals(cty.StringVal("")) {
+				return value, nil
+			}
+		}
+		return stdlib.Coalesce()
+	})
+	length = loose(func(arguments []cty.Value) (cty.Value, error) {
+		if arguments[0].Type() == cty.String {
+			return stdlib.Strlen(arguments[0])
+		}
+		return cty.NumberIntVal(int64(arguments[0].LengthInt())), nil
+	})
+	lookup = loose(func(arguments []cty.Value) (cty.Value, error) {
+		if value, missing := hcl.Index(arguments[0], arguments[1], nil); !missing.HasErrors() {
+			return value, nil
+		}
+		return arguments[2], nil // the library turns a panic into an error
+	})
+	format = loose(func(arguments []cty.Value) (cty.Value, error) {
+		if hugeWidth.MatchString(arguments[0].AsString()) {
+			return cty.DynamicVal, nil
+		}
+		return stdlib.FormatFunc.Call(arguments)
+	})
+)

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/probesmith/probesmith/internal/term"
+)
+
+const postRender = "post-render"
+
+func newPostRenderCommand(streams Streams) *cobra.Command {
+	command := newPatchCommand(streams)
+	command.Use, command.Short, command.Args = postRender+" (--policy=FILE | --set=PROBE.FIELD=VALUE)", "Run patch as Helm's post-renderer", cobra.NoArgs
+	command.Long = `Run patch as Helm's post-renderer. Helm hides what a plugin says, so the
+messages also go to the terminal, and to a log of the last run.`
+	command.Example = "  helm upgrade shop ./chart --post-renderer probesmith --post-renderer-args=--policy=policy.yaml"
+	for _, name := range []string{"write", "diff", "emit"} {
+		command.Flags().Lookup(name).Hidden = true
+	}
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if command.Flags().Changed("diff") || command.Flags().Changed("emit") {
+			return errors.New("Helm would take the output of --diff or --emit for the release's manifests") //nolint:staticcheck // it starts with a name
+		}
+		return nil
+	}
+	command.Flags().String("log", "", "the log `FILE` (default: probesmith/post-render.log in your cache folder)")
+	return command
+}
+
+// logged also sends messages where Helm cannot hide them. It runs before the flags are parsed, since that may fail too.
+func logged(stderr io.Writer, args []string) (w io.Writer, done func()) {
+	path := ""
+	for i, arg := range args {
+		if value, joined := strings.CutPrefix(arg, "--log="); joined {
+			path = value
+		} else if arg == "--log" && i+1 < len(args) {
+			path = args[i+1]
+		}
+	}
+	if cache, err := os.UserCacheDir(); path == "" && err == nil {
+		path = filepath.Join(cache, "probesmith", postRender+".log")
+		_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	}
+	var said bytes.Buffer
+	return io.MultiWriter(stderr, &said), func() {
+		if err := os.WriteFile(path, said.Bytes(), 0o600); err != nil {
+			said.WriteString("Cannot write the log: " + err.Error() + "\n")
+		}
+		if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
+			if !term.IsTerminal(stderr) {
+				_, _ = terminal.Write(said.Bytes())
+			}
+			_ = terminal.Close()
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/source"
+)
+
+func newKRMCommand(streams Streams) *cobra.Command {
+	c := &patchCommand{Streams: streams, emit: &choice{}}
+	command := &cobra.Command{
+		Use:   "krm",
+		Short: "Run patch as a kustomize function, whose functionConfig is the policy",
+		Long: `Run patch as a KRM function: read a ResourceList, whose functionConfig is the
+policy, and print it with its items patched. With no arguments and a
+ResourceList on standard input, probesmith does the same.`,
+		Example: "  kustomize build --enable-alpha-plugins --enable-exec .",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return c.runAsFunction(command.Context(), command.Root().Help)
+		},
+	}
+	c.inputs.register(command)
+	command.Flags().BoolVar(&c.policies.allowUnmatched, "allow-unmatched", false, "only warn of an override that finds nothing to change")
+	return command
+}
+
+func (c *patchCommand) runAsFunction(ctx context.Context, help func() error) error {
+	batch, err := c.inputs.load(ctx, c.Streams, nil, input.Options{Discover: true}, liveNeeds{})
+	switch {
+	case err != nil:
+		return err
+	case len(batch.Files) == 0:
+		return c.unusable(batch.Errors...)
+	case len(bytes.TrimSpace(batch.Files[0].Text)) == 0:
+		return help()
+	}
+	doc, err := document.Split(batch.Files[0])[0].Parse()
+	if err != nil {
+		return c.unusable(err)
+	}
+	config := document.Get(doc.Root, "functionConfig")
+	if document.Text(document.Get(doc.Root, "kind")) != "ResourceList" {
+		return errors.New("standard input is no ResourceList; to work on manifests, name a command such as patch or lint")
+	} else if config == nil {
+		return c.unusable(source.Errorf(doc.Position(doc.Root), "the ResourceList needs a ProbePolicy as its functionConfig"))
+	}
+	p, faults := policy.Decode(doc, config)
+	if err := c.unusable(faults...); err != nil {
+		return err
+	}
+	return c.apply(ctx, batch, policy.NewSet([]*policy.Policy{p}, c.inputs.namespace))
+}

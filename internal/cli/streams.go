@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/term"
+)
+
+// Streams are where a command reads and writes. Results go to Out, and all else to Err.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+	// Program is the name that it was started under, without a folder. It may be empty.
+	Program string
+}
+
+// unusable reports errors, if there are any, and returns the exit code for them.
+func (s Streams) unusable(errs ...error) error {
+	var findings []report.Finding
+	for _, err := range errs {
+		if err != nil {
+			findings = append(findings, report.FromError(err))
+		}
+	}
+	if findings == nil {
+		return nil
+	}
+	_ = report.Text(s.Err, findings)
+	return exitUnusable
+}
+
+// say writes one line that is not a result.
+func (s Streams) say(format string, args ...any) {
+	fmt.Fprintln(s.Err, term.Safe(fmt.Sprintf(format, args...)))
+}
+
+// withProgress runs work on the input, under a bar if it takes long.
+func (s Streams) withProgress(label string, in *input.Input, work func()) {
+	progress := term.StartProgress(s.Err, label, in.Bytes())
+	defer progress.Stop()
+	in.Progress = progress.Add
+	work()
+}
+
+// visit is [input.Map] under a progress bar.
+func visit[Result any](s Streams, label string, in *input.Input, each func(*model.Unit) Result) (results []Result, errs []error) {
+	s.withProgress(label, in, func() { results, errs = input.Map(in, each) })
+	return results, errs
+}
+
+// sayNotes says once each thing that had to be assumed.
+func (s Streams) sayNotes(notes []string) {
+	said := map[string]bool{}
+	for _, note := range notes {
+		if !said[note] && len(said) < 20 {
+			said[note] = true
+			s.say("Note: %s.", note)
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// check is what a rule looks at, and where it reports.
+type check struct {
+	linter    *Linter
+	pod       *model.Pod
+	container *model.Container
+	probes    [3]*probe.Resolved
+
+	rule *Rule
+	// probe is set for eachProbe and eachHandler, and handler for eachHandler.
+	probe   *probe.Resolved
+	handler *probe.Action
+
+	findings []report.Finding
+}
+
+func (c *check) run(rule *Rule) {
+	c.rule = rule
+	switch {
+	case !c.container.Role.TakesProbes():
+	case rule.eachContainer != nil:
+		rule.eachContainer(c)
+	case rule.eachProbe != nil:
+		c.eachProbe(rule.eachProbe)
+	case rule.eachHandler != nil:
+		c.eachHandler(rule.eachHandler)
+	}
+}
+
+func (c *check) eachProbe(visit func(*check)) {
+	for _, c.probe = range c.probes {
+		if c.probe != nil {
+			visit(c)
+		}
+	}
+}
+
+func (c *check) eachHandler(visit func(*check)) {
+	c.eachProbe(func(c *check) {
+		for i := range c.probe.Actions {
+			c.handler = &c.probe.Actions[i]
+			visit(c)
+		}
+	})
+}
+
+// report adds a finding of the current rule, at the value of a path in the
+// current probe. The caller may still change it.
+func (c *check) report(path, format string, args ...any) *report.Finding {
+	return c.reportAt(c.probe.Kind, path, model.Value, fmt.Sprintf(format, args...))
+}
+
+func (c *check) reportAt(k probe.Kind, path string, part model.Part, message string) *report.Finding {
+	f := report.Finding{
+		Rule: c.rule.Name, Severity: c.rule.Severity, Message: message, Hint: c.rule.Hint,
+		Workload: c.pod.Workload, Container: c.container.Name, Probe: k.String(), Field: path,
+	}
+	f.Position, f.Excerpt = c.container.Quote(k, path, part)
+	c.findings = append(c.findings, f)
+	return &c.findings[len(c.findings)-1]
+}
+
+// at returns the path of a field of the current handler.
+func (c *check) at(f probe.Field) string { return string(c.handler.Type) + "." + string(f) }
+
+// engineFaults reports what the engine itself knows to be wrong.
+func (c *check) engineFaults() {
+	for _, p := range c.probes {
+		if p == nil {
+			continue
+		}
+		faults := p.Faults()
+		if len(faults) == 0 {
+			continue
+		}
+		fixable := c.linter.repair(c.pod, c.container, p.Kind)
+		for i := range faults {
+			d := &faults[i]
+			if c.rule = c.linter.rule(string(d.Code), c.pod); c.rule == nil || c.container.Excuses(d) {
+				continue
+			}
+			// A grace period that may not be there at all is a fault of its key.
+			part := model.Value
+			if d.Code == probe.CodeUnknownField || d.Path == "" || (d.Code == probe.CodeGraceInvalid && d.Kind == probe.Readiness) {
+				part = model.Key
+			}
+			f := c.reportAt(d.Kind, d.Path, part, d.Message)
+			f.Severity, f.Rejected, f.Hint = d.Severity, d.Rejected, cmp.Or(d.Hint, f.Hint)
+			f.Fixable = slices.Contains(fixable, d.Path)
+			c.refine(f, d, p)
+		}
+	}
+}
+
+// refine adds what the engine cannot know, since it sees one container and no cluster.
+func (c *check) refine(f *report.Finding, d *probe.Diagnostic, p *probe.Resolved) {
+	switch d.Code {
+	case probe.CodeGatedField:
+		f.Rejected = slices.Contains(c.linter.gates, gates[d.Field])
+	case probe.CodePortNameUnresolved:
+		for _, a := range p.Actions {
+			for _, other := range c.pod.Containers {
+				if a.Port == nil || a.Port.StrVal == "" || other == c.container {
+					continue
+				}
+				if number, has := other.PortNumber(a.Port.StrVal); has {
+					f.Hint = fmt.Sprintf("container %s has that port, but a probe sees only its own container's names; write %d", other.Name, number)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package prober
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/probesmith/probesmith/internal/secret"
+	"github.com/probesmith/probesmith/probe"
+)
+
+type attempt struct {
+	*Probe
+	Action  probe.Action
+	dial    Dial
+	timeout time.Duration
+}
+
+// address is where the kubelet would connect.
+func (a *attempt) address() string {
+	host := a.Target.Host
+	if a.Action.Host != nil {
+		host = *a.Action.Host
+	}
+	return net.JoinHostPort(host, strconv.Itoa(a.Port()))
+}
+
+// dialPort takes only the port from an address.
+func (a *attempt) dialPort(ctx context.Context, address string) (net.Conn, error) {
+	port, err := strconv.Atoi(address[strings.LastIndex(address, ":")+1:])
+	if err != nil {
+		return nil, err
+	}
+	return a.dial(ctx, port)
+}
+
+// Confirmer is a connection that learns only later whether the other end was there, as through a port-forward.
+type Confirmer interface {
+	Confirm(ctx context.Context) error
+}
+
+func (a *attempt) tcp(ctx context.Context) Result {
+	connection, err := a.dial(ctx, a.Port())
+	if err == nil {
+		defer connection.Close()
+		if forwarded, ok := connection.(Confirmer); ok {
+			err = forwarded.Confirm(ctx)
+		}
+	}
+	if err != nil {
+		return a.unanswered(ctx, err)
+	}
+	return Result{Outcome: Success, Message: fmt.Sprintf("port %d is open", a.Port())}
+}
+
+// unanswered explains a failure that any kind of connection can have.
+func (a *attempt) unanswered(ctx context.Context, err error) Result {
+	deadline, _ := ctx.Deadline()
+	switch {
+	case errors.Is(err, syscall.ECONNREFUSED) || strings.Contains(err.Error(), "refused"):
+		return Result{Outcome: Failure, Message: fmt.Sprintf("the connection to port %d was refused", a.Port()),
+			Hint: "nothing listens there yet, or the port is wrong; if it is published under another number, map it with --port"}
+	case !time.Now().Before(deadline):
+		return Result{Outcome: Failure, Message: fmt.Sprintf("timed out: no answer in %v", a.timeout), Hint: "raise timeoutSeconds, or make the check cheaper; tune measures what it needs"}
+	}
+	return Result{Outcome: Failure, Message: a.quoted(err.Error())}
+}
+
+// quoted returns the start of what a server has said, on one line. A server may echo a header.
+func (a *attempt) quoted(text string) string {
+	var secrets []string
+	for _, header := range a.Action.Headers {
+		if !secret.IsHarmless(header.Name) {
+			secrets = slices.Concat(secrets, []string{header.Value}, strings.Fields(header.Value))
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	for _, value := range secrets {
+		if value != "" {
+			text = strings.ReplaceAll(text, value, "***")
+		}
+	}
+	const longest = 200
+	runes := []rune(strings.Join(strings.Fields(secret.InText(text)), " "))
+	if len(runes) > longest {
+		runes = append(runes[:longest], '…')
+	}
+	return string(runes)
+}
+
+// saying appends what a server has said, if anything.
+func (a *attempt) saying(message, said string) string {
+	if said = a.quoted(said); said != "" {
+		return message + ": " + said
+	}
+	return message
+}
