@@ -166,6 +166,10 @@ func EqualActions(a, b []Action) bool {
 	})
 }
 
-func indexOfType(actions []Action, t HandlerType) int {
-	return slices.IndexFunc(actions, func(a Action) bool { return a.Type == t })
+// FindAction returns the address of the handler of a type, or nil.
+func FindAction(actions []Action, t HandlerType) *Action {
+	if i := slices.IndexFunc(actions, func(a Action) bool { return a.Type == t }); i >= 0 {
+		return &actions[i]
+	}
+	return nil
 }

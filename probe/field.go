@@ -1,5 +1,7 @@
 package probe
 
+import "slices"
+
 // Field is one setting of a probe. Its value is the key that Kubernetes uses.
 type Field string
 
@@ -35,4 +37,10 @@ func TimingFields() [5]Field {
 // NumberFields lists the five timings and the grace period.
 func NumberFields() [6]Field {
 	return [...]Field{FieldInitialDelay, FieldPeriod, FieldTimeout, FieldSuccessThreshold, FieldFailureThreshold, FieldGracePeriod}
+}
+
+// IsNumber reports whether the field is one of the [NumberFields].
+func (f Field) IsNumber() bool {
+	numbers := NumberFields()
+	return slices.Contains(numbers[:], f)
 }

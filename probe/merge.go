@@ -47,7 +47,7 @@ func (r *Rule) discardsHandler() bool {
 	if r.IfHandler != "" {
 		return false
 	}
-	strategy := r.strategy()
+	strategy := r.EffectiveStrategy()
 	if strategy == Merge {
 		actions := r.Actions()
 		return len(actions) > 0 && actions[0].complete()
@@ -56,12 +56,12 @@ func (r *Rule) discardsHandler() bool {
 }
 
 func (m *merger) apply(step *Step, copies bool) {
-	rule, strategy := &step.Rule, step.Rule.strategy()
+	rule, strategy := &step.Rule, step.Rule.EffectiveStrategy()
 	if strategy == Remove {
 		// What is to be removed need not be there, so that a second run passes too.
 		m.waiting, m.missed = nil, nil
 	}
-	if rule.IfHandler != "" && (!m.exists || indexOfType(m.Actions, rule.IfHandler) < 0) {
+	if rule.IfHandler != "" && (!m.exists || FindAction(m.Actions, rule.IfHandler) == nil) {
 		return
 	}
 	if strategy == AddIfMissing && m.exists {
@@ -107,8 +107,7 @@ func (m *merger) apply(step *Step, copies bool) {
 // clearNumbers returns the numbers to their defaults, and drops stray keys beside them.
 func (m *merger) clearNumbers() {
 	m.Timing, m.goals = Timing{}, goals{}
-	numbers := NumberFields()
-	m.overridden = slices.DeleteFunc(m.overridden, func(s fieldSource) bool { return slices.Contains(numbers[:], s.field) })
+	m.overridden = slices.DeleteFunc(m.overridden, func(s fieldSource) bool { return s.field.IsNumber() })
 	m.dropGaps(func(g Gap) bool { return g.Handler == "" && g.Path != "" && g.Field != FieldHandler })
 }
 
@@ -121,12 +120,12 @@ func (m *merger) setNumber(f Field, value int64, source Source) {
 // mergeHandler leaves the probe with one handler, of the type given.
 func (m *merger) mergeHandler(step *Step, given *Action, replace bool) {
 	merged := Action{Type: given.Type}
-	own := indexOfType(m.Actions, given.Type)
-	if own >= 0 {
-		merged.Port = m.Actions[own].Port
+	own := FindAction(m.Actions, given.Type)
+	if own != nil {
+		merged.Port = own.Port
 	}
-	if own >= 0 && !replace {
-		merged = m.Actions[own]
+	if own != nil && !replace {
+		merged = *own
 		m.dropGaps(func(g Gap) bool {
 			return g.Handler != "" && (g.Handler != given.Type || g.Field == FieldHandler || given.Has(g.Field))
 		})
@@ -151,10 +150,7 @@ func (m *merger) mergeHandler(step *Step, given *Action, replace bool) {
 // clearHandler forgets what is known of the old handler, but for the source of
 // its port, which the new one may inherit.
 func (m *merger) clearHandler(wholeProbe bool) {
-	numbers := NumberFields()
-	m.overridden = slices.DeleteFunc(m.overridden, func(s fieldSource) bool {
-		return s.field != FieldPort && !slices.Contains(numbers[:], s.field)
-	})
+	m.overridden = slices.DeleteFunc(m.overridden, func(s fieldSource) bool { return s.field != FieldPort && !s.field.IsNumber() })
 	m.dropGaps(func(g Gap) bool { return g.Handler != "" || g.Field == FieldHandler || wholeProbe })
 }
 
@@ -186,7 +182,7 @@ func (m *merger) original(step *Step) *Resolved {
 
 func (m *merger) copyHandler(step *Step, original *Resolved) {
 	source := step.source("from")
-	m.clearHandler(step.Rule.strategy() == Replace)
+	m.clearHandler(step.Rule.EffectiveStrategy() == Replace)
 	m.Actions = original.Actions
 	m.setSource(FieldHandler, source)
 	for i := range m.Actions {

@@ -36,7 +36,11 @@ type Override struct {
 	Patch string `json:"$patch,omitempty"`
 }
 
-func (o *Override) strategy() Strategy {
+// EffectiveStrategy returns the strategy, however it is spelt. It is empty for a $patch that is not known.
+func (o *Override) EffectiveStrategy() Strategy {
+	if o == nil {
+		return Merge
+	}
 	if o.Strategy != "" {
 		return o.Strategy
 	}

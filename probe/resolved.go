@@ -104,6 +104,15 @@ func (r *Resolved) EffectiveActions() []Action {
 	return actions
 }
 
+// HasHandler reports whether the probe's only handler has every field that asked gives.
+func (r *Resolved) HasHandler(asked *Action) bool {
+	if r == nil || asked == nil || len(r.Actions) != 1 || r.Actions[0].Type != asked.Type {
+		return false
+	}
+	merged := r.Actions[0].Merged(asked)
+	return EqualActions([]Action{r.Actions[0].withDefaults()}, []Action{merged.withDefaults()})
+}
+
 // Source returns where the effective value of a field comes from.
 func (r *Resolved) Source(f Field) Source {
 	if r == nil {
@@ -134,7 +143,7 @@ func (r *Resolved) Source(f Field) Source {
 
 // pathOf leads from the probe to a field.
 func (r *Resolved) pathOf(f Field) string {
-	if numbers := NumberFields(); slices.Contains(numbers[:], f) {
+	if f.IsNumber() {
 		return string(f)
 	}
 	if len(r.Actions) == 0 {

@@ -44,7 +44,7 @@ func (c *checker) checkStrategy(r *Rule) {
 	if r.Strategy == "" {
 		path = "$patch"
 	}
-	strategy := r.strategy()
+	strategy := r.EffectiveStrategy()
 	switch strategy {
 	case Merge, Replace:
 	case Remove:

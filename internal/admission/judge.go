@@ -122,16 +122,13 @@ func (d *Decision) Shadowed(policies *policy.Set, found func(step *probe.Step, m
 				}
 			}
 		}
-		if step.Rule.Handler != (probe.Handler{}) {
-			given := step.Rule.Actions()[0]
-			if after == nil || after.Actions[0].Type != given.Type || !probe.EqualActions(after.Actions, []probe.Action{after.Actions[0].Merged(&given)}) {
-				beaten(probe.FieldHandler)
-			}
+		if given := step.Rule.Actions(); given != nil && !after.HasHandler(&given[0]) {
+			beaten(probe.FieldHandler)
 		}
 		if step.Rule.BudgetSeconds != nil {
 			beaten(probe.FieldFailureThreshold)
 		}
-		if removes := step.Rule.Strategy == probe.Remove || step.Rule.Patch == "delete"; removes && after != nil {
+		if step.Rule.EffectiveStrategy() == probe.Remove && after != nil {
 			beaten(probe.FieldHandler)
 		}
 	}

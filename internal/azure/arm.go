@@ -86,8 +86,8 @@ func (armShape) find(container *node, k probe.Kind) (found []*node) {
 }
 
 func (armShape) read(n *node, _ probe.Kind) *probe.Written {
-	written := reader.Read(mapChildren(n, func(_ string, value *node) *node {
-		return mapChildren(asNumber(value), func(key string, field *node) *node {
+	written := reader.Read(document.MapChildren(n, func(_ string, value *node) *node {
+		return document.MapChildren(asNumber(value), func(key string, field *node) *node {
 			if key == string(probe.FieldPort) {
 				return asNumber(field)
 			}
@@ -122,12 +122,7 @@ func NewARMProbe(k probe.Kind, written *probe.Written) *document.Node {
 }
 
 func (armShape) put(container *node, _ probe.Kind, before, after *node) *node {
-	name := "probes"
-	for key := range document.Entries(container) {
-		if strings.EqualFold(document.Text(key), name) {
-			name = document.Text(key)
-		}
-	}
+	name := keyAsWritten(container, "probes")
 	items := slices.Clone(document.Items(get(container, name)))
 	if i := slices.Index(items, before); i >= 0 {
 		items[i] = after

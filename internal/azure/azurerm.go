@@ -118,8 +118,8 @@ func (s providerShape) read(n *node, k probe.Kind) *probe.Written {
 		sent.Set(string(probe.HandlerHTTPGet), handler.Set("scheme", document.NewString(upper)).Node)
 		handler.Set("path", asText(document.Get(n, "path")))
 		if headers := document.Get(n, "header"); len(document.Items(headers)) > 0 || isUnknown(headers) {
-			handler.Set("httpHeaders", mapChildren(headers, func(_ string, header *node) *node {
-				return mapChildren(header, func(_ string, part *node) *node { return asText(part) })
+			handler.Set("httpHeaders", document.MapChildren(headers, func(_ string, header *node) *node {
+				return document.MapChildren(header, func(_ string, part *node) *node { return asText(part) })
 			}))
 		}
 	default:

@@ -116,11 +116,7 @@ func (d *documentText) app(s *scope, resource *node, path document.Path) []*mode
 // spelt goes on from a path with keys as n spells them.
 func spelt(n *node, path document.Path, names ...string) document.Path {
 	for _, name := range names {
-		for key := range document.Entries(n) {
-			if strings.EqualFold(document.Text(key), name) {
-				name = document.Text(key)
-			}
-		}
+		name = keyAsWritten(n, name)
 		n, path = document.Get(n, name), path.Key(name)
 	}
 	return path
@@ -138,7 +134,7 @@ func (d *documentText) evaluate(s *scope, place document.Place) *node {
 	} else if s != nil && isBracketed(text) {
 		return d.adopt(document.NewString(text[1:]), origin{written: place})
 	}
-	copied := mapChildren(raw, func(key string, child *node) *node {
+	copied := document.MapChildren(raw, func(key string, child *node) *node {
 		keyNode, _ := document.Entry(raw, key)
 		return d.evaluate(s, document.Place{Key: keyNode, Value: child})
 	})
@@ -197,7 +193,7 @@ func (all origins) raw(n *node, escape bool) *node {
 	if text := document.Text(n); escape && isBracketed(text) {
 		return document.NewString("[" + text)
 	}
-	return mapChildren(n, func(_ string, child *node) *node { return all.raw(child, escape) })
+	return document.MapChildren(n, func(_ string, child *node) *node { return all.raw(child, escape) })
 }
 
 // Escape returns a tree whose strings an ARM template takes as text.

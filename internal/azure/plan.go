@@ -68,7 +68,7 @@ func hide(value, flags *node) *node {
 		return newUnknown()
 	}
 	if document.TypeOf(flags) == document.List {
-		return mapChildren(value, func(key string, item *node) *node {
+		return document.MapChildren(value, func(key string, item *node) *node {
 			i, _ := strconv.Atoi(key)
 			return hide(item, member(flags, document.NewInt(int64(i))))
 		})

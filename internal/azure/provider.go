@@ -1,7 +1,9 @@
 package azure
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-version"
@@ -28,19 +30,24 @@ func chooseProvider(locked string, constraints []string) provider {
 	if v, err := version.NewVersion(locked); err == nil {
 		return release(v, "the lock file")
 	}
+	// The lowest version of a release that is allowed is its first, one that a constraint names, or the next after that.
 	var all version.Constraints
+	var candidates []*version.Version
+	for _, r := range Releases {
+		candidates = append(candidates, r.since)
+	}
 	for _, text := range constraints {
 		parsed, _ := version.NewConstraint(text)
-		all = append(all, parsed...)
-	}
-	for major := 5; major >= 3 && all != nil; major-- {
-		for minor := 120; minor >= 0; minor-- {
-			for patch := range 4 {
-				if v := version.Must(version.NewVersion(fmt.Sprintf("%d.%d.%d", major, minor, patch))); all.Check(v) {
-					return release(v, "the version constraint")
-				}
+		for _, c := range parsed {
+			if named, err := version.NewVersion(strings.Trim(c.String(), "<>=!~ ")); err == nil {
+				parts := named.Segments()
+				next, _ := version.NewVersion(fmt.Sprintf("%d.%d.%d", parts[0], parts[1], parts[2]+1))
+				all, candidates = append(all, c), append(candidates, named, cmp.Or(next, named))
 			}
 		}
+	}
+	if allowed := slices.DeleteFunc(candidates, func(v *version.Version) bool { return !all.Check(v) }); all != nil && len(allowed) > 0 {
+		return release(slices.MaxFunc(allowed, (*version.Version).Compare), "the version constraint")
 	}
 	return provider{Releases[0], "assumed azurerm " + Releases[0].Name + ", since nothing shows the version"}
 }

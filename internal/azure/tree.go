@@ -1,7 +1,6 @@
 package azure
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -37,7 +36,7 @@ type origins map[*node]*origin
 
 // adopt copies a computed value, so that all of it points at the expression.
 func (all origins) adopt(n *node, o origin) *node {
-	adopted := mapChildren(n, func(_ string, child *node) *node {
+	adopted := document.MapChildren(n, func(_ string, child *node) *node {
 		part := o
 		part.own = false
 		return all.adopt(child, part)
@@ -46,42 +45,25 @@ func (all origins) adopt(n *node, o origin) *node {
 	return adopted
 }
 
-// mapChildren returns a copy of n, with what f makes of each value or item. An item's key is its index.
-func mapChildren(n *node, f func(key string, child *node) *node) *node {
-	switch document.TypeOf(n) {
-	case document.Map:
-		m := document.NewMap(n)
-		for i := 0; i < len(m.Node.Content); i += 2 {
-			m.Node.Content[i+1] = f(document.Text(m.Node.Content[i]), m.Node.Content[i+1])
-		}
-		return m.Node
-	case document.List:
-		items := slices.Clone(document.Items(n))
-		for i := range items {
-			items[i] = f(strconv.Itoa(i), items[i])
-		}
-		return document.NewList(items...)
-	case document.Null:
-		return document.NewNull()
-	}
-	return new(*n)
-}
-
 // get follows keys, whatever their case, as ARM does. All below an unknown node is that node.
 func get(n *node, keys ...string) *node {
 	for _, name := range keys {
 		if isUnknown(n) {
 			return n
 		}
-		parent := n
-		n = nil
-		for key, value := range document.Entries(parent) {
-			if strings.EqualFold(document.Text(key), name) {
-				n = value
-			}
-		}
+		n = document.Get(n, keyAsWritten(n, name))
 	}
 	return n
+}
+
+// keyAsWritten returns a map's last key that differs from name only in case, or else name.
+func keyAsWritten(n *node, name string) string {
+	for key := range document.Entries(n) {
+		if strings.EqualFold(document.Text(key), name) {
+			name = document.Text(key)
+		}
+	}
+	return name
 }
 
 // known returns the text of a scalar, or "" if it is unknown.

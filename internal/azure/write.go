@@ -113,7 +113,7 @@ func (all origins) borrow(copied, source *node) *node {
 	if all[copied] != nil || document.TypeOf(copied) < document.List {
 		return copied
 	}
-	return mapChildren(copied, func(key string, child *node) *node {
+	return document.MapChildren(copied, func(key string, child *node) *node {
 		from := get(source, key)
 		if i, err := strconv.Atoi(key); err == nil && i < len(document.Items(source)) {
 			from = document.Items(source)[i]

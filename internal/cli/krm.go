@@ -47,7 +47,7 @@ func (c *patchCommand) runAsFunction(ctx context.Context, help func() error) err
 		return c.unusable(err)
 	}
 	config := document.Get(doc.Root, "functionConfig")
-	if document.Text(document.Get(doc.Root, "kind")) != "ResourceList" {
+	if document.TextAt(doc.Root, "kind") != "ResourceList" {
 		return errors.New("standard input is no ResourceList; to work on manifests, name a command such as patch or lint")
 	} else if config == nil {
 		return c.unusable(source.Errorf(doc.Position(doc.Root), "the ResourceList needs a ProbePolicy as its functionConfig"))

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -15,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/source"
 )
 
@@ -176,7 +176,7 @@ func (s *snapshotter) list(ctx context.Context, t Type, result *listing) error {
 				s.start(ctx, kind)
 			}
 		}
-		if len(object.Spec) > 0 && strings.Contains(t.Group, ".") && !strings.HasSuffix(t.Group, ".k8s.io") {
+		if len(object.Spec) > 0 && (model.Ref{APIVersion: object.APIVersion}).IsCustom() {
 			s.startCRD(ctx, t.String())
 		}
 		err := json.MarshalWrite(out, object)

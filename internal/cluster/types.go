@@ -19,6 +19,9 @@ type Type struct {
 	shortNames                   []string
 }
 
+// Pods is the type that every cluster has.
+var Pods = Type{Version: "v1", Kind: "Pod", Plural: "pods", Namespaced: true}
+
 // APIVersion returns the group and the version.
 func (t Type) APIVersion() string { return path.Join(t.Group, t.Version) }
 

@@ -5,24 +5,22 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/probesmith/probesmith/internal/azure"
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/probeyaml"
 	"github.com/probesmith/probesmith/probe"
 )
-
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // names gives out names that all three platforms take, each once. It counts how often each was wanted.
 type names map[string]int
 
 func (taken names) take(wanted string, longest int) string {
-	base := strings.Trim(notInName.ReplaceAllString(strings.ToLower(wanted), "-"), "-")
+	base := policy.Slug(wanted)
 	if base == "" || base[0] < 'a' {
 		base = "app" + base
 	}

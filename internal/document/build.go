@@ -73,3 +73,48 @@ func (m MapBuilder) Delete(key string) {
 		m.Node.Content = slices.Delete(m.Node.Content, 2*i, 2*i+2)
 	}
 }
+
+// MapChildren returns a copy of n, with what f makes of each value or item. An item's key is its index.
+func MapChildren(n *Node, f func(key string, child *Node) *Node) *Node {
+	switch TypeOf(n) {
+	case Map:
+		m := NewMap(n).Node
+		for i := 0; i < len(m.Content); i += 2 {
+			m.Content[i+1] = f(Text(m.Content[i]), m.Content[i+1])
+		}
+		return m
+	case List:
+		items := slices.Clone(Items(n))
+		for i := range items {
+			items[i] = f(strconv.Itoa(i), items[i])
+		}
+		return NewList(items...)
+	case Null:
+		return NewNull()
+	}
+	return new(*n)
+}
+
+// Plain returns a value without its aliases, its quotes and its layout.
+func Plain(n *Node) *Node {
+	if TypeOf(n) == String {
+		return NewString(Text(n))
+	}
+	plain := MapChildren(resolve(n), func(_ string, child *Node) *Node { return Plain(child) })
+	if plain.Kind == yaml.MappingNode {
+		plain.Style = 0
+		for i := 0; i < len(plain.Content); i += 2 {
+			plain.Content[i] = NewString(Text(plain.Content[i]))
+		}
+	}
+	return plain
+}
+
+// NewOperation returns one operation of a JSON patch. value is nil for one that takes none.
+func NewOperation(op string, path Path, value *Node) *Node {
+	m := NewMap(nil).Set("op", NewString(op)).Set("path", NewString(path.Pointer()))
+	if value != nil {
+		m.Set("value", Plain(value))
+	}
+	return m.Node
+}

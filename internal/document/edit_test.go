@@ -33,27 +33,7 @@ func value(t testing.TB, text string) *document.Node {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var unstyle func(n *document.Node) *document.Node
-	unstyle = func(n *document.Node) *document.Node {
-		switch document.TypeOf(n) {
-		case document.String:
-			return document.NewString(document.Text(n))
-		case document.Map:
-			m := document.NewMap(nil)
-			for key, value := range document.Entries(n) {
-				m.Set(document.Text(key), unstyle(value))
-			}
-			return m.Node
-		case document.List:
-			list := document.NewList()
-			for _, item := range document.Items(n) {
-				list.Content = append(list.Content, unstyle(item))
-			}
-			return list
-		}
-		return n
-	}
-	return unstyle(n)
+	return document.Plain(n)
 }
 
 // change carries out "a.b=VALUE", "a.b" to delete, or "a.old>new=VALUE" to put one key in the place of another.

@@ -15,6 +15,9 @@ func Get(n *Node, keys ...string) *Node {
 	return n
 }
 
+// TextAt is [Text] of what [Get] finds.
+func TextAt(n *Node, keys ...string) string { return Text(Get(n, keys...)) }
+
 // Entry returns the key and the value that a map has for name, or nils.
 func Entry(n *Node, name string) (key, value *Node) {
 	if n = resolve(n); n == nil || n.Kind != yaml.MappingNode {

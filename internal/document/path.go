@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Step leads into a map by Key, or into a list by Index.
@@ -44,6 +46,18 @@ func (p Path) String() string {
 		}
 	}
 	return text.String()
+}
+
+// Pointer returns the path as a JSON pointer.
+func (p Path) Pointer() string {
+	var pointer jsontext.Pointer
+	for _, step := range p {
+		if step.InList {
+			step.Key = strconv.Itoa(step.Index)
+		}
+		pointer = pointer.AppendToken(step.Key)
+	}
+	return string(pointer)
 }
 
 // ParsePath reads what [Path.String] writes. It also takes a key in brackets without quotes.

@@ -57,7 +57,7 @@ func (d *Document) findSecrets(n *Node, inHeaders bool) {
 		key, value := n.Content[i].Value, n.Content[i+1]
 		switch {
 		case key == "name" && !strings.Contains(value.Value, ":"):
-		case key == "value" && inHeaders && secret.IsHarmless(Text(Get(n, "name"))):
+		case key == "value" && inHeaders && secret.IsHarmless(TextAt(n, "name")):
 		default:
 			d.findSecrets(value, inHeaders || (key == "value" && isFlow(n)) || strings.Contains(key, "eader"))
 		}

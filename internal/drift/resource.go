@@ -28,7 +28,7 @@ func againstResource(pod *model.Pod, c *model.Container, k probe.Kind, p *probe.
 	}
 
 	asked := b.Asked(k)
-	if asked != nil && asked.Actions != nil && !hasHandler(p, &asked.Actions[0]) {
+	if asked != nil && asked.Actions != nil && !p.HasHandler(&asked.Actions[0]) {
 		notInPod(probe.FieldHandler, string(asked.Actions[0].Type), describeHandler(asked.Actions[:1]), actual[0])
 	}
 	for i, f := range comparedFields[1:] {
@@ -46,15 +46,6 @@ func againstResource(pod *model.Pod, c *model.Container, k probe.Kind, p *probe.
 		}
 	}
 	return findings
-}
-
-// hasHandler reports whether a probe has every field that a stanza's handler gives.
-func hasHandler(p *probe.Resolved, asked *probe.Action) bool {
-	if p == nil || len(p.Actions) != 1 || p.Actions[0].Type != asked.Type {
-		return false
-	}
-	actual := p.EffectiveActions()
-	return probe.EqualActions(actual, []probe.Action{actual[0].Merged(asked)})
 }
 
 // againstPromise looks at a number that the resource does not set.

@@ -34,15 +34,15 @@ type service struct {
 // readService returns nil for a Service that does not wait for readiness.
 func readService(o *manifest.Object) *service {
 	spec := document.Get(o.Node, "spec")
-	if document.Text(document.Get(spec, "clusterIP")) == corev1.ClusterIPNone || document.IsTrue(document.Get(spec, "publishNotReadyAddresses")) {
+	if document.TextAt(spec, "clusterIP") == corev1.ClusterIPNone || document.IsTrue(document.Get(spec, "publishNotReadyAddresses")) {
 		return nil
 	}
 	added := &service{namespace: o.Namespace, name: o.Name, selector: document.StringMap(document.Get(spec, "selector"))}
 	for _, port := range document.Items(document.Get(spec, "ports")) {
-		field := func(key string) string { return document.Text(document.Get(port, key)) }
+		target := document.TextAt(port, "targetPort")
 		// Prometheus scrapes a pod whether or not it is ready.
-		if !strings.Contains(field("name")+field("targetPort")+o.Name, "metrics") {
-			added.targets = append(added.targets, cmp.Or(field("targetPort"), field("port")))
+		if !strings.Contains(document.TextAt(port, "name")+target+o.Name, "metrics") {
+			added.targets = append(added.targets, cmp.Or(target, document.TextAt(port, "port")))
 		}
 	}
 	if len(added.selector) == 0 || len(added.targets) == 0 {

@@ -4,7 +4,6 @@ package kustomize
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/azure"
@@ -105,7 +104,7 @@ func compare(before, after *document.Span) (resources []resource, err error) {
 				Set("metadata", document.NewMap(nil).Set("name", document.NewString(o.Name)).Node)
 			r.patch = document.YAML(merge(patch, o.Node, edited.Value))
 		default:
-			r.patch = document.YAML(document.NewList(operations("", o.Node, edited.Value)...))
+			r.patch = document.YAML(document.NewList(operations(nil, o.Node, edited.Value)...))
 		}
 		resources = append(resources, r)
 	}
@@ -137,13 +136,13 @@ func merge(patch document.MapBuilder, before, after *node) *node {
 			// kustomize moves the containers that a patch names to the front, so it names them all.
 			var containers []*node
 			for i, container := range document.Items(value) {
-				containers = append(containers, merge(document.NewMap(nil).Set("name", plain(document.Get(container, "name"))), document.Items(old)[i], container))
+				containers = append(containers, merge(document.NewMap(nil).Set("name", document.Plain(document.Get(container, "name"))), document.Items(old)[i], container))
 			}
 			patch.Set(name, document.NewList(containers...))
 		case document.TypeOf(old) == document.Map && document.TypeOf(value) == document.Map:
 			patch.Set(name, merge(document.NewMap(nil), old, value))
 		default:
-			patch.Set(name, plain(value))
+			patch.Set(name, document.Plain(value))
 		}
 	}
 	for key := range document.Entries(before) {
@@ -154,63 +153,32 @@ func merge(patch document.MapBuilder, before, after *node) *node {
 	return patch.Node
 }
 
-// plain returns a value without its aliases and its layout.
-func plain(n *node) *node {
-	switch document.TypeOf(n) {
-	case document.Map:
-		m := document.NewMap(nil)
-		for key, value := range document.Entries(n) {
-			m.Set(document.Text(key), plain(value))
-		}
-		return m.Node
-	case document.List:
-		list := document.NewList()
-		for _, item := range document.Items(n) {
-			list.Content = append(list.Content, plain(item))
-		}
-		return list
-	case document.String:
-		return document.NewString(document.Text(n))
-	}
-	return n
-}
-
-func operation(op, path string, value *node) *node {
-	m := document.NewMap(nil).Set("op", document.NewString(op)).Set("path", document.NewString(path))
-	if value != nil {
-		m.Set("value", plain(value))
-	}
-	return m.Node
-}
-
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
-
 // operations returns a JSON patch. It tests the name of each item that it reaches by index, so that a reordered list fails.
-func operations(path string, before, after *node) (all []*node) {
+func operations(path document.Path, before, after *node) (all []*node) {
 	switch old, now := document.Items(before), document.Items(after); {
 	case before != nil && document.Equal(before, after):
 	case document.TypeOf(before) == document.Map && document.TypeOf(after) == document.Map:
 		for key := range document.Entries(before) {
 			if document.Get(after, document.Text(key)) == nil {
-				all = append(all, operation("remove", path+"/"+pointerEscaper.Replace(document.Text(key)), nil))
+				all = append(all, document.NewOperation("remove", path.Key(document.Text(key)), nil))
 			}
 		}
 		for key, value := range document.Entries(after) {
-			all = append(all, operations(path+"/"+pointerEscaper.Replace(document.Text(key)), document.Get(before, document.Text(key)), value)...)
+			all = append(all, operations(path.Key(document.Text(key)), document.Get(before, document.Text(key)), value)...)
 		}
-	case len(old) > 0 && len(now) >= len(old) && document.TypeOf(old[0]) == document.Map && !strings.HasSuffix(path, "/httpHeaders"):
+	case len(old) > 0 && len(now) >= len(old) && document.TypeOf(old[0]) == document.Map && path[len(path)-1].Key != "httpHeaders":
 		for i, item := range now {
-			at := path + "/" + strconv.Itoa(i)
+			at := path.Index(i)
 			if i >= len(old) {
-				all = append(all, operation("add", path+"/-", item))
+				all = append(all, document.NewOperation("add", path.Key("-"), item))
 			} else if changes := operations(at, old[i], item); changes != nil && document.Get(old[i], "name") != nil {
-				all = append(append(all, operation("test", at+"/name", document.Get(old[i], "name"))), changes...)
+				all = append(append(all, document.NewOperation("test", at.Key("name"), document.Get(old[i], "name"))), changes...)
 			} else {
 				all = append(all, changes...)
 			}
 		}
 	default:
-		all = append(all, operation("add", path, after))
+		all = append(all, document.NewOperation("add", path, after))
 	}
 	return all
 }

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -52,7 +54,7 @@ func loopbackBind(c *check) {
 	}
 	c.eachHandler(func(c *check) {
 		number, _ := c.port(c.handler)
-		if number == 0 || text(c.handler.Host) != "" {
+		if number == 0 || ptr.Deref(c.handler.Host, "") != "" {
 			return
 		}
 		if where := boundToLoopback(settings, ":"+strconv.Itoa(int(number))); where != "" {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/probesmith/probesmith/internal/model"
@@ -119,13 +121,6 @@ func (c *check) port(a *probe.Action) (number int32, name string) {
 	return a.Port.IntVal, a.Port.StrVal
 }
 
-func text(value *string) string {
-	if value == nil {
-		return ""
-	}
-	return *value
-}
-
 func portNumberUndeclared(c *check) {
 	if c.handler.Port == nil || c.handler.Port.IntVal == 0 || len(c.container.Ports) == 0 {
 		return
@@ -139,7 +134,7 @@ func portNumberUndeclared(c *check) {
 }
 
 func hostForbidden(c *check) {
-	if text(c.handler.Host) == "" {
+	if ptr.Deref(c.handler.Host, "") == "" {
 		return
 	}
 	path := c.at(probe.FieldHost)
@@ -169,7 +164,7 @@ func enforcedLevel(labels map[string]string) string {
 }
 
 func schemeMismatch(c *check) {
-	if c.handler.Type != probe.HandlerHTTPGet || c.probe.Unknown(probe.FieldScheme) || strings.EqualFold(text(c.handler.Scheme), "HTTPS") {
+	if c.handler.Type != probe.HandlerHTTPGet || c.probe.Unknown(probe.FieldScheme) || strings.EqualFold(ptr.Deref(c.handler.Scheme, ""), "HTTPS") {
 		return
 	}
 	number, name := c.port(c.handler)
@@ -186,7 +181,7 @@ var reference = regexp.MustCompile(`\$(\([\w.-]+\)|\{\w+\})`)
 
 func httpVariable(c *check) {
 	for _, f := range [...]probe.Field{probe.FieldPath, probe.FieldHost} {
-		if value := text(*c.handler.Text(f)); strings.Contains(value, "$") && reference.MatchString(value) {
+		if value := ptr.Deref(*c.handler.Text(f), ""); strings.Contains(value, "$") && reference.MatchString(value) {
 			c.report(c.at(f), "%s is not expanded in %s", reference.FindString(value), f)
 		}
 	}

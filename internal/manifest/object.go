@@ -42,7 +42,7 @@ func (o *Object) Owner() model.Ref {
 func (o *Object) owners() (controller, only model.Ref) {
 	all := document.Items(document.Get(o.Node, "metadata", "ownerReferences"))
 	for _, owner := range all {
-		ref := model.Ref{Workload: policy.Workload{Kind: text(owner, "kind"), Namespace: o.Namespace, Name: text(owner, "name")}, APIVersion: text(owner, "apiVersion")}
+		ref := model.Ref{Workload: policy.Workload{Kind: document.TextAt(owner, "kind"), Namespace: o.Namespace, Name: document.TextAt(owner, "name")}, APIVersion: document.TextAt(owner, "apiVersion")}
 		if document.IsTrue(document.Get(owner, "controller")) {
 			controller = ref
 		} else if len(all) == 1 {
@@ -55,20 +55,18 @@ func (o *Object) owners() (controller, only model.Ref) {
 // IsHelms reports whether Helm manages the object.
 func (o *Object) IsHelms() bool {
 	metadata := document.Get(o.Node, "metadata")
-	return text(metadata, "labels", "app.kubernetes.io/managed-by") == "Helm" || text(metadata, "annotations", "meta.helm.sh/release-name") != ""
+	return document.TextAt(metadata, "labels", "app.kubernetes.io/managed-by") == "Helm" || document.TextAt(metadata, "annotations", "meta.helm.sh/release-name") != ""
 }
-
-func text(n *document.Node, keys ...string) string { return document.Text(document.Get(n, keys...)) }
 
 // Objects returns the objects of a document, in the order of the text. One
 // with no namespace gets defaultNamespace.
 func Objects(doc *document.Document, defaultNamespace string) []*Object {
 	f := finder{doc: doc, defaultNamespace: defaultNamespace}
-	if text(doc.Root, "kind") != "" {
+	if document.TextAt(doc.Root, "kind") != "" {
 		f.object(doc.Root, nil)
 	}
 	for i, item := range document.Items(doc.Root) {
-		if f.path = (document.Path{}).Index(i); text(item, "kind") != "" {
+		if f.path = (document.Path{}).Index(i); document.TextAt(item, "kind") != "" {
 			f.object(item, nil)
 		}
 	}
@@ -86,9 +84,9 @@ type finder struct {
 func (f *finder) object(n *document.Node, outer *Object) {
 	metadata := document.Get(n, "metadata")
 	o := &Object{Doc: f.doc, Node: n, Path: slices.Clone(f.path)}
-	o.Kind, o.APIVersion = text(n, "kind"), text(n, "apiVersion")
-	o.Name = cmp.Or(text(metadata, "name"), text(metadata, "generateName"))
-	o.Namespace = cmp.Or(text(metadata, "namespace"), f.defaultNamespace)
+	o.Kind, o.APIVersion = document.TextAt(n, "kind"), document.TextAt(n, "apiVersion")
+	o.Name = cmp.Or(document.TextAt(metadata, "name"), document.TextAt(metadata, "generateName"))
+	o.Namespace = cmp.Or(document.TextAt(metadata, "namespace"), f.defaultNamespace)
 	if outer != nil {
 		o.inTemplate = outer.inTemplate || outer.Kind == "Template"
 		if o.Kind == "" { // the API server leaves it out in a DeploymentList
@@ -136,7 +134,7 @@ func (f *finder) isObject(n *document.Node, outer *Object) bool {
 	if inList := f.path[len(outer.Path):]; len(inList) == 2 && inList[0].Key == "items" && strings.HasSuffix(outer.Kind, "List") {
 		return document.TypeOf(n) == document.Map
 	}
-	return text(n, "kind") != "" && text(n, "apiVersion") != "" && text(n, "metadata", "name") != ""
+	return document.TextAt(n, "kind") != "" && document.TextAt(n, "apiVersion") != "" && document.TextAt(n, "metadata", "name") != ""
 }
 
 // isPodSpec tells a pod spec from other things with containers, such as a pod's metrics.
@@ -144,7 +142,7 @@ func isPodSpec(key string, n *document.Node) bool {
 	isSpec := key == "spec" || strings.HasSuffix(key, "Spec")
 	for _, list := range containerLists {
 		for _, item := range document.Items(document.Get(n, list)) {
-			if strings.ContainsAny(text(item, "name"), "*?") {
+			if strings.ContainsAny(document.TextAt(item, "name"), "*?") {
 				return false // a pattern that pods are matched against, as in a Kyverno policy
 			}
 			if document.TypeOf(item) == document.Map && (isSpec || looksLikeContainer(item)) {

@@ -61,17 +61,17 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 		pod.DeadlineSeconds = number(document.Get(o.Node, "spec"), "progressDeadlineSeconds", 600)
 	}
 	if pod.IsPod() {
-		phase := corev1.PodPhase(text(o.Node, "status", "phase"))
+		phase := corev1.PodPhase(document.TextAt(o.Node, "status", "phase"))
 		pod.State = model.State{
-			Trace:  text(p.Metadata, "annotations", admission.TraceAnnotation),
-			Ending: admission.Ending(phase, text(p.Metadata, "deletionTimestamp") != "", text(p.Metadata, "annotations", corev1.MirrorPodAnnotationKey) != ""),
+			Trace:  document.TextAt(p.Metadata, "annotations", admission.TraceAnnotation),
+			Ending: admission.Ending(phase, document.TextAt(p.Metadata, "deletionTimestamp") != "", document.TextAt(p.Metadata, "annotations", corev1.MirrorPodAnnotationKey) != ""),
 		}
-		if phase == corev1.PodRunning && text(p.Metadata, "deletionTimestamp") == "" {
-			pod.State.Address = text(o.Node, "status", "podIP")
+		if phase == corev1.PodRunning && document.TextAt(p.Metadata, "deletionTimestamp") == "" {
+			pod.State.Address = document.TextAt(o.Node, "status", "podIP")
 		}
 	}
 	shared := probe.Container{
-		Lock:         probe.Lock(text(p.Metadata, "annotations", probe.LockAnnotation)),
+		Lock:         probe.Lock(document.TextAt(p.Metadata, "annotations", probe.LockAnnotation)),
 		HostNetwork:  document.IsTrue(document.Get(p.Spec, "hostNetwork")),
 		PortOptional: o.Group() == "serving.knative.dev",
 	}
@@ -98,7 +98,7 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 func (o *Object) Ignored() []string { return ignored(document.Get(o.Node, "metadata")) }
 
 func ignored(metadata *document.Node) []string {
-	return strings.FieldsFunc(text(metadata, "annotations", IgnoreAnnotation), func(r rune) bool { return r == ',' || r <= ' ' })
+	return strings.FieldsFunc(document.TextAt(metadata, "annotations", IgnoreAnnotation), func(r rune) bool { return r == ',' || r <= ' ' })
 }
 
 func number(n *document.Node, key string, fallback int64) int64 {
@@ -110,24 +110,24 @@ func number(n *document.Node, key string, fallback int64) int64 {
 
 func (s *Site) read() {
 	c, n := s.container, s.Node
-	c.Name, c.Image, c.CPULimit = text(n, "name"), text(n, "image"), text(n, "resources", "limits", "cpu")
+	c.Name, c.Image, c.CPULimit = document.TextAt(n, "name"), document.TextAt(n, "image"), document.TextAt(n, "resources", "limits", "cpu")
 	c.Fragment = s.Object.isFragment(c.Image)
 	switch {
 	case s.list == "ephemeralContainers":
 		c.Role = probe.RoleEphemeral
-	case s.list == "initContainers" && text(n, "restartPolicy") == string(corev1.ContainerRestartPolicyAlways):
+	case s.list == "initContainers" && document.TextAt(n, "restartPolicy") == string(corev1.ContainerRestartPolicyAlways):
 		c.Role = probe.RoleSidecar
 	case s.list == "initContainers":
 		c.Role = probe.RoleInit
 	}
 	for _, port := range document.Items(document.Get(n, "ports")) {
-		c.Ports = append(c.Ports, corev1.ContainerPort{Name: text(port, "name"), ContainerPort: int32(number(port, "containerPort", 0))})
+		c.Ports = append(c.Ports, corev1.ContainerPort{Name: document.TextAt(port, "name"), ContainerPort: int32(number(port, "containerPort", 0))})
 	}
 	c.Env, c.Arguments = s.env, s.arguments
 
 	for _, list := range [...]string{"containerStatuses", "initContainerStatuses"} {
 		for _, status := range document.Items(document.Get(s.Object.Node, "status", list)) {
-			if text(status, "name") == c.Name {
+			if document.TextAt(status, "name") == c.Name {
 				c.Restarts = number(status, "restartCount", 0)
 			}
 		}
@@ -154,7 +154,7 @@ func (s *Site) env() []corev1.EnvVar {
 	items := document.Items(document.Get(s.Node, "env"))
 	env := make([]corev1.EnvVar, len(items))
 	for i, variable := range items {
-		env[i] = corev1.EnvVar{Name: text(variable, "name"), Value: text(variable, "value")}
+		env[i] = corev1.EnvVar{Name: document.TextAt(variable, "name"), Value: document.TextAt(variable, "value")}
 		if document.TypeOf(document.Get(variable, "valueFrom")) != document.Null {
 			env[i].ValueFrom = someSource
 		}

@@ -26,5 +26,5 @@ func (r Ref) Version() string { return r.APIVersion[strings.LastIndex(r.APIVersi
 
 // IsCustom reports whether the API is not one of Kubernetes' own.
 func (r Ref) IsCustom() bool {
-	return strings.Contains(r.Group(), ".") && (!strings.HasSuffix(r.Group(), ".k8s.io") || strings.HasSuffix(r.Group(), "x-k8s.io"))
+	return strings.Contains(r.Group(), ".") && !strings.HasSuffix(r.Group(), ".k8s.io")
 }

@@ -3,7 +3,6 @@ package owner
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/document"
@@ -52,7 +51,7 @@ func (b *Binding) command(steps []*probe.Step) string {
 // holdsSecret reports whether a stanza has something that a report may not show.
 func holdsSecret(stanza *document.Node) bool {
 	for _, header := range document.Items(document.Get(stanza, "httpGet", "httpHeaders")) {
-		if !secret.IsHarmless(document.Text(document.Get(header, "name"))) {
+		if !secret.IsHarmless(document.TextAt(header, "name")) {
 			return true
 		}
 	}
@@ -95,7 +94,7 @@ func keeps(next, old *document.Node) bool {
 func (b *Binding) jsonPatch(after *document.Node, patterns []string) string {
 	var operations []*document.Node
 	add := func(op string, path document.Path, value *document.Node) {
-		operation := document.NewMap(nil).Set("op", document.NewString(op)).Set("path", document.NewString(pointer(path))).Set("value", value).Node
+		operation := document.NewOperation(op, path, value)
 		if !slices.ContainsFunc(operations, func(o *document.Node) bool { return document.Equal(o, operation) }) {
 			operations = append(operations, operation)
 		}
@@ -126,17 +125,6 @@ func (b *Binding) jsonPatch(after *document.Node, patterns []string) string {
 		add("add", target, valueAt(after, target))
 	}
 	return prefix + b.kubectl("json", document.NewList(operations...))
-}
-
-func pointer(path document.Path) string {
-	var text strings.Builder
-	for _, step := range path {
-		if step.InList {
-			step.Key = strconv.Itoa(step.Index)
-		}
-		text.WriteString("/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(step.Key))
-	}
-	return text.String()
 }
 
 func (b *Binding) kubectl(patchType string, patch *document.Node) string {

@@ -59,9 +59,8 @@ type Promise struct {
 // ReadCRD finds the probe-shaped fields of a CRD, outside its status.
 func ReadCRD(o *manifest.Object, catalog *Catalog) *CRD {
 	spec := document.Get(o.Node, "spec")
-	text := func(n *document.Node, keys ...string) string { return document.Text(document.Get(n, keys...)) }
 	crd := &CRD{
-		Name: o.Name, Group: text(spec, "group"), Kind: text(spec, "names", "kind"), Plural: text(spec, "names", "plural"),
+		Name: o.Name, Group: document.TextAt(spec, "group"), Kind: document.TextAt(spec, "names", "kind"), Plural: document.TextAt(spec, "names", "plural"),
 		Position: o.Doc.Position(o.Node), Live: o.Doc.File().Live, marks: map[string]bool{},
 	}
 	w := schemaWalk{doc: o.Doc, crd: crd}
@@ -71,7 +70,7 @@ func ReadCRD(o *manifest.Object, catalog *Catalog) *CRD {
 		}
 	}
 	for _, version := range document.Items(document.Get(spec, "versions")) {
-		w.version = text(version, "name")
+		w.version = document.TextAt(version, "name")
 		crd.Versions = append(crd.Versions, w.version)
 		for key, value := range document.Entries(document.Get(version, "schema", "openAPIV3Schema", "properties")) {
 			if name := document.Text(key); name != "status" && name != "metadata" {
@@ -161,7 +160,7 @@ func (w *schemaWalk) place(schema *document.Node, path []string, defaultedFrom i
 			Minimum: number(document.Get(field, "minimum")), Maximum: number(document.Get(field, "maximum")),
 			Position: w.doc.Position(key),
 		}
-		if match := describedDefault.FindStringSubmatch(document.Text(document.Get(field, "description"))); match != nil {
+		if match := describedDefault.FindStringSubmatch(document.TextAt(field, "description")); match != nil {
 			if value, err := strconv.ParseInt(match[1], 10, 64); err == nil {
 				promise.Described = &value
 			}

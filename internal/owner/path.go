@@ -18,7 +18,7 @@ func locate(root *document.Node, pattern string) document.Path {
 	for i, step := range path {
 		if name, picks := itemName(step); picks {
 			items := document.Items(n)
-			index := slices.IndexFunc(items, func(item *document.Node) bool { return document.Text(document.Get(item, "name")) == name })
+			index := slices.IndexFunc(items, func(item *document.Node) bool { return document.TextAt(item, "name") == name })
 			if index < 0 {
 				index = len(items)
 			}

@@ -149,19 +149,16 @@ func (b *Binding) mergeHandlers(actions []probe.Action, s stanza) []probe.Action
 	if mode == HandlerRequired || (mode == HandlerWhole && given != nil) {
 		return given
 	}
-	hasType := func(list []probe.Action, t probe.HandlerType) int {
-		return slices.IndexFunc(list, func(a probe.Action) bool { return a.Type == t })
-	}
 	actions = slices.DeleteFunc(slices.Clone(actions), func(old probe.Action) bool {
-		if hasType(given, old.Type) >= 0 {
+		if probe.FindAction(given, old.Type) != nil {
 			return false
 		}
-		nulled := document.Get(s.node, string(old.Type)) != nil && document.Text(document.Get(s.node, "$patch")) == "replace"
+		nulled := document.Get(s.node, string(old.Type)) != nil && document.TextAt(s.node, "$patch") == "replace"
 		return (mode == HandlerEvicts && given != nil) || (mode == HandlerNeedsNull && nulled)
 	})
 	for _, a := range given {
-		if i := hasType(actions, a.Type); i >= 0 {
-			actions[i] = actions[i].Merged(&a)
+		if old := probe.FindAction(actions, a.Type); old != nil {
+			*old = old.Merged(&a)
 		} else {
 			actions = append(actions, a)
 		}

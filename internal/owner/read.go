@@ -35,7 +35,7 @@ func ReadProfile(file *source.File) (*Profile, error) {
 	at := func(path string) source.Position {
 		return doc.Position(document.Place{Value: doc.Root}.Locate(path, false))
 	}
-	if document.Text(document.Get(doc.Root, "apiVersion")) != ProfileAPIVersion || document.Text(document.Get(doc.Root, "kind")) != ProfileKind {
+	if document.TextAt(doc.Root, "apiVersion") != ProfileAPIVersion || document.TextAt(doc.Root, "kind") != ProfileKind {
 		return nil, source.Errorf(at("kind"), "a profile has apiVersion %s and kind %s", ProfileAPIVersion, ProfileKind)
 	}
 
@@ -115,7 +115,6 @@ func (w *Workload) mistake() (path, message string) {
 	case method != "" && method != RestartEvict && w.Restart.Annotation == "":
 		return "restart", "this method needs an annotation"
 	}
-	numbers := probe.NumberFields()
 	for i, c := range w.Containers {
 		at, s := fmt.Sprintf("containers[%d].", i), c.Settings
 		unknownProbe := func(name string) bool { k, ok := probe.ParseKind(name); return !ok || name != k.String() }
@@ -126,7 +125,7 @@ func (w *Workload) mistake() (path, message string) {
 			return at + "defaults." + errs[0].Field, errs[0].Error()
 		case slices.ContainsFunc(slices.Collect(maps.Keys(c.Handlers)), unknownProbe), slices.ContainsFunc(s.Probes, unknownProbe):
 			return at + "handlers", "the probes are liveness, readiness and startup"
-		case slices.ContainsFunc(slices.Concat(s.Fields, s.IgnoresZero), func(f probe.Field) bool { return !slices.Contains(numbers[:], f) }):
+		case slices.ContainsFunc(slices.Concat(s.Fields, s.IgnoresZero), func(f probe.Field) bool { return !f.IsNumber() }):
 			return at + "settings", "fields and ignoresZero take the names of a probe's numbers"
 		case !slices.Contains([]HandlerMode{HandlerFixed, HandlerWhole, HandlerRequired, HandlerEvicts, HandlerStacks, HandlerNeedsNull}, s.Handler):
 			return at + "settings.handler", "the mode must be Whole, Required, Evicts, Stacks or NeedsNull"

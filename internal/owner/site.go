@@ -92,7 +92,7 @@ func (b *Binding) Origin(p *probe.Resolved, f probe.Field) report.Source {
 
 // takesPart is takes for any field, those of a handler included.
 func (b *Binding) takesPart(k probe.Kind, f probe.Field) bool {
-	if numbers := probe.NumberFields(); !slices.Contains(numbers[:], f) {
+	if !f.IsNumber() {
 		f = probe.FieldHandler
 	}
 	return b.takes(k, f)

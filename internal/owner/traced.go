@@ -1,8 +1,6 @@
 package owner
 
 import (
-	"slices"
-
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
@@ -27,7 +25,7 @@ func (t *Traced) Origin(p *probe.Resolved, f probe.Field) report.Source {
 	if expected := t.Expected[p.Kind]; expected != nil && Agree(expected, p, f) {
 		return t.Binding.Origin(expected, f)
 	}
-	if numbers := probe.NumberFields(); !slices.Contains(numbers[:], f) && !t.Binding.Asks(p.Kind, probe.FieldHandler) && p.Source(f).Layer == probe.LayerWritten {
+	if !f.IsNumber() && !t.Binding.Asks(p.Kind, probe.FieldHandler) && p.Source(f).Layer == probe.LayerWritten {
 		return report.Source{Layer: probe.LayerOwnerDefault, Name: t.Binding.Operator()} // a handler varies with more than a profile says
 	}
 	return t.Site.Origin(p, f)
@@ -40,7 +38,7 @@ func (t *Traced) SetAt(k probe.Kind, steps []*probe.Step) report.SetAt {
 
 // Agree reports whether two probes have the same effective value for a field.
 func Agree(a, b *probe.Resolved, f probe.Field) bool {
-	if numbers := probe.NumberFields(); slices.Contains(numbers[:], f) {
+	if f.IsNumber() {
 		x, _ := a.Value(f)
 		y, _ := b.Value(f)
 		return x == y

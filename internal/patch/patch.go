@@ -23,6 +23,15 @@ type Result struct {
 	Notes []string
 }
 
+// Change is one probe that is written anew.
+type Change struct {
+	File      string
+	Workload  policy.Workload
+	Container string
+	Kind      probe.Kind
+	What      string
+}
+
 // Refused reports whether an override was refused.
 func (r *Result) Refused() bool { return report.Tally(r.Findings).Errors > 0 }
 
@@ -71,7 +80,7 @@ func (a *Applier) edit(unit *model.Unit) outcome {
 			o.findings = a.appendFindings(o.findings, pod, c, c.Write(r))
 			for _, k := range probe.Kinds() {
 				if r.Changed(k) {
-					o.changes = append(o.changes, Change{pod.Position.File, pod.Workload, c.Name, k, Describe(r.Before[k], r.After[k])})
+					o.changes = append(o.changes, Change{pod.Position.File, pod.Workload, c.Name, k, report.Difference(r.Before[k], r.After[k])})
 				}
 			}
 		}

@@ -44,7 +44,7 @@ func listed(root *document.Node) []*document.Node {
 		return nil
 	case document.TypeOf(root) == document.List:
 		return document.Items(root)
-	case strings.HasSuffix(document.Text(document.Get(root, "kind")), "List"):
+	case strings.HasSuffix(document.TextAt(root, "kind"), "List"):
 		return document.Items(document.Get(root, "items"))
 	}
 	return []*document.Node{root}

@@ -162,3 +162,8 @@ func join(base, relative string) string {
 }
 
 func isPattern(name string) bool { return strings.ContainsAny(name, `*?[\`) }
+
+// Literally returns the pattern that matches just this name.
+func Literally(name string) string {
+	return strings.NewReplacer(`*`, `\*`, `?`, `\?`, `[`, `\[`, `\`, `\\`).Replace(name)
+}

@@ -19,6 +19,11 @@ func (w Workload) String() string {
 	return w.Kind + "/" + w.Namespace + "/" + w.Name
 }
 
+// Slug returns the words of a text in lower case, joined by hyphens, which any kind of name may hold.
+func Slug(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+}
+
 // templateHolders maps a kind that is made from a template to the kinds that hold such a template.
 var templateHolders = map[string][]string{
 	"ReplicaSet":            {"Deployment", "Rollout"},

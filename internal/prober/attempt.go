@@ -83,7 +83,7 @@ func (a *attempt) quoted(text string) string {
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	for _, value := range secrets {
 		if value != "" {
-			text = strings.ReplaceAll(text, value, "***")
+			text = strings.ReplaceAll(text, value, secret.Mask)
 		}
 	}
 	const longest = 200

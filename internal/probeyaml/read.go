@@ -37,7 +37,7 @@ func (r Reader) Read(n *document.Node) *probe.Written {
 	for key, value := range document.Entries(n) {
 		name := document.Text(key)
 		switch handler := probe.HandlerType(name); {
-		case isNumberField(name):
+		case probe.Field(name).IsNumber():
 			p.readNumber(probe.Field(name), value)
 		case handler.Fields() != nil:
 			p.readHandler(handler, value)
@@ -53,11 +53,6 @@ func (r Reader) Read(n *document.Node) *probe.Written {
 type reading struct {
 	Reader
 	written *probe.Written
-}
-
-func isNumberField(name string) bool {
-	numbers := probe.NumberFields()
-	return slices.Contains(numbers[:], probe.Field(name))
 }
 
 func (p *reading) fault(at probe.Gap, code probe.Code, message, hint string) {
@@ -210,7 +205,7 @@ func (p *reading) readHeaders(n *document.Node, at probe.Gap) []corev1.HTTPHeade
 				p.expect(value, document.String, part, "a header's "+name)
 			}
 		}
-		headers = append(headers, corev1.HTTPHeader{Name: document.Text(document.Get(item, "name")), Value: document.Text(document.Get(item, "value"))})
+		headers = append(headers, corev1.HTTPHeader{Name: document.TextAt(item, "name"), Value: document.TextAt(item, "value")})
 	}
 	if len(p.written.Gaps) > gaps {
 		return nil
@@ -249,7 +244,7 @@ func (p *reading) strayInHandler(t probe.HandlerType, name string) {
 		known = append(known, string(f))
 	}
 	hint := "move it out of " + string(t) + ", to stand beside it"
-	if !isNumberField(name) && !slices.Contains(p.OtherKeys, name) {
+	if !probe.Field(name).IsNumber() && !slices.Contains(p.OtherKeys, name) {
 		hint = suggest.Hint(name, known)
 	}
 	at := probe.Gap{Path: document.Path{}.Key(string(t), name).String(), Handler: t}

@@ -18,7 +18,7 @@ func Repair(n *document.Node, allowed func(probe.Code) bool) (*document.Node, []
 		for key, value := range document.Entries(document.Get(n, string(t))) {
 			name := document.Text(key)
 			switch fixed := repairValue(name, value); {
-			case isNumberField(name):
+			case probe.Field(name).IsNumber():
 				// If it stands beside the handler too, only the author knows which was meant.
 				if !allowed(probe.CodeUnknownField) || document.Get(draft.Root(), name) != nil {
 					continue
@@ -52,7 +52,7 @@ func repairValue(name string, value *document.Node) *document.Node {
 		return document.NewString(upper)
 	}
 	number, err := strconv.ParseUint(text, 10, 31)
-	if err == nil && (isNumberField(name) || (name == string(probe.FieldPort) && number >= 1 && number <= 65535)) {
+	if err == nil && (probe.Field(name).IsNumber() || (name == string(probe.FieldPort) && number >= 1 && number <= 65535)) {
 		return document.NewInt(int64(number))
 	}
 	return nil

@@ -33,14 +33,14 @@ func Write(n *document.Node, before, after *probe.Written) *document.Node {
 func writeHandlers(m document.MapBuilder, before, after *probe.Written) {
 	place := 0
 	for _, old := range before.Actions {
-		if actionOf(after, old.Type) == nil {
+		if probe.FindAction(after.Actions, old.Type) == nil {
 			place = m.Index(string(old.Type))
 			m.Delete(string(old.Type))
 		}
 	}
 	for i := range after.Actions {
 		action := &after.Actions[i]
-		old := actionOf(before, action.Type)
+		old := probe.FindAction(before.Actions, action.Type)
 		if old == nil {
 			old = &probe.Action{}
 		}
@@ -71,7 +71,7 @@ func dropResolvedGaps(m document.MapBuilder, depth int, t probe.HandlerType, bef
 		}
 		dropped = true
 		_, replaced := after.Get(gap.Field)
-		if action := actionOf(after, t); action != nil {
+		if action := probe.FindAction(after.Actions, t); action != nil {
 			replaced = action.Has(gap.Field)
 		}
 		if path := document.ParsePath(gap.Path); len(path) > depth && !replaced {
@@ -79,13 +79,6 @@ func dropResolvedGaps(m document.MapBuilder, depth int, t probe.HandlerType, bef
 		}
 	}
 	return dropped
-}
-
-func actionOf(w *probe.Written, t probe.HandlerType) *probe.Action {
-	if i := slices.IndexFunc(w.Actions, func(a probe.Action) bool { return a.Type == t }); i >= 0 {
-		return &w.Actions[i]
-	}
-	return nil
 }
 
 func fieldNode(a *probe.Action, f probe.Field) *document.Node {

@@ -14,7 +14,6 @@ import (
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/term"
-	"github.com/probesmith/probesmith/probe"
 )
 
 // Group is the stale pods of one workload.
@@ -55,7 +54,7 @@ func (p *Planner) Consider(pod *model.Pod, operator *owner.Instance) (Group, boo
 	}
 	g := Group{Subject: pod.Subject, Pods: []string{pod.Object.Name}, workload: model.Ref{Workload: pod.Workload, APIVersion: "apps/v1"}}
 	for _, s := range stale {
-		g.Changes = append(g.Changes, fmt.Sprintf("container %s, %s: %s", s.Container, s.Kind, describe(s.Have, s.Wanted)))
+		g.Changes = append(g.Changes, fmt.Sprintf("container %s, %s: %s", s.Container, s.Kind, report.Difference(s.Have, s.Wanted)))
 	}
 	if i := slices.IndexFunc(pod.Owners, func(r model.Ref) bool { return r.Kind == pod.Kind && r.Name == pod.Name }); i >= 0 {
 		g.workload.APIVersion = pod.Owners[i].APIVersion
@@ -89,28 +88,6 @@ func (p *Planner) choose(g *Group, pod *model.Pod, operator *owner.Instance) {
 	default:
 		g.Restart.Method = owner.RestartEvict
 	}
-}
-
-// describe gives no handler's fields, which may hold secrets.
-func describe(have, wanted *probe.Resolved) string {
-	if have == nil {
-		return "added"
-	} else if wanted == nil {
-		return "removed"
-	}
-	var changes []string
-	if was, now := have.EffectiveActions(), wanted.EffectiveActions(); len(was) == 1 && len(now) == 1 && !probe.EqualActions(was, now) {
-		if changes = []string{fmt.Sprintf("%s -> %s", was[0].Type, now[0].Type)}; was[0].Type == now[0].Type {
-			changes[0] = "another " + string(now[0].Type)
-		}
-	}
-	for _, f := range probe.NumberFields() {
-		was, _ := have.Value(f)
-		if now, _ := wanted.Value(f); now != was {
-			changes = append(changes, fmt.Sprintf("%s %d -> %d", f, was, now))
-		}
-	}
-	return strings.Join(changes, ", ")
 }
 
 // Plan is the workloads with stale pods.

@@ -116,7 +116,7 @@ func evictionOrder(a, b pod) int {
 func (r *Runner) evict(ctx context.Context, namespace string, victim pod) (string, error) {
 	// The UID keeps it from hitting a StatefulSet's next pod of that name.
 	eviction := fmt.Sprintf(`{"apiVersion":"policy/v1","kind":"Eviction","metadata":{"name":%q},"deleteOptions":{"preconditions":{"uid":%q}}}`, victim.name, victim.uid)
-	_, err := cluster.Body(ctx, r.Client.Request(http.MethodPost, podsPath(namespace)+"/"+victim.name+"/eviction").SetHeader("Content-Type", "application/json").Body([]byte(eviction)))
+	_, err := cluster.Body(ctx, r.Client.Request(http.MethodPost, cluster.Pods.Path(namespace, victim.name, "eviction")).SetHeader("Content-Type", "application/json").Body([]byte(eviction)))
 	switch {
 	case apierrors.IsTooManyRequests(err):
 		return "a disruption budget does not let " + victim.name + " go", nil

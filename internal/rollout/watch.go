@@ -52,7 +52,7 @@ func (r *Runner) watch(ctx context.Context, g *Group) (*watcher, error) {
 
 // pods leaves out those that are ending.
 func (w *watcher) pods(ctx context.Context) (pods []pod, err error) {
-	all, err := cluster.List[corev1.Pod](ctx, w.runner.Client, podsPath(w.Namespace), w.selector)
+	all, err := cluster.List[corev1.Pod](ctx, w.runner.Client, cluster.Pods.Path(w.Namespace), w.selector)
 	for i := range all {
 		p, subject := &all[i], w.Subject
 		if subject.PodLabels = p.Labels; !admission.Counts(p) || w.Workload != admission.WorkloadOf(p, func(above policy.Workload) *metav1.PartialObjectMetadata { return w.get(ctx, above) }) {

@@ -41,7 +41,7 @@ func (r *Runner) awaitWebhook(ctx context.Context, namespace string) error {
 		return err
 	}
 	return r.await(ctx, min(r.Timeout, webhookPatience), func() (string, error) {
-		result := r.Client.Request(http.MethodPost, podsPath(namespace)).Param("dryRun", metav1.DryRunAll).SetHeader("Content-Type", "application/json").Body(body).Do(ctx)
+		result := r.Client.Request(http.MethodPost, cluster.Pods.Path(namespace)).Param("dryRun", metav1.DryRunAll).SetHeader("Content-Type", "application/json").Body(body).Do(ctx)
 		for _, warning := range result.Warnings() {
 			if digest, ours := strings.CutPrefix(warning.Text, admission.PingPrefix); ours && digest == r.Policies.Digest(namespace) {
 				return "", nil
@@ -55,5 +55,3 @@ func (r *Runner) awaitWebhook(ctx context.Context, namespace string) error {
 		return fmt.Sprintf("the webhook is not serving namespace %s, so new pods would miss their policies", namespace), nil
 	})
 }
-
-func podsPath(namespace string) string { return "/api/v1/namespaces/" + namespace + "/pods" }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/azure"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/prober"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
@@ -98,12 +98,12 @@ func (a *Advisor) budget(guard *probe.Resolved) setting {
 func (a *Advisor) Policy() string {
 	var text strings.Builder
 	text.WriteString("# Measured by probesmith tune. Under a CPU limit in a cluster, the program may be slower than it was here.\n")
-	text.WriteString("apiVersion: " + v1alpha1.Group + "/v1alpha1\nkind: " + v1alpha1.KindProbePolicy + "\nmetadata:\n")
-	fmt.Fprintf(&text, "  name: %.253s\nspec:\n", strings.Trim(notInName.ReplaceAllString(strings.ToLower("tuned-"+a.Pod.Name+"-"+a.Container.Name), "-"), "-"))
+	text.WriteString("apiVersion: " + v1alpha1.APIVersion + "\nkind: " + v1alpha1.KindProbePolicy + "\nmetadata:\n")
+	fmt.Fprintf(&text, "  name: %.253s\nspec:\n", policy.Slug("tuned-"+a.Pod.Name+"-"+a.Container.Name))
 	if a.Pod.Name != "" {
-		fmt.Fprintf(&text, "  target:\n    kinds: [%q]\n    names: [%q]\n", a.Pod.Kind, literally(a.Pod.Name))
+		fmt.Fprintf(&text, "  target:\n    kinds: [%q]\n    names: [%q]\n", a.Pod.Kind, policy.Literally(a.Pod.Name))
 	}
-	fmt.Fprintf(&text, "  containers:\n    - name: %q\n", literally(a.Container.Name))
+	fmt.Fprintf(&text, "  containers:\n    - name: %q\n", policy.Literally(a.Container.Name))
 	write := func(indent string, settings ...setting) {
 		for _, s := range settings {
 			fmt.Fprintf(&text, "        %s# %s\n        %[1]s%[3]s: %d\n", indent, s.comment, s.key, s.value)
@@ -150,11 +150,3 @@ func (a *Advisor) Policy() string {
 	}
 	return text.String()
 }
-
-var (
-	notInName = regexp.MustCompile(`[^a-z0-9]+`)
-	inPattern = regexp.MustCompile(`[*?\[\\]`)
-)
-
-// literally returns the pattern that matches just this name.
-func literally(name string) string { return inPattern.ReplaceAllString(name, `\$0`) }
