@@ -4,4 +4,4 @@
   entry: probesmith lint
   language: golang
   files: \.(ya?ml|json|tf)$
-  exclude: (^|/)templates/
+  exclude: (^|/)(templates/|kustomization\.ya?ml$)|\.tf\.json$

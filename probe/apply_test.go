@@ -159,6 +159,9 @@ func TestNilIsSafe(t *testing.T) {
 	if all := probe.Join(a, b, c, probe.Result{}); all.Errors() != nil || all.Source("", probe.Startup, probe.FieldPeriod).Layer != "" {
 		t.Errorf("got %+v", all)
 	}
+	if period, _ := new(probe.Resolved).Value(probe.FieldPeriod); period != 10 || len(new(probe.Resolved).Faults()) != 1 {
+		t.Error("a zero Resolved should be Kubernetes' probe with no handler")
+	}
 	if _, result := probe.ApplyToProbe(9, nil, nil, nil, nil); result.Errors() == nil || probe.Resolve(nil, nil, nil).Missed != nil {
 		t.Error("an unknown kind should be an error")
 	}

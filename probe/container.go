@@ -78,7 +78,7 @@ type Gap struct {
 }
 
 func (w *Written) equal(other *Written) bool {
-	// Merging only ever drops gaps, so their number tells whether they changed.
+	// Merging drops gaps, or moves one with the handler, so their number tells whether they changed.
 	return w.Timing.equal(other.Timing) && EqualActions(w.Actions, other.Actions) && len(w.Gaps) == len(other.Gaps)
 }
 

@@ -39,6 +39,8 @@ const (
 	CodeUnmatched Code = "unmatched"
 	// CodeShorterStart is a change that leaves the container less time to start.
 	CodeShorterStart Code = "shorter-start"
+	// CodeHostDropped is a new handler that connects to the pod, where the old one named a host.
+	CodeHostDropped Code = "host-dropped"
 )
 
 // Diagnostic is something to tell the user about one probe. Its texts never hold a header's value.

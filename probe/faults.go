@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"regexp"
@@ -20,12 +21,13 @@ func (r *Resolved) Faults() []Diagnostic {
 		return nil
 	}
 	c := checker{Resolved: *r}
+	c.platform, c.container = r.table(), cmp.Or(r.container, noContainer)
 	for _, g := range r.Gaps {
 		if g.Code != "" {
 			c.reject(g.Code, g.Field, g.Path, g.Message, g.Hint)
 		}
 	}
-	switch r.container.Role {
+	switch c.container.Role {
 	case RoleInit:
 		c.reject(CodeNotAllowed, "", "", "an init container may not have probes unless it is a sidecar",
 			"remove the probe, or give the container restartPolicy: Always")
@@ -77,6 +79,8 @@ func (c *checker) checkNumber(f Field, path string, value int64) {
 		code = CodeGraceInvalid
 	}
 	switch ceiling := setting.ceiling(f); {
+	case setting.Unsupported && c.platform.Name != kubernetes.Name:
+		c.reject(code, f, path, fmt.Sprintf("%s takes no %s on a %s probe", c.platform.Name, f, c.Kind), "remove it")
 	case setting.Unsupported:
 		c.reject(code, f, path, fmt.Sprintf("%s may not be set on a %s probe", f, c.Kind), "remove it")
 	case f == FieldSuccessThreshold && ceiling == 1 && value > 1:
@@ -84,7 +88,11 @@ func (c *checker) checkNumber(f Field, path string, value int64) {
 	case value < setting.Min:
 		c.reject(code, f, path, fmt.Sprintf("%s is %d, and must be at least %d", f, value, setting.Min), "raise it, or leave it out")
 	case value > ceiling:
-		c.reject(code, f, path, fmt.Sprintf("%s is %d, and must be at most %d", f, value, ceiling), "lower it")
+		hint := "lower it"
+		if f == FieldInitialDelay && c.Kind != Readiness {
+			hint += "; a startup probe with budgetSeconds gives more time to start"
+		}
+		c.reject(code, f, path, fmt.Sprintf("%s is %d, and must be at most %d", f, value, ceiling), hint)
 	}
 }
 

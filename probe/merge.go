@@ -130,7 +130,10 @@ func (m *merger) mergeHandler(step *Step, given *Action, replace bool) {
 			return g.Handler != "" && (g.Handler != given.Type || g.Field == FieldHandler || given.Has(g.Field))
 		})
 	} else {
-		m.clearHandler(replace)
+		hiddenPort := slices.ContainsFunc(m.Gaps, func(g Gap) bool { return g.Field == FieldPort && g.Code == "" })
+		if m.clearHandler(replace); hiddenPort && given.Type != HandlerExec && given.Port == nil {
+			m.Gaps = append(slices.Clip(m.Gaps), Gap{Path: handlerPath(given.Type, FieldPort), Handler: given.Type, Field: FieldPort})
+		}
 	}
 	if merged.Port == nil && given.Type != HandlerExec && !m.Unknown(FieldPort) {
 		if i := slices.IndexFunc(m.Actions, func(a Action) bool { return a.Port != nil }); i >= 0 {

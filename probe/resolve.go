@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"fmt"
 	"slices"
 )
 
@@ -12,7 +11,7 @@ type Resolution struct {
 	// probe whose change is refused stays as written.
 	Before, After [kindCount]*Resolved
 	// Diagnostics has an error for each refusal. Faults that a changed probe
-	// already had are warnings, and so is a shorter time to start.
+	// already had are warnings, and so are a shorter time to start and a host that is dropped.
 	Diagnostics []Diagnostic
 	// Missed lists the steps that found no probe to change, and could not add one.
 	Missed []*Step
@@ -124,6 +123,7 @@ func (r *resolver) resolve(k Kind) {
 	}
 	r.After[k] = after
 	r.Diagnostics = append(r.Diagnostics, inherited...)
+	r.warnOfDroppedHost(before, after)
 }
 
 // splitFaults parts the faults of after into those that the steps brought in,
@@ -161,39 +161,4 @@ func (r *Resolved) cause(fallback *Step, fields ...Field) Source {
 		}
 	}
 	return fallback.source("")
-}
-
-// startGuard returns the probe that limits the time to start, or nil.
-func startGuard(probes [kindCount]*Resolved) *Resolved {
-	if probes[Startup] != nil {
-		return probes[Startup]
-	}
-	return probes[Liveness]
-}
-
-func (r *resolver) warnOfShorterStart() {
-	before, after := startGuard(r.Before), startGuard(r.After)
-	if after == nil || after == before {
-		return
-	}
-	now, known := after.Schedule()
-	if !known {
-		return
-	}
-	message := fmt.Sprintf("the container now has %d s to start; before, nothing limited it", now.SafeStart())
-	if before != nil {
-		was, known := before.Schedule()
-		if !known || was.SafeStart() <= now.SafeStart() {
-			return
-		}
-		message = fmt.Sprintf("the time that the container has to start falls from %d s to %d s", was.SafeStart(), now.SafeStart())
-	}
-	d := after.diagnostic(CodeShorterStart, "", "", message, "if it needs longer, give it a startup probe with budgetSeconds")
-	d.Severity = SeverityWarning
-	if before != nil && before.Kind != after.Kind && r.After[Startup] == nil {
-		d.Kind, d.Cause = Startup, r.progress[Startup].last.source("")
-	} else {
-		d.Cause = after.cause(r.progress[after.Kind].last, FieldFailureThreshold, FieldPeriod, FieldInitialDelay)
-	}
-	r.Diagnostics = append(r.Diagnostics, d)
 }

@@ -36,20 +36,23 @@ func (r *Resolved) Value(f Field) (int64, bool) {
 	if value, layer := r.ownerDefault(f); layer != "" {
 		return value, layer != LayerUnknown
 	}
-	return r.platform.Defaults.Setting(r.Kind, f).Default, f != FieldGracePeriod
+	return r.table().Defaults.Setting(r.Kind, f).Default, f != FieldGracePeriod
 }
+
+// table is Kubernetes' for a Resolved that [Resolve] has not made.
+func (r *Resolved) table() *Platform { return cmp.Or(r.platform, kubernetes) }
 
 // explicit returns a number that is written, and that the platform takes as written.
 func (r *Resolved) explicit(f Field) (int64, bool) {
 	value, set := r.Get(f)
-	becomesDefault := value == 0 && r.platform.ZeroIsDefault && r.platform.Defaults.Setting(r.Kind, f).Default != 0
+	becomesDefault := value == 0 && r.table().ZeroIsDefault && r.table().Defaults.Setting(r.Kind, f).Default != 0
 	return value, set && !becomesDefault
 }
 
 // ownerDefault returns what the container's owner gives a number that is not
 // set. The layer is empty if it gives nothing.
 func (r *Resolved) ownerDefault(f Field) (int64, Layer) {
-	if _, written := r.Get(f); written || r.container.Defaults == nil {
+	if _, written := r.Get(f); written || r.container == nil || r.container.Defaults == nil {
 		return 0, "" // a written zero reaches the platform, and gets its default
 	}
 	setting := r.container.Defaults.Setting(r.Kind, f)

@@ -71,8 +71,10 @@ func (c *checker) checkFrom(r *Rule) {
 		return
 	}
 	switch source, ok := ParseKind(r.From); {
-	case !ok || r.From != source.Key():
+	case !ok:
 		c.invalid("from", fmt.Sprintf("from is %q, and must be livenessProbe, readinessProbe or startupProbe", r.From), "")
+	case r.From != source.Key():
+		c.invalid("from", fmt.Sprintf("from is %q, and must be a probe's whole key", r.From), "write "+source.Key())
 	case source == c.Kind:
 		c.invalid("from", "a probe cannot be copied from itself", "")
 	}

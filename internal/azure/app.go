@@ -3,6 +3,7 @@ package azure
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
@@ -38,10 +39,21 @@ type shape interface {
 	setAt(k probe.Kind) string
 	// remarks returns what the engine cannot see to be wrong. A finding's Field is its path.
 	remarks(probes []*node, k probe.Kind) []report.Finding
+	// strays returns what stands in a container in the place of a probe, and is none.
+	strays(container *node) []stray
 	// says returns what else explain should tell, and vet adapts a finding.
 	says(p *probe.Resolved) []string
 	vet(f *report.Finding)
 }
+
+// stray is something that the platform would refuse, and that is not read as a probe.
+type stray struct {
+	node          *node
+	code          probe.Code
+	message, hint string
+}
+
+func namesProbe(key string) bool { return strings.Contains(strings.ToLower(key), "probe") }
 
 // text is the file that an app is written in.
 type text interface {
@@ -69,6 +81,9 @@ func (a *app) pod(workload policy.Workload, at source.Position, containers, ingr
 	items := document.Items(containers)
 	if isUnknown(containers) {
 		items = []*node{containers}
+	}
+	if o := a.origins[containers]; items == nil && o != nil && o.by != "" {
+		pod.Notes = append(pod.Notes, "it has no container, going by "+o.by)
 	}
 	for i, n := range items {
 		s := &site{app: a, node: n}

@@ -29,36 +29,7 @@ func kindOf(armType string) string {
 // armPod reads a resource's body. prefix leads to that, and is empty or ends in a dot.
 func armPod(a *app, workload policy.Workload, at source.Position, prefix string, body *node) *model.Pod {
 	a.shape, a.platform, a.containersPath = armShape{}, armPlatform, prefix+"properties.template.containers"
-	pod := a.pod(workload, at, get(body, "properties", "template", "containers"), get(body, "properties", "configuration", "ingress", "targetPort"))
-	remarks := pod.Remarks
-	pod.Remarks = func() []report.Finding {
-		findings := remarks()
-		for _, s := range a.sites {
-			findings = append(findings, s.strays()...)
-		}
-		return findings
-	}
-	return pod
-}
-
-// strays reports what stands among the probes and is none of the three.
-func (s *site) strays() (findings []report.Finding) {
-	note := func(n *node, message string) {
-		f := report.Finding{Rule: string(probe.CodeInvalidValue), Severity: probe.SeverityError, Rejected: true, Container: s.container.Name, Message: message}
-		f.Hint = "write a list of probes, each with the type Liveness, Readiness or Startup"
-		f.Position, f.Excerpt = s.text.quote(s.origins[n], model.Key)
-		findings = append(findings, f)
-	}
-	list := get(s.node, "probes")
-	if kind := document.TypeOf(list); kind != document.List && kind != document.Null && !isUnknown(list) {
-		note(list, fmt.Sprintf("probes is %s, and must be a list", kind))
-	}
-	for _, item := range document.Items(list) {
-		if t := get(item, "type"); !isUnknown(t) && !slices.ContainsFunc(armTypes[:], func(name string) bool { return strings.EqualFold(name, document.Text(t)) }) {
-			note(cmp.Or(t, item), fmt.Sprintf("a probe's type is %q", document.Text(t)))
-		}
-	}
-	return findings
+	return a.pod(workload, at, get(body, "properties", "template", "containers"), get(body, "properties", "configuration", "ingress", "targetPort"))
 }
 
 var armTypes = [...]string{probe.Liveness: "Liveness", probe.Readiness: "Readiness", probe.Startup: "Startup"}
@@ -151,6 +122,25 @@ func (armShape) remarks(probes []*node, k probe.Kind) (findings []report.Finding
 		})
 	}
 	return findings
+}
+
+func (armShape) strays(container *node) (all []stray) {
+	const hint = "write probes as a list, each with the type Liveness, Readiness or Startup"
+	for key, value := range document.Entries(container) {
+		if name := document.Text(key); namesProbe(name) && !strings.EqualFold(name, "probes") {
+			all = append(all, stray{value, probe.CodeUnknownField, fmt.Sprintf("a container has no field %q", name), hint})
+		}
+	}
+	list := get(container, "probes")
+	if !isListOrAbsent(list) {
+		all = append(all, stray{list, probe.CodeInvalidValue, fmt.Sprintf("probes is %s, and must be a list", document.TypeOf(list)), hint})
+	}
+	for _, item := range document.Items(list) {
+		if t := get(item, "type"); !isUnknown(t) && !slices.ContainsFunc(armTypes[:], func(name string) bool { return strings.EqualFold(name, document.Text(t)) }) {
+			all = append(all, stray{cmp.Or(t, item), probe.CodeInvalidValue, fmt.Sprintf("a probe's type is %q", document.Text(t)), hint})
+		}
+	}
+	return all
 }
 
 func (armShape) says(*probe.Resolved) []string { return nil }

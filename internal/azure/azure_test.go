@@ -14,6 +14,8 @@ import (
 
 	"github.com/probesmith/probesmith/internal/azure"
 	"github.com/probesmith/probesmith/internal/cli"
+	"github.com/probesmith/probesmith/internal/probeyaml"
+	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/testkit"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -174,6 +176,20 @@ func TestAPatchedFileSaysWhatExplainForetold(t *testing.T) {
 	}
 }
 
+func TestTheNewestProviderThatAConstraintAllows(t *testing.T) {
+	for constraint, release := range map[string]string{
+		">= 3.0": "4.66 and later", "~> 4.0": "4.66 and later", "~> 3.100": "before 4.7", "~> 4.7.0": "4.7 to 4.61", "= 4.63.9": "4.62 to 4.65",
+		"< 4.62": "4.7 to 4.61", "> 4.65.0, < 4.66.0": "4.62 to 4.65", "<= 4.66.0": "4.66 and later", "<= 4.66.0, != 4.66.0": "4.62 to 4.65",
+	} {
+		text := fmt.Sprintf("terraform {\nrequired_providers {\nazurerm = { version = %q }\n}\n}\nresource \"azurerm_container_app\" \"a\" {}", constraint)
+		unit, errs := azure.Modules([]*source.File{{Name: source.StdinName, Text: []byte(text)}}, nil)[0].Read()
+		if errs != nil {
+			t.Fatal(errs)
+		}
+		testkit.Equal(t, constraint, "the limits are those of azurerm "+release+", going by the version constraint", unit.Pods[0].Assumed)
+	}
+}
+
 func TestRealFiles(t *testing.T) {
 	folder := testkit.Corpus(t, "data", "azure")
 	testkit.Contains(t, run(t, "", "lint", folder).Stderr, "12 probes of 5 workloads in 5 files: 0 errors, 0 warnings")
@@ -189,7 +205,7 @@ func TestGeneratedTable(t *testing.T) {
 	table += "\n" + strings.Repeat("|---", 3+len(platforms)) + "|\n"
 	for _, f := range probe.NumberFields() {
 		for _, k := range probe.Kinds() {
-			table += fmt.Sprintf("| `%s` | `%s` | %s |", f, azure.Attribute(f), k)
+			table += fmt.Sprintf("| `%s` | `%s` | %s |", f, probeyaml.AzurermNames[f], k)
 			for _, p := range platforms {
 				switch s := p.Defaults.Setting(k, f); {
 				case s.Unsupported:

@@ -18,15 +18,7 @@ import (
 
 var providerKinds = map[string]string{"azurerm_container_app": KindApp, "azurerm_container_app_job": KindJob}
 
-var attributes = map[probe.Field]string{
-	probe.FieldHandler: "transport", probe.FieldScheme: "transport", probe.FieldPort: "port", probe.FieldHost: "host", probe.FieldPath: "path", probe.FieldHeaders: "header",
-	probe.FieldInitialDelay: "initial_delay", probe.FieldPeriod: "interval_seconds", probe.FieldTimeout: "timeout",
-	probe.FieldFailureThreshold: "failure_count_threshold", probe.FieldSuccessThreshold: "success_count_threshold",
-	probe.FieldGracePeriod: "termination_grace_period_seconds",
-}
-
-// Attribute returns the provider's name for a field.
-func Attribute(f probe.Field) string { return attributes[f] }
+var attributes = probeyaml.AzurermNames
 
 // providerPod reads an azurerm resource, whose blocks are lists, as in a plan.
 func providerPod(a *app, p provider, workload policy.Workload, at source.Position, values *node) *model.Pod {
@@ -185,8 +177,8 @@ func (s providerShape) write(n *node, k probe.Kind, before, after *probe.Written
 		now.SetAt(2, "path", document.NewString("/")) // the provider would send ""
 	}
 	for i := 0; before != nil && i < len(before.Gaps); i++ {
-		name, _, _ := strings.Cut(s.locate(before.Gaps[i].Path), "[")
-		if !slices.Contains(after.Gaps, before.Gaps[i]) {
+		path := s.locate(before.Gaps[i].Path)
+		if name, _, _ := strings.Cut(path, "["); !slices.ContainsFunc(after.Gaps, func(g probe.Gap) bool { return s.locate(g.Path) == path }) {
 			was.Set(name, newUnknown())
 		}
 	}
@@ -240,6 +232,20 @@ func (s providerShape) remarks(probes []*node, k probe.Kind) (findings []report.
 		notSent("initial_delay", "for a job's "+k.String()+" probe before azurerm 4.62", "upgrade the provider")
 	}
 	return findings
+}
+
+func (s providerShape) strays(container *node) (all []stray) {
+	blocks := []string{s.setAt(probe.Liveness), s.setAt(probe.Readiness), s.setAt(probe.Startup)}
+	for key, value := range document.Entries(container) {
+		switch name := document.Text(key); {
+		case !namesProbe(name):
+		case !slices.Contains(blocks, name):
+			all = append(all, stray{value, probe.CodeUnknownField, "a container takes no " + name, suggest.Hint(name, blocks)})
+		case !isListOrAbsent(value):
+			all = append(all, stray{value, probe.CodeInvalidValue, name + " is a block, not an attribute", "remove the ="})
+		}
+	}
+	return all
 }
 
 func (s providerShape) says(p *probe.Resolved) []string {

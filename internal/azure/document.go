@@ -46,7 +46,7 @@ func isTemplate(root *node) bool {
 }
 
 // ReadDocument returns the apps of a document that [Recognises] takes. original is the file with its comments, or nil.
-func ReadDocument(doc *document.Document, original *source.File) (*model.Unit, error) {
+func ReadDocument(doc *document.Document, original *source.File, varFiles []*source.File) (*model.Unit, error) {
 	d := &documentText{origins: origins{}, doc: doc, draft: doc.Draft(), paths: map[*node]document.Path{}, template: isTemplate(doc.Root)}
 	unit := &model.Unit{Edits: func() ([]source.Edit, error) {
 		splices, err := d.draft.Splices()
@@ -62,7 +62,11 @@ func ReadDocument(doc *document.Document, original *source.File) (*model.Unit, e
 	}}
 	switch items := document.Items(doc.Root); {
 	case d.template:
-		unit.Pods = (&scope{text: d, template: doc.Root}).resources(doc.Root, nil)
+		passed, err := d.readParameters(varFiles)
+		if err != nil {
+			return nil, err
+		}
+		unit.Pods = (&scope{text: d, template: doc.Root, passed: passed}).resources(doc.Root, nil)
 	case planValues(doc.Root) != nil:
 		unit.Pods = d.plan()
 	case items == nil:
@@ -82,6 +86,8 @@ type documentText struct {
 	draft *document.Draft
 	// paths leads to each container that is written where it is used.
 	paths map[*node]document.Path
+	// given holds the place of each parameter that another file gives.
+	given map[*node]source.Position
 	// template says that strings may be expressions, and secret that no line may be quoted.
 	template, secret bool
 	steps            int
@@ -156,7 +162,10 @@ func (d *documentText) spend(at *node) bool {
 }
 
 func (d *documentText) line(n *node) string {
-	at := d.doc.Position(n)
+	at, given := d.given[n]
+	if !given {
+		at = d.doc.Position(n)
+	}
 	return fmt.Sprintf("%s:%d", at.File, at.Line)
 }
 

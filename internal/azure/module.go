@@ -64,7 +64,7 @@ func (given *Module) Read() (*model.Unit, []error) {
 	var resources []*resource
 	for i, file := range given.Files {
 		for _, block := range bodies[len(others)+i].Blocks {
-			if block.Type == "resource" && !isOverride(file) && len(block.Labels) == 2 && (providerKinds[block.Labels[0]] != "" || block.Labels[0] == azapiType) {
+			if block.Type == "resource" && !isOverride(file) && len(block.Labels) == 2 && (providerKinds[block.Labels[0]] != "" || isAzapi(block.Labels[0])) {
 				r := &resource{module: m, file: file, block: block}
 				resources, unit.Pods = append(resources, r), append(unit.Pods, r.pods()...)
 			}

@@ -34,7 +34,7 @@ func (d *documentText) planModule(module *node, changes map[string]*node, p prov
 	for _, resource := range document.Items(get(module, "resources")) {
 		address, typeName, values := document.Text(get(resource, "address")), document.Text(get(resource, "type")), get(resource, "values")
 		kind := providerKinds[typeName]
-		if typeName == azapiType {
+		if isAzapi(typeName) {
 			kind = kindOf(document.Text(get(values, "type")))
 		}
 		if kind == "" || document.Text(get(resource, "mode")) == "data" {
@@ -43,13 +43,13 @@ func (d *documentText) planModule(module *node, changes map[string]*node, p prov
 		for _, flags := range []*node{get(resource, "sensitive_values"), get(changes[address], "after_sensitive"), get(changes[address], "after_unknown")} {
 			values = hide(values, flags)
 		}
-		if body := get(values, "body"); typeName == azapiType {
+		if body := get(values, "body"); isAzapi(typeName) {
 			values = document.NewMap(values).Set("body", decoded(body)).Node
 		}
 		values = d.adopt(values, origin{by: "the configuration of " + address + " (this is only its plan)", written: document.Place{Value: resource}})
 		a := &app{origins: d.origins, text: d, resource: policy.Workload{Kind: typeName, Name: address}}
 		workload := policy.Workload{Kind: kind, Name: cmp.Or(known(get(values, "name")), address)}
-		if typeName == azapiType {
+		if isAzapi(typeName) {
 			pods = append(pods, armPod(a, workload, d.doc.Position(resource), "body.", get(values, "body")))
 		} else {
 			dropUnset(values)

@@ -39,6 +39,9 @@ func (s *site) says(k probe.Kind, p *probe.Resolved) (sentences []string) {
 	for _, f := range s.unsent(k) {
 		sentences = append(sentences, "T"+f.Message[1:]+".")
 	}
+	if k == probe.Liveness && s.ingress != "" && s.container.Probes[probe.Startup] == nil {
+		sentences = append(sentences, "These times take this probe alone. With no startup probe, Azure probably adds one, which holds it back for up to about 240 s.")
+	}
 	if _, written := p.Get(probe.FieldSuccessThreshold); k != probe.Readiness && (!written || s.platform.Name == NameAzurerm) {
 		sentences = append(sentences, "No success threshold is sent, so the portal shows it empty. Empty means 1.")
 	}
@@ -49,6 +52,11 @@ func (s *site) says(k probe.Kind, p *probe.Resolved) (sentences []string) {
 }
 
 func (s *site) remarks() (findings []report.Finding) {
+	for _, stray := range s.shape.strays(s.node) {
+		f := report.Finding{Rule: string(stray.code), Severity: probe.SeverityError, Rejected: true, Container: s.container.Name, Message: stray.message, Hint: stray.hint}
+		f.Position, f.Excerpt = s.text.quote(s.origins[stray.node], model.Key)
+		findings = append(findings, f)
+	}
 	for _, k := range probe.Kinds() {
 		for _, f := range s.shape.remarks(s.probes[k], k) {
 			f.Container, f.Probe = s.container.Name, k.String()

@@ -2,6 +2,7 @@ package azure
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,8 +21,11 @@ func (r *resource) splices() ([]source.Splice, error) {
 		return nil, nil
 	}
 	edits, whole := r.instances[0].edits, r.block.Range()
-	if slices.ContainsFunc(r.instances, func(in *instance) bool { return !slices.Equal(in.edits, edits) }) {
-		return nil, &source.Error{Position: position(whole), Message: "the instances of this resource share one text, and the policies change them differently", Hint: "select them all, or change its for_each"}
+	if i := slices.IndexFunc(r.instances, func(in *instance) bool { return !slices.Equal(in.edits, edits) }); i >= 0 {
+		return nil, &source.Error{
+			Position: position(whole), Hint: "make the same change to all, or make it in what for_each goes over",
+			Message: fmt.Sprintf("the instances of this resource share one text, and %s would not change as %s does", r.instances[i].name, r.instances[0].name),
+		}
 	}
 	tidy := source.Sort(edits)
 	var after []byte

@@ -2,6 +2,7 @@ package azure
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 type scope struct {
 	text     *documentText
 	template *node
-	// outer is the scope of the deployment that holds the template, and passed is that deployment's parameters.
+	// outer is the scope of the deployment that holds the template, and passed is that deployment's parameters, or those of the user's files.
 	outer  *scope
 	passed *node
 	// values caches by "parameters/name" or "variables/name". One that is being worked out is nil.
@@ -115,4 +116,28 @@ func (d *documentText) describe(s *scope, expression string, at *node) string {
 	}
 	written, _ := s.definition(strings.ToLower(match[1]), match[2])
 	return match[0] + " at " + d.line(cmp.Or(written, get(s.template, match[1], match[2]), at))
+}
+
+// readParameters returns what the parameter files give, the last one winning. Terraform's files are passed over.
+func (d *documentText) readParameters(files []*source.File) (*node, error) {
+	passed := document.NewMap(nil)
+	d.given = map[*node]source.Position{}
+	for _, file := range files {
+		if filepath.Ext(file.Name) != ".json" || strings.HasSuffix(file.Name, ".tfvars.json") {
+			continue
+		}
+		plain, err := WithoutComments(file)
+		if err != nil {
+			return nil, err
+		}
+		doc, err := document.Split(plain)[0].Parse()
+		if err != nil {
+			return nil, err
+		}
+		for key, value := range document.Entries(cmp.Or(get(doc.Root, "parameters"), doc.Root)) {
+			passed.Set(document.Text(key), value)
+			d.given[value] = doc.Position(key)
+		}
+	}
+	return passed.Node, nil
 }

@@ -19,6 +19,10 @@ func newUnknown() *node { return document.NewString(unknownText) }
 
 func isUnknown(n *node) bool { return document.Text(n) == unknownText }
 
+func isListOrAbsent(n *node) bool {
+	return document.TypeOf(n) == document.List || document.TypeOf(n) == document.Null || isUnknown(n)
+}
+
 // origin is where a node of an evaluated tree came from.
 type origin struct {
 	// by names what computes it, and is empty for a literal.

@@ -2,6 +2,8 @@ package azure
 
 import (
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
@@ -79,23 +81,31 @@ func (m *module) converted(variable *hclsyntax.Block, value cty.Value) cty.Value
 	return value
 }
 
-// describe names an expression by the first variable or local that it refers to, and never by its text.
-func (m *module) describe(expression hcl.Expression) string {
-	for _, reference := range expression.Variables() {
-		root, name := referent(reference)
-		if definition := m.definition(root, name); root == "var" && m.isSensitive(name) {
-			return "the sensitive var." + name + " at " + line(m.variables[name].TypeRange)
-		} else if definition != nil {
-			return root + "." + name + " at " + line(definition.Range)
-		} else if by := m.unseen[root+"."+name]; by != "" {
-			return root + "." + name + ", from " + by + ", which only a plan shows"
-		} else if root == "var" && m.variables[name] == nil {
-			return "var." + name + ", which the folder does not declare"
-		} else if root == "var" {
-			return "var." + name + ", which has no value here"
+// sources names the first two variables or locals among some references, or nothing. An expression is never named by its text.
+func (m *module) sources(references []hcl.Traversal) string {
+	var names []string
+	for _, reference := range references {
+		if name := m.describe(referent(reference)); name != "" && len(names) < 2 && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	return "the expression at " + line(expression.Range())
+	return strings.Join(names, " and ")
+}
+
+func (m *module) describe(root, name string) string {
+	switch definition, by := m.definition(root, name), m.unseen[root+"."+name]; {
+	case root == "var" && m.isSensitive(name):
+		return "the sensitive var." + name + " at " + line(m.variables[name].TypeRange)
+	case definition != nil:
+		return root + "." + name + " at " + line(definition.Range)
+	case by != "":
+		return root + "." + name + ", from " + by + ", which only a plan shows"
+	case root != "var":
+		return ""
+	case m.variables[name] == nil:
+		return "var." + name + ", which the folder does not declare"
+	}
+	return "var." + name + ", which has no value here"
 }
 
 func (m *module) assign(file *source.File) error {

@@ -72,7 +72,9 @@ func (s *site) objection(k probe.Kind, wanted *probe.Resolved, before, after *no
 		return probe.FieldProtocol, "Container Apps have no httpGet.protocol", "leave it out"
 	}
 	for _, c := range s.diff(change{before: s.node, after: s.shape.put(s.node, k, before, after)}) {
-		if by := s.overwrites(c); by != "" {
+		if by := s.overwrites(c); by != "" && c.before == nil {
+			return "", cmp.Or(c.key, "the probe") + " would be added to what comes from " + by + ", which is not edited", "add it there, or leave this container out with --container"
+		} else if by != "" {
 			return "", cmp.Or(c.key, "the probe") + " is set by " + by + ", and is not overwritten", "change it there"
 		}
 	}

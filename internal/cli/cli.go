@@ -58,10 +58,12 @@ usage, a bad policy, or input that cannot be read.`,
 	if strings.HasPrefix(streams.Program, "kubectl") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl probesmith"}
 	}
+	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(args)
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
+	refuseUnknownTopics(root)
 
 	command, err := root.ExecuteContextC(ctx)
 	if code, reported := errors.AsType[exitCode](err); reported || err == nil {
@@ -74,19 +76,15 @@ usage, a bad policy, or input that cannot be read.`,
 	return int(exitUnusable)
 }
 
-// firstLine parts cobra's message from the suggestions that it appends.
-func firstLine(message string) (string, []string) {
-	first, rest, _ := strings.Cut(message, "\n")
-	return first, []string{strings.Join(strings.Fields(rest), " ")}
-}
-
-// route returns the command that is meant when another program starts this one, and cannot name a command.
+// route returns the command that is meant where none is named, as when another program starts this one.
 func route(args []string, streams Streams) []string {
 	switch in, _ := streams.In.(*os.File); {
 	case strings.HasPrefix(streams.Program, "kubectl_complete-"):
 		return append([]string{cobra.ShellCompRequestCmd}, args...)
 	case len(args) > 0 && (strings.HasPrefix(args[0], "--policy") || strings.HasPrefix(args[0], "--set") || strings.HasPrefix(args[0], "--log") || args[0] == "-p"):
 		return append([]string{postRender}, args...)
+	case len(args) == 1 && args[0] == "version":
+		return []string{"--version"}
 	case len(args) == 0 && in != nil:
 		if info, err := in.Stat(); err == nil && (info.Mode()&os.ModeNamedPipe != 0 || info.Size() > 0) {
 			return []string{"krm"}

@@ -10,8 +10,6 @@ import (
 
 	"github.com/probesmith/probesmith/internal/convert"
 	"github.com/probesmith/probesmith/internal/input"
-	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/patch"
 	"github.com/probesmith/probesmith/internal/report"
 )
 
@@ -44,14 +42,14 @@ nothing is printed. -p and --set change the probes first.`,
 	for _, target := range convert.Targets() {
 		names = append(names, target.Name)
 	}
-	c.to = addChoice(command, "to", "", "the platform to convert to", names...)
+	c.to = addChoice(command, "to", "", "the platform to convert to; azurerm is Terraform's provider", names...)
 	c.to.value, command.Flags().Lookup("to").DefValue = "", ""
 	_ = command.MarkFlagRequired("to")
 	return command
 }
 
 func (c *convertCommand) run(ctx context.Context, paths []string) error {
-	policies, err := c.policies.load(c.Streams, &c.inputs, paths)
+	applier, err := c.policies.load(c.Streams, &c.inputs, paths)
 	if err != nil {
 		return err
 	}
@@ -59,41 +57,27 @@ func (c *convertCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	targets, applier := convert.Targets(), patch.NewApplier(policies)
+	targets := convert.Targets()
 	target := targets[slices.IndexFunc(targets, func(t convert.Target) bool { return t.Name == c.to.value })]
-	type converted struct {
-		apps     []convert.App
-		findings []report.Finding
-	}
-	units, unreadable := visit(c.Streams, "Converting", batch.input(), func(unit *model.Unit) (result converted) {
-		for _, pod := range unit.Pods {
-			resolutions, refusals := applier.Resolve(pod)
-			app, faults := target.Pod(pod, resolutions)
-			if result.findings = slices.Concat(result.findings, refusals, faults); app.Containers != nil {
-				result.apps = append(result.apps, app)
-			}
-		}
-		return result
-	})
-	if err := c.unusable(append(batch.Errors, unreadable...)...); err != nil {
+	pods := resolve(c.Streams, "Converting", batch, applier, target.Pod)
+	if err := c.unusable(pods.unreadable...); err != nil {
 		return err
 	}
-	var all converted
-	for _, unit := range units {
-		all.apps, all.findings = append(all.apps, unit.apps...), append(all.findings, unit.findings...)
+	for _, app := range pods.results {
+		pods.refusals = append(pods.refusals, app.Findings...)
 	}
-	all.findings = append(all.findings, applier.Unmatched(c.policies.allowUnmatched)...)
-	_ = report.Text(c.Err, all.findings)
+	_ = report.Text(c.Err, pods.refusals)
+	apps := slices.DeleteFunc(pods.results, func(app convert.App) bool { return app.Containers == nil })
 	switch {
-	case report.Tally(all.findings).Errors > 0:
+	case pods.refused():
 		c.say("Refused: nothing was converted.")
 		return exitFindings
-	case all.apps == nil:
+	case len(apps) == 0:
 		return c.unusable(errors.New("the input has no container to convert"))
 	}
-	if _, err := io.WriteString(c.Out, target.Skeleton(all.apps)); err != nil {
+	if _, err := io.WriteString(c.Out, target.Skeleton(apps)); err != nil {
 		return err
 	}
-	c.say("Converted the probes of %s. The rest is a skeleton, for you to fill in.", report.Count(len(all.apps), "workload"))
+	c.say("Converted the probes of %s. The rest is a skeleton, for you to fill in.", report.Count(len(apps), "workload"))
 	return nil
 }

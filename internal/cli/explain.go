@@ -11,9 +11,9 @@ import (
 	"github.com/probesmith/probesmith/internal/lint"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/owner"
-	"github.com/probesmith/probesmith/internal/patch"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/probe"
 )
 
 type explainCommand struct {
@@ -53,7 +53,7 @@ A PATH is a file, a folder or "-"; with none, standard input is read. With -p or
 }
 
 func (c *explainCommand) run(ctx context.Context, paths []string) error {
-	policies, err := c.policies.load(c.Streams, &c.inputs, paths)
+	applier, err := c.policies.load(c.Streams, &c.inputs, paths)
 	if err != nil {
 		return err
 	}
@@ -71,40 +71,21 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 			batch.Errors = append(batch.Errors, source.Errorf(source.Position{File: cluster.FileName}, "could not see events: %v", err))
 		}
 	}
-	in := batch.input()
-	applier := patch.NewApplier(policies)
-
-	type explained struct {
-		pods       []report.Pod
-		identities []explain.Identity
-		refusals   []report.Finding
-	}
-	units, unreadable := visit(c.Streams, "Explaining", in, func(unit *model.Unit) (result explained) {
-		for _, pod := range unit.Pods {
-			resolutions, refusals := applier.Resolve(pod)
-			shown := explain.Pod(pod, resolutions, policies)
-			if c.format.value != "json" {
-				shown.Findings = linter.Check(pod, resolutions)
-			}
-			if pod.IsPod() && len(events) > 0 {
-				addEvents(&shown, events)
-			}
-			result.identities = append(result.identities, explain.Identify(pod))
-			result.pods, result.refusals = append(result.pods, shown), append(result.refusals, refusals...)
+	pods := resolve(c.Streams, "Explaining", batch, applier, func(pod *model.Pod, resolutions []probe.Resolution) report.Pod {
+		shown := explain.Pod(pod, resolutions, applier.Policies)
+		if c.format.value != "json" {
+			shown.Findings = linter.Check(pod, resolutions)
 		}
-		return result
+		if pod.IsPod() && len(events) > 0 {
+			addEvents(&shown, events)
+		}
+		return shown
 	})
-	unreadable = append(batch.Errors, unreadable...)
-	explanation := &report.Explanation{Checked: report.Checked{Files: batch.paths, Unreadable: len(unreadable)}, CRDs: discovered(in.CRDs())}
-	var identities []explain.Identity
-	var refusals []report.Finding
-	for _, unit := range units {
-		explanation.Pods, refusals = append(explanation.Pods, unit.pods...), append(refusals, unit.refusals...)
-		identities = append(identities, unit.identities...)
+	explanation := &report.Explanation{
+		Pods: explain.Fold(pods.results), CRDs: discovered(batch.input().CRDs()),
+		Checked: report.Checked{Files: batch.paths, Unreadable: len(pods.unreadable)},
 	}
-	explanation.Pods = explain.Fold(explanation.Pods, identities)
 	explanation.Count()
-	refusals = append(refusals, applier.Unmatched(c.policies.allowUnmatched)...)
 
 	switch c.format.value {
 	case "json":
@@ -114,10 +95,13 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 	default:
 		err = explanation.Text(c.Out)
 	}
-	_ = report.Text(c.Err, refusals)
-	failure := c.unusable(append(unreadable, err)...)
+	_ = report.Text(c.Err, pods.refusals)
+	failure := c.unusable(append(pods.unreadable, err)...)
 	c.say("Explained %s.", explanation.Checked)
-	if failure == nil && report.Tally(refusals).Errors > 0 {
+	if explanation.CRDs == nil {
+		c.sayWhatIsRead(explanation.Checked)
+	}
+	if failure == nil && pods.refused() {
 		return exitFindings
 	}
 	return failure

@@ -34,8 +34,9 @@ func (f *findingFlags) finish(s Streams, w io.Writer, findings *report.Findings)
 	}
 	failure := s.unusable(append(findings.Unreadable, err)...)
 	counts := report.Tally(findings.List)
-	if findings.Checked.Probes == 0 && len(findings.List) == 0 {
+	if findings.Checked.Probes+findings.Checked.Policies == 0 && len(findings.List) == 0 {
 		s.say("Found no probe to check: %s.", findings.Checked)
+		s.sayWhatIsRead(findings.Checked)
 	} else {
 		s.say("Checked %s: %s.", findings.Checked, counts)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,7 @@ var (
 // inputFlags are the flags that say what to read, and how.
 type inputFlags struct {
 	namespace  string
+	workloads  []string
 	profiles   []string
 	varFiles   []string
 	noProfiles bool
@@ -33,8 +35,9 @@ type inputFlags struct {
 func (f *inputFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none (default: any)")
+	flags.StringSliceVar(&f.workloads, "workload", nil, "only the workload with this `NAME`, KIND/NAME or pattern; repeats")
 	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
-	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables; repeats")
+	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables or ARM parameters; repeats")
 	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
 }
 
@@ -48,20 +51,40 @@ type loaded struct {
 	options input.Options
 	// paths counts the files that the user gave.
 	paths int
+	split *input.Input
 }
 
-func (l *loaded) input() *input.Input { return input.New(l.Files, l.options) }
+// input splits and surveys the files once.
+func (l *loaded) input() *input.Input {
+	if l.split == nil {
+		l.split = input.New(l.Files, l.options)
+	}
+	return l.split
+}
 
-// setBicepAside makes an error of a Bicep file that is named, and skips one in a folder.
-func (l *loaded) setBicepAside(paths []string) {
+// unreadFile is a kind of file that can hold probes, or change them, and that only its own tool can read.
+type unreadFile struct{ pattern, what, hint string }
+
+var unreadFiles = []unreadFile{
+	{"*.bicep", "Bicep", "run az bicep build --file on it, and give the JSON that comes out"},
+	{"*.tf.json", "Terraform in JSON", "give the output of terraform show -json"},
+	{"kustomization.y*ml", "a kustomization", "to see its patches applied, pipe in the output of kustomize build"},
+}
+
+// setAside skips each such file, and makes an error of one that is named alone. Terraform's variables are read with their module.
+func (l *loaded) setAside(paths []string) {
 	l.Files = slices.DeleteFunc(l.Files, func(file *source.File) bool {
-		isBicep, hint := filepath.Ext(file.Name) == ".bicep", "run az bicep build --file on it, and give the JSON that comes out"
-		if isBicep && slices.Contains(paths, file.Name) {
-			l.Errors = append(l.Errors, &source.Error{Position: source.Position{File: file.Name}, Message: "Bicep is read only once it is built", Hint: hint})
-		} else if isBicep {
-			l.Skipped = append(l.Skipped, file.Name+": Bicep; "+hint)
+		name := filepath.Base(file.Name)
+		for _, kind := range unreadFiles {
+			if is, _ := filepath.Match(kind.pattern, name); is && slices.Equal(paths, []string{file.Name}) {
+				l.Errors = append(l.Errors, &source.Error{Position: source.Position{File: file.Name}, Message: kind.what + " is not read", Hint: kind.hint})
+				return true
+			} else if is {
+				l.Skipped = append(l.Skipped, file.Name+": "+kind.what+"; "+kind.hint)
+				return true
+			}
 		}
-		return isBicep
+		return strings.HasSuffix(name, ".tfvars.json")
 	})
 }
 
@@ -73,7 +96,7 @@ func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, option
 	if err := s.unusable(slices.Concat(profiles.Errors, errs, variables.Errors)...); err != nil {
 		return nil, err
 	}
-	options.Namespace, options.Profiles, options.VarFiles = f.namespace, catalog, variables.Files
+	options.Namespace, options.Profiles, options.VarFiles, options.Workloads = f.namespace, catalog, variables.Files, f.workloads
 
 	var targets []string
 	switch {
@@ -88,7 +111,7 @@ func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, option
 		paths = []string{"-"}
 	}
 	l := &loaded{Batch: source.Load(paths, s.In, inputExtensions...), options: options}
-	l.setBicepAside(paths)
+	l.setAside(paths)
 	l.paths = len(l.Files)
 	for _, skipped := range l.Skipped {
 		s.say("Skipped %s", skipped)

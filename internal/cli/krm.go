@@ -9,6 +9,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/patch"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/source"
 )
@@ -28,7 +29,7 @@ ResourceList on standard input, probesmith does the same.`,
 		},
 	}
 	c.inputs.register(command)
-	command.Flags().BoolVar(&c.policies.allowUnmatched, "allow-unmatched", false, "only warn of an override that finds nothing to change")
+	c.policies.registerUnmatched(command)
 	return command
 }
 
@@ -52,9 +53,9 @@ func (c *patchCommand) runAsFunction(ctx context.Context, help func() error) err
 	} else if config == nil {
 		return c.unusable(source.Errorf(doc.Position(doc.Root), "the ResourceList needs a ProbePolicy as its functionConfig"))
 	}
-	p, faults := policy.Decode(doc, config)
+	p, faults := policy.DecodeCopy(config)
 	if err := c.unusable(faults...); err != nil {
 		return err
 	}
-	return c.apply(ctx, batch, policy.NewSet([]*policy.Policy{p}, c.inputs.namespace))
+	return c.apply(ctx, batch, patch.NewApplier(policy.NewSet([]*policy.Policy{p}, c.inputs.namespace), c.policies.allowUnmatched))
 }

@@ -88,6 +88,7 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 		if batch.Files, err = c.repair(ctx, linter, batch.input(), c.inputs.readsStdin(paths)); err != nil {
 			return c.unusable(err)
 		}
+		batch.split = nil
 	}
 
 	type checked struct {
@@ -98,6 +99,8 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 		report.Checked
 	}
 	units, unreadable := visit(c.Streams, "Checking", batch.input(), func(unit *model.Unit) (result checked) {
+		result.findings, result.Policies = linter.CheckPolicies(unit), len(unit.Policies)
+		result.copied = make([]bool, len(result.findings))
 		for _, pod := range unit.Pods {
 			if pod.Position.File == cluster.FileName && pod.Object != pod.Workload && !pod.IsPod() && pod.Object.Kind != "" {
 				continue // a cluster keeps the ReplicaSets of old rollouts

@@ -10,7 +10,6 @@ import (
 	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/kustomize"
 	"github.com/probesmith/probesmith/internal/patch"
-	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
 )
@@ -36,8 +35,8 @@ is printed and no file is changed.`,
 		Example: `  # Apply a policy
   probesmith patch -p policy.yaml deployment.yaml
 
-  # Raise every liveness timeout in a chart
-  helm template ./chart | probesmith patch --set liveness.timeoutSeconds=5
+  # Raise every liveness timeout in a chart to at least 5 s
+  helm template ./chart | probesmith patch --set liveness.atLeast.timeoutSeconds=5
 
   # Swap a handler, keeping its port and timings, and see the change
   probesmith patch --set 'liveness.grpc={}' --container api --diff app.yaml
@@ -50,7 +49,7 @@ is printed and no file is changed.`,
 	c.policies.register(command)
 	flags := command.Flags()
 	flags.BoolVarP(&c.write, "write", "w", false, "edit the files in place")
-	flags.BoolVar(&c.diff, "diff", false, "print a unified diff in place of the manifests")
+	flags.BoolVar(&c.diff, "diff", false, "print the changes as a unified diff, and change nothing")
 	c.emit = addChoice(command, "emit", "", "what to print: the manifests, or patches that make the same changes", "manifests", "kustomize")
 	return command
 }
@@ -64,7 +63,7 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	case c.write && c.inputs.readsStdin(paths):
 		return errors.New("-w needs files or folders, not standard input")
 	}
-	policies, err := c.policies.load(c.Streams, &c.inputs, paths)
+	applier, err := c.policies.load(c.Streams, &c.inputs, paths)
 	if err != nil {
 		return err
 	}
@@ -72,13 +71,13 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	return c.apply(ctx, batch, policies)
+	return c.apply(ctx, batch, applier)
 }
 
-func (c *patchCommand) apply(ctx context.Context, batch *loaded, policies *policy.Set) error {
+func (c *patchCommand) apply(ctx context.Context, batch *loaded, applier *patch.Applier) error {
 	in := batch.input()
 	var result *patch.Result
-	c.withProgress("Patching", in, func() { result = patch.Apply(in, policies, c.policies.allowUnmatched) })
+	c.withProgress("Patching", in, func() { result = applier.Apply(in) })
 	if err := c.unusable(append(batch.Errors, result.Unreadable...)...); err != nil {
 		return err
 	}
@@ -105,15 +104,10 @@ func (c *patchCommand) deliver(ctx context.Context, edits []source.Edit) error {
 		return err
 	}
 	if c.diff {
-		if err := writeDiffs(c.Out, edits); err != nil {
-			return err
-		}
+		return writeDiffs(c.Out, edits)
 	}
 	if c.write {
 		return replaceFiles(ctx, edits)
-	}
-	if c.diff {
-		return nil
 	}
 	return writeStream(c.Out, edits)
 }
@@ -136,7 +130,7 @@ func (c *patchCommand) summarize(result *patch.Result) {
 		c.say("... and %d more; --diff shows them all", more)
 	}
 	verb, files := "Changed", 0
-	if c.diff && !c.write {
+	if c.diff {
 		verb = "Would change"
 	}
 	for _, edit := range result.Edits {

@@ -6,8 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/patch"
 	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/probe"
 )
 
 // policyFlags are the flags that give a command its overrides.
@@ -21,13 +25,17 @@ func (f *policyFlags) register(command *cobra.Command) {
 	flags.StringArrayVarP(&f.files, "policy", "p", nil, "a policy `FILE`, or a folder of them; repeats")
 	flags.StringArrayVar(&f.settings, "set", nil, "one override as `PROBE.FIELD=VALUE`, applied after the policies; repeats")
 	flags.StringArrayVarP(&f.containers, "container", "c", nil, "the container `NAME` or pattern that --set applies to; repeats (default \"*\")")
-	flags.BoolVar(&f.allowUnmatched, "allow-unmatched", false, "only warn of an override that finds nothing to change")
+	f.registerUnmatched(command)
+}
+
+func (f *policyFlags) registerUnmatched(command *cobra.Command) {
+	command.Flags().BoolVar(&f.allowUnmatched, "allow-unmatched", false, "only warn of an override that finds nothing to change")
 }
 
 func (f *policyFlags) given() bool { return len(f.files)+len(f.settings) > 0 }
 
 // load reads the policies, and reports every fault in them.
-func (f *policyFlags) load(s Streams, inputs *inputFlags, paths []string) (*policy.Set, error) {
+func (f *policyFlags) load(s Streams, inputs *inputFlags, paths []string) (*patch.Applier, error) {
 	switch {
 	case len(f.containers) > 0 && len(f.settings) == 0:
 		return nil, errors.New("--container goes with --set; a policy names its containers itself")
@@ -51,5 +59,31 @@ func (f *policyFlags) load(s Streams, inputs *inputFlags, paths []string) (*poli
 	if err := s.unusable(errs...); err != nil {
 		return nil, err
 	}
-	return policy.NewSet(policies, inputs.namespace), nil
+	return patch.NewApplier(policy.NewSet(policies, inputs.namespace), f.allowUnmatched), nil
+}
+
+// resolved is what a command makes of each pod once the policies are applied, and what went wrong.
+type resolved[Result any] struct {
+	results    []Result
+	refusals   []report.Finding
+	unreadable []error
+}
+
+func (r *resolved[Result]) refused() bool { return report.Tally(r.refusals).Errors > 0 }
+
+// resolve applies the policies without editing anything, and calls each for every pod, on every core.
+func resolve[Result any](s Streams, label string, batch *loaded, applier *patch.Applier, each func(*model.Pod, []probe.Resolution) Result) (all resolved[Result]) {
+	units, unreadable := visit(s, label, batch.input(), func(unit *model.Unit) (part resolved[Result]) {
+		for _, pod := range unit.Pods {
+			resolutions, refusals := applier.Resolve(pod)
+			part.results, part.refusals = append(part.results, each(pod, resolutions)), append(part.refusals, refusals...)
+		}
+		return part
+	})
+	all.results = make([]Result, 0, len(units))
+	for _, unit := range units {
+		all.results, all.refusals = append(all.results, unit.results...), append(all.refusals, unit.refusals...)
+	}
+	all.refusals, all.unreadable = append(all.refusals, applier.Unmatched()...), append(batch.Errors, unreadable...)
+	return all
 }

@@ -54,11 +54,22 @@ func visit[Result any](s Streams, label string, in *input.Input, each func(*mode
 
 // sayNotes says once each thing that had to be assumed.
 func (s Streams) sayNotes(notes []string) {
+	const most = 20
 	said := map[string]bool{}
 	for _, note := range notes {
-		if !said[note] && len(said) < 20 {
-			said[note] = true
+		if !said[note] && len(said) < most {
 			s.say("Note: %s.", note)
 		}
+		said[note] = true
+	}
+	if len(said) > most {
+		s.say("... and %s; explain shows them all", report.Count(len(said)-most, "more note"))
+	}
+}
+
+// sayWhatIsRead helps the user whose files hold no workload.
+func (s Streams) sayWhatIsRead(checked report.Checked) {
+	if checked.Workloads == 0 && checked.Files > 0 && checked.Unreadable == 0 {
+		s.say("For a chart or its values, pipe in helm template. For a Terraform module or plan, give its folder or the output of terraform show -json.")
 	}
 }

@@ -17,9 +17,9 @@ import (
 
 // targetFlags are the flags that choose the probes to run, and where.
 type targetFlags struct {
-	at                                   string
-	exec                                 bool
-	ports, workloads, containers, probes []string
+	at                        string
+	exec                      bool
+	ports, containers, probes []string
 
 	kinds []probe.Kind
 }
@@ -30,7 +30,6 @@ func (f *targetFlags) register(command *cobra.Command, defaultHost string) {
 	flags.StringVar(&f.at, "at", defaultHost, "the `HOST` where the container runs; nothing else is connected to")
 	flags.StringSliceVar(&f.ports, "port", nil, "`FROM=TO`: the container's port FROM is published as TO; repeats")
 	flags.BoolVar(&f.exec, "exec", false, "run exec probes too, which are commands from the manifest")
-	flags.StringSliceVar(&f.workloads, "workload", nil, "only the workload with this `NAME`, KIND/NAME or pattern; repeats")
 	flags.StringSliceVar(&f.probes, "probe", nil, "only this `PROBE`: liveness, readiness or startup; repeats")
 }
 
@@ -67,12 +66,10 @@ type chosen struct {
 	probes    []*prober.Probe
 }
 
-func matchesAny(patterns []string, names ...string) bool {
-	return patterns == nil || slices.ContainsFunc(patterns, func(pattern string) bool {
-		return slices.ContainsFunc(names, func(name string) bool {
-			matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name))
-			return matches
-		})
+func (f *targetFlags) takesContainer(name string) bool {
+	return f.containers == nil || slices.ContainsFunc(f.containers, func(pattern string) bool {
+		matches, _ := path.Match(pattern, name)
+		return matches
 	})
 }
 
@@ -88,7 +85,7 @@ func (f *targetFlags) choose(pod *model.Pod, resolutions []probe.Resolution, tar
 				}
 			}
 		}
-		if one.probes != nil && matchesAny(f.workloads, pod.Name, pod.Kind+"/"+pod.Name) && matchesAny(f.containers, c.Name) {
+		if one.probes != nil && f.takesContainer(c.Name) {
 			all = append(all, one)
 		}
 	}

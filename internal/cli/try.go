@@ -9,14 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/patch"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/prober"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/probe"
 )
 
 type tryCommand struct {
@@ -97,7 +96,7 @@ func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.
 	if c.targets.containers = c.policies.containers; c.policies.settings == nil {
 		c.policies.containers = nil
 	}
-	policies, err := c.policies.load(c.Streams, &c.inputs, paths)
+	applier, err := c.policies.load(c.Streams, &c.inputs, paths)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -105,45 +104,38 @@ func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.
 	if err != nil {
 		return nil, nil, err
 	}
-	live, applier := &c.inputs.live, patch.NewApplier(policies)
+	live := &c.inputs.live
 	if live.on && batch.paths > 0 {
 		return nil, nil, errors.New("--live takes TYPE/NAME and no file; to try other probes in a pod, use -p or --set")
 	}
-	type picked struct {
-		chosen   []chosen
-		refusals []report.Finding
+	if live.on {
+		named := batch.options.Keep
+		batch.options.Keep = func(pod *model.Pod) bool { return pod.State.Address != "" && named(pod) }
 	}
-	units, unreadable := visit(c.Streams, "Reading", batch.input(), func(unit *model.Unit) (result picked) {
-		for _, pod := range unit.Pods {
-			if pod.Position.File != cluster.FileName || pod.State.Address != "" {
-				resolutions, refusals := applier.Resolve(pod)
-				result.chosen, result.refusals = append(result.chosen, c.targets.choose(pod, resolutions, target)...), append(result.refusals, refusals...)
-			}
-		}
-		return result
+	pods := resolve(c.Streams, "Reading", batch, applier, func(pod *model.Pod, resolutions []probe.Resolution) []chosen {
+		return c.targets.choose(pod, resolutions, target)
 	})
-	var refusals []report.Finding
-	first := map[policy.Workload]*model.Pod{}
-	for _, unit := range units {
-		refusals = append(refusals, unit.refusals...)
-		for _, one := range unit.chosen {
-			if pod := one.pod; live.on && (first[pod.Workload] == nil || first[pod.Workload] == pod) {
-				first[pod.Workload] = pod
-				for _, p := range one.probes {
-					p.Target = live.client.Target(pod.Namespace, pod.Object.Name, pod.State.Address, one.container.Name, c.targets.exec)
-				}
-			} else if live.on {
-				continue
-			}
-			all = append(all, one)
-		}
-	}
-	refusals = append(refusals, applier.Unmatched(c.policies.allowUnmatched)...)
-	if _ = report.Text(c.Err, refusals); report.Tally(refusals).Errors > 0 {
+	if _ = report.Text(c.Err, pods.refusals); pods.refused() {
 		c.say("Refused: nothing was tried.")
 		return nil, nil, exitFindings
 	}
-	return all, append(batch.Errors, unreadable...), nil
+	if !live.on {
+		return slices.Concat(pods.results...), pods.unreadable, nil
+	}
+	tried := map[policy.Workload]bool{}
+	for _, containers := range pods.results {
+		if containers == nil || tried[containers[0].pod.Workload] {
+			continue
+		}
+		pod := containers[0].pod
+		tried[pod.Workload], all = true, append(all, containers...)
+		for _, one := range containers {
+			for _, p := range one.probes {
+				p.Target = live.client.Target(pod.Namespace, pod.Object.Name, pod.State.Address, one.container.Name, c.targets.exec)
+			}
+		}
+	}
+	return all, pods.unreadable, nil
 }
 
 func (c *tryCommand) report(all []chosen, series []prober.Series, errs []error) error {

@@ -150,7 +150,7 @@ func (c *tuneCommand) deliver(batch *loaded, text string) error {
 		return err
 	}
 	c.say("Under a CPU limit in a cluster, the program may be slower than it was here.")
-	if result := patch.Apply(batch.input(), policy.NewSet(policies, c.inputs.namespace), false); result.Refused() {
+	if result := patch.NewApplier(policy.NewSet(policies, c.inputs.namespace), false).Apply(batch.input()); result.Refused() {
 		_ = report.Text(c.Err, result.Findings)
 		c.say("The measurements hold, but patch would refuse the policy for these files.")
 		return exitFindings

@@ -23,13 +23,17 @@ type Target struct {
 
 // Targets returns them all.
 func Targets() []Target {
-	return []Target{{probe.Kubernetes(), deployments}, {azure.ARM(), template}, {azure.Releases[0].Platform(false), terraform}}
+	return []Target{{probe.Kubernetes(), manifests}, {azure.ARM(), template}, {azure.Releases[0].Platform(false), terraform}}
 }
 
 // App is a workload as the target is to have it.
 type App struct {
-	Name       string
+	Name string
+	// Job says that it runs to an end.
+	Job        bool
 	Containers []Container
+	// Findings has an error for each thing that cannot carry over.
+	Findings []report.Finding
 }
 
 // Container is one of its containers. Image may be empty.
@@ -38,9 +42,10 @@ type Container struct {
 	Image string
 }
 
-// Pod converts a pod, and returns an error for each thing that cannot carry over. resolutions has one entry for each container.
-func (t Target) Pod(pod *model.Pod, resolutions []probe.Resolution) (app App, findings []report.Finding) {
-	app.Name = pod.Name
+// Pod converts a pod. resolutions has one entry for each container.
+func (t Target) Pod(pod *model.Pod, resolutions []probe.Resolution) App {
+	app := App{Name: pod.Name, Job: pod.Kind == azure.KindJob || pod.Kind == "Job" || pod.Kind == "CronJob"}
+	var findings []report.Finding
 	if pod.Remarks != nil {
 		findings = slices.DeleteFunc(pod.Remarks(), func(f report.Finding) bool { return f.Severity != probe.SeverityError && f.Rule != azure.RuleNotSent })
 		for i := range findings {
@@ -70,7 +75,8 @@ func (t Target) Pod(pod *model.Pod, resolutions []probe.Resolution) (app App, fi
 		}
 		app.Containers = append(app.Containers, converted)
 	}
-	return app, findings
+	app.Findings = findings
+	return app
 }
 
 func (t Target) probe(from *model.Container, to *probe.Container, p *probe.Resolved) (*probe.Written, []probe.Diagnostic) {
@@ -78,7 +84,7 @@ func (t Target) probe(from *model.Container, to *probe.Container, p *probe.Resol
 		return nil, faults
 	}
 	if len(p.Gaps) > 0 {
-		d := probe.Diagnostic{Code: probe.CodeUnresolvable, Path: p.Gaps[0].Path, Hint: "give its variable a value, or convert a plan, or put a probe in its place with --set and strategy=Replace"}
+		d := probe.Diagnostic{Code: probe.CodeUnresolvable, Path: p.Gaps[0].Path, Hint: "give it a value with --var-file, or convert a plan, or put a probe in its place with --set and strategy=Replace"}
 		if d.Message = cmp.Or(d.Path, "the probe") + " is unknown, so it cannot be converted"; from.UnknownBy != nil {
 			d.Message += ": it is set by " + from.UnknownBy(p.Kind)
 		}

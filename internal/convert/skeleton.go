@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclwrite"
-
 	"github.com/probesmith/probesmith/internal/azure"
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/policy"
@@ -57,11 +55,20 @@ func (c *Container) start(taken names, longest int) document.MapBuilder {
 	return document.NewMap(nil).Set("name", document.NewString(taken.take(c.Name, longest))).Set("image", document.NewString(cmp.Or(c.Image, "replace-me")))
 }
 
-func deployments(apps []App) string {
+const (
+	deploymentHead = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: %[1]q\nspec:\n  selector:\n    matchLabels: {app: %[1]q}\n  template:\n    metadata:\n      labels: {app: %[1]q}"
+	jobHead        = "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: %q\nspec:\n  template:\n    spec:\n      restartPolicy: Never"
+)
+
+func manifests(apps []App) string {
 	var documents []string
 	taken := names{}
 	for _, app := range apps {
-		skeleton := parse("apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: %[1]q\nspec:\n  selector:\n    matchLabels: {app: %[1]q}\n  template:\n    metadata:\n      labels: {app: %[1]q}", taken.take(app.Name, labelLength))
+		head := deploymentHead
+		if app.Job {
+			head = jobHead
+		}
+		skeleton := parse(head, taken.take(app.Name, labelLength))
 		spec, containerNames := skeleton.Open(document.ParsePath("spec.template.spec")), names{}
 		for _, c := range app.Containers {
 			container, list := c.start(containerNames, labelLength), "containers"
@@ -95,8 +102,12 @@ func template(apps []App) string {
 			}
 			containers = append(containers, c.start(containerNames, containerNameLength).Set("probes", document.NewList(probes...)).Node)
 		}
-		resource := parse(`{type: Microsoft.App/containerApps, apiVersion: "2025-01-01", name: %q, location: "[resourceGroup().location]",
-			properties: {environmentId: "[parameters('environmentId')]"}}`, taken.take(app.Name, appNameLength))
+		kind, configuration := "containerApps", ""
+		if app.Job {
+			kind, configuration = "jobs", ", configuration: {triggerType: Manual, replicaTimeout: 1800, manualTriggerConfig: {parallelism: 1}}"
+		}
+		resource := parse(`{type: Microsoft.App/%s, apiVersion: "2025-01-01", name: %q, location: "[resourceGroup().location]",
+			properties: {environmentId: "[parameters('environmentId')]"%s}}`, kind, taken.take(app.Name, appNameLength), configuration)
 		resource.Open(document.ParsePath("properties.template")).Set("containers", azure.Escape(document.NewList(containers...)))
 		resources = append(resources, resource.Root())
 	}
@@ -104,52 +115,4 @@ func template(apps []App) string {
 	var out bytes.Buffer
 	_ = json.Indent(&out, []byte(document.JSON(root.Set("resources", document.NewList(resources...)).Node)), "", "  ")
 	return out.String() + "\n"
-}
-
-const terraformHead = `terraform {
-required_providers {
-azurerm = {
-source = "registry.terraform.io/hashicorp/azurerm"
-version = ">= 4.66"
-}
-}
-}
-
-variable "resource_group_name" {
-type = string
-}
-
-variable "container_app_environment_id" {
-type = string
-}
-`
-
-const terraformResource = `
-resource "azurerm_container_app" %[1]q {
-name = %[1]q
-resource_group_name = var.resource_group_name
-container_app_environment_id = var.container_app_environment_id
-revision_mode = "Single"
-
-template {%[2]s}
-}
-`
-
-func terraform(apps []App) string {
-	text, taken := []byte(terraformHead), names{}
-	for _, app := range apps {
-		var containers []*document.Node
-		containerNames := names{}
-		for _, c := range app.Containers {
-			container := c.start(containerNames, containerNameLength).Set("cpu", parse("0.25").Root()).Set("memory", document.NewString("0.5Gi")).Node
-			for k, written := range c.Probes {
-				if written != nil {
-					container = azure.PutProviderProbe(container, probe.Kind(k), written)
-				}
-			}
-			containers = append(containers, container)
-		}
-		text = fmt.Appendf(text, terraformResource, taken.take(app.Name, appNameLength), azure.Body(document.NewMap(nil).Set("container", document.NewList(containers...)).Node))
-	}
-	return string(hclwrite.Format(text))
 }

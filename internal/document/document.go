@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"sync"
-	"sync/atomic"
 
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
@@ -97,7 +96,8 @@ func parseYAML(text []byte) (*Node, error) {
 
 // ParseValue parses a YAML value that is in no file, such as a flag's.
 func ParseValue(text string) (*Node, error) {
-	span := Span{File: &source.File{Text: []byte(text)}, End: len(text), aliased: new(atomic.Int64)}
+	span := newSpan(&source.File{Text: []byte(text)}, false)
+	span.End = len(text)
 	d, err := span.Parse()
 	if err != nil {
 		return nil, err

@@ -79,7 +79,7 @@ func FuzzEdit(f *testing.F) {
 				want = draft.Root()
 			}
 			if !document.Equal(again[i].Root, want) {
-				t.Fatalf("%q became %q, want %s", text, after, document.JSON(want))
+				t.Fatalf("%q became %q, want %s", text, after, document.JSON(document.Plain(want)))
 			}
 		}
 	})

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,13 +32,16 @@ func (e *editor) styleIn(model *Node) style {
 // lineBreak returns the document's first line break, or else the file's.
 func (e *editor) lineBreak() string {
 	if e.firstBreak == "" {
-		d := e.doc
-		end := d.lineEnd(0)
-		if e.firstBreak = string(d.text[end:d.nextLine(end)]); e.firstBreak == "" {
-			e.firstBreak = "\n"
-		}
+		e.firstBreak = cmp.Or(firstBreak(e.doc.text), e.doc.span.lineBreak)
 	}
 	return e.firstBreak
+}
+
+// firstBreak returns "" for text that has none.
+func firstBreak(text []byte) string {
+	d := Document{text: text}
+	end := d.lineEnd(0)
+	return string(text[end:d.nextLine(end)])
 }
 
 // imitateBlock takes each indentation from the nearest example of it.

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"sync/atomic"
@@ -21,9 +22,15 @@ type Span struct {
 
 	// line and column are those of Start, counted from 0.
 	line, column int
+	// lineBreak is the file's first, or a line feed if it has none.
+	lineBreak string
 	// aliased counts the nodes reached through aliases in the whole file.
 	aliased *atomic.Int64
 	counted bool
+}
+
+func newSpan(file *source.File, isJSON bool) Span {
+	return Span{File: file, JSON: isJSON, lineBreak: cmp.Or(firstBreak(file.Text), "\n"), aliased: new(atomic.Int64)}
 }
 
 // Split cuts a file into its documents: JSON values if the whole file is JSON, and YAML otherwise.
@@ -45,7 +52,7 @@ func splitJSON(file *source.File) ([]Span, error) {
 		return nil, nil
 	}
 	var spans []Span
-	next := Span{File: file, JSON: true}
+	next := newSpan(file, true)
 	for decoder := newJSONDecoder(file.Text); ; {
 		if _, err := decoder.ReadValue(); errors.Is(err, io.EOF) {
 			spans[len(spans)-1].End = len(file.Text)
@@ -77,7 +84,7 @@ func splitYAML(file *source.File) []Span {
 		lineBreak = '\r'
 	}
 	var spans []Span
-	current := Span{File: file, aliased: new(atomic.Int64)}
+	current := newSpan(file, false)
 	cut := func(offset, line int) {
 		current.End = offset
 		spans = append(spans, current)

@@ -43,6 +43,8 @@ func (d *Document) syntaxError(err error) *source.Error {
 		failure.Message = tooDeep
 	case bytes.HasPrefix(d.text[offset:], []byte("\t")):
 		failure.Hint = "YAML is indented with spaces, not tabs"
+	case bytes.HasPrefix(d.text[offset:], []byte("*")):
+		failure.Hint = "a * starts an alias, so put a pattern in quotes"
 	case templateAction.Match(d.text):
 		failure.Hint = renderFirst
 	case load.ContextMsg != "" && load.ContextMark.Line > 0:

@@ -18,7 +18,7 @@ import (
 
 // Pod explains a pod. resolutions has one entry for each container, and policies holds the steps in them.
 func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) report.Pod {
-	explained := report.Pod{Workload: pod.Workload, Position: pod.Position, Platform: "kubernetes", Notes: pod.Notes}
+	explained := report.Pod{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, Position: pod.Position, Platform: "kubernetes", Notes: pod.Notes}
 	if pod.IsPod() {
 		explained.Pods = []string{pod.Object.Name}
 	}

@@ -4,37 +4,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
 )
 
-// Identity is what [Fold] needs to know of a pod spec.
-type Identity struct {
-	workload, object, owner policy.Workload
-	// related says that other pod specs of the input may be copies of this one.
-	related bool
-}
-
-// Identify returns a pod's identity.
-func Identify(pod *model.Pod) Identity {
-	return Identity{pod.Workload, pod.Object, pod.Owner, pod.Object != pod.Workload}
-}
-
 // Fold shows each thing once. Replicas with the same probes become one entry,
 // which also stands for their template. A ReplicaSet, a Job or a prediction is
 // left out where something nearer the truth is there.
-func Fold(pods []report.Pod, identities []Identity) []report.Pod {
-	if !slices.ContainsFunc(identities, func(id Identity) bool { return id.related }) {
+func Fold(pods []report.Pod) []report.Pod {
+	if !slices.ContainsFunc(pods, isCopy) {
 		return pods
 	}
 	shown, realised := map[policy.Workload]bool{}, map[policy.Workload]bool{}
-	for _, id := range identities {
-		if id.object.Kind == "Pod" || id.object == id.workload {
-			shown[id.workload] = true
+	for i := range pods {
+		pod := &pods[i]
+		if pod.Object.Kind == "Pod" || pod.Object == pod.Workload {
+			shown[pod.Workload] = true
 		}
-		if id.object.Kind != "" {
-			realised[policy.Workload{Kind: id.owner.Kind, Name: id.owner.Name}] = true
+		if pod.Object.Kind != "" {
+			realised[policy.Workload{Kind: pod.Owner.Kind, Name: pod.Owner.Name}] = true
 		}
 	}
 	type key struct {
@@ -43,16 +31,16 @@ func Fold(pods []report.Pod, identities []Identity) []report.Pod {
 	}
 	var folded []report.Pod
 	place := map[key]int{}
-	for i, id := range identities {
+	for i := range pods {
 		pod := &pods[i]
-		if id.object.Kind == "" && realised[policy.Workload{Kind: id.owner.Kind, Name: id.owner.Name}] {
+		if pod.Object.Kind == "" && realised[policy.Workload{Kind: pod.Owner.Kind, Name: pod.Owner.Name}] {
 			continue
 		}
-		if id.object.Kind != "" && id.object.Kind != "Pod" && id.related && shown[id.workload] {
+		if pod.Object.Kind != "" && pod.Object.Kind != "Pod" && isCopy(*pod) && shown[pod.Workload] {
 			continue
 		}
-		k := key{id.workload, fingerprint(pod)}
-		if at, seen := place[k]; seen && (id.related || folded[at].Pods != nil) {
+		k := key{pod.Workload, fingerprint(pod)}
+		if at, seen := place[k]; seen && (isCopy(*pod) || folded[at].Pods != nil) {
 			merge(&folded[at], pod)
 		} else {
 			place[k], folded = len(folded), append(folded, *pod)
@@ -60,6 +48,9 @@ func Fold(pods []report.Pod, identities []Identity) []report.Pod {
 	}
 	return folded
 }
+
+// isCopy reports whether other pod specs of the input may stand for the same thing.
+func isCopy(pod report.Pod) bool { return pod.Object != pod.Workload }
 
 func fingerprint(pod *report.Pod) string {
 	var text strings.Builder

@@ -37,13 +37,15 @@ type Options struct {
 	Namespace string
 	// Profiles may be nil.
 	Profiles *owner.Catalog
-	// VarFiles give values to Terraform's variables.
+	// VarFiles give values to Terraform's variables and ARM's parameters.
 	VarFiles []*source.File
 	// Services ties Services to the containers that they select.
 	Services bool
 	// Discover lets a resource with no profile stand in for the pods that it owns, so that it can be edited.
 	Discover bool
-	// Keep, if set, chooses the pods.
+	// Workloads, if set, chooses the pods by the NAME or KIND/NAME of their workload or their resource. Each is a pattern that must match.
+	Workloads []string
+	// Keep, if set, chooses among them.
 	Keep func(*model.Pod) bool
 }
 
@@ -113,6 +115,11 @@ func (in *Input) parse(i int) (*parsed, error) {
 // Map calls visit, on every core, for each unit that can be read, and returns
 // the results in order. It also returns the first error of each file that has one.
 func Map[Result any](in *Input, visit func(*model.Unit) Result) ([]Result, []error) {
+	choice := newChoice(&in.options)
+	visitChosen := func(unit *model.Unit) Result {
+		unit.Pods = slices.DeleteFunc(unit.Pods, choice.leavesOut)
+		return visit(unit)
+	}
 	results, failures := make([]Result, len(in.spans)), make([]error, len(in.spans))
 	parallel.For(len(in.spans), func(i int) {
 		p := in.kept[i]
@@ -121,11 +128,11 @@ func Map[Result any](in *Input, visit func(*model.Unit) Result) ([]Result, []err
 		}
 		if p != nil && p.azure {
 			var unit *model.Unit
-			if unit, failures[i] = azure.ReadDocument(p.doc, in.originals[p.doc.File()]); failures[i] == nil {
-				results[i] = visit(unit)
+			if unit, failures[i] = azure.ReadDocument(p.doc, in.originals[p.doc.File()], in.options.VarFiles); failures[i] == nil {
+				results[i] = visitChosen(unit)
 			}
 		} else if p != nil && p.doc != nil {
-			results[i] = visit(in.unit(p))
+			results[i] = visitChosen(in.unit(p))
 		}
 		if in.Progress != nil {
 			in.Progress(in.spans[i].End - in.spans[i].Start)
@@ -142,10 +149,13 @@ func Map[Result any](in *Input, visit func(*model.Unit) Result) ([]Result, []err
 	parallel.For(len(in.modules), func(i int) {
 		var unit *model.Unit
 		if unit, moduleErrs[i] = in.modules[i].Read(); unit != nil {
-			fromModules[i] = visit(unit)
+			fromModules[i] = visitChosen(unit)
 		}
 	})
-	return append(results, fromModules...), append(errs, slices.Concat(moduleErrs...)...)
+	if errs = append(errs, slices.Concat(moduleErrs...)...); errs == nil {
+		errs = choice.unmatched()
+	}
+	return append(results, fromModules...), errs
 }
 
 func (in *Input) unit(p *parsed) *model.Unit {
@@ -156,6 +166,9 @@ func (in *Input) unit(p *parsed) *model.Unit {
 	}}
 	for _, object := range p.objects {
 		unit.Pods = append(unit.Pods, in.index.pods(object, draft)...)
+		if object.IsPolicy() {
+			unit.Policies = append(unit.Policies, object.PolicyFaults)
+		}
 	}
 	return unit
 }

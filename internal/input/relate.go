@@ -11,9 +11,7 @@ import (
 func (x *index) pods(o *manifest.Object, draft *document.Draft) (pods []*model.Pod) {
 	keep := func(pod *model.Pod, owners []model.Ref) {
 		pod.NamespaceLabels, pod.Owners = x.namespaces[pod.Namespace], owners
-		if x.options.Keep == nil || x.options.Keep(pod) {
-			pods = append(pods, pod)
-		}
+		pods = append(pods, pod)
 	}
 	var covered func(string) bool
 	if o.IsCustom() {

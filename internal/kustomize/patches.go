@@ -23,6 +23,8 @@ var mergeable = []string{"v1/Pod", "v1/PodTemplate", "v1/ReplicationController",
 type resource struct {
 	model.Ref
 	patch string
+	// needsTarget is set for a JSON patch, which cannot name its object.
+	needsTarget bool
 }
 
 // Patches returns a "patches:" list that does what the edits do.
@@ -48,6 +50,11 @@ func Patches(edits []source.Edit) (string, error) {
 	var out strings.Builder
 	for _, r := range resources {
 		if r.patch == "" {
+			continue
+		}
+		// Without a target, kustomize fails if the object is not there. With one, it passes in silence.
+		if !r.needsTarget {
+			out.WriteString("  - patch: |\n" + indent(r.patch))
 			continue
 		}
 		// A target with no namespace takes the object of that name in every one.
@@ -100,85 +107,16 @@ func compare(before, after *document.Span) (resources []resource, err error) {
 		case document.Get(o.Node, "metadata", "name") == nil:
 			return nil, source.Errorf(was.Position(o.Node), "kustomize needs the object to have a name")
 		case slices.Contains(mergeable, o.APIVersion+"/"+o.Kind) && !changesType(o.Node, edited.Value):
-			patch := document.NewMap(nil).Set("apiVersion", document.NewString(o.APIVersion)).Set("kind", document.NewString(o.Kind)).
-				Set("metadata", document.NewMap(nil).Set("name", document.NewString(o.Name)).Node)
+			metadata := document.NewMap(nil).Set("name", document.NewString(o.Name))
+			if o.Namespace != "" {
+				metadata.Set("namespace", document.NewString(o.Namespace))
+			}
+			patch := document.NewMap(nil).Set("apiVersion", document.NewString(o.APIVersion)).Set("kind", document.NewString(o.Kind)).Set("metadata", metadata.Node)
 			r.patch = document.YAML(merge(patch, o.Node, edited.Value))
 		default:
-			r.patch = document.YAML(document.NewList(operations(nil, o.Node, edited.Value)...))
+			r.patch, r.needsTarget = document.YAML(document.NewList(operations(nil, o.Node, edited.Value)...)), true
 		}
 		resources = append(resources, r)
 	}
 	return resources, nil
-}
-
-// changesType reports whether a quoted scalar becomes a number. A merge would keep the quotes.
-func changesType(before, after *node) bool {
-	for key, value := range document.Entries(before) {
-		if changesType(value, document.Get(after, document.Text(key))) {
-			return true
-		}
-	}
-	for i, item := range document.Items(before) {
-		if i < len(document.Items(after)) && changesType(item, document.Items(after)[i]) {
-			return true
-		}
-	}
-	return document.TypeOf(after) == document.Number && document.IsQuoted(before)
-}
-
-// merge adds to patch what turns one map into another.
-func merge(patch document.MapBuilder, before, after *node) *node {
-	for key, value := range document.Entries(after) {
-		name := document.Text(key)
-		switch old := document.Get(before, name); {
-		case old != nil && document.Equal(old, value):
-		case name == "containers" || name == "initContainers":
-			// kustomize moves the containers that a patch names to the front, so it names them all.
-			var containers []*node
-			for i, container := range document.Items(value) {
-				containers = append(containers, merge(document.NewMap(nil).Set("name", document.Plain(document.Get(container, "name"))), document.Items(old)[i], container))
-			}
-			patch.Set(name, document.NewList(containers...))
-		case document.TypeOf(old) == document.Map && document.TypeOf(value) == document.Map:
-			patch.Set(name, merge(document.NewMap(nil), old, value))
-		default:
-			patch.Set(name, document.Plain(value))
-		}
-	}
-	for key := range document.Entries(before) {
-		if document.Get(after, document.Text(key)) == nil {
-			patch.Set(document.Text(key), document.NewNull())
-		}
-	}
-	return patch.Node
-}
-
-// operations returns a JSON patch. It tests the name of each item that it reaches by index, so that a reordered list fails.
-func operations(path document.Path, before, after *node) (all []*node) {
-	switch old, now := document.Items(before), document.Items(after); {
-	case before != nil && document.Equal(before, after):
-	case document.TypeOf(before) == document.Map && document.TypeOf(after) == document.Map:
-		for key := range document.Entries(before) {
-			if document.Get(after, document.Text(key)) == nil {
-				all = append(all, document.NewOperation("remove", path.Key(document.Text(key)), nil))
-			}
-		}
-		for key, value := range document.Entries(after) {
-			all = append(all, operations(path.Key(document.Text(key)), document.Get(before, document.Text(key)), value)...)
-		}
-	case len(old) > 0 && len(now) >= len(old) && document.TypeOf(old[0]) == document.Map && path[len(path)-1].Key != "httpHeaders":
-		for i, item := range now {
-			at := path.Index(i)
-			if i >= len(old) {
-				all = append(all, document.NewOperation("add", path.Key("-"), item))
-			} else if changes := operations(at, old[i], item); changes != nil && document.Get(old[i], "name") != nil {
-				all = append(append(all, document.NewOperation("test", at.Key("name"), document.Get(old[i], "name"))), changes...)
-			} else {
-				all = append(all, changes...)
-			}
-		}
-	default:
-		all = append(all, document.NewOperation("add", path, after))
-	}
-	return all
 }

@@ -54,12 +54,7 @@ func (l *Linter) rule(name string, pod *model.Pod) *Rule {
 func (l *Linter) Check(pod *model.Pod, resolutions []probe.Resolution) []report.Finding {
 	c := check{linter: l, pod: pod}
 	if pod.Remarks != nil {
-		for _, f := range pod.Remarks() {
-			if rule := l.rule(f.Rule, pod); rule != nil {
-				f.Workload, f.Hint = pod.Workload, cmp.Or(f.Hint, rule.Hint)
-				c.findings = append(c.findings, f)
-			}
-		}
+		c.findings = l.adopt(pod.Remarks(), pod)
 	}
 	for i, container := range pod.Containers {
 		c.container, c.probes = container, resolutions[i].After
@@ -76,6 +71,25 @@ func (l *Linter) Check(pod *model.Pod, resolutions []probe.Resolution) []report.
 	}
 	slices.SortStableFunc(c.findings, func(a, b report.Finding) int { return a.Position.Compare(b.Position) })
 	return c.findings
+}
+
+// CheckPolicies returns the findings in a unit's policies.
+func (l *Linter) CheckPolicies(unit *model.Unit) (findings []report.Finding) {
+	for _, faults := range unit.Policies {
+		findings = append(findings, l.adopt(faults(), &model.Pod{})...)
+	}
+	return findings
+}
+
+// adopt completes what a reader has found, and drops it if its rule is off.
+func (l *Linter) adopt(remarks []report.Finding, pod *model.Pod) (findings []report.Finding) {
+	for _, f := range remarks {
+		if rule := l.rule(f.Rule, pod); rule != nil {
+			f.Workload, f.Hint = cmp.Or(f.Workload, pod.Workload), cmp.Or(f.Hint, rule.Hint)
+			findings = append(findings, f)
+		}
+	}
+	return findings
 }
 
 func vetted(container *model.Container, findings []report.Finding) (kept []report.Finding) {

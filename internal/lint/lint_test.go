@@ -27,7 +27,7 @@ func check(t *testing.T, files ...*source.File) []report.Finding {
 		for _, pod := range unit.Pods {
 			findings = append(findings, linter.Check(pod, pod.Resolve())...)
 		}
-		return findings
+		return append(findings, linter.CheckPolicies(unit)...)
 	})
 	if errs != nil {
 		t.Fatal(errs)
@@ -46,7 +46,7 @@ func severity(t *testing.T, rule, example string) string {
 		if f.Rule != rule {
 			continue
 		}
-		if f.Message == "" || f.Hint == "" || f.Excerpt.Marked == "" {
+		if f.Message == "" || f.Hint == "" || f.Position.Line == 0 || (f.Excerpt.Marked == "" && rule != "invalid-policy") {
 			t.Errorf("%s: incomplete finding %#v", rule, f)
 		}
 		if found = append(found, string(f.Severity)); f.Rejected {

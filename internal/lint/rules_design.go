@@ -89,7 +89,7 @@ func livenessEqualsReadiness(c *check, s probe.Schedule) {
 		return mine == 0 || mine != theirs
 	}
 	if !slices.ContainsFunc(a.Type.Fields(), differs) {
-		c.report("", "liveness makes the same check as readiness, and tolerates %d s of failure to readiness's %d s", s.Tolerance(), other.Tolerance())
+		c.report("", "liveness makes the same check as readiness, and kills after %d s of failure; readiness allows %d s", s.Tolerance(), other.Tolerance())
 	}
 }
 

@@ -114,7 +114,7 @@ func livenessNoStartAllowance(c *check, s probe.Schedule) {
 	case readyAfter > 0 && safe <= readyAfter:
 		c.report("", "liveness can kill the container after %d s, and readiness does not even try it before %d s", safe, readyAfter)
 	case c.pod.Kind == "StatefulSet" && safe < 60:
-		c.report("", "the container has %d s to start, which may not cover a recovery of its data", safe).Severity = probe.SeverityInfo
+		c.report("", "the container has %d s to start, which is short if it has data to recover", safe).Severity = probe.SeverityInfo
 	}
 }
 

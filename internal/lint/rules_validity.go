@@ -3,9 +3,12 @@ package lint
 import (
 	"slices"
 
+	"github.com/probesmith/probesmith/internal/manifest"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
 )
+
+const policyExample = "apiVersion: probesmith.dev/v1alpha1\nkind: ProbePolicy\nmetadata: {name: slow}\nspec:\n  containers:\n    - name: app\n      livenessProbe: "
 
 // validityRules are about what the API server refuses, changes or drops.
 var validityRules = []*Rule{
@@ -110,6 +113,16 @@ var validityRules = []*Rule{
 		Bad:         "readinessProbe:\n  grpc: {port: 8080, mode: TLS}",
 		Good:        "readinessProbe:\n  grpc: {port: 8080}",
 		eachHandler: gatedField,
+	},
+	{
+		Rule: report.Rule{
+			Name: manifest.RuleInvalidPolicy, Severity: probe.SeverityError,
+			Summary: "A ProbePolicy or a ClusterProbePolicy has a fault",
+			Reason:  "patch refuses it, and in a cluster it is refused or has no effect.",
+			Hint:    "correct the policy",
+		},
+		Bad:  policyExample + "{timeout: 5}",
+		Good: policyExample + "{timeoutSeconds: 5}",
 	},
 }
 

@@ -2,8 +2,11 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/suggest"
 	"github.com/probesmith/probesmith/probe"
@@ -67,4 +70,26 @@ func probeNamed(key string) (k probe.Kind, exact bool) {
 	}
 	k, _ = probe.ParseKind(near)
 	return k, near == key
+}
+
+// RuleInvalidPolicy is the lint rule for a policy among the manifests.
+const RuleInvalidPolicy = "invalid-policy"
+
+// IsPolicy reports whether the object is a ProbePolicy or a ClusterProbePolicy.
+func (o *Object) IsPolicy() bool {
+	return o.Group() == v1alpha1.Group && (o.Kind == v1alpha1.KindProbePolicy || o.Kind == v1alpha1.KindClusterProbePolicy)
+}
+
+// PolicyFaults returns what patch would say of a policy, whatever it is applied to.
+func (o *Object) PolicyFaults() (findings []report.Finding) {
+	if slices.Contains(o.Ignored(), RuleInvalidPolicy) {
+		return nil
+	}
+	_, faults := policy.Decode(o.Doc, o.Node)
+	for _, fault := range faults {
+		f := report.FromError(fault)
+		f.Rule, f.Workload = RuleInvalidPolicy, o.Workload
+		findings = append(findings, f)
+	}
+	return findings
 }

@@ -14,6 +14,8 @@ import (
 // Unit is a part of the input that is read and edited on its own, such as one YAML document.
 type Unit struct {
 	Pods []*Pod
+	// Policies has, for each policy in it, a function that returns its faults.
+	Policies []func() []report.Finding
 	// Edits returns what the calls to the containers' [Site.Write] and [Site.Repair] come to.
 	Edits func() ([]source.Edit, error)
 }

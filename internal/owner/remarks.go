@@ -82,6 +82,8 @@ func (b *Binding) vet(k probe.Kind, f *report.Finding) bool {
 		if own, known := b.bare()[k].Value(probe.Field(f.Field)); known && own != now {
 			f.Message += fmt.Sprintf(", and not into the %d of %s", own, b.Operator())
 		}
+	case "liveness-no-start-allowance":
+		f.Hint = "raise its initialDelaySeconds or its failureThreshold"
 	case string(probe.CodeMultipleHandlers):
 		if mode == HandlerNeedsNull && len(asked.Actions) == 1 {
 			f.Message += "; " + b.Operator() + " keeps its own beside this one, so its Deployment is refused"

@@ -144,7 +144,7 @@ func (s *predicted) Write(r *probe.Resolution) (diagnostics []probe.Diagnostic) 
 		}
 		if hasNull(node) && s.spec.Settings.Handler == HandlerNeedsNull {
 			d.Code, d.Severity, d.Cause = "needs-server-side-apply", probe.SeverityWarning, r.Cause(k, probe.FieldHandler)
-			d.Message = s.Operator() + " drops its own handler only for a null, which client-side apply and merge patches lose"
+			d.Message = s.Operator() + " needs a null to drop its own handler, and client-side apply and merge patches lose a null"
 			d.Hint = "use kubectl apply --server-side; where that is not possible, apply the policy in the cluster"
 			diagnostics = append(diagnostics, d)
 		}

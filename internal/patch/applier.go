@@ -14,14 +14,21 @@ import (
 type Applier struct {
 	Policies *policy.Set
 	usage    *policy.Usage
+	// unmatched is the severity of an override that finds nothing.
+	unmatched probe.Severity
 
 	mutex   sync.Mutex
 	present []present
 }
 
-// NewApplier returns an Applier that has seen no pod.
-func NewApplier(policies *policy.Set) *Applier {
-	return &Applier{Policies: policies, usage: policy.NewUsage(policies)}
+// NewApplier returns an Applier that has seen no pod. allowUnmatched turns an
+// override that finds nothing from an error into a warning.
+func NewApplier(policies *policy.Set, allowUnmatched bool) *Applier {
+	a := &Applier{Policies: policies, usage: policy.NewUsage(policies), unmatched: probe.SeverityError}
+	if allowUnmatched {
+		a.unmatched = probe.SeverityWarning
+	}
+	return a
 }
 
 // Resolve returns a resolution for each of the pod's containers, and the refusals and warnings among them.
@@ -34,6 +41,9 @@ func (a *Applier) Resolve(pod *model.Pod) ([]probe.Resolution, []report.Finding)
 		resolutions[i] = probe.Resolve(pod.Platform, &c.Container, steps...)
 		a.usage.Note(steps, resolutions[i].Missed)
 		findings = a.appendFindings(findings, pod, c, resolutions[i].Diagnostics)
+	}
+	if a.Policies.IsEmpty() {
+		return resolutions, findings
 	}
 	seen := presentIn(pod)
 	a.mutex.Lock()
@@ -69,7 +79,7 @@ func (a *Applier) appendFindings(findings []report.Finding, pod *model.Pod, c *m
 			for _, k := range append([]probe.Kind{d.Kind}, sourceOf(d.Cause.Step)...) {
 				if by := c.UnknownBy(k); by != "" {
 					f.Notes = append(f.Notes, "what is unknown in the "+k.String()+" probe is set by "+by)
-					f.Hint = "change it there, or give its variable a value"
+					f.Hint = "change it there, or give it a value with --var-file"
 				}
 			}
 		}

@@ -2,6 +2,8 @@
 package patch
 
 import (
+	"slices"
+
 	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
@@ -43,11 +45,9 @@ type outcome struct {
 	notes    []string
 }
 
-// Apply works out the edits that the policies make. allowUnmatched turns an
-// override that finds nothing from an error into a warning.
-func Apply(in *input.Input, policies *policy.Set, allowUnmatched bool) *Result {
-	applier := NewApplier(policies)
-	outcomes, unreadable := input.Map(in, applier.edit)
+// Apply works out the edits that the policies make.
+func (a *Applier) Apply(in *input.Input) *Result {
+	outcomes, unreadable := input.Map(in, a.edit)
 	result := &Result{Unreadable: unreadable}
 	if unreadable != nil {
 		return result
@@ -60,7 +60,7 @@ func Apply(in *input.Input, policies *policy.Set, allowUnmatched bool) *Result {
 		result.Changes = append(result.Changes, o.changes...)
 	}
 	result.Edits = in.Gather(edits)
-	result.Findings = append(result.Findings, applier.Unmatched(allowUnmatched)...)
+	result.Findings = append(result.Findings, a.Unmatched()...)
 	return result
 }
 
@@ -68,7 +68,6 @@ func (a *Applier) edit(unit *model.Unit) outcome {
 	var o outcome
 	for _, pod := range unit.Pods {
 		resolutions, findings := a.Resolve(pod)
-		o.findings = append(o.findings, findings...)
 		for i, c := range pod.Containers {
 			r := &resolutions[i]
 			if len(r.Steps) > 0 && (pod.Owner.Kind != "" || pod.Platform != nil) {
@@ -77,13 +76,21 @@ func (a *Applier) edit(unit *model.Unit) outcome {
 					o.notes = append(o.notes, pod.Object.String()+": it comes from "+pod.Owner.String()+", whose operator may undo an edit; patch that, or apply the policy in the cluster")
 				}
 			}
-			o.findings = a.appendFindings(o.findings, pod, c, c.Write(r))
+			written := c.Write(r)
+			for _, d := range written {
+				// The engine's warning is moot if the change cannot be made, or if the site knows more of the same.
+				findings = slices.DeleteFunc(findings, func(f report.Finding) bool {
+					return f.Severity == probe.SeverityWarning && f.Container == c.Name && f.Probe == d.Kind.String() && (d.Severity == probe.SeverityError || f.Rule == string(d.Code))
+				})
+			}
+			findings = a.appendFindings(findings, pod, c, written)
 			for _, k := range probe.Kinds() {
 				if r.Changed(k) {
 					o.changes = append(o.changes, Change{pod.Position.File, pod.Workload, c.Name, k, report.Difference(r.Before[k], r.After[k])})
 				}
 			}
 		}
+		o.findings = append(o.findings, findings...)
 	}
 	var err error
 	if o.edits, err = unit.Edits(); err != nil {

@@ -166,7 +166,7 @@ func apply(t rapid.TB, text string, policies *policy.Set) (string, *patch.Result
 	if err != nil {
 		t.Fatal(err)
 	}
-	result := patch.Apply(input.New([]*source.File{file}, input.Options{}), policies, true)
+	result := patch.NewApplier(policies, true).Apply(input.New([]*source.File{file}, input.Options{}))
 	if result.Unreadable != nil {
 		t.Fatalf("%v\n%s", result.Unreadable, text)
 	}

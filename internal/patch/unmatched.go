@@ -39,14 +39,10 @@ func presentIn(pod *model.Pod) present {
 
 const mostListed = 20
 
-// Unmatched reports, once every pod has been resolved, each override that found
-// nothing to act on. It is an error unless it is allowed.
-func (a *Applier) Unmatched(allowed bool) []report.Finding {
-	template := report.Finding{Rule: string(probe.CodeUnmatched), Severity: probe.SeverityError}
-	if allowed {
-		template.Severity = probe.SeverityWarning
-	}
-	var findings []report.Finding
+// Unmatched reports, once every pod has been resolved, each override that found nothing to act on.
+func (a *Applier) Unmatched() []report.Finding {
+	template := report.Finding{Rule: string(probe.CodeUnmatched), Severity: a.unmatched}
+	findings := a.absentNames()
 	entries, steps := a.usage.Unused()
 	var names []string
 	if len(entries) > 0 {
@@ -60,7 +56,7 @@ func (a *Applier) Unmatched(allowed bool) []report.Finding {
 		if entry.Policy.Scope != policy.ScopeCommandLine {
 			f.Message = "in policy " + entry.Policy.Name + ", " + f.Message
 		}
-		if f.Hint = unmatchedHint(entry, a.present, names); i == 0 {
+		if f.Hint = a.unmatchedHint(entry, names); i == 0 {
 			f.Notes = inventory(a.present)
 		}
 		findings = append(findings, f)
@@ -86,6 +82,27 @@ func (a *Applier) Unmatched(allowed bool) []report.Finding {
 	return findings
 }
 
+// absentNames only warns, since one policy may name the workloads of several inputs.
+func (a *Applier) absentNames() (findings []report.Finding) {
+	var names []string
+	for _, p := range a.present {
+		names = append(names, p.Name, p.resource.Name)
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	for i, absent := range a.Policies.AbsentNames(names) {
+		f := report.Finding{
+			Rule: string(probe.CodeUnmatched), Severity: probe.SeverityWarning, Position: absent.Position,
+			Message: fmt.Sprintf("in policy %s, no workload is named %q", absent.Policy.Name, absent.Name),
+		}
+		if i < mostListed {
+			f.Hint = suggest.Near(absent.Name, names)
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
 func containerNames(all []present) []string {
 	var names []string
 	for _, p := range all {
@@ -95,20 +112,19 @@ func containerNames(all []present) []string {
 	return slices.Compact(names)
 }
 
-func unmatchedHint(entry *policy.Entry, all []present, names []string) string {
-	if slices.ContainsFunc(names, func(name string) bool { return entry.Selects(&probe.Container{Name: name}) }) {
+func (a *Applier) unmatchedHint(entry *policy.Entry, names []string) string {
+	all, selected := a.present, func(name string) bool { return entry.Selects(&probe.Container{Name: name}) }
+	if slices.ContainsFunc(names, selected) {
 		if i := slices.IndexFunc(all, func(p present) bool { return p.resource.Kind != "" }); i >= 0 && entry.IsPattern() {
 			return "a pattern reaches the settings of an operator's resource only if target.kinds has its kind, such as " + all[i].resource.Kind + "; or name the container"
 		}
-		return "there is such a container, but its workload is outside the policy's target or namespace"
+		outside := all[slices.IndexFunc(all, func(p present) bool { return slices.ContainsFunc(p.containers, selected) })].Workload
+		return outside.String() + " has such a container, but " + a.Policies.Misses(entry, outside)
 	}
 	if slices.ContainsFunc(all, func(p present) bool { return slices.Contains(p.init, entry.Container) }) {
 		return "that is an init container, and only one with restartPolicy: Always takes probes"
 	}
-	if near, found := suggest.Nearest(entry.Container, names, 2); found {
-		return "did you mean " + near + "?"
-	}
-	return ""
+	return suggest.Near(entry.Container, names)
 }
 
 func inventory(all []present) []string {

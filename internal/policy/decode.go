@@ -52,11 +52,23 @@ func listed(root *document.Node) []*document.Node {
 
 // Decode reads the policy at one node of a document.
 func Decode(doc *document.Document, n *document.Node) (*Policy, []error) {
+	return decode(n, func(path string, which part) source.Position {
+		return doc.Position(document.Place{Value: n}.Locate(path, which == atValue))
+	})
+}
+
+// DecodeCopy reads a policy that another program has written out again, so that its lines mean nothing. Its places are paths.
+func DecodeCopy(n *document.Node) (*Policy, []error) {
+	name := document.TextAt(n, "kind") + "/" + document.TextAt(n, "metadata", "name")
+	return decode(n, func(path string, _ part) source.Position {
+		return source.Position{File: strings.TrimSpace(name + " " + path)}
+	})
+}
+
+func decode(n *document.Node, locate func(path string, which part) source.Position) (*Policy, []error) {
 	var d decoder
 	p := d.policy(value{node: n})
-	p.locate = func(path string, which part) source.Position {
-		return doc.Position(document.Place{Value: n}.Locate(path, which == atValue))
-	}
+	p.locate = locate
 	return p, d.errors(p)
 }
 

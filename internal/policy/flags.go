@@ -61,7 +61,13 @@ func parseSetting(setting string) (document.Path, *document.Node, error) {
 	key, text, hasValue := strings.Cut(setting, "=")
 	keys := strings.Split(key, ".")
 	kind, isProbe := probe.ParseKind(keys[0])
-	if !hasValue || !isProbe || strings.ContainsAny(key, "[]") || slices.Contains(keys, "") {
+	if strings.ContainsAny(key, "[]") {
+		return nil, nil, &source.Error{
+			Position: source.Position{File: "--set " + key},
+			Message:  "a list is set whole, not by index", Hint: "for example: --set 'liveness.exec.command=[cat, /tmp/ok]'",
+		}
+	}
+	if !hasValue || !isProbe || slices.Contains(keys, "") {
 		return nil, nil, &source.Error{
 			Position: source.Position{File: "--set " + key},
 			Message:  "expected PROBE.FIELD=VALUE, where PROBE is liveness, readiness or startup",
@@ -70,6 +76,13 @@ func parseSetting(setting string) (document.Path, *document.Node, error) {
 	}
 	keys[0] = kind.Key()
 	path := document.Path{}.Key(keys...)
+
+	for _, part := range strings.Split(text, ",")[1:] {
+		name, rest, _ := strings.Cut(part, ".")
+		if _, another := probe.ParseKind(name); another && strings.Contains(rest, "=") {
+			return nil, nil, &source.Error{Position: flagPosition(path), Message: "a comma does not start another setting, as it does for Helm", Hint: "give --set once for each"}
+		}
+	}
 
 	last := keys[len(keys)-1]
 	if from, ok := probe.ParseKind(text); ok && last == "from" {

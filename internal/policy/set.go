@@ -130,6 +130,9 @@ func selector(s *metav1.LabelSelector) labels.Selector {
 	return converted
 }
 
+// IsEmpty reports whether there is no policy.
+func (s *Set) IsEmpty() bool { return len(s.policies) == 0 }
+
 // Entries returns every entry, in order.
 func (s *Set) Entries() []*Entry {
 	var entries []*Entry

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/probesmith/probesmith/internal/document"
-	"github.com/probesmith/probesmith/internal/suggest"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -211,42 +210,4 @@ func (p *reading) readHeaders(n *document.Node, at probe.Gap) []corev1.HTTPHeade
 		return nil
 	}
 	return headers
-}
-
-func (p *reading) strayInProbe(name string) {
-	var known []string
-	hint := ""
-	for _, t := range probe.HandlerTypes() {
-		known = append(known, string(t))
-		if slices.Contains(t.Fields(), probe.Field(name)) {
-			hint = "it belongs inside the handler"
-		}
-	}
-	for _, f := range probe.NumberFields() {
-		known = append(known, string(f))
-	}
-	switch {
-	case name == "enabled" && p.OtherKeys == nil:
-		hint = "it is a chart's switch that was copied into the probe; the template must leave it out"
-	case name == "enabled":
-		hint = "to switch a probe off, use strategy: Remove"
-	case name == "$patch":
-		hint = "it works in a patch, not in a manifest that is applied"
-	case hint == "":
-		hint = suggest.Hint(name, append(known, p.OtherKeys...))
-	}
-	p.fault(probe.Gap{Path: document.Path{}.Key(name).String()}, probe.CodeUnknownField, fmt.Sprintf("a probe has no field %q", name), hint)
-}
-
-func (p *reading) strayInHandler(t probe.HandlerType, name string) {
-	var known []string
-	for _, f := range t.Fields() {
-		known = append(known, string(f))
-	}
-	hint := "move it out of " + string(t) + ", to stand beside it"
-	if !probe.Field(name).IsNumber() && !slices.Contains(p.OtherKeys, name) {
-		hint = suggest.Hint(name, known)
-	}
-	at := probe.Gap{Path: document.Path{}.Key(string(t), name).String(), Handler: t}
-	p.fault(at, probe.CodeUnknownField, fmt.Sprintf("%s has no field %q", t, name), hint)
 }

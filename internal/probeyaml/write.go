@@ -1,6 +1,7 @@
 package probeyaml
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -32,7 +33,9 @@ func Write(n *document.Node, before, after *probe.Written) *document.Node {
 // writeHandlers puts a new handler in the place of the one that it evicts.
 func writeHandlers(m document.MapBuilder, before, after *probe.Written) {
 	place := 0
+	var port *document.Node
 	for _, old := range before.Actions {
+		port = cmp.Or(port, document.Get(m.Node, string(old.Type), string(probe.FieldPort)))
 		if probe.FindAction(after.Actions, old.Type) == nil {
 			place = m.Index(string(old.Type))
 			m.Delete(string(old.Type))
@@ -55,6 +58,9 @@ func writeHandlers(m document.MapBuilder, before, after *probe.Written) {
 			} else {
 				handler.Delete(string(f))
 			}
+		}
+		if old.Type == "" && after.Unknown(probe.FieldPort) && port != nil { // it has inherited an expression
+			handler.SetAt(0, string(probe.FieldPort), port)
 		}
 		if changed {
 			m.SetAt(place, string(action.Type), handler.Node)

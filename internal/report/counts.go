@@ -45,6 +45,7 @@ type Checked struct {
 	Files     int `json:"files"`
 	Workloads int `json:"workloads"`
 	Probes    int `json:"probes"`
+	Policies  int `json:"-"`
 	// Unreadable counts the inputs that could not be read, in whole or in part.
 	Unreadable int `json:"unreadable"`
 }
@@ -53,10 +54,16 @@ type Checked struct {
 func (c *Checked) Add(part Checked) {
 	c.Workloads += part.Workloads
 	c.Probes += part.Probes
+	c.Policies += part.Policies
 }
 
 func (c Checked) String() string {
 	text := Count(c.Probes, "probe") + " of " + Count(c.Workloads, "workload")
+	if c.Policies == 1 {
+		text += " and 1 policy"
+	} else if c.Policies > 1 {
+		text += " and " + strconv.Itoa(c.Policies) + " policies"
+	}
 	if c.Files > 0 || c.Workloads == 0 {
 		text += " in " + Count(c.Files, "file")
 	}

@@ -39,10 +39,12 @@ type CRD struct {
 
 // Pod is one pod spec of a workload.
 type Pod struct {
-	Workload   policy.Workload
-	Position   source.Position
-	Platform   string
-	Containers []Container
+	Workload policy.Workload
+	// Object has the pod spec, and is zero for a prediction. Owner is the custom resource that it comes from, or zero.
+	Object, Owner policy.Workload
+	Position      source.Position
+	Platform      string
+	Containers    []Container
 	// Pods names the running pods that have these probes.
 	Pods  []string
 	Notes []string

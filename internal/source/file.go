@@ -97,6 +97,9 @@ func New(name string, raw []byte) (*File, error) {
 			return nil, Errorf(at, "not valid in the encoding that its byte order mark names")
 		}
 	}
+	if bytes.HasPrefix(raw, []byte("PK\x03\x04")) {
+		return nil, &Error{Position{File: name}, "not a text file: it is a zip archive", "if it is a saved plan, give the output of terraform show -json"}
+	}
 	if i := bytes.IndexByte(f.Text, 0); i >= 0 {
 		return nil, Errorf(f.Position(i), "not a text file: it has a NUL byte")
 	}

@@ -42,3 +42,11 @@ func Hint(word string, candidates []string) string {
 var separators = strings.NewReplacer("_", "", "-", "")
 
 func fold(word string) string { return separators.Replace(strings.ToLower(word)) }
+
+// Near says which name was meant, if one is within two edits, and is otherwise empty.
+func Near(name string, names []string) string {
+	if near, found := Nearest(name, names, 2); found {
+		return "did you mean " + near + "?"
+	}
+	return ""
+}

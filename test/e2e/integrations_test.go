@@ -104,6 +104,8 @@ func TestEmittedPatchesDoWhatPatchDoes(t *testing.T) {
 		}
 	}
 	manifest := testkit.Read(t, case1Manifest)
+	emitted := testkit.Run(t, strings.Replace(manifest, "  name: temporal-frontend", "  name: prod-temporal-frontend", 1), "probesmith", "patch", "--emit=kustomize", "-p", case1Policy, "--set=liveness.timeoutSeconds=5", "--allow-unmatched")
+	testkit.Contains(t, kustomize(t, manifest, "namePrefix: prod-\n"+emitted).Stderr, "prod-temporal-frontend")
 	twin := strings.NewReplacer("  name: temporal-frontend", "  name: temporal-frontend\n  namespace: other", "name: service", "name: other").Replace(manifest)
 	for _, changed := range []bool{
 		compared >= 30,

@@ -44,6 +44,8 @@ func TestTheProviderTakesWhatPatchAndConvertWrite(t *testing.T) {
 			}
 		}
 	}
+	job := testkit.Run(t, "{kind: Job, metadata: {name: job}, spec: {template: {spec: {containers: [{name: a, livenessProbe: {tcpSocket: {port: 80}}}]}}}}", "probesmith", "convert", "--to", "azurerm")
+	text += job[strings.Index(job, "\nvariable \"location\""):]
 	if out := validate(t, text); out.Code != 0 || strings.Count(text, "\nresource ") < 70 {
 		t.Errorf("%s%s\n%s", out.Stdout, out.Stderr, text)
 	}

@@ -1,0 +1,60 @@
+package probeyaml
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/suggest"
+	"github.com/probesmith/probesmith/probe"
+)
+
+// AzurermNames has the Terraform provider's name for each field. Its users type those by mistake.
+var AzurermNames = map[probe.Field]string{
+	probe.FieldHandler: "transport", probe.FieldScheme: "transport", probe.FieldPort: "port", probe.FieldHost: "host", probe.FieldPath: "path", probe.FieldHeaders: "header",
+	probe.FieldInitialDelay: "initial_delay", probe.FieldPeriod: "interval_seconds", probe.FieldTimeout: "timeout",
+	probe.FieldFailureThreshold: "failure_count_threshold", probe.FieldSuccessThreshold: "success_count_threshold",
+	probe.FieldGracePeriod: "termination_grace_period_seconds",
+}
+
+func (p *reading) strayInProbe(name string) {
+	var known []string
+	hint := ""
+	for _, t := range probe.HandlerTypes() {
+		known = append(known, string(t))
+		if hint == "" && slices.Contains(t.Fields(), probe.Field(name)) {
+			hint = "it belongs inside the handler, as in " + string(t) + "." + name
+		}
+	}
+	for _, f := range probe.NumberFields() {
+		if known = append(known, string(f)); name == AzurermNames[f] {
+			hint = "did you mean " + string(f) + "?"
+		}
+	}
+	switch {
+	case name == AzurermNames[probe.FieldHandler]:
+		hint = "give a handler: httpGet or tcpSocket"
+	case name == "enabled" && p.OtherKeys == nil:
+		hint = "it is a chart's switch that was copied into the probe; the template must leave it out"
+	case name == "enabled":
+		hint = "to switch a probe off, use strategy: Remove"
+	case name == "$patch":
+		hint = "it works in a patch, not in a manifest that is applied"
+	case hint == "":
+		hint = suggest.Hint(name, append(known, p.OtherKeys...))
+	}
+	p.fault(probe.Gap{Path: document.Path{}.Key(name).String()}, probe.CodeUnknownField, fmt.Sprintf("a probe has no field %q", name), hint)
+}
+
+func (p *reading) strayInHandler(t probe.HandlerType, name string) {
+	var known []string
+	for _, f := range t.Fields() {
+		known = append(known, string(f))
+	}
+	hint := "move it out of " + string(t) + ", to stand beside it"
+	if !probe.Field(name).IsNumber() && !slices.Contains(p.OtherKeys, name) {
+		hint = suggest.Hint(name, known)
+	}
+	at := probe.Gap{Path: document.Path{}.Key(string(t), name).String(), Handler: t}
+	p.fault(at, probe.CodeUnknownField, fmt.Sprintf("%s has no field %q", t, name), hint)
+}
