@@ -9,12 +9,13 @@ TOOLS := $(CURDIR)/.tools
 PINS_lint := golangci-lint=2.12.2
 PINS_tofu := opentofu=1.11.5 terraform-provider-azurerm=4.74.0
 PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 kustomize=5.8.1 $(PINS_tofu)
-PINS_helm3 := kubernetes-helm=3.19.0
+PINS_fronts := kubernetes-helm=3.19.0 pre-commit=4.7.0 actionlint=1.7.12
 PINS_dist := kubernetes-helm=4.2.0
 PINS_bench := go-yq=4.53.2 $(PINS_tofu)
 LAB_PACKAGES := containerd runc containernetworking-plugins busybox-static iproute2 openssl procps
 CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
-E2E_PATH := HELM3=$(TOOLS)/helm3/bin/helm PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$$PATH"
+KREW := $(TOOLS)/krew-v0.4.3/krew
+E2E_PATH := FRONTS=$(TOOLS)/fronts/bin PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$(dir $(KREW)):$$PATH"
 
 .PHONY: build image dist test lint e2e bench generate fuzz clean
 
@@ -39,7 +40,7 @@ lint: tools-lint ## Vet and lint all code, tests too, and check that generated f
 	go vet -tags e2e ./...
 	$(TOOLS)/lint/bin/golangci-lint run
 
-e2e: build image tools-e2e tools-helm3 $(CONTROLLER_GEN) ## Test against a real kube-apiserver, kubelet, Helm, OpenTofu and Chromium; needs root
+e2e: build image tools-e2e tools-fronts $(CONTROLLER_GEN) $(KREW) ## Test against a real kube-apiserver, kubelet, Helm, OpenTofu and Chromium; needs root
 	@hack/install-packages chromium $(LAB_PACKAGES)
 	$(E2E_PATH) go test -tags e2e -count=1 -p 1 -timeout 20m ./test/...
 
@@ -52,6 +53,9 @@ bench: build image tools-bench tools-e2e ## Print the tables of docs/performance
 
 $(CONTROLLER_GEN):
 	GOBIN=$(@D) go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(subst controller-gen-,,$(notdir $(@D)))
+
+$(KREW):
+	GOBIN=$(@D) go install sigs.k8s.io/krew/cmd/krew@$(subst krew-,,$(notdir $(@D)))
 
 generate: $(CONTROLLER_GEN) ## Rewrite the generated files
 	$(CONTROLLER_GEN) object paths='./probe;./api/...;./examples/operator/api'

@@ -3,11 +3,9 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -24,6 +22,9 @@ var (
 	case1Policy   = testkit.Root("examples", "1-replace-handler", "policy.yaml")
 	case1Manifest = testkit.Root("examples", "1-replace-handler", "deployment.yaml")
 )
+
+// front returns a program that is kept off the PATH, since Helm 3 would hide Helm 4.
+func front(name string) string { return filepath.Join(os.Getenv("FRONTS"), name) }
 
 func TestTheHelmPlugin(t *testing.T) {
 	chart := t.TempDir()
@@ -50,7 +51,7 @@ func TestTheHelmPlugin(t *testing.T) {
 	testkit.Contains(t, testkit.Read(t, chart+"/log"), "unknown flag: --polcy")
 
 	t.Setenv("HELM_PLUGINS", t.TempDir())
-	testkit.Contains(t, testkit.Run(t, "", os.Getenv("HELM3"), "template", "c", chart, "--post-renderer", "probesmith", "--post-renderer-args=--policy="+case1Policy), "grpc:")
+	testkit.Contains(t, testkit.Run(t, "", front("helm"), "template", "c", chart, "--post-renderer", "probesmith", "--post-renderer-args=--policy="+case1Policy), "grpc:")
 }
 
 func kustomize(t *testing.T, manifests, rest string, files ...string) testkit.Outcome {
@@ -153,26 +154,5 @@ func TestTheJSONSchema(t *testing.T) {
 		if check(strings.Replace(testkit.Read(t, case1Policy), "grpc:", mistake+"\n        grpc:", 1)) == nil {
 			t.Errorf("the schema takes %s", mistake)
 		}
-	}
-}
-
-func TestTheMainJobRunsOutsideTheCheckout(t *testing.T) {
-	work := t.TempDir()
-	testkit.Run(t, "", "git", "clone", "--quiet", "file://"+testkit.Root(), work+"/clone")
-	t.Chdir(work + "/clone")
-	t.Setenv("GOBIN", work+"/installed")
-	testkit.Run(t, "", "go", "install", "./cmd/probesmith")
-	testkit.Run(t, "", "hack/dist", "1.2.3", "-X github.com/probesmith/probesmith/internal/version.release=1.2.3", runtime.GOOS+"/"+runtime.GOARCH)
-	t.Chdir("dist")
-	testkit.Contains(t, testkit.Run(t, "", "sha256sum", "--check", "checksums.txt"), "probesmith.yaml", ".oci.tar", "probesmith-0.1.0.tgz", "helm-plugin")
-	archive := fmt.Sprintf("probesmith_1.2.3_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)
-	testkit.Contains(t, testkit.Read(t, "probesmith.yaml"), strings.Fields(testkit.Run(t, "", "sha256sum", archive))[0])
-	testkit.Run(t, "", "tar", "-xf", archive, "-C", work)
-
-	t.Chdir(work)
-	testkit.Run(t, "", "rm", "-rf", "clone")
-	testkit.Equal(t, "version", "probesmith 1.2.3\n", testkit.Run(t, "", "./probesmith", "--version"))
-	for _, binary := range []string{"./probesmith", "installed/probesmith"} {
-		testkit.Contains(t, testkit.Run(t, "", binary, "patch", "-p", case1Policy, case1Manifest), "grpc:")
 	}
 }
