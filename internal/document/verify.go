@@ -1,6 +1,10 @@
 package document
 
-import "github.com/probesmith/probesmith/internal/source"
+import (
+	"bytes"
+
+	"github.com/probesmith/probesmith/internal/source"
+)
 
 // window is a collection whose text can be parsed alone, with the splices that lie in it.
 type window struct {
@@ -28,6 +32,9 @@ func (e *editor) verifyWindow(w window) bool {
 	_, start := d.afterProperties(w.node)
 	end := d.end(w.node)
 	var text []byte
+	if isFlow(w.node) && !d.span.JSON && bytes.ContainsAny(d.text[start:end], "\r\n") {
+		return false // how its later lines parse depends on the indentation around it
+	}
 	if !isFlow(w.node) {
 		// What follows, up to the next token, could be drawn into a block scalar.
 		if end = d.nextToken(end); end < len(d.text) {
