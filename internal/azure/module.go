@@ -70,13 +70,7 @@ func (given *Module) Read() (*model.Unit, []error) {
 			}
 		}
 	}
-	unit.Edits = func() (edits []source.Edit, err error) {
-		for _, r := range resources {
-			splices, failure := r.splices()
-			edits, err = append(edits, source.Edit{File: r.file, Splices: splices}), cmp.Or(err, failure)
-		}
-		return edits, err
-	}
+	unit.Edits = func() ([]source.Edit, error) { return edits(resources) }
 	if m.err != nil {
 		return nil, []error{m.err}
 	}

@@ -2,7 +2,6 @@ package azure
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,45 +13,6 @@ import (
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/source"
 )
-
-// splices returns the edit of the resource. If it was formatted, it is so again, which may move the "=" of neighbours.
-func (r *resource) splices() ([]source.Splice, error) {
-	if !slices.ContainsFunc(r.instances, func(in *instance) bool { return in.edits != nil }) {
-		return nil, nil
-	}
-	edits, whole := r.instances[0].edits, r.block.Range()
-	if i := slices.IndexFunc(r.instances, func(in *instance) bool { return !slices.Equal(in.edits, edits) }); i >= 0 {
-		return nil, &source.Error{
-			Position: position(whole), Hint: "make the same change to all, or make it in what for_each goes over",
-			Message: fmt.Sprintf("the instances of this resource share one text, and %s would not change as %s does", r.instances[i].name, r.instances[0].name),
-		}
-	}
-	tidy := source.Sort(edits)
-	var after []byte
-	before := r.file.Text[whole.Start.Byte:whole.End.Byte]
-	if tidy {
-		after = source.Apply(nil, r.file.Text, whole.Start.Byte, whole.End.Byte, edits)
-	}
-	if bytes.Equal(hclwrite.Format(before), before) {
-		after = hclwrite.Format(after)
-	}
-	if !tidy || !r.means(&source.File{Text: after}) {
-		return nil, &source.Error{Position: position(whole), Message: "the resource is laid out in a way that cannot be edited", Hint: "put each attribute on a line of its own"}
-	}
-	return []source.Splice{{Start: whole.Start.Byte, End: whole.End.Byte, Text: string(after)}}, nil
-}
-
-// means reads the edited resource again, and reports whether it says what was intended.
-func (r *resource) means(edited *source.File) bool {
-	body, err := parseHCL(edited)
-	if err != nil || len(body.Blocks) != 1 {
-		return false
-	}
-	again := &resource{module: r.module, file: edited, block: body.Blocks[0]}
-	r.steps = 0
-	again.pods()
-	return slices.EqualFunc(r.instances, again.instances, func(a, b *instance) bool { return slices.EqualFunc(a.app.sites, b.app.sites, (*site).became) })
-}
 
 func (in *instance) rewrite(_, _ *node, changes []change) {
 	// Attributes come before blocks, where both are added at one place.

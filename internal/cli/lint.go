@@ -145,13 +145,17 @@ func (c *lintCommand) repair(ctx context.Context, linter *lint.Linter, in *input
 		result.edits, result.err = unit.Edits()
 		return result
 	})
+	broken := map[string]bool{}
+	for _, err := range unreadable {
+		broken[report.FromError(err).Position.File] = true
+	}
 	var parts []source.Edit
 	total := 0
 	for _, unit := range units {
 		if unit.err != nil {
 			return nil, unit.err
 		}
-		if unit.count > 0 && !slices.ContainsFunc(unreadable, func(err error) bool { return report.FromError(err).Position.File == unit.edits[0].File.Name }) {
+		if unit.count > 0 && !broken[unit.edits[0].File.Name] {
 			parts, total = append(parts, unit.edits...), total+unit.count
 		}
 	}

@@ -52,10 +52,7 @@ func writeDiffs(w io.Writer, edits []source.Edit) error {
 	out, palette, onTerminal := bufio.NewWriter(w), term.PaletteFor(w), term.IsTerminal(w)
 	styles := map[byte]term.Style{'+': term.Green, '-': term.Red, '@': term.Cyan}
 	for _, edit := range edits {
-		diff, err := edit.Diff()
-		if err != nil {
-			return err
-		}
+		diff := edit.Diff()
 		if !onTerminal {
 			out.WriteString(diff)
 			continue

@@ -10,6 +10,7 @@ import (
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -21,6 +22,8 @@ type Observation struct {
 	// findings are those against the pod's resource and its CRD.
 	findings []report.Finding
 	probes   []observed
+	// first leads from a container's name to the first of its three probes.
+	first map[string]int
 }
 
 // observed is one probe, be it absent.
@@ -29,8 +32,9 @@ type observed struct {
 	kind      probe.Kind
 	values    values
 	// opaque says that the handler that the pod came with is not known in full.
-	opaque  bool
-	finding report.Finding
+	opaque   bool
+	position source.Position
+	excerpt  source.Excerpt
 }
 
 // values are a probe's handler and its numbers, in the order of comparedFields. An absent probe has none.
@@ -78,9 +82,10 @@ func describeHandler(actions []probe.Action) report.Quantity {
 // Observe looks at one pod spec, as it was before a policy or a mesh changed it. resolutions has one entry for each container.
 func Observe(pod *model.Pod, resolutions []probe.Resolution) Observation {
 	trace, containers := admission.ReadTrace(pod.State.Trace), pod.Engine()
-	o := Observation{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, ignored: pod.Ignored, live: pod.Position.Line == 0}
+	o := Observation{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, ignored: pod.Ignored, live: pod.Position.Line == 0, first: map[string]int{}}
 	for i, c := range pod.Containers {
 		probes := resolutions[i].After
+		o.first[c.Name] = len(o.probes)
 		if original := trace.Original(admission.BeforeMesh(&c.Container, containers)); original.Probes != c.Probes {
 			probes = probe.Resolve(pod.Platform, original).After
 		}
@@ -95,7 +100,7 @@ func Observe(pod *model.Pod, resolutions []probe.Resolution) Observation {
 			}
 			seen := observed{container: c.Name, kind: k, values: valuesOf(p), opaque: opaque}
 			if pod.IsPod() {
-				seen.finding.Position, seen.finding.Excerpt = c.Quote(k, "", model.Key)
+				seen.position, seen.excerpt = c.Quote(k, "", model.Key)
 			}
 			o.probes = append(o.probes, seen)
 		}
@@ -166,8 +171,8 @@ func unscoped(w policy.Workload) policy.Workload {
 func stale(pod, template *Observation) (findings []report.Finding) {
 	for _, have := range pod.probes {
 		// A container that the template lacks was injected.
-		i := slices.IndexFunc(template.probes, func(o observed) bool { return o.container == have.container && o.kind == have.kind })
-		if i < 0 || template.probes[i].values == have.values {
+		i, inTemplate := template.first[have.container]
+		if i += int(have.kind); !inTemplate || template.probes[i].values == have.values {
 			continue
 		}
 		want := template.probes[i].values
@@ -176,7 +181,7 @@ func stale(pod, template *Observation) (findings []report.Finding) {
 				continue
 			}
 			f := finding(&stalePod, fmt.Sprintf("%s is %s in the template, and %s in the pod", field, want[j], have.values[j]), want[j], have.values[j])
-			f.Position, f.Excerpt = have.finding.Position, have.finding.Excerpt
+			f.Position, f.Excerpt = have.position, have.excerpt
 			f.Workload, f.Container, f.Probe, f.Field = pod.Workload, have.container, have.kind.String(), string(field)
 			if findings = append(findings, f); want == (values{}) || have.values == (values{}) {
 				break // the whole probe is missing

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
@@ -23,6 +25,8 @@ type check struct {
 	handler *probe.Action
 
 	findings []report.Finding
+	// ports is built when it is first needed.
+	ports map[intstr.IntOrString]*model.Container
 }
 
 func (c *check) run(rule *Rule) {
@@ -110,14 +114,26 @@ func (c *check) refine(f *report.Finding, d *probe.Diagnostic, p *probe.Resolved
 		f.Rejected = slices.Contains(c.linter.gates, gates[d.Field])
 	case probe.CodePortNameUnresolved:
 		for _, a := range p.Actions {
-			for _, other := range c.pod.Containers {
-				if a.Port == nil || a.Port.StrVal == "" || other == c.container {
-					continue
-				}
-				if number, has := other.PortNumber(a.Port.StrVal); has {
-					f.Hint = fmt.Sprintf("container %s has that port, but a probe sees only its own container's names; write %d", other.Name, number)
-				}
+			if a.Port == nil || a.Port.StrVal == "" {
+				continue
+			}
+			if other := c.declaring(*a.Port); other != nil && other != c.container {
+				number, _ := other.PortNumber(a.Port.StrVal)
+				f.Hint = fmt.Sprintf("container %s has that port, but a probe sees only its own container's names; write %d", other.Name, number)
 			}
 		}
 	}
+}
+
+// declaring returns a container of the pod that declares a port, by its name or its number, or nil.
+func (c *check) declaring(port intstr.IntOrString) *model.Container {
+	if c.ports == nil {
+		c.ports = map[intstr.IntOrString]*model.Container{}
+		for _, container := range c.pod.Containers {
+			for _, p := range container.Ports {
+				c.ports[intstr.FromString(p.Name)], c.ports[intstr.FromInt32(p.ContainerPort)] = container, container
+			}
+		}
+	}
+	return c.ports[port]
 }

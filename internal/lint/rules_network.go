@@ -11,7 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/probe"
@@ -126,9 +125,7 @@ func portNumberUndeclared(c *check) {
 		return
 	}
 	number := c.handler.Port.IntVal
-	if !slices.ContainsFunc(c.pod.Containers, func(other *model.Container) bool {
-		return slices.ContainsFunc(other.Ports, func(p corev1.ContainerPort) bool { return p.ContainerPort == number })
-	}) {
+	if !slices.ContainsFunc(c.container.Ports, func(p corev1.ContainerPort) bool { return p.ContainerPort == number }) && c.declaring(*c.handler.Port) == nil {
 		c.report(c.at(probe.FieldPort), "no container in the pod declares port %d", number)
 	}
 }

@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +10,6 @@ import (
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/probeyaml"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -41,9 +38,6 @@ type Top struct {
 }
 
 var containerLists = [...]string{"initContainers", "containers", "ephemeralContainers"}
-
-// An OpenShift Template's parameters are filled in when it is processed.
-var templateReader = probeyaml.Reader{IsExpression: regexp.MustCompile(`\$\{\{?\w+\}`).MatchString}
 
 // Read returns the pod and its containers, whose changes go into draft. It
 // leaves out those whose path, as in "spec.containers[name=x]", is covered,
@@ -76,6 +70,7 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 		PortOptional: o.Group() == "serving.knative.dev",
 	}
 	var sites []*Site
+	restarts := o.restarts()
 	for _, list := range containerLists {
 		for i, n := range document.Items(document.Get(p.Spec, list)) {
 			if document.TypeOf(n) != document.Map {
@@ -87,11 +82,26 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 			if site.read(); covered != nil && covered(site.namedPath()) {
 				continue
 			}
+			c.Restarts = restarts[c.Name]
 			sites, pod.Containers = append(sites, site), append(pod.Containers, c)
 		}
 	}
 	pod.Remarks = func() []report.Finding { return p.remarks(sites) }
 	return pod
+}
+
+// restarts returns, by name, how often each container of a Pod has been restarted.
+func (o *Object) restarts() map[string]int64 {
+	status := document.Get(o.Node, "status")
+	all := slices.Concat(document.Items(document.Get(status, "containerStatuses")), document.Items(document.Get(status, "initContainerStatuses")))
+	if len(all) == 0 {
+		return nil
+	}
+	counts := make(map[string]int64, len(all))
+	for _, container := range all {
+		counts[document.TextAt(container, "name")] = number(container, "restartCount", 0)
+	}
+	return counts
 }
 
 // Ignored returns the lint rules that the object's own annotation switches off.
@@ -106,75 +116,4 @@ func number(n *document.Node, key string, fallback int64) int64 {
 		return value
 	}
 	return fallback
-}
-
-func (s *Site) read() {
-	c, n := s.container, s.Node
-	c.Name, c.Image, c.CPULimit = document.TextAt(n, "name"), document.TextAt(n, "image"), document.TextAt(n, "resources", "limits", "cpu")
-	c.Fragment = s.Object.isFragment(c.Image)
-	switch {
-	case s.list == "ephemeralContainers":
-		c.Role = probe.RoleEphemeral
-	case s.list == "initContainers" && document.TextAt(n, "restartPolicy") == string(corev1.ContainerRestartPolicyAlways):
-		c.Role = probe.RoleSidecar
-	case s.list == "initContainers":
-		c.Role = probe.RoleInit
-	}
-	for _, port := range document.Items(document.Get(n, "ports")) {
-		c.Ports = append(c.Ports, corev1.ContainerPort{Name: document.TextAt(port, "name"), ContainerPort: int32(number(port, "containerPort", 0))})
-	}
-	c.Env, c.Arguments = s.env, s.arguments
-
-	for _, list := range [...]string{"containerStatuses", "initContainerStatuses"} {
-		for _, status := range document.Items(document.Get(s.Object.Node, "status", list)) {
-			if document.TextAt(status, "name") == c.Name {
-				c.Restarts = number(status, "restartCount", 0)
-			}
-		}
-	}
-
-	var reader probeyaml.Reader
-	if s.Object.inTemplate {
-		reader = templateReader
-	}
-	for _, k := range probe.Kinds() {
-		c.Probes[k] = reader.Read(document.Get(n, k.Key()))
-	}
-}
-
-func (s *Site) arguments() []string {
-	var arguments []string
-	for _, argument := range slices.Concat(document.Items(document.Get(s.Node, "command")), document.Items(document.Get(s.Node, "args"))) {
-		arguments = append(arguments, document.Text(argument))
-	}
-	return arguments
-}
-
-func (s *Site) env() []corev1.EnvVar {
-	items := document.Items(document.Get(s.Node, "env"))
-	env := make([]corev1.EnvVar, len(items))
-	for i, variable := range items {
-		env[i] = corev1.EnvVar{Name: document.TextAt(variable, "name"), Value: document.TextAt(variable, "value")}
-		if document.TypeOf(document.Get(variable, "valueFrom")) != document.Null {
-			env[i].ValueFrom = someSource
-		}
-	}
-	return env
-}
-
-// someSource stands for any valueFrom: all that matters is that there is one.
-var someSource = &corev1.EnvVarSource{}
-
-// isFragment reports whether a container with this image, which may be empty,
-// is completed by something else: a base that it patches, or an operator.
-func (o *Object) isFragment(image string) bool {
-	switch o.Kind {
-	case "Pod":
-		return false
-	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob",
-		"PodTemplate", "DeploymentConfig", "Rollout":
-		namedPatch := strings.Contains(filepath.Base(o.Doc.File().Name), "patch")
-		return (image == "" || namedPatch) && document.Get(o.Node, "spec", "selector") == nil
-	}
-	return true
 }

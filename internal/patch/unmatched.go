@@ -56,11 +56,15 @@ func (a *Applier) Unmatched() []report.Finding {
 		if entry.Policy.Scope != policy.ScopeCommandLine {
 			f.Message = "in policy " + entry.Policy.Name + ", " + f.Message
 		}
-		if f.Hint = a.unmatchedHint(entry, names); i == 0 {
+		if i < mostListed { // each hint looks through the whole input
+			f.Hint = a.unmatchedHint(entry, names)
+		}
+		if i == 0 {
 			f.Notes = inventory(a.present)
 		}
 		findings = append(findings, f)
 	}
+	hasResources := slices.ContainsFunc(a.present, func(p present) bool { return p.resource.Kind != "" })
 	for _, step := range steps {
 		f := template
 		f.Position = a.Policies.Position(probe.Source{Step: step})
@@ -74,7 +78,7 @@ func (a *Applier) Unmatched() []report.Finding {
 			f.Message = fmt.Sprintf("no container that %q selects has a %s to copy", container, step.Rule.From)
 			f.Hint = "copy another probe, or give a handler"
 		}
-		if slices.ContainsFunc(a.present, func(p present) bool { return p.resource.Kind != "" }) {
+		if hasResources {
 			f.Hint += "; where an operator has no setting for it, apply the policy in the cluster"
 		}
 		findings = append(findings, f)
@@ -119,7 +123,7 @@ func (a *Applier) unmatchedHint(entry *policy.Entry, names []string) string {
 			return "a pattern reaches the settings of an operator's resource only if target.kinds has its kind, such as " + all[i].resource.Kind + "; or name the container"
 		}
 		outside := all[slices.IndexFunc(all, func(p present) bool { return slices.ContainsFunc(p.containers, selected) })].Workload
-		return outside.String() + " has such a container, but " + a.Policies.Misses(entry, outside)
+		return outside.String() + " has such a container, but " + entry.Misses(outside)
 	}
 	if slices.ContainsFunc(all, func(p present) bool { return slices.Contains(p.init, entry.Container) }) {
 		return "that is an init container, and only one with restartPolicy: Always takes probes"

@@ -5,21 +5,9 @@ import (
 	"path"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/probe"
 )
-
-// Subject is what a target is tested against. With no namespace, it is taken to be in any.
-type Subject struct {
-	Workload
-	// Resource is the custom resource that the workload is predicted from, or zero.
-	Resource                   Workload
-	PodLabels, NamespaceLabels map[string]string
-}
 
 // Entry is one item of a policy's spec.containers.
 type Entry struct {
@@ -30,6 +18,7 @@ type Entry struct {
 	Steps     []*probe.Step
 
 	pattern bool
+	target  *compiled
 }
 
 // Position returns where the entry's name is written.
@@ -52,16 +41,8 @@ func matches(pattern, name string) bool {
 
 // Set is valid policies in the order in which they apply. It is safe for several goroutines.
 type Set struct {
-	policies []compiled
+	policies []*compiled
 	entryOf  map[*probe.Step]*Entry
-}
-
-type compiled struct {
-	namespace          string
-	kinds              []string
-	names, patterns    []string
-	pods, inNamespaces labels.Selector
-	entries            []*Entry
 }
 
 // NewSet orders policies that have passed [Policy.Validate]. A ProbePolicy
@@ -87,8 +68,8 @@ func NewSet(policies []*Policy, defaultNamespace string) *Set {
 	return s
 }
 
-func compile(p *Policy) compiled {
-	var c compiled
+func compile(p *Policy) *compiled {
+	c := &compiled{}
 	if target := p.Spec.Target; target != nil {
 		c.kinds, c.pods, c.inNamespaces = target.Kinds, selector(target.Selector), selector(target.NamespaceSelector)
 		for _, name := range target.Names {
@@ -101,7 +82,7 @@ func compile(p *Policy) compiled {
 	}
 	for i := range p.Spec.Containers {
 		rules := &p.Spec.Containers[i]
-		entry := &Entry{Policy: p, Index: i, Container: rules.Name, pattern: isPattern(rules.Name)}
+		entry := &Entry{Policy: p, Index: i, Container: rules.Name, pattern: isPattern(rules.Name), target: c}
 		for _, k := range probe.Kinds() {
 			if rule := *rules.Rule(k); rule != nil {
 				entry.Steps = append(entry.Steps, &probe.Step{
@@ -115,29 +96,14 @@ func compile(p *Policy) compiled {
 	return c
 }
 
-// selector returns nil for one that matches everything.
-func selector(s *metav1.LabelSelector) labels.Selector {
-	if s == nil {
-		return nil
-	}
-	converted, err := metav1.LabelSelectorAsSelector(s)
-	if err != nil {
-		return labels.Nothing()
-	}
-	if converted.Empty() {
-		return nil
-	}
-	return converted
-}
-
 // IsEmpty reports whether there is no policy.
 func (s *Set) IsEmpty() bool { return len(s.policies) == 0 }
 
 // Entries returns every entry, in order.
 func (s *Set) Entries() []*Entry {
 	var entries []*Entry
-	for i := range s.policies {
-		entries = append(entries, s.policies[i].entries...)
+	for _, c := range s.policies {
+		entries = append(entries, c.entries...)
 	}
 	return entries
 }
@@ -145,8 +111,7 @@ func (s *Set) Entries() []*Entry {
 // For returns, in order, the entries of the policies whose target the subject meets.
 func (s *Set) For(subject *Subject) []*Entry {
 	var entries []*Entry
-	for i := range s.policies {
-		c := &s.policies[i]
+	for _, c := range s.policies {
 		if !c.targets(subject) {
 			continue
 		}
@@ -159,46 +124,6 @@ func (s *Set) For(subject *Subject) []*Entry {
 		}
 	}
 	return entries
-}
-
-func (c *compiled) targets(s *Subject) bool {
-	byResource := s.Resource.Kind != "" && slices.Contains(c.kinds, s.Resource.Kind)
-	if !c.takesName(s.Name) && (!byResource || !c.takesName(s.Resource.Name)) {
-		return false
-	}
-	if (len(c.kinds) > 0 && !byResource && !slices.Contains(c.kinds, s.Kind)) || (c.pods != nil && !c.pods.Matches(labels.Set(s.PodLabels))) {
-		return false
-	}
-	if s.Namespace == "" {
-		return true
-	}
-	return (c.namespace == "" || c.namespace == s.Namespace) && (c.inNamespaces == nil || c.inNamespaces.Matches(namespaceLabels{s}))
-}
-
-func (c *compiled) takesName(name string) bool {
-	return (c.names == nil && c.patterns == nil) || slices.Contains(c.names, name) ||
-		slices.ContainsFunc(c.patterns, func(pattern string) bool { return matches(pattern, name) })
-}
-
-// namespaceLabels adds the label that the API server gives every namespace.
-type namespaceLabels struct{ *Subject }
-
-func (n namespaceLabels) Lookup(key string) (string, bool) {
-	if key == corev1.LabelMetadataName {
-		return n.Namespace, true
-	}
-	value, ok := n.NamespaceLabels[key]
-	return value, ok
-}
-
-func (n namespaceLabels) Has(key string) bool {
-	_, ok := n.Lookup(key)
-	return ok
-}
-
-func (n namespaceLabels) Get(key string) string {
-	value, _ := n.Lookup(key)
-	return value
 }
 
 // EntryOf returns the entry that a step is from, or nil.

@@ -1,11 +1,9 @@
 package policy
 
 import (
-	"fmt"
 	"slices"
 	"sync/atomic"
 
-	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -54,47 +52,4 @@ func (u *Usage) Unused() (entries []*Entry, steps []*probe.Step) {
 		}
 	}
 	return entries, steps
-}
-
-// Misses says which condition of an entry's policy a workload does not meet. Its labels are blamed if nothing else is to blame.
-func (s *Set) Misses(entry *Entry, w Workload) string {
-	c := &s.policies[slices.IndexFunc(s.policies, func(c compiled) bool { return c.entries[0].Policy == entry.Policy })]
-	switch {
-	case len(c.kinds) > 0 && !slices.Contains(c.kinds, w.Kind):
-		return "target.kinds does not have " + w.Kind
-	case !c.takesName(w.Name):
-		return "target.names does not have " + w.Name
-	case c.namespace != "" && w.Namespace != "" && c.namespace != w.Namespace:
-		return "the policy is for namespace " + c.namespace
-	case c.pods == nil:
-		return "its namespace does not match target.namespaceSelector"
-	}
-	return "its pod's labels, or its namespace's, do not match the target's selector"
-}
-
-// AbsentName is one of a target's names that no workload has.
-type AbsentName struct {
-	Policy   *Policy
-	Name     string
-	Position source.Position
-}
-
-// AbsentNames returns those of the targets that have other names too, which would hide a misspelling. present is sorted.
-func (s *Set) AbsentNames(present []string) (absent []AbsentName) {
-	for i := range s.policies {
-		p := s.policies[i].entries[0].Policy
-		if p.Spec.Target == nil {
-			continue
-		}
-		first := len(absent)
-		for j, name := range p.Spec.Target.Names {
-			if _, found := slices.BinarySearch(present, name); !found && !isPattern(name) {
-				absent = append(absent, AbsentName{p, name, p.Position(fmt.Sprintf("spec.target.names[%d]", j))})
-			}
-		}
-		if len(absent)-first == len(p.Spec.Target.Names) {
-			absent = absent[:first] // its entries select nothing, and are reported
-		}
-	}
-	return absent
 }

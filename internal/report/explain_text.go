@@ -53,8 +53,9 @@ func (e *Explanation) Text(w io.Writer) error {
 		for _, note := range pod.Notes {
 			p.line(2, term.Yellow, "Note: "+note)
 		}
+		errors := pod.errorsByContainer()
 		for j := range pod.Containers {
-			timelines = p.container(pod, &pod.Containers[j]) || timelines
+			timelines = p.container(pod, &pod.Containers[j], errors[pod.Containers[j].Name]) || timelines
 		}
 	}
 	for i := range e.CRDs {
@@ -74,8 +75,18 @@ func (e *Explanation) Text(w io.Writer) error {
 	return p.Flush()
 }
 
+func (p *Pod) errorsByContainer() map[string][]*Finding {
+	errors := map[string][]*Finding{}
+	for i := range p.Findings {
+		if f := &p.Findings[i]; f.Severity == probe.SeverityError {
+			errors[f.Container] = append(errors[f.Container], f)
+		}
+	}
+	return errors
+}
+
 // container reports whether it drew a timeline.
-func (p page) container(pod *Pod, c *Container) bool {
+func (p page) container(pod *Pod, c *Container, errors []*Finding) bool {
 	title := "container " + c.Name
 	if c.Sidecar {
 		title = "sidecar " + c.Name
@@ -95,8 +106,8 @@ func (p page) container(pod *Pod, c *Container) bool {
 		for _, sentence := range shown.Meaning {
 			p.line(6, "", sentence)
 		}
-		for j := range pod.Findings {
-			if f := &pod.Findings[j]; f.Severity == probe.SeverityError && f.Container == c.Name && f.Probe == shown.Kind.String() {
+		for _, f := range errors {
+			if f.Probe == shown.Kind.String() {
 				p.line(6, term.Red, "Error: "+f.Message+" ["+f.Rule+"]")
 			}
 		}

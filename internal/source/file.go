@@ -137,7 +137,7 @@ func (f *File) encode(text []byte) ([]byte, error) {
 // Position returns the place of an offset in Text. It reads all the text before it.
 func (f *File) Position(offset int) Position {
 	before := f.Text[:offset]
-	lineStart := bytes.LastIndexByte(before, '\n') + 1
+	lineStart := startOfLine(f.Text, offset)
 	return Position{f.Name, bytes.Count(before, []byte("\n")) + 1, utf8.RuneCount(before[lineStart:]) + 1}
 }
 

@@ -115,16 +115,13 @@ func TestReplaceChangesAllFilesOrNone(t *testing.T) {
 func TestADiffLeadsToTheEditedText(t *testing.T) {
 	letters := rapid.StringOf(rapid.SampledFrom([]rune("ab\n\n")))
 	testkit.Check(t, func(t *rapid.T) {
-		edit := source.Edit{File: &source.File{Name: "f", Text: []byte(letters.Draw(t, "text"))}}
+		edit := source.Edit{File: &source.File{Name: "f", Text: []byte(letters.Draw(t, "text") + strings.Repeat("c\n", rapid.IntRange(0, 20).Draw(t, "lines")) + letters.Draw(t, "text"))}}
 		for at, size := 0, len(edit.File.Text); len(edit.Splices) < 4; {
 			start := rapid.IntRange(at, size).Draw(t, "start")
 			at = rapid.IntRange(start, min(start+3, size)).Draw(t, "end")
 			edit.Splices = append(edit.Splices, source.Splice{Start: start, End: at, Text: letters.Draw(t, "new")})
 		}
-		diff, err := edit.Diff()
-		if err != nil {
-			t.Fatal(err)
-		}
+		diff := edit.Diff()
 		if got := applyDiff(t, string(edit.File.Text), diff); got != string(edit.Text()) {
 			t.Fatalf("the diff gives %q, want %q:\n%s", got, edit.Text(), diff)
 		}
@@ -134,15 +131,20 @@ func TestADiffLeadsToTheEditedText(t *testing.T) {
 // applyDiff does what patch(1) does, and is as strict about line numbers and context.
 func applyDiff(t *rapid.T, before, diff string) string {
 	old, used, after := strings.SplitAfter(before, "\n"), 0, ""
+	var oldLeft, newLeft int
 	for _, line := range strings.SplitAfter(strings.ReplaceAll(diff, "\n\\ No newline at end of file\n", "\x00\n"), "\n") {
 		if line == "" || strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
 			continue
 		}
 		text := strings.TrimSuffix(line[1:], "\x00\n")
-		var start int
-		if _, err := fmt.Sscanf(line, "@@ -%d", &start); err == nil {
+		if oldLeft == 0 && newLeft == 0 {
+			var start, newStart int
+			_, err := fmt.Sscanf(line, "@@ -%d,%d +%d,%d @@", &start, &oldLeft, &newStart, &newLeft)
 			for ; used < start-1; used++ {
 				after += old[used]
+			}
+			if err != nil || used != start-1 || strings.Count(after, "\n") != newStart-1 {
+				t.Fatalf("wrong header %q:\n%s", line, diff)
 			}
 			continue
 		}
@@ -150,11 +152,14 @@ func applyDiff(t *rapid.T, before, diff string) string {
 			if old[used] != text {
 				t.Fatalf("line %d is %q, not %q:\n%s", used+1, old[used], text, diff)
 			}
-			used++
+			used, oldLeft = used+1, oldLeft-1
 		}
 		if line[0] != '-' {
-			after += text
+			after, newLeft = after+text, newLeft-1
 		}
+	}
+	if oldLeft != 0 || newLeft != 0 {
+		t.Fatalf("the last hunk is not as long as it says:\n%s", diff)
 	}
 	return after + strings.Join(old[used:], "")
 }
