@@ -11,7 +11,7 @@ PINS_tofu := opentofu=1.11.5 terraform-provider-azurerm=4.74.0
 PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 kustomize=5.8.1 $(PINS_tofu)
 PINS_fronts := kubernetes-helm=3.19.0 pre-commit=4.7.0 actionlint=1.7.12
 PINS_dist := kubernetes-helm=4.2.0
-PINS_bench := go-yq=4.53.2 $(PINS_tofu)
+PINS_bench := go-yq=4.53.2
 LAB_PACKAGES := containerd runc containernetworking-plugins busybox-static iproute2 openssl procps
 CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
 KREW := $(TOOLS)/krew-v0.4.3/krew
@@ -46,7 +46,7 @@ e2e: build image tools-e2e tools-fronts $(CONTROLLER_GEN) $(KREW) ## Test agains
 
 bench: build image tools-bench tools-e2e ## Print the tables of docs/performance.md
 	go build -o $(TOOLS)/bench/bin/bare-parse ./hack/bench/parse
-	PATH="$(CURDIR)/bin:$(TOOLS)/bench/bin:$$PATH" go run ./hack/bench $(SUITES)
+	PATH="$(CURDIR)/bin:$(TOOLS)/bench/bin:$(TOOLS)/e2e/bin:$$PATH" go run ./hack/bench $(SUITES)
 	$(if $(filter live,$(or $(SUITES),live)),$(E2E_PATH) go test -tags e2e ./test/e2e -run '^$$' -bench . -benchtime 5x)
 	$(if $(filter cluster,$(or $(SUITES),cluster)),hack/install-packages $(LAB_PACKAGES) && $(E2E_PATH) go test -tags e2e ./test/cluster -run '^$$' -bench . -benchtime 5x -timeout 20m)
 	$(if $(filter library,$(or $(SUITES),library)),go test ./probe -run '^$$' -bench . -benchmem)

@@ -35,6 +35,9 @@ var suites = []struct {
 	{"reports", reportsSuite},
 	{"drift", driftSuite},
 	{"azure", azureSuite},
+	{"probes", probesSuite},
+	{"fronts", frontsSuite},
+	{"growth", growthSuite},
 }
 
 func main() {
@@ -86,7 +89,7 @@ func patchSuite(in inputs) {
 		{"CloudNativePG's install file", in.operator("cnpg-1.30.0-install.yaml"), 15},
 	} {
 		costs := measure(c.runs, []string{"probesmith", "patch", "--set", "liveness.timeoutSeconds=5", c.path}, []string{"yq", yqEdit, c.path})
-		row(c.name, costs[0].String(), fmt.Sprintf("%.3f s", costs[0].wall.Seconds()), costs[1].String(), costs[1].times(costs[0]))
+		row(c.name, costs[0].String(), costs[0].wallTime(), costs[1].String(), costs[1].times(costs[0]))
 	}
 }
 
@@ -119,15 +122,7 @@ func driftSuite(in inputs) {
 }
 
 func azureSuite(in inputs) {
-	example, err := os.ReadFile("examples/5-container-apps/main.tf")
-	check(err)
-	text, app, _ := strings.Cut(string(example), "resource ")
-	for i := range 500 {
-		text += "resource " + strings.ReplaceAll(app, `"shop"`, fmt.Sprintf(`"shop%d"`, i)) + "\n"
-	}
-	folder := filepath.Join(in.made, "terraform")
-	check(os.Mkdir(folder, 0o700))
-	check(os.WriteFile(folder+"/main.tf", []byte(text), 0o600))
+	folder := filepath.Dir(write(in.made+"/terraform/main.tf", terraform(500)))
 	tofu, err := exec.LookPath("tofu")
 	check(cmp.Or(err, os.Setenv("TF_CLI_CONFIG_FILE", os.DevNull)))
 	runOnce([]string{tofu, "-chdir=" + folder, "init", "-backend=false", "-plugin-dir=" + filepath.Join(tofu, "..", "..", "plugins")})
@@ -135,6 +130,6 @@ func azureSuite(in inputs) {
 	costs := measure(15, []string{"probesmith", "lint", folder}, []string{"bare-parse", folder + "/main.tf"})
 	validate := measure(1, []string{tofu, "-chdir=" + folder, "validate"})[0]
 	header("Container Apps", "Input", "probesmith lint", "Bare parse", "÷ parse", "Wall time", "tofu validate, wall time")
-	row("500 apps", costs[0].String(), costs[1].String(), costs[0].times(costs[1]), fmt.Sprintf("%.3f s", costs[0].wall.Seconds()),
+	row("500 apps", costs[0].String(), costs[1].String(), costs[0].times(costs[1]), costs[0].wallTime(),
 		fmt.Sprintf("%.1f s, or %.0fx", validate.wall.Seconds(), validate.wall.Seconds()/costs[0].wall.Seconds()))
 }

@@ -22,6 +22,13 @@ type cost struct {
 
 func (c cost) String() string { return fmt.Sprintf("%.3f s, %d MiB", c.cpu.Seconds(), c.peakMiB) }
 
+func (c cost) wallTime() string {
+	if c.wall < time.Second {
+		return fmt.Sprintf("%.1f ms", c.wall.Seconds()*1000)
+	}
+	return fmt.Sprintf("%.2f s", c.wall.Seconds())
+}
+
 // times returns how many times the other's CPU time this is.
 func (c cost) times(other cost) string {
 	return fmt.Sprintf("%.2fx", c.cpu.Seconds()/other.cpu.Seconds())

@@ -12,20 +12,22 @@ import (
 )
 
 // edits returns the edit of each resource. It has read each again, and checked that it says what was intended.
-func edits(resources []*resource) ([]source.Edit, error) {
-	edited, errs := make([]*resource, len(resources)), make([]error, len(resources))
-	parallel.For(len(resources), func(i int) { edited[i], errs[i] = resources[i].edited() })
-	var all []source.Edit
-	for i, r := range resources {
-		if errs[i] != nil {
-			return nil, errs[i]
-		} else if edited[i] == nil {
-			continue
-		} else if !r.became(edited[i]) { // evaluation shares the module's state, so it takes one at a time
-			return nil, r.cannotEdit()
+func edits(resources []*resource) (all []source.Edit, _ error) {
+	const atOnce = 64 // bounds the trees that are held
+	for batch := range slices.Chunk(resources, atOnce) {
+		edited, errs := make([]*resource, len(batch)), make([]error, len(batch))
+		parallel.For(len(batch), func(i int) { edited[i], errs[i] = batch[i].edited() })
+		for i, r := range batch {
+			switch whole := r.block.Range(); {
+			case errs[i] != nil:
+				return nil, errs[i]
+			case edited[i] == nil:
+			case !r.became(edited[i]): // evaluation shares the module's state, so it takes one at a time
+				return nil, r.cannotEdit()
+			default:
+				all = append(all, source.Edit{File: r.file, Splices: []source.Splice{{Start: whole.Start.Byte, End: whole.End.Byte, Text: string(edited[i].file.Text)}}})
+			}
 		}
-		whole := r.block.Range()
-		all = append(all, source.Edit{File: r.file, Splices: []source.Splice{{Start: whole.Start.Byte, End: whole.End.Byte, Text: string(edited[i].file.Text)}}})
 	}
 	return all, nil
 }

@@ -91,7 +91,8 @@ func (given *Module) neighbours() (others, varFiles []*source.File, lock *source
 	for _, entry := range entries {
 		name, plain := entry.Name(), strings.TrimSuffix(entry.Name(), ".json")
 		isVars := plain == "terraform.tfvars" || strings.HasSuffix(plain, ".auto.tfvars")
-		if isGiven[name] || (!isVars && name != lockFile && filepath.Ext(name) != ".tf") {
+		isConfiguration := (filepath.Ext(name) == ".tf" || isOverrideName(plain)) && name[0] != '.'
+		if isGiven[name] || (!isVars && name != lockFile && !isConfiguration) {
 			continue
 		}
 		if info, err := os.Stat(filepath.Join(folder, name)); err != nil || !info.Mode().IsRegular() {
@@ -115,5 +116,9 @@ func (given *Module) neighbours() (others, varFiles []*source.File, lock *source
 }
 
 func isOverride(file *source.File) bool {
-	return filepath.Base(file.Name) == "override.tf" || strings.HasSuffix(file.Name, "_override.tf")
+	return isOverrideName(strings.TrimSuffix(filepath.Base(file.Name), ".json"))
+}
+
+func isOverrideName(name string) bool {
+	return name == "override.tf" || strings.HasSuffix(name, "_override.tf")
 }

@@ -1,7 +1,11 @@
 package azure
 
 import (
+	"errors"
 	"regexp"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
@@ -39,12 +43,13 @@ var hugeWidth = regexp.MustCompile(`%[-+ #.\d]*\d{4}`)
 var (
 	opaque   = loose(func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })
 	coalesce = loose(func(arguments []cty.Value) (cty.Value, error) {
-		for _, value := range arguments {
-			if !value.IsNull() && !value.RawEquals(cty.StringVal("")) {
-				return value, nil
+		arguments = slices.Clone(arguments)
+		for i, value := range arguments {
+			if value.RawEquals(cty.StringVal("")) {
+				arguments[i] = cty.NullVal(cty.String)
 			}
 		}
-		return stdlib.Coalesce()
+		return stdlib.Coalesce(arguments...)
 	})
 	length = loose(func(arguments []cty.Value) (cty.Value, error) {
 		if arguments[0].Type() == cty.String {
@@ -53,8 +58,14 @@ var (
 		return cty.NumberIntVal(int64(arguments[0].LengthInt())), nil
 	})
 	lookup = loose(func(arguments []cty.Value) (cty.Value, error) {
+		t := arguments[0].Type()
+		if arguments[0].IsNull() || (!t.IsMapType() && !t.IsObjectType()) {
+			return cty.NilVal, errors.New("lookup needs a map")
+		}
 		if value, missing := hcl.Index(arguments[0], arguments[1], nil); !missing.HasErrors() {
 			return value, nil
+		} else if t.IsMapType() {
+			return convert.Convert(arguments[2], t.ElementType())
 		}
 		return arguments[2], nil // the library turns a panic into an error
 	})

@@ -41,7 +41,7 @@ func (given *Module) Read() (*model.Unit, []error) {
 	bodies, failures := make([]*hclsyntax.Body, len(files)), make([]error, len(files))
 	parallel.For(len(files), func(i int) { bodies[i], failures[i] = parseHCL(files[i]) })
 	for i, body := range bodies {
-		if body != nil {
+		if m.overridden = m.overridden || isOverride(files[i]); body != nil {
 			m.declare(files[i], body)
 		} else if i >= len(others) { // a broken neighbour only leaves values unknown
 			errs = append(errs, failures[i])
@@ -78,7 +78,6 @@ func (given *Module) Read() (*model.Unit, []error) {
 }
 
 func (m *module) declare(file *source.File, body *hclsyntax.Body) {
-	m.overridden = m.overridden || isOverride(file)
 	for _, block := range body.Blocks {
 		switch {
 		case block.Type == "variable" && len(block.Labels) == 1:

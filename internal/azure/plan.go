@@ -19,7 +19,9 @@ func (d *documentText) plan() []*model.Pod {
 	d.secret = true // a plan holds sensitive values in the clear
 	changes := map[string]*node{}
 	for _, c := range document.Items(get(d.doc.Root, "resource_changes")) {
-		changes[document.Text(get(c, "address"))] = get(c, "change")
+		if get(c, "deposed") == nil { // that is an older object at the same address
+			changes[document.Text(get(c, "address"))] = get(c, "change")
+		}
 	}
 	var constraints []string
 	for _, config := range document.Entries(get(d.doc.Root, "configuration", "provider_config")) {

@@ -124,6 +124,9 @@ func (r *resource) ignoresProbes() bool {
 		paths, _ := hcl.ExprList(ignored.Expr)
 		return hcl.ExprAsKeyword(ignored.Expr) == "all" || slices.ContainsFunc(paths, func(path hcl.Expression) bool {
 			steps, _ := hcl.AbsTraversalForExpr(path)
+			if steps == nil { // the older form is in quotes
+				steps, _ = hclsyntax.ParseTraversalAbs([]byte(known(constant(path))), "", hcl.InitialPos)
+			}
 			last := ""
 			for _, step := range steps {
 				if attribute, ok := step.(hcl.TraverseAttr); ok {

@@ -2,6 +2,7 @@ package document_test
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/probesmith/probesmith/internal/document"
@@ -68,7 +69,11 @@ func FuzzEdit(f *testing.F) {
 		if document.Equal(draft.Root(), docs[edited].Root) && len(splices) > 0 {
 			t.Fatalf("no change, yet %+v", splices)
 		}
-		after := string(source.Edit{File: file, Splices: splices}.Text())
+		var written strings.Builder
+		if err := (source.Edit{File: file, Splices: splices}).Write(&written); err != nil {
+			t.Fatal(err)
+		}
+		after := written.String()
 		_, again, err := parse(after)
 		if err != nil || len(again) != len(docs) {
 			t.Fatalf("%q became %q: %d documents, %v", text, after, len(again), err)

@@ -52,3 +52,19 @@ func TestTheProviderTakesWhatPatchAndConvertWrite(t *testing.T) {
 	// The provider does look: it refuses what lint does.
 	testkit.Contains(t, validate(t, "terraform"+strings.Replace(text[len("terraform"):strings.Index(text, "\nresource \"azurerm_container_app\" \"app0")], "= 31", "= 241", 1)).Stderr, "(1 - 240)")
 }
+
+func TestFunctionsGiveWhatOpenTofuGives(t *testing.T) {
+	t.Setenv("TF_CLI_CONFIG_FILE", os.DevNull)
+	t.Chdir(t.TempDir())
+	for _, expression := range []string{
+		`try(lookup(null, "k", 1), 2)`, `try(lookup([1], "k", 1), 2)`, `lookup({ a = 1 }, "b", null) == null`, `lookup(tomap({ a = "x" }), "b", 1) == "1"`,
+		`coalesce("", null, "a")`, `coalesce(1, "2") == "1"`, `coalesce(null, 0, 1)`, `try(coalesce("", null), "none")`,
+		`length({ a = 1, b = 2 })`, `length("é世")`, `format("%03d-%s", 7, "a")`, `join(",", flatten([["a"], [range(2)]]))`,
+		`merge({ a = 1 }, null, { a = 2 }).a`, `element(tolist(toset(["b", "a", "b"])), 3)`, `tonumber("08") + ceil(1.2)`, `substr(title("ab cd"), 1, 3)`,
+	} {
+		path := `"/${` + expression + `}"`
+		want := strings.TrimSpace(testkit.Run(t, path, "tofu", "console"))
+		app := "resource \"azurerm_container_app\" \"a\" {\ntemplate {\ncontainer {\nliveness_probe {\ntransport = \"HTTP\"\nport = 80\npath = " + path + "\n}\n}\n}\n}"
+		testkit.Contains(t, testkit.Run(t, app, "probesmith", "explain", "-o", "json"), `"path":`+want)
+	}
+}
