@@ -17,7 +17,7 @@ CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
 KREW := $(TOOLS)/krew-v0.4.3/krew
 E2E_PATH := FRONTS=$(TOOLS)/fronts/bin PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$(dir $(KREW)):$$PATH"
 
-.PHONY: build image dist test lint e2e bench generate fuzz clean
+.PHONY: build image dist test lint e2e bench generate profile fuzz clean
 
 build: ## Build bin/probesmith
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith
@@ -63,6 +63,10 @@ generate: $(CONTROLLER_GEN) ## Rewrite the generated files
 	go run ./hack/crdgen -json-schema docs/policy.schema.json $(TOOLS)/crds/*.yaml > charts/probesmith/templates/crds.yaml
 	$(CONTROLLER_GEN) crd paths=./examples/operator/api output:crd:dir=examples/operator/config
 	UPDATE=1 PROBESMITH_UPDATE=1 go test -count=1 -run Generated ./internal/lint ./internal/azure ./examples/...
+
+profile: ## Rewrite the profile that the compiler optimises the command with
+	python3 $${PROBESMITH_SHARED:-../shared}/bin/make-streams $(TOOLS)/streams
+	GOGC=400 go run -trimpath ./hack/profile cmd/probesmith/default.pgo $(TOOLS)/streams/5000.yaml
 
 FUZZTIME ?= 1m
 fuzz: ## Run each fuzz target for FUZZTIME

@@ -2,19 +2,19 @@ package azure
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/lazy"
 )
 
-var armToken = regexp.MustCompile(`'(?:[^']|'')*'|-?\w+|\S`)
+var armToken = lazy.Regexp(`'(?:[^']|'')*'|-?\w+|\S`)
 
 // expression evaluates the text between an ARM expression's brackets. What it does not understand is unknown.
 func (s *scope) expression(text string, at *node) *node {
-	p := parser{scope: s, at: at, tokens: armToken.FindAllString(text, -1)}
+	p := parser{scope: s, at: at, tokens: armToken().FindAllString(text, -1)}
 	if value := p.value(0); !p.failed && len(p.tokens) == 0 && p.fits(value) {
 		return value
 	}
@@ -134,7 +134,7 @@ func (p *parser) call(name string, arguments []*node) *node {
 	return combine(name, arguments)
 }
 
-var placeholder = regexp.MustCompile(`\{\d+\}`)
+var placeholder = lazy.Regexp(`\{\d+\}`)
 
 // combine takes arguments that are known, at least at their top.
 func combine(name string, arguments []*node) *node {
@@ -158,8 +158,8 @@ func combine(name string, arguments []*node) *node {
 		return document.NewString(strings.Join(texts, ""))
 	case name == "tolower" && plain:
 		return document.NewString(strings.ToLower(texts[0]))
-	case name == "format" && plain && !strings.ContainsAny(placeholder.ReplaceAllString(texts[0], ""), "{}"):
-		return document.NewString(placeholder.ReplaceAllStringFunc(texts[0], func(match string) string {
+	case name == "format" && plain && !strings.ContainsAny(placeholder().ReplaceAllString(texts[0], ""), "{}"):
+		return document.NewString(placeholder().ReplaceAllStringFunc(texts[0], func(match string) string {
 			i, _ := strconv.Atoi(strings.Trim(match, "{}"))
 			return texts[min(i, len(texts)-2)+1]
 		}))

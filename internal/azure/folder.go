@@ -4,18 +4,18 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/source"
 )
 
-var startsAsHCL = regexp.MustCompile(`\A(?s:\s|(?:#|//)[^\n]*\n|/\*.*?\*/)*(?:(?:resource|variable|provider|data|module|output)\s+"|(?:terraform|locals)\s*\{)`)
+var startsAsHCL = lazy.Regexp(`\A(?s:\s|(?:#|//)[^\n]*\n|/\*.*?\*/)*(?:(?:resource|variable|provider|data|module|output)\s+"|(?:terraform|locals)\s*\{)`)
 
 // IsTerraform goes by a file's name, and for standard input by how it starts.
 func IsTerraform(file *source.File) bool {
-	return strings.EqualFold(filepath.Ext(file.Name), ".tf") || (file.Name == source.StdinName && startsAsHCL.Match(file.Text[:min(len(file.Text), 1<<16)]))
+	return strings.EqualFold(filepath.Ext(file.Name), ".tf") || (file.Name == source.StdinName && startsAsHCL().Match(file.Text[:min(len(file.Text), 1<<16)]))
 }
 
 // Module is the given Terraform files of one folder.
@@ -27,7 +27,7 @@ type Module struct {
 	callers []*Module
 }
 
-var localSource = regexp.MustCompile(`(?m)\bsource\s*=\s*"(\.\.?/[^"]*)"`)
+var localSource = lazy.Regexp(`(?m)\bsource\s*=\s*"(\.\.?/[^"]*)"`)
 
 // Modules groups Terraform files by their folder.
 func Modules(files, varFiles []*source.File) (modules []*Module) {
@@ -44,7 +44,7 @@ func Modules(files, varFiles []*source.File) (modules []*Module) {
 		if !bytes.Contains(file.Text, []byte("module")) {
 			continue
 		}
-		for _, match := range localSource.FindAllSubmatch(file.Text, -1) {
+		for _, match := range localSource().FindAllSubmatch(file.Text, -1) {
 			if called, caller := byFolder[filepath.Join(filepath.Dir(file.Name), string(match[1]))], byFolder[filepath.Dir(file.Name)]; called != nil {
 				called.callers = append(called.callers, caller)
 			}

@@ -2,10 +2,11 @@ package azure
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/probesmith/probesmith/internal/lazy"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
@@ -37,7 +38,7 @@ func loose(call func(arguments []cty.Value) (cty.Value, error)) function.Functio
 	})
 }
 
-var hugeWidth = regexp.MustCompile(`%[-+ #.\d]*\d{4}`)
+var hugeWidth = lazy.Regexp(`%[-+ #.\d]*\d{4}`)
 
 // These differ from the library's: Terraform's coalesce passes over "", its length takes objects, and its lookup a null default.
 var (
@@ -70,7 +71,7 @@ var (
 		return arguments[2], nil // the library turns a panic into an error
 	})
 	format = loose(func(arguments []cty.Value) (cty.Value, error) {
-		if hugeWidth.MatchString(arguments[0].AsString()) {
+		if hugeWidth().MatchString(arguments[0].AsString()) {
 			return cty.DynamicVal, nil
 		}
 		return stdlib.FormatFunc.Call(arguments)

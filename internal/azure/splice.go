@@ -2,7 +2,6 @@ package azure
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/source"
 )
 
@@ -68,8 +68,8 @@ func (in *instance) indented(text string, offset int) string {
 }
 
 var (
-	restOfLine = regexp.MustCompile(`\A[ \t]*,?[ \t]*(?:(?:#|//)[^\n]*|/\*.*\*/[ \t]*)?\r?\n`)
-	separator  = regexp.MustCompile(`\A[ \t]*,?[ \t]*`)
+	restOfLine = lazy.Regexp(`\A[ \t]*,?[ \t]*(?:(?:#|//)[^\n]*|/\*.*\*/[ \t]*)?\r?\n`)
+	separator  = lazy.Regexp(`\A[ \t]*,?[ \t]*`)
 )
 
 func (in *instance) remove(n *node) {
@@ -81,9 +81,9 @@ func (in *instance) remove(n *node) {
 		return
 	}
 	start, end := at.entry.Start.Byte, at.entry.End.Byte
-	rest := restOfLine.Find(text[end:])
+	rest := restOfLine().Find(text[end:])
 	if rest == nil || !in.startsLine(start) {
-		in.splice(start, end+len(separator.Find(text[end:])), "")
+		in.splice(start, end+len(separator().Find(text[end:])), "")
 		return
 	}
 	if start = in.lineStart(start); at.block != nil && in.startsLine(start-1) {
@@ -97,7 +97,7 @@ func (in *instance) addAttribute(block *hclsyntax.Block, line string) {
 	if attributes := inOrder(block.Body.Attributes); len(attributes) > 0 {
 		like, after = attributes[len(attributes)-1].NameRange, attributes[len(attributes)-1].SrcRange
 	}
-	at := after.End.Byte + len(restOfLine.Find(in.file.Text[after.End.Byte:]))
+	at := after.End.Byte + len(restOfLine().Find(in.file.Text[after.End.Byte:]))
 	in.splice(at, at, in.indented(line, like.Start.Byte))
 }
 
@@ -130,7 +130,7 @@ func (in *instance) addItem(brackets hcl.Range, c change) {
 		}
 	}
 	touched := slices.ContainsFunc(in.edits, func(s source.Splice) bool { return s.End >= last && s.Start <= last && (s.Text == "" || s.Text == ",") })
-	if last >= 0 && !touched && (!multiline || comma != "") && !bytes.Contains(separator.Find(text[last:]), []byte(",")) {
+	if last >= 0 && !touched && (!multiline || comma != "") && !bytes.Contains(separator().Find(text[last:]), []byte(",")) {
 		in.splice(last, last, ",")
 	}
 	if multiline {

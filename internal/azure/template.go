@@ -3,10 +3,10 @@ package azure
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/source"
 )
@@ -106,11 +106,11 @@ func (s *scope) isSecure(declared *node, seen map[*node]bool) bool {
 	return false
 }
 
-var firstReference = regexp.MustCompile(`(?i)(parameters|variables)\('([\w.-]+)'\)`)
+var firstReference = lazy.Regexp(`(?i)(parameters|variables)\('([\w.-]+)'\)`)
 
 // describe names an expression by the first thing that it refers to, and never by its text.
 func (d *documentText) describe(s *scope, expression string, at *node) string {
-	match := firstReference.FindStringSubmatch(expression)
+	match := firstReference().FindStringSubmatch(expression)
 	if match == nil {
 		return "the expression at " + d.line(at)
 	}

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -81,5 +82,27 @@ func TestEveryBuiltInProfilePredictsValidProbes(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestEveryBuiltInWorkloadIsRecognisedByItsLabels(t *testing.T) {
+	catalog, _ := owner.NewCatalog(true, nil)
+	recognised := 0
+	for _, group := range catalog.Groups() {
+		for _, resource := range catalog.Profile(group, "").Releases[0].Resources {
+			for _, w := range resource.Workloads {
+				labels := map[string]string{}
+				for key, value := range w.Labels {
+					labels[key] = strings.ReplaceAll(value, "{name}", "mine")
+				}
+				if ref, _ := catalog.Recognise("", labels); !maps.Equal(labels, w.Labels) {
+					recognised++
+					testkit.Equal(t, w.Name, group+" "+resource.Kind+"/mine", ref.Group()+" "+ref.Workload.String())
+				}
+			}
+		}
+	}
+	if recognised < 20 {
+		t.Errorf("only %d workloads have a label with the resource's name", recognised)
 	}
 }

@@ -3,13 +3,13 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/probe"
@@ -22,7 +22,7 @@ type ProbeID struct {
 }
 
 // The kubelet writes "Liveness probe failed: …", "… probe warning: …" and "… probe errored and resulted in unknown state: …".
-var probeEvent = regexp.MustCompile(`(?s)^(\w+) probe (failed|warning|errored)[^:]*: ?(.*)`)
+var probeEvent = lazy.Regexp(`(?s)^(\w+) probe (failed|warning|errored)[^:]*: ?(.*)`)
 
 var outcomes = map[string]string{"failed": "failure", "warning": "warning", "errored": "error"}
 
@@ -34,7 +34,7 @@ func (c *Client) ProbeEvents(ctx context.Context, namespace string) (map[ProbeID
 	return all, Pages(ctx, c, events.Path(namespace), warnings, func(page []corev1.Event) error {
 		for i := range page {
 			e := &page[i]
-			match := probeEvent.FindStringSubmatch(strings.TrimPrefix(e.Message, "(combined from similar events): "))
+			match := probeEvent().FindStringSubmatch(strings.TrimPrefix(e.Message, "(combined from similar events): "))
 			if match == nil {
 				continue
 			}

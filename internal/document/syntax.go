@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/source"
 )
 
@@ -45,7 +45,7 @@ func (d *Document) syntaxError(err error) *source.Error {
 		failure.Hint = "YAML is indented with spaces, not tabs"
 	case bytes.HasPrefix(d.text[offset:], []byte("*")):
 		failure.Hint = "a * starts an alias, so put a pattern in quotes"
-	case templateAction.Match(d.text):
+	case templateAction().Match(d.text):
 		failure.Hint = renderFirst
 	case load.ContextMsg != "" && load.ContextMark.Line > 0:
 		context := d.positionAt(d.lines().offset(load.ContextMark.Line, load.ContextMark.Column))
@@ -56,7 +56,7 @@ func (d *Document) syntaxError(err error) *source.Error {
 
 const renderFirst = "this looks like a Helm template; pipe in the output of helm template"
 
-var templateAction = regexp.MustCompile(`(^|[^$]){{-? *(\.|\$|if |include |toYaml |range |with |template )`)
+var templateAction = lazy.Regexp(`(^|[^$]){{-? *(\.|\$|if |include |toYaml |range |with |template )`)
 
 // CheckRendered returns an error for a "{{ … }}" outside quotes. YAML reads it
 // as a map with a map for a key, which no Kubernetes object can have.

@@ -3,10 +3,11 @@ package lint
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/probesmith/probesmith/internal/lazy"
 )
 
 // command is an exec probe's list of arguments.
@@ -94,14 +95,14 @@ func isTrivial(line string) bool {
 	return true
 }
 
-var timeoutOption = regexp.MustCompile(`(?:timeout|--max-time|\bcurl\b[^|;&]* -m|\bwget\b[^|;&]* -T|\bpg_isready\b[^|;&]* -t)[ =]+(\d+(?:\.\d+)?)(ms|s|m)?(?:\s|$)`)
+var timeoutOption = lazy.Regexp(`(?:timeout|--max-time|\bcurl\b[^|;&]* -m|\bwget\b[^|;&]* -T|\bpg_isready\b[^|;&]* -t)[ =]+(\d+(?:\.\d+)?)(ms|s|m)?(?:\s|$)`)
 
 // ownTimeout returns the longest time that a line allows itself, or zero.
 func ownTimeout(line string) (longest time.Duration) {
 	if !strings.Contains(line, "time") && runs(line, "curl", "wget", "pg_isready") == "" {
 		return 0
 	}
-	for _, match := range timeoutOption.FindAllStringSubmatch(line, -1) {
+	for _, match := range timeoutOption().FindAllStringSubmatch(line, -1) {
 		value, err := time.ParseDuration(match[1] + cmp.Or(match[2], "s"))
 		// A large number with no unit is more likely milliseconds.
 		if err == nil && (match[2] != "" || value < 500*time.Second) {

@@ -2,13 +2,13 @@ package lint
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -115,9 +115,9 @@ func withCommand(rule func(*check, command)) func(*check) {
 func argumentPath(i int) string { return fmt.Sprintf("exec.command[%d]", i) }
 
 var (
-	shellOperator = regexp.MustCompile(`^(\|\|?|&&|;|<|>>?|[12&]?>>?(&[12]|/\S+)?)$`)
-	shellVariable = regexp.MustCompile(`(?:^|[^$])(\$[A-Z_][A-Z0-9_]+|\$\{\w+\})`)
-	kubeVariable  = regexp.MustCompile(`\$\(([A-Za-z_][\w.-]*)\)`)
+	shellOperator = lazy.Regexp(`^(\|\|?|&&|;|<|>>?|[12&]?>>?(&[12]|/\S+)?)$`)
+	shellVariable = lazy.Regexp(`(?:^|[^$])(\$[A-Z_][A-Z0-9_]+|\$\{\w+\})`)
+	kubeVariable  = lazy.Regexp(`\$\(([A-Za-z_][\w.-]*)\)`)
 )
 
 func execNeedsShell(c *check, cmd command) {
@@ -125,11 +125,11 @@ func execNeedsShell(c *check, cmd command) {
 		if i == 0 || !strings.ContainsAny(argument, "$|&;<>") || cmd.hasInterpreter() {
 			continue
 		}
-		if shellOperator.MatchString(argument) {
+		if shellOperator().MatchString(argument) {
 			c.report(argumentPath(i), "%q is passed on as an argument, because no shell runs the command", argument)
 			return
 		}
-		if match := shellVariable.FindStringSubmatch(argument); match != nil {
+		if match := shellVariable().FindStringSubmatch(argument); match != nil {
 			c.report(argumentPath(i), "%s is not expanded, because no shell runs the command", match[1])
 			return
 		}
@@ -147,7 +147,7 @@ func execVarUndeclared(c *check, cmd command) {
 		if !strings.Contains(argument, "$(") || cmd.hasInterpreter() {
 			continue
 		}
-		for _, match := range kubeVariable.FindAllStringSubmatch(strings.ReplaceAll(argument, "$$", ""), -1) {
+		for _, match := range kubeVariable().FindAllStringSubmatch(strings.ReplaceAll(argument, "$$", ""), -1) {
 			if !c.container.Fragment && c.container.Env != nil && !slices.ContainsFunc(c.container.Env(), func(v corev1.EnvVar) bool { return v.Name == match[1] }) {
 				c.report(argumentPath(i), "%s stays as written, because the container's env does not list it", match[0])
 			}
@@ -163,21 +163,21 @@ func execNoShellImage(c *check, cmd command) {
 }
 
 var (
-	curlFailFlag   = regexp.MustCompile(`\s(-[a-zA-Z]*f|--fail)`)
-	alwaysPasses   = regexp.MustCompile(`(^|[;\n]|\|\|)\s*(true|:|exit 0)\s*;?$`)
-	canStillFail   = regexp.MustCompile(`\bexit ([1-9$])|\bset -\w*e|\bexec\s`)
-	pgrepExactFlag = regexp.MustCompile(`\s(-[a-zA-Z]*x|--exact)|\^`)
+	curlFailFlag   = lazy.Regexp(`\s(-[a-zA-Z]*f|--fail)`)
+	alwaysPasses   = lazy.Regexp(`(^|[;\n]|\|\|)\s*(true|:|exit 0)\s*;?$`)
+	canStillFail   = lazy.Regexp(`\bexit ([1-9$])|\bset -\w*e|\bexec\s`)
+	pgrepExactFlag = lazy.Regexp(`\s(-[a-zA-Z]*x|--exact)|\^`)
 )
 
 func execWeakCheck(c *check, cmd command) {
 	line, i := cmd.line()
 	stopsOnError := i > 0 && slices.ContainsFunc(cmd[:i], func(flag string) bool { return strings.HasPrefix(flag, "-") && strings.Contains(flag, "e") })
 	switch {
-	case runs(line, "curl") != "" && !curlFailFlag.MatchString(line) && !strings.ContainsAny(line, "|`") && !strings.Contains(line, "$("):
+	case runs(line, "curl") != "" && !curlFailFlag().MatchString(line) && !strings.ContainsAny(line, "|`") && !strings.Contains(line, "$("):
 		c.report(argumentPath(i), "curl passes on an HTTP error, such as 500").Hint = "add -f"
-	case i > 0 && alwaysPasses.MatchString(line) && !canStillFail.MatchString(line) && (!stopsOnError || strings.Contains(line, "||")):
+	case i > 0 && alwaysPasses().MatchString(line) && !canStillFail().MatchString(line) && (!stopsOnError || strings.Contains(line, "||")):
 		c.report(argumentPath(i), "the script ends in a success, whatever went before")
-	case runs(line, "pgrep") != "" && !pgrepExactFlag.MatchString(line):
+	case runs(line, "pgrep") != "" && !pgrepExactFlag().MatchString(line):
 		c.report(argumentPath(i), "pgrep also matches a process that only has this text in its name").Hint = "add -x"
 	}
 }

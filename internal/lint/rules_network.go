@@ -2,7 +2,6 @@ package lint
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/probe"
@@ -174,16 +174,16 @@ func schemeMismatch(c *check) {
 	}
 }
 
-var reference = regexp.MustCompile(`\$(\([\w.-]+\)|\{\w+\})`)
+var reference = lazy.Regexp(`\$(\([\w.-]+\)|\{\w+\})`)
 
 func httpVariable(c *check) {
 	for _, f := range [...]probe.Field{probe.FieldPath, probe.FieldHost} {
-		if value := ptr.Deref(*c.handler.Text(f), ""); strings.Contains(value, "$") && reference.MatchString(value) {
-			c.report(c.at(f), "%s is not expanded in %s", reference.FindString(value), f)
+		if value := ptr.Deref(*c.handler.Text(f), ""); strings.Contains(value, "$") && reference().MatchString(value) {
+			c.report(c.at(f), "%s is not expanded in %s", reference().FindString(value), f)
 		}
 	}
 	for i, header := range c.handler.Headers {
-		if reference.MatchString(header.Value) {
+		if reference().MatchString(header.Value) {
 			c.report(headerValuePath(i), "the variable in header %d is not expanded", i+1)
 		}
 	}
@@ -195,7 +195,7 @@ func literalCredential(c *check) {
 	for i, header := range c.handler.Headers {
 		// Some servers want any session, and get one that is named after the probe.
 		placeholder := strings.EqualFold(header.Name, "Cookie") && strings.HasSuffix(header.Value, "probe")
-		if secret.IsCredential(header.Name) && header.Value != "" && !placeholder && !reference.MatchString(header.Value) {
+		if secret.IsCredential(header.Name) && header.Value != "" && !placeholder && !reference().MatchString(header.Value) {
 			c.report(headerValuePath(i), "header %s holds a credential in plain text", secret.InText(header.Name))
 		}
 	}

@@ -2,19 +2,21 @@ package manifest
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/probeyaml"
 	"github.com/probesmith/probesmith/probe"
 )
 
 // An OpenShift Template's parameters are filled in when it is processed.
-var templateReader = probeyaml.Reader{IsExpression: regexp.MustCompile(`\$\{\{?\w+\}`).MatchString}
+var templateReader = probeyaml.Reader{IsExpression: func(text string) bool { return parameter().MatchString(text) }}
+
+var parameter = lazy.Regexp(`\$\{\{?\w+\}`)
 
 func (s *Site) read() {
 	c, n := s.container, s.Node

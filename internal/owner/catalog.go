@@ -15,20 +15,31 @@ import (
 //go:embed profiles/*.yaml
 var builtIn embed.FS
 
+// builtInFiles returns the text of each profile by its group.
+func builtInFiles() map[string][]byte {
+	files := map[string][]byte{}
+	entries, _ := builtIn.ReadDir("profiles")
+	for _, entry := range entries {
+		files[strings.TrimSuffix(entry.Name(), ".yaml")], _ = builtIn.ReadFile("profiles/" + entry.Name())
+	}
+	return files
+}
+
 // Catalog holds profiles by their API group. It is safe for several goroutines, and nil has none.
 type Catalog struct {
 	byGroup map[string]func() *Profile
+	// given holds the groups of the user's own profiles.
+	given []string
 }
 
 // NewCatalog returns the built-in profiles, if they are wanted, and those in
 // the files, which take the place of any for the same group.
 func NewCatalog(withBuiltIn bool, files []*source.File) (*Catalog, []error) {
 	c := &Catalog{byGroup: map[string]func() *Profile{}}
-	if entries, _ := builtIn.ReadDir("profiles"); withBuiltIn {
-		for _, entry := range entries {
-			c.byGroup[strings.TrimSuffix(entry.Name(), ".yaml")] = sync.OnceValue(func() *Profile {
-				text, _ := builtIn.ReadFile("profiles/" + entry.Name())
-				profile, err := ReadProfile(&source.File{Name: entry.Name(), Text: text})
+	if withBuiltIn {
+		for group, text := range builtInFiles() {
+			c.byGroup[group] = sync.OnceValue(func() *Profile {
+				profile, err := ReadProfile(&source.File{Name: group + ".yaml", Text: text})
 				if err != nil {
 					panic(err) // a test reads each one
 				}
@@ -41,7 +52,7 @@ func NewCatalog(withBuiltIn bool, files []*source.File) (*Catalog, []error) {
 		if profile, err := ReadProfile(file); err != nil {
 			errs = append(errs, err)
 		} else {
-			c.byGroup[profile.Group] = func() *Profile { return profile }
+			c.byGroup[profile.Group], c.given = func() *Profile { return profile }, append(c.given, profile.Group)
 		}
 	}
 	return c, errs

@@ -1,11 +1,11 @@
 package owner
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -141,11 +141,11 @@ func (b *Binding) kubectl(patchType string, patch *document.Node) string {
 	}
 	words = append(words, "--type="+patchType, "-p", document.JSON(patch))
 	for i, word := range words {
-		if !safeWord.MatchString(word) {
+		if !safeWord().MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
 	return strings.Join(words, " ")
 }
 
-var safeWord = regexp.MustCompile(`^[\w./=-]+$`)
+var safeWord = lazy.Regexp(`^[\w./=-]+$`)

@@ -2,12 +2,12 @@ package owner
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/manifest"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/probe"
@@ -128,7 +128,7 @@ func isProbeShaped(properties *document.Node) bool {
 	return count >= 2
 }
 
-var describedDefault = regexp.MustCompile(`(?i)\bdefaults?(?: value)?(?: to| is|:) "?(\d+)\b(?:[^.\d]|\.(?:\s|$)|$)`)
+var describedDefault = lazy.Regexp(`(?i)\bdefaults?(?: value)?(?: to| is|:) "?(\d+)\b(?:[^.\d]|\.(?:\s|$)|$)`)
 
 func (w *schemaWalk) place(schema *document.Node, path []string, defaultedFrom int, inContainer bool) Place {
 	p := Place{Version: w.version, Path: joinPath(path), Numbers: map[probe.Field]Promise{}, DefaultedFrom: defaultedFrom, WholeContainer: inContainer}
@@ -160,7 +160,7 @@ func (w *schemaWalk) place(schema *document.Node, path []string, defaultedFrom i
 			Minimum: number(document.Get(field, "minimum")), Maximum: number(document.Get(field, "maximum")),
 			Position: w.doc.Position(key),
 		}
-		if match := describedDefault.FindStringSubmatch(document.TextAt(field, "description")); match != nil {
+		if match := describedDefault().FindStringSubmatch(document.TextAt(field, "description")); match != nil {
 			if value, err := strconv.ParseInt(match[1], 10, 64); err == nil {
 				promise.Described = &value
 			}
@@ -176,14 +176,14 @@ func (c *CRD) fits(e Evidence) bool {
 	return (e.Has == nil || slices.ContainsFunc(e.Has, marked)) && !slices.ContainsFunc(e.Lacks, marked)
 }
 
-var itemPicker = regexp.MustCompile(`\[name=[^\]]*\]`)
+var itemPicker = lazy.Regexp(`\[name=[^\]]*\]`)
 
 // PlaceAt returns the place that a stanza's path leads to, or nil.
 func (c *CRD) PlaceAt(version, path string) *Place {
 	if c == nil {
 		return nil
 	}
-	path = itemPicker.ReplaceAllString(path, "[]")
+	path = itemPicker().ReplaceAllString(path, "[]")
 	if i := slices.IndexFunc(c.Places, func(p Place) bool { return p.Version == version && p.Path == path }); i >= 0 {
 		return &c.Places[i]
 	}

@@ -101,32 +101,3 @@ func (in *Instance) Workload(pod *policy.Subject) *Workload {
 	}
 	return nil
 }
-
-// Recognise returns the resource that a pod's labels point to, if they are those of a profile.
-func (c *Catalog) Recognise(namespace string, labels map[string]string) (model.Ref, bool) {
-	for _, group := range c.Groups() {
-		release := &c.Profile(group, "").Releases[0]
-		for _, resource := range release.Resources {
-			for _, w := range resource.Workloads {
-				if name := nameIn(w.Labels, labels); name != "" && len(release.APIVersions) > 0 {
-					return model.Ref{Workload: policy.Workload{Kind: resource.Kind, Namespace: namespace, Name: name}, APIVersion: group + "/" + release.APIVersions[0]}, true
-				}
-			}
-		}
-	}
-	return model.Ref{}, false
-}
-
-// nameIn returns what {name} stands for in labels that have all those wanted, or "".
-func nameIn(wanted, labels map[string]string) (name string) {
-	for key, pattern := range wanted {
-		prefix, suffix, hasName := strings.Cut(pattern, "{name}")
-		rest, starts := strings.CutPrefix(labels[key], prefix)
-		middle, ends := strings.CutSuffix(rest, suffix)
-		if !starts || !ends || hasName != (middle != "") || (hasName && name != "" && middle != name) {
-			return ""
-		}
-		name = cmp.Or(middle, name)
-	}
-	return name
-}

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
+
+	"github.com/probesmith/probesmith/internal/lazy"
 )
 
-var reference = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
+var reference = lazy.Regexp(`\$\$|\$\([^)]*\)`)
 
 // command expands $(NAME) from the literal variables. One that is set by valueFrom is empty, and an unknown one stays.
 func (a *attempt) command() (words, environment []string) {
@@ -20,7 +21,7 @@ func (a *attempt) command() (words, environment []string) {
 		}
 	}
 	for _, word := range a.Action.Command {
-		words = append(words, reference.ReplaceAllStringFunc(word, func(match string) string {
+		words = append(words, reference().ReplaceAllStringFunc(word, func(match string) string {
 			if value, known := values[match]; known {
 				return value
 			}

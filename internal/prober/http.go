@@ -9,8 +9,9 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
+
+	"github.com/probesmith/probesmith/internal/lazy"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 
 var (
 	errRedirects = errors.New("stopped after 10 redirects")
-	loginPage    = regexp.MustCompile(`(?i)log_?[io]n|sign_?-?in|auth|sso`)
+	loginPage    = lazy.Regexp(`(?i)log_?[io]n|sign_?-?in|auth|sso`)
 )
 
 func (a *attempt) request(ctx context.Context) (*http.Request, error) {
@@ -109,7 +110,7 @@ func (a *attempt) judge(response *http.Response, body string) Result {
 	}
 	switch {
 	case status >= 200 && status < 300:
-		if result.Outcome = Success; redirected && loginPage.MatchString(response.Request.URL.Path) {
+		if result.Outcome = Success; redirected && loginPage().MatchString(response.Request.URL.Path) {
 			result.Hint = "that looks like a login page, which passes whether or not the program is healthy; probe a path that needs no login"
 		}
 		return result

@@ -2,9 +2,9 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/probesmith/probesmith/internal/lazy"
 )
 
 // Mask stands in for a secret.
@@ -40,9 +40,7 @@ func HeaderValue(header, value string) string {
 	return Mask
 }
 
-var inText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)((?:(?:-H|--header)[ =]*\\?["']?[\w-]+|authorization|cookie|[\w-]*(?:api-?key|token|secret|password)[\w-]*):\s*)[^"'\s][^"']*|(://[^/:@\s]+:)[^/@\s]+(@)`)
-})
+var inText = lazy.Regexp(`(?i)((?:(?:-H|--header)[ =]*\\?["']?[\w-]+|authorization|cookie|[\w-]*(?:api-?key|token|secret|password)[\w-]*):\s*)[^"'\s][^"']*|(://[^/:@\s]+:)[^/@\s]+(@)`)
 
 // InText masks the credentials in a command or a line: a header as curl takes it, and a URL's password.
 func InText(text string) string {
