@@ -1,15 +1,23 @@
 package cli_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/probesmith/probesmith/internal/admission"
+	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/testkit"
+	"github.com/probesmith/probesmith/probe"
 )
 
 // seed adds the examples and the small files of the scripts that wanted picks.
@@ -29,7 +37,7 @@ func seed(f *testing.F, wanted func(name, text string) bool) {
 
 // commandsHold checks that no command crashes, and that what patch prints can be read and needs no second run.
 func commandsHold(t *testing.T, text string) {
-	for _, command := range []string{"lint", "explain", "convert --to=azurerm"} {
+	for _, command := range []string{"lint", "lint --diff", "explain", "drift", "convert --to=azurerm", "patch --emit=kustomize --set=liveness.tcpSocket={}"} {
 		runMain(t.Context(), text, strings.Fields(command)...)
 	}
 	patch := strings.Fields("patch --allow-unmatched --set=liveness.timeoutSeconds=7 --set=readiness.strategy=Remove --set=startup.from=liveness")
@@ -74,8 +82,77 @@ func FuzzPolicies(f *testing.F) {
 		if _, faults := policy.Read(file); faults != nil {
 			return
 		}
-		if patched := runMain(t.Context(), text, "patch", "--no-profiles", "--allow-unmatched", "-p", "-", manifest); patched.Code == 0 {
-			testkit.Equal(t, "lint's exit code on the result", 0, runMain(t.Context(), patched.Stdout, "lint", "--no-profiles").Code)
+		staysValid(t, runMain(t.Context(), text, "patch", "--no-profiles", "--allow-unmatched", "-p", "-", manifest))
+	})
+}
+
+func FuzzSettings(f *testing.F) {
+	for _, setting := range []string{
+		"liveness.httpGet.path=/x", "liveness.exec.command=[cat, 5]", "liveness.grpc={}", "liveness.atLeast.timeoutSeconds=5", "startup.from=liveness",
+		"liveness.strategy=Replace", "liveness.httpGet.httpHeaders=[{name: a, value: b}]", "startup={from: livenessProbe, budgetSeconds: 9}",
+	} {
+		f.Add(setting, "liveness.periodSeconds=3")
+	}
+	manifest := testkit.Read(f, testkit.Root("examples", "1-replace-handler", "deployment.yaml"))
+	f.Fuzz(func(t *testing.T, first, second string) {
+		if _, faults := policy.FromFlags([]string{first, second}, nil); faults == nil {
+			staysValid(t, runMain(t.Context(), manifest, "patch", "--no-profiles", "--set="+first, "--set="+second))
+		}
+	})
+}
+
+func staysValid(t *testing.T, patched testkit.Outcome) {
+	if patched.Code == 0 {
+		testkit.Equal(t, "lint's exit code on the result", 0, runMain(t.Context(), patched.Stdout, "lint", "--no-profiles").Code)
+	}
+}
+
+// FuzzProfiles uses any profile that can be read on a resource of its first kind.
+func FuzzProfiles(f *testing.F) {
+	builtIn, _ := filepath.Glob("../owner/profiles/*.yaml")
+	for _, path := range builtIn {
+		f.Add(testkit.Read(f, path))
+	}
+	path := f.TempDir() + "/profile.yaml"
+	f.Fuzz(func(t *testing.T, text string) {
+		profile, err := owner.ReadProfile(&source.File{Text: []byte(text)})
+		if err != nil || len(profile.Releases[0].Resources) == 0 {
+			return
+		}
+		kind := profile.Releases[0].Resources[0].Kind
+		resource := fmt.Sprintf(`{"apiVersion": %q, "kind": %q, "metadata": {"name": "a"}, "spec": {"probes": {"liveness": {"timeoutSeconds": 0}}, "containers": []}}`, profile.Group+"/v1", kind)
+		everything := testkit.Write(t, path+".json", fmt.Sprintf(`{"apiVersion": "probesmith.dev/v1alpha1", "kind": "ProbePolicy", "metadata": {"name": "p"},
+			"spec": {"target": {"kinds": [%q]}, "containers": [{"name": "*", "livenessProbe": {"periodSeconds": 7}}]}}`, kind))
+		for _, command := range [][]string{{"lint"}, {"explain"}, {"drift"}, {"patch", "-p", everything}} {
+			if out := runMain(t.Context(), resource, append(command, "--profile", testkit.Write(t, path, text))...); out.Code != 0 && command[0] == "patch" {
+				testkit.Equal(t, "the output after a failure", "", out.Stdout)
+			}
+		}
+	})
+}
+
+// FuzzTrace gives a running pod any annotation, since anyone can forge it.
+func FuzzTrace(f *testing.F) {
+	f.Add(`{"version":1,"policies":["ProbePolicy/p"],"containers":{"app":{"liveness":{"original":{"httpGet":{"port":"http","httpHeaders":[{"name":"a"}]},"timeoutSeconds":1},
+		"headersChanged":true,"setBy":{"handler":"ProbePolicy/p"}},"readiness":{"rewritten":true},"startup":{"original":{"exec":{"command":["a"]},"grpc":{}}}}}}`)
+	policies, _ := policy.FromFlags([]string{"liveness.timeoutSeconds=5", "liveness.tcpSocket={}", "startup.from=liveness"}, nil)
+	set := policy.NewSet([]*policy.Policy{policies}, "")
+	f.Fuzz(func(t *testing.T, trace string) {
+		if admission.ReadTrace(trace) == nil {
+			return
+		}
+		pod := testkit.Decode[corev1.Pod](t, `{"kind":"Pod","spec":{"containers":[{"name":"app","livenessProbe":{"tcpSocket":{"port":1}},"readinessProbe":{"httpGet":{"port":1,"path":"/app-health/app/readyz"}}}]}}`)
+		pod.Annotations = map[string]string{admission.TraceAnnotation: trace}
+		verdict := admission.JudgePod(&pod, set, &policy.Subject{})
+		for _, d := range verdict.Decisions {
+			d.Shadowed(set, func(_ *probe.Step, message func() string) { message() })
+		}
+		for _, stale := range verdict.Stale {
+			report.Difference(stale.Have, stale.Wanted)
+		}
+		text, _ := json.Marshal(&pod)
+		for _, command := range []string{"explain", "drift"} {
+			testkit.Equal(t, command+"'s exit code", 0, runMain(t.Context(), string(text), command, "--no-profiles").Code)
 		}
 	})
 }
