@@ -130,8 +130,13 @@ func (in *instance) addItem(brackets hcl.Range, c change) {
 		}
 	}
 	touched := slices.ContainsFunc(in.edits, func(s source.Splice) bool { return s.End >= last && s.Start <= last && (s.Text == "" || s.Text == ",") })
-	if last >= 0 && !touched && (!multiline || comma != "") && !bytes.Contains(separator().Find(text[last:]), []byte(",")) {
-		in.splice(last, last, ",")
+	if last >= 0 && !touched && !bytes.Contains(separator().Find(text[last:]), []byte(",")) {
+		if !multiline {
+			in.splice(last, last, ", "+item)
+			return
+		} else if comma != "" {
+			in.splice(last, last, ",")
+		}
 	}
 	if multiline {
 		in.splice(in.lineStart(closing), in.lineStart(closing), in.indented(item+comma, like))

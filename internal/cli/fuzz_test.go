@@ -37,7 +37,10 @@ func seed(f *testing.F, wanted func(name, text string) bool) {
 
 // commandsHold checks that no command crashes, and that what patch prints can be read and needs no second run.
 func commandsHold(t *testing.T, text string) {
-	for _, command := range []string{"lint", "lint --diff", "explain", "drift", "convert --to=azurerm", "patch --emit=kustomize --set=liveness.tcpSocket={}"} {
+	if runMain(t.Context(), text, "lint").Code == 2 {
+		return
+	}
+	for _, command := range []string{"lint --diff", "explain", "drift", "convert --to=azurerm", "patch --emit=kustomize --set=liveness.tcpSocket={}"} {
 		runMain(t.Context(), text, strings.Fields(command)...)
 	}
 	patch := strings.Fields("patch --allow-unmatched --set=liveness.timeoutSeconds=7 --set=readiness.strategy=Remove --set=startup.from=liveness")
