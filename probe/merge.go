@@ -131,7 +131,8 @@ func (m *merger) mergeHandler(step *Step, given *Action, replace bool) {
 		})
 	} else {
 		hiddenPort := slices.ContainsFunc(m.Gaps, func(g Gap) bool { return g.Field == FieldPort && g.Code == "" })
-		if m.clearHandler(replace); hiddenPort && given.Type != HandlerExec && given.Port == nil {
+		// It may turn out to be a name, which gRPC cannot take.
+		if m.clearHandler(replace); hiddenPort && given.Port == nil && (given.Type == HandlerHTTPGet || given.Type == HandlerTCPSocket) {
 			m.Gaps = append(slices.Clip(m.Gaps), Gap{Path: handlerPath(given.Type, FieldPort), Handler: given.Type, Field: FieldPort})
 		}
 	}

@@ -2,6 +2,8 @@ package probe
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 )
 
 // startGuard returns the probe that limits the time to start, or nil.
@@ -45,19 +47,26 @@ func (r *resolver) warnOfShorterStart() {
 
 // warnOfDroppedHost is for a new handler, which inherits a port and no host.
 func (r *resolver) warnOfDroppedHost(before, after *Resolved) {
-	if before == nil || after == nil || len(before.Actions) == 0 || len(after.Actions) == 0 {
+	if before == nil || after == nil || len(after.Actions) == 0 {
 		return
 	}
-	old, now := &before.Actions[0], &after.Actions[0]
-	if deref(old.Host) == "" || now.Host != nil || now.Type == HandlerExec || after.overriddenIndex(FieldHost) >= 0 ||
-		(isLocalAddress(*old.Host) && !r.container.HostNetwork) { // that one never worked
+	now := &after.Actions[0]
+	if now.Host != nil || now.Type == HandlerExec || after.Unknown(FieldHost) || after.overriddenIndex(FieldHost) >= 0 {
 		return
 	}
-	hint := fmt.Sprintf(`give the new handler host: %q to keep it, or host: "" if you mean that`, *old.Host)
+	host := "the old handler's host"
+	if i := slices.IndexFunc(before.Actions, func(a Action) bool {
+		return deref(a.Host) != "" && (r.container.HostNetwork || !isLocalAddress(*a.Host)) // or it never worked
+	}); i >= 0 {
+		host = strconv.Quote(*before.Actions[i].Host)
+	} else if !slices.ContainsFunc(before.Gaps, func(g Gap) bool { return g.Field == FieldHost }) {
+		return
+	}
+	hint := `give the new handler that host to keep it, or host: "" if you mean this`
 	if now.Type == HandlerGRPC {
 		hint = "grpc takes no host, so the server must listen on the pod's address"
 	}
-	d := after.diagnostic(CodeHostDropped, FieldHost, handlerPath(old.Type, FieldHost), fmt.Sprintf("the probe now connects to the pod's address, and no longer to %q", *old.Host), hint)
+	d := after.diagnostic(CodeHostDropped, FieldHost, "", "the probe now connects to the pod's address, and no longer to "+host, hint)
 	d.Severity, d.Cause = SeverityWarning, after.cause(r.progress[after.Kind].last, FieldHandler)
 	r.Diagnostics = append(r.Diagnostics, d)
 }

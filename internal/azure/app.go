@@ -99,6 +99,9 @@ func (a *app) pod(workload policy.Workload, at source.Position, containers, ingr
 				s.ingress = "port " + strconv.FormatInt(port, 10)
 			}
 		}
+		if o := a.origins[n]; o != nil && o.standIn {
+			pod.Notes = append(pod.Notes, "container "+s.container.Name+" stands for an unknown number of them, from "+o.by)
+		}
 		s.read()
 		if by := cmp.Or(s.unknownBy(probe.Liveness), s.unknownBy(probe.Readiness), s.unknownBy(probe.Startup)); by != "" {
 			pod.Notes = append(pod.Notes, "a probe of container "+s.container.Name+" cannot be worked out in full: it is set by "+by)

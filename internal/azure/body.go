@@ -106,7 +106,8 @@ func (in *instance) expand(dynamic *hclsyntax.Block, bound map[string]cty.Value,
 		inner := map[string]cty.Value{}
 		maps.Copy(inner, bound)
 		if inner[iterator] = item; in.charge(item, each.Expr.Range()) {
-			blocks = append(blocks, in.body(&content, inner, by))
+			block := in.body(&content, inner, by)
+			in.origins[block].standIn, blocks = !known, append(blocks, block)
 		}
 	}
 	return blocks, by

@@ -21,6 +21,10 @@ func WithoutComments(file *source.File) (*source.File, error) {
 	if len(start) == 0 || (start[0] != '{' && start[0] != '/') || !bytes.Contains(start, []byte("schema.management.azure.com")) {
 		return file, nil
 	}
+	return standardized(file)
+}
+
+func standardized(file *source.File) (*source.File, error) {
 	text, err := hujson.Standardize(append(bytes.Clone(file.Text), '\n'))
 	if err != nil {
 		at := source.Position{File: file.Name}

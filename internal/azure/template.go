@@ -123,10 +123,12 @@ func (d *documentText) readParameters(files []*source.File) (*node, error) {
 	passed := document.NewMap(nil)
 	d.given = map[*node]source.Position{}
 	for _, file := range files {
-		if filepath.Ext(file.Name) != ".json" || strings.HasSuffix(file.Name, ".tfvars.json") {
+		if strings.HasSuffix(strings.TrimSuffix(file.Name, ".json"), ".tfvars") {
 			continue
+		} else if filepath.Ext(file.Name) == ".bicepparam" {
+			return nil, &source.Error{Position: source.Position{File: file.Name}, Message: "Bicep is not read", Hint: "run az bicep build-params --file on it, and give the JSON that comes out"}
 		}
-		plain, err := WithoutComments(file)
+		plain, err := standardized(file)
 		if err != nil {
 			return nil, err
 		}

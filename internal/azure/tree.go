@@ -29,6 +29,8 @@ type origin struct {
 	by string
 	// own says that the node is a whole expression's value, and no part of one.
 	own bool
+	// standIn says that the node stands for an unknown number of blocks.
+	standIn bool
 
 	// written is the place in a YAML or JSON document, and syntax that in HCL. One is set.
 	written document.Place

@@ -63,9 +63,11 @@ func (c *convertCommand) run(ctx context.Context, paths []string) error {
 	if err := c.unusable(pods.unreadable...); err != nil {
 		return err
 	}
+	var notes []string
 	for _, app := range pods.results {
-		pods.refusals = append(pods.refusals, app.Findings...)
+		pods.refusals, notes = append(pods.refusals, app.Findings...), append(notes, app.Notes...)
 	}
+	c.sayNotes(notes)
 	_ = report.Text(c.Err, pods.refusals)
 	apps := slices.DeleteFunc(pods.results, func(app convert.App) bool { return app.Containers == nil })
 	switch {

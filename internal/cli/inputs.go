@@ -35,7 +35,7 @@ type inputFlags struct {
 func (f *inputFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none (default: any)")
-	flags.StringSliceVar(&f.workloads, "workload", nil, "only the workload with this `NAME`, KIND/NAME or pattern; repeats")
+	flags.StringArrayVar(&f.workloads, "workload", nil, "only the workload with this `NAME`, KIND/NAME or pattern; repeats")
 	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
 	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables or ARM parameters; repeats")
 	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
@@ -117,7 +117,9 @@ func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, option
 		s.say("Skipped %s", skipped)
 	}
 	if f.live.on {
-		return l, s.unusable(f.live.read(ctx, s, l, targets, needs))
+		if err := s.unusable(f.live.read(ctx, s, l, targets, needs)); err != nil {
+			return nil, err
+		}
 	}
-	return l, nil
+	return l, s.unusable(input.CheckWorkloads(l.Files, l.options)...)
 }

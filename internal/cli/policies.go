@@ -59,7 +59,9 @@ func (f *policyFlags) load(s Streams, inputs *inputFlags, paths []string) (*patc
 	if err := s.unusable(errs...); err != nil {
 		return nil, err
 	}
-	return patch.NewApplier(policy.NewSet(policies, inputs.namespace), f.allowUnmatched), nil
+	applier := patch.NewApplier(policy.NewSet(policies, inputs.namespace), f.allowUnmatched)
+	applier.Narrowed = inputs.workloads != nil || inputs.live.on
+	return applier, nil
 }
 
 // resolved is what a command makes of each pod once the policies are applied, and what went wrong.

@@ -34,6 +34,8 @@ type App struct {
 	Containers []Container
 	// Findings has an error for each thing that cannot carry over.
 	Findings []report.Finding
+	// Notes says what had to be assumed.
+	Notes []string
 }
 
 // Container is one of its containers. Image may be empty.
@@ -44,7 +46,7 @@ type Container struct {
 
 // Pod converts a pod. resolutions has one entry for each container.
 func (t Target) Pod(pod *model.Pod, resolutions []probe.Resolution) App {
-	app := App{Name: pod.Name, Job: pod.Kind == azure.KindJob || pod.Kind == "Job" || pod.Kind == "CronJob"}
+	app := App{Name: pod.Name, Notes: pod.Said(), Job: pod.Kind == azure.KindJob || pod.Kind == "Job" || pod.Kind == "CronJob"}
 	var findings []report.Finding
 	if pod.Remarks != nil {
 		findings = slices.DeleteFunc(pod.Remarks(), func(f report.Finding) bool { return f.Severity != probe.SeverityError && f.Rule != azure.RuleNotSent })
@@ -84,7 +86,7 @@ func (t Target) probe(from *model.Container, to *probe.Container, p *probe.Resol
 		return nil, faults
 	}
 	if len(p.Gaps) > 0 {
-		d := probe.Diagnostic{Code: probe.CodeUnresolvable, Path: p.Gaps[0].Path, Hint: "give it a value with --var-file, or convert a plan, or put a probe in its place with --set and strategy=Replace"}
+		d := probe.Diagnostic{Code: probe.CodeUnresolvable, Path: p.Gaps[0].Path, Hint: "put a probe in its place with --set and strategy=Replace; or, unless it is a secret, give it a value with --var-file or convert a plan"}
 		if d.Message = cmp.Or(d.Path, "the probe") + " is unknown, so it cannot be converted"; from.UnknownBy != nil {
 			d.Message += ": it is set by " + from.UnknownBy(p.Kind)
 		}

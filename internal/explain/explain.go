@@ -147,7 +147,7 @@ func (e *explainer) fieldText(a *probe.Action, f probe.Field) string {
 		}
 		return strings.Join(parts, ", ")
 	default:
-		return **a.Text(f)
+		return secret.InText(**a.Text(f))
 	}
 	return ""
 }

@@ -6,52 +6,50 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/suggest"
 )
 
-// choice picks the pods that the options ask for. It is safe for several goroutines.
-type choice struct {
-	*Options
-	mutex   sync.Mutex
-	matched map[string]bool
-	// names holds those of the workloads seen.
-	names []string
+func (o *Options) leavesOut(pod *model.Pod) bool {
+	named := func(pattern string) bool { return names(pattern, pod.Workload) || names(pattern, pod.Owner) }
+	return (o.Workloads != nil && !slices.ContainsFunc(o.Workloads, named)) || (o.Keep != nil && !o.Keep(pod))
 }
 
-func newChoice(options *Options) *choice {
-	return &choice{Options: options, matched: map[string]bool{}}
-}
-
-func (c *choice) leavesOut(pod *model.Pod) bool {
-	return (c.Workloads != nil && !c.isNamed(pod)) || (c.Keep != nil && !c.Keep(pod))
-}
-
-func (c *choice) isNamed(pod *model.Pod) (named bool) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.names = append(c.names, pod.Name)
-	for _, pattern := range c.Workloads {
-		for _, name := range [...]string{pod.Name, pod.Kind + "/" + pod.Name, pod.Owner.Name, pod.Owner.Kind + "/" + pod.Owner.Name} {
-			if matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name)); matches {
-				c.matched[pattern], named = true, true
-			}
-		}
+func names(pattern string, w policy.Workload) bool {
+	name := w.Name
+	if strings.Contains(pattern, "/") {
+		name = w.Kind + "/" + name
 	}
-	return named
+	matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name))
+	return matches && w.Kind != ""
 }
 
-// unmatched returns an error for each pattern that has named no workload.
-func (c *choice) unmatched() (errs []error) {
-	slices.Sort(c.names)
-	for _, pattern := range c.Workloads {
-		if !c.matched[pattern] {
-			hint := cmp.Or(suggest.Near(path.Base(pattern), c.names), "explain lists those that it has")
-			errs = append(errs, &source.Error{Message: fmt.Sprintf("the input has no workload %q", pattern), Hint: hint})
+// CheckWorkloads returns an error for each of [Options.Workloads] that names nothing in files that can all be read.
+func CheckWorkloads(files []*source.File, options Options) (errs []error) {
+	patterns := options.Workloads
+	if options.Workloads = nil; patterns == nil {
+		return nil
+	}
+	units, unreadable := Map(New(files, options), func(unit *model.Unit) (workloads []policy.Workload) {
+		for _, pod := range unit.Pods {
+			workloads = append(workloads, pod.Workload, pod.Owner)
 		}
+		return workloads
+	})
+	present := slices.Concat(units...)
+	for _, pattern := range patterns {
+		if unreadable != nil || slices.ContainsFunc(present, func(w policy.Workload) bool { return names(pattern, w) }) {
+			continue
+		}
+		var known []string
+		for _, w := range present {
+			known = append(known, w.Name)
+		}
+		hint := cmp.Or(suggest.Near(path.Base(pattern), known), "explain lists those that it has")
+		errs = append(errs, &source.Error{Message: fmt.Sprintf("the input has no workload %q", pattern), Hint: hint})
 	}
 	return errs
 }

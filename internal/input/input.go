@@ -43,7 +43,7 @@ type Options struct {
 	Services bool
 	// Discover lets a resource with no profile stand in for the pods that it owns, so that it can be edited.
 	Discover bool
-	// Workloads, if set, chooses the pods by the NAME or KIND/NAME of their workload or their resource. Each is a pattern that must match.
+	// Workloads, if set, chooses the pods by the NAME or KIND/NAME of their workload or their resource. Each is a pattern.
 	Workloads []string
 	// Keep, if set, chooses among them.
 	Keep func(*model.Pod) bool
@@ -115,9 +115,8 @@ func (in *Input) parse(i int) (*parsed, error) {
 // Map calls visit, on every core, for each unit that can be read, and returns
 // the results in order. It also returns the first error of each file that has one.
 func Map[Result any](in *Input, visit func(*model.Unit) Result) ([]Result, []error) {
-	choice := newChoice(&in.options)
 	visitChosen := func(unit *model.Unit) Result {
-		unit.Pods = slices.DeleteFunc(unit.Pods, choice.leavesOut)
+		unit.Pods = slices.DeleteFunc(unit.Pods, in.options.leavesOut)
 		return visit(unit)
 	}
 	results, failures := make([]Result, len(in.spans)), make([]error, len(in.spans))
@@ -152,10 +151,7 @@ func Map[Result any](in *Input, visit func(*model.Unit) Result) ([]Result, []err
 			fromModules[i] = visitChosen(unit)
 		}
 	})
-	if errs = append(errs, slices.Concat(moduleErrs...)...); errs == nil {
-		errs = choice.unmatched()
-	}
-	return append(results, fromModules...), errs
+	return append(results, fromModules...), append(errs, slices.Concat(moduleErrs...)...)
 }
 
 func (in *Input) unit(p *parsed) *model.Unit {

@@ -75,8 +75,11 @@ func (o *Object) isFragment(image string) bool {
 		return false
 	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob",
 		"PodTemplate", "DeploymentConfig", "Rollout":
-		namedPatch := strings.Contains(filepath.Base(o.Doc.File().Name), "patch")
-		return (image == "" || namedPatch) && document.Get(o.Node, "spec", "selector") == nil
+		return (image == "" || o.inPatchFile()) && document.Get(o.Node, "spec", "selector") == nil
 	}
 	return true
+}
+
+func (o *Object) inPatchFile() bool {
+	return strings.Contains(filepath.Base(o.Doc.File().Name), "patch")
 }

@@ -80,9 +80,9 @@ func (o *Object) IsPolicy() bool {
 	return o.Group() == v1alpha1.Group && (o.Kind == v1alpha1.KindProbePolicy || o.Kind == v1alpha1.KindClusterProbePolicy)
 }
 
-// PolicyFaults returns what patch would say of a policy, whatever it is applied to.
+// PolicyFaults returns what patch would say of a policy, whatever it is applied to. It passes over one that something else completes.
 func (o *Object) PolicyFaults() (findings []report.Finding) {
-	if slices.Contains(o.Ignored(), RuleInvalidPolicy) {
+	if slices.Contains(o.Ignored(), RuleInvalidPolicy) || o.inTemplate || o.inPatchFile() || document.Get(o.Node, "$patch") != nil {
 		return nil
 	}
 	_, faults := policy.Decode(o.Doc, o.Node)

@@ -13,6 +13,8 @@ import (
 // found nothing. It is safe for several goroutines.
 type Applier struct {
 	Policies *policy.Set
+	// Narrowed says that the user has chosen only some of the input's workloads.
+	Narrowed bool
 	usage    *policy.Usage
 	// unmatched is the severity of an override that finds nothing.
 	unmatched probe.Severity
@@ -79,7 +81,7 @@ func (a *Applier) appendFindings(findings []report.Finding, pod *model.Pod, c *m
 			for _, k := range append([]probe.Kind{d.Kind}, sourceOf(d.Cause.Step)...) {
 				if by := c.UnknownBy(k); by != "" {
 					f.Notes = append(f.Notes, "what is unknown in the "+k.String()+" probe is set by "+by)
-					f.Hint = "change it there, or give it a value with --var-file"
+					f.Hint = "change it there, or, unless it is a secret, give it a value with --var-file"
 				}
 			}
 		}

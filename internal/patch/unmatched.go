@@ -60,7 +60,7 @@ func (a *Applier) Unmatched() []report.Finding {
 			f.Hint = a.unmatchedHint(entry, names)
 		}
 		if i == 0 {
-			f.Notes = inventory(a.present)
+			f.Notes = a.inventory()
 		}
 		findings = append(findings, f)
 	}
@@ -88,6 +88,9 @@ func (a *Applier) Unmatched() []report.Finding {
 
 // absentNames only warns, since one policy may name the workloads of several inputs.
 func (a *Applier) absentNames() (findings []report.Finding) {
+	if a.Narrowed {
+		return nil
+	}
 	var names []string
 	for _, p := range a.present {
 		names = append(names, p.Name, p.resource.Name)
@@ -131,11 +134,15 @@ func (a *Applier) unmatchedHint(entry *policy.Entry, names []string) string {
 	return suggest.Near(entry.Container, names)
 }
 
-func inventory(all []present) []string {
-	if len(all) == 0 {
-		return []string{"the input has no containers"}
+func (a *Applier) inventory() []string {
+	all, subject := a.present, "the input"
+	if a.Narrowed {
+		subject = "the chosen part of the input"
 	}
-	lines := []string{"the input has:"}
+	if len(all) == 0 {
+		return []string{subject + " has no containers"}
+	}
+	lines := []string{subject + " has:"}
 	for _, p := range all[:min(len(all), mostListed)] {
 		lines = append(lines, "  "+p.String()+": "+strings.Join(p.containers, ", "))
 	}

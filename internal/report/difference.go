@@ -78,7 +78,7 @@ func fieldText(r *probe.Resolved, a *probe.Action, f probe.Field) string {
 	if f == probe.FieldPort {
 		return a.Port.String()
 	}
-	text, _, hasQuery := strings.Cut(**a.Text(f), "?")
+	text, _, hasQuery := strings.Cut(secret.InText(**a.Text(f)), "?")
 	if hasQuery {
 		text += "?" + secret.Mask
 	}

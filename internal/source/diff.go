@@ -7,11 +7,13 @@ import (
 	"strings"
 
 	udiff "github.com/aymanbagabas/go-udiff"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // Diff returns the edit as a unified diff, which is empty if nothing changes. The
 // library's own printer reads the text from its start for each change, so it is not used.
 func (e Edit) Diff() string {
+	e = e.withMark()
 	changes := e.changedLines()
 	if len(changes) == 0 {
 		return ""
@@ -45,6 +47,19 @@ func (e Edit) Diff() string {
 		at, oldLine, newLine = end, oldLine+h.oldLines, newLine+h.newLines
 	}
 	return out.String()
+}
+
+// withMark puts a UTF-8 byte order mark back, since it is part of the first line for patch(1).
+func (e Edit) withMark() Edit {
+	const mark = "\ufeff"
+	if e.File.encoding != unicode.UTF8BOM {
+		return e
+	}
+	marked := Edit{File: &File{Name: e.File.Name, Text: append([]byte(mark), e.File.Text...)}}
+	for _, s := range e.Splices {
+		marked.Splices = append(marked.Splices, Splice{s.Start + len(mark), s.End + len(mark), s.Text})
+	}
+	return marked
 }
 
 type hunk struct {
