@@ -160,7 +160,7 @@ func (d *documentText) evaluate(s *scope, place document.Place) *node {
 // spend counts one step of evaluation, and reports whether it may go on.
 func (d *documentText) spend(at *node) bool {
 	if d.steps++; d.steps > maxNodes && d.err == nil {
-		d.err = source.Errorf(d.doc.Position(at), "evaluating this takes more than %d steps", maxNodes)
+		d.err = source.Errorf(d.doc.Position(at), tooManySteps)
 	}
 	return d.err == nil
 }

@@ -2,7 +2,6 @@ package azure
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"strconv"
 
@@ -89,7 +88,7 @@ func (e metered) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 // charge counts the size of a value, and reports whether evaluation may go on.
 func (m *module) charge(value cty.Value, at hcl.Range) bool {
 	if m.steps++; m.steps > maxNodes {
-		m.fail(at, fmt.Sprintf("evaluating this takes more than %d steps", maxNodes))
+		m.fail(at, tooManySteps)
 	}
 	switch {
 	case m.err != nil || !value.IsKnown() || value.IsNull():

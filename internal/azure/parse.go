@@ -24,7 +24,7 @@ func parseHCL(file *source.File) (*hclsyntax.Body, error) {
 		switch c {
 		case '(', '[', '{':
 			if depth++; depth > document.MaxDepth {
-				return nil, source.Errorf(file.Position(i), "the nesting is deeper than %d levels", document.MaxDepth)
+				return nil, source.Errorf(file.Position(i), document.TooDeep)
 			}
 		case ')', ']', '}':
 			depth = max(depth-1, 0)
@@ -32,7 +32,7 @@ func parseHCL(file *source.File) (*hclsyntax.Body, error) {
 			if operators++; c == ',' || (c == '=' && isAssignment(file.Text, i)) {
 				operators = 0
 			} else if operators > mostOperators {
-				return nil, source.Errorf(file.Position(i), "an expression has more than %d operators", mostOperators)
+				return nil, source.Errorf(file.Position(i), "an expression has more than the limit of 100,000 operators")
 			}
 		}
 	}

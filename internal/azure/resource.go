@@ -2,7 +2,6 @@ package azure
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -61,7 +60,7 @@ func (r *resource) bindings() (all []map[string]cty.Value) {
 		}
 	}
 	if len(all) > mostInstances {
-		r.fail(r.block.TypeRange, fmt.Sprintf("the resource has more than %d instances", mostInstances))
+		r.fail(r.block.TypeRange, "the resource has more than the limit of 1,000 instances")
 		return nil
 	} else if all == nil {
 		return []map[string]cty.Value{nil}

@@ -10,7 +10,10 @@ import (
 type node = document.Node
 
 // maxNodes bounds what the evaluation of one file or module may make or loop over.
-const maxNodes = 1_000_000
+const (
+	maxNodes     = 1_000_000
+	tooManySteps = "evaluating this takes more than the limit of 1,000,000 steps"
+)
 
 // unknownText is the string that stands for a value which cannot be worked out, or may not be shown.
 const unknownText = "\x00unknown"

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -64,6 +65,13 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Services: c.format.value == "html"}, liveNeeds{})
 	if err != nil {
 		return err
+	}
+	if live := &c.inputs.live; live.on && c.policies.files != nil {
+		if stored, err := live.client.Policies(ctx, live.namespace); err == nil {
+			applier.Preview(stored)
+		} else if !errors.Is(err, cluster.ErrNotInstalled) {
+			c.say("Note: %v. So the policy is shown on top of what the pods have now.", err)
+		}
 	}
 	var events map[cluster.ProbeID][]report.Event
 	if live := &c.inputs.live; live.on {

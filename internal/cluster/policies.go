@@ -9,6 +9,9 @@ import (
 	"github.com/probesmith/probesmith/internal/source"
 )
 
+// ErrNotInstalled is the error for a cluster that lacks the CRDs.
+var ErrNotInstalled = &source.Error{Message: "the cluster has no type ProbePolicy or ClusterProbePolicy", Hint: "install the probesmith chart first"}
+
 // Policies returns those that could apply in a namespace, or all if that is empty.
 func (c *Client) Policies(ctx context.Context, namespace string) (*policy.Stored, error) {
 	wide, err := policies[v1alpha1.ClusterProbePolicy](ctx, c, v1alpha1.KindClusterProbePolicy, "")
@@ -22,7 +25,7 @@ func (c *Client) Policies(ctx context.Context, namespace string) (*policy.Stored
 func policies[T any](ctx context.Context, c *Client, kind, namespace string) ([]T, error) {
 	t, served := c.Type(v1alpha1.Group, kind)
 	if !served {
-		return nil, &source.Error{Message: "the cluster has no type " + kind, Hint: "install the probesmith chart first"}
+		return nil, ErrNotInstalled
 	}
 	all, err := List[T](ctx, c, t.Path(namespace), "")
 	if err != nil {

@@ -67,7 +67,7 @@ func (d *Document) parse(text []byte) (*Node, error) {
 // The library stops at this depth, before a hostile file has cost much. checkLimits is the exact check.
 var depthLimit = yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthFunc(func(depth int, _ *yaml.DepthContext) error {
 	if depth > MaxDepth+1 {
-		return errors.New(tooDeep)
+		return errors.New(TooDeep)
 	}
 	return nil
 })))

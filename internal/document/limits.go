@@ -12,10 +12,10 @@ const (
 	MaxAliasedNodes = 1_000_000
 )
 
-const (
-	tooDeep        = "nested deeper than the limit of 1,000 levels"
-	tooManyAliases = "aliases expand to more than the limit of 1,000,000 nodes"
-)
+// TooDeep is the message for text that breaks MaxDepth.
+const TooDeep = "nested deeper than the limit of 1,000 levels"
+
+const tooManyAliases = "aliases expand to more than the limit of 1,000,000 nodes"
 
 // size describes a subtree with its aliases expanded.
 type size struct{ nodes, depth int }
@@ -51,11 +51,11 @@ func (c *limitCheck) measure(n *Node, level int) (size, *source.Error) {
 			return total, source.Errorf(c.doc.Position(n), tooManyAliases)
 		}
 		if level+total.depth > MaxDepth {
-			return total, source.Errorf(c.doc.Position(n), tooDeep)
+			return total, source.Errorf(c.doc.Position(n), TooDeep)
 		}
 	case yaml.MappingNode, yaml.SequenceNode:
 		if level >= MaxDepth {
-			return total, source.Errorf(c.doc.Position(n), tooDeep)
+			return total, source.Errorf(c.doc.Position(n), TooDeep)
 		}
 		for i, child := range n.Content {
 			if child.Kind == yaml.MappingNode && i%2 == 0 && n.Kind == yaml.MappingNode && c.doc.mapAsKey == nil {

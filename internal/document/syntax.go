@@ -39,8 +39,8 @@ func (d *Document) syntaxError(err error) *source.Error {
 	offset = max(offset, 0)
 	failure := &source.Error{Position: d.positionAt(offset), Message: "invalid YAML: " + load.Message}
 	switch {
-	case strings.Contains(load.Message, tooDeep):
-		failure.Message = tooDeep
+	case strings.Contains(load.Message, TooDeep):
+		failure.Message = TooDeep
 	case bytes.HasPrefix(d.text[offset:], []byte("\t")):
 		failure.Hint = "YAML is indented with spaces, not tabs"
 	case bytes.HasPrefix(d.text[offset:], []byte("*")):
@@ -94,7 +94,7 @@ func jsonError(file *source.File, err error) *source.Error {
 		offset, err = min(int(syntax.ByteOffset), offset), syntax.Err
 	}
 	if strings.Contains(err.Error(), "max depth") {
-		return source.Errorf(file.Position(offset), tooDeep)
+		return source.Errorf(file.Position(offset), TooDeep)
 	}
 	return source.Errorf(file.Position(offset), "invalid JSON: %v", err)
 }

@@ -15,6 +15,7 @@ type Applier struct {
 	Policies *policy.Set
 	// Narrowed says that the user has chosen only some of the input's workloads.
 	Narrowed bool
+	previews bool
 	usage    *policy.Usage
 	// unmatched is the severity of an override that finds nothing.
 	unmatched probe.Severity
@@ -35,12 +36,15 @@ func NewApplier(policies *policy.Set, allowUnmatched bool) *Applier {
 
 // Resolve returns a resolution for each of the pod's containers, and the refusals and warnings among them.
 func (a *Applier) Resolve(pod *model.Pod) ([]probe.Resolution, []report.Finding) {
+	if a.previews && pod.IsPod() {
+		restore(pod)
+	}
 	entries := a.Policies.For(&pod.Subject)
 	resolutions := make([]probe.Resolution, len(pod.Containers))
 	var findings []report.Finding
 	for i, c := range pod.Containers {
 		steps := policy.Steps(entries, &c.Container)
-		resolutions[i] = probe.Resolve(pod.Platform, &c.Container, steps...)
+		resolutions[i] = a.resolve(pod, c, steps)
 		a.usage.Note(steps, resolutions[i].Missed)
 		findings = a.appendFindings(findings, pod, c, resolutions[i].Diagnostics)
 	}

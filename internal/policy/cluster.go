@@ -68,6 +68,19 @@ func (p *Policy) setsHost() bool {
 	return false
 }
 
+// IsStored reports whether the policy was read from a cluster.
+func (p *Policy) IsStored() bool { return p.Generation != 0 }
+
+// With returns the set that the cluster would have once the given policies were applied to it.
+func (s *Stored) With(given *Set) *Set {
+	kept := slices.DeleteFunc(slices.Clone(s.policies), func(stored *compiled) bool {
+		return slices.ContainsFunc(given.policies, func(c *compiled) bool {
+			return c.Scope == stored.Scope && c.Name == stored.Name && (c.namespace == "" || c.namespace == stored.namespace)
+		})
+	})
+	return newSet(append(kept, given.policies...))
+}
+
 // Digest changes whenever a policy that could apply in the namespace does.
 func (s *Stored) Digest(namespace string) string {
 	lines := slices.Concat(s.versions[""], s.versions[namespace])

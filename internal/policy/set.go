@@ -48,28 +48,30 @@ type Set struct {
 // NewSet orders policies that have passed [Policy.Validate]. A ProbePolicy
 // with no namespace is in defaultNamespace, or in any if that is empty.
 func NewSet(policies []*Policy, defaultNamespace string) *Set {
-	policies = slices.Clone(policies)
-	slices.SortStableFunc(policies, func(a, b *Policy) int {
+	all := make([]*compiled, len(policies))
+	for i, p := range policies {
+		if all[i] = compile(p); p.Scope == ScopeNamespace {
+			all[i].namespace = cmp.Or(p.Namespace, defaultNamespace)
+		}
+	}
+	return newSet(all)
+}
+
+func newSet(policies []*compiled) *Set {
+	slices.SortStableFunc(policies, func(a, b *compiled) int {
 		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Spec.Priority, b.Spec.Priority), cmp.Compare(a.Name, b.Name))
 	})
-	s := &Set{entryOf: map[*probe.Step]*Entry{}}
-	for _, p := range policies {
-		c := compile(p)
-		if p.Scope == ScopeNamespace {
-			c.namespace = cmp.Or(p.Namespace, defaultNamespace)
+	s := &Set{policies: policies, entryOf: map[*probe.Step]*Entry{}}
+	for _, entry := range s.Entries() {
+		for _, step := range entry.Steps {
+			s.entryOf[step] = entry
 		}
-		for _, entry := range c.entries {
-			for _, step := range entry.Steps {
-				s.entryOf[step] = entry
-			}
-		}
-		s.policies = append(s.policies, c)
 	}
 	return s
 }
 
 func compile(p *Policy) *compiled {
-	c := &compiled{}
+	c := &compiled{Policy: p}
 	if target := p.Spec.Target; target != nil {
 		c.kinds, c.pods, c.inNamespaces = target.Kinds, selector(target.Selector), selector(target.NamespaceSelector)
 		for _, name := range target.Names {

@@ -20,6 +20,7 @@ type Subject struct {
 }
 
 type compiled struct {
+	*Policy
 	namespace          string
 	kinds              []string
 	names, patterns    []string
@@ -108,7 +109,7 @@ type AbsentName struct {
 // AbsentNames returns those of the targets that have other names too, which would hide a misspelling. present is sorted.
 func (s *Set) AbsentNames(present []string) (absent []AbsentName) {
 	for _, c := range s.policies {
-		p := c.entries[0].Policy
+		p := c.Policy
 		if p.Spec.Target == nil {
 			continue
 		}

@@ -162,7 +162,7 @@ func (s *Source) describe(file string) string {
 		if s.Line == 0 && s.File != "" { // a flag
 			return place
 		}
-		return "policy " + s.Name + ", " + place
+		return "policy " + s.Name + ", " + cmp.Or(place, "in the cluster")
 	}
 	return place
 }

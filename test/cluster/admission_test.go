@@ -144,3 +144,15 @@ func encode[T any](t *testing.T, value *T) string {
 	}
 	return string(text)
 }
+
+func TestAPreviewIsOrderedAmongTheClustersPolicies(t *testing.T) {
+	t.Parallel()
+	s := newSpace(t)
+	s.apply(policy("b", "livenessProbe: {timeoutSeconds: 9, periodSeconds: 7}"), policy("c", "livenessProbe: {failureThreshold: 8}"), policy("d", "livenessProbe: {httpGet: {port: absent}}"))
+	s.awaitAdmitted(pod("name: p", httpProbe), `"failureThreshold":8`)
+	s.awaitAdmitted(pod("name: p", httpProbe), slowed)
+	s.apply(pod("name: p", httpProbe))
+	edited := testkit.Write(t, t.TempDir()+"/b.yaml", policy("b", "livenessProbe: {timeoutSeconds: 4, failureThreshold: 5}"))
+	testkit.Contains(t, s.probesmith("explain", "--live", "-p", edited, "-o", "json"), `"periodSeconds":10,"timeoutSeconds":4,"successThreshold":1,"failureThreshold":8`)
+	testkit.Contains(t, s.probesmith("explain", "--live", "-p", edited), "policy c, in the cluster")
+}
