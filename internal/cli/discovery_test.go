@@ -97,7 +97,7 @@ func TestEveryBuiltInWorkloadIsRecognisedByItsLabels(t *testing.T) {
 				}
 				if ref, _ := catalog.Recognise("", labels); !maps.Equal(labels, w.Labels) {
 					recognised++
-					testkit.Equal(t, w.Name, group+" "+resource.Kind+"/mine", ref.Group()+" "+ref.Workload.String())
+					testkit.Equal(t, w.Name, group+" "+resource.Kind+"/mine", ref.Group()+" "+ref.String())
 				}
 			}
 		}

@@ -86,6 +86,6 @@ func resolve[Result any](s Streams, label string, batch *loaded, applier *patch.
 	for _, unit := range units {
 		all.results, all.refusals = append(all.results, unit.results...), append(all.refusals, unit.refusals...)
 	}
-	all.refusals, all.unreadable = append(all.refusals, applier.Unmatched()...), append(batch.Errors, unreadable...)
+	all.refusals, all.unreadable = append(all.refusals, applier.Unmatched()...), slices.Concat(batch.Errors, unreadable)
 	return all
 }
