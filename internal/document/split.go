@@ -97,7 +97,7 @@ func splitYAML(file *source.File) []Span {
 			rest = rest[:i+1]
 		}
 		// Joining files leaves a byte order mark at the start of a later document. It belongs to no span.
-		if after, marked := bytes.CutPrefix(rest, []byte("\ufeff")); marked && (!filled || hasMarker(after, "---")) {
+		if after := withoutMarks(rest); len(after) < len(rest) && (!filled || hasMarker(after, "---")) {
 			cut(offset, line)
 			offset += len(rest) - len(after)
 			current.Start, rest, started, filled = offset, after, false, false
@@ -120,6 +120,14 @@ func splitYAML(file *source.File) []Span {
 		cut(len(text), 0)
 	}
 	return spans
+}
+
+// withoutMarks drops all the byte order marks that a line starts with. The parser would pass over one and not count it.
+func withoutMarks(line []byte) []byte {
+	for marked := true; marked; {
+		line, marked = bytes.CutPrefix(line, []byte("\ufeff"))
+	}
+	return line
 }
 
 func hasContent(line []byte) bool {
