@@ -13,7 +13,7 @@ import (
 // document's text mean what the draft does. It has checked that they do.
 func (d *Draft) Splices() ([]source.Splice, error) {
 	doc := d.doc
-	if d.root == doc.Root {
+	if Equal(d.root, doc.Root) {
 		return nil, nil
 	}
 	e := editor{doc: doc}
