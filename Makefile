@@ -49,7 +49,7 @@ bench: build image tools-bench tools-e2e ## Print the tables of docs/performance
 	PATH="$(CURDIR)/bin:$(TOOLS)/bench/bin:$(TOOLS)/e2e/bin:$$PATH" go run ./hack/bench $(SUITES)
 	$(if $(filter live,$(or $(SUITES),live)),$(E2E_PATH) go test -tags e2e ./test/e2e -run '^$$' -bench . -benchtime 5x)
 	$(if $(filter cluster,$(or $(SUITES),cluster)),hack/install-packages $(LAB_PACKAGES) && $(E2E_PATH) go test -tags e2e ./test/cluster -run '^$$' -bench . -benchtime 5x -timeout 20m)
-	$(if $(filter library,$(or $(SUITES),library)),go test ./probe -run '^$$' -bench . -benchmem)
+	$(if $(filter library,$(or $(SUITES),library)),go test ./probe -run '^$$' -bench . -benchtime 31x)
 
 $(CONTROLLER_GEN):
 	GOBIN=$(@D) go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(subst controller-gen-,,$(notdir $(@D)))

@@ -154,7 +154,7 @@ func (a *application) run(c *Container, target *corev1.Container, result *Result
 			continue
 		}
 		for _, f := range NumberFields() {
-			if s := c.Defaults.Setting(Kind(k), f); s.Default != 0 || s.Derive.From != "" {
+			if s := c.Defaults.setting(Kind(k), f); s.Default != 0 || s.Derive.From != "" {
 				base.Timing = base.Without(f)
 			}
 		}

@@ -111,6 +111,9 @@ func (r *Resolved) withOwnerDefaults() *corev1.Probe {
 	if r == nil {
 		return nil
 	}
+	if r.container.Defaults == nil {
+		return r.core()
+	}
 	filled := r.Written
 	for _, f := range NumberFields() {
 		if value, layer := r.ownerDefault(f); layer != "" {

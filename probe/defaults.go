@@ -63,7 +63,17 @@ const (
 )
 
 // Setting returns the declaration for one of the [NumberFields] of one probe.
-func (d *Defaults) Setting(k Kind, f Field) Setting { return deref(d.For(k).Of(f)) }
+func (d *Defaults) Setting(k Kind, f Field) Setting { return *d.setting(k, f) }
+
+var nothingDeclared Setting
+
+// setting spares a copy. What it points to must not be changed.
+func (d *Defaults) setting(k Kind, f Field) *Setting {
+	if s := d.For(k).Of(f); s != nil {
+		return s
+	}
+	return &nothingDeclared
+}
 
 // For returns the address of one probe's settings, or nil.
 func (d *Defaults) For(k Kind) *Settings {
@@ -96,7 +106,7 @@ func (s *Settings) Of(f Field) *Setting {
 }
 
 // ceiling is the largest value that f may take.
-func (s Setting) ceiling(f Field) int64 {
+func (s *Setting) ceiling(f Field) int64 {
 	switch {
 	case s.Max != 0:
 		return s.Max

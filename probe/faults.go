@@ -71,22 +71,21 @@ func (c *checker) lack(code Code, f Field, path, message, hint string) {
 }
 
 func (c *checker) checkNumber(f Field, path string, value int64) {
-	setting, own := c.platform.Defaults.Setting(c.Kind, f), c.container.Defaults.Setting(c.Kind, f)
-	setting.Min, setting.Max = max(setting.Min, own.Min), min(setting.ceiling(f), own.ceiling(f))
-	setting.Unsupported = setting.Unsupported || own.Unsupported
+	setting, own := c.platform.Defaults.setting(c.Kind, f), c.container.Defaults.setting(c.Kind, f)
+	floor, ceiling := max(setting.Min, own.Min), min(setting.ceiling(f), own.ceiling(f))
 	code := CodeInvalidValue
 	if f == FieldGracePeriod {
 		code = CodeGraceInvalid
 	}
-	switch ceiling := setting.ceiling(f); {
+	switch {
 	case setting.Unsupported && c.platform.Name != kubernetes.Name:
 		c.reject(code, f, path, fmt.Sprintf("%s takes no %s on a %s probe", c.platform.Name, f, c.Kind), "remove it")
-	case setting.Unsupported:
+	case setting.Unsupported || own.Unsupported:
 		c.reject(code, f, path, fmt.Sprintf("%s may not be set on a %s probe", f, c.Kind), "remove it")
 	case f == FieldSuccessThreshold && ceiling == 1 && value > 1:
 		c.reject(CodeSuccessThreshold, f, path, fmt.Sprintf("%s is %d, and must be 1 on a %s probe", f, value, c.Kind), "set it to 1, or leave it out")
-	case value < setting.Min:
-		c.reject(code, f, path, fmt.Sprintf("%s is %d, and must be at least %d", f, value, setting.Min), "raise it, or leave it out")
+	case value < floor:
+		c.reject(code, f, path, fmt.Sprintf("%s is %d, and must be at least %d", f, value, floor), "raise it, or leave it out")
 	case value > ceiling:
 		hint := "lower it"
 		if f == FieldInitialDelay && c.Kind != Readiness {

@@ -103,7 +103,7 @@ func (m *merger) applyBudget() {
 		return
 	}
 
-	ceiling := m.platform.Defaults.Setting(m.Kind, FieldFailureThreshold).ceiling(FieldFailureThreshold)
+	ceiling := m.platform.Defaults.setting(m.Kind, FieldFailureThreshold).ceiling(FieldFailureThreshold)
 	if ceilDiv(seconds, period)+1 > ceiling {
 		if ceiling < 2 || m.Source(FieldPeriod).Key == string(FieldPeriod) && m.overriddenIndex(FieldPeriod) >= 0 {
 			m.refuse(source, FieldFailureThreshold,
@@ -112,7 +112,7 @@ func (m *merger) applyBudget() {
 			return
 		}
 		period = ceilDiv(seconds, ceiling-1)
-		if longest := m.platform.Defaults.Setting(m.Kind, FieldPeriod).ceiling(FieldPeriod); period > longest {
+		if longest := m.platform.Defaults.setting(m.Kind, FieldPeriod).ceiling(FieldPeriod); period > longest {
 			m.refuse(source, FieldFailureThreshold,
 				fmt.Sprintf("a budget of %d s is more than the %d s that the platform's limits allow", budget.value, budget.value-seconds+longest*(ceiling-1)), "lower it")
 			return

@@ -36,7 +36,7 @@ func (r *Resolved) Value(f Field) (int64, bool) {
 	if value, layer := r.ownerDefault(f); layer != "" {
 		return value, layer != LayerUnknown
 	}
-	return r.table().Defaults.Setting(r.Kind, f).Default, f != FieldGracePeriod
+	return r.table().Defaults.setting(r.Kind, f).Default, f != FieldGracePeriod
 }
 
 // table is Kubernetes' for a Resolved that [Resolve] has not made.
@@ -45,7 +45,7 @@ func (r *Resolved) table() *Platform { return cmp.Or(r.platform, kubernetes) }
 // explicit returns a number that is written, and that the platform takes as written.
 func (r *Resolved) explicit(f Field) (int64, bool) {
 	value, set := r.Get(f)
-	becomesDefault := value == 0 && r.table().ZeroIsDefault && r.table().Defaults.Setting(r.Kind, f).Default != 0
+	becomesDefault := set && value == 0 && r.table().ZeroIsDefault && r.table().Defaults.setting(r.Kind, f).Default != 0
 	return value, set && !becomesDefault
 }
 
@@ -55,7 +55,7 @@ func (r *Resolved) ownerDefault(f Field) (int64, Layer) {
 	if _, written := r.Get(f); written || r.container == nil || r.container.Defaults == nil {
 		return 0, "" // a written zero reaches the platform, and gets its default
 	}
-	setting := r.container.Defaults.Setting(r.Kind, f)
+	setting := r.container.Defaults.setting(r.Kind, f)
 	seconds := cmp.Or(r.container.Parameters[setting.Derive.From], setting.Derive.Default)
 	if seconds <= 0 || !setting.Derive.fits(f) {
 		if setting.Default == 0 {
@@ -137,7 +137,7 @@ func (r *Resolved) Source(f Field) Source {
 		return Source{Layer: LayerWritten, Key: r.pathOf(f)}
 	}
 	if _, layer := r.ownerDefault(f); layer == LayerDerived {
-		return Source{Layer: layer, Key: r.container.Defaults.Setting(r.Kind, f).Derive.From}
+		return Source{Layer: layer, Key: r.container.Defaults.setting(r.Kind, f).Derive.From}
 	} else if layer != "" {
 		return Source{Layer: layer}
 	}

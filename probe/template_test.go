@@ -3,8 +3,10 @@ package probe_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
@@ -127,19 +129,29 @@ func BenchmarkOverride(b *testing.B) {
 	patch := []byte(`{"spec":{"containers":[{"name":"server",` + overrides + `}]}}`)
 	change := probe.Change{Container: "server", Overrides: decode[*probe.OverrideSet](b, "{"+overrides+"}")}
 	want, _ := theUsualWay(base, patch)
-	for _, way := range []struct {
+	ways := []struct {
 		name  string
 		apply func() *corev1.PodTemplateSpec
 	}{
 		{"StrategicMergePatch", func() *corev1.PodTemplateSpec { got, _ := theUsualWay(base, patch); return got }},
 		{"ApplyToTemplate", func() *corev1.PodTemplateSpec { got, _ := probe.ApplyToTemplate(base, change); return got }},
 		{"MergePodTemplate", func() *corev1.PodTemplateSpec { got, _ := probe.MergePodTemplate(base, patch); return got }},
-	} {
-		b.Run(way.name, func(b *testing.B) {
+	}
+	// The ways take turns, so that a busy spell hits them alike.
+	const calls = 2000
+	times := make([][]time.Duration, len(ways))
+	for b.Loop() {
+		for i, way := range ways {
 			testkit.Equal(b, "the result", want, way.apply())
-			for b.Loop() {
+			start := time.Now()
+			for range calls {
 				way.apply()
 			}
-		})
+			times[i] = append(times[i], time.Since(start)/calls)
+		}
+	}
+	for i, way := range ways {
+		slices.Sort(times[i])
+		b.ReportMetric(float64(times[i][len(times[i])/2])/float64(time.Microsecond), way.name+"-µs")
 	}
 }

@@ -105,7 +105,7 @@ func reportsSuite(in inputs) {
 			}
 			commands = append(commands, append(command, in.stream(workloads)))
 		}
-		columns = append(columns, measure(3+5000/workloads, commands...))
+		columns = append(columns, measure(10+5000/workloads, commands...))
 	}
 	header("lint and explain", "Command", "500 workloads", "÷ parse", "5,000 workloads", "÷ parse")
 	for i, label := range labels {

@@ -5,37 +5,45 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
 	"regexp"
-	"strings"
+	"time"
 )
 
 const exampleApp = "examples/try-and-tune/deployment.yaml"
 
-// probesSuite times try against servers of its own, and tune against the example's.
+// probesSuite times try and tune against the example's server, and try against one that never answers.
 func probesSuite(in inputs) {
-	try := func(path string, handler http.HandlerFunc) (words []string, stop func()) {
-		server := httptest.NewServer(handler)
-		return []string{"probesmith", "try", path, "--at=127.0.0.1", fmt.Sprint("--port=8080=", server.Listener.Addr().(*net.TCPAddr).Port)}, server.Close
-	}
 	header("try and tune", "What", "Wall time")
+	slow := in.made + "/slow"
+	runOnce([]string{"go", "build", "-o", slow, "./examples/try-and-tune"})
+	output := func(pattern string, words ...string) string {
+		text, _ := exec.CommandContext(context.Background(), "probesmith", words...).Output()
+		match := regexp.MustCompile(pattern).FindSubmatch(text)
+		if match == nil {
+			log.Fatalf("%v printed: %s", words, text)
+		}
+		return string(match[1])
+	}
+	row("What `tune` reports for a program that sleeps for 2.5 s", output(`starts took ([\d.]+ s)`, "tune", exampleApp, "--port=8080=18080", "--", slow))
 
-	one, stop := try(exampleApp, func(http.ResponseWriter, *http.Request) {})
-	costs := measure(101, one, []string{"probesmith", "explain", exampleApp})
-	stop()
+	serving, stop := context.WithCancel(context.Background())
+	defer stop()
+	check(exec.CommandContext(serving, slow).Start())
+	try := []string{"probesmith", "try", exampleApp, "--at=127.0.0.1", "--port=8080=18080"}
+	time.Sleep(3 * time.Second)
+	costs := measure(201, try, []string{"probesmith", "explain", exampleApp})
 	row("`try`, one HTTP probe", costs[0].wallTime())
+	row("Its request alone", output(`success in ([\d.]+ ms)`, try[1:]...))
 	row("`explain`, the same file", costs[1].wallTime())
 
 	pod := write(in.made+"/hanging.json", fmt.Sprintf(podJSON, 0, numbered(container, 200, ",")))
-	many, stop := try(pod, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	row("`try`, 200 hanging probes with a timeout of 1 s", measure(3, append(many, "--probe=liveness"))[0].wallTime())
-	stop()
-
-	runOnce([]string{"go", "build", "-o", in.made + "/slow", "./examples/try-and-tune"})
-	policy, err := exec.CommandContext(context.Background(), "probesmith", "tune", exampleApp, "--port=8080=18080", "--", in.made+"/slow").Output()
-	check(err)
-	row("What `tune` reports for a program that sleeps for 2.5 s", strings.TrimPrefix(regexp.MustCompile(`starts took [\d.]+ s`).FindString(string(policy)), "starts took "))
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	defer silent.Close()
+	many := []string{"probesmith", "try", pod, "--at=127.0.0.1", "--probe=liveness", fmt.Sprint("--port=8080=", silent.Listener.Addr().(*net.TCPAddr).Port)}
+	row("`try`, 200 hanging probes with a timeout of 1 s", measure(3, many)[0].wallTime())
 }

@@ -81,8 +81,11 @@ func (c *tryCommand) run(ctx context.Context, paths []string) error {
 	for _, one := range all {
 		probes = append(probes, one.probes...)
 	}
-	ctx, stop := interruptible(ctx)
-	defer stop()
+	if c.targets.exec { // only a command would outlive a signal
+		var stop context.CancelFunc
+		ctx, stop = interruptible(ctx)
+		defer stop()
+	}
 	progress := term.StartProgress(c.Err, "Trying", len(probes)*c.repeat)
 	series := prober.RunAll(ctx, probes, c.repeat, func() { progress.Add(1) })
 	if progress.Stop(); ctx.Err() != nil {
