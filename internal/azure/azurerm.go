@@ -81,7 +81,7 @@ func (s providerShape) lacks(name string, k probe.Kind) (hint string) {
 				return "did you mean " + attributes[f] + "?"
 			}
 		}
-		return cmp.Or(suggest.Hint(name, []string{"transport", "port", "host", "path", "header", "initial_delay", "interval_seconds", "timeout", "failure_count_threshold"}), "remove it")
+		return suggest.Hint(name, []string{"transport", "port", "host", "path", "header", "initial_delay", "interval_seconds", "timeout", "failure_count_threshold"})
 	}
 	return ""
 }

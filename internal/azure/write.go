@@ -81,7 +81,7 @@ func (s *site) objection(k probe.Kind, wanted *probe.Resolved, before, after *no
 	return "", "", ""
 }
 
-// dropsUnsent warns of each such setting that an edit does not keep.
+// dropsUnsent warns when an edit changes a field whose written setting was not being sent to Azure.
 func (s *site) dropsUnsent(r *probe.Resolution, k probe.Kind, before, after *node) (warnings []probe.Diagnostic) {
 	for _, f := range s.unsent(k) {
 		if after != nil && !document.Equal(get(before, f.Field), get(after, f.Field)) {
@@ -94,7 +94,7 @@ func (s *site) dropsUnsent(r *probe.Resolution, k probe.Kind, before, after *nod
 	return warnings
 }
 
-// cutsStart warns of a new startup probe that allows less than that.
+// cutsStart warns of a new startup probe that allows less than ImplicitStartSeconds.
 func (s *site) cutsStart(r *probe.Resolution, k probe.Kind) []probe.Diagnostic {
 	schedule, known := r.After[k].Schedule()
 	if k != probe.Startup || r.Before[k] != nil || s.ingress == "" || !known || schedule.SafeStart() >= ImplicitStartSeconds {
