@@ -19,8 +19,10 @@ type Container struct {
 	// Parameters holds the values that its derivations start from.
 	Parameters map[string]int64
 	Lock       Lock
-	// PortOptional says that the container's owner fills in a port that a handler leaves out, as Knative does.
+	// PortOptional says that the container's owner fills in a missing handler or port, as Knative does.
 	PortOptional bool
+	// Part is nil for a container that is whole.
+	Part *Part
 
 	// portsUnknown is for a probe that comes without its container.
 	portsUnknown bool

@@ -33,13 +33,13 @@ const (
 const (
 	// CodeLocked is a change that the pod's lock forbids.
 	CodeLocked Code = "locked"
-	// CodeUnresolvable is a from, a bound or a budget that cannot be worked out.
+	// CodeUnresolvable is an override that depends on something unknown, such as a bound on a value that is not in sight.
 	CodeUnresolvable Code = "unresolvable"
 	// CodeUnmatched is an override for a container or a probe that is not there.
 	CodeUnmatched Code = "unmatched"
 	// CodeShorterStart is a change that leaves the container less time to start.
 	CodeShorterStart Code = "shorter-start"
-	// CodeHostDropped is a new handler that connects to the pod, where the old one named a host.
+	// CodeHostDropped is a new handler that cannot keep the old one's host, and so connects to the pod.
 	CodeHostDropped Code = "host-dropped"
 )
 
@@ -49,8 +49,6 @@ type Diagnostic struct {
 	Severity Severity
 	// Rejected says that the platform would refuse the object for it.
 	Rejected bool
-	// Lack says that the fault is a missing handler, port or command, which a fragment of a probe may leave out.
-	Lack bool
 
 	Container string
 	Kind      Kind

@@ -34,8 +34,8 @@ func (r *Resolved) Faults() []Diagnostic {
 	case RoleEphemeral:
 		c.reject(CodeNotAllowed, "", "", "an ephemeral container may not have probes", "remove the probe")
 	}
-	if len(r.Actions) == 0 && !r.Unknown(FieldHandler) {
-		c.lack(CodeNoHandler, FieldHandler, "", "the probe has no handler", "give one of exec, httpGet, tcpSocket and grpc")
+	if len(r.Actions) == 0 && !r.Unknown(FieldHandler) && !c.container.PortOptional {
+		c.reject(CodeNoHandler, FieldHandler, "", "the probe has no handler", "give one of exec, httpGet, tcpSocket and grpc")
 	}
 	c.checkHandlers()
 	for i := range r.Actions {
@@ -63,11 +63,6 @@ func (c *checker) fail(code Code, f Field, path, message, hint string) {
 func (c *checker) reject(code Code, f Field, path, message, hint string) {
 	c.fail(code, f, path, message, hint)
 	c.faults[len(c.faults)-1].Rejected = true
-}
-
-func (c *checker) lack(code Code, f Field, path, message, hint string) {
-	c.reject(code, f, path, message, hint)
-	c.faults[len(c.faults)-1].Lack = true
 }
 
 func (c *checker) checkNumber(f Field, path string, value int64) {
@@ -197,22 +192,22 @@ func (c *checker) checkCommand(a *Action) {
 // what it refers to in the container.
 func (c *checker) checkNeeds(a *Action) {
 	hidden := func(f Field) bool {
-		return slices.ContainsFunc(c.Gaps, func(g Gap) bool { return g.Handler == a.Type && (g.Field == f || g.Field == FieldHandler) })
+		return c.IsPart() || slices.ContainsFunc(c.Gaps, func(g Gap) bool { return g.Handler == a.Type && (g.Field == f || g.Field == FieldHandler) })
 	}
 	if a.Type == HandlerExec {
 		if len(a.Command) == 0 && !hidden(FieldCommand) {
-			c.lack(CodeInvalidValue, FieldCommand, "exec.command", "exec has no command", "give the program and its arguments as a list")
+			c.reject(CodeInvalidValue, FieldCommand, "exec.command", "exec has no command", "give the program and its arguments as a list")
 		}
 		c.checkVariables(a.Command)
 		return
 	}
 	if a.Port == nil && !hidden(FieldPort) && !c.container.PortOptional {
-		c.lack(CodeInvalidValue, FieldPort, handlerPath(a.Type, FieldPort), string(a.Type)+" has no port", "give the port that the container listens on")
+		c.reject(CodeInvalidValue, FieldPort, handlerPath(a.Type, FieldPort), string(a.Type)+" has no port", "give the port that the container listens on")
 	}
 	if a.Port != nil && a.Port.Type == intstr.String {
 		c.checkPortName(a)
 	}
-	if host := deref(a.Host); host != "" && !c.container.HostNetwork && isLocalAddress(host) {
+	if host := deref(a.Host); host != "" && !c.container.HostNetwork && !c.IsPart() && isLocalAddress(host) {
 		c.fail(CodeHostIsNode, FieldHost, handlerPath(a.Type, FieldHost),
 			fmt.Sprintf("host %q is the node, not the pod, because the kubelet connects from there", host),
 			"remove host, so that the pod's address is used")
@@ -222,7 +217,7 @@ func (c *checker) checkNeeds(a *Action) {
 func (c *checker) checkPortName(a *Action) {
 	name := a.Port.StrVal
 	number, declared := c.container.PortNumber(name)
-	if (declared || c.container.portsUnknown) && c.platform.takesPortName(a.Type) {
+	if (declared || c.container.portsUnknown || c.IsPart()) && c.platform.takesPortName(a.Type) {
 		return
 	}
 	path := handlerPath(a.Type, FieldPort)

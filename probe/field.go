@@ -44,3 +44,8 @@ func (f Field) IsNumber() bool {
 	numbers := NumberFields()
 	return slices.Contains(numbers[:], f)
 }
+
+// IsOptional reports whether the field is one that most handlers do without, and that gets no default.
+func (f Field) IsOptional() bool {
+	return f == FieldHost || f == FieldHeaders || f == FieldProtocol || f == FieldMode
+}

@@ -75,15 +75,20 @@ func (m *merger) applyBounds() {
 			continue
 		}
 		value, known := m.Value(f)
+		bound, key, broken := m.goals.broken(f, value)
 		if !known {
-			var cause Source
-			if low != nil {
-				cause = low.source("atLeast." + string(f))
-			} else {
-				cause = high.source("atMost." + string(f))
+			bound, key = m.goals.atLeast[i], "atLeast."+string(f)
+			if low == nil {
+				bound, key = m.goals.atMost[i], "atMost."+string(f)
 			}
-			m.refuse(cause, f, string(f)+" cannot be worked out, so it cannot be held to a bound", "give the value itself")
-		} else if bound, key, broken := m.goals.broken(f, value); broken {
+		}
+		switch {
+		case known && !broken:
+		case m.IsPart():
+			m.refuse(bound.step.source(key), f, "a bound on "+string(f)+onlyAPart, "")
+		case !known:
+			m.refuse(bound.step.source(key), f, string(f)+" cannot be worked out, so it cannot be held to a bound", "give the value itself")
+		default:
 			m.setNumber(f, bound.value, bound.step.source(key))
 		}
 	}

@@ -86,7 +86,7 @@ type HTTPGet struct {
 	// +kubebuilder:validation:Pattern=`^([0-9]+-?)*[a-z](-?[a-z0-9])*$`
 	Port *intstr.IntOrString `json:"port,omitempty"`
 
-	// The address to connect to, in place of the pod's.
+	// The address to connect to, in place of the pod's. Unset, the old handler's host is kept.
 	Host *string `json:"host,omitempty"`
 
 	// HTTP or HTTPS.
@@ -113,7 +113,7 @@ type TCPSocket struct {
 	// +kubebuilder:validation:Pattern=`^([0-9]+-?)*[a-z](-?[a-z0-9])*$`
 	Port *intstr.IntOrString `json:"port,omitempty"`
 
-	// The address to connect to, in place of the pod's.
+	// The address to connect to, in place of the pod's. Unset, the old handler's host is kept.
 	Host *string `json:"host,omitempty"`
 }
 

@@ -87,7 +87,7 @@ func (m *merger) apply(step *Step, copies bool) {
 		m.exists = true
 	} else if actions := rule.Actions(); len(actions) > 0 {
 		m.mergeHandler(step, &actions[0], strategy == Replace)
-		m.exists = m.exists || (actions[0].complete() && (strategy != Merge || !step.Pattern))
+		m.exists = m.exists || step.canAdd()
 	}
 	for _, f := range NumberFields() {
 		if value, set := rule.Get(f); set {
@@ -121,24 +121,20 @@ func (m *merger) setNumber(f Field, value int64, source Source) {
 func (m *merger) mergeHandler(step *Step, given *Action, replace bool) {
 	merged := Action{Type: given.Type}
 	own := FindAction(m.Actions, given.Type)
-	if own != nil {
-		merged.Port = own.Port
-	}
 	if own != nil && !replace {
 		merged = *own
 		m.dropGaps(func(g Gap) bool {
 			return g.Handler != "" && (g.Handler != given.Type || g.Field == FieldHandler || given.Has(g.Field))
 		})
-	} else {
-		hiddenPort := slices.ContainsFunc(m.Gaps, func(g Gap) bool { return g.Field == FieldPort && g.Code == "" })
-		// It may turn out to be a name, which gRPC cannot take.
-		if m.clearHandler(replace); hiddenPort && given.Port == nil && (given.Type == HandlerHTTPGet || given.Type == HandlerTCPSocket) {
-			m.Gaps = append(slices.Clip(m.Gaps), Gap{Path: handlerPath(given.Type, FieldPort), Handler: given.Type, Field: FieldPort})
+		if merged.Port == nil {
+			m.inherit(&merged, FieldPort)
 		}
-	}
-	if merged.Port == nil && given.Type != HandlerExec && !m.Unknown(FieldPort) {
-		if i := slices.IndexFunc(m.Actions, func(a Action) bool { return a.Port != nil }); i >= 0 {
-			merged.Port = m.Actions[i].Port
+	} else {
+		hidden := m.hiddenAddress(given)
+		m.clearHandler(replace)
+		m.Gaps = append(slices.Clip(m.Gaps), hidden...)
+		for _, f := range addressFields {
+			m.inherit(&merged, f)
 		}
 	}
 	for _, f := range given.Type.Fields() {
@@ -151,10 +147,45 @@ func (m *merger) mergeHandler(step *Step, given *Action, replace bool) {
 	m.setSource(FieldHandler, step.source(string(given.Type)))
 }
 
-// clearHandler forgets what is known of the old handler, but for the source of
-// its port, which the new one may inherit.
+// addressFields say where a handler connects. A new handler inherits them from the old one.
+var addressFields = [...]Field{FieldPort, FieldHost}
+
+// inherit copies one of the addressFields from the old handlers, if the new one takes it.
+// Where the probe wrongly has several handlers, the one of the same type comes first.
+func (m *merger) inherit(handler *Action, f Field) {
+	if !slices.Contains(handler.Type.Fields(), f) || m.Unknown(f) {
+		return
+	}
+	if own := FindAction(m.Actions, handler.Type); own != nil && own.Has(f) {
+		handler.take(own, f)
+		return
+	}
+	if i := slices.IndexFunc(m.Actions, func(a Action) bool { return a.Has(f) }); i >= 0 {
+		handler.take(&m.Actions[i], f)
+	}
+}
+
+// hiddenAddress returns a gap for each of the addressFields that a new handler inherits as an expression.
+func (m *merger) hiddenAddress(given *Action) (gaps []Gap) {
+	// A hidden port may turn out to be a name, which gRPC cannot take.
+	if given.Type != HandlerHTTPGet && given.Type != HandlerTCPSocket {
+		return nil
+	}
+	for _, f := range addressFields {
+		isExpression := func(g Gap) bool { return g.Field == f && g.Code == "" }
+		if !given.Has(f) && slices.ContainsFunc(m.Gaps, isExpression) {
+			gaps = append(gaps, Gap{Path: handlerPath(given.Type, f), Handler: given.Type, Field: f})
+		}
+	}
+	return gaps
+}
+
+// clearHandler forgets what is known of the old handler, but for the sources of
+// its addressFields, which the new one may inherit.
 func (m *merger) clearHandler(wholeProbe bool) {
-	m.overridden = slices.DeleteFunc(m.overridden, func(s fieldSource) bool { return s.field != FieldPort && !s.field.IsNumber() })
+	m.overridden = slices.DeleteFunc(m.overridden, func(s fieldSource) bool {
+		return !s.field.IsNumber() && !slices.Contains(addressFields[:], s.field)
+	})
 	m.dropGaps(func(g Gap) bool { return g.Handler != "" || g.Field == FieldHandler || wholeProbe })
 }
 

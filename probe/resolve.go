@@ -14,6 +14,7 @@ type Resolution struct {
 	// already had are warnings, and so are a shorter time to start and a host that is dropped.
 	Diagnostics []Diagnostic
 	// Missed lists the steps that found no probe to change, and could not add one.
+	// In a [Part], it also lists those that are left to whatever completes the part.
 	Missed []*Step
 	// Steps are those that were given.
 	Steps []*Step
@@ -95,6 +96,9 @@ func (r *resolver) resolve(k Kind) {
 		if step != nil && step.Kind == k {
 			steps = append(steps, step)
 		}
+	}
+	if r.container.Part != nil {
+		steps = r.screenForPart(steps)
 	}
 	if len(steps) == 0 {
 		return

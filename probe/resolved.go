@@ -90,10 +90,13 @@ func (r *Resolved) budgetTerms(budget int64) (span, period int64, known bool) {
 	return budget, period, periodKnown && period > 0 && (delayKnown || r.Kind != Startup)
 }
 
-// EffectiveActions returns the handlers with their defaults filled in.
+// EffectiveActions returns the handlers with their defaults filled in. Those of a [Part] get none.
 func (r *Resolved) EffectiveActions() []Action {
 	if r == nil {
 		return nil
+	}
+	if r.IsPart() {
+		return slices.Clone(r.Actions)
 	}
 	actions := make([]Action, len(r.Actions))
 	for i := range r.Actions {

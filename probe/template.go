@@ -20,7 +20,7 @@ type object = map[string]any
 // MergePodTemplate returns base with a strategic merge patch, in JSON or YAML,
 // applied. For everything but probes it is apimachinery's merge. In a probe:
 //
-//   - a handler of another type evicts the old one, and inherits its port;
+//   - a handler of another type evicts the old one, and inherits its port and host;
 //   - "$patch: replace" replaces the probe, and "$patch: delete" or null removes it;
 //   - null, or a key left out of "$retainKeys", returns a field to its default.
 //

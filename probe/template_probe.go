@@ -49,9 +49,9 @@ func readProbePatch(value any, at *field.Path) (*probePatch, field.ErrorList) {
 			fields[string(t)] = nil
 			continue
 		case "replace":
-			// The port is left to be inherited, as it is by any new handler.
+			// The address is left to be inherited, as it is by any new handler.
 			delete(handler, "$patch")
-			handler["$retainKeys"] = []any{string(FieldPort)}
+			handler["$retainKeys"] = []any{string(FieldPort), string(FieldHost)}
 		}
 		errs = append(errs, p.takeDirectives(handler, inner, string(t)+".", at.Child(string(t)))...)
 	}

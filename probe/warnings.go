@@ -3,7 +3,6 @@ package probe
 import (
 	"fmt"
 	"slices"
-	"strconv"
 )
 
 // startGuard returns the probe that limits the time to start, or nil.
@@ -16,7 +15,7 @@ func startGuard(probes [kindCount]*Resolved) *Resolved {
 
 func (r *resolver) warnOfShorterStart() {
 	before, after := startGuard(r.Before), startGuard(r.After)
-	if after == nil || after == before {
+	if after == nil || after == before || r.container.Part != nil {
 		return
 	}
 	now, known := after.Schedule()
@@ -45,7 +44,8 @@ func (r *resolver) warnOfShorterStart() {
 	r.Diagnostics = append(r.Diagnostics, d)
 }
 
-// warnOfDroppedHost is for a new handler, which inherits a port and no host.
+// warnOfDroppedHost is for a handler that loses the old one's host without being asked to:
+// one that is copied by "from", or a gRPC one, which has no such field.
 func (r *resolver) warnOfDroppedHost(before, after *Resolved) {
 	if before == nil || after == nil || len(after.Actions) == 0 {
 		return
@@ -54,19 +54,17 @@ func (r *resolver) warnOfDroppedHost(before, after *Resolved) {
 	if now.Host != nil || now.Type == HandlerExec || after.Unknown(FieldHost) || after.overriddenIndex(FieldHost) >= 0 {
 		return
 	}
-	host := "the old handler's host"
-	if i := slices.IndexFunc(before.Actions, func(a Action) bool {
-		return deref(a.Host) != "" && (r.container.HostNetwork || !isLocalAddress(*a.Host)) // or it never worked
-	}); i >= 0 {
-		host = strconv.Quote(*before.Actions[i].Host)
-	} else if !slices.ContainsFunc(before.Gaps, func(g Gap) bool { return g.Field == FieldHost }) {
+	worked := func(a Action) bool {
+		return deref(a.Host) != "" && (r.container.HostNetwork || !isLocalAddress(*a.Host))
+	}
+	if !slices.ContainsFunc(before.Actions, worked) && !slices.ContainsFunc(before.Gaps, func(g Gap) bool { return g.Field == FieldHost }) {
 		return
 	}
-	hint := `give the new handler that host to keep it, or host: "" if you mean this`
+	hint := "to keep that host, give the handler itself in place of from"
 	if now.Type == HandlerGRPC {
 		hint = "grpc takes no host, so the server must listen on the pod's address"
 	}
-	d := after.diagnostic(CodeHostDropped, FieldHost, "", "the probe now connects to the pod's address, and no longer to "+host, hint)
+	d := after.diagnostic(CodeHostDropped, FieldHost, "", "the probe now connects to the pod's address, and no longer to the old handler's host", hint)
 	d.Severity, d.Cause = SeverityWarning, after.cause(r.progress[after.Kind].last, FieldHandler)
 	r.Diagnostics = append(r.Diagnostics, d)
 }

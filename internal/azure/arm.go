@@ -17,7 +17,7 @@ import (
 
 var (
 	armPlatform = ARM()
-	reader      = probeyaml.Reader{OtherKeys: []string{"type"}, IsExpression: func(text string) bool { return text == unknownText }}
+	reader      = probeyaml.Reader{OtherKeys: []string{"type"}, IsExpression: func(_ probe.Field, text string) bool { return text == unknownText }}
 )
 
 // kindOf returns the kind for an ARM type, which may end in "@" and a version. It is empty for any other resource.

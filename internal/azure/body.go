@@ -169,7 +169,10 @@ func isLiteral(e hclsyntax.Expression) bool {
 	case *hclsyntax.UnaryOpExpr:
 		return isLiteral(e.Val)
 	case *hclsyntax.TemplateExpr:
-		return !slices.ContainsFunc(e.Parts, func(part hclsyntax.Expression) bool { return !isLiteral(part) })
+		return !slices.ContainsFunc(e.Parts, func(part hclsyntax.Expression) bool {
+			text, literal := part.(*hclsyntax.LiteralValueExpr)
+			return !literal || text.Val.Type() != cty.String
+		})
 	}
 	return false
 }

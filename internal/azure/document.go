@@ -12,6 +12,7 @@ import (
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
 )
 
@@ -31,7 +32,7 @@ func standardized(file *source.File) (*source.File, error) {
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &at.Line, &at.Column)
 		return nil, source.Errorf(at, "invalid JSON") // the library's message may quote a secret
 	}
-	return &source.File{Name: file.Name, Text: text[:len(file.Text)]}, nil
+	return &source.File{Name: file.Name, Text: text[:len(file.Text)], Walked: file.Walked}, nil
 }
 
 // Recognises reports whether a document is a template, a plan or a file of the az command.
@@ -42,7 +43,13 @@ func Recognises(root *document.Node) bool {
 	if document.Get(root, "metadata", "name") != nil && document.Get(root, "apiVersion") != nil {
 		return false
 	}
-	return isTemplate(root) || planValues(root) != nil || document.Get(root, "properties", "template") != nil
+	return isTemplate(root) || planValues(root) != nil || isAzFile(root)
+}
+
+// isAzFile asks for a type or a list of containers, since a JSON schema may have "properties.template" too.
+func isAzFile(root *node) bool {
+	template := document.Get(root, "properties", "template")
+	return template != nil && (kindOf(document.TextAt(root, "type")) != "" || document.TypeOf(get(template, "containers")) == document.List)
 }
 
 func isTemplate(root *node) bool {
@@ -80,6 +87,7 @@ func ReadDocument(doc *document.Document, original *source.File, varFiles []*sou
 			unit.Pods = append(unit.Pods, d.app(nil, item, document.Path{}.Index(i))...)
 		}
 	}
+	unit.Unread = d.unread
 	return unit, d.err
 }
 
@@ -94,6 +102,7 @@ type documentText struct {
 	given map[*node]source.Position
 	// template says that strings may be expressions, and secret that no line may be quoted.
 	template, secret bool
+	unread           []report.Unread
 	steps            int
 	err              error
 }
@@ -105,6 +114,9 @@ func (d *documentText) app(s *scope, resource *node, path document.Path) []*mode
 		if kind = KindApp; get(resource, "properties", "configuration", "triggerType") != nil {
 			kind = KindJob
 		}
+	}
+	if kind == "" {
+		d.noteIfItHasProbes(resource, document.Text(get(resource, "type")))
 	}
 	if kind == "" || document.IsTrue(get(resource, "existing")) {
 		return nil

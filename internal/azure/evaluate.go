@@ -1,7 +1,6 @@
 package azure
 
 import (
-	"cmp"
 	"maps"
 	"strconv"
 
@@ -27,26 +26,10 @@ func (m *module) evaluate(expression hcl.Expression, bound map[string]cty.Value)
 		}
 	}
 	maps.Copy(context.Variables, bound)
-	var loops []*hclsyntax.ForExpr
-	syntax, native := expression.(hclsyntax.Expression)
-	if !native {
-		context = nil // JSON's strings are then plain text
+	if syntax, native := expression.(hclsyntax.Expression); native {
+		defer m.meter(syntax, context)()
 	} else {
-		_ = hclsyntax.VisitAll(syntax, func(n hclsyntax.Node) hcl.Diagnostics {
-			switch n := n.(type) {
-			case *hclsyntax.FunctionCallExpr:
-				context.Functions[n.Name] = cmp.Or(functions[n.Name], opaque)
-			case *hclsyntax.ForExpr:
-				loops = append(loops, n)
-			}
-			return nil
-		})
-	}
-	// A loop is changed only while it is evaluated, since the library cannot walk what it does not know.
-	for _, loop := range loops {
-		collection := loop.CollExpr
-		loop.CollExpr = metered{collection, m}
-		defer func() { loop.CollExpr = collection }()
+		context = nil // JSON's strings are then plain text
 	}
 	value, diagnostics := expression.Value(context)
 	for _, d := range diagnostics {
@@ -68,36 +51,6 @@ func referent(reference hcl.Traversal) (root, name string) {
 		}
 	}
 	return reference.RootName(), name
-}
-
-// metered is a loop's collection, which is charged for each time that it is looped over.
-type metered struct {
-	hclsyntax.Expression
-	module *module
-}
-
-func (e metered) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	if e.module.err == nil {
-		if value, diagnostics := e.Expression.Value(context); e.module.charge(value, e.Range()) {
-			return value, diagnostics
-		}
-	}
-	return cty.DynamicVal, nil
-}
-
-// charge counts the size of a value, and reports whether evaluation may go on.
-func (m *module) charge(value cty.Value, at hcl.Range) bool {
-	if m.steps++; m.steps > maxNodes {
-		m.fail(at, tooManySteps)
-	}
-	switch {
-	case m.err != nil || !value.IsKnown() || value.IsNull():
-	case value.Type() == cty.String:
-		m.steps += len(value.AsString()) / 16
-	case value.CanIterateElements():
-		value.ForEachElement(func(_, element cty.Value) bool { return !m.charge(element, at) })
-	}
-	return m.err == nil
 }
 
 func (m *module) fail(at hcl.Range, message string) {

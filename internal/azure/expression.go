@@ -30,7 +30,7 @@ type parser struct {
 
 // fits charges for the size of a value, since references can double it at each step.
 func (p *parser) fits(n *node) bool {
-	p.text.steps += len(n.Value) / 16
+	p.text.steps += len(n.Value) / bytesPerStep
 	return p.text.spend(p.at) && !slices.ContainsFunc(n.Content, func(part *node) bool { return !p.fits(part) })
 }
 
@@ -131,7 +131,26 @@ func (p *parser) call(name string, arguments []*node) *node {
 	if slices.ContainsFunc(arguments, isUnknown) {
 		return nil
 	}
+	if !p.canAfford(name, arguments) {
+		return nil
+	}
 	return combine(name, arguments)
+}
+
+// canAfford charges beforehand for a function that may repeat its arguments.
+func (p *parser) canAfford(name string, arguments []*node) bool {
+	if name != "concat" && name != "format" {
+		return true
+	}
+	size := 0
+	for _, argument := range arguments {
+		size += len(argument.Value)/bytesPerStep + len(argument.Content)
+	}
+	if name == "format" {
+		size *= strings.Count(document.Text(arguments[0]), "{")
+	}
+	p.text.steps += size
+	return p.text.spend(p.at)
 }
 
 var placeholder = lazy.Regexp(`\{\d+\}`)

@@ -25,6 +25,8 @@ type Module struct {
 	VarFiles []*source.File
 	// callers are the given modules that call this one.
 	callers []*Module
+	// calls holds the sources, as written, of the given modules that this one calls.
+	calls []string
 }
 
 var localSource = lazy.Regexp(`(?m)\bsource\s*=\s*"(\.\.?/[^"]*)"`)
@@ -47,6 +49,7 @@ func Modules(files, varFiles []*source.File) (modules []*Module) {
 		for _, match := range localSource().FindAllSubmatch(file.Text, -1) {
 			if called, caller := byFolder[filepath.Join(filepath.Dir(file.Name), string(match[1]))], byFolder[filepath.Dir(file.Name)]; called != nil {
 				called.callers = append(called.callers, caller)
+				caller.calls = append(caller.calls, string(match[1]))
 			}
 		}
 	}
@@ -69,7 +72,7 @@ func (given *Module) inherit(m *module) (lock *source.File) {
 	}
 	for above, levels := given, 0; len(above.callers) > 0 && levels < 20 && lock == nil; levels++ {
 		above = above.callers[0]
-		lock, _ = source.Open(filepath.Join(filepath.Dir(above.Files[0].Name), lockFile))
+		lock, _ = source.OpenRegular(filepath.Join(filepath.Dir(above.Files[0].Name), lockFile))
 	}
 	return lock
 }

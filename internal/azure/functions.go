@@ -9,6 +9,7 @@ import (
 	"github.com/probesmith/probesmith/internal/lazy"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/customdecode"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -17,7 +18,7 @@ import (
 
 // functions are those that mean the same in the library as in Terraform, and read nothing. Any other gives an unknown value.
 var functions = map[string]function.Function{
-	"can": tryfunc.CanFunc, "try": tryfunc.TryFunc, "coalesce": coalesce, "length": length, "lookup": lookup, "format": format,
+	"can": tryfunc.CanFunc, "try": try, "coalesce": coalesce, "length": length, "lookup": lookup, "format": format,
 	"ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "max": stdlib.MaxFunc, "min": stdlib.MinFunc,
 	"coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc,
 	"element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "merge": stdlib.MergeFunc, "range": stdlib.RangeFunc,
@@ -37,6 +38,25 @@ func loose(call func(arguments []cty.Value) (cty.Value, error)) function.Functio
 		Impl:     func(arguments []cty.Value, _ cty.Type) (cty.Value, error) { return call(arguments) },
 	})
 }
+
+// try evaluates each argument once. The library's does so twice, which doubles the work at each level of nesting.
+var try = function.New(&function.Spec{
+	VarParam: &function.Parameter{Type: customdecode.ExpressionClosureType},
+	Type:     function.StaticReturnType(cty.DynamicPseudoType),
+	Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
+		for _, argument := range arguments {
+			value, diagnostics := customdecode.ExpressionClosureFromVal(argument).Value()
+			switch {
+			case diagnostics.HasErrors():
+			case value.IsWhollyKnown():
+				return value, nil
+			default:
+				return cty.DynamicVal, nil // it may still fail once it is known
+			}
+		}
+		return cty.NilVal, errors.New("no expression succeeded")
+	},
+})
 
 var hugeWidth = lazy.Regexp(`%[-+ #.\d]*\d{4}`)
 

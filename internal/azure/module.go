@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -8,6 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/probesmith/probesmith/internal/clue"
+	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/parallel"
 	"github.com/probesmith/probesmith/internal/source"
@@ -27,27 +30,85 @@ type module struct {
 	// values caches by "var.name" or "local.name". One that is being worked out is cty.NilVal.
 	values map[string]cty.Value
 	steps  int
-	err    error
+	// depth counts the variables and locals that are being worked out, one inside another.
+	depth int
+	err   error
 }
 
-// Read returns the apps in the files. The folder's other files are read for their variables, locals and versions.
+// Read returns the apps in the files, and what else in them bears on probes.
+// The folder's other files are read for their variables, locals and versions.
 func (given *Module) Read() (*model.Unit, []error) {
 	m := &module{
 		variables: map[string]*hclsyntax.Block{}, assigned: map[string]*hcl.Attribute{}, locals: map[string]*hcl.Attribute{},
 		values: map[string]cty.Value{}, unseen: map[string]string{},
 	}
-	others, varFiles, lock, errs := given.neighbours()
-	files := slices.Concat(others, given.Files)
+	bodies, errs := parseAll(given.Files)
+	if errs != nil {
+		return nil, errs
+	}
+	unit := &model.Unit{}
+	var resources []*resource
+	for i, file := range given.Files {
+		for _, block := range bodies[i].Blocks {
+			if isApp(block) && !isOverride(file) {
+				resources = append(resources, &resource{module: m, file: file, block: block})
+			} else {
+				unit.Unread = append(unit.Unread, given.unreadBlock(file, block)...)
+			}
+		}
+	}
+	unit.Edits = func() ([]source.Edit, error) { return edits(resources) }
+	if resources == nil {
+		return unit, nil // so a broken variable file is of no concern
+	}
+	if errs := given.declareAll(m, bodies); errs != nil {
+		return nil, errs
+	}
+	for _, r := range resources {
+		pods := r.pods()
+		if pods == nil { // it is an azapi resource of another type
+			unit.Unread = append(unit.Unread, given.unreadBlock(r.file, r.block)...)
+		}
+		unit.Pods = append(unit.Pods, pods...)
+	}
+	if m.err != nil {
+		return nil, []error{m.err}
+	}
+	return unit, nil
+}
+
+func isApp(block *hclsyntax.Block) bool {
+	return block.Type == "resource" && len(block.Labels) == 2 && (providerKinds[block.Labels[0]] != "" || isAzapi(block.Labels[0]))
+}
+
+// parseAll gives an empty body to a file that does not parse. That is an error unless the file was
+// found in a folder and has nothing to do with containers: it then only leaves values unknown.
+func parseAll(files []*source.File) (bodies []*hclsyntax.Body, errs []error) {
 	bodies, failures := make([]*hclsyntax.Body, len(files)), make([]error, len(files))
 	parallel.For(len(files), func(i int) { bodies[i], failures[i] = parseHCL(files[i]) })
-	for i, body := range bodies {
-		if m.overridden = m.overridden || isOverride(files[i]); body != nil {
-			m.declare(files[i], body)
-		} else if i >= len(others) { // a broken neighbour only leaves values unknown
+	for i, file := range files {
+		if failures[i] == nil {
+			continue
+		}
+		bodies[i] = &hclsyntax.Body{}
+		if !file.Walked || clue.HasProbeOrContainers(file.Text) || bytes.Contains(file.Text, []byte("container_app")) {
 			errs = append(errs, failures[i])
 		}
 	}
-	if varFiles = append(varFiles, given.VarFiles...); given.callers != nil {
+	return bodies, errs
+}
+
+// declareAll gives m the variables, the locals and the provider of the whole folder. bodies are those of the given files.
+func (given *Module) declareAll(m *module, bodies []*hclsyntax.Body) []error {
+	others, varFiles, lock, errs := given.neighbours()
+	otherBodies, _ := parseAll(others) // a broken neighbour only leaves values unknown
+	bodies = slices.Concat(otherBodies, bodies)
+	for i, file := range slices.Concat(others, given.Files) {
+		m.overridden = m.overridden || isOverride(file)
+		m.declare(file, bodies[i])
+	}
+	varFiles = append(varFiles, given.VarFiles...)
+	if given.callers != nil {
 		varFiles, lock = nil, cmp.Or(given.inherit(m), lock)
 	}
 	for _, file := range varFiles {
@@ -55,26 +116,8 @@ func (given *Module) Read() (*model.Unit, []error) {
 			errs = append(errs, err)
 		}
 	}
-	if errs != nil {
-		return nil, errs
-	}
 	m.provider = chooseProvider(lockedVersion(lock), m.constraints)
-
-	unit := &model.Unit{}
-	var resources []*resource
-	for i, file := range given.Files {
-		for _, block := range bodies[len(others)+i].Blocks {
-			if block.Type == "resource" && !isOverride(file) && len(block.Labels) == 2 && (providerKinds[block.Labels[0]] != "" || isAzapi(block.Labels[0])) {
-				r := &resource{module: m, file: file, block: block}
-				resources, unit.Pods = append(resources, r), append(unit.Pods, r.pods()...)
-			}
-		}
-	}
-	unit.Edits = func() ([]source.Edit, error) { return edits(resources) }
-	if m.err != nil {
-		return nil, []error{m.err}
-	}
-	return unit, nil
+	return errs
 }
 
 func (m *module) declare(file *source.File, body *hclsyntax.Body) {
@@ -104,8 +147,25 @@ func (m *module) declare(file *source.File, body *hclsyntax.Body) {
 	}
 }
 
-// constant returns the parts of an expression that refer to nothing.
+// constant returns the parts of an expression that are written out. It computes nothing, and so needs no limit.
 func constant(expression hcl.Expression) *node {
-	value, _ := expression.Value(nil)
-	return fromValue(value)
+	switch e := expression.(type) {
+	case *hclsyntax.ObjectConsKeyExpr:
+		if name := hcl.ExprAsKeyword(e); name != "" {
+			return document.NewString(name)
+		}
+		return constant(e.Wrapped)
+	case *hclsyntax.ObjectConsExpr:
+		object := document.NewMap(nil)
+		for _, item := range e.Items {
+			object.Set(document.Text(constant(item.KeyExpr)), constant(item.ValueExpr))
+		}
+		return object.Node
+	case hclsyntax.Expression:
+		if isLiteral(e) {
+			value, _ := e.Value(nil)
+			return fromValue(value)
+		}
+	}
+	return newUnknown()
 }

@@ -16,25 +16,44 @@ import (
 
 func line(r hcl.Range) string { return r.Filename + ":" + strconv.Itoa(r.Start.Line) }
 
-func parseHCL(file *source.File) (*hclsyntax.Body, error) {
-	// The parser recurses. Counting what is in strings too is near enough for limits so high.
-	const mostOperators = 100_000
-	depth, operators := 0, 0
+// checkSize refuses text on which the parser would recurse too deep, or take too much memory.
+// It counts what is in strings too, which is near enough for limits so high.
+func checkSize(file *source.File) error {
+	const mostOperators, mostItems = 100_000, 100_000
+	depth, operators, items := 0, 0, 0
 	for i, c := range file.Text {
 		switch c {
 		case '(', '[', '{':
-			if depth++; depth > document.MaxDepth {
-				return nil, source.Errorf(file.Position(i), document.TooDeep)
-			}
+			depth++
 		case ')', ']', '}':
 			depth = max(depth-1, 0)
-		case ',', '=', '+', '-', '*', '/', '%', '!', '?', '<', '>', '&', '|':
-			if operators++; c == ',' || (c == '=' && isAssignment(file.Text, i)) {
-				operators = 0
-			} else if operators > mostOperators {
-				return nil, source.Errorf(file.Position(i), "an expression has more than the limit of 100,000 operators")
+		case '\n':
+			if bytes.HasPrefix(file.Text[i:], []byte("\nresource ")) { // a large file is parsed in parts that start so
+				items = 0
 			}
+		case ',', '=', '+', '-', '*', '/', '%', '!', '?', '<', '>', '&', '|':
+			operators++
+			if c == ',' || (c == '=' && isAssignment(file.Text, i)) {
+				operators, items = 0, items+1
+			}
+		default:
+			continue
 		}
+		switch {
+		case depth > document.MaxDepth:
+			return source.Errorf(file.Position(i), document.TooDeep)
+		case operators > mostOperators:
+			return source.Errorf(file.Position(i), "an expression has more than the limit of 100,000 operators")
+		case items > mostItems:
+			return source.Errorf(file.Position(i), "more than the limit of 100,000 values stand between two resources")
+		}
+	}
+	return nil
+}
+
+func parseHCL(file *source.File) (*hclsyntax.Body, error) {
+	if err := checkSize(file); err != nil {
+		return nil, err
 	}
 	if body := parseInParts(file); body != nil {
 		return body, nil

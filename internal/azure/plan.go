@@ -39,7 +39,11 @@ func (d *documentText) planModule(module *node, changes map[string]*node, p prov
 		if isAzapi(typeName) {
 			kind = kindOf(document.Text(get(values, "type")))
 		}
-		if kind == "" || document.Text(get(resource, "mode")) == "data" {
+		if document.Text(get(resource, "mode")) == "data" {
+			continue
+		}
+		if kind == "" {
+			d.noteIfItHasProbes(resource, address)
 			continue
 		}
 		for _, flags := range []*node{get(resource, "sensitive_values"), get(changes[address], "after_sensitive"), get(changes[address], "after_unknown")} {

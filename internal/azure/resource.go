@@ -12,6 +12,7 @@ import (
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/internal/source"
 )
 
@@ -150,7 +151,7 @@ func (in *instance) quote(o *origin, part model.Part) (source.Position, source.E
 	}
 	excerpt := source.Quote(in.file.Text, source.Range{Start: at.Start.Byte, End: at.End.Byte}, nil)
 	// A header's value may be a secret, and the line may have been cut short before its name.
-	if line := excerpt.Before + excerpt.Marked + excerpt.After; len(line) > 100 || strings.Contains(line, "value") || strings.Contains(line, "sensitive") {
+	if line := excerpt.Before + excerpt.Marked + excerpt.After; len(line) > 100 || secret.InText(line) != line || strings.Contains(line, "command") || strings.Contains(line, "value") || strings.Contains(line, "sensitive") {
 		excerpt = source.Excerpt{}
 	}
 	return position(at), excerpt

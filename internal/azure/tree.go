@@ -12,7 +12,7 @@ type node = document.Node
 // maxNodes bounds what the evaluation of one file or module may make or loop over.
 const (
 	maxNodes     = 1_000_000
-	tooManySteps = "evaluating this takes more than the limit of 1,000,000 steps"
+	tooManySteps = "evaluating this takes more than the limit of 1,000,000 steps, or makes more than 16 MB of text"
 )
 
 // unknownText is the string that stands for a value which cannot be worked out, or may not be shown.

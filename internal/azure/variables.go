@@ -24,7 +24,11 @@ func (m *module) lookUp(root, name string, at hcl.Range) cty.Value {
 		return cty.DynamicVal
 	} else if !started {
 		m.values[key], value = cty.NilVal, cty.DynamicVal
-		if definition := m.definition(root, name); definition != nil && root == "local" {
+		m.depth++
+		defer func() { m.depth-- }()
+		if m.depth > document.MaxDepth {
+			m.fail(at, "locals refer to one another more than the limit of 1,000 levels deep")
+		} else if definition := m.definition(root, name); definition != nil && root == "local" {
 			value = m.evaluate(definition.Expr, nil)
 		} else if definition != nil && !m.isSensitive(name) {
 			value = m.converted(m.variables[name], m.evaluate(definition.Expr, nil))

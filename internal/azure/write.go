@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -28,7 +29,7 @@ func (s *site) Write(r *probe.Resolution) (diagnostics []probe.Diagnostic) {
 			r.After[k] = r.Before[k] // the platform has no other way to say it
 		} else if field, message, hint := s.objection(k, r.After[k], before, after); message != "" {
 			diagnostics = append(diagnostics, probe.Diagnostic{
-				Code: "not-settable", Severity: probe.SeverityError, Container: s.container.Name, Kind: k,
+				Code: model.CodeNotSettable, Severity: probe.SeverityError, Container: s.container.Name, Kind: k,
 				Path: string(field), Message: message, Hint: hint, Cause: r.Cause(k, field),
 			})
 		} else {

@@ -2,12 +2,14 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -31,7 +33,8 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 // Main runs the command line and returns its exit code.
 func Main(ctx context.Context, args []string, streams Streams) int {
-	if args = route(args, streams); len(args) > 0 && args[0] == postRender {
+	args = route(args, &streams)
+	if len(args) > 0 && args[0] == postRender {
 		var done func()
 		streams.Err, done = logged(streams.Err, args)
 		defer done()
@@ -77,20 +80,33 @@ usage, a bad policy, or input that cannot be read.`,
 }
 
 // route returns the command that is meant where none is named, as when another program starts this one.
-func route(args []string, streams Streams) []string {
+func route(args []string, streams *Streams) []string {
 	switch in, _ := streams.In.(*os.File); {
 	case strings.HasPrefix(streams.Program, "kubectl_complete-"):
 		return append([]string{cobra.ShellCompRequestCmd}, args...)
-	case len(args) > 0 && (strings.HasPrefix(args[0], "--policy") || strings.HasPrefix(args[0], "--set") || strings.HasPrefix(args[0], "--log") || args[0] == "-p"):
+	case len(args) > 0 && isPostRenderFlag(args[0]):
 		return append([]string{postRender}, args...)
 	case len(args) == 1 && args[0] == "version":
 		return []string{"--version"}
-	case len(args) == 0 && in != nil:
-		if info, err := in.Stat(); err == nil && (info.Mode()&os.ModeNamedPipe != 0 || info.Size() > 0) {
+	case len(args) == 0 && in != nil && isRedirected(in):
+		buffered := bufio.NewReader(in)
+		streams.In = buffered
+		if _, err := buffered.Peek(1); err == nil {
 			return []string{"krm"}
 		}
 	}
 	return args
+}
+
+// isPostRenderFlag reports whether an argument is one that Helm 3 may start a post-renderer with.
+func isPostRenderFlag(arg string) bool {
+	startsWith := func(flag string) bool { return strings.HasPrefix(arg, flag) }
+	return arg == "-p" || slices.ContainsFunc([]string{"--policy", "--set", "--log", "--namespace"}, startsWith)
+}
+
+func isRedirected(in *os.File) bool {
+	info, err := in.Stat()
+	return err == nil && (info.Mode()&os.ModeNamedPipe != 0 || info.Size() > 0)
 }
 
 // interruptible returns a context that a signal ends, so that there is time to tidy up.

@@ -60,7 +60,7 @@ func (c *convertCommand) run(ctx context.Context, paths []string) error {
 	targets := convert.Targets()
 	target := targets[slices.IndexFunc(targets, func(t convert.Target) bool { return t.Name == c.to.value })]
 	pods := resolve(c.Streams, "Converting", batch, applier, target.Pod)
-	if err := c.unusable(pods.unreadable...); err != nil {
+	if err := c.sayCoverage(pods.Coverage, report.FailNamed); err != nil {
 		return err
 	}
 	var notes []string

@@ -43,7 +43,7 @@ both. A warning makes the exit code 1.`,
 }
 
 func (c *driftCommand) run(ctx context.Context, paths []string) error {
-	files, err := c.inputs.load(ctx, c.Streams, paths, input.Options{}, liveNeeds{crds: true})
+	files, err := c.inputs.load(ctx, c.Streams, paths, input.Options{AllCRDs: true}, liveNeeds{crds: true})
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (c *driftCommand) run(ctx context.Context, paths []string) error {
 		notes        []string
 		report.Checked
 	}
-	units, unreadable := visit(c.Streams, "Comparing", in, func(unit *model.Unit) (result observed) {
+	units, coverage := visit(c.Streams, "Comparing", in, func(unit *model.Unit) (result observed) {
 		for _, pod := range unit.Pods {
 			resolutions := pod.Resolve()
 			count(&result.Checked, resolutions)
@@ -61,7 +61,7 @@ func (c *driftCommand) run(ctx context.Context, paths []string) error {
 		}
 		return result
 	})
-	findings := &report.Findings{Rules: drift.Rules(), Unreadable: append(files.Errors, unreadable...), Checked: report.Checked{Files: files.paths}}
+	findings := &report.Findings{Rules: drift.Rules(), Checked: coverage.Checked()}
 	var observations []drift.Observation
 	var notes []string
 	for _, unit := range units {
@@ -70,5 +70,5 @@ func (c *driftCommand) run(ctx context.Context, paths []string) error {
 	}
 	findings.List = slices.Concat(drift.CRDs(in.CRDs()), drift.Findings(observations))
 	c.sayNotes(notes)
-	return c.findings.finish(c.Streams, c.Out, findings)
+	return c.findings.finish(c.Streams, c.Out, findings, coverage)
 }

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -62,7 +65,7 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Services: c.format.value == "html"}, liveNeeds{})
+	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Services: c.format.value == "html", AllCRDs: true}, forPolicies(&c.policies))
 	if err != nil {
 		return err
 	}
@@ -85,13 +88,13 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 			shown.Findings = linter.Check(pod, resolutions)
 		}
 		if pod.IsPod() && len(events) > 0 {
-			addEvents(&shown, events)
+			addEvents(&shown, pod, events)
 		}
 		return shown
 	})
 	explanation := &report.Explanation{
 		Pods: explain.Fold(pods.results), CRDs: discovered(batch.input().CRDs()),
-		Checked: report.Checked{Files: batch.paths, Unreadable: len(pods.unreadable)},
+		Checked: pods.Checked(), Unread: pods.Unread,
 	}
 	explanation.Count()
 
@@ -104,22 +107,27 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 		err = explanation.Text(c.Out)
 	}
 	_ = report.Text(c.Err, pods.refusals)
-	failure := c.unusable(append(pods.unreadable, err)...)
+	failure := cmp.Or(c.unusable(err), c.sayCoverage(pods.Coverage, report.FailNamed))
 	c.say("Explained %s.", explanation.Checked)
-	if explanation.CRDs == nil {
-		c.sayWhatIsRead(explanation.Checked)
-	}
 	if failure == nil && pods.refused() {
 		return exitFindings
 	}
 	return failure
 }
 
-func addEvents(pod *report.Pod, events map[cluster.ProbeID][]report.Event) {
-	for _, c := range pod.Containers {
+func addEvents(shown *report.Pod, pod *model.Pod, events map[cluster.ProbeID][]report.Event) {
+	for _, c := range shown.Containers {
+		container := pod.Containers[slices.IndexFunc(pod.Containers, func(other *model.Container) bool { return other.Name == c.Name })]
 		for i := range c.Probes {
-			id := cluster.ProbeID{Namespace: pod.Workload.Namespace, Pod: pod.Pods[0], Container: c.Name, Kind: c.Probes[i].Kind}
-			c.Probes[i].Events = explain.AddEvents(nil, events[id])
+			p := &c.Probes[i]
+			p.Events = explain.AddEvents(nil, events[cluster.ProbeID{Namespace: pod.Namespace, Pod: pod.Object.Name, Container: c.Name, Kind: p.Kind}])
+			actions := p.Effective.Actions()
+			if written := container.Probes[p.Kind]; written != nil {
+				actions = append(actions, written.Actions...)
+			}
+			for j := range p.Events {
+				p.Events[j].Message = secret.Of(&container.Container, actions).InPod(p.Events[j].Message)
+			}
 		}
 	}
 }

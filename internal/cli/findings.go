@@ -1,26 +1,35 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
 )
 
 // findingFlags are the flags of a command that reports findings.
-type findingFlags struct{ format, failOn *choice }
+type findingFlags struct {
+	format, failOn *choice
+	allowUnread    bool
+}
 
 // register takes the severities that may fail the run, the default first.
 func (f *findingFlags) register(command *cobra.Command, failOn ...string) {
 	f.format = addChoice(command, "output", "o", "the format of the findings", "text", "json", "sarif", "github")
 	f.failOn = addChoice(command, "fail-on", "", "the least severity that makes the exit code 1", failOn...)
+	command.Flags().BoolVar(&f.allowUnread, "allow-unread", false, "only warn of probe settings that cannot be read, such as those in Helm values")
 }
 
 // finish writes the findings to w, says what was checked, and returns the exit code.
-func (f *findingFlags) finish(s Streams, w io.Writer, findings *report.Findings) error {
-	findings.Checked.Unreadable = len(findings.Unreadable)
+func (f *findingFlags) finish(s Streams, w io.Writer, findings *report.Findings, coverage *input.Coverage) error {
+	findings.Unreadable, findings.Unread, findings.Strictness = coverage.Unreadable, coverage.Unread, report.FailBlocking
+	if f.allowUnread {
+		findings.Strictness = report.FailNone
+	}
 	var err error
 	switch f.format.value {
 	case "json":
@@ -32,11 +41,10 @@ func (f *findingFlags) finish(s Streams, w io.Writer, findings *report.Findings)
 	default:
 		err = report.Text(w, findings.List)
 	}
-	failure := s.unusable(append(findings.Unreadable, err)...)
+	failure := cmp.Or(s.unusable(err), s.sayCoverage(coverage, findings.Strictness))
 	counts := report.Tally(findings.List)
 	if findings.Checked.Probes+findings.Checked.Policies == 0 && len(findings.List) == 0 {
 		s.say("Found no probe to check: %s.", findings.Checked)
-		s.sayWhatIsRead(findings.Checked)
 	} else {
 		s.say("Checked %s: %s.", findings.Checked, counts)
 	}

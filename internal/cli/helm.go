@@ -16,12 +16,12 @@ import (
 const postRender = "post-render"
 
 func newPostRenderCommand(streams Streams) *cobra.Command {
-	command := newPatchCommand(streams)
+	command := (&patchCommand{Streams: streams, inputs: inputFlags{takesEmptyStdin: true}}).command()
 	command.Use, command.Short, command.Args = postRender+" (--policy=FILE | --set=PROBE.FIELD=VALUE)", "Run patch as Helm's post-renderer", cobra.NoArgs
 	command.Long = `Run patch as Helm's post-renderer. Helm hides what a plugin says, so the
 messages also go to the terminal, and to a log of the last run.`
 	command.Example = "  helm upgrade shop ./chart --post-renderer probesmith --post-renderer-args=--policy=policy.yaml"
-	for _, name := range []string{"write", "diff", "emit"} {
+	for _, name := range []string{"write", "diff", "emit", "exclude"} {
 		command.Flags().Lookup(name).Hidden = true
 	}
 	command.PreRunE = func(*cobra.Command, []string) error {

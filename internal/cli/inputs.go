@@ -3,12 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/owner"
@@ -16,26 +17,29 @@ import (
 	"github.com/probesmith/probesmith/internal/term"
 )
 
-var (
-	manifestExtensions = []string{".yaml", ".yml", ".json"}
-	// A Bicep file is found only to say what to do about it.
-	inputExtensions = append(slices.Clone(manifestExtensions), ".tf", ".bicep")
-)
-
 // inputFlags are the flags that say what to read, and how.
 type inputFlags struct {
-	namespace  string
-	workloads  []string
-	profiles   []string
-	varFiles   []string
-	noProfiles bool
-	live       liveFlags
+	namespace       string
+	namespaceLabels []string
+	workloads       []string
+	exclude         []string
+	profiles        []string
+	varFiles        []string
+	noProfiles      bool
+	live            liveFlags
+
+	// asWalked is a flag of lint alone.
+	asWalked bool
+	// takesEmptyStdin is for a filter that another program calls.
+	takesEmptyStdin bool
 }
 
 func (f *inputFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none (default: any)")
+	flags.StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none")
+	flags.StringArrayVar(&f.namespaceLabels, "namespace-labels", nil, "`KEY=VALUE` labels of each namespace that has no Namespace object in the input; repeats")
 	flags.StringArrayVar(&f.workloads, "workload", nil, "only the workload with this `NAME`, KIND/NAME or pattern; repeats")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out the paths in a folder that match this `PATTERN`, written as in .gitignore; repeats")
 	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
 	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables or ARM parameters; repeats")
 	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
@@ -47,57 +51,24 @@ func (f *inputFlags) readsStdin(paths []string) bool {
 
 // loaded is the files of an input, and how to read them.
 type loaded struct {
-	source.Batch
+	*input.Sources
 	options input.Options
-	// paths counts the files that the user gave.
-	paths int
-	split *input.Input
+	split   *input.Input
 }
 
 // input splits and surveys the files once.
 func (l *loaded) input() *input.Input {
 	if l.split == nil {
-		l.split = input.New(l.Files, l.options)
+		l.split = input.New(l.Sources, l.options)
 	}
 	return l.split
 }
 
-// unreadFile is a kind of file that can hold probes, or change them, and that only its own tool can read.
-type unreadFile struct{ pattern, what, hint string }
-
-var unreadFiles = []unreadFile{
-	{"*.bicep", "Bicep", "run az bicep build --file on it, and give the JSON that comes out"},
-	{"*.tf.json", "Terraform in JSON", "give the output of terraform show -json"},
-	{"kustomization.y*ml", "a kustomization", "to see its patches applied, pipe in the output of kustomize build"},
-}
-
-// setAside skips each such file, and makes an error of one that is named alone. Terraform's variables are read with their module.
-func (l *loaded) setAside(paths []string) {
-	l.Files = slices.DeleteFunc(l.Files, func(file *source.File) bool {
-		name := filepath.Base(file.Name)
-		for _, kind := range unreadFiles {
-			if is, _ := filepath.Match(kind.pattern, name); is && slices.Equal(paths, []string{file.Name}) {
-				l.Errors = append(l.Errors, &source.Error{Position: source.Position{File: file.Name}, Message: kind.what + " is not read", Hint: kind.hint})
-				return true
-			} else if is {
-				l.Skipped = append(l.Skipped, file.Name+": "+kind.what+"; "+kind.hint)
-				return true
-			}
-		}
-		return strings.HasSuffix(name, ".tfvars.json")
-	})
-}
-
 // load reads the files, which default to standard input, and with --live the cluster.
 func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, options input.Options, needs liveNeeds) (*loaded, error) {
-	profiles := source.Load(f.profiles, s.In, manifestExtensions...)
-	catalog, errs := owner.NewCatalog(!f.noProfiles, profiles.Files)
-	variables := source.Load(f.varFiles, s.In, ".tfvars")
-	if err := s.unusable(slices.Concat(profiles.Errors, errs, variables.Errors)...); err != nil {
+	if err := f.complete(s, &options); err != nil {
 		return nil, err
 	}
-	options.Namespace, options.Profiles, options.VarFiles, options.Workloads = f.namespace, catalog, variables.Files, f.workloads
-
 	var targets []string
 	switch {
 	case f.live.on:
@@ -110,16 +81,39 @@ func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, option
 		}
 		paths = []string{"-"}
 	}
-	l := &loaded{Batch: source.Load(paths, s.In, inputExtensions...), options: options}
-	l.setAside(paths)
-	l.paths = len(l.Files)
-	for _, skipped := range l.Skipped {
-		s.say("Skipped %s", skipped)
+	l := &loaded{Sources: input.Load(paths, s.In, f.exclude, f.asWalked), options: options}
+	if l.EmptyStdin && !f.takesEmptyStdin {
+		l.Errors = append(l.Errors, &source.Error{
+			Position: source.Position{File: source.StdinName},
+			Message:  "standard input is empty",
+			Hint:     "the command before this one may have failed; to read files, give their paths",
+		})
 	}
 	if f.live.on {
 		if err := s.unusable(f.live.read(ctx, s, l, targets, needs)); err != nil {
 			return nil, err
 		}
 	}
-	return l, s.unusable(input.CheckWorkloads(l.Files, l.options)...)
+	return l, s.unusable(input.CheckWorkloads(l.Sources, l.options)...)
+}
+
+// complete checks the flags, and puts what they say into options.
+func (f *inputFlags) complete(s Streams, options *input.Options) error {
+	for _, pattern := range f.exclude {
+		if !source.ValidPattern(pattern) {
+			return fmt.Errorf("--exclude takes a pattern as in .gitignore, such as vendor/ or *.gen.yaml, not %q", pattern)
+		}
+	}
+	if f.namespaceLabels != nil {
+		given, err := labels.ConvertSelectorToLabelsMap(strings.Join(f.namespaceLabels, ","))
+		if err != nil {
+			return fmt.Errorf("--namespace-labels takes KEY=VALUE: %w", err)
+		}
+		options.NamespaceLabels = given
+	}
+	profiles := source.Load(f.profiles, s.In, input.ManifestExtensions...)
+	catalog, errs := owner.NewCatalog(!f.noProfiles, profiles.Files)
+	variables := source.Load(f.varFiles, s.In, ".tfvars")
+	options.Namespace, options.Profiles, options.VarFiles, options.Workloads = f.namespace, catalog, variables.Files, f.workloads
+	return s.unusable(slices.Concat(profiles.Errors, errs, variables.Errors)...)
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 
@@ -15,7 +14,7 @@ import (
 )
 
 func newKRMCommand(streams Streams) *cobra.Command {
-	c := &patchCommand{Streams: streams, emit: &choice{}}
+	c := &patchCommand{Streams: streams, emit: &choice{}, inputs: inputFlags{takesEmptyStdin: true}}
 	command := &cobra.Command{
 		Use:   "krm",
 		Short: "Run patch as a kustomize function, whose functionConfig is the policy",
@@ -25,23 +24,24 @@ ResourceList on standard input, probesmith does the same.`,
 		Example: "  kustomize build --enable-alpha-plugins --enable-exec .",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return c.runAsFunction(command.Context(), command.Root().Help)
+			return c.runAsFunction(command.Context())
 		},
 	}
 	c.inputs.register(command)
 	c.policies.registerUnmatched(command)
+	command.Flags().Lookup("exclude").Hidden = true
 	return command
 }
 
-func (c *patchCommand) runAsFunction(ctx context.Context, help func() error) error {
+func (c *patchCommand) runAsFunction(ctx context.Context) error {
 	batch, err := c.inputs.load(ctx, c.Streams, nil, input.Options{Discover: true}, liveNeeds{})
 	switch {
 	case err != nil:
 		return err
 	case len(batch.Files) == 0:
 		return c.unusable(batch.Errors...)
-	case len(bytes.TrimSpace(batch.Files[0].Text)) == 0:
-		return help()
+	case batch.EmptyStdin:
+		return writeStream(c.Out, []source.Edit{{File: batch.Files[0]}})
 	}
 	doc, err := document.Split(batch.Files[0])[0].Parse()
 	if err != nil {
@@ -56,6 +56,9 @@ func (c *patchCommand) runAsFunction(ctx context.Context, help func() error) err
 	p, faults := policy.DecodeCopy(config)
 	if err := c.unusable(faults...); err != nil {
 		return err
+	}
+	if len(document.Items(document.Get(doc.Root, "items"))) == 0 {
+		return writeStream(c.Out, []source.Edit{{File: batch.Files[0]}})
 	}
 	return c.apply(ctx, batch, patch.NewApplier(policy.NewSet([]*policy.Policy{p}, c.inputs.namespace), c.policies.allowUnmatched))
 }

@@ -51,6 +51,7 @@ rules off for one object, list them in its annotation probesmith.dev/ignore.`,
 	flags.StringSliceVar(&c.config.Disable, "disable", nil, "switch these `RULES` off")
 	flags.StringSliceVar(&c.config.Enable, "enable", nil, "switch on these `RULES`, which are off by default")
 	flags.StringSliceVar(&c.config.Gates, "feature-gates", nil, "the `GATES` that the cluster has on: "+strings.Join(lint.Gates(), ", "))
+	flags.BoolVar(&c.inputs.asWalked, "as-walked", false, "treat each named file as if it were found in a folder, for a hook that names every changed file")
 	flags.BoolVar(&c.fix, "fix", false, "make the repairs that have one right answer, in place; standard input is printed")
 	flags.BoolVar(&c.diff, "diff", false, "print those repairs as a unified diff, and change nothing")
 	return command
@@ -85,7 +86,7 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 		if c.diff || c.inputs.readsStdin(paths) {
 			out = c.Err
 		}
-		if batch.Files, err = c.repair(ctx, linter, batch.input(), c.inputs.readsStdin(paths)); err != nil {
+		if err := c.repair(ctx, linter, batch, c.inputs.readsStdin(paths)); err != nil {
 			return c.unusable(err)
 		}
 		batch.split = nil
@@ -98,7 +99,7 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 		notes  []string
 		report.Checked
 	}
-	units, unreadable := visit(c.Streams, "Checking", batch.input(), func(unit *model.Unit) (result checked) {
+	units, coverage := visit(c.Streams, "Checking", batch.input(), func(unit *model.Unit) (result checked) {
 		result.findings, result.Policies = linter.CheckPolicies(unit), len(unit.Policies)
 		result.copied = make([]bool, len(result.findings))
 		for _, pod := range unit.Pods {
@@ -116,7 +117,7 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 		}
 		return result
 	})
-	findings := &report.Findings{Rules: lint.Descriptions(), Unreadable: append(batch.Errors, unreadable...), Checked: report.Checked{Files: batch.paths}}
+	findings := &report.Findings{Rules: lint.Descriptions(), Checked: coverage.Checked()}
 	var copied []bool
 	var notes []string
 	lists := make([][]report.Finding, len(units))
@@ -126,19 +127,18 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 	}
 	findings.List = lint.WithoutRepeats(slices.Concat(lists...), copied)
 	c.sayNotes(notes)
-	return c.findings.finish(c.Streams, out, findings)
+	return c.findings.finish(c.Streams, out, findings, coverage)
 }
 
-// repair makes or previews the repairs, and returns the files as they are
+// repair makes or previews the repairs, and leaves in batch the files as they are
 // afterwards. A file that cannot be read whole is left alone.
-func (c *lintCommand) repair(ctx context.Context, linter *lint.Linter, in *input.Input, toStdout bool) ([]*source.File, error) {
+func (c *lintCommand) repair(ctx context.Context, linter *lint.Linter, batch *loaded, toStdout bool) error {
 	type repaired struct {
 		edits []source.Edit
 		count int
 		err   error
 	}
-	files := in.Files
-	units, unreadable := visit(c.Streams, "Repairing", in, func(unit *model.Unit) (result repaired) {
+	units, coverage := visit(c.Streams, "Repairing", batch.input(), func(unit *model.Unit) (result repaired) {
 		for _, pod := range unit.Pods {
 			result.count += linter.Repair(pod)
 		}
@@ -146,37 +146,37 @@ func (c *lintCommand) repair(ctx context.Context, linter *lint.Linter, in *input
 		return result
 	})
 	broken := map[string]bool{}
-	for _, err := range unreadable {
+	for _, err := range coverage.Unreadable {
 		broken[report.FromError(err).Position.File] = true
 	}
 	var parts []source.Edit
 	total := 0
 	for _, unit := range units {
 		if unit.err != nil {
-			return nil, unit.err
+			return unit.err
 		}
 		if unit.count > 0 && !broken[unit.edits[0].File.Name] {
 			parts, total = append(parts, unit.edits...), total+unit.count
 		}
 	}
-	edits := in.Gather(parts)
+	edits := coverage.Gather(parts)
 
 	var err error
 	switch {
 	case c.diff:
 		c.say("--fix would make %s.", report.Count(total, "repair"))
-		return files, writeDiffs(c.Out, edits)
+		return writeDiffs(c.Out, edits)
 	case !toStdout:
 		err = replaceFiles(ctx, edits)
-	case unreadable == nil:
+	case coverage.Unreadable == nil:
 		err = writeStream(c.Out, edits)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	c.say("Made %s.", report.Count(total, "repair"))
-	for i, edit := range edits {
-		files[i] = &source.File{Name: edit.File.Name, Text: edit.Text()}
+	for _, edit := range edits {
+		edit.File.Text = edit.Text()
 	}
-	return files, nil
+	return nil
 }

@@ -39,6 +39,14 @@ type liveNeeds struct {
 	crds bool
 }
 
+// forPolicies returns what policy files need of a cluster: a namespaceSelector is tested against its Namespaces.
+func forPolicies(policies *policyFlags) liveNeeds {
+	if policies.files == nil {
+		return liveNeeds{}
+	}
+	return liveNeeds{also: []schema.GroupKind{{Kind: "Namespace"}}}
+}
+
 func (f *liveFlags) register(command *cobra.Command) {
 	command.Flags().BoolVar(&f.on, "live", false, "read the cluster, beside any files; TYPE/NAME arguments choose objects")
 	f.registerScope(command)
@@ -55,7 +63,7 @@ func (f *liveFlags) registerScope(command *cobra.Command) {
 func splitTargets(args []string) (paths, targets []string) {
 	for _, arg := range args {
 		_, err := os.Lstat(arg)
-		if err != nil && strings.Count(arg, "/") == 1 && arg[0] != '.' && arg[0] != '/' && !slices.Contains(inputExtensions, filepath.Ext(arg)) {
+		if err != nil && strings.Count(arg, "/") == 1 && arg[0] != '.' && arg[0] != '/' && !input.HasKnownEnding(filepath.Base(arg)) {
 			targets = append(targets, arg)
 		} else {
 			paths = append(paths, arg)
@@ -97,7 +105,7 @@ func (f *liveFlags) read(ctx context.Context, s Streams, l *loaded, targets []st
 		named, query.Also = append(named, policy.Workload{Kind: t.Kind, Name: name}), append(query.Also, schema.GroupKind{Group: t.Group, Kind: t.Kind})
 	}
 	if needs.crds {
-		for _, crd := range input.New(l.Files, input.Options{}).CRDs() {
+		for _, crd := range input.New(l.Sources, input.Options{AllCRDs: true}).CRDs() {
 			query.CRDs = append(query.CRDs, crd.Name)
 		}
 	}

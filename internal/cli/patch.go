@@ -23,7 +23,10 @@ type patchCommand struct {
 }
 
 func newPatchCommand(streams Streams) *cobra.Command {
-	c := &patchCommand{Streams: streams}
+	return (&patchCommand{Streams: streams}).command()
+}
+
+func (c *patchCommand) command() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "patch (-p POLICY | --set PROBE.FIELD=VALUE) [PATH...]",
 		Short: "Print manifests with their probes overridden",
@@ -41,8 +44,8 @@ is printed and no file is changed.`,
   # Swap a handler, keeping its port and timings, and see the change
   probesmith patch --set 'liveness.grpc={}' --container api --diff app.yaml
 
-  # Give every container five minutes to start, in place
-  probesmith patch --set startup.from=liveness --set startup.budgetSeconds=300 -w manifests/`,
+  # Give five minutes to start to every container with no startup probe, in place
+  probesmith patch --set startup.strategy=AddIfMissing --set startup.from=liveness --set startup.budgetSeconds=300 -w manifests/`,
 		RunE: func(command *cobra.Command, paths []string) error { return c.run(command.Context(), paths) },
 	}
 	c.inputs.register(command)
@@ -71,6 +74,9 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if c.inputs.takesEmptyStdin && batch.EmptyStdin {
+		return writeStream(c.Out, []source.Edit{{File: batch.Files[0]}})
+	}
 	return c.apply(ctx, batch, applier)
 }
 
@@ -78,12 +84,12 @@ func (c *patchCommand) apply(ctx context.Context, batch *loaded, applier *patch.
 	in := batch.input()
 	var result *patch.Result
 	c.withProgress("Patching", in, func() { result = applier.Apply(in) })
-	if err := c.unusable(append(batch.Errors, result.Unreadable...)...); err != nil {
-		return err
+	if result.Unreadable != nil || report.FailNamed.Fails(result.Unread) {
+		return c.sayCoverage(result.Coverage, report.FailNamed)
 	}
-
 	c.sayNotes(result.Notes)
 	_ = report.Text(c.Err, result.Findings)
+	_ = report.UnreadText(c.Err, result.Unread, report.FailNamed)
 	if result.Refused() {
 		c.say("Refused: nothing was changed.")
 		return exitFindings

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/patch"
 	"github.com/probesmith/probesmith/internal/policy"
@@ -42,7 +43,7 @@ func (f *policyFlags) load(s Streams, inputs *inputFlags, paths []string) (*patc
 	case slices.Contains(f.files, "-") && inputs.readsStdin(paths):
 		return nil, errors.New("standard input can hold the policy or the manifests, not both")
 	}
-	batch := source.Load(f.files, s.In, manifestExtensions...)
+	batch := source.Load(f.files, s.In, input.ManifestExtensions...)
 	var policies []*policy.Policy
 	errs := batch.Errors
 	for _, file := range batch.Files {
@@ -66,16 +67,16 @@ func (f *policyFlags) load(s Streams, inputs *inputFlags, paths []string) (*patc
 
 // resolved is what a command makes of each pod once the policies are applied, and what went wrong.
 type resolved[Result any] struct {
-	results    []Result
-	refusals   []report.Finding
-	unreadable []error
+	results  []Result
+	refusals []report.Finding
+	*input.Coverage
 }
 
 func (r *resolved[Result]) refused() bool { return report.Tally(r.refusals).Errors > 0 }
 
 // resolve applies the policies without editing anything, and calls each for every pod, on every core.
 func resolve[Result any](s Streams, label string, batch *loaded, applier *patch.Applier, each func(*model.Pod, []probe.Resolution) Result) (all resolved[Result]) {
-	units, unreadable := visit(s, label, batch.input(), func(unit *model.Unit) (part resolved[Result]) {
+	units, coverage := visit(s, label, batch.input(), func(unit *model.Unit) (part resolved[Result]) {
 		for _, pod := range unit.Pods {
 			resolutions, refusals := applier.Resolve(pod)
 			part.results, part.refusals = append(part.results, each(pod, resolutions)), append(part.refusals, refusals...)
@@ -86,6 +87,6 @@ func resolve[Result any](s Streams, label string, batch *loaded, applier *patch.
 	for _, unit := range units {
 		all.results, all.refusals = append(all.results, unit.results...), append(all.refusals, unit.refusals...)
 	}
-	all.refusals, all.unreadable = append(all.refusals, applier.Unmatched()...), slices.Concat(batch.Errors, unreadable)
+	all.refusals, all.Coverage = append(all.refusals, applier.Finish()...), coverage
 	return all
 }

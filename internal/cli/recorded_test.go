@@ -66,7 +66,7 @@ func TestEveryRecordedKillFallsInThePredictedWindow(t *testing.T) {
 		InitialDelaySeconds, PeriodSeconds, TimeoutSeconds, FailureThreshold int
 		SigtermAt                                                            float64
 	}](t, "kubelet-timings.jsonl", 115) {
-		pod := fmt.Sprintf("{kind: Pod, spec: {containers: [{name: a, %sProbe: {grpc: {port: 1}, initialDelaySeconds: %d, periodSeconds: %d, timeoutSeconds: %d, failureThreshold: %d}}]}}",
+		pod := fmt.Sprintf("{kind: Pod, spec: {containers: [{name: a, image: a, %sProbe: {grpc: {port: 1}, initialDelaySeconds: %d, periodSeconds: %d, timeoutSeconds: %d, failureThreshold: %d}}]}}",
 			kill.Probe, kill.InitialDelaySeconds, kill.PeriodSeconds, kill.TimeoutSeconds, kill.FailureThreshold)
 		timing := testkit.Decode[testkit.Explanation](t, run(t, pod, "explain", "-o", "json").Stdout).Probes[0].Timing
 		window := timing.KillSeconds["failing"]

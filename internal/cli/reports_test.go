@@ -23,6 +23,7 @@ x: {token: &t s3cret, containers: [{name: z, image: z, startupProbe: {grpc: {por
 spec:
   containers:
     - name: a
+      image: a
       env: [{name: PASSWORD, value: s3cret}]
       livenessProbe: {timeoutSeconds: 0, httpGet: {port: "80", httpHeaders: [{name: X-Custom, value: s3cret}, {name: Cookie, value: *t}]}}
       readinessProbe:
@@ -35,6 +36,7 @@ spec:
       startupProbe:
         httpGet: {port: 0, headers: {Authorization: s3cret}, httpHeaders: [{X-Key: s3cret}, "A: s3cret", {name: A, value: 53c7e7}]}
     - name: b
+      image: b
       livenessProbe:
         exec: {command: [curl, -H, "X-Key: s3cret", "http://me:s3cret@localhost"]}
       readinessProbe:
@@ -61,6 +63,7 @@ metadata: {name: "<script>alert(1)</script>\e[2J\n::error::forged ##[error]forge
 spec:
   containers:
     - name: "\"><img src=x onerror=alert(1)>\u009b"
+      image: a
       livenessProbe: {exec: {command: [sh, -c, "</table><b>\a", x]}, periodSeconds: 0, "\e]0;title": 1}
 `
 	for _, args := range everyReport {
@@ -90,7 +93,7 @@ func TestSARIFIsValid(t *testing.T) {
 
 	broken := testkit.Write(t, t.TempDir()+"/a b#.yaml", "a: [")
 	for _, paths := range [][]string{{"-"}, {broken, "missing.yaml", testkit.Root("examples")}} {
-		out := run(t, "", append([]string{"lint", "-o", "sarif"}, paths...)...).Stdout
+		out := run(t, "kind: Pod", append([]string{"lint", "-o", "sarif"}, paths...)...).Stdout
 		if result, err := gojsonschema.Validate(schema, gojsonschema.NewStringLoader(out)); err != nil {
 			t.Fatal(err)
 		} else if !result.Valid() {
@@ -105,8 +108,8 @@ func TestSARIFIsValid(t *testing.T) {
 
 func TestExplainFitsEightyColumns(t *testing.T) {
 	long := "kind: Pod\nmetadata: {name: " + strings.Repeat("n", 250) + "}\nspec: {containers: [{name: " + strings.Repeat("界", 63) +
-		", livenessProbe: {httpGet: {port: 1, path: " + strings.Repeat("/é", 99) + "}, periodSeconds: 2147483647, failureThreshold: 2147483647, terminationGracePeriodSeconds: 9}}]}"
-	out := run(t, long, "explain", "--set", "liveness.atLeast.timeoutSeconds=5", "-", testkit.Corpus(t, "data", "manifests"))
+		", image: a, livenessProbe: {httpGet: {port: 1, path: " + strings.Repeat("/é", 99) + "}, periodSeconds: 2147483647, failureThreshold: 2147483647, terminationGracePeriodSeconds: 9}}]}"
+	out := run(t, long, "explain", "--set", "liveness.timeoutSeconds=5", "-", testkit.Corpus(t, "data", "manifests"))
 	for line := range strings.Lines(out.Stdout) {
 		if term.Width(strings.TrimSuffix(line, "\n")) > 80 && !strings.HasPrefix(line, "      kubectl ") {
 			t.Errorf("too wide: %s", line)

@@ -49,7 +49,9 @@ if the webhook is not serving or a new pod does not turn ready.`,
 	c.inputs.register(command)
 	c.inputs.live.registerScope(command)
 	flags := command.Flags()
-	flags.Lookup("var-file").Hidden = true
+	for _, name := range []string{"var-file", "exclude", "namespace-labels"} {
+		flags.Lookup(name).Hidden = true
+	}
 	flags.Lookup("namespace").Usage = "the `NAMESPACE` (default: that of the context)"
 	flags.BoolVar(&c.all, "all", false, "take every stale pod of the namespace, or with -A of the cluster")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
@@ -124,7 +126,7 @@ func (c *rolloutCommand) plan(ctx context.Context, args []string) (*rollout.Plan
 		return nil, nil, err
 	}
 	in := files.input()
-	groups, unreadable := input.Map(in, func(unit *model.Unit) (groups []rollout.Group) {
+	groups, coverage := input.Map(in, func(unit *model.Unit) (groups []rollout.Group) {
 		for _, pod := range unit.Pods {
 			if g, stale := planner.Consider(pod, in.Operator(pod)); stale {
 				groups = append(groups, g)
@@ -136,7 +138,7 @@ func (c *rolloutCommand) plan(ctx context.Context, args []string) (*rollout.Plan
 	if planner.Only != nil && len(named)+len(plan) == 0 {
 		c.say("Note: there is no such policy, and no pod still has its probes.")
 	}
-	return planner, plan, c.unusable(append(files.Errors, unreadable...)...)
+	return planner, plan, c.unusable(coverage.Unreadable...)
 }
 
 func (c *rolloutCommand) confirm(pods int) error {

@@ -47,9 +47,9 @@ func (s Streams) withProgress(label string, in *input.Input, work func()) {
 }
 
 // visit is [input.Map] under a progress bar.
-func visit[Result any](s Streams, label string, in *input.Input, each func(*model.Unit) Result) (results []Result, errs []error) {
-	s.withProgress(label, in, func() { results, errs = input.Map(in, each) })
-	return results, errs
+func visit[Result any](s Streams, label string, in *input.Input, each func(*model.Unit) Result) (results []Result, coverage *input.Coverage) {
+	s.withProgress(label, in, func() { results, coverage = input.Map(in, each) })
+	return results, coverage
 }
 
 // sayNotes says once each thing that had to be assumed.
@@ -67,9 +67,12 @@ func (s Streams) sayNotes(notes []string) {
 	}
 }
 
-// sayWhatIsRead helps the user whose files hold no workload.
-func (s Streams) sayWhatIsRead(checked report.Checked) {
-	if checked.Workloads == 0 && checked.Files > 0 && checked.Unreadable == 0 {
-		s.say("For a chart or its values, pipe in helm template. For a Terraform module or plan, give its folder or the output of terraform show -json.")
+// sayCoverage reports what could not be read, and returns the exit code for that.
+func (s Streams) sayCoverage(coverage *input.Coverage, strictness report.Strictness) error {
+	failure := s.unusable(coverage.Unreadable...)
+	_ = report.UnreadText(s.Err, coverage.Unread, strictness)
+	if strictness.Fails(coverage.Unread) {
+		return exitUnusable
 	}
+	return failure
 }

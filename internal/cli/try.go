@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/prober"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/term"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -70,11 +72,12 @@ func (c *tryCommand) run(ctx context.Context, paths []string) error {
 	case c.repeat < 1:
 		return errors.New("--repeat must be at least 1")
 	}
-	all, unreadable, err := c.choose(ctx, paths, target)
+	all, coverage, err := c.choose(ctx, paths, target)
 	if err != nil {
 		return err
 	} else if len(all) == 0 {
-		return c.unusable(append(unreadable, errors.New("there is no probe to try: none is there, the filters leave none, or no pod is running"))...)
+		_ = c.sayCoverage(coverage, report.FailNamed)
+		return c.unusable(errors.New("there is no probe to try: none is there, the filters leave none, or no pod is running"))
 	}
 
 	var probes []*prober.Probe
@@ -91,11 +94,11 @@ func (c *tryCommand) run(ctx context.Context, paths []string) error {
 	if progress.Stop(); ctx.Err() != nil {
 		return c.unusable(errors.New("interrupted"))
 	}
-	return c.report(all, series, unreadable)
+	return c.report(all, series, coverage)
 }
 
 // choose returns the containers to try. In a cluster they are those of one running pod of each workload.
-func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.Target) (all []chosen, unreadable []error, err error) {
+func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.Target) (all []chosen, coverage *input.Coverage, err error) {
 	if c.targets.containers = c.policies.containers; c.policies.settings == nil {
 		c.policies.containers = nil
 	}
@@ -103,12 +106,12 @@ func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.
 	if err != nil {
 		return nil, nil, err
 	}
-	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{}, liveNeeds{})
+	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{}, forPolicies(&c.policies))
 	if err != nil {
 		return nil, nil, err
 	}
 	live := &c.inputs.live
-	if live.on && batch.paths > 0 {
+	if live.on && slices.ContainsFunc(batch.Files, func(file *source.File) bool { return !file.Live }) {
 		return nil, nil, errors.New("--live takes TYPE/NAME and no file; to try other probes in a pod, use -p or --set")
 	}
 	if live.on {
@@ -123,7 +126,7 @@ func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.
 		return nil, nil, exitFindings
 	}
 	if !live.on {
-		return slices.Concat(pods.results...), pods.unreadable, nil
+		return slices.Concat(pods.results...), pods.Coverage, nil
 	}
 	tried := map[policy.Workload]bool{}
 	for _, containers := range pods.results {
@@ -138,11 +141,12 @@ func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.
 			}
 		}
 	}
-	return all, pods.unreadable, nil
+	return all, pods.Coverage, nil
 }
 
-func (c *tryCommand) report(all []chosen, series []prober.Series, errs []error) error {
+func (c *tryCommand) report(all []chosen, series []prober.Series, coverage *input.Coverage) error {
 	var trials report.Trials
+	var errs []error
 	counts := map[prober.Outcome]int{}
 	for _, one := range all {
 		for _, p := range one.probes {
@@ -168,11 +172,12 @@ func (c *tryCommand) report(all []chosen, series []prober.Series, errs []error) 
 			counts[worst.Outcome]++
 		}
 	}
-	write := trials.Text
 	if c.format.value == "json" {
-		write = trials.JSON
+		errs = append(errs, trials.JSON(c.Out, coverage.Unread))
+	} else {
+		errs = append(errs, trials.Text(c.Out))
 	}
-	failure := c.unusable(append(errs, write(c.Out))...)
+	failure := cmp.Or(c.unusable(errs...), c.sayCoverage(coverage, report.FailNamed))
 	if c.inputs.live.on {
 		c.say("Note: a port-forward connects to loopback inside the pod, and the kubelet to the pod's address. So a server that is bound to loopback passes here and fails there. Times include the way through the API server.")
 	}

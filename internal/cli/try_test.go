@@ -24,7 +24,7 @@ func runMain(ctx context.Context, stdin string, args ...string) testkit.Outcome 
 }
 
 func podWith(containers ...string) string {
-	return "kind: Pod\nmetadata: {name: p}\nspec:\n  containers:\n  - {name: app, " + strings.Join(containers, "}\n  - {name: app, ") + "}\n"
+	return "kind: Pod\nmetadata: {name: p}\nspec:\n  containers:\n  - {name: app, image: app, " + strings.Join(containers, "}\n  - {name: app, image: app, ") + "}\n"
 }
 
 // serve returns the flag that maps port 80 to a new server.

@@ -106,13 +106,13 @@ func (c *tuneCommand) run(ctx context.Context, paths []string) error {
 
 // choose settles the one container, and those of its probes that can run.
 func (c *tuneCommand) choose(batch *loaded, target *prober.Target) error {
-	units, unreadable := input.Map(batch.input(), func(unit *model.Unit) (all []chosen) {
+	units, coverage := input.Map(batch.input(), func(unit *model.Unit) (all []chosen) {
 		for _, pod := range unit.Pods {
 			all = append(all, c.targets.choose(pod, pod.Resolve(), target)...)
 		}
 		return all
 	})
-	if err := c.unusable(append(batch.Errors, unreadable...)...); err != nil {
+	if err := c.sayCoverage(coverage, report.FailNamed); err != nil {
 		return err
 	}
 	all := slices.Concat(units...)
@@ -124,6 +124,13 @@ func (c *tuneCommand) choose(batch *loaded, target *prober.Target) error {
 		return c.unusable(&source.Error{
 			Message: fmt.Sprintf("tune takes one container with a probe, and there are %d", len(all)),
 			Hint:    strings.Join(append([]string{"choose with --workload and --container, or add a probe with patch"}, names...), "; "),
+		})
+	}
+	if pod := all[0].pod; pod.Part != nil {
+		return c.unusable(&source.Error{
+			Position: pod.Position,
+			Message:  "tune needs the whole container, and this is only a part, because " + pod.Part.Reason,
+			Hint:     "give the whole, as kustomize build, helm template or kubectl get prints it",
 		})
 	}
 	c.advisor.Pod, c.advisor.Container = all[0].pod, all[0].container

@@ -11,7 +11,6 @@ import (
 
 	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -27,6 +26,7 @@ var probeEvent = lazy.Regexp(`(?s)^(\w+) probe (failed|warning|errored)[^:]*: ?(
 var outcomes = map[string]string{"failed": "failure", "warning": "warning", "errored": "error"}
 
 // ProbeEvents returns what the kubelets have lately said about probes, in a namespace or in all.
+// The messages are as the kubelet wrote them, and may hold secrets.
 func (c *Client) ProbeEvents(ctx context.Context, namespace string) (map[ProbeID][]report.Event, error) {
 	all := map[ProbeID][]report.Event{}
 	warnings := func(request *rest.Request) { request.Param("fieldSelector", "involvedObject.kind=Pod,type=Warning") }
@@ -43,7 +43,7 @@ func (c *Client) ProbeEvents(ctx context.Context, namespace string) (map[ProbeID
 			id := ProbeID{e.InvolvedObject.Namespace, e.InvolvedObject.Name, container, k}
 			message, _, _ := strings.Cut(strings.TrimSpace(match[3]), "\n")
 			all[id] = append(all[id], report.Event{
-				Outcome: outcomes[match[2]], Count: int64(max(e.Count, 1)), Message: secret.InText(message),
+				Outcome: outcomes[match[2]], Count: int64(max(e.Count, 1)), Message: message,
 				Last: cmp.Or(e.LastTimestamp.Time, e.EventTime.Time, e.CreationTimestamp.Time).UTC().Format(time.RFC3339),
 			})
 		}

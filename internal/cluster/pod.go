@@ -17,7 +17,7 @@ import (
 // Target reaches a running container by port-forward and, if commands are allowed, by exec.
 func (c *Client) Target(namespace, pod, address, container string, commands bool) *prober.Target {
 	path := Pods.Path(namespace, pod)
-	target := &prober.Target{Host: address, Open: func(ctx context.Context) (prober.Dial, func(), error) { return c.forward(ctx, path) }}
+	target := &prober.Target{Host: address, InPod: true, Open: func(ctx context.Context) (prober.Dial, func(), error) { return c.forward(ctx, path) }}
 	if commands {
 		target.Exec = func(ctx context.Context, command, _ []string) (int, string, error) {
 			return c.exec(ctx, path, container, command)

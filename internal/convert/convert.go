@@ -47,6 +47,17 @@ type Container struct {
 // Pod converts a pod. resolutions has one entry for each container.
 func (t Target) Pod(pod *model.Pod, resolutions []probe.Resolution) App {
 	app := App{Name: pod.Name, Notes: pod.Said(), Job: pod.Kind == azure.KindJob || pod.Kind == "Job" || pod.Kind == "CronJob"}
+	if pod.Part != nil {
+		app.Findings = []report.Finding{{
+			Rule:     string(probe.CodeUnresolvable),
+			Severity: probe.SeverityError,
+			Position: pod.Position,
+			Workload: pod.Workload,
+			Message:  "its probes are not all known: it is only a part, because " + pod.Part.Reason,
+			Hint:     "convert the whole, as kustomize build, helm template or kubectl get prints it",
+		}}
+		return app
+	}
 	var findings []report.Finding
 	if pod.Remarks != nil {
 		findings = slices.DeleteFunc(pod.Remarks(), func(f report.Finding) bool { return f.Severity != probe.SeverityError && f.Rule != azure.RuleNotSent })
@@ -144,7 +155,8 @@ func (t Target) nearest(p *probe.Resolved, a *probe.Action, f probe.Field, hasSt
 		period := (schedule.Tolerance() + limit.Max - 2) / (limit.Max - 1)
 		return "the nearest is fewer attempts, further apart: " + set(string(probe.FieldPeriod), period) + " " + set(string(f), (schedule.Tolerance()+period-1)/period+1)
 	case f == probe.FieldInitialDelay && p.Kind == probe.Liveness && !hasStartup:
-		return fmt.Sprintf("the nearest is a startup probe: %s --set startup.from=liveness --set startup.budgetSeconds=%d", set(string(f), 0), schedule.SafeStart())
+		return fmt.Sprintf("the nearest is a startup probe: %s --set startup.strategy=AddIfMissing --set startup.from=liveness --set startup.budgetSeconds=%d",
+			set(string(f), 0), schedule.SafeStart())
 	case f == probe.FieldInitialDelay && p.Kind == probe.Startup:
 		return "the nearest is more attempts: " + set(string(f), limit.Max) + " " + set("budgetSeconds", schedule.SafeStart())
 	default:

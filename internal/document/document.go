@@ -36,6 +36,12 @@ type Document struct {
 // Parse parses the span. The error is a [source.Error].
 func (s *Span) Parse() (*Document, error) {
 	d := &Document{span: *s, text: s.File.Text[s.Start:s.End]}
+	if s.tooMany {
+		return nil, source.Errorf(source.Position{File: s.File.Name}, tooManyDocuments)
+	}
+	if err := d.checkValueCount(); err != nil {
+		return nil, err
+	}
 	d.unusualBreaks = !s.JSON && hasUnusualBreak(d.text)
 	var err error
 	if d.Root, err = d.parse(d.text); err != nil {
@@ -55,6 +61,9 @@ func (s *Span) Parse() (*Document, error) {
 
 // File returns the file that the document is in.
 func (d *Document) File() *source.File { return d.span.File }
+
+// Text returns the document's own text, which must not be changed.
+func (d *Document) Text() []byte { return d.text }
 
 // parse parses text in the document's language.
 func (d *Document) parse(text []byte) (*Node, error) {

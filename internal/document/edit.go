@@ -160,6 +160,12 @@ func (e *editor) reconcileMap(have, want *Node) layout {
 		}
 		name := keyName(key)
 		target, shadowed := wantedValues[name], originalValues[name] != value
+		if target == nil && !shadowed && key.Kind == yaml.ScalarNode && key.Anchor == "" {
+			if renamed := renamedEntry(value, wanted, originalValues); renamed.Key != nil && current[keyName(renamed.Key)] == nil {
+				e.replace(nil, key, renamed.Key)
+				name, target = keyName(renamed.Key), renamed.Value
+			}
+		}
 		if target == nil || (shadowed && !Equal(target, originalValues[name])) {
 			plan.delete(i)
 			continue
@@ -183,6 +189,27 @@ func (e *editor) reconcileMap(have, want *Node) layout {
 		}
 	}
 	return plan
+}
+
+// renamedEntry returns the wanted entry with a new key whose map was made from
+// this one, or zero. Editing that map in place keeps its comments and its layout.
+func renamedEntry(value *Node, wanted []*Node, original map[string]*Node) Place {
+	for i := 0; i < len(wanted) && value.Kind == yaml.MappingNode; i += 2 {
+		if original[keyName(wanted[i])] == nil && sharesKey(wanted[i+1], value) {
+			return Place{Key: wanted[i], Value: wanted[i+1]}
+		}
+	}
+	return Place{}
+}
+
+// sharesKey reports whether a map of the draft has one of the very keys of a parsed one.
+func sharesKey(want, have *Node) bool {
+	for i := 0; want.Kind == yaml.MappingNode && i < len(want.Content); i += 2 {
+		if slices.Contains(have.Content, want.Content[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // sameKeys reports whether two maps have the same ordinary keys, in one order.

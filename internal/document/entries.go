@@ -97,18 +97,22 @@ func flatten(n *Node) []*Node {
 			content = append(content, key, value)
 		}
 	}
+	eachWritten(n, put)
+	return content
+}
+
+// eachWritten visits the entries of a map and of those that it merges, so that of two equal keys the later wins.
+func eachWritten(n *Node, visit func(key, value *Node)) {
 	for i := 0; i < len(n.Content); i += 2 {
-		if key, value := n.Content[i], n.Content[i+1]; !isMerge(key, value) {
-			put(key, value)
+		key, value := n.Content[i], n.Content[i+1]
+		if !isMerge(key, value) {
+			visit(key, value)
 			continue
 		}
-		for _, merged := range slices.Backward(mergeSources(n.Content[i+1])) {
-			for key, value := range Entries(merged) {
-				put(key, value)
-			}
+		for _, merged := range slices.Backward(mergeSources(value)) {
+			eachWritten(resolve(merged), visit)
 		}
 	}
-	return content
 }
 
 // isPlainMap reports, for a small map, that it has no merge and no key twice.

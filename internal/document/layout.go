@@ -150,6 +150,13 @@ func (e *editor) layBlock(n *Node, extents []extent, plan layout) {
 		switch {
 		case plan.deleted[i]:
 			start, end := extents[i].start, d.lineEnd(extents[i].end)
+			if comment := d.commentOnMerge(n, i, extents[i]); comment != "" {
+				texts = append([]string{comment}, texts...)
+				text = strings.Join(texts, newLine)
+			}
+			if texts == nil {
+				end = d.afterNestedComments(end, len(indent))
+			}
 			if lineBreak := d.breakBefore(start); texts == nil && (lineBreak < 0 || start == sharesLine) {
 				end = d.skipSpace(end)
 				sharesLine = end
@@ -178,13 +185,25 @@ func (e *editor) layBlock(n *Node, extents []extent, plan layout) {
 // indented further than column: they belong to the entry above.
 func (d *Document) afterNestedComments(lineEnd, column int) int {
 	for {
-		start := d.nextLine(lineEnd)
-		comment := d.skipBlanks(start)
-		if d.at(comment) != '#' || comment-start <= column {
+		comment := d.skipSpace(lineEnd)
+		if d.at(comment) != '#' || comment-d.skipBlanksBack(comment) <= column {
 			return lineEnd
 		}
 		lineEnd = d.lineEnd(comment)
 	}
+}
+
+// commentOnMerge returns the comment that ends the line of a map's entry, if that
+// is a merge key. A merge is only ever written out, so what was said of it still holds.
+func (d *Document) commentOnMerge(n *Node, i int, entry extent) string {
+	if n.Kind != yaml.MappingNode || !isMerge(n.Content[2*i], n.Content[2*i+1]) {
+		return ""
+	}
+	comment := d.skipBlanks(entry.end)
+	if d.at(comment) != '#' {
+		return ""
+	}
+	return string(d.text[comment:d.lineEnd(comment)])
 }
 
 func (e *editor) layFlow(n *Node, extents []extent, plan layout) {

@@ -52,10 +52,10 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 func TestSplit(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                       "-",
-		"# c\n---\nk: a\n--- # c\n---\n\nk: b":   "a 3:4, -, b 7:4",
+		"# c\n---\nk: a\n--- # c\n---\n\nk: b":   "a 3:4, b 7:4",
 		"k: a\n...\n%YAML 1.1\n---\nk: b\n...\n": "a 1:4, b 5:4",
 		"k: a\r\n---\r\nk: b\r\n":                "a 1:4, b 3:4",
-		"k: a\n---\n\ufeffk: b\n\ufeff---\nk: c\n":          "a 1:4, -, b 3:4, c 5:4",
+		"k: a\n---\n\ufeffk: b\n\ufeff---\nk: c\n":          "a 1:4, b 3:4, c 5:4",
 		"k: a\r---\rk: b\r":                                 "a 1:4, b 3:4",
 		"s: |\n  ---\nk: a\n--- {k: b}\n":                   "a 3:4, b 4:9",
 		"{\"k\": \"é\"} {\"k\": \"b\"}\n{\n\"k\": \"c\"}\n": "é 1:7, b 1:18, c 3:6",

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"sync/atomic"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,21 +24,56 @@ type Span struct {
 	line, column int
 	// lineBreak is the file's first, or a line feed if it has none.
 	lineBreak string
-	// aliased counts the nodes reached through aliases in the whole file.
-	aliased *atomic.Int64
+	// aliased is shared by the spans of a file, and counted says that this one has been added to it.
+	aliased *aliasTotal
 	counted bool
+	// tooMany marks the one span of a file that breaks MaxDocuments.
+	tooMany bool
+}
+
+// Text returns the span's part of the file.
+func (s *Span) Text() []byte { return s.File.Text[s.Start:s.End] }
+
+// IsWellFormed reports whether the span is sure to have no syntax error. Cutting JSON has checked all of it.
+func (s *Span) IsWellFormed() bool { return s.JSON && !s.tooMany }
+
+// Kind returns the value of the key "kind" at the top of a YAML document, without
+// parsing it. It returns "" unless just one line starts with that key, and a plain word follows.
+func (s *Span) Kind() string {
+	const key = "\nkind:"
+	text := s.Text()
+	rest, found := bytes.CutPrefix(text, []byte(key[1:]))
+	if !found {
+		_, rest, found = bytes.Cut(text, []byte(key))
+	}
+	if !found || s.JSON || s.tooMany || bytes.Contains(rest, []byte(key)) {
+		return ""
+	}
+	line, _, _ := bytes.Cut(rest, []byte("\n"))
+	word := bytes.TrimSpace(line)
+	if bytes.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		return ""
+	}
+	return string(word)
 }
 
 func newSpan(file *source.File, isJSON bool) Span {
-	return Span{File: file, JSON: isJSON, lineBreak: cmp.Or(firstBreak(file.Text), "\n"), aliased: new(atomic.Int64)}
+	return Span{File: file, JSON: isJSON, lineBreak: cmp.Or(firstBreak(file.Text), "\n"), aliased: &aliasTotal{}}
 }
 
-// Split cuts a file into its documents: JSON values if the whole file is JSON, and YAML otherwise.
+// Split cuts a file into its documents: JSON values if the whole file is JSON, and
+// YAML otherwise. It leaves out those with nothing in them, but returns at least one.
 func Split(file *source.File) []Span {
-	if spans, err := splitJSON(file); err == nil && len(spans) > 0 {
-		return spans
+	spans, err := splitJSON(file)
+	if err != nil || len(spans) == 0 {
+		spans = splitYAML(file)
 	}
-	return splitYAML(file)
+	if len(spans) > MaxDocuments {
+		whole := newSpan(file, false)
+		whole.End, whole.tooMany = len(file.Text), true
+		return []Span{whole}
+	}
+	return spans
 }
 
 func looksLikeJSON(text []byte) bool {
@@ -62,6 +97,9 @@ func splitJSON(file *source.File) ([]Span, error) {
 		}
 		next.End = int(decoder.InputOffset())
 		spans = append(spans, next)
+		if len(spans) > MaxDocuments {
+			return spans, nil
+		}
 
 		text := file.Text[next.Start:next.End]
 		if i := bytes.LastIndexByte(text, '\n'); i >= 0 {
@@ -85,13 +123,15 @@ func splitYAML(file *source.File) []Span {
 	}
 	var spans []Span
 	current := newSpan(file, false)
+	started, filled := false, false // whether the current span has a "---" or content, and content
 	cut := func(offset, line int) {
 		current.End = offset
-		spans = append(spans, current)
+		if filled {
+			spans = append(spans, current)
+		}
 		current.Start, current.line = offset, line
 	}
-	started, filled := false, false // whether the current span has a "---" or content, and content
-	for offset, line := 0, 0; offset < len(text); line++ {
+	for offset, line := 0, 0; offset < len(text) && len(spans) <= MaxDocuments; line++ {
 		rest := text[offset:]
 		if i := bytes.IndexByte(rest, lineBreak); i >= 0 {
 			rest = rest[:i+1]
@@ -109,6 +149,7 @@ func splitYAML(file *source.File) []Span {
 			}
 			started, filled = true, hasContent(rest[3:])
 		case hasMarker(rest, "..."):
+			filled = filled || hasContent(rest[3:]) // which is an error
 			cut(offset+len(rest), line+1)
 			started, filled = false, false
 		case !filled && hasContent(rest) && rest[0] != '%':
@@ -116,9 +157,8 @@ func splitYAML(file *source.File) []Span {
 		}
 		offset += len(rest)
 	}
-	if current.Start < len(text) || len(spans) == 0 {
-		cut(len(text), 0)
-	}
+	filled = filled || len(spans) == 0
+	cut(len(text), 0)
 	return spans
 }
 

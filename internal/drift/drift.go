@@ -10,6 +10,7 @@ import (
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -31,6 +32,8 @@ type observed struct {
 	container string
 	kind      probe.Kind
 	values    values
+	// unknown marks those of the values that a placeholder hides.
+	unknown [len(values{})]bool
 	// opaque says that the handler that the pod came with is not known in full.
 	opaque   bool
 	position source.Position
@@ -58,6 +61,13 @@ func valuesOf(p *probe.Resolved) (v values) {
 	return v
 }
 
+func unknownIn(p *probe.Resolved) (unknown [len(values{})]bool) {
+	for i, f := range comparedFields {
+		unknown[i] = p != nil && p.Unknown(f)
+	}
+	return unknown
+}
+
 // describeHandler tells handlers apart without showing a secret: a command and headers stand as a checksum.
 func describeHandler(actions []probe.Action) report.Quantity {
 	var words []string
@@ -70,7 +80,9 @@ func describeHandler(actions []probe.Action) report.Quantity {
 			case f == probe.FieldPort:
 				words = append(words, "port="+a.Port.String())
 			case text == nil:
-				words = append(words, fmt.Sprintf("%s=#%04x", f, crc32.ChecksumIEEE(fmt.Appendf(nil, "%q%q", a.Command, a.Headers))&0xffff))
+				words = append(words, string(f)+"="+checksum(fmt.Sprintf("%q%q", a.Command, a.Headers)))
+			case secret.InText(**text) != **text:
+				words = append(words, string(f)+"="+secret.InText(**text)+checksum(**text))
 			case **text != "":
 				words = append(words, string(f)+"="+**text)
 			}
@@ -79,10 +91,17 @@ func describeHandler(actions []probe.Action) report.Quantity {
 	return report.Words(strings.Join(words, " "))
 }
 
+func checksum(text string) string {
+	return fmt.Sprintf("#%04x", crc32.ChecksumIEEE([]byte(text))&0xffff)
+}
+
 // Observe looks at one pod spec, as it was before a policy or a mesh changed it. resolutions has one entry for each container.
 func Observe(pod *model.Pod, resolutions []probe.Resolution) Observation {
 	trace, containers := admission.ReadTrace(pod.State.Trace), pod.Engine()
 	o := Observation{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, ignored: pod.Ignored, live: pod.Position.Line == 0, first: map[string]int{}}
+	if pod.Part != nil {
+		return Observation{} // it is no template to compare pods with
+	}
 	for i, c := range pod.Containers {
 		probes := resolutions[i].After
 		o.first[c.Name] = len(o.probes)
@@ -98,7 +117,7 @@ func Observe(pod *model.Pod, resolutions []probe.Resolution) Observation {
 				f.Workload, f.Container, f.Probe = pod.Workload, c.Name, k.String()
 				o.findings = append(o.findings, f)
 			}
-			seen := observed{container: c.Name, kind: k, values: valuesOf(p), opaque: opaque}
+			seen := observed{container: c.Name, kind: k, values: valuesOf(p), unknown: unknownIn(p), opaque: opaque}
 			if pod.IsPod() {
 				seen.position, seen.excerpt = c.Quote(k, "", model.Key)
 			}
@@ -177,7 +196,8 @@ func stale(pod, template *Observation) (findings []report.Finding) {
 		}
 		want := template.probes[i].values
 		for j, field := range comparedFields {
-			if want[j] == have.values[j] || (have.opaque && field == probe.FieldHandler && want != values{}) {
+			hidden := template.probes[i].unknown[j] && have.values != values{}
+			if want[j] == have.values[j] || hidden || (have.opaque && field == probe.FieldHandler && want != values{}) {
 				continue
 			}
 			f := finding(&stalePod, fmt.Sprintf("%s is %s in the template, and %s in the pod", field, want[j], have.values[j]), want[j], have.values[j])

@@ -28,6 +28,10 @@ func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) r
 	if pod.Assumed != "" {
 		explained.Notes = append(slices.Clone(pod.Notes), pod.Assumed)
 	}
+	if pod.Part != nil {
+		explained.PartBecause = pod.Part.Reason
+		explained.Notes = append(slices.Clone(explained.Notes), "this is only a part, because "+pod.Part.Reason+"; what it does not write is unknown")
+	}
 	trace := admission.ReadTrace(pod.State.Trace)
 	for i, c := range pod.Containers {
 		e := explainer{pod: pod, container: c, probes: resolutions[i].After, steps: resolutions[i].Steps, policies: policies}
@@ -35,6 +39,8 @@ func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) r
 		for _, k := range [...]probe.Kind{probe.Startup, probe.Liveness, probe.Readiness} {
 			if p := e.probes[k]; p != nil {
 				container.Probes = append(container.Probes, e.probe(p))
+			} else if c.Part != nil && c.Part.Deletes[k] {
+				explained.Notes = append(explained.Notes, "it takes the "+k.String()+" probe out of container "+c.Name)
 			} else if c.Says != nil {
 				explained.Notes = slices.Concat(explained.Notes, c.Says(k, nil))
 			}
@@ -71,7 +77,7 @@ func (e *explainer) probe(p *probe.Resolved) report.Probe {
 		text := "unknown"
 		if value, known := p.Value(f); known {
 			text, explained.Effective.Timing = strconv.FormatInt(value, 10), explained.Effective.With(f, value)
-		} else if f == probe.FieldGracePeriod && (!p.Unknown(f) || e.pod.Platform != nil) {
+		} else if f == probe.FieldGracePeriod && (!p.Written.Unknown(f) || e.pod.Platform != nil) {
 			continue
 		}
 		explained.Numbers = append(explained.Numbers, report.Value{Field: f, Text: text, Source: e.source(p, f)})
@@ -113,7 +119,8 @@ func (e *explainer) handler(p *probe.Resolved, actions []probe.Action) []report.
 	}
 	for _, f := range actions[0].Type.Fields() {
 		text := e.fieldText(&actions[0], f)
-		if p.Unknown(f) {
+		// A part leaves the rarer fields unknown too, and a row for each would bury the others.
+		if p.Written.Unknown(f) || (p.Unknown(f) && !f.IsOptional()) {
 			text = "unknown"
 		}
 		if text != "" {
@@ -128,7 +135,7 @@ func (e *explainer) fieldText(a *probe.Action, f probe.Field) string {
 	switch {
 	case !a.Has(f):
 	case f == probe.FieldPort:
-		if number, named := e.container.PortNumber(a.Port.StrVal); named && a.Port.StrVal != "" {
+		if number, named := e.container.PortNumber(a.Port.StrVal); named && a.Port.StrVal != "" && number != 0 {
 			return a.Port.StrVal + " (" + strconv.Itoa(int(number)) + ")"
 		}
 		return a.Port.String()

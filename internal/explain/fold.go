@@ -9,15 +9,18 @@ import (
 )
 
 // Fold shows each thing once. Replicas with the same probes become one entry,
-// which also stands for their template. A ReplicaSet, a Job or a prediction is
-// left out where something nearer the truth is there.
+// which also stands for their template. A ReplicaSet, a Job, a prediction or a
+// part of a resource is left out where something nearer the truth is there.
 func Fold(pods []report.Pod) []report.Pod {
-	if !slices.ContainsFunc(pods, isCopy) {
+	if !slices.ContainsFunc(pods, func(pod report.Pod) bool { return isCopy(pod) || pod.Owner.Kind != "" }) {
 		return pods
 	}
 	shown, realised := map[policy.Workload]bool{}, map[policy.Workload]bool{}
 	for i := range pods {
 		pod := &pods[i]
+		if pod.PartBecause != "" {
+			continue
+		}
 		if pod.Object.Kind == "Pod" || pod.Object == pod.Workload {
 			shown[pod.Workload] = true
 		}
@@ -36,11 +39,14 @@ func Fold(pods []report.Pod) []report.Pod {
 		if pod.Object.Kind == "" && realised[policy.Workload{Kind: pod.Owner.Kind, Name: pod.Owner.Name}] {
 			continue
 		}
+		if pod.PartBecause != "" && realised[policy.Workload{Kind: pod.Object.Kind, Name: pod.Object.Name}] {
+			continue
+		}
 		if pod.Object.Kind != "" && pod.Object.Kind != "Pod" && isCopy(*pod) && shown[pod.Workload] {
 			continue
 		}
 		k := key{pod.Workload, fingerprint(pod)}
-		if at, seen := place[k]; seen && (isCopy(*pod) || folded[at].Pods != nil) {
+		if at, seen := place[k]; seen && pod.PartBecause == folded[at].PartBecause && (isCopy(*pod) || folded[at].Pods != nil) {
 			merge(&folded[at], pod)
 		} else {
 			place[k], folded = len(folded), append(folded, *pod)

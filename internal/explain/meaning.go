@@ -20,6 +20,7 @@ func (e *explainer) meaning(p *probe.Resolved, s *probe.Schedule) []string {
 		return []string{"A timing is unknown or invalid, so no times can be given."}
 	}
 	held := e.probes[probe.Startup] != nil
+	mayBeHeld := held || p.IsPart() // the rest of a part may have a startup probe
 	sentences := make([]string, 0, 4)
 	if held && p.Kind != probe.Startup {
 		sentence := "Waits for the startup probe to pass."
@@ -30,7 +31,7 @@ func (e *explainer) meaning(p *probe.Resolved, s *probe.Schedule) []string {
 	}
 
 	if p.Kind == probe.Readiness {
-		if !held {
+		if !mayBeHeld {
 			sentences = append(sentences, "Healthy from the start: ready at "+report.FormatWindow(s.Ready())+".")
 		}
 		leaves, rejoins := "leaves Services", "rejoins them"
@@ -42,7 +43,7 @@ func (e *explainer) meaning(p *probe.Resolved, s *probe.Schedule) []string {
 			"Recovers: "+rejoins+" after "+report.FormatWindow(s.Recovery())+".")
 	}
 
-	if p.Kind == probe.Startup || !held {
+	if p.Kind == probe.Startup || !mayBeHeld {
 		sentences = append(sentences,
 			"May safely take "+seconds(s.SafeStart())+" to start.",
 			"Never turns healthy: killed at "+either(s.Kill)+".")
@@ -52,11 +53,11 @@ func (e *explainer) meaning(p *probe.Resolved, s *probe.Schedule) []string {
 	} else if e.probes[probe.Liveness] != nil || e.probes[probe.Readiness] != nil {
 		sentences = append(sentences, "Holds back the other probes until it passes, and then never runs again.")
 	}
-	grace, own := p.Value(probe.FieldGracePeriod)
-	if !own {
-		grace = e.pod.GraceSeconds
+	grace, known := p.Value(probe.FieldGracePeriod)
+	if !known && !p.Unknown(probe.FieldGracePeriod) && e.pod.GraceSeconds != nil {
+		grace, known = *e.pod.GraceSeconds, true
 	}
-	if e.pod.Platform == nil && (own || e.pod.Resource.Kind == "") {
+	if known && e.pod.Platform == nil {
 		// The kubelet never waits less than 2 s.
 		sentences = append(sentences, "A kill is SIGTERM, and SIGKILL "+seconds(max(grace, 2))+" later.")
 	}

@@ -28,12 +28,12 @@ func names(pattern string, w policy.Workload) bool {
 }
 
 // CheckWorkloads returns an error for each of [Options.Workloads] that names nothing in files that can all be read.
-func CheckWorkloads(files []*source.File, options Options) (errs []error) {
+func CheckWorkloads(sources *Sources, options Options) (errs []error) {
 	patterns := options.Workloads
 	if options.Workloads = nil; patterns == nil {
 		return nil
 	}
-	units, unreadable := Map(New(files, options), func(unit *model.Unit) (workloads []policy.Workload) {
+	units, coverage := Map(New(sources, options), func(unit *model.Unit) (workloads []policy.Workload) {
 		for _, pod := range unit.Pods {
 			workloads = append(workloads, pod.Workload, pod.Owner)
 		}
@@ -41,7 +41,7 @@ func CheckWorkloads(files []*source.File, options Options) (errs []error) {
 	})
 	present := slices.Concat(units...)
 	for _, pattern := range patterns {
-		if unreadable != nil || slices.ContainsFunc(present, func(w policy.Workload) bool { return names(pattern, w) }) {
+		if coverage.Unreadable != nil || slices.ContainsFunc(present, func(w policy.Workload) bool { return names(pattern, w) }) {
 			continue
 		}
 		var known []string

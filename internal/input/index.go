@@ -3,9 +3,12 @@ package input
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/manifest"
@@ -19,7 +22,7 @@ import (
 type fact struct {
 	model.Ref
 	owner, controller model.Ref
-	helm              bool
+	helm, live        bool
 	// specPath leads to its only pod spec, or is empty.
 	specPath string
 
@@ -33,12 +36,15 @@ type fact struct {
 
 // index is what some objects say about others. Its maps do not change after the survey.
 type index struct {
-	options    Options
-	objects    map[policy.Workload]*fact
+	options Options
+	objects map[policy.Workload]*fact
+	// namespaces holds each one's labels. They are nil if two objects of that name disagree.
 	namespaces map[string]map[string]string
 	services   services
 	crds       []*owner.CRD
-	files      []*source.File
+	// deferred holds, by API group, the CRDs that are parsed when first asked for. One that is broken gives nil.
+	deferred map[string][]func() *owner.CRD
+	files    []*source.File
 	// owned holds one pod of each workload, by the object at the top of its owners.
 	owned map[policy.Workload][]*model.Pod
 
@@ -51,15 +57,17 @@ type index struct {
 func newIndex(files []*source.File, options Options) *index {
 	return &index{
 		files: files, options: options, objects: map[policy.Workload]*fact{},
+		deferred:   map[string][]func() *owner.CRD{},
 		namespaces: map[string]map[string]string{}, owned: map[policy.Workload][]*model.Pod{},
 	}
 }
 
 func (x *index) learn(o *manifest.Object) fact {
-	f := fact{Ref: o.Ref, owner: o.Owner(), controller: o.Controller(), helm: o.IsHelms()}
+	f := fact{Ref: o.Ref, owner: o.Owner(), controller: o.Controller(), helm: o.IsHelms(), live: o.Doc.File().Live}
 	switch {
-	case o.Kind == "Namespace":
-		f.labels = document.StringMap(document.Get(o.Node, "metadata", "labels"))
+	case o.Kind == "Namespace" && o.Group() == "":
+		f.labels = map[string]string{corev1.LabelMetadataName: o.Name}
+		maps.Copy(f.labels, document.StringMap(document.Get(o.Node, "metadata", "labels")))
 	case o.Kind == "Service" && o.Group() == "":
 		f.service = readService(o)
 	case o.Kind == "CustomResourceDefinition":
@@ -96,8 +104,8 @@ func (x *index) build(facts []fact) {
 			x.objects[f.Workload] = f
 		}
 		switch {
-		case f.Kind == "Namespace":
-			x.namespaces[f.Name] = f.labels
+		case f.labels != nil:
+			x.addNamespace(f)
 		case f.service != nil:
 			x.services.all = append(x.services.all, f.service)
 		case f.crd != nil:
@@ -116,6 +124,24 @@ func (x *index) build(facts []fact) {
 			}
 		}
 	}
+}
+
+// addNamespace takes the cluster's over a file's, since policies are tested against that.
+func (x *index) addNamespace(f *fact) {
+	known, seen := x.namespaces[f.Name]
+	if seen && !f.live && !maps.Equal(known, f.labels) {
+		x.namespaces[f.Name] = nil
+		return
+	}
+	x.namespaces[f.Name] = f.labels
+}
+
+// labelsOf returns the labels of a namespace, whose name may be empty, or says that they are unknown.
+func (x *index) labelsOf(namespace string) (labels map[string]string, unknown bool) {
+	if labels := x.namespaces[namespace]; labels != nil {
+		return labels, false
+	}
+	return x.options.NamespaceLabels, x.options.NamespaceLabels == nil
 }
 
 // find returns the object that an owner reference names, or nil. One with no namespace is in any.
@@ -164,8 +190,12 @@ func (x *index) workloadOf(pod *model.Pod, controller model.Ref) policy.Workload
 
 // crdOf prefers the cluster's, since that is the one in force.
 func (x *index) crdOf(ref model.Ref) (found *owner.CRD) {
-	for _, crd := range x.crds {
-		if crd.Kind == ref.Kind && crd.Group == ref.Group() && (found == nil || crd.Live) {
+	candidates := slices.Clip(x.crds)
+	for _, read := range x.deferred[ref.Group()] {
+		candidates = append(candidates, read())
+	}
+	for _, crd := range candidates {
+		if crd != nil && crd.Kind == ref.Kind && crd.Group == ref.Group() && (found == nil || crd.Live) {
 			found = crd
 		}
 	}

@@ -7,30 +7,54 @@ import (
 	"github.com/probesmith/probesmith/internal/owner"
 )
 
-// pods returns the pods that an object has, and those that an operator will make from it.
-func (x *index) pods(o *manifest.Object, draft *document.Draft) (pods []*model.Pod) {
-	keep := func(pod *model.Pod, owners []model.Ref) {
-		pod.NamespaceLabels, pod.Owners = x.namespaces[pod.Namespace], owners
-		pods = append(pods, pod)
+// read adds to a unit the pods that an object has, those that an operator will make from it, and what stays unread.
+func (x *index) read(o *manifest.Object, draft *document.Draft, unit *model.Unit) {
+	if o.IsPolicy() {
+		unit.Policies = append(unit.Policies, o.PolicyFaults)
 	}
-	var covered func(string) bool
-	if o.IsCustom() {
-		var predicted []*model.Pod
-		if in := owner.NewInstance(o.Ref, o, x.crdOf(o.Ref), x.options.Profiles, x.tagOf(nil)); in.HasProfile() {
-			predicted, covered = in.Predict(draft), in.Covers
-		} else if in.CRD != nil && len(in.CRD.Places) > 0 && len(o.Pods) == 0 {
-			predicted = in.Discovered(x.owned[x.key(o.Workload)], draft)
-		}
-		for _, pod := range predicted {
-			keep(pod, []model.Ref{o.Ref})
-		}
+	predicted, covered := x.predict(o, draft)
+	for _, pod := range predicted {
+		pod.Owners = []model.Ref{o.Ref}
+		unit.Pods = append(unit.Pods, pod)
 	}
 	for _, spec := range o.Pods {
-		if pod := spec.Read(draft, covered); len(pod.Containers) > 0 {
-			keep(pod, x.relate(pod, spec))
+		pod := spec.Read(draft, covered)
+		if len(pod.Containers) > 0 {
+			pod.Owners = x.relate(pod, spec)
+			unit.Pods = append(unit.Pods, pod)
 		}
 	}
-	return pods
+	if bare := o.BareTemplate(); bare != nil {
+		if pod := bare.Read(draft, nil); pod.Part != nil {
+			unit.Patches = append(unit.Patches, pod)
+		}
+	}
+	stanzas, unread := o.Leftovers(draft, covered)
+	unit.Unread = append(unit.Unread, unread...)
+	// Where the CRD ties the stanzas to real pods, they are edited through those.
+	if stanzas != nil && (predicted == nil || covered != nil) {
+		unit.Pods = append(unit.Pods, stanzas)
+	}
+}
+
+// predict returns the pods that an operator will make from a resource. covered tells
+// the paths in the resource that they account for, and is nil if there is no profile.
+func (x *index) predict(o *manifest.Object, draft *document.Draft) (pods []*model.Pod, covered func(string) bool) {
+	if !o.IsCustom() {
+		return nil, nil
+	}
+	owned := x.owned[x.key(o.Workload)]
+	if x.options.Profiles.Profile(o.Group(), o.Kind) == nil && owned == nil {
+		return nil, nil // so its CRD need not be parsed
+	}
+	in := owner.NewInstance(o.Ref, o, x.crdOf(o.Ref), x.options.Profiles, x.tagOf(nil))
+	switch {
+	case in.HasProfile():
+		return in.Predict(draft), in.Covers
+	case in.CRD != nil && len(in.CRD.Places) > 0 && len(o.Pods) == 0:
+		return in.Discovered(owned, draft), nil
+	}
+	return nil, nil
 }
 
 // relate fills in what other objects say about a pod, and returns its owners.

@@ -3,9 +3,12 @@ package input
 import (
 	"bytes"
 	"slices"
+	"sync"
 	"sync/atomic"
 
+	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/manifest"
+	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/internal/parallel"
 )
 
@@ -29,7 +32,8 @@ func (in *Input) survey() {
 			read[i] = true
 			p, err := in.parse(i)
 			if err != nil {
-				return // Map reports it
+				in.aheadErrs[i] = err
+				return
 			}
 			for _, o := range p.objects {
 				facts[i] = append(facts[i], in.index.learn(o))
@@ -37,14 +41,17 @@ func (in *Input) survey() {
 					owners.Store(true)
 				}
 			}
-			if !p.azure && !slices.ContainsFunc(p.objects, func(o *manifest.Object) bool { return len(o.Pods) > 0 || o.IsCustom() }) {
-				in.kept[i] = &parsed{}
+			if p.objects != nil && !slices.ContainsFunc(p.objects, func(o *manifest.Object) bool { return !isOnlyContext(o) }) {
+				in.kept[i] = &parsed{surveyed: true}
 			} else if keptBytes.Add(int64(len(text)))-int64(len(text)) < keepBytes {
 				in.kept[i] = p // the first is kept whatever its size: it may be a List that holds everything
 			}
 		})
 	}
 
+	if !in.options.AllCRDs {
+		in.deferCRDs(read)
+	}
 	// A Pod says nothing about others, and there may be very many.
 	isPod := func(text []byte) bool {
 		return !in.options.Discover && hasValue(text, "Pod") && !hasValue(text, "List") && !hasValue(text, "CustomResourceDefinition")
@@ -64,6 +71,42 @@ func (in *Input) survey() {
 		pass(func(text []byte) bool { return !isPod(text) })
 	}
 	in.index.build(slices.Concat(facts...))
+}
+
+// isOnlyContext reports whether an object matters only for what it says about others.
+func isOnlyContext(o *manifest.Object) bool {
+	return slices.Contains(inertKinds, o.Kind) || (o.Kind == "Service" && !o.IsWorkload()) || o.Kind == "List"
+}
+
+var crdGroup = lazy.Regexp(`\A: ["']?([\w.-]+)["']?\r?\n`)
+
+// deferCRDs puts off parsing each CRD until a resource of its API group asks for it, and marks it as read.
+// It leaves to the survey one whose group cannot be told from its text.
+func (in *Input) deferCRDs(read []bool) {
+	const groupKey = "\n  group"
+	for i := range in.spans {
+		span := &in.spans[i]
+		if span.Kind() != "CustomResourceDefinition" || bytes.Count(span.Text(), []byte(groupKey+":")) != 1 {
+			continue
+		}
+		text := span.Text()
+		match := crdGroup().FindSubmatch(text[bytes.Index(text, []byte(groupKey+":"))+len(groupKey):])
+		if match == nil {
+			continue
+		}
+		read[i] = true
+		group := string(match[1])
+		in.index.deferred[group] = append(in.index.deferred[group], sync.OnceValue(func() *owner.CRD {
+			p, err := in.parse(i)
+			if err != nil {
+				in.aheadErrs[i] = err
+			}
+			if err != nil || len(p.objects) == 0 {
+				return nil
+			}
+			return owner.ReadCRD(p.objects[0], in.options.Profiles)
+		}))
+	}
 }
 
 // hasValue reports whether word stands alone after a colon, as an object's kind does.

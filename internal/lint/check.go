@@ -91,7 +91,7 @@ func (c *check) engineFaults() {
 		fixable := c.linter.repair(c.pod, c.container, p.Kind)
 		for i := range faults {
 			d := &faults[i]
-			if c.rule = c.linter.rule(string(d.Code), c.pod); c.rule == nil || c.container.Excuses(d) {
+			if c.rule = c.linter.rule(string(d.Code), c.pod); c.rule == nil {
 				continue
 			}
 			// A grace period that may not be there at all is a fault of its key.

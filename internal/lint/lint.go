@@ -112,5 +112,8 @@ func (l *Linter) Repair(pod *model.Pod) (count int) {
 }
 
 func (l *Linter) repair(pod *model.Pod, container *model.Container, k probe.Kind) []string {
+	if pod.ReadOnly != nil {
+		return nil
+	}
 	return container.Repair(k, func(code probe.Code) bool { return l.rule(string(code), pod) != nil })
 }

@@ -23,14 +23,14 @@ func check(t *testing.T, files ...*source.File) []report.Finding {
 		t.Fatal(err)
 	}
 	profiles, _ := owner.NewCatalog(true, nil)
-	units, errs := input.Map(input.New(files, input.Options{Services: true, Profiles: profiles}), func(unit *model.Unit) (findings []report.Finding) {
+	units, coverage := input.Map(input.New(input.Of(files...), input.Options{Services: true, Profiles: profiles}), func(unit *model.Unit) (findings []report.Finding) {
 		for _, pod := range unit.Pods {
 			findings = append(findings, linter.Check(pod, pod.Resolve())...)
 		}
 		return append(findings, linter.CheckPolicies(unit)...)
 	})
-	if errs != nil {
-		t.Fatal(errs)
+	if coverage.Unreadable != nil {
+		t.Fatal(coverage.Unreadable)
 	}
 	return slices.Concat(units...)
 }
@@ -72,7 +72,7 @@ func TestVariantsAndNearMisses(t *testing.T) {
 		return "livenessProbe: {exec: {command: " + command + "}, " + strings.Join(fields, ", ") + "}"
 	}
 	pod := func(spec string) string {
-		return "kind: Pod\nmetadata: {namespace: ns, labels: {a: b}}\nspec: {" + spec + "}"
+		return "kind: Pod\nmetadata: {namespace: ns, labels: {a: b}}\nspec: {" + strings.NewReplacer("[{name: a", "[{image: a, name: a", "{name: b", "{image: b, name: b").Replace(spec) + "}"
 	}
 	const (
 		web      = "\nreadinessProbe: {httpGet: {port: 8080}}"
@@ -137,8 +137,8 @@ func TestVariantsAndNearMisses(t *testing.T) {
 		"exec-heavy":             {exec("[sh, -c, '/usr/bin/mongosh --eval 1']"): "info", exec("[pgrep, -x, java]"): ""},
 		"liveness-tight-timeout": {"resources: {limits: {cpu: 0.5}}\nlivenessProbe: {grpc: {port: 1}}": "warning", "resources: {limits: {cpu: 1}}\nlivenessProbe: {grpc: {port: 1}}": "info", "livenessProbe: {tcpSocket: {port: 1}}": ""},
 		"liveness-no-start-allowance": {
-			"kind: StatefulSet\nspec: {template: {spec: {containers: [{name: a, livenessProbe: {grpc: {port: 1}}}]}}}":                      "info",
-			"livenessProbe: {grpc: {port: 1}}\nstartupProbe: {grpc: {port: 1}}\nreadinessProbe: {grpc: {port: 1}, initialDelaySeconds: 99}": "",
+			"kind: StatefulSet\nspec: {selector: {}, template: {spec: {containers: [{name: a, image: a, livenessProbe: {grpc: {port: 1}}}]}}}": "info",
+			"livenessProbe: {grpc: {port: 1}}\nstartupProbe: {grpc: {port: 1}}\nreadinessProbe: {grpc: {port: 1}, initialDelaySeconds: 99}":    "",
 		},
 		"startup-adds-nothing": {"livenessProbe: {grpc: {port: 1}, initialDelaySeconds: 300}\nstartupProbe: {grpc: {port: 1}, failureThreshold: 9}": "info"},
 		"liveness-equals-readiness": {

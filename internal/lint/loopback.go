@@ -54,7 +54,7 @@ func loopbackBind(c *check) {
 	}
 	c.eachHandler(func(c *check) {
 		number, _ := c.port(c.handler)
-		if number == 0 || ptr.Deref(c.handler.Host, "") != "" {
+		if number == 0 || c.probe.Unknown(probe.FieldHost) || ptr.Deref(c.handler.Host, "") != "" {
 			return
 		}
 		if where := boundToLoopback(settings, ":"+strconv.Itoa(int(number))); where != "" {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -68,11 +69,12 @@ metadata:
   labels: {app: shop}
 spec:
   containers:
-    - name: app`
+    - name: app
+      image: app`
 
 func livenessEqualsReadiness(c *check, s probe.Schedule) {
 	readiness := c.probes[probe.Readiness]
-	if readiness == nil || len(readiness.Actions) != 1 || len(c.probe.Actions) != 1 || readiness.Unknown(probe.FieldHandler) || c.probe.Unknown(probe.FieldHandler) {
+	if readiness == nil || readiness.IsPart() || len(readiness.Actions) != 1 || len(c.probe.Actions) != 1 || readiness.Unknown(probe.FieldHandler) || c.probe.Unknown(probe.FieldHandler) {
 		return
 	}
 	other, known := readiness.Schedule()
@@ -101,12 +103,12 @@ func livenessDeepPath(c *check) {
 	path = strings.TrimRight(path, "/")
 	last := path[strings.LastIndexAny(path, "/-_.")+1:]
 	if last == "ready" || last == "readyz" || last == "readiness" || strings.HasSuffix("/"+path, "/actuator/health") {
-		c.report(c.at(probe.FieldPath), "liveness asks %s, which most likely checks dependencies too", path)
+		c.report(c.at(probe.FieldPath), "liveness asks %s, which most likely checks dependencies too", secret.InText(path))
 	}
 }
 
 func serviceWithoutReadiness(c *check) {
-	if c.container.Service == nil || c.container.Fragment || c.pod.Kind == "Job" || c.pod.Kind == "CronJob" {
+	if c.container.Service == nil || c.container.Part != nil || c.pod.Kind == "Job" || c.pod.Kind == "CronJob" {
 		return
 	}
 	if c.probes[probe.Readiness] != nil || c.probes[probe.Startup] != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -130,7 +131,11 @@ func execNeedsShell(c *check, cmd command) {
 			return
 		}
 		if match := shellVariable().FindStringSubmatch(argument); match != nil {
-			c.report(argumentPath(i), "%s is not expanded, because no shell runs the command", match[1])
+			variable := match[1]
+			if !strings.Contains(secret.InCommand(cmd)[i], variable) { // it may be a piece of a password
+				variable = "what looks like a variable"
+			}
+			c.report(argumentPath(i), "%s is not expanded, because no shell runs the command", variable)
 			return
 		}
 	}
@@ -138,7 +143,7 @@ func execNeedsShell(c *check, cmd command) {
 
 func execSplitScript(c *check, cmd command) {
 	if i := cmd.scriptIndex(); i >= 0 && i < len(cmd)-1 && !strings.ContainsAny(cmd[i], " \t\n$") {
-		c.report(argumentPath(i+1), "the shell runs only %q, without the arguments after it", cmd[i])
+		c.report(argumentPath(i+1), "the shell runs only %q, without the arguments after it", secret.InCommand(cmd)[i])
 	}
 }
 
@@ -148,7 +153,7 @@ func execVarUndeclared(c *check, cmd command) {
 			continue
 		}
 		for _, match := range kubeVariable().FindAllStringSubmatch(strings.ReplaceAll(argument, "$$", ""), -1) {
-			if !c.container.Fragment && c.container.Env != nil && !slices.ContainsFunc(c.container.Env(), func(v corev1.EnvVar) bool { return v.Name == match[1] }) {
+			if c.container.Part == nil && c.container.Env != nil && !slices.ContainsFunc(c.container.Env(), func(v corev1.EnvVar) bool { return v.Name == match[1] }) {
 				c.report(argumentPath(i), "%s stays as written, because the container's env does not list it", match[0])
 			}
 		}

@@ -121,7 +121,7 @@ func (c *check) port(a *probe.Action) (number int32, name string) {
 }
 
 func portNumberUndeclared(c *check) {
-	if c.handler.Port == nil || c.handler.Port.IntVal == 0 || len(c.container.Ports) == 0 {
+	if c.handler.Port == nil || c.handler.Port.IntVal == 0 || len(c.container.Ports) == 0 || c.container.Part != nil {
 		return
 	}
 	number := c.handler.Port.IntVal

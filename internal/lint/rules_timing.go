@@ -2,6 +2,7 @@ package lint
 
 import (
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/ptr"
 
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
@@ -25,7 +26,7 @@ var timingRules = []*Rule{
 			Name: "liveness-no-start-allowance", Severity: probe.SeverityWarning,
 			Summary: "Liveness can kill the container before it is expected to be ready",
 			Reason:  "With no startup probe, liveness limits the time to start. It is a warning if that is no more than the readiness delay, and info if a StatefulSet has under 60 s.",
-			Hint:    "add a startup probe: patch --set startup.from=liveness --set startup.budgetSeconds=300",
+			Hint:    "add a startup probe: patch --set startup.strategy=AddIfMissing --set startup.from=liveness --set startup.budgetSeconds=300",
 		},
 		Bad:       "livenessProbe:\n  tcpSocket: {port: 8080}\nreadinessProbe:\n  tcpSocket: {port: 8080}\n  initialDelaySeconds: 60",
 		Good:      "livenessProbe:\n  tcpSocket: {port: 8080}\n  initialDelaySeconds: 60\nreadinessProbe:\n  tcpSocket: {port: 8080}\n  initialDelaySeconds: 60",
@@ -71,14 +72,13 @@ var timingRules = []*Rule{
 			Reason:  "After a liveness failure the kubelet waits the pod's grace period, here 300 s or more, before SIGKILL. A database may want that.",
 			Hint:    "give the liveness probe its own terminationGracePeriodSeconds",
 		},
-		Bad:       "kind: Pod\nspec:\n  terminationGracePeriodSeconds: 3600\n  containers:\n    - name: app\n      livenessProbe:\n        tcpSocket: {port: 8080}",
-		Good:      "kind: Pod\nspec:\n  terminationGracePeriodSeconds: 3600\n  containers:\n    - name: app\n      livenessProbe:\n        tcpSocket: {port: 8080}\n        terminationGracePeriodSeconds: 30",
+		Bad:       "kind: Pod\nspec:\n  terminationGracePeriodSeconds: 3600\n  containers:\n    - name: app\n      image: app\n      livenessProbe:\n        tcpSocket: {port: 8080}",
+		Good:      "kind: Pod\nspec:\n  terminationGracePeriodSeconds: 3600\n  containers:\n    - name: app\n      image: app\n      livenessProbe:\n        tcpSocket: {port: 8080}\n        terminationGracePeriodSeconds: 30",
 		eachProbe: scheduled(probe.Liveness, slowLivenessKill),
 	},
 }
 
-// scheduled runs a rule on probes of one kind whose timings are known. In a
-// fragment with no handler they are not: the base supplies those left out.
+// scheduled runs a rule on probes of one kind whose handler and timings are known.
 func scheduled(k probe.Kind, rule func(*check, probe.Schedule)) func(*check) {
 	return func(c *check) {
 		if c.probe.Kind != k || len(c.probe.Actions) == 0 {
@@ -103,7 +103,7 @@ func livenessTightTimeout(c *check, s probe.Schedule) {
 }
 
 func livenessNoStartAllowance(c *check, s probe.Schedule) {
-	if c.probes[probe.Startup] != nil {
+	if c.probes[probe.Startup] != nil || c.container.Part != nil { // the rest of a part may have one
 		return
 	}
 	var readyAfter int64
@@ -146,7 +146,8 @@ func timeoutOverPeriod(c *check) {
 }
 
 func slowLivenessKill(c *check, _ probe.Schedule) {
-	if c.probe.TerminationGracePeriodSeconds == nil && c.pod.GraceSeconds >= 300 {
-		c.report("", "a hung container is restarted only %d s after liveness fails", c.pod.GraceSeconds)
+	grace := ptr.Deref(c.pod.GraceSeconds, 0)
+	if c.probe.TerminationGracePeriodSeconds == nil && !c.probe.Unknown(probe.FieldGracePeriod) && grace >= 300 {
+		c.report("", "a hung container is restarted only %d s after liveness fails", grace)
 	}
 }

@@ -26,7 +26,7 @@ var validityRules = []*Rule{
 		Rule: report.Rule{
 			Name: string(probe.CodeNoHandler), Severity: probe.SeverityError,
 			Summary: "A probe has no handler",
-			Reason:  "The API server refuses it. A patch or an operator's resource may leave the handler out, and is not reported.",
+			Reason:  "The API server refuses it. A part, such as a patch, may leave the handler out, and is not reported.",
 			Hint:    "give one of exec, httpGet, tcpSocket and grpc",
 		},
 		Bad:  "readinessProbe:\n  periodSeconds: 5",
@@ -79,8 +79,8 @@ var validityRules = []*Rule{
 			Reason:  "The API server refuses it, unless the init container is a sidecar.",
 			Hint:    "remove the probe, or give the container restartPolicy: Always",
 		},
-		Bad:  "kind: Pod\nspec:\n  initContainers:\n    - name: proxy\n      startupProbe:\n        tcpSocket: {port: 8080}",
-		Good: "kind: Pod\nspec:\n  initContainers:\n    - name: proxy\n      restartPolicy: Always\n      startupProbe:\n        tcpSocket: {port: 8080}",
+		Bad:  "kind: Pod\nspec:\n  initContainers:\n    - name: proxy\n      image: proxy\n      startupProbe:\n        tcpSocket: {port: 8080}",
+		Good: "kind: Pod\nspec:\n  initContainers:\n    - name: proxy\n      image: proxy\n      restartPolicy: Always\n      startupProbe:\n        tcpSocket: {port: 8080}",
 	},
 	{
 		Rule: report.Rule{
@@ -116,6 +116,16 @@ var validityRules = []*Rule{
 	},
 	{
 		Rule: report.Rule{
+			Name: manifest.RuleMisplacedLock, Severity: probe.SeverityWarning,
+			Summary: "A lock is on a workload, and not on its pod template",
+			Reason:  "In a cluster the webhook sees only the pod, which does not get the workload's annotations. patch honours the lock in both places.",
+			Hint:    "move the annotation into the pod template's metadata",
+		},
+		Bad:  "kind: Job\nmetadata:\n  annotations: {probesmith.dev/lock: all}\nspec:\n  template:\n    spec:\n      containers: [{name: app, image: app}]",
+		Good: "kind: Job\nspec:\n  template:\n    metadata:\n      annotations: {probesmith.dev/lock: all}\n    spec:\n      containers: [{name: app, image: app}]",
+	},
+	{
+		Rule: report.Rule{
 			Name: manifest.RuleInvalidPolicy, Severity: probe.SeverityError,
 			Summary: "A ProbePolicy or a ClusterProbePolicy has a fault",
 			Reason:  "patch refuses it, and in a cluster it is refused or has no effect.",
@@ -129,7 +139,9 @@ var validityRules = []*Rule{
 func zeroIsDefault(c *check) {
 	for _, f := range probe.TimingFields() {
 		if written, set := c.probe.Get(f); set && written == 0 {
-			if value, _ := c.probe.Value(f); value != 0 {
+			if value, known := c.probe.Value(f); !known && c.probe.IsPart() {
+				c.report(string(f), "%s is 0, which counts as not set", f)
+			} else if value != 0 {
 				c.report(string(f), "%s is 0, which Kubernetes turns into its default of %d", f, value)
 			}
 		}

@@ -1,47 +1,70 @@
 package manifest
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/probesmith/probesmith/internal/document"
-	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/probeyaml"
 	"github.com/probesmith/probesmith/probe"
 )
 
-// An OpenShift Template's parameters are filled in when it is processed.
-var templateReader = probeyaml.Reader{IsExpression: func(text string) bool { return parameter().MatchString(text) }}
+// patchDirectives may stand in the probe of a strategic merge patch.
+var patchDirectives = []string{"$patch", "$retainKeys"}
 
-var parameter = lazy.Regexp(`\$\{\{?\w+\}`)
+// reader returns the one for the probes at a path in the object.
+func (o *Object) reader(path document.Path, isPart bool) probeyaml.Reader {
+	reader := probeyaml.Reader{IsExpression: probeyaml.IsFilledInLater}
+	if isPart {
+		reader.OtherKeys = patchDirectives
+	}
+	// An OpenShift Template, and a chart that runs its values through tpl, fill in every kind of field.
+	if o.inTemplate || (isPart && isInValues(path[len(o.Path):])) {
+		reader.IsExpression = func(_ probe.Field, text string) bool {
+			return probeyaml.HasPlaceholder(text) || probeyaml.IsEncrypted(text)
+		}
+	}
+	return reader
+}
 
-func (s *Site) read() {
+// read fills in the container.
+func (s *Site) read(isPart bool) {
 	c, n := s.container, s.Node
 	c.Name, c.Image, c.CPULimit = document.TextAt(n, "name"), document.TextAt(n, "image"), document.TextAt(n, "resources", "limits", "cpu")
-	c.Fragment = s.Object.isFragment(c.Image)
-	switch {
-	case s.list == "ephemeralContainers":
-		c.Role = probe.RoleEphemeral
-	case s.list == "initContainers" && document.TextAt(n, "restartPolicy") == string(corev1.ContainerRestartPolicyAlways):
-		c.Role = probe.RoleSidecar
-	case s.list == "initContainers":
-		c.Role = probe.RoleInit
-	}
 	for _, port := range document.Items(document.Get(n, "ports")) {
-		c.Ports = append(c.Ports, corev1.ContainerPort{Name: document.TextAt(port, "name"), ContainerPort: int32(number(port, "containerPort", 0))})
+		number, _ := document.Int(document.Get(port, "containerPort"))
+		c.Ports = append(c.Ports, corev1.ContainerPort{Name: document.TextAt(port, "name"), ContainerPort: int32(number)})
 	}
 	c.Env, c.Arguments = s.env, s.arguments
-
-	var reader probeyaml.Reader
-	if s.Object.inTemplate {
-		reader = templateReader
+	if isPart {
+		c.Part = &probe.Part{MayBeNew: c.Image != ""}
 	}
+	reader := s.Object.reader(s.pod.Path, isPart)
 	for _, k := range probe.Kinds() {
-		c.Probes[k] = reader.Read(document.Get(n, k.Key()))
+		key, value := document.Entry(n, k.Key())
+		if isPart && deletes(key, value) {
+			c.Part.Deletes[k] = true
+		} else {
+			c.Probes[k] = reader.Read(value)
+		}
 	}
+	c.Role = s.role()
+}
+
+func (s *Site) role() probe.Role {
+	c, policy := s.container, document.TextAt(s.Node, "restartPolicy")
+	switch {
+	case s.list == "ephemeralContainers":
+		return probe.RoleEphemeral
+	case s.list != "initContainers":
+		return probe.RoleApp
+	case policy == string(corev1.ContainerRestartPolicyAlways):
+		return probe.RoleSidecar
+	case c.Part != nil && policy == "" && (c.Probes != [3]*probe.Written{} || c.Part.Deletes != [3]bool{}):
+		return probe.RoleSidecar // what completes the part may say so
+	}
+	return probe.RoleInit
 }
 
 func (s *Site) arguments() []string {
@@ -66,20 +89,3 @@ func (s *Site) env() []corev1.EnvVar {
 
 // someSource stands for any valueFrom: all that matters is that there is one.
 var someSource = &corev1.EnvVarSource{}
-
-// isFragment reports whether a container with this image, which may be empty,
-// is completed by something else: a base that it patches, or an operator.
-func (o *Object) isFragment(image string) bool {
-	switch o.Kind {
-	case "Pod":
-		return false
-	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob",
-		"PodTemplate", "DeploymentConfig", "Rollout":
-		return (image == "" || o.inPatchFile()) && document.Get(o.Node, "spec", "selector") == nil
-	}
-	return true
-}
-
-func (o *Object) inPatchFile() bool {
-	return strings.Contains(filepath.Base(o.Doc.File().Name), "patch")
-}

@@ -10,6 +10,8 @@ import (
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/probeyaml"
+	"github.com/probesmith/probesmith/internal/source"
 )
 
 // Object is a Kubernetes object: a document's root, or one inside a List, a Template or the like.
@@ -23,6 +25,11 @@ type Object struct {
 	// Pods holds the pod specs in it, but for those of objects nested in it.
 	Pods []*Pod
 
+	// Patch is nil unless a kustomization lists the object's file as a patch.
+	Patch *PatchUse
+
+	// nested holds the objects inside it.
+	nested map[*document.Node]bool
 	// inTemplate says that the object is in an OpenShift Template, and may refer to its parameters.
 	inTemplate bool
 }
@@ -86,26 +93,47 @@ func (f *finder) object(n *document.Node, outer *Object) {
 	o := &Object{Doc: f.doc, Node: n, Path: slices.Clone(f.path)}
 	o.Kind, o.APIVersion = document.TextAt(n, "kind"), document.TextAt(n, "apiVersion")
 	o.Name = cmp.Or(document.TextAt(metadata, "name"), document.TextAt(metadata, "generateName"))
-	o.Namespace = cmp.Or(document.TextAt(metadata, "namespace"), f.defaultNamespace)
+	o.Namespace = document.TextAt(metadata, "namespace")
+	if o.Namespace == "" || probeyaml.HasPlaceholder(o.Namespace) {
+		o.Namespace = f.defaultNamespace
+	}
 	if outer != nil {
+		if outer.nested == nil {
+			outer.nested = map[*document.Node]bool{}
+		}
+		outer.nested[n] = true
 		o.inTemplate = outer.inTemplate || outer.Kind == "Template"
 		if o.Kind == "" { // the API server leaves it out in a DeploymentList
 			o.Kind, o.APIVersion = strings.TrimSuffix(outer.Kind, "List"), outer.APIVersion
 		}
 	}
 	f.objects = append(f.objects, o)
-	// A policy's entries look like containers, and are not.
-	if o.Kind != "CustomResourceDefinition" && o.Group() != v1alpha1.Group {
+	if !o.onlyDescribesProbes() {
 		f.descend(n, o)
 	}
+}
+
+// onlyDescribesProbes is true for an object whose containers and probes are a schema, or a policy's entries.
+func (o *Object) onlyDescribesProbes() bool {
+	return o.Kind == "CustomResourceDefinition" || o.Group() == v1alpha1.Group
+}
+
+// holdsNoSettings reports whether a key of an object has below it a record, a schema or a
+// pattern to test pods against. What looks like a probe there is not one.
+func (o *Object) holdsNoSettings(key string) bool {
+	switch key {
+	case "status", "metadata", "openAPIV3Schema":
+		return true
+	case "validate":
+		return o.Group() == "kyverno.io"
+	}
+	return false
 }
 
 // descend visits the collections in n.
 func (f *finder) descend(n *document.Node, o *Object) {
 	for key, value := range document.Entries(n) {
-		switch name := document.Text(key); name {
-		case "status", "metadata", "openAPIV3Schema":
-		default:
+		if name := document.Text(key); !o.holdsNoSettings(name) {
 			f.visit(document.Step{Key: name}, value, n, o)
 		}
 	}
@@ -122,12 +150,24 @@ func (f *finder) visit(step document.Step, n, parent *document.Node, o *Object) 
 	switch {
 	case f.isObject(n, o):
 		f.object(n, o)
+	case isPattern(n):
 	case isPodSpec(step.Key, n):
-		o.Pods = append(o.Pods, &Pod{Object: o, Spec: n, Metadata: document.Get(parent, "metadata"), Path: slices.Clone(f.path)})
+		f.podSpec(n, parent, o)
 	default:
 		f.descend(n, o)
 	}
 	f.path = f.path[:len(f.path)-1]
+}
+
+func (f *finder) podSpec(n, parent *document.Node, o *Object) {
+	isWorkload := o.IsWorkload()
+	if !isWorkload && o.hasWorkloadAPI() {
+		return // its kind is misspelt, so its probes are reported as unread
+	}
+	o.Pods = append(o.Pods, &Pod{Object: o, Spec: n, Metadata: document.Get(parent, "metadata"), Path: slices.Clone(f.path)})
+	if !isWorkload {
+		f.descend(n, o) // a custom resource may have a pod spec inside another
+	}
 }
 
 func (f *finder) isObject(n *document.Node, outer *Object) bool {
@@ -137,14 +177,23 @@ func (f *finder) isObject(n *document.Node, outer *Object) bool {
 	return document.TextAt(n, "kind") != "" && document.TextAt(n, "apiVersion") != "" && document.TextAt(n, "metadata", "name") != ""
 }
 
+// isPattern reports whether n has containers that pods are matched against, as in an admission policy.
+func isPattern(n *document.Node) bool {
+	for _, list := range containerLists {
+		for _, item := range document.Items(document.Get(n, list)) {
+			if name := document.TextAt(item, "name"); strings.ContainsAny(name, "*?") && !probeyaml.HasPlaceholder(name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // isPodSpec tells a pod spec from other things with containers, such as a pod's metrics.
 func isPodSpec(key string, n *document.Node) bool {
 	isSpec := key == "spec" || strings.HasSuffix(key, "Spec")
 	for _, list := range containerLists {
 		for _, item := range document.Items(document.Get(n, list)) {
-			if strings.ContainsAny(document.TextAt(item, "name"), "*?") {
-				return false // a pattern that pods are matched against, as in a Kyverno policy
-			}
 			if document.TypeOf(item) == document.Map && (isSpec || looksLikeContainer(item)) {
 				return true
 			}
@@ -160,4 +209,31 @@ func looksLikeContainer(n *document.Node) bool {
 		}
 	}
 	return false
+}
+
+// BareTemplate returns a workload's pod template if it has no container, as in a patch of its labels alone, or nil.
+func (o *Object) BareTemplate() *Pod {
+	if len(o.Pods) > 0 || !o.IsWorkload() {
+		return nil
+	}
+	template := cmp.Or(document.Get(o.Node, "spec", "template"), document.Get(o.Node, "spec", "jobTemplate", "spec", "template"))
+	if o.Kind == "Pod" {
+		template = o.Node
+	}
+	return &Pod{Object: o, Spec: document.Get(template, "spec"), Metadata: document.Get(template, "metadata"), Path: o.Path}
+}
+
+// mostContainers bounds one pod spec. With aliases, a small file can have very many.
+const mostContainers = 25_000
+
+// CheckLimits returns an error for an object that is too large to be read.
+func (o *Object) CheckLimits() error {
+	for _, pod := range o.Pods {
+		for _, list := range containerLists {
+			if key, containers := document.Entry(pod.Spec, list); len(document.Items(containers)) > mostContainers {
+				return source.Errorf(o.Doc.Position(key), "the pod has more than the limit of 25,000 containers")
+			}
+		}
+	}
+	return nil
 }

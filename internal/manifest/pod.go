@@ -1,10 +1,12 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/document"
@@ -44,42 +46,35 @@ var containerLists = [...]string{"initContainers", "containers", "ephemeralConta
 // which may be nil. The caller fills in what depends on other objects.
 func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model.Pod {
 	o := p.Object
-	pod := &model.Pod{
-		Position:     o.Doc.Position(o.Node),
-		Object:       o.Workload,
-		GraceSeconds: number(p.Spec, "terminationGracePeriodSeconds", corev1.DefaultTerminationGracePeriodSeconds),
-		Ignored:      append(o.Ignored(), ignored(p.Metadata)...),
-	}
-	pod.Workload, pod.PodLabels = o.Workload, document.StringMap(document.Get(p.Metadata, "labels"))
+	pod := o.newPod(p.part())
+	pod.Ignored = append(pod.Ignored, ignored(p.Metadata)...)
+	pod.PodLabels = document.StringMap(document.Get(p.Metadata, "labels"))
+	pod.Lock = cmp.Or(lockIn(p.Metadata), pod.Lock)
+	pod.GraceSeconds = effectiveNumber(pod, document.Get(p.Spec, "terminationGracePeriodSeconds"), corev1.DefaultTerminationGracePeriodSeconds)
 	if o.Kind == "Deployment" {
-		pod.DeadlineSeconds = number(document.Get(o.Node, "spec"), "progressDeadlineSeconds", 600)
+		pod.DeadlineSeconds = ptr.Deref(effectiveNumber(pod, document.Get(o.Node, "spec", "progressDeadlineSeconds"), 600), 0)
 	}
 	if pod.IsPod() {
-		phase := corev1.PodPhase(document.TextAt(o.Node, "status", "phase"))
-		pod.State = model.State{
-			Trace:  document.TextAt(p.Metadata, "annotations", admission.TraceAnnotation),
-			Ending: admission.Ending(phase, document.TextAt(p.Metadata, "deletionTimestamp") != "", document.TextAt(p.Metadata, "annotations", corev1.MirrorPodAnnotationKey) != ""),
-		}
-		if phase == corev1.PodRunning && document.TextAt(p.Metadata, "deletionTimestamp") == "" {
-			pod.State.Address = document.TextAt(o.Node, "status", "podIP")
-		}
+		pod.State = p.state()
 	}
 	shared := probe.Container{
-		Lock:         probe.Lock(document.TextAt(p.Metadata, "annotations", probe.LockAnnotation)),
+		Lock:         pod.Lock,
 		HostNetwork:  document.IsTrue(document.Get(p.Spec, "hostNetwork")),
-		PortOptional: o.Group() == "serving.knative.dev",
+		PortOptional: o.Group() == knativeGroup,
 	}
 	var sites []*Site
 	restarts := o.restarts()
 	for _, list := range containerLists {
 		for i, n := range document.Items(document.Get(p.Spec, list)) {
-			if document.TypeOf(n) != document.Map {
+			// A patch's list may have a directive in it, or take a container out.
+			if document.TypeOf(n) != document.Map || (pod.Part != nil && isDirective(n)) {
 				continue
 			}
 			c := &model.Container{Container: shared}
 			site := &Site{Object: o, Node: n, pod: p, list: list, index: i, draft: draft, container: c}
 			c.Site = site
-			if site.read(); covered != nil && covered(site.namedPath()) {
+			site.read(pod.Part != nil)
+			if covered != nil && covered(site.namedPath()) {
 				continue
 			}
 			c.Restarts = restarts[c.Name]
@@ -88,6 +83,59 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 	}
 	pod.Remarks = func() []report.Finding { return p.remarks(sites) }
 	return pod
+}
+
+// newPod returns what all the pods of an object have in common. part may be nil.
+func (o *Object) newPod(part *model.Partial) *model.Pod {
+	pod := &model.Pod{Position: o.Doc.Position(o.Node), Object: o.Workload, Ignored: o.Ignored(), Lock: o.Lock(), Part: part}
+	pod.Workload = o.Workload
+	pod.Unknown.PodLabels, pod.Unknown.Name = part != nil, o.isRetargeted()
+	return pod
+}
+
+// Lock returns the one on the object itself. It counts in a file, where its writer
+// plainly means it. In a cluster it does not, since the webhook sees only the pod's.
+func (o *Object) Lock() probe.Lock {
+	if o.Doc.File().Live {
+		return probe.Unlocked
+	}
+	return lockIn(document.Get(o.Node, "metadata"))
+}
+
+func lockIn(metadata *document.Node) probe.Lock {
+	return probe.Lock(document.TextAt(metadata, "annotations", probe.LockAnnotation))
+}
+
+func isDirective(container *document.Node) bool {
+	directive := document.TextAt(container, "$patch")
+	return directive == "delete" || (directive != "" && document.Get(container, "name") == nil)
+}
+
+// effectiveNumber returns the number at n, or its default if the pod is whole and n is absent. Otherwise it is unknown, and nil.
+func effectiveNumber(pod *model.Pod, n *document.Node, fallback int64) *int64 {
+	if value, ok := document.Int(n); ok {
+		return &value
+	}
+	if pod.Part == nil && document.TypeOf(n) == document.Null {
+		return &fallback
+	}
+	return nil
+}
+
+// state reads what a Pod has and a template lacks.
+func (p *Pod) state() model.State {
+	status := document.Get(p.Object.Node, "status")
+	phase := corev1.PodPhase(document.TextAt(status, "phase"))
+	deleted := document.TextAt(p.Metadata, "deletionTimestamp") != ""
+	mirror := document.TextAt(p.Metadata, "annotations", corev1.MirrorPodAnnotationKey) != ""
+	state := model.State{
+		Trace:  document.TextAt(p.Metadata, "annotations", admission.TraceAnnotation),
+		Ending: admission.Ending(phase, deleted, mirror),
+	}
+	if phase == corev1.PodRunning && !deleted {
+		state.Address = document.TextAt(status, "podIP")
+	}
+	return state
 }
 
 // restarts returns, by name, how often each container of a Pod has been restarted.
@@ -99,7 +147,7 @@ func (o *Object) restarts() map[string]int64 {
 	}
 	counts := make(map[string]int64, len(all))
 	for _, container := range all {
-		counts[document.TextAt(container, "name")] = number(container, "restartCount", 0)
+		counts[document.TextAt(container, "name")], _ = document.Int(document.Get(container, "restartCount"))
 	}
 	return counts
 }
@@ -109,11 +157,4 @@ func (o *Object) Ignored() []string { return ignored(document.Get(o.Node, "metad
 
 func ignored(metadata *document.Node) []string {
 	return strings.FieldsFunc(document.TextAt(metadata, "annotations", IgnoreAnnotation), func(r rune) bool { return r == ',' || r <= ' ' })
-}
-
-func number(n *document.Node, key string, fallback int64) int64 {
-	if value, ok := document.Int(document.Get(n, key)); ok {
-		return value
-	}
-	return fallback
 }

@@ -7,7 +7,9 @@ import (
 	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/probeyaml"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/suggest"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -37,7 +39,7 @@ func (p *Pod) remarks(sites []*Site) []report.Finding {
 					Container: site.container.Name,
 					Message:   fmt.Sprintf("a container has no field %q", name), Hint: "did you mean " + k.Key() + "?",
 				})
-			case document.TypeOf(value) == document.Null && !site.container.Fragment:
+			case document.TypeOf(value) == document.Null && site.container.Part == nil:
 				add(key, k, report.Finding{
 					Rule: "null-probe", Severity: probe.SeverityInfo, Container: site.container.Name,
 					Message: name + " is null, so there is no such probe",
@@ -46,15 +48,27 @@ func (p *Pod) remarks(sites []*Site) []report.Finding {
 		}
 	}
 	// An operator's resource may well have probes beside its containers.
-	if !p.Object.isFragment("any") {
+	if p.Object.IsWorkload() {
 		for _, k := range probe.Kinds() {
 			if key, _ := document.Entry(p.Spec, k.Key()); key != nil {
 				add(key, k, report.Finding{Message: k.Key() + " stands in the pod's spec, and belongs to a container", Hint: "indent it under the container"})
 			}
 		}
 	}
+	if key, _ := document.Entry(document.Get(p.Object.Node, "metadata", "annotations"), probe.LockAnnotation); key != nil && lockIn(p.Metadata) == probe.Unlocked {
+		findings = append(findings, report.Finding{
+			Rule:     RuleMisplacedLock,
+			Severity: probe.SeverityWarning,
+			Position: doc.Position(key),
+			Excerpt:  doc.Quote(key),
+			Message:  "the lock is on the " + p.Object.Kind + " and not on its pod template, so a policy in the cluster does not see it",
+		})
+	}
 	return findings
 }
+
+// RuleMisplacedLock is the lint rule for a lock that pods do not get.
+const RuleMisplacedLock = "misplaced-lock"
 
 const noProbe = probe.Kind(255)
 
@@ -80,16 +94,31 @@ func (o *Object) IsPolicy() bool {
 	return o.Group() == v1alpha1.Group && (o.Kind == v1alpha1.KindProbePolicy || o.Kind == v1alpha1.KindClusterProbePolicy)
 }
 
-// PolicyFaults returns what patch would say of a policy, whatever it is applied to. It passes over one that something else completes.
+// PolicyFaults returns what patch would say of a policy, whatever it is applied to. It passes over what something else completes.
 func (o *Object) PolicyFaults() (findings []report.Finding) {
-	if slices.Contains(o.Ignored(), RuleInvalidPolicy) || o.inTemplate || o.inPatchFile() || document.Get(o.Node, "$patch") != nil {
+	if slices.Contains(o.Ignored(), RuleInvalidPolicy) || o.inTemplate || o.Patch != nil || document.Get(o.Node, "$patch") != nil {
 		return nil
 	}
 	_, faults := policy.Decode(o.Doc, o.Node)
+	placeholders := map[source.Position]bool{}
+	if faults != nil {
+		o.findPlaceholders(o.Node, placeholders)
+	}
 	for _, fault := range faults {
 		f := report.FromError(fault)
 		f.Rule, f.Workload = RuleInvalidPolicy, o.Workload
-		findings = append(findings, f)
+		if !placeholders[f.Position] {
+			findings = append(findings, f)
+		}
 	}
 	return findings
+}
+
+func (o *Object) findPlaceholders(n *document.Node, found map[source.Position]bool) {
+	if probeyaml.HasPlaceholder(document.Text(n)) {
+		found[o.Doc.Position(n)] = true
+	}
+	for _, child := range n.Content {
+		o.findPlaceholders(child, found)
+	}
 }

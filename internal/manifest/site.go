@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"cmp"
+
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/probeyaml"
@@ -71,9 +73,13 @@ func (s *Site) SetAt(k probe.Kind, _ []*probe.Step) report.SetAt {
 }
 
 // Write implements [model.Site].
-func (s *Site) Write(r *probe.Resolution) []probe.Diagnostic {
+func (s *Site) Write(r *probe.Resolution) (refusals []probe.Diagnostic) {
 	for _, k := range probe.Kinds() {
 		if !r.Changed(k) {
+			continue
+		}
+		if refusal, refused := RefuseOverwrite(s.container.Probes[k], r, k, s.container.Name); refused {
+			refusals = append(refusals, refusal)
 			continue
 		}
 		container := s.draft.Open(s.path())
@@ -84,7 +90,29 @@ func (s *Site) Write(r *probe.Resolution) []probe.Diagnostic {
 		written := probeyaml.Write(document.Get(s.Node, k.Key()), s.container.Probes[k], &r.After[k].Written)
 		container.SetAt(placeForProbe(container), k.Key(), written)
 	}
-	return nil
+	return refusals
+}
+
+// RefuseOverwrite returns a refusal if the change to a probe would lose a placeholder that before has. before may be nil.
+func RefuseOverwrite(before *probe.Written, r *probe.Resolution, k probe.Kind, container string) (probe.Diagnostic, bool) {
+	var after *probe.Written
+	if r.After[k] != nil {
+		after = &r.After[k].Written
+	}
+	lost, found := probeyaml.Overwritten(before, after)
+	if !found {
+		return probe.Diagnostic{}, false
+	}
+	return probe.Diagnostic{
+		Code:      model.CodeNotSettable,
+		Severity:  probe.SeverityError,
+		Container: container,
+		Kind:      k,
+		Path:      lost.Path,
+		Message:   cmp.Or(lost.Path, "the probe") + " is a placeholder that is filled in later, and is not overwritten",
+		Hint:      "change the value that is put there, or patch the manifest once it is filled in",
+		Cause:     r.Cause(k, lost.Field),
+	}, true
 }
 
 // placeForProbe returns the index after the container's last probe, or else its end.

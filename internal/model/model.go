@@ -16,6 +16,10 @@ type Unit struct {
 	Pods []*Pod
 	// Policies has, for each policy in it, a function that returns its faults.
 	Policies []func() []report.Finding
+	// Patches holds the workloads that are only parts, and have a pod template with no container in it.
+	Patches []*Pod
+	// Unread lists what bears on probes, and is in no pod.
+	Unread []report.Unread
 	// Edits returns what the calls to the containers' [Site.Write] and [Site.Repair] come to.
 	Edits func() ([]source.Edit, error)
 }
@@ -28,6 +32,12 @@ type Pod struct {
 	Position   source.Position
 	Containers []*Container
 
+	// Part is nil if the pod spec is whole. Otherwise each container has a [probe.Part].
+	Part *Partial
+	// Lock is that of each container.
+	Lock probe.Lock
+	// ReadOnly, if set, says why the text may not be edited.
+	ReadOnly *Obstacle
 	// Object is the one that has this pod spec, and is zero for a pod that is predicted from a resource.
 	Object policy.Workload
 	// Owner is the custom resource that it all comes from, or zero.
@@ -40,8 +50,8 @@ type Pod struct {
 	Notes []string
 	// Assumed says which version of the platform its table is for, or is empty.
 	Assumed string
-	// GraceSeconds is the time between SIGTERM and SIGKILL, where a probe sets none.
-	GraceSeconds int64
+	// GraceSeconds is the time between SIGTERM and SIGKILL, where a probe sets none. It is nil if that is unknown.
+	GraceSeconds *int64
 	// DeadlineSeconds is how long a rollout may make no progress, or zero.
 	DeadlineSeconds int64
 	// Ignored names the rules that an annotation switches off.
@@ -49,6 +59,22 @@ type Pod struct {
 	// Remarks returns what only the reader can see to be wrong, such as a misspelt key. It may be nil.
 	Remarks func() []report.Finding
 }
+
+// Partial describes a pod spec that something else completes.
+type Partial struct {
+	// Reason completes "it is only a part, because", and Hint says how to get at the whole.
+	Reason, Hint string
+	// IsPatch says that it patches a workload of its kind and name, which may be in the input too.
+	IsPatch bool
+	// InUnread says that its meaning depends on something which is reported as unread, such as a chart.
+	InUnread bool
+}
+
+// Obstacle is what stands in the way of an edit, and what to do about it.
+type Obstacle struct{ Reason, Hint string }
+
+// CodeNotSettable is a change that is right, and cannot be written where it belongs.
+const CodeNotSettable probe.Code = "not-settable"
 
 // State is what a Pod has and a template lacks.
 type State struct {
@@ -102,8 +128,6 @@ type Container struct {
 	Arguments func() []string
 	// CPULimit is a Kubernetes quantity, or empty.
 	CPULimit string
-	// Fragment says that something else fills in what is missing, as in a patch or an operator's resource.
-	Fragment bool
 	// Service names a Service that sends traffic to the container. It may be nil.
 	Service func() string
 	// Vet, if set, may adapt a lint finding about one of the probes, and says whether to keep it.
@@ -137,7 +161,8 @@ type Site interface {
 // OriginAt is [Site.Origin] for a site that has no layers of its own.
 func OriginAt(site Site, p *probe.Resolved, f probe.Field) report.Source {
 	from := p.Source(f)
-	if from.Layer == probe.LayerPlatformDefault {
+	leftOut := from.Layer == probe.LayerUnknown && !p.Written.Unknown(f)
+	if from.Layer == probe.LayerPlatformDefault || leftOut {
 		return report.Source{Layer: from.Layer}
 	}
 	at := site.Position(p.Kind, from.Key)
@@ -154,11 +179,3 @@ const (
 	// Name is the container's name. The probe and the path do not count.
 	Name
 )
-
-// Excuses reports whether a fault is only a fragment's lack of what something else supplies.
-func (c *Container) Excuses(d *probe.Diagnostic) bool {
-	if !c.Fragment || d.Cause.Step != nil {
-		return false
-	}
-	return d.Lack || d.Path == "$patch" || d.Path == "$retainKeys" || (d.Code == probe.CodePortNameUnresolved && (c.Image == "" || c.Ports == nil))
-}

@@ -59,7 +59,8 @@ func holdsSecret(stanza *document.Node) bool {
 	for _, argument := range document.Items(document.Get(stanza, "exec", "command")) {
 		command = append(command, document.Text(argument))
 	}
-	return !slices.Equal(command, secret.InCommand(command))
+	path := document.TextAt(stanza, "httpGet", "path")
+	return secret.InText(path) != path || !slices.Equal(command, secret.InCommand(command))
 }
 
 // restatements returns steps that set the usual three numbers to the values that they have.

@@ -3,13 +3,13 @@ package owner
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/manifest"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/probe"
 )
 
 // Instance is one custom resource, and all that is known of its operator. It is safe for several goroutines.
@@ -74,18 +74,31 @@ func (in *Instance) Predict(draft *document.Draft) []*model.Pod {
 }
 
 func (in *Instance) newPod(workload policy.Workload) *model.Pod {
-	pod := &model.Pod{Owner: in.Ref.Workload, Position: in.Object.Doc.Position(in.Object.Node), Ignored: in.Object.Ignored(), Notes: in.Notes}
+	pod := &model.Pod{Owner: in.Ref.Workload, Position: in.Object.Doc.Position(in.Object.Node), Ignored: in.Object.Ignored(), Notes: in.Notes, Lock: in.Object.Lock()}
 	pod.Workload, pod.Resource, pod.PodLabels = workload, in.Ref.Workload, map[string]string{}
 	return pod
 }
 
-// Covers reports whether the profile describes the container at a path such as "spec.containers[name=x]".
-func (in *Instance) Covers(containerPath string) bool {
+// Covers reports whether the profile describes the container or the stanza at a path, such as "spec.containers[name=x]".
+func (in *Instance) Covers(path string) bool {
 	for i := range in.resource.Workloads {
 		for _, c := range in.resource.Workloads[i].Containers {
-			if slices.ContainsFunc(c.Paths, func(p string) bool { return strings.HasPrefix(in.expand(p), containerPath+".") }) {
-				return true
+			for _, pattern := range c.Paths {
+				if in.leadsThrough(in.expand(pattern), path) {
+					return true
+				}
 			}
+		}
+	}
+	return false
+}
+
+// leadsThrough reports whether a profile's path starts with another, which may pick a list's item by name or by index.
+func (in *Instance) leadsThrough(pattern, path string) bool {
+	for _, k := range probe.Kinds() {
+		stanza := strings.ReplaceAll(pattern, "{probe}", k.String())
+		if strings.HasPrefix(stanza+".", path+".") || locate(in.root(), stanza).String() == path {
+			return true
 		}
 	}
 	return false

@@ -58,7 +58,7 @@ func (b *Binding) stanzas(root *document.Node, k probe.Kind) []stanza {
 	var found []stanza
 	for _, path := range b.paths(k) {
 		n := lookUp(root, path)
-		reader := probeyaml.Reader{OtherKeys: b.spec.Settings.OtherKeys}
+		reader := probeyaml.Reader{OtherKeys: b.spec.Settings.OtherKeys, IsExpression: probeyaml.IsFilledInLater}
 		if b.discovered != nil {
 			for key := range document.Entries(n) { // the API server has vouched for them
 				reader.OtherKeys = append(reader.OtherKeys, document.Text(key))
@@ -107,10 +107,21 @@ func (b *Binding) predict(root *document.Node) *probe.Container {
 		for _, f := range probe.NumberFields() {
 			if from := defaults.Setting(k, f).Derive.From; from != "" {
 				c.Parameters[from], _ = document.Int(lookUp(root, from))
+				hideDerived(c.Probes[k], f, lookUp(root, from))
 			}
 		}
 	}
 	return c
+}
+
+// hideDerived makes a number unknown if it is derived from a parameter that is a placeholder. written may be nil.
+func hideDerived(written *probe.Written, f probe.Field, parameter *document.Node) {
+	if written == nil || !probeyaml.IsFilledInLater(f, document.Text(parameter)) {
+		return
+	}
+	if _, set := written.Get(f); !set {
+		written.Gaps = append(written.Gaps, probe.Gap{Path: string(f), Field: f})
+	}
 }
 
 var unknownHandler = probe.Gap{Path: "handler", Field: probe.FieldHandler}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/manifest"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/probeyaml"
 	"github.com/probesmith/probesmith/internal/report"
@@ -21,7 +22,7 @@ type predicted struct {
 func populate(pod *model.Pod, bindings []*Binding, draft *document.Draft) *model.Pod {
 	for _, b := range bindings {
 		c := &model.Container{Container: *b.predict(b.root()), Site: &predicted{b, draft}}
-		c.Vet = b.vet
+		c.Vet, c.Lock = b.vet, pod.Lock
 		pod.Containers = append(pod.Containers, c)
 	}
 	pod.Remarks = func() (findings []report.Finding) {
@@ -126,12 +127,16 @@ func (s *predicted) Write(r *probe.Resolution) (diagnostics []probe.Diagnostic) 
 			continue
 		}
 		d := probe.Diagnostic{Container: s.expand(s.spec.Name), Kind: k}
+		if refusal, refused := s.refuseOverwrite(r, k); refused {
+			diagnostics = append(diagnostics, refusal)
+			continue
+		}
 		node, why := s.compose(k, r.Before[k], r.After[k])
 		if why == nil && !s.isFree(k, node) {
 			why = &refusal{probe.FieldHandler, "another container's probe is set at " + s.Path(k) + " too, and to something else"}
 		}
 		if why != nil {
-			d.Code, d.Severity, d.Message, d.Hint = "not-settable", probe.SeverityError, why.reason, useAPolicy
+			d.Code, d.Severity, d.Message, d.Hint = model.CodeNotSettable, probe.SeverityError, why.reason, useAPolicy
 			d.Cause = r.Cause(k, why.field)
 			diagnostics = append(diagnostics, d)
 			continue
@@ -150,6 +155,16 @@ func (s *predicted) Write(r *probe.Resolution) (diagnostics []probe.Diagnostic) 
 		}
 	}
 	return diagnostics
+}
+
+// refuseOverwrite guards the placeholders in a stanza. A value that is unknown for another reason may be set.
+func (s *predicted) refuseOverwrite(r *probe.Resolution, k probe.Kind) (probe.Diagnostic, bool) {
+	for _, stanza := range s.stanzas(s.root(), k) {
+		if refusal, refused := manifest.RefuseOverwrite(stanza.written, r, k, s.expand(s.spec.Name)); refused {
+			return refusal, true
+		}
+	}
+	return probe.Diagnostic{}, false
 }
 
 // isFree reports whether the draft has node, or still what the resource had, at a probe's path.

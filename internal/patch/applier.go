@@ -1,6 +1,8 @@
 package patch
 
 import (
+	"cmp"
+	"slices"
 	"sync"
 
 	"github.com/probesmith/probesmith/internal/model"
@@ -22,6 +24,7 @@ type Applier struct {
 
 	mutex   sync.Mutex
 	present []present
+	doubts  []doubt
 }
 
 // NewApplier returns an Applier that has seen no pod. allowUnmatched turns an
@@ -35,36 +38,69 @@ func NewApplier(policies *policy.Set, allowUnmatched bool) *Applier {
 }
 
 // Resolve returns a resolution for each of the pod's containers, and the refusals and warnings among them.
+// What can be judged only with the whole input in view is kept for [Applier.Finish].
 func (a *Applier) Resolve(pod *model.Pod) ([]probe.Resolution, []report.Finding) {
 	if a.previews && pod.IsPod() {
 		restore(pod)
 	}
-	entries := a.Policies.For(&pod.Subject)
-	resolutions := make([]probe.Resolution, len(pod.Containers))
+	if a.Policies.IsEmpty() {
+		return pod.Resolve(), nil
+	}
+	selection := a.Policies.Select(&pod.Subject)
+	resolutions := a.resolveAll(pod, selection.Entries)
+	doubts, withheld := a.doubtsAbout(pod, &selection, resolutions)
+	seen := presentIn(pod)
+	if withheld != nil {
+		seen.undecided = a.reaching(resolutions, withheld)
+		a.noteWithheld(resolutions, withheld, doubts != nil)
+		resolutions = a.resolveAll(pod, slices.DeleteFunc(selection.Entries, func(e *policy.Entry) bool { return slices.Contains(withheld, e) }))
+	}
 	var findings []report.Finding
 	for i, c := range pod.Containers {
-		steps := policy.Steps(entries, &c.Container)
-		resolutions[i] = a.resolve(pod, c, steps)
-		a.usage.Note(steps, resolutions[i].Missed)
+		a.usage.Note(resolutions[i].Steps, resolutions[i].Missed)
 		findings = a.appendFindings(findings, pod, c, resolutions[i].Diagnostics)
 	}
-	if a.Policies.IsEmpty() {
-		return resolutions, findings
-	}
-	seen := presentIn(pod)
+	seen.noteOutcome(pod, resolutions)
+	seen.passedOver = passedOver(pod, selection.PassedOver)
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.present = append(a.present, seen)
+	a.present, a.doubts = append(a.present, seen), append(a.doubts, doubts...)
 	return resolutions, findings
+}
+
+func (a *Applier) resolveAll(pod *model.Pod, entries []*policy.Entry) []probe.Resolution {
+	resolutions := make([]probe.Resolution, len(pod.Containers))
+	for i, c := range pod.Containers {
+		steps := policy.Steps(entries, &c.Container)
+		if pod.Part == nil || !pod.Part.InUnread {
+			resolutions[i] = a.resolve(pod, c, steps)
+			continue
+		}
+		// The run warns that this is unread. So a step that needs the whole misses it, and holds up nothing else.
+		needsWhole := func(step *probe.Step) bool { return !step.Rule.IsPlain() }
+		resolutions[i] = a.resolve(pod, c, slices.DeleteFunc(slices.Clone(steps), needsWhole))
+		for _, step := range steps {
+			if needsWhole(step) {
+				resolutions[i].Missed = append(resolutions[i].Missed, step)
+			}
+		}
+		resolutions[i].Steps = steps
+	}
+	return resolutions
+}
+
+// Finish reports, once every pod has been resolved, what the policies could not decide and what they did not reach.
+func (a *Applier) Finish() []report.Finding {
+	slices.SortStableFunc(a.present, func(x, y present) int { return cmp.Or(x.position.Compare(y.position), cmp.Compare(x.Name, y.Name)) })
+	workloads := a.patchedWorkloads()
+	left := a.partsLeft(workloads)
+	return slices.Concat(a.reportDoubts(), a.reportDisagreements(workloads), a.reportUnmatched(left), a.reportPassedOver(), a.reportPartsLeft(left))
 }
 
 // appendFindings presents diagnostics, each with the override that caused it.
 func (a *Applier) appendFindings(findings []report.Finding, pod *model.Pod, c *model.Container, diagnostics []probe.Diagnostic) []report.Finding {
 	for i := range diagnostics {
 		d := &diagnostics[i]
-		if d.Severity != probe.SeverityError && c.Excuses(d) {
-			continue
-		}
 		f := report.FromDiagnostic(d, pod.Workload, c.Position(d.Kind, d.Path))
 		if entry := a.Policies.EntryOf(d.Cause.Step); entry != nil {
 			note := "caused by "
@@ -80,6 +116,9 @@ func (a *Applier) appendFindings(findings []report.Finding, pod *model.Pod, c *m
 		}
 		if pod.Resource.Kind != "" && d.Code == probe.CodeUnresolvable {
 			f.Hint = "the resource does not show all that the operator will do; apply the policy in the cluster"
+		}
+		if pod.Part != nil && d.Code == probe.CodeUnresolvable {
+			f.Notes, f.Hint = append(f.Notes, "it is a part because "+pod.Part.Reason), pod.Part.Hint
 		}
 		if c.UnknownBy != nil && d.Code == probe.CodeUnresolvable {
 			for _, k := range append([]probe.Kind{d.Kind}, sourceOf(d.Cause.Step)...) {

@@ -3,6 +3,7 @@ package patch_test
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/testkit"
 )
@@ -86,10 +88,21 @@ func TestOneEditOnRealManifestsChangesNoOtherLine(t *testing.T) {
 
 func TestStructuralEditsOnRealManifests(t *testing.T) {
 	policies := set(t, "liveness.exec.command=[sh, -c, 'a: b']", "startup.strategy=Replace", "startup.from=liveness", "startup.timeoutSeconds=2", "readiness.strategy=Remove")
+	parts := 0
+	defer func() {
+		if parts > 5 {
+			t.Errorf("%d files were refused as parts", parts)
+		}
+	}()
 	for _, file := range source.Load([]string{testkit.Corpus(t, "data", "manifests")}, nil, ".yaml", ".json").Files {
 		after, result := apply(t, string(file.Text), policies)
 		if result.Refused() {
-			t.Errorf("%s: %+v", file.Name, result.Findings)
+			// Some of the files are kustomize patches, or bases that get their selector from one.
+			if !slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return strings.Contains(f.Message, "only a part") }) {
+				t.Errorf("%s: %+v", file.Name, result.Findings)
+			}
+			parts++
+			continue
 		}
 		eachContainer(asKubectlReads(t, after), func(container, liveness map[string]any) {
 			startup, _ := json.Marshal(container["startupProbe"])

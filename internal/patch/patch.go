@@ -14,8 +14,8 @@ import (
 
 // Result is what patching would do. Its edits are to be used only if it has not failed.
 type Result struct {
-	// Unreadable has the first fault of each file that does not parse. The rest is empty if there is one.
-	Unreadable []error
+	// Coverage says what was read. If something is unreadable, the rest of the result is empty.
+	*input.Coverage
 	// Findings has the refusals, as errors, and the warnings.
 	Findings []report.Finding
 	// Edits has one entry for each file, in order.
@@ -47,9 +47,9 @@ type outcome struct {
 
 // Apply works out the edits that the policies make.
 func (a *Applier) Apply(in *input.Input) *Result {
-	outcomes, unreadable := input.Map(in, a.edit)
-	result := &Result{Unreadable: unreadable}
-	if unreadable != nil {
+	outcomes, coverage := input.Map(in, a.edit)
+	result := &Result{Coverage: coverage}
+	if coverage.Unreadable != nil {
 		return result
 	}
 	var edits []source.Edit
@@ -59,13 +59,16 @@ func (a *Applier) Apply(in *input.Input) *Result {
 		result.Notes = append(result.Notes, o.notes...)
 		result.Changes = append(result.Changes, o.changes...)
 	}
-	result.Edits = in.Gather(edits)
-	result.Findings = append(result.Findings, a.Unmatched()...)
+	result.Edits = coverage.Gather(edits)
+	result.Findings = append(result.Findings, a.Finish()...)
 	return result
 }
 
 func (a *Applier) edit(unit *model.Unit) outcome {
 	var o outcome
+	for _, bare := range unit.Patches {
+		a.Resolve(bare) // its labels and its lock bear on the workload that it patches
+	}
 	for _, pod := range unit.Pods {
 		resolutions, findings := a.Resolve(pod)
 		for i, c := range pod.Containers {
@@ -76,7 +79,7 @@ func (a *Applier) edit(unit *model.Unit) outcome {
 					o.notes = append(o.notes, pod.Object.String()+": it comes from "+pod.Owner.String()+", whose operator may undo an edit; patch that, or apply the policy in the cluster")
 				}
 			}
-			written := c.Write(r)
+			written := write(pod, c, r)
 			for _, d := range written {
 				// The engine's warning is moot if the change cannot be made, or if the site knows more of the same.
 				findings = slices.DeleteFunc(findings, func(f report.Finding) bool {
@@ -97,4 +100,25 @@ func (a *Applier) edit(unit *model.Unit) outcome {
 		o.findings = append(o.findings, report.FromError(err))
 	}
 	return o
+}
+
+// write notes a container's changes at its site, and returns what cannot be written.
+func write(pod *model.Pod, c *model.Container, r *probe.Resolution) (refusals []probe.Diagnostic) {
+	if pod.ReadOnly == nil {
+		return c.Write(r)
+	}
+	for _, k := range probe.Kinds() {
+		if r.Changed(k) {
+			refusals = append(refusals, probe.Diagnostic{
+				Code:      model.CodeNotSettable,
+				Severity:  probe.SeverityError,
+				Container: c.Name,
+				Kind:      k,
+				Message:   pod.ReadOnly.Reason,
+				Hint:      pod.ReadOnly.Hint,
+				Cause:     r.Cause(k, probe.FieldHandler),
+			})
+		}
+	}
+	return refusals
 }

@@ -31,6 +31,7 @@ type (
 	}
 	plainContainer struct {
 		Name      string                 `json:"name"`
+		Image     string                 `json:"image"`
 		Ports     []corev1.ContainerPort `json:"ports"`
 		Liveness  *plainProbe            `json:"livenessProbe,omitempty"`
 		Readiness *plainProbe            `json:"readinessProbe,omitempty"`
@@ -45,7 +46,7 @@ type (
 )
 
 func plain(name string, probes [3]*probe.Written) plainContainer {
-	c := plainContainer{Name: name, Ports: testkit.Ports}
+	c := plainContainer{Name: name, Image: "app", Ports: testkit.Ports}
 	for k, slot := range []**plainProbe{&c.Liveness, &c.Readiness, &c.Startup} {
 		if p := probes[k]; p != nil {
 			*slot = &plainProbe{p.Timing, probe.HandlerOf(p.Actions...)}
@@ -166,7 +167,7 @@ func apply(t rapid.TB, text string, policies *policy.Set) (string, *patch.Result
 	if err != nil {
 		t.Fatal(err)
 	}
-	result := patch.NewApplier(policies, true).Apply(input.New([]*source.File{file}, input.Options{}))
+	result := patch.NewApplier(policies, true).Apply(input.New(input.Of(file), input.Options{}))
 	if result.Unreadable != nil {
 		t.Fatalf("%v\n%s", result.Unreadable, text)
 	}

@@ -1,53 +1,26 @@
 package patch
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/suggest"
 	"github.com/probesmith/probesmith/probe"
 )
 
-// present is a workload that the input has, for telling the user what was there.
-type present struct {
-	policy.Workload
-	position source.Position
-	// resource is the one that it is predicted from, or zero.
-	resource   policy.Workload
-	containers []string
-	// init holds the init containers that are not sidecars.
-	init []string
-}
-
-func presentIn(pod *model.Pod) present {
-	p := present{Workload: pod.Workload, position: pod.Position, resource: pod.Resource}
-	for _, c := range pod.Containers {
-		if c.Role.TakesProbes() {
-			p.containers = append(p.containers, c.Name)
-		} else {
-			p.init = append(p.init, c.Name)
-		}
-	}
-	return p
-}
-
 const mostListed = 20
 
-// Unmatched reports, once every pod has been resolved, each override that found nothing to act on.
-func (a *Applier) Unmatched() []report.Finding {
+// reportUnmatched gives a finding for each override that found nothing to act on. left holds the parts where one could not tell.
+func (a *Applier) reportUnmatched(left map[*probe.Step]*places) []report.Finding {
 	template := report.Finding{Rule: string(probe.CodeUnmatched), Severity: a.unmatched}
 	findings := a.absentNames()
 	entries, steps := a.usage.Unused()
 	var names []string
 	if len(entries) > 0 {
 		names = containerNames(a.present)
-		slices.SortFunc(a.present, func(x, y present) int { return cmp.Or(x.position.Compare(y.position), cmp.Compare(x.Name, y.Name)) })
 	}
 	for i, entry := range entries {
 		f := template
@@ -64,8 +37,14 @@ func (a *Applier) Unmatched() []report.Finding {
 		}
 		findings = append(findings, f)
 	}
-	hasResources := slices.ContainsFunc(a.present, func(p present) bool { return p.resource.Kind != "" })
+	hasResources := slices.ContainsFunc(a.present, func(p present) bool { return p.Resource.Kind != "" })
 	for _, step := range steps {
+		if parts := left[step]; parts != nil {
+			f := a.aboutParts(step, parts)
+			f.Rule, f.Severity = string(probe.CodeUnresolvable), a.unmatched
+			findings = append(findings, f)
+			continue
+		}
 		f := template
 		f.Position = a.Policies.Position(probe.Source{Step: step})
 		container := a.Policies.EntryOf(step).Container
@@ -93,7 +72,7 @@ func (a *Applier) absentNames() (findings []report.Finding) {
 	}
 	var names []string
 	for _, p := range a.present {
-		names = append(names, p.Name, p.resource.Name)
+		names = append(names, p.Name, p.Resource.Name)
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
@@ -122,8 +101,8 @@ func containerNames(all []present) []string {
 func (a *Applier) unmatchedHint(entry *policy.Entry, names []string) string {
 	all, selected := a.present, func(name string) bool { return entry.Selects(&probe.Container{Name: name}) }
 	if slices.ContainsFunc(names, selected) {
-		if i := slices.IndexFunc(all, func(p present) bool { return p.resource.Kind != "" }); i >= 0 && entry.IsPattern() {
-			return "a pattern reaches the settings of an operator's resource only if target.kinds has its kind, such as " + all[i].resource.Kind + "; or name the container"
+		if i := slices.IndexFunc(all, func(p present) bool { return p.Resource.Kind != "" }); i >= 0 && entry.IsPattern() {
+			return "a pattern reaches the settings of an operator's resource only if target.kinds has its kind, such as " + all[i].Resource.Kind + "; or name the container"
 		}
 		outside := all[slices.IndexFunc(all, func(p present) bool { return slices.ContainsFunc(p.containers, selected) })].Workload
 		return outside.String() + " has such a container, but " + entry.Misses(outside)
@@ -135,7 +114,7 @@ func (a *Applier) unmatchedHint(entry *policy.Entry, names []string) string {
 }
 
 func (a *Applier) inventory() []string {
-	all, subject := a.present, "the input"
+	all, subject := slices.DeleteFunc(slices.Clone(a.present), func(p present) bool { return p.containers == nil && p.init == nil }), "the input"
 	if a.Narrowed {
 		subject = "the chosen part of the input"
 	}

@@ -139,7 +139,7 @@ func TestOrderAndTargets(t *testing.T) {
 		defaultNamespace string
 		want             string
 	}{
-		{policy.Subject{Workload: policy.Workload{Kind: "Deployment", Name: "web-1"}, PodLabels: web}, "", "gold named all first a b prod web"},
+		{policy.Subject{Workload: policy.Workload{Kind: "Deployment", Name: "web-1"}, PodLabels: web, Unknown: policy.Unknowns{NamespaceLabels: true}}, "", "gold named all first a b prod web"},
 		{policy.Subject{Workload: policy.Workload{Kind: "StatefulSet", Namespace: "prod", Name: "web-1"}, PodLabels: web}, "", "named all first a b prod"},
 		{policy.Subject{Workload: policy.Workload{Kind: "Deployment", Namespace: "dev", Name: "web-1"}, NamespaceLabels: map[string]string{"tier": "gold"}}, "", "gold all first a b"},
 		{policy.Subject{Workload: policy.Workload{Kind: "Deployment", Namespace: "dev", Name: "x"}, PodLabels: web}, "prod", "all"},

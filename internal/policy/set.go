@@ -26,6 +26,9 @@ func (e *Entry) Position() source.Position {
 	return e.Policy.Position(entryPath(e.Index).Child("name").String())
 }
 
+// Namespace returns the one that the entry's policy is for, or "" if it is for several.
+func (e *Entry) Namespace() string { return e.target.namespace }
+
 // IsPattern reports whether Container is a pattern.
 func (e *Entry) IsPattern() bool { return e.pattern }
 
@@ -41,12 +44,14 @@ func matches(pattern, name string) bool {
 
 // Set is valid policies in the order in which they apply. It is safe for several goroutines.
 type Set struct {
-	policies []*compiled
-	entryOf  map[*probe.Step]*Entry
+	policies          []*compiled
+	entryOf           map[*probe.Step]*Entry
+	defaultNamespace  string
+	severalNamespaces bool
 }
 
-// NewSet orders policies that have passed [Policy.Validate]. A ProbePolicy
-// with no namespace is in defaultNamespace, or in any if that is empty.
+// NewSet orders policies that have passed [Policy.Validate]. A ProbePolicy or a
+// subject with no namespace is in defaultNamespace, or in any if that is empty.
 func NewSet(policies []*Policy, defaultNamespace string) *Set {
 	all := make([]*compiled, len(policies))
 	for i, p := range policies {
@@ -54,7 +59,9 @@ func NewSet(policies []*Policy, defaultNamespace string) *Set {
 			all[i].namespace = cmp.Or(p.Namespace, defaultNamespace)
 		}
 	}
-	return newSet(all)
+	s := newSet(all)
+	s.defaultNamespace = defaultNamespace
+	return s
 }
 
 func newSet(policies []*compiled) *Set {
@@ -62,7 +69,10 @@ func newSet(policies []*compiled) *Set {
 		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Spec.Priority, b.Spec.Priority), cmp.Compare(a.Name, b.Name))
 	})
 	s := &Set{policies: policies, entryOf: map[*probe.Step]*Entry{}}
+	namespace := ""
 	for _, entry := range s.Entries() {
+		namespace = cmp.Or(namespace, entry.Namespace())
+		s.severalNamespaces = s.severalNamespaces || (entry.Namespace() != "" && entry.Namespace() != namespace)
 		for _, step := range entry.Steps {
 			s.entryOf[step] = entry
 		}
@@ -98,6 +108,9 @@ func compile(p *Policy) *compiled {
 	return c
 }
 
+// HasSeveralNamespaces reports whether the policies are for two namespaces or more.
+func (s *Set) HasSeveralNamespaces() bool { return s.severalNamespaces }
+
 // IsEmpty reports whether there is no policy.
 func (s *Set) IsEmpty() bool { return len(s.policies) == 0 }
 
@@ -110,22 +123,49 @@ func (s *Set) Entries() []*Entry {
 	return entries
 }
 
-// For returns, in order, the entries of the policies whose target the subject meets.
-func (s *Set) For(subject *Subject) []*Entry {
-	var entries []*Entry
+// Selection is the entries that bear on a subject. Each list is in the order in which they apply.
+type Selection struct {
+	// Entries are those of the policies whose target the subject meets, or may meet.
+	Entries []*Entry
+	// Needs holds, for each policy among them that is in doubt, what would have to be known.
+	Needs map[*Policy]Unknowns
+	// PassedOver are the entries that would select an operator's resource if they were no patterns.
+	PassedOver []*Entry
+}
+
+// Select tests every policy against a subject.
+func (s *Set) Select(subject *Subject) (selection Selection) {
+	namespace := s.NamespaceOf(subject)
 	for _, c := range s.policies {
-		if !c.targets(subject) {
+		possible, needs := c.targets(subject, namespace)
+		if !possible {
 			continue
+		}
+		if needs != (Unknowns{}) {
+			if selection.Needs == nil {
+				selection.Needs = map[*Policy]Unknowns{}
+			}
+			selection.Needs[c.Policy] = needs
 		}
 		// A pattern is meant for pods. It reaches a resource's own settings only if the target names its kind.
 		patterns := subject.Resource.Kind == "" || slices.Contains(c.kinds, subject.Resource.Kind)
 		for _, entry := range c.entries {
 			if patterns || !entry.pattern {
-				entries = append(entries, entry)
+				selection.Entries = append(selection.Entries, entry)
+			} else {
+				selection.PassedOver = append(selection.PassedOver, entry)
 			}
 		}
 	}
-	return entries
+	return selection
+}
+
+// For returns, in order, the entries that apply to a subject of which all is known.
+func (s *Set) For(subject *Subject) []*Entry { return s.Select(subject).Entries }
+
+// NamespaceOf returns the subject's own namespace, or else the set's default. It is empty if neither is known.
+func (s *Set) NamespaceOf(subject *Subject) string {
+	return cmp.Or(subject.Namespace, s.defaultNamespace)
 }
 
 // EntryOf returns the entry that a step is from, or nil.

@@ -11,12 +11,22 @@ import (
 	"github.com/probesmith/probesmith/internal/source"
 )
 
-// Subject is what a target is tested against. With no namespace, it is taken to be in any.
+// Subject is what a target is tested against.
 type Subject struct {
 	Workload
 	// Resource is the custom resource that the workload is predicted from, or zero.
 	Resource                   Workload
 	PodLabels, NamespaceLabels map[string]string
+	// Unknown is zero in a cluster, where all is known. An empty Namespace is unknown too.
+	Unknown Unknowns
+}
+
+// Unknowns says what an input does not tell about a subject.
+type Unknowns struct {
+	// Name says that the subject stands for workloads of other names, as a patch with a target may.
+	Name bool
+	// PodLabels and NamespaceLabels say that there may be more labels than those given.
+	PodLabels, NamespaceLabels bool
 }
 
 type compiled struct {
@@ -43,18 +53,56 @@ func selector(s *metav1.LabelSelector) labels.Selector {
 	return converted
 }
 
-func (c *compiled) targets(s *Subject) bool {
+// targets reports whether the subject may meet the target. If that hangs on something unknown, needs says what.
+func (c *compiled) targets(s *Subject, namespace string) (possible bool, needs Unknowns) {
+	if c.namespace != "" && namespace != "" && c.namespace != namespace {
+		return false, needs
+	}
 	byResource := s.Resource.Kind != "" && slices.Contains(c.kinds, s.Resource.Kind)
-	if !c.takesName(s.Name) && (!byResource || !c.takesName(s.Resource.Name)) {
-		return false
+	if len(c.kinds) > 0 && !byResource && !slices.Contains(c.kinds, s.Kind) {
+		return false, needs
 	}
-	if (len(c.kinds) > 0 && !byResource && !slices.Contains(c.kinds, s.Kind)) || (c.pods != nil && !c.pods.Matches(labels.Set(s.PodLabels))) {
-		return false
+	needs.Name = s.Unknown.Name && (c.names != nil || c.patterns != nil)
+	if !needs.Name && !c.takesName(s.Name) && (!byResource || !c.takesName(s.Resource.Name)) {
+		return false, needs
 	}
-	if s.Namespace == "" {
-		return true
+	if possible, needs.PodLabels = mayMatch(c.pods, labels.Set(s.PodLabels), s.Unknown.PodLabels); !possible {
+		return false, needs
 	}
-	return (c.namespace == "" || c.namespace == s.Namespace) && (c.inNamespaces == nil || c.inNamespaces.Matches(namespaceLabels{s}))
+	if c.inNamespaces != nil {
+		possible, needs.NamespaceLabels = mayMatch(c.inNamespaces, namespaceLabels{namespace, s.NamespaceLabels}, s.Unknown.NamespaceLabels)
+		// Whatever other labels are known, a namespace has one with its name.
+		_, hasName := s.NamespaceLabels[corev1.LabelMetadataName]
+		if namespace == "" && !hasName && testsLabel(c.inNamespaces, corev1.LabelMetadataName) {
+			return true, Unknowns{NamespaceLabels: true}
+		}
+	}
+	return possible, needs
+}
+
+// mayMatch tests a selector, which may be nil. If the labels are only some of those
+// that there are, a requirement on another is not tested, and leaves the result in doubt.
+func mayMatch(selector labels.Selector, known labels.Labels, partial bool) (possible, inDoubt bool) {
+	if selector == nil {
+		return true, false
+	}
+	if !partial {
+		return selector.Matches(known), false
+	}
+	requirements, _ := selector.Requirements()
+	for i := range requirements {
+		if r := &requirements[i]; !known.Has(r.Key()) {
+			inDoubt = true
+		} else if !r.Matches(known) {
+			return false, false
+		}
+	}
+	return true, inDoubt
+}
+
+func testsLabel(selector labels.Selector, key string) bool {
+	requirements, _ := selector.Requirements()
+	return slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return r.Key() == key })
 }
 
 func (c *compiled) takesName(name string) bool {
@@ -63,13 +111,16 @@ func (c *compiled) takesName(name string) bool {
 }
 
 // namespaceLabels adds the label that the API server gives every namespace.
-type namespaceLabels struct{ *Subject }
+type namespaceLabels struct {
+	name   string
+	others map[string]string
+}
 
 func (n namespaceLabels) Lookup(key string) (string, bool) {
-	if key == corev1.LabelMetadataName {
-		return n.Namespace, true
+	if key == corev1.LabelMetadataName && n.name != "" {
+		return n.name, true
 	}
-	value, ok := n.NamespaceLabels[key]
+	value, ok := n.others[key]
 	return value, ok
 }
 

@@ -37,6 +37,9 @@ func (u *Usage) Note(selected, missed []*probe.Step) {
 	}
 }
 
+// Hit reports whether a step has found a probe to act on.
+func (u *Usage) Hit(step *probe.Step) bool { return u.steps[step] != nil && u.steps[step].hit.Load() }
+
 // Unused returns the entries that selected no container, and, of the other
 // entries, the steps that found no probe in any.
 func (u *Usage) Unused() (entries []*Entry, steps []*probe.Step) {

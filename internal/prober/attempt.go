@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -72,22 +71,10 @@ func (a *attempt) unanswered(ctx context.Context, err error) Result {
 	return Result{Outcome: Failure, Message: a.quoted(err.Error())}
 }
 
-// quoted returns the start of what a server has said, on one line. A server may echo a header.
+// quoted returns the start of what a server has said, on one line. A server may repeat a secret that it was sent.
 func (a *attempt) quoted(text string) string {
-	var secrets []string
-	for _, header := range a.Action.Headers {
-		if !secret.IsHarmless(header.Name) {
-			secrets = slices.Concat(secrets, []string{header.Value}, strings.Fields(header.Value))
-		}
-	}
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	for _, value := range secrets {
-		if value != "" {
-			text = strings.ReplaceAll(text, value, secret.Mask)
-		}
-	}
 	const longest = 200
-	runes := []rune(strings.Join(strings.Fields(secret.InText(text)), " "))
+	runes := []rune(strings.Join(strings.Fields(a.secrets().In(text)), " "))
 	if len(runes) > longest {
 		runes = append(runes[:longest], '…')
 	}
@@ -101,3 +88,5 @@ func (a *attempt) saying(message, said string) string {
 	}
 	return message
 }
+
+func (a *attempt) secrets() *secret.Known { return secret.Of(a.Container, []probe.Action{a.Action}) }

@@ -34,6 +34,9 @@ func (a *attempt) command() (words, environment []string) {
 func (a *attempt) exec(ctx context.Context) Result {
 	words, environment := a.command()
 	code, output, err := a.Target.Exec(ctx, words, environment)
+	if a.Target.InPod {
+		output = a.secrets().InPod(output)
+	}
 	switch {
 	case errors.Is(err, ErrUnusable):
 		return Result{Outcome: Skipped, Message: ErrUnusable.Error(), Err: err}

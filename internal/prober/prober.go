@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"strconv"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/internal/term"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -34,7 +36,7 @@ const (
 // Passes reports whether the kubelet counts it as a success.
 func (o Outcome) Passes() bool { return o == Success || o == Warning }
 
-// Result is one attempt. Its texts are safe for a terminal, and hold no header's value.
+// Result is one attempt. Its texts are safe for a terminal, and hold no secret.
 type Result struct {
 	Outcome Outcome
 	Message string
@@ -55,6 +57,8 @@ type Dial func(ctx context.Context, port int) (net.Conn, error)
 type Target struct {
 	// Host stands for the pod's address in requests.
 	Host string
+	// InPod says that commands run in the container itself, and so with all of its variables.
+	InPod bool
 	// Open readies one attempt, outside its time. release is called after it.
 	Open func(ctx context.Context) (dial Dial, release func(), err error)
 	// Exec runs a command and returns its exit code, or an error if it could not be started. If it is nil, exec probes are skipped.
@@ -94,15 +98,17 @@ func (p *Probe) Port() int {
 func (p *Probe) Obstacle() (Result, bool) {
 	for _, d := range p.Faults() {
 		switch {
-		case d.Lack:
-			return Result{Outcome: Skipped, Message: d.Message}, true
 		case d.Rejected:
 			return Result{Outcome: Errored, Message: term.Safe("the platform would refuse it: " + d.Message), Hint: term.Safe(d.Hint)}, true
 		case d.Code == probe.CodePortNameUnresolved:
 			return Result{Outcome: Errored, Message: term.Safe(d.Message), Hint: term.Safe(d.Hint)}, true
 		}
 	}
-	switch {
+	switch missing := p.missingFromPart(); {
+	case missing != "":
+		return Result{Outcome: Skipped, Message: "this is only a part of the probe, and does not tell its " + string(missing), Hint: "try the whole, as its own tool prints it, or with --live"}, true
+	case len(p.Actions) == 0 && !p.Unknown(probe.FieldHandler):
+		return Result{Outcome: Skipped, Message: "its handler is filled in later", Hint: "give it with --set"}, true
 	case p.Unknown(probe.FieldHandler) || p.Timeout() == 0:
 		return Result{Outcome: Skipped, Message: term.Safe("its handler or its timeout is set by " + cmp.Or(p.UnknownBy, "an expression")), Hint: "give a value in its place with --set"}, true
 	case p.Actions[0].Type == probe.HandlerExec && p.Target.Exec == nil:
@@ -111,6 +117,25 @@ func (p *Probe) Obstacle() (Result, bool) {
 		return Result{Outcome: Skipped, Message: "its port is filled in later", Hint: "give it with --set"}, true
 	}
 	return Result{}, false
+}
+
+// missingFromPart returns a field that an attempt needs and a part does not write, or "".
+func (p *Probe) missingFromPart() probe.Field {
+	if !p.IsPart() {
+		return ""
+	}
+	if len(p.Actions) == 0 {
+		return probe.FieldHandler
+	}
+	for _, f := range p.Actions[0].Type.Fields() {
+		if p.Unknown(f) && !f.IsOptional() {
+			return f
+		}
+	}
+	if p.Unknown(probe.FieldTimeout) {
+		return probe.FieldTimeout
+	}
+	return ""
 }
 
 // Run makes one attempt.
@@ -134,7 +159,7 @@ func (p *Probe) Run(ctx context.Context, timeout time.Duration) Result {
 		probe.HandlerExec: a.exec, probe.HandlerHTTPGet: a.http, probe.HandlerTCPSocket: a.tcp, probe.HandlerGRPC: a.grpc,
 	}[a.Action.Type](ctx)
 	if a.Action.Host != nil {
-		result.Message += fmt.Sprintf(" (from %s; the kubelet would connect to %q)", p.Target.Host, *a.Action.Host)
+		result.Message += fmt.Sprintf(" (from %s; the kubelet would connect to %q)", p.Target.Host, secret.InText(*a.Action.Host))
 	}
 	result.Took, result.Message, result.Hint = time.Since(start), term.Safe(result.Message), term.Safe(result.Hint)
 	return result
@@ -142,7 +167,10 @@ func (p *Probe) Run(ctx context.Context, timeout time.Duration) Result {
 
 // Next says what the kubelet would do after attempts that end so, or nothing.
 func (p *Probe) Next(outcome Outcome) string {
-	failures, _ := p.Value(probe.FieldFailureThreshold)
+	failures := "failureThreshold failures"
+	if threshold, known := p.Value(probe.FieldFailureThreshold); known {
+		failures = strconv.FormatInt(threshold, 10)
+	}
 	switch {
 	case outcome == Skipped || slices.ContainsFunc(p.Faults(), func(d probe.Diagnostic) bool { return d.Rejected }):
 		return ""
@@ -151,9 +179,9 @@ func (p *Probe) Next(outcome Outcome) string {
 			probe.Liveness: ".", probe.Readiness: ", and the pod never turns ready.", probe.Startup: ", and the other probes never begin.",
 		}[p.Kind]
 	case outcome == Failure && p.Kind == probe.Readiness:
-		return fmt.Sprintf("After %d in a row the pod gets no traffic. Nothing is restarted.", failures)
+		return fmt.Sprintf("After %s in a row the pod gets no traffic. Nothing is restarted.", failures)
 	case outcome == Failure:
-		return fmt.Sprintf("After %d in a row the kubelet restarts the container.", failures)
+		return fmt.Sprintf("After %s in a row the kubelet restarts the container.", failures)
 	case outcome == Warning:
 		return "The kubelet counts it as a success, and records a ProbeWarning event."
 	}

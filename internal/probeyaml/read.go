@@ -20,8 +20,10 @@ type Reader struct {
 	OtherKeys []string
 	// NullHint, if set, makes a null a fault with this hint. Otherwise null means absent.
 	NullHint string
-	// IsExpression tells the strings that stand for a value filled in later.
-	IsExpression func(string) bool
+	// IsExpression tells the strings that stand for a value filled in later. The field is empty for the whole probe.
+	IsExpression func(f probe.Field, text string) bool
+	// Loose is for a stanza whose owner may have keys of its own. A key is then a fault only if it is nearly one of a probe's.
+	Loose bool
 }
 
 // Read returns the probe at n, or nil for null. What it cannot read becomes the probe's gaps.
@@ -33,11 +35,16 @@ func (r Reader) Read(n *document.Node) *probe.Written {
 	if !p.expect(n, document.Map, probe.Gap{}, "the probe") {
 		return p.written
 	}
+	if document.HasMoreThan(n, mostValues) {
+		p.fault(probe.Gap{}, probe.CodeInvalidValue, "the probe has more than the limit of 5,000 values", "check its indentation")
+		return p.written
+	}
 	for key, value := range document.Entries(n) {
 		name := document.Text(key)
 		switch handler := probe.HandlerType(name); {
 		case probe.Field(name).IsNumber():
 			p.readNumber(probe.Field(name), value)
+		case handler.Fields() != nil && p.Loose && document.TypeOf(value) != document.Map: // a switch, such as "grpc: true"
 		case handler.Fields() != nil:
 			p.readHandler(handler, value)
 		case !slices.Contains(r.OtherKeys, name):
@@ -48,6 +55,9 @@ func (r Reader) Read(n *document.Node) *probe.Written {
 	slices.SortFunc(p.written.Actions, func(a, b probe.Action) int { return slices.Index(types[:], a.Type) - slices.Index(types[:], b.Type) })
 	return p.written
 }
+
+// mostValues bounds one probe, since each of its faults is looked up in it again.
+const mostValues = 5000
 
 type reading struct {
 	Reader
@@ -67,7 +77,7 @@ func (p *reading) usable(n *document.Node, at probe.Gap, name string) bool {
 			p.fault(at, probe.CodeInvalidValue, name+" is null", p.NullHint)
 		}
 		return false
-	case kind == document.String && p.IsExpression != nil && p.IsExpression(document.Text(n)):
+	case kind == document.String && p.IsExpression != nil && p.IsExpression(at.Field, document.Text(n)):
 		p.written.Gaps = append(p.written.Gaps, at)
 		return false
 	}

@@ -3,8 +3,10 @@ package probeyaml
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/internal/suggest"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -31,10 +33,13 @@ func (p *reading) strayInProbe(name string) {
 			hint = "did you mean " + string(f) + "?"
 		}
 	}
+	if p.Loose && !isMisspelling(name, known) {
+		return
+	}
 	switch {
 	case name == AzurermNames[probe.FieldHandler]:
 		hint = "give a handler: httpGet or tcpSocket"
-	case name == "enabled" && p.OtherKeys == nil:
+	case name == "enabled" && !slices.Contains(p.OtherKeys, "strategy"):
 		hint = "it is a chart's switch that was copied into the probe; the template must leave it out"
 	case name == "enabled":
 		hint = "to switch a probe off, use strategy: Remove"
@@ -43,7 +48,7 @@ func (p *reading) strayInProbe(name string) {
 	case hint == "":
 		hint = suggest.Hint(name, append(known, p.OtherKeys...))
 	}
-	p.fault(probe.Gap{Path: document.Path{}.Key(name).String()}, probe.CodeUnknownField, fmt.Sprintf("a probe has no field %q", name), hint)
+	p.fault(probe.Gap{Path: document.Path{}.Key(name).String()}, probe.CodeUnknownField, fmt.Sprintf("a probe has no field %q", secret.InText(name)), hint)
 }
 
 func (p *reading) strayInHandler(t probe.HandlerType, name string) {
@@ -51,10 +56,20 @@ func (p *reading) strayInHandler(t probe.HandlerType, name string) {
 	for _, f := range t.Fields() {
 		known = append(known, string(f))
 	}
+	if p.Loose && !isMisspelling(name, known) {
+		return
+	}
 	hint := "move it out of " + string(t) + ", to stand beside it"
 	if !probe.Field(name).IsNumber() && !slices.Contains(p.OtherKeys, name) {
 		hint = suggest.Hint(name, known)
 	}
 	at := probe.Gap{Path: document.Path{}.Key(string(t), name).String(), Handler: t}
-	p.fault(at, probe.CodeUnknownField, fmt.Sprintf("%s has no field %q", t, name), hint)
+	p.fault(at, probe.CodeUnknownField, fmt.Sprintf("%s has no field %q", t, secret.InText(name)), hint)
+}
+
+// isMisspelling reports whether a key is so near a known one that it can hardly be meant as another.
+// Short keys, and those in another naming style such as "timeout_seconds", can.
+func isMisspelling(key string, known []string) bool {
+	_, near := suggest.Nearest(key, known, min(len(key)/5, 2))
+	return near && !strings.ContainsAny(key, "_-")
 }

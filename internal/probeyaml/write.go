@@ -1,7 +1,6 @@
 package probeyaml
 
 import (
-	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -33,11 +32,11 @@ func Write(n *document.Node, before, after *probe.Written) *document.Node {
 // writeHandlers puts a new handler in the place of the one that it evicts.
 func writeHandlers(m document.MapBuilder, before, after *probe.Written) {
 	place := 0
-	var port *document.Node
+	var evicted []*document.Node
 	for _, old := range before.Actions {
-		port = cmp.Or(port, document.Get(m.Node, string(old.Type), string(probe.FieldPort)))
 		if probe.FindAction(after.Actions, old.Type) == nil {
 			place = m.Index(string(old.Type))
+			evicted = append(evicted, document.Get(m.Node, string(old.Type)))
 			m.Delete(string(old.Type))
 		}
 	}
@@ -45,27 +44,61 @@ func writeHandlers(m document.MapBuilder, before, after *probe.Written) {
 		action := &after.Actions[i]
 		old := probe.FindAction(before.Actions, action.Type)
 		if old == nil {
-			old = &probe.Action{}
+			m.SetAt(place, string(action.Type), newHandler(action, evicted, after))
+			continue
 		}
 		handler := document.NewMap(document.Get(m.Node, string(action.Type)))
-		changed := dropResolvedGaps(handler, 1, action.Type, before, after) || old.Type == ""
+		changed := dropResolvedGaps(handler, 1, action.Type, before, after)
 		for _, f := range action.Type.Fields() {
 			if action.Same(old, f) {
 				continue
 			}
-			if changed = true; action.Has(f) {
+			changed = true
+			if action.Has(f) {
 				handler.Set(string(f), fieldNode(action, f))
 			} else {
 				handler.Delete(string(f))
 			}
 		}
-		if old.Type == "" && after.Unknown(probe.FieldPort) && port != nil { // it has inherited an expression
-			handler.SetAt(0, string(probe.FieldPort), port)
-		}
 		if changed {
 			m.SetAt(place, string(action.Type), handler.Node)
 		}
 	}
+}
+
+// newHandler starts from the entries that the handler has in common with the
+// one that it evicts, so that the editor keeps those as they are written.
+func newHandler(action *probe.Action, evicted []*document.Node, after *probe.Written) *document.Node {
+	handler := document.NewMap(nil)
+	if len(evicted) > 0 {
+		handler = document.NewMap(evicted[0])
+	}
+	fields := action.Type.Fields()
+	for key := range document.Entries(document.NewMap(handler.Node).Node) {
+		if f := probe.Field(document.Text(key)); !slices.Contains(fields, f) || (!action.Has(f) && !after.Unknown(f)) {
+			handler.Delete(string(f))
+		}
+	}
+	next := 0 // a new key follows the field before it
+	for _, f := range fields {
+		if action.Has(f) {
+			handler.SetAt(next, string(f), fieldNode(action, f))
+		} else if expression := firstWith(evicted, f); expression != nil && after.Unknown(f) {
+			handler.SetAt(next, string(f), expression)
+		}
+		next = max(next, handler.Index(string(f))+1)
+	}
+	return handler.Node
+}
+
+// firstWith returns the value of a field in the first handler that has it, or nil.
+func firstWith(handlers []*document.Node, f probe.Field) *document.Node {
+	for _, handler := range handlers {
+		if value := document.Get(handler, string(f)); value != nil {
+			return value
+		}
+	}
+	return nil
 }
 
 // dropResolvedGaps deletes the keys of m that were gaps and no longer are, but

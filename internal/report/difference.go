@@ -70,7 +70,6 @@ func numberText(r *probe.Resolved, f probe.Field) string {
 	return absence(r, f)
 }
 
-// fieldText leaves out a path's query, which may hold a token.
 func fieldText(r *probe.Resolved, a *probe.Action, f probe.Field) string {
 	if !a.Has(f) {
 		return absence(r, f)
@@ -78,11 +77,7 @@ func fieldText(r *probe.Resolved, a *probe.Action, f probe.Field) string {
 	if f == probe.FieldPort {
 		return a.Port.String()
 	}
-	text, _, hasQuery := strings.Cut(secret.InText(**a.Text(f)), "?")
-	if hasQuery {
-		text += "?" + secret.Mask
-	}
-	return cmp.Or(text, "unset")
+	return cmp.Or(secret.InText(**a.Text(f)), "unset")
 }
 
 func absence(r *probe.Resolved, f probe.Field) string {

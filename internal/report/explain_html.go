@@ -63,8 +63,20 @@ func (e *Explanation) HTML(w io.Writer) error {
 		}
 		h.raw("</section>\n")
 	}
+	h.unread(e.Unread)
 	h.raw("</main><script>" + markup(pageScript) + "</script></body></html>\n")
 	return h.out.Flush()
+}
+
+func (h htmlPage) unread(unread []Unread) {
+	if len(unread) == 0 {
+		return
+	}
+	h.raw("<aside><h2>Not read</h2>")
+	for _, f := range FailNone.Summarize(unread) {
+		h.text("<p>", f.sentence(), "</p>")
+	}
+	h.raw("</aside>\n")
 }
 
 func (h htmlPage) pod(pod *Pod) {
@@ -83,11 +95,11 @@ func (h htmlPage) pod(pod *Pod) {
 			h.text("<small>", runs, "</small> ")
 		}
 		if len(c.Probes) == 0 {
-			h.raw("<small>no probes</small></h3>")
+			h.text("<small>", pod.describeAbsence(), "</small></h3>")
 			continue
 		}
 		h.raw("</h3>")
-		h.timeline(c.timeline())
+		h.timeline(pod.timeline(c))
 		h.raw(`<div class="probes">`)
 		for j := range c.Probes {
 			h.probe(&c.Probes[j], pod.Position.File)

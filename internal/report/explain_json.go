@@ -13,6 +13,10 @@ type (
 		Workload  policy.Workload `json:"workload"`
 		Container string          `json:"container"`
 	}
+	jsonPart struct {
+		jsonContainer
+		Reason string `json:"reason"`
+	}
 	jsonProbe struct {
 		jsonContainer
 		Probe     string      `json:"probe"`
@@ -78,11 +82,14 @@ func (p *Probe) jsonSources() jsonSources {
 func (e *Explanation) JSON(w io.Writer) error {
 	j := newJSONWriter(w)
 	var bare []jsonContainer
+	var parts []jsonPart
 	j.raw(`{"probes": [`)
 	for _, pod := range e.Pods {
 		for _, c := range pod.Containers {
 			subject := jsonContainer{pod.Workload, c.Name}
-			if len(c.Probes) == 0 {
+			if pod.PartBecause != "" {
+				parts = append(parts, jsonPart{subject, pod.PartBecause})
+			} else if len(c.Probes) == 0 {
 				bare = append(bare, subject)
 			}
 			for i := range c.Probes {
@@ -99,11 +106,17 @@ func (e *Explanation) JSON(w io.Writer) error {
 	for i := range bare {
 		writeItem(j, &bare[i])
 	}
+	j.raw("],\n \"parts\": [")
+	for i := range parts {
+		writeItem(j, &parts[i])
+	}
 	j.raw("],\n \"crds\": [")
 	for i := range e.CRDs {
 		writeItem(j, &e.CRDs[i])
 	}
-	j.raw("],\n \"checked\": ")
+	j.raw("],\n ")
+	writeUnread(j, e.Unread)
+	j.raw(",\n \"checked\": ")
 	writeValue(j, &e.Checked)
 	return j.close("}")
 }

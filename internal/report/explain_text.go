@@ -92,7 +92,7 @@ func (p page) container(pod *Pod, c *Container, errors []*Finding) bool {
 		title = "sidecar " + c.Name
 	}
 	if len(c.Probes) == 0 {
-		title += ": no probes"
+		title += ": " + pod.describeAbsence()
 	}
 	if runs := pod.describeRuns(c); runs != "" {
 		title += " (" + runs + ")"
@@ -120,7 +120,7 @@ func (p page) container(pod *Pod, c *Container, errors []*Finding) bool {
 		p.line(4, term.Cyan, "to change them, run this with the values that you want")
 		p.WriteString(spaces[:6] + term.Safe(command) + "\n") // on one line, so that it can be pasted
 	}
-	t := c.timeline()
+	t := pod.timeline(c)
 	if len(t.lanes) > 0 {
 		p.timeline(&t)
 	}

@@ -16,6 +16,7 @@ import (
 type Explanation struct {
 	Pods    []Pod
 	CRDs    []CRD
+	Unread  []Unread
 	Checked Checked
 }
 
@@ -45,6 +46,8 @@ type Pod struct {
 	Position      source.Position
 	Platform      string
 	Containers    []Container
+	// PartBecause says why the pod spec is only a part of one, and is empty if it is whole.
+	PartBecause string
 	// Pods names the running pods that have these probes.
 	Pods  []string
 	Notes []string
@@ -98,6 +101,14 @@ func (e *Event) describe() string {
 	return text + ": " + e.Message
 }
 
+// describeAbsence is what to say of a container in which no probe is written.
+func (p *Pod) describeAbsence() string {
+	if p.PartBecause != "" {
+		return "probes unknown"
+	}
+	return "no probes"
+}
+
 // describeRuns says how many pods run and how often the container was restarted, or nothing if none is known.
 func (p *Pod) describeRuns(c *Container) string {
 	if len(p.Pods) == 0 || p.Position.Line > 0 && c.Restarts == 0 {
@@ -149,6 +160,8 @@ func (s *Source) describe(file string) string {
 		return "default"
 	case probe.LayerOwnerDefault:
 		return "default of " + s.Name
+	case probe.LayerUnknown:
+		return cmp.Or(place, "not written here")
 	case probe.LayerDerived:
 		return "derived from " + s.Name
 	case probe.LayerWritten:

@@ -116,4 +116,7 @@ type Findings struct {
 	Rules []Rule
 	// Unreadable has what could not be checked.
 	Unreadable []error
+	// Unread has what no reader takes, and Strictness says which of that fails the check.
+	Unread     []Unread
+	Strictness Strictness
 }

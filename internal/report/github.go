@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"cmp"
 	"io"
 	"path/filepath"
 	"strconv"
@@ -23,7 +22,7 @@ var (
 func (r *Findings) GitHub(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 1<<16)
 	files := map[string]string{}
-	write := func(f *Finding) {
+	write := func(f *Finding, title string) {
 		level := string(f.Severity)
 		if f.Severity == probe.SeverityInfo {
 			level = "notice"
@@ -41,13 +40,25 @@ func (r *Findings) GitHub(w io.Writer) error {
 		if p.Line == 0 && p.File != "" {
 			message = p.File + ": " + message
 		}
-		out.WriteString("title=" + cmp.Or(f.Rule, "unreadable") + "::" + githubMessage.Replace(term.Safe(message)) + "\n")
+		out.WriteString("title=" + title + "::" + githubMessage.Replace(term.Safe(message)) + "\n")
 	}
 	for _, err := range r.Unreadable {
-		write(new(FromError(err)))
+		write(new(FromError(err)), "unreadable")
+	}
+	// GitHub shows few annotations, so what only may yield probes gets one for each cause.
+	var possible []Unread
+	for i := range r.Unread {
+		if u := &r.Unread[i]; u.Blocks() {
+			write(r.Strictness.finding(u), "unread")
+		} else {
+			possible = append(possible, *u)
+		}
+	}
+	for _, f := range r.Strictness.Summarize(possible) {
+		write(&f, "unread")
 	}
 	for i := range r.List {
-		write(&r.List[i])
+		write(&r.List[i], r.List[i].Rule)
 	}
 	return out.Flush()
 }

@@ -88,7 +88,9 @@ func (r *Findings) JSON(w io.Writer) error {
 		}
 		writeItem(j, &item)
 	}
-	j.raw("],\n \"checked\": ")
+	j.raw("],\n ")
+	writeUnread(j, r.Unread)
+	j.raw(",\n \"checked\": ")
 	writeValue(j, &r.Checked)
 	return j.close("}")
 }

@@ -83,10 +83,13 @@ func (r *Findings) SARIF(w io.Writer) error {
 		writeItem(j, &result)
 	}
 	j.raw("]}},\n \"invocations\": [{\"executionSuccessful\": ")
-	writeValue(j, new(len(r.Unreadable) == 0))
+	writeValue(j, new(len(r.Unreadable) == 0 && !r.Strictness.Fails(r.Unread)))
 	j.raw(`, "toolExecutionNotifications": [`)
 	for _, err := range r.Unreadable {
 		writeResult(new(FromError(err)))
+	}
+	for i := range r.Unread {
+		writeResult(r.Strictness.finding(&r.Unread[i]))
 	}
 	j.raw("]}],\n \"results\": [")
 	for i := range r.List {

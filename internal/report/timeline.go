@@ -16,9 +16,12 @@ type lane struct {
 	outcome            string
 }
 
-// timeline has no lanes if some timings are unknown.
-func (c *Container) timeline() timeline {
+// timeline has no lanes if some timings are unknown, or if the container may have other probes too.
+func (p *Pod) timeline(c *Container) timeline {
 	var t timeline
+	if p.PartBecause != "" {
+		return t
+	}
 	held := false
 	for i := range c.Probes {
 		p := &c.Probes[i]

@@ -38,14 +38,16 @@ type Latency struct {
 // Trials is the output of try.
 type Trials []Trial
 
-// JSON writes them for a program.
-func (trials Trials) JSON(w io.Writer) error {
+// JSON writes them for a program, with what the input left unread.
+func (trials Trials) JSON(w io.Writer, unread []Unread) error {
 	j := newJSONWriter(w)
 	j.raw(`{"results": [`)
 	for i := range trials {
 		writeItem(j, &trials[i])
 	}
-	return j.close("]}")
+	j.raw("],\n ")
+	writeUnread(j, unread)
+	return j.close("}")
 }
 
 // FormatSeconds returns a measured time, with no more digits than mean something.

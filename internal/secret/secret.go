@@ -1,7 +1,9 @@
-// Package secret keeps what may be a credential out of reports.
+// Package secret keeps what may be a credential out of reports. It goes by what
+// a value is for, and not by how the value looks. Where in doubt, it masks.
 package secret
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/lazy"
@@ -40,31 +42,57 @@ func HeaderValue(header, value string) string {
 	return Mask
 }
 
-var inText = lazy.Regexp(`(?i)((?:(?:-H|--header)[ =]*\\?["']?[\w-]+|authorization|cookie|[\w-]*(?:api-?key|token|secret|password)[\w-]*):\s*)[^"'\s][^"']*|(://[^/:@\s]+:)[^/@\s]+(@)`)
+// secretName matches the end of a name whose value is meant to be secret, such as a variable's, a flag's or a key's.
+const secretName = `(?:(?:password|passwd|secret|token|credential|cookie|apikey|authorization)[\w.-]*|pass|passphrase|pwd?|key|auth|sig|signature|bearer|jwt)`
 
-// InText masks the credentials in a command or a line: a header as curl takes it, and a URL's password.
-func InText(text string) string {
-	if !strings.Contains(text, ":") {
-		return text
-	}
-	lower := strings.ToLower(text)
-	if !IsCredential(lower) && !strings.Contains(text, "-H") && !strings.Contains(lower, "--header") && !strings.Contains(text, "@") {
-		return text
-	}
-	return inText().ReplaceAllString(text, "${1}${2}"+Mask+"${3}")
-}
+var endsInSecretName = lazy.Regexp(`(?i)` + secretName + `$`)
 
-// InCommand returns a command's arguments as a report may show them.
-func InCommand(command []string) []string {
-	masked := make([]string, len(command))
-	for i, argument := range command {
-		masked[i] = InText(argument)
-		if name, value, ok := strings.Cut(argument, ":"); ok && i > 0 && IsHeaderFlag(command[i-1]) {
-			masked[i] = name + ": " + HeaderValue(name, strings.TrimSpace(value))
+// isSecretName reports whether a variable or a flag is meant to hold a secret.
+func isSecretName(name string) bool { return endsInSecretName().MatchString(name) }
+
+// isHarmlessName reports whether a variable, or a key of a connection string, is known to hold none.
+func isHarmlessName(name string) bool {
+	name = strings.ToLower(name)
+	if isSecretName(name) {
+		return false
+	}
+	for _, ending := range [...]string{"host", "hostname", "port", "dbname", "database", "timeout", "sslmode", "path", "home", "lang", "lc_all", "dir", "file"} {
+		if strings.HasSuffix(name, ending) {
+			return true
 		}
 	}
-	return masked
+	return false
 }
 
-// IsHeaderFlag reports whether the argument after this one is a header, as for curl and wget.
-func IsHeaderFlag(argument string) bool { return argument == "-H" || argument == "--header" }
+// span is the bytes of a text from start up to end.
+type span struct{ start, end int }
+
+// masked returns a part of a text with a Mask in the place of each run of secrets. secrets are sorted.
+func masked(text string, part span, secrets []span) string {
+	var out strings.Builder
+	at, masking := part.start, false
+	for _, s := range secrets {
+		if s.start >= part.end {
+			break
+		}
+		if s.end <= at {
+			continue
+		}
+		if s.start > at || !masking {
+			out.WriteString(text[at:max(s.start, at)])
+			out.WriteString(Mask)
+		}
+		at, masking = min(s.end, part.end), true
+	}
+	if !masking {
+		return text[part.start:part.end]
+	}
+	out.WriteString(text[at:part.end])
+	return out.String()
+}
+
+func sorted(secrets []span) []span {
+	secrets = slices.DeleteFunc(secrets, func(s span) bool { return s.start >= s.end })
+	slices.SortFunc(secrets, func(a, b span) int { return a.start - b.start })
+	return secrets
+}

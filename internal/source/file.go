@@ -26,6 +26,8 @@ type File struct {
 	Text []byte
 	// Live says that it is a cluster's answer, whose lines mean nothing to the user.
 	Live bool
+	// Walked says that it was found in a folder, and so may have nothing to do with probes.
+	Walked bool
 
 	// encoding is the one that the file's byte order mark names, or nil.
 	encoding encoding.Encoding
@@ -47,6 +49,18 @@ func Open(path string) (*File, error) {
 	}
 	defer f.Close()
 	return Read(path, f)
+}
+
+// OpenRegular is [Open] for a path that the user has not named. It refuses a pipe or a device, which could hang.
+func OpenRegular(path string) (*File, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, pathError(path, err)
+	}
+	if !info.Mode().IsRegular() {
+		return nil, Errorf(Position{File: path}, "not a regular file")
+	}
+	return Open(path)
 }
 
 // Read reads a stream to its end.

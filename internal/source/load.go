@@ -1,120 +1,75 @@
 package source
 
 import (
+	"bytes"
+	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// Batch is what a list of arguments leads to.
+// Batch is the files that a list of arguments leads to.
 type Batch struct {
 	Files []*File
-	// Skipped lists what a folder walk passed over, each with the reason.
-	Skipped []string
 	// Errors has one entry for each input that could not be read.
 	Errors []error
 }
 
 // Load reads files, folders and "-" for stdin, in order. In a folder it reads
-// the files with one of the extensions given. A file is read once, however many
-// names lead to it.
-func Load(paths []string, stdin io.Reader, extensions ...string) Batch {
-	l := loader{extensions: extensions, seen: map[string]bool{}}
-	for _, path := range paths {
-		if path == "-" {
-			if l.firstVisit(path) {
-				l.add(Read(StdinName, stdin))
-			}
-		} else if info, err := os.Stat(path); err == nil && info.IsDir() {
-			l.walk(path)
+// the files with one of the extensions given, outside hidden folders.
+func Load(paths []string, stdin io.Reader, extensions ...string) (batch Batch) {
+	search := Search{Wants: func(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }}
+	for _, entry := range search.Find(paths) {
+		if entry.Hidden != "" || entry.Kind == LinkedFolder {
+			continue
+		}
+		if file, err := entry.Open(stdin); err != nil {
+			batch.Errors = append(batch.Errors, err)
 		} else {
-			l.open(path, realPath(path))
+			batch.Files = append(batch.Files, file)
 		}
 	}
-	return l.Batch
+	return batch
 }
 
-type loader struct {
-	Batch
-	extensions []string
-	seen       map[string]bool
+// Open reads a file, or standard input.
+func (e *Entry) Open(stdin io.Reader) (*File, error) {
+	switch e.Kind {
+	case StdinEntry:
+		return Read(StdinName, stdin)
+	case ClosedFolder:
+		return nil, e.Err
+	}
+	file, err := Open(e.Path)
+	if err == nil {
+		file.Walked = !e.Named
+	}
+	return file, err
 }
 
-func (l *loader) firstVisit(key string) bool {
-	seen := l.seen[key]
-	l.seen[key] = true
-	return !seen
-}
-
-func (l *loader) add(file *File, err error) {
+// Scan reports whether a test holds for some stretch of a file that is too large,
+// or too broken, to be read as text. Stretches overlap, so that no word is cut in
+// two. They have no NUL bytes, so that UTF-16 reads as ASCII.
+func Scan(path string, holds func([]byte) bool) (bool, error) {
+	f, err := os.Open(path)
 	if err != nil {
-		l.Errors = append(l.Errors, err)
-	} else {
-		l.Files = append(l.Files, file)
+		return false, pathError(path, err)
 	}
-}
-
-func (l *loader) open(path, resolved string) {
-	if l.firstVisit(resolved) {
-		l.add(Open(path))
-	}
-}
-
-func (l *loader) walk(folder string) {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		l.add(nil, pathError(folder, err))
-		return
-	}
-	realFolder := realPath(folder)
-	isChart := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "Chart.yaml" })
-	for _, entry := range entries {
-		name, path := entry.Name(), filepath.Join(folder, entry.Name())
-		wanted := slices.Contains(l.extensions, strings.ToLower(filepath.Ext(name)))
-		switch {
-		case entry.IsDir() && strings.HasPrefix(name, "."):
-			l.skip(path, "a hidden folder")
-		case entry.IsDir() && isChart && name == "templates":
-			l.skip(path, "a Helm chart's unrendered templates; pipe in the output of helm template")
-		case entry.IsDir():
-			l.walk(path)
-		case entry.Type().IsRegular():
-			if wanted {
-				l.open(path, filepath.Join(realFolder, name))
-			}
-		default:
-			l.follow(path, wanted)
+	defer f.Close()
+	const stretch, overlap = 1 << 20, 256
+	buffer := make([]byte, stretch+overlap)
+	for offset := int64(0); ; offset += stretch {
+		size, err := f.ReadAt(buffer, offset)
+		if holds(bytes.ReplaceAll(buffer[:size], []byte{0}, nil)) {
+			return true, nil
+		}
+		if errors.Is(err, io.EOF) {
+			return false, nil
+		}
+		if err != nil {
+			return false, pathError(path, err)
 		}
 	}
-}
-
-// follow deals with a link or a special file in a folder. Opening a pipe would hang.
-func (l *loader) follow(path string, wanted bool) {
-	switch info, err := os.Stat(path); {
-	case err == nil && info.IsDir():
-		l.skip(path, "a link to a folder")
-	case !wanted:
-	case err == nil && !info.Mode().IsRegular():
-		l.skip(path, "not a regular file")
-	default:
-		l.open(path, realPath(path))
-	}
-}
-
-func (l *loader) skip(path, reason string) {
-	l.Skipped = append(l.Skipped, path+": "+reason)
-}
-
-// realPath returns the absolute path with links followed, as far as that is possible.
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	return path
 }

@@ -3,82 +3,147 @@ package source
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 )
 
-// Replace writes edits back to their files. It first writes every new file
-// beside the old one, so that a full disk or a cancelled ctx changes nothing,
-// and then renames each into place. Files with no splices are not touched.
+// Replace writes edits back to their files: all of them, or none. It first
+// writes every new file beside the old one, so that a full disk or a cancelled
+// ctx changes nothing, and then moves each into place. If a move fails, it puts
+// back the files before it. Files with no splices are not touched.
 func Replace(ctx context.Context, edits []Edit) error {
-	type staged struct{ name, temporary, target string }
-	var pending []staged
+	var files []*replacement
 	defer func() {
-		for _, s := range pending {
-			_ = os.Remove(s.temporary)
+		for _, r := range files {
+			r.discard()
 		}
 	}()
-
 	for _, edit := range edits {
 		if len(edit.Splices) == 0 {
 			continue
 		}
-		target := realPath(edit.File.Name)
-		temporary, err := stage(edit, target)
-		if temporary != "" {
-			pending = append(pending, staged{edit.File.Name, temporary, target})
+		r := &replacement{file: edit.File, target: RealPath(edit.File.Name)}
+		files = append(files, r)
+		err := r.checkWritable()
+		if err == nil {
+			err = r.stage(edit)
 		}
 		if err == nil {
 			err = context.Cause(ctx)
 		}
 		if err != nil {
-			failure := pathError(edit.File.Name, err)
-			failure.Message = "cannot write: " + failure.Message
-			failure.Hint = "no file was changed"
-			return failure
+			return writeError(edit.File, err, nothingChanged)
 		}
 	}
-	for done := 0; len(pending) > 0; done++ {
-		if err := os.Rename(pending[0].temporary, pending[0].target); err != nil {
-			return &Error{
-				Position{File: pending[0].name},
-				"cannot replace: " + errors.Unwrap(err).Error(),
-				fmt.Sprintf("%d files before it were changed; it and those after it were not", done),
-			}
+	for i, r := range files {
+		if err := r.commit(); err != nil {
+			return writeError(r.file, err, putBack(files[:i]))
 		}
-		pending = pending[1:]
 	}
 	return nil
 }
 
-// stage writes the new file beside target, and returns its name even if writing fails.
-func stage(edit Edit, target string) (string, error) {
-	read := edit.File.info
-	if read == nil {
-		return "", errors.New("not a regular file")
-	}
-	if now, err := os.Stat(target); err != nil {
-		return "", err
-	} else if now.Size() != read.Size() || !now.ModTime().Equal(read.ModTime()) {
-		return "", errors.New("it has changed since it was read")
-	}
+const nothingChanged = "no file was changed"
 
-	f, err := os.CreateTemp(filepath.Dir(target), ".probesmith-*.tmp")
+func writeError(file *File, err error, hint string) error {
+	if link, ok := errors.AsType[*os.LinkError](err); ok {
+		err = link.Err
+	}
+	failure := pathError(file.Name, err)
+	failure.Message = "cannot write: " + failure.Message
+	failure.Hint = hint
+	return failure
+}
+
+// putBack restores files that have been replaced, and says how that went.
+func putBack(replaced []*replacement) string {
+	var stillChanged []string
+	for _, r := range replaced {
+		if r.restore() != nil {
+			stillChanged = append(stillChanged, r.file.Name)
+		}
+	}
+	if stillChanged == nil {
+		return nothingChanged
+	}
+	return "these files were changed and could not be put back: " + strings.Join(stillChanged, ", ")
+}
+
+// replacement is one file on its way to new content.
+type replacement struct {
+	file *File
+	// target is the file's path with links followed.
+	target string
+	// staged is the path of the new content beside target, or is empty.
+	staged string
+}
+
+// checkWritable keeps a rename from getting round the file's own permissions.
+func (r *replacement) checkWritable() error {
+	read := r.file.info
+	if read == nil {
+		return errors.New("not a regular file")
+	}
+	now, err := os.Stat(r.target)
 	if err != nil {
-		return "", err
+		return err
+	}
+	if now.Size() != read.Size() || !now.ModTime().Equal(read.ModTime()) {
+		return errors.New("it has changed since it was read")
+	}
+	// The mode is tested by itself, because root may open any file.
+	if now.Mode().Perm()&0o222 == 0 {
+		return errors.New("the file is read-only")
+	}
+	f, err := os.OpenFile(r.target, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+func (r *replacement) stage(edit Edit) error {
+	f, err := os.CreateTemp(filepath.Dir(r.target), ".probesmith-*.tmp")
+	if err != nil {
+		return err
 	}
 	defer f.Close()
+	r.staged = f.Name()
 	if err := edit.Write(f); err != nil {
-		return f.Name(), err
+		return err
 	}
-	keepOwner(f, read)
-	if err := f.Chmod(read.Mode() & (fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky)); err != nil {
-		return f.Name(), err
+	if err := copyAttributes(f, r.target, r.file.info); err != nil {
+		return err
 	}
 	if err := f.Sync(); err != nil {
-		return f.Name(), err
+		return err
 	}
-	return f.Name(), f.Close()
+	return f.Close()
+}
+
+func (r *replacement) commit() error {
+	if err := moveIntoPlace(r.staged, r.target); err != nil {
+		return err
+	}
+	r.staged = ""
+	return nil
+}
+
+// restore gives the file the content and the time that it had when it was read.
+func (r *replacement) restore() error {
+	if err := r.stage(Edit{File: r.file}); err != nil {
+		return err
+	}
+	if err := r.commit(); err != nil {
+		return err
+	}
+	return os.Chtimes(r.target, time.Time{}, r.file.info.ModTime())
+}
+
+func (r *replacement) discard() {
+	if r.staged != "" {
+		_ = os.Remove(r.staged)
+	}
 }

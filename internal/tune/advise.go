@@ -126,8 +126,10 @@ func (a *Advisor) Policy() string {
 		text.WriteString("      # No startup budget: today's is unknown, so a new one could be tighter.\n")
 	}
 	if budgeted {
-		if text.WriteString("      startupProbe:\n"); guard.Kind != probe.Startup {
-			text.WriteString("        from: livenessProbe\n")
+		text.WriteString("      startupProbe:\n")
+		if guard.Kind != probe.Startup {
+			// AddIfMissing keeps the handler of a startup probe that the workload gets later.
+			text.WriteString("        strategy: AddIfMissing\n        from: livenessProbe\n")
 		}
 		write("", a.budget(guard))
 		bounded(a.timeout(probe.Startup, a.worst[guard.Kind]))

@@ -11,8 +11,10 @@ import (
 
 	"github.com/probesmith/probesmith/internal/prober"
 	"github.com/probesmith/probesmith/internal/process"
+	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/probe"
 )
 
 // Experiment is a program and the probes to watch it with.
@@ -61,7 +63,7 @@ func (e *Experiment) Run(ctx context.Context, first bool) ([]Measurement, error)
 	defer fail(nil)
 	go func() {
 		<-program.Exited
-		lines := strings.Split(strings.TrimSpace(program.Output()), "\n")
+		lines := strings.Split(strings.TrimSpace(e.withoutSecrets(program.Output())), "\n")
 		fail(&source.Error{
 			Message: fmt.Sprintf("the program exited after %.2f s, with code %d", time.Since(started).Seconds(), program.Code()),
 			Hint:    term.Safe(fmt.Sprintf("it must stay in the foreground; its last output was: %.300s", strings.Join(lines[max(len(lines)-3, 0):], " / "))),
@@ -139,4 +141,13 @@ func (e *Experiment) watch(ctx context.Context, p *prober.Probe, started time.Ti
 		}
 	}
 	return m, nil
+}
+
+// withoutSecrets masks what the program may have logged of the probes that it was sent.
+func (e *Experiment) withoutSecrets(output string) string {
+	var actions []probe.Action
+	for _, p := range e.Probes {
+		actions = append(actions, p.Actions...)
+	}
+	return secret.Of(e.Probes[0].Container, actions).In(output)
 }

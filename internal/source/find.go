@@ -1,0 +1,179 @@
+package source
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Search says which files a list of arguments leads to.
+type Search struct {
+	// Wants chooses among the files in a folder, by name. A file that is named is always wanted.
+	Wants func(name string) bool
+	// Exclude holds patterns in the syntax of .gitignore. They start from the working folder, and from each folder that is named.
+	Exclude []string
+	// Gitignore leaves out of a walk what the repository's .gitignore files do.
+	Gitignore bool
+	// AsWalked treats a file that is named as if a walk had found it.
+	AsWalked bool
+}
+
+// Entry is one thing that a search has found.
+type Entry struct {
+	// Path is as the user would write it, and Real is absolute with links followed. Both are "-" for standard input.
+	Path, Real string
+	Kind       EntryKind
+	// Named says that the user gave this very path.
+	Named bool
+	// Hidden is the outermost hidden folder that the walk entered to find it, or is empty.
+	Hidden string
+	// Escapes says that it is a link which a walk has followed out of the repository.
+	Escapes bool
+	// Err says why a ClosedFolder cannot be listed.
+	Err error
+}
+
+// EntryKind tells files from what a walk could not enter.
+type EntryKind uint8
+
+// The kinds.
+const (
+	FileEntry EntryKind = iota
+	StdinEntry
+	// LinkedFolder is a link to a folder that no walk covers.
+	LinkedFolder
+	ClosedFolder
+)
+
+// Find returns, in order, what files, folders and "-" lead to. A file comes once, however many names lead to it.
+func (s Search) Find(paths []string) []Entry {
+	f := finder{Search: s, index: map[string]int{}}
+	f.exclude = ignoreRules{}.with(RealPath("."), s.Exclude)
+	for _, path := range paths {
+		if path == "-" {
+			f.add(Entry{Path: path, Real: path, Kind: StdinEntry, Named: true})
+			continue
+		}
+		entry := Entry{Path: path, Real: RealPath(path), Named: true}
+		info, err := os.Stat(path)
+		switch {
+		case err == nil && info.IsDir():
+			f.walkNamed(entry)
+		case err != nil || !s.AsWalked:
+			f.add(entry)
+		case s.Wants(filepath.Base(path)) && !f.exclude.ignoreWithParents(entry.Real, false):
+			entry.Named = false
+			f.add(entry)
+		}
+	}
+	return f.settleLinks()
+}
+
+type finder struct {
+	Search
+	exclude ignoreRules
+	entries []Entry
+	// index leads from a real path to its place in entries.
+	index map[string]int
+	// roots holds the real paths of the folders that were named.
+	roots []string
+}
+
+func (f *finder) add(entry Entry) {
+	i, seen := f.index[entry.Real]
+	switch {
+	case !seen:
+		f.index[entry.Real] = len(f.entries)
+		f.entries = append(f.entries, entry)
+	case entry.Named && !f.entries[i].Named, entry.Hidden == "" && f.entries[i].Hidden != "":
+		f.entries[i] = entry
+	}
+}
+
+// walk is the state of one walk, as it stands in one folder.
+type walk struct {
+	exclude, gitignore ignoreRules
+	// repository is the root of the one that the walk began in, or is empty.
+	repository string
+}
+
+func (f *finder) walkNamed(folder Entry) {
+	f.roots = append(f.roots, folder.Real)
+	w := walk{exclude: f.exclude.with(folder.Real, f.Exclude), repository: RepositoryRoot(folder.Real)}
+	if f.Gitignore {
+		w.gitignore = gitignoresAbove(folder.Real)
+	}
+	// A folder that is named is read even if git ignores it, or everything in it.
+	const anyName = "\x01"
+	if w.gitignore.ignoreWithParents(filepath.Join(folder.Real, anyName), false) {
+		w.gitignore = nil
+	}
+	f.walk(folder, w)
+}
+
+func (f *finder) walk(folder Entry, w walk) {
+	listed, err := os.ReadDir(folder.Path)
+	if err != nil {
+		folder.Kind, folder.Err = ClosedFolder, pathError(folder.Path, err)
+		f.add(folder)
+		return
+	}
+	hasGitignore := slices.ContainsFunc(listed, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" })
+	if f.Gitignore && hasGitignore {
+		w.gitignore = w.gitignore.withGitignore(folder.Real)
+	}
+	for _, item := range listed {
+		name := item.Name()
+		if name == ".git" || (item.Type().IsRegular() && !f.Wants(name)) {
+			continue
+		}
+		entry := Entry{Path: filepath.Join(folder.Path, name), Real: filepath.Join(folder.Real, name), Hidden: folder.Hidden}
+		switch {
+		case w.exclude.ignore(entry.Real, item.IsDir()), w.gitignore.ignore(entry.Real, item.IsDir()):
+		case item.IsDir():
+			if entry.Hidden == "" && strings.HasPrefix(name, ".") {
+				entry.Hidden = entry.Path
+			}
+			f.walk(entry, w)
+		case item.Type().IsRegular():
+			f.add(entry)
+		default:
+			f.follow(entry, w)
+		}
+	}
+}
+
+// follow deals with a link or a special file. It passes over a link that leads
+// nowhere, as an editor's lock does, and a pipe, which would hang when opened.
+func (f *finder) follow(entry Entry, w walk) {
+	info, err := os.Stat(entry.Path)
+	if err != nil {
+		return
+	}
+	excluded := w.exclude.ignore(entry.Real, info.IsDir())
+	entry.Real = RealPath(entry.Path)
+	entry.Escapes = w.repository != "" && !IsWithin(entry.Real, w.repository)
+	switch {
+	case excluded:
+	case info.IsDir():
+		entry.Kind = LinkedFolder
+		f.add(entry)
+	case info.Mode().IsRegular() && f.Wants(filepath.Base(entry.Path)):
+		f.add(entry)
+	}
+}
+
+// settleLinks accounts for links that lead into a folder which was named too.
+func (f *finder) settleLinks() []Entry {
+	kept := f.entries[:0]
+	for _, entry := range f.entries {
+		covered := slices.ContainsFunc(f.roots, func(root string) bool { return IsWithin(entry.Real, root) })
+		entry.Escapes = entry.Escapes && !covered
+		if entry.Kind != LinkedFolder || !covered {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}
