@@ -66,6 +66,8 @@ func written(r *probe.Resolution) (probes [3]*probe.Written) {
 const (
 	tcp     = "liveness: {tcpSocket: {port: rpc}, initialDelaySeconds: 30, timeoutSeconds: 4}"
 	web     = "liveness: {httpGet: {port: http, path: /a, scheme: HTTPS, httpHeaders: [{name: A, value: b}]}}"
+	remote  = "liveness: {httpGet: {port: 1, host: db, path: /a}}"
+	stanza  = "liveness: {periodSeconds: 20}"
 	command = "liveness: {exec: {command: [a, b]}}"
 )
 
@@ -73,6 +75,7 @@ func TestResolve(t *testing.T) {
 	for _, tt := range []struct {
 		name, before string
 		lock         probe.Lock
+		part         *probe.Part
 		steps        []string
 		// after is empty if nothing changes.
 		after string
@@ -84,7 +87,23 @@ func TestResolve(t *testing.T) {
 		{name: "grpc inherits a named port as its number", before: tcp, steps: []string{"liveness: {grpc: {}}"},
 			after: "liveness: {grpc: {port: 7233}, initialDelaySeconds: 30, timeoutSeconds: 4}"},
 		{name: "grpc resolves a name that it is given", before: command, steps: []string{"liveness: {grpc: {port: http}}"}, after: "liveness: {grpc: {port: 8080}}"},
-		{name: "only the port is inherited", before: web, steps: []string{"liveness: {tcpSocket: {}}"}, after: "liveness: {tcpSocket: {port: http}}"},
+		{name: "neither the path nor a header is inherited", before: web, steps: []string{"liveness: {tcpSocket: {}}"}, after: "liveness: {tcpSocket: {port: http}}"},
+		{name: "a new handler keeps the host, also beside a new port", before: remote, steps: []string{"liveness: {tcpSocket: {port: 2}}"}, after: "liveness: {tcpSocket: {port: 2, host: db}}"},
+		{name: "so does Replace", before: remote, steps: []string{"liveness: {strategy: Replace, httpGet: {}}"}, after: "liveness: {httpGet: {port: 1, host: db}}"},
+		{name: "an empty host drops it", before: remote, steps: []string{`liveness: {tcpSocket: {host: ""}}`}, after: "liveness: {tcpSocket: {port: 1}}"},
+		{name: "grpc cannot keep it", before: remote, steps: []string{"liveness: {grpc: {}}"}, after: "liveness: {grpc: {port: 1}}", outcome: "warning host-dropped"},
+
+		{name: "a part takes a plain value", part: &probe.Part{}, before: stanza, steps: []string{"liveness: {timeoutSeconds: 5}"}, after: "liveness: {periodSeconds: 20, timeoutSeconds: 5}"},
+		{name: "a part may already meet a bound", part: &probe.Part{}, before: stanza, steps: []string{"liveness: {atLeast: {periodSeconds: 5}}"}},
+		{name: "a part is not moved to a bound", part: &probe.Part{}, before: stanza, steps: []string{"liveness: {atMost: {periodSeconds: 5}}"}, outcome: "error unresolvable"},
+		{name: "a part has no default to hold to a bound", part: &probe.Part{}, before: stanza, steps: []string{"liveness: {atLeast: {timeoutSeconds: 5}}"}, outcome: "error unresolvable"},
+		{name: "one refusal keeps a part's probe as it is", part: &probe.Part{}, before: stanza, steps: []string{"liveness: {timeoutSeconds: 5}", "liveness: {budgetSeconds: 60}"}, outcome: "error unresolvable"},
+		{name: "a part's probe cannot be copied", part: &probe.Part{}, before: tcp, steps: []string{"startup: {from: livenessProbe}"}, outcome: "error unresolvable"},
+		{name: "a part leaves to its base what it does not mention", part: &probe.Part{}, before: stanza, steps: []string{"readiness: {strategy: Remove}", "startup: {from: readinessProbe}"}, outcome: "missed 0; missed 1"},
+		{name: "unless its container may be in no base", part: &probe.Part{MayBeNew: true}, steps: []string{"startup: {from: readinessProbe}"}, outcome: "error unresolvable"},
+		{name: "or it deletes the probe", part: &probe.Part{Deletes: [3]bool{probe.Startup: true}}, steps: []string{"startup: {from: readinessProbe}"}, outcome: "error unresolvable"},
+		{name: "or it has ports, which a handler may name", part: &probe.Part{}, steps: []string{"*liveness: {grpc: {}}"}, outcome: "error unresolvable"},
+
 		{name: "exec has no port to inherit", before: command, steps: []string{"liveness: {tcpSocket: {}}"}, outcome: "error invalid-value"},
 		{name: "two handlers are both evicted, and the first port wins", before: "liveness: {exec: {command: [a]}, httpGet: {port: 1}, tcpSocket: {port: 2}}",
 			steps: []string{"liveness: {grpc: {}}"}, after: "liveness: {grpc: {port: 1}}"},
@@ -162,7 +181,7 @@ func TestResolve(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			c := container(t, tt.before)
-			c.Lock = tt.lock
+			c.Lock, c.Part = tt.lock, tt.part
 			r := probe.Resolve(nil, c, steps(t, tt.steps...)...)
 
 			want := c.Probes

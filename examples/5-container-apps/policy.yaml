@@ -9,5 +9,6 @@ spec:
       readinessProbe:
         initialDelaySeconds: 10
       startupProbe:
+        strategy: AddIfMissing
         from: livenessProbe
         budgetSeconds: 300

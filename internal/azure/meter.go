@@ -13,8 +13,11 @@ import (
 // A few characters of HCL can stand for gigabytes. This file charges for what
 // evaluation makes while it is being made, and stops it at the limit.
 
-// bytesPerStep is how much text counts as one step.
-const bytesPerStep = 16
+// What counts as one step: so much text, or looking at so many of a collection's values.
+const (
+	bytesPerStep          = 16
+	valuesLookedAtPerStep = 8
+)
 
 // meter makes the parts of an expression charge for their values, and gives the context the functions that it calls.
 // The library cannot walk a metered tree, so the caller must restore it once the expression is evaluated.
@@ -74,7 +77,7 @@ func addresses(expressions []hclsyntax.Expression) (slots []*hclsyntax.Expressio
 type metered struct {
 	hclsyntax.Expression
 	module *module
-	// inFull charges for the elements of a collection too.
+	// inFull says that the value is copied or repeated, and not only looked at.
 	inFull bool
 }
 
@@ -83,11 +86,12 @@ func (e metered) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		return cty.DynamicVal, nil
 	}
 	value, diagnostics := e.Expression.Value(context)
-	charged := value
 	if !e.inFull && !value.Type().IsPrimitiveType() {
-		charged = cty.DynamicVal
+		e.module.spend(1+countValues(value)/valuesLookedAtPerStep, e.Range())
+	} else {
+		e.module.charge(value, e.Range())
 	}
-	if !e.module.charge(charged, e.Range()) {
+	if e.module.err != nil {
 		return cty.DynamicVal, nil
 	}
 	return value, diagnostics
@@ -130,6 +134,16 @@ var growingFunctions = map[string]func(arguments []cty.Value, argumentSteps int)
 		return strings.Count(textOf(arguments[0]), "%") * steps
 	},
 	"join": func(arguments []cty.Value, steps int) int { return len(textOf(arguments[0])) * steps / bytesPerStep },
+}
+
+func countValues(value cty.Value) int {
+	count := 1
+	if value.IsKnown() && !value.IsNull() && value.CanIterateElements() {
+		for _, element := range value.Elements() {
+			count += countValues(element)
+		}
+	}
+	return count
 }
 
 // textOf returns "" for anything but a known string.

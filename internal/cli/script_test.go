@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -30,7 +31,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("KUBECONFIG", env.WorkDir+"/no-kubeconfig")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "resave": resave},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "resave": resave, "faults": faults, "unchanged": unchanged, "bytes": rawBytes},
 	})
 }
 
@@ -63,4 +64,34 @@ func resave(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(text), 0o644))
+}
+
+// faults FOLDER copies the files of a folder in testdata/faults into the working folder.
+func faults(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv("FAULTS", testkit.Root("internal", "cli", "testdata", "faults", args[0]))
+	ts.Check(os.CopyFS(ts.MkAbs("."), os.DirFS(ts.Getenv("FAULTS"))))
+}
+
+// unchanged PATH... wants each file, and each in a folder, to be as faults copied it.
+func unchanged(ts *testscript.TestScript, _ bool, args []string) {
+	originals := os.DirFS(ts.Getenv("FAULTS"))
+	for _, root := range args {
+		ts.Check(fs.WalkDir(originals, root, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			original, err := fs.ReadFile(originals, path)
+			if ts.ReadFile(path) != string(original) {
+				ts.Fatalf("%s has changed:\n%s", path, ts.ReadFile(path))
+			}
+			return err
+		}))
+	}
+}
+
+// bytes FILE TEXT writes a file whose text has Go's escapes, for what a script cannot hold.
+func rawBytes(ts *testscript.TestScript, _ bool, args []string) {
+	text, err := strconv.Unquote(`"` + args[1] + `"`)
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o644))
 }

@@ -87,6 +87,8 @@ var editCases = []struct{ name, before, changes, after string }{
 	{"JSON with tabs", "{\n\t\"a\": {\n\t\t\"b\": 1,\n\t\t\"c\": 2\n\t}\n}\n", "a.c; d={e: [1]}", "{\n\t\"a\": {\n\t\t\"b\": 1\n\t},\n\t\"d\": {\n\t\t\"e\": [\n\t\t\t1\n\t\t]\n\t}\n}\n"},
 	{"JSON inside YAML", "a: {\"b\": \"x\"}\n", "a.c=z", "a: {\"b\": \"x\", \"c\": \"z\"}\n"},
 
+	{"a deleted entry takes the comments inside it", "s: |\n  x\na:\n  b: 1\n\n  # c: 2\n# about d\nd: 1\n", "a", "s: |\n  x\n# about d\nd: 1\n"},
+	{"a merge that is written out keeps its comment", "a: &p {x: 1, z: 1}\nb:\n  <<: *p # why\n", "b.x", "a: &p {x: 1, z: 1}\nb:\n  # why\n  z: 1\n"},
 	{"an alias is expanded", "a: &p\n  x: 1\nb: *p # c\n", "b.y=2", "a: &p\n  x: 1\nb: # c\n  x: 1\n  \"y\": 2\n"},
 	{"an edit does not leak through an anchor", "a: &p\n  x: 1\nb: *p\n", "a.x=2", "a: &p\n  x: 2\nb:\n  x: 1\n"},
 	{"an alias stays if both change alike", "a: &p\n  x: 1\nb: *p\n", "a.x=2; b.x=2", "a: &p\n  x: 2\nb: *p\n"},

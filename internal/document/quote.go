@@ -20,7 +20,11 @@ func (d *Document) Quote(n *Node) source.Excerpt {
 		return plain
 	}
 	d.secretsOnce.Do(func() {
-		d.findSecrets(d.Root, "", false)
+		search := secretSearch{masksOtherKeys: true}
+		search.visit(d.Root, "", false)
+		for _, found := range search.found {
+			d.secrets = append(d.secrets, source.Range{Start: d.offset(found), End: d.end(found)})
+		}
 		slices.SortFunc(d.secrets, func(a, b source.Range) int { return a.Start - b.Start })
 		d.secrets = slices.Compact(d.secrets)
 	})
@@ -38,76 +42,4 @@ func isHarmless(line source.Excerpt, n *Node) bool {
 		return line.After == "" && strings.HasSuffix(before, "Seconds: ") && strings.Count(before, ":") == 1
 	}
 	return n.Kind == yaml.ScalarNode && line.After == ":" && before == ""
-}
-
-// shownKeys are those whose text is quoted, unless it has a secret in it. On one line of
-// JSON anything may stand next to a probe, so the text under any other key is masked.
-var shownKeys = []string{
-	"apiVersion", "kind", "name", "namespace", "image", "type", "$patch", "restartPolicy", "probesmith.dev/lock",
-	"livenessProbe", "readinessProbe", "startupProbe", "httpGet", "tcpSocket", "grpc",
-	"path", "port", "host", "scheme", "protocol", "service", "mode", "containerPort", "cpu", "memory",
-	"initialDelaySeconds", "periodSeconds", "timeoutSeconds", "successThreshold", "failureThreshold", "terminationGracePeriodSeconds",
-}
-
-// findSecrets notes the scalars that may be secrets, in the value of a key. Headers are often written in
-// a wrong shape or under a misspelt key, so under any such key all but the names and the harmless values count.
-func (d *Document) findSecrets(n *Node, key string, inHeaders bool) {
-	if inHeaders || key == "command" {
-		n = resolve(n) // an alias gives its anchor's text away
-	}
-	switch {
-	case n.Kind == yaml.MappingNode:
-		for i := 0; i < len(n.Content); i += 2 {
-			name, value := n.Content[i].Value, n.Content[i+1]
-			if secret.InText(name) != name {
-				d.addSecret(n.Content[i])
-			}
-			isHeaderName := name == "name" && !strings.Contains(value.Value, ":")
-			isHarmlessValue := name == "value" && inHeaders && secret.IsHarmless(TextAt(n, "name"))
-			if !isHarmlessValue {
-				d.findSecrets(value, name, !isHeaderName && (inHeaders || strings.Contains(name, "eader")))
-			}
-		}
-	case key == "command" && !inHeaders && !slices.ContainsFunc(n.Content, isCollection):
-		d.findInCommand(n)
-	case n.Kind == yaml.SequenceNode:
-		for _, item := range n.Content {
-			d.findSecrets(item, key, inHeaders)
-		}
-	case n.Kind == yaml.ScalarNode && (inHeaders || !isShown(n, key)):
-		d.addSecret(n)
-	}
-}
-
-func isShown(n *Node, key string) bool {
-	switch TypeOf(n) {
-	case Null, Bool:
-		return true
-	case Number:
-		return key != "value" && secret.InText(key+"="+n.Value) == key+"="+n.Value
-	}
-	return slices.Contains(shownKeys, key) && secret.InText(n.Value) == n.Value
-}
-
-// findInCommand takes a list of arguments, or the one string that is often written in its place.
-func (d *Document) findInCommand(n *Node) {
-	items := n.Content
-	if n.Kind == yaml.ScalarNode {
-		items = []*Node{n}
-	}
-	command := make([]string, len(items))
-	for i, item := range items {
-		command[i] = Text(item)
-	}
-	for i, shown := range secret.InCommand(command) {
-		if shown != command[i] {
-			d.addSecret(resolve(items[i]))
-		}
-	}
-}
-
-func (d *Document) addSecret(n *Node) {
-	if !isEmpty(n) {
-		d.secrets = append(d.secrets, source.Range{Start: d.offset(n), End: d.end(n)})
-	}
 }

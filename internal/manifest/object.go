@@ -69,7 +69,7 @@ func (o *Object) IsHelms() bool {
 // with no namespace gets defaultNamespace.
 func Objects(doc *document.Document, defaultNamespace string) []*Object {
 	f := finder{doc: doc, defaultNamespace: defaultNamespace}
-	if document.TextAt(doc.Root, "kind") != "" {
+	if kind := document.TextAt(doc.Root, "kind"); kind != "" && !probeyaml.IsEncrypted(kind) {
 		f.object(doc.Root, nil)
 	}
 	for i, item := range document.Items(doc.Root) {

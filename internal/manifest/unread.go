@@ -33,6 +33,12 @@ var (
 		Hint:        "for Helm values, pipe in the output of helm template; for a manifest, check the spelling of kind",
 		HasSettings: true,
 	}
+	whollyEncrypted = &report.Cause{
+		Code:        "encrypted",
+		Summary:     "probe settings in a file that SOPS has encrypted whole",
+		Hint:        "pipe in the output of sops decrypt",
+		HasSettings: true,
+	}
 	underUnknownKind = &report.Cause{
 		Code:        "unknown-kind",
 		Summary:     "probe settings under a kind that its API does not have",
@@ -177,6 +183,8 @@ func UnreadWithoutKind(doc *document.Document) []report.Unread {
 	for _, s := range clue.Search(doc.Root, nil) {
 		found := report.Unread{Position: doc.Position(s.Head()), What: s.Path.String(), Cause: withoutKind}
 		switch {
+		case Encrypted(doc) != nil:
+			found.Cause = whollyEncrypted
 		case s.Form == clue.Operation && document.Get(s.Value, "op") != nil:
 			found.What, found.Cause = "a JSON patch", InPatch
 		case s.Form == clue.Text:

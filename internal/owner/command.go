@@ -6,7 +6,6 @@ import (
 
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/lazy"
-	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -29,7 +28,7 @@ func (b *Binding) command(steps []*probe.Step) string {
 			continue
 		}
 		if node, why := b.compose(k, r.Before[k], r.After[k]); why == nil {
-			if holdsSecret(node) {
+			if document.HoldsSecret(node) {
 				return ""
 			}
 			path := b.Path(k)
@@ -46,21 +45,6 @@ func (b *Binding) command(steps []*probe.Step) string {
 		return b.kubectl("merge", merge.Root())
 	}
 	return b.jsonPatch(draft.Root(), paths)
-}
-
-// holdsSecret reports whether a stanza has something that a report may not show.
-func holdsSecret(stanza *document.Node) bool {
-	for _, header := range document.Items(document.Get(stanza, "httpGet", "httpHeaders")) {
-		if !secret.IsHarmless(document.TextAt(header, "name")) {
-			return true
-		}
-	}
-	var command []string
-	for _, argument := range document.Items(document.Get(stanza, "exec", "command")) {
-		command = append(command, document.Text(argument))
-	}
-	path := document.TextAt(stanza, "httpGet", "path")
-	return secret.InText(path) != path || !slices.Equal(command, secret.InCommand(command))
 }
 
 // restatements returns steps that set the usual three numbers to the values that they have.

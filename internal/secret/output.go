@@ -39,8 +39,10 @@ func Of(c *probe.Container, actions []probe.Action) *Known {
 				k.add(header.Value)
 			}
 		}
-		if a.Path != nil {
-			k.addSpans(*a.Path, findInText(*a.Path, 0))
+		for _, text := range [...]*string{a.Path, a.Host} {
+			if text != nil {
+				k.addSpans(*text, findInText(*text, 0))
+			}
 		}
 		if a.Command != nil {
 			k.addCommand(a.Command, env)
@@ -98,7 +100,7 @@ func (k *Known) addSpans(text string, secrets []span) {
 func (k *Known) add(value string) {
 	pieces := piecesOf(value)
 	for _, piece := range pieces {
-		if decoded, err := base64.StdEncoding.DecodeString(piece); err == nil && bytes.ContainsRune(decoded, ':') { // basic authentication
+		if decoded, err := base64.RawStdEncoding.DecodeString(piece); err == nil && bytes.ContainsRune(decoded, ':') { // basic authentication
 			pieces = append(pieces, piecesOf(string(decoded))...)
 		}
 		if decoded, err := url.QueryUnescape(piece); err == nil && decoded != piece {

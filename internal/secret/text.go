@@ -25,7 +25,7 @@ var textRules = []textRule{
 	// Each value of a query, and a query that is only a value.
 	{"?&;", lazy.Regexp(`[?&;][\w.%\[\]-]+=([^\s"'&]+)|[\w/]\?([^\s"'&=]+)(?:[\s"'&]|$)`)},
 	// A secret that is assigned.
-	{"=", lazy.Regexp(`(?i)` + secretName + `\s?=\s?(?:` + quotedValue + `|([^\s"'&=][^\s"'&]*))`)},
+	{"=", lazy.Regexp(`(?i)` + secretName + `\s?=\s?(?:` + quotedValue + `|(\$\([^)]*\)[^\s"'&;]*)|([^\s"'&=][^\s"'&]*))`)},
 	// A header or a JSON key. After the colon a digit or a slash is more likely the rest of an address.
 	{":", lazy.Regexp(`(?i)` + secretName + `\\?["']?:(?:\s*(?:` + quotedValue + `)|\s+([^"'\n]+)|([^\s\d/"'][^"'\n]*))`)},
 	// A call that logs in, as in a database's shell.

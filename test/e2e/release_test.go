@@ -18,6 +18,10 @@ func TestThePreCommitHook(t *testing.T) {
 	testkit.Write(t, project+"/shop.yaml", testkit.Read(t, testkit.Root("examples", "explain-and-lint", "shop.yaml")))
 	testkit.Write(t, project+"/tsconfig.json", "{ // no manifest\n}")
 	testkit.Write(t, project+"/chart/templates/pod.yaml", "{{- if .Values.on }}")
+	testkit.Write(t, project+"/chart/Chart.yaml", "{apiVersion: v2, name: chart}")
+	testkit.Write(t, project+"/database.yml", `pool: <%= ENV.fetch("THREADS") { 5 } ? a : b %>`)
+	testkit.Write(t, project+"/values.yaml", "livenessProbe: {timeoutSeconds: 5}")
+	testkit.Write(t, project+"/kustomization.yaml", "resources: [shop.yaml]")
 	revision := strings.TrimSpace(testkit.Run(t, "", "git", "-C", testkit.Root(), "rev-parse", "HEAD"))
 	testkit.Write(t, project+"/.pre-commit-config.yaml", fmt.Sprintf("repos: [{repo: %q, rev: %q, hooks: [{id: probesmith}]}]", testkit.Root(), revision))
 	t.Chdir(project)
@@ -26,6 +30,9 @@ func TestThePreCommitHook(t *testing.T) {
 	testkit.Contains(t, testkit.Try(t, "", front("pre-commit"), "run", "--all-files").Stdout, "exit code: 1", "shop.yaml:17:21", "1 error")
 	testkit.Run(t, "", "probesmith", "lint", "--fix", "shop.yaml")
 	testkit.Contains(t, testkit.Run(t, "", front("pre-commit"), "run", "--all-files"), "Passed")
+	for _, file := range []string{"chart/Chart.yaml", "chart/templates/pod.yaml", "database.yml", "values.yaml", "kustomization.yaml"} {
+		testkit.Contains(t, testkit.Run(t, "", front("pre-commit"), "run", "--files", file), "Passed")
+	}
 }
 
 func TestTheWorkflowOfTheDocs(t *testing.T) {
