@@ -245,7 +245,7 @@ spec:
                         properties:
                           host:
                             description: The address to connect to, in place of the
-                              pod's.
+                              pod's. Unset, the old handler's host is kept.
                             type: string
                           httpHeaders:
                             description: Request headers. The list replaces the old
@@ -331,7 +331,7 @@ spec:
                         properties:
                           host:
                             description: The address to connect to, in place of the
-                              pod's.
+                              pod's. Unset, the old handler's host is kept.
                             type: string
                           port:
                             anyOf:
@@ -423,7 +423,7 @@ spec:
                         properties:
                           host:
                             description: The address to connect to, in place of the
-                              pod's.
+                              pod's. Unset, the old handler's host is kept.
                             type: string
                           httpHeaders:
                             description: Request headers. The list replaces the old
@@ -506,7 +506,7 @@ spec:
                         properties:
                           host:
                             description: The address to connect to, in place of the
-                              pod's.
+                              pod's. Unset, the old handler's host is kept.
                             type: string
                           port:
                             anyOf:
@@ -595,7 +595,7 @@ spec:
                         properties:
                           host:
                             description: The address to connect to, in place of the
-                              pod's.
+                              pod's. Unset, the old handler's host is kept.
                             type: string
                           httpHeaders:
                             description: Request headers. The list replaces the old
@@ -678,7 +678,7 @@ spec:
                         properties:
                           host:
                             description: The address to connect to, in place of the
-                              pod's.
+                              pod's. Unset, the old handler's host is kept.
                             type: string
                           port:
                             anyOf:
