@@ -27,6 +27,8 @@ linters:
         - (*bufio.Writer).Write
         - (*bufio.Writer).WriteString
         - (*bufio.Writer).WriteByte
+    misspell:
+      ignore-rules: [mosquitto]
     thelper:
       test: {begin: false}
       tb: {begin: false, name: false}

@@ -82,7 +82,7 @@ type metered struct {
 }
 
 func (e metered) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	if e.module.err != nil {
+	if e.module.hasStopped() {
 		return cty.DynamicVal, nil
 	}
 	value, diagnostics := e.Expression.Value(context)
@@ -91,7 +91,7 @@ func (e metered) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	} else {
 		e.module.charge(value, e.Range())
 	}
-	if e.module.err != nil {
+	if e.module.hasStopped() {
 		return cty.DynamicVal, nil
 	}
 	return value, diagnostics
@@ -170,6 +170,9 @@ func (m *module) charge(value cty.Value, at hcl.Range) bool {
 	}
 	return m.err == nil
 }
+
+// hasStopped reports whether evaluation has failed. The rest of it then only yields unknown values.
+func (m *module) hasStopped() bool { return m.err != nil }
 
 func (m *module) spend(steps int, at hcl.Range) bool {
 	m.steps += steps

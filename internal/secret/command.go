@@ -202,7 +202,7 @@ func longFlagRole(name string) role {
 // shortFlags looks at a run such as "-fsH" or "-pSECRET".
 func (s *scanner) shortFlags(flags span, program *client) role {
 	for at := flags.start + 1; at < flags.end; at++ {
-		as := ordinary
+		var as role
 		switch letter := s.text[at]; {
 		case letter == program.header:
 			as = header

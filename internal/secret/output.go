@@ -136,7 +136,8 @@ func (k *Known) In(text string) string {
 				break
 			}
 			found := span{from + i, from + i + len(value)}
-			if len(value) >= shortestAnywhere || !(isWordByte(text, found.start-1) || isWordByte(text, found.end)) {
+			isInsideWord := isWordByte(text, found.start-1) || isWordByte(text, found.end)
+			if len(value) >= shortestAnywhere || !isInsideWord {
 				secrets = append(secrets, found)
 			}
 			from = found.end
