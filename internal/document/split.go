@@ -29,6 +29,8 @@ type Span struct {
 	counted bool
 	// tooMany marks the one span of a file that breaks MaxDocuments.
 	tooMany bool
+	// kindLines counts the lines that start with kindKey, and kindAt is the offset of the last.
+	kindLines, kindAt int
 }
 
 // Text returns the span's part of the file.
@@ -40,22 +42,18 @@ func (s *Span) IsWellFormed() bool { return s.JSON && !s.tooMany }
 // Kind returns the value of the key "kind" at the top of a YAML document, without
 // parsing it. It returns "" unless just one line starts with that key, and a plain word follows.
 func (s *Span) Kind() string {
-	const key = "\nkind:"
-	text := s.Text()
-	rest, found := bytes.CutPrefix(text, []byte(key[1:]))
-	if !found {
-		_, rest, found = bytes.Cut(text, []byte(key))
-	}
-	if !found || s.JSON || s.tooMany || bytes.Contains(rest, []byte(key)) {
+	if s.kindLines != 1 {
 		return ""
 	}
-	line, _, _ := bytes.Cut(rest, []byte("\n"))
+	line, _, _ := bytes.Cut(s.File.Text[s.kindAt+len(kindKey):s.End], []byte("\n"))
 	word := bytes.TrimSpace(line)
 	if bytes.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
 		return ""
 	}
 	return string(word)
 }
+
+const kindKey = "kind: "
 
 func newSpan(file *source.File, isJSON bool) Span {
 	return Span{File: file, JSON: isJSON, lineBreak: cmp.Or(firstBreak(file.Text), "\n"), aliased: &aliasTotal{}}
@@ -129,7 +127,7 @@ func splitYAML(file *source.File) []Span {
 		if filled {
 			spans = append(spans, current)
 		}
-		current.Start, current.line = offset, line
+		current.Start, current.line, current.kindLines = offset, line, 0
 	}
 	for offset, line := 0, 0; offset < len(text) && len(spans) <= MaxDocuments; line++ {
 		rest := text[offset:]
@@ -154,6 +152,9 @@ func splitYAML(file *source.File) []Span {
 			started, filled = false, false
 		case !filled && hasContent(rest) && rest[0] != '%':
 			started, filled = true, true
+		}
+		if bytes.HasPrefix(rest, []byte(kindKey)) {
+			current.kindLines, current.kindAt = current.kindLines+1, offset
 		}
 		offset += len(rest)
 	}

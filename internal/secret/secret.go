@@ -48,7 +48,9 @@ const secretName = `(?:(?:password|passwd|secret|token|credential|cookie|apikey|
 var endsInSecretName = lazy.Regexp(`(?i)` + secretName + `$`)
 
 // isSecretName reports whether a variable or a flag is meant to hold a secret.
-func isSecretName(name string) bool { return endsInSecretName().MatchString(name) }
+func isSecretName(name string) bool {
+	return hasSecretWord(name) && endsInSecretName().MatchString(name)
+}
 
 // isHarmlessName reports whether a variable, or a key of a connection string, is known to hold none.
 func isHarmlessName(name string) bool {

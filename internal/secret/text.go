@@ -2,6 +2,7 @@ package secret
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/lazy"
@@ -9,8 +10,10 @@ import (
 
 // textRule finds one kind of secret in any text. Each group of its expression that matches is a secret.
 type textRule struct {
-	// needs holds characters of which every match has one. Most texts are spared the expression.
+	// needs holds characters of which every match has one, and needsWord says that every
+	// match has one of the secretWords. Most texts are thus spared the expression.
 	needs      string
+	needsWord  bool
 	expression func() *regexp.Regexp
 }
 
@@ -19,24 +22,35 @@ const quotedValue = `\\?"((?:[^"\\]|\\[^"])*)|'([^']*)`
 
 var textRules = []textRule{
 	// All of a URL's user information, up to the last "@": a password may have one too.
-	{"@", lazy.Regexp(`://([^\s"']*)@`)},
+	{needs: "@", expression: lazy.Regexp(`://([^\s"']*)@`)},
 	// The same with no scheme, as in "user:password@tcp(db)" and Oracle's "user/password@db".
-	{"@", lazy.Regexp(`(?:^|[\s"'=])([\w.-]*:[^\s"'/][^\s"']*|[\w.-]+/[^\s"'/]+)@`)},
+	{needs: "@", expression: lazy.Regexp(`(?:^|[\s"'=])([\w.-]*:[^\s"'/][^\s"']*|[\w.-]+/[^\s"'/]+)@`)},
 	// Each value of a query, and a query that is only a value.
-	{"?&;", lazy.Regexp(`[?&;][\w.%\[\]-]+=([^\s"'&]+)|[\w/]\?([^\s"'&=]+)(?:[\s"'&]|$)`)},
+	{needs: "?&;", expression: lazy.Regexp(`[?&;][\w.%\[\]-]+=([^\s"'&]+)|[\w/]\?([^\s"'&=]+)(?:[\s"'&]|$)`)},
 	// A secret that is assigned.
-	{"=", lazy.Regexp(`(?i)` + secretName + `\s?=\s?(?:` + quotedValue + `|(\$\([^)]*\)[^\s"'&;]*)|([^\s"'&=][^\s"'&]*))`)},
+	{needs: "=", needsWord: true, expression: lazy.Regexp(`(?i)` + secretName + `\s?=\s?(?:` + quotedValue + `|(\$\([^)]*\)[^\s"'&;]*)|([^\s"'&=][^\s"'&]*))`)},
 	// A header or a JSON key. After the colon a digit or a slash is more likely the rest of an address.
-	{":", lazy.Regexp(`(?i)` + secretName + `\\?["']?:(?:\s*(?:` + quotedValue + `)|\s+([^"'\n]+)|([^\s\d/"'][^"'\n]*))`)},
+	{needs: ":", needsWord: true, expression: lazy.Regexp(`(?i)` + secretName + `\\?["']?:(?:\s*(?:` + quotedValue + `)|\s+([^"'\n]+)|([^\s\d/"'][^"'\n]*))`)},
 	// A call that logs in, as in a database's shell.
-	{"(", lazy.Regexp(`(?i)\b(?:auth|authenticate|login)\(([^)]+)`)},
-	{" ", lazy.Regexp(`\b(?:Bearer|Basic) ([\w.~+/=-]+)`)},
+	{needs: "(", needsWord: true, expression: lazy.Regexp(`(?i)\b(?:auth|authenticate|login)\(([^)]+)`)},
+	{needs: " ", needsWord: true, expression: lazy.Regexp(`\b(?:Bearer|Basic) ([\w.~+/=-]+)`)},
+}
+
+// secretWords are pieces of all the names that the rules look for.
+var secretWords = strings.Fields("pass pw secret token credential cookie key auth sig bearer basic jwt login")
+
+func hasSecretWord(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(secretWords, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // findInText returns the secrets that show by their own form. offset is added to each.
 func findInText(text string, offset int) (secrets []span) {
+	if !strings.ContainsAny(text, "@?&;=:( ") {
+		return nil
+	}
 	for _, rule := range textRules {
-		if !strings.ContainsAny(text, rule.needs) {
+		if !strings.ContainsAny(text, rule.needs) || (rule.needsWord && !hasSecretWord(text)) {
 			continue
 		}
 		for _, match := range rule.expression().FindAllStringSubmatchIndex(text, -1) {
@@ -59,5 +73,9 @@ func isReference(value string) bool {
 
 // InText masks the secrets in a URL, a path or a sentence.
 func InText(text string) string {
-	return masked(text, span{0, len(text)}, sorted(findInText(text, 0)))
+	secrets := findInText(text, 0)
+	if secrets == nil {
+		return text
+	}
+	return masked(text, span{0, len(text)}, sorted(secrets))
 }
