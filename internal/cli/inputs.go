@@ -22,14 +22,12 @@ type inputFlags struct {
 	namespace       string
 	namespaceLabels []string
 	workloads       []string
-	exclude         []string
+	scope           input.Scope
 	profiles        []string
 	varFiles        []string
 	noProfiles      bool
 	live            liveFlags
 
-	// asWalked is a flag of lint alone.
-	asWalked bool
 	// takesEmptyStdin is for a filter that another program calls.
 	takesEmptyStdin bool
 }
@@ -39,7 +37,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none")
 	flags.StringArrayVar(&f.namespaceLabels, "namespace-labels", nil, "`KEY=VALUE` labels of each namespace that has no Namespace object in the input; repeats")
 	flags.StringArrayVar(&f.workloads, "workload", nil, "only the workload with this `NAME`, KIND/NAME or pattern; repeats")
-	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out the paths in a folder that match this `PATTERN`, written as in .gitignore; repeats")
+	flags.StringArrayVar(&f.scope.Exclude, "exclude", nil, "leave out the paths in a folder that match this `PATTERN`, written as in .gitignore; repeats")
 	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
 	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables or ARM parameters; repeats")
 	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
@@ -81,7 +79,7 @@ func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, option
 		}
 		paths = []string{"-"}
 	}
-	l := &loaded{Sources: input.Load(paths, s.In, f.exclude, f.asWalked), options: options}
+	l := &loaded{Sources: input.Load(paths, s.In, f.scope), options: options}
 	if l.EmptyStdin && !f.takesEmptyStdin {
 		l.Errors = append(l.Errors, &source.Error{
 			Position: source.Position{File: source.StdinName},
@@ -99,7 +97,7 @@ func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, option
 
 // complete checks the flags, and puts what they say into options.
 func (f *inputFlags) complete(s Streams, options *input.Options) error {
-	for _, pattern := range f.exclude {
+	for _, pattern := range f.scope.Exclude {
 		if !source.ValidPattern(pattern) {
 			return fmt.Errorf("--exclude takes a pattern as in .gitignore, such as vendor/ or *.gen.yaml, not %q", pattern)
 		}

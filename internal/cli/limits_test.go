@@ -52,6 +52,7 @@ func TestCostlyShapesAreReadOrRefused(t *testing.T) {
 		"an array of numbers":         {"[" + strings.Repeat("0,", 20_000_000) + "0]", "Found no probe"},
 		"such an array in a pod":      {podHead + tcpProbe + "x: [" + strings.Repeat("0,", 5_000_000) + "]", "limit of 500,000 values"},
 		"such an array in JSON":       {`{"kind": "Pod", "x": [` + strings.Repeat("0,", 5_000_000) + "0]}", "limit of 500,000 values"},
+		"stanzas under long keys":     {"apiVersion: a.b/v1\nkind: A\nspec: " + nested(900, "{livenessProbe: {timeoutSeconds: 1}, "+strings.Repeat("k", 900)+": _}", "1"), read},
 		"empty documents":             {strings.Repeat("---\n", 3_000_000) + podHead + tcpProbe, read},
 		"lines of JSON":               {strings.Repeat("{}\n", 3_000_000), "limit of 200,000 documents"},
 		"keys in a probe":             {podHead + tcpProbe + repeated(50_000, "      k#: 1\n"), "limit of 5,000 values"},

@@ -51,7 +51,7 @@ rules off for one object, list them in its annotation probesmith.dev/ignore.`,
 	flags.StringSliceVar(&c.config.Disable, "disable", nil, "switch these `RULES` off")
 	flags.StringSliceVar(&c.config.Enable, "enable", nil, "switch on these `RULES`, which are off by default")
 	flags.StringSliceVar(&c.config.Gates, "feature-gates", nil, "the `GATES` that the cluster has on: "+strings.Join(lint.Gates(), ", "))
-	flags.BoolVar(&c.inputs.asWalked, "as-walked", false, "treat each named file as if it were found in a folder, for a hook that names every changed file")
+	flags.BoolVar(&c.inputs.scope.AsWalked, "as-walked", false, "treat each named file as if it were found in a folder, for a hook that names every changed file")
 	flags.BoolVar(&c.fix, "fix", false, "make the repairs that have one right answer, in place; standard input is printed")
 	flags.BoolVar(&c.diff, "diff", false, "print those repairs as a unified diff, and change nothing")
 	return command

@@ -70,6 +70,7 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
+	c.inputs.scope.ForEditing = true
 	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Discover: true}, liveNeeds{})
 	if err != nil {
 		return err

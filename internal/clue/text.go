@@ -15,7 +15,7 @@ var (
 	probeSetting = lazy.Regexp(`(?i)(liveness|readiness|startup)[_-]?probe(\\?["']?\s*[:={]|\.\w+\s*=)` +
 		`|\b(initialDelaySeconds|httpGet|tcpSocket)\\?["']?\s*[:=]` +
 		`|path\\?["']?\s*:\s*\\?["']?/\S*/(liveness|readiness|startup)Probe\b`)
-	containerList  = lazy.Regexp(`(?m)(^|[\s"'{,])(c|initC)ontainers["']?\s*:\s*(\[|(#.*)?\r?$|\{\{)`)
+	containerList  = lazy.Regexp(`(?m)(^|[\s"'{,])(c|initC)ontainers["']?\s*:\s*(\[\s*([^\s"']|$)|(#.*)?\r?$|\{\{)`)
 	templateAction = lazy.Regexp(`(^|[^$])\{\{|\{%|<%|(?m)^\s*(#@|%\{)`)
 )
 

@@ -101,6 +101,10 @@ func (s *searcher) sight(holder *document.Node, entry document.Place) bool {
 	depth := len(s.path) - 1
 	spec, _ := entry.Follow(document.Path{{Key: "spec"}})
 	switch {
+	case named && s.isTooDeep() && isProbeShaped(entry.Value, saysProbe):
+		s.add(Setting, entry)
+	case s.isTooDeep():
+		return false
 	case named && isProbeShaped(entry.Value, saysProbe):
 		stanza := s.add(Stanza, entry)
 		stanza.Kind, stanza.Holder, stanza.KeyDepth = k, holder, depth
@@ -114,6 +118,17 @@ func (s *searcher) sight(holder *document.Node, entry document.Place) bool {
 		return false
 	}
 	return true
+}
+
+// longestPath bounds the path of a stanza, which every report repeats as its name.
+const longestPath = 512
+
+func (s *searcher) isTooDeep() bool {
+	length := 0
+	for _, step := range s.path {
+		length += len(step.Key) + 1
+	}
+	return length > longestPath
 }
 
 func hasProbeWord(key string) bool { return strings.Contains(strings.ToLower(key), "probe") }
@@ -141,7 +156,7 @@ var timingNames = func() (names []string) {
 func isProbeShaped(n *document.Node, saysProbe bool) bool {
 	for key, value := range document.Entries(n) {
 		name := document.Text(key)
-		if fields := probe.HandlerType(name).Fields(); fields != nil && isHandlerShaped(value, fields) {
+		if fields := probe.HandlerType(name).Fields(); fields != nil && (isHandlerShaped(value, fields) || (saysProbe && hasScalar(value))) {
 			return true
 		}
 		if document.TypeOf(value) >= document.List {
@@ -162,6 +177,15 @@ func isHandlerShaped(n *document.Node, fields []probe.Field) bool {
 		kind := document.TypeOf(document.Get(n, string(f)))
 		return kind != document.Null && kind != document.Map
 	})
+}
+
+func hasScalar(n *document.Node) bool {
+	for _, value := range document.Entries(n) {
+		if kind := document.TypeOf(value); kind != document.Null && kind < document.List {
+			return true
+		}
+	}
+	return false
 }
 
 // isSetting reports whether the value of a key that is named after a probe can switch or tune one.

@@ -164,3 +164,19 @@ func RepeatedKeys(n *Node) []string {
 	}
 	return repeated
 }
+
+// Overridden returns the entries of a map that a later one with the same key replaces.
+func Overridden(n *Node) (lost []Place) {
+	if n = resolve(n); n == nil || n.Kind != yaml.MappingNode || isPlainMap(n.Content) {
+		return nil
+	}
+	last := map[string]Place{}
+	for i := 0; i < len(n.Content); i += 2 {
+		name := keyName(n.Content[i])
+		if earlier, seen := last[name]; seen {
+			lost = append(lost, earlier)
+		}
+		last[name] = Place{Key: n.Content[i], Value: n.Content[i+1]}
+	}
+	return lost
+}

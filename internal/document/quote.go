@@ -29,8 +29,8 @@ func (d *Document) Quote(n *Node) source.Excerpt {
 		d.secrets = slices.Compact(d.secrets)
 	})
 	excerpt := source.Quote(d.text, marked, d.secrets)
-	if code, comment, found := strings.Cut(excerpt.After, " #"); found { // it may hold a command that is switched off
-		excerpt.After = code + " #" + secret.InCommand([]string{comment})[0]
+	if code, comment, found := strings.Cut(excerpt.After, " #"); found {
+		excerpt.After = code + " #" + secret.InComment(comment)
 	}
 	return excerpt
 }

@@ -69,7 +69,8 @@ func (s *secretSearch) isShown(n *Node, key string) bool {
 	case Number:
 		return key != "value" && secret.InText(key+"="+n.Value) == key+"="+n.Value
 	}
-	return (!s.masksOtherKeys || slices.Contains(shownKeys, key)) && secret.InText(n.Value) == n.Value
+	// A command is often written in the place of a whole probe.
+	return (!s.masksOtherKeys || slices.Contains(shownKeys, key)) && secret.InCommand([]string{n.Value})[0] == n.Value
 }
 
 // visitCommand takes a list of arguments, or the one string that is often written in its place.

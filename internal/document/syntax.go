@@ -44,6 +44,7 @@ func (d *Document) syntaxError(err error) *source.Error {
 	case bytes.HasPrefix(d.text[offset:], []byte("\t")):
 		failure.Hint = "YAML is indented with spaces, not tabs"
 	case bytes.HasPrefix(d.text[offset:], []byte("*")):
+		failure.Message, _, _ = strings.Cut(failure.Message, " '") // what follows the * may be a password
 		failure.Hint = "a * starts an alias, so put a pattern in quotes"
 	case templateAction().Match(d.text):
 		failure.Hint = renderFirst

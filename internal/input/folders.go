@@ -17,12 +17,15 @@ type folders struct {
 	charts map[string]string
 	// patches holds each file that a kustomization in those folders lists, by its real path.
 	patches map[string]*manifest.PatchUse
+	// kustomizations holds that of each folder which has one.
+	kustomizations map[string]*kustomize.Kustomization
 }
 
 func newFolders() *folders {
 	return &folders{
-		charts:  map[string]string{},
-		patches: map[string]*manifest.PatchUse{},
+		charts:         map[string]string{},
+		patches:        map[string]*manifest.PatchUse{},
+		kustomizations: map[string]*kustomize.Kustomization{},
 	}
 }
 
@@ -39,12 +42,11 @@ func (f *folders) visit(folder string) string {
 		chart = folder
 	}
 	f.charts[folder] = chart
-	for _, name := range kustomize.FileNames {
-		if file, err := source.OpenRegular(filepath.Join(folder, name)); err == nil {
-			// One that does not parse is reported only if it is among the inputs.
-			if k, err := kustomize.Read(file); err == nil {
-				f.addPatchesOf(k)
-			}
+	if file := kustomize.FileIn(folder); file != nil {
+		// One that does not parse is reported only if it is among the inputs.
+		if k, err := kustomize.Read(file); err == nil {
+			f.kustomizations[folder] = k
+			f.addPatchesOf(k)
 		}
 	}
 	return chart

@@ -43,7 +43,7 @@ var otherLanguages = []otherLanguage{
 		cause:   &report.Cause{Code: "terraform-file", Summary: "a .tf.json or .tofu file", Hint: "give the output of terraform show -json", HasSettings: true},
 	},
 	{
-		endings: []string{".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".erb", ".ejs", ".mustache", ".jsonnet", ".libsonnet", ".cue"},
+		endings: []string{".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".erb", ".ejs", ".mustache", ".envsubst", ".template", ".yaml.in", ".yml.in", ".jsonnet", ".libsonnet", ".cue"},
 		what:    "a template",
 		cause:   inTemplate,
 	},

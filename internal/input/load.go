@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/probesmith/probesmith/internal/azure"
 	"github.com/probesmith/probesmith/internal/clue"
@@ -30,6 +31,8 @@ type Sources struct {
 
 	// settings holds, by a file's name, what its place in the folders says about it.
 	settings map[string]setting
+	// layers returns, by a file's real path, what each build does to it. It is nil if there is no kustomization.
+	layers func() map[string][]kustomize.Layers
 }
 
 // setting is what the folders around a file say about it.
@@ -50,9 +53,19 @@ var outsideRepository = &model.Obstacle{
 // Of returns the sources that are just these files.
 func Of(files ...*source.File) *Sources { return &Sources{Files: files} }
 
+// Scope says what a walk takes.
+type Scope struct {
+	// Exclude holds patterns in the syntax of .gitignore.
+	Exclude []string
+	// AsWalked treats a file that is named as if a walk had found it.
+	AsWalked bool
+	// ForEditing leaves out an excluded file even if a kustomization uses it.
+	ForEditing bool
+}
+
 // Load finds and reads the inputs. Of the files in a folder, it drops those that have nothing to do with probes.
-func Load(paths []string, stdin io.Reader, exclude []string, asWalked bool) *Sources {
-	search := source.Search{Wants: HasKnownEnding, Exclude: exclude, Gitignore: true, AsWalked: asWalked}
+func Load(paths []string, stdin io.Reader, scope Scope) *Sources {
+	search := source.Search{Wants: HasKnownEnding, Exclude: scope.Exclude, Gitignore: true, AsWalked: scope.AsWalked}
 	entries := search.Find(paths)
 	l := loader{
 		Sources: &Sources{settings: map[string]setting{}},
@@ -62,18 +75,25 @@ func Load(paths []string, stdin io.Reader, exclude []string, asWalked bool) *Sou
 		isRead:  map[string]bool{},
 	}
 	for _, path := range paths {
-		l.named[source.RealPath(path)] = !asWalked
+		l.named[source.RealPath(path)] = !scope.AsWalked
 	}
-	entries = slices.DeleteFunc(entries, l.setAside)
+	if !scope.ForEditing {
+		search.Exclude = nil
+	}
+	entries = slices.DeleteFunc(l.withUsed(entries, search.Covers(paths)), l.setAside)
 	files, errs := make([]*source.File, len(entries)), make([]error, len(entries))
 	parallel.For(len(entries), func(i int) { files[i], errs[i] = open(&entries[i], stdin) })
 	for i := range entries {
 		l.take(&entries[i], files[i], errs[i])
 	}
+	isRead := func(path string) bool { return l.isRead[path] }
 	for _, k := range l.kustomizations {
-		l.Unread = append(l.Unread, k.Unread(func(path string) bool { return l.isRead[path] })...)
+		l.Unread = append(l.Unread, k.Unread(isRead)...)
 	}
-	if !l.sawAny && !asWalked && len(paths) > 0 {
+	if l.kustomizations != nil {
+		l.layers = sync.OnceValue(func() map[string][]kustomize.Layers { return kustomize.LayersByFile(l.kustomizations, isRead) })
+	}
+	if !l.sawAny && !scope.AsWalked && len(paths) > 0 {
 		l.Errors = append(l.Errors, &source.Error{
 			Position: source.Position{File: paths[0]},
 			Message:  "the folder has nothing to read",
@@ -94,6 +114,46 @@ type loader struct {
 	// isRead holds the real paths of the files that were found, and of the folders with a kustomization.
 	isRead map[string]bool
 	sawAny bool
+}
+
+// withUsed adds the files that a kustomization among the entries uses, and that the walk has left out. isCovered says which may be added.
+func (l *loader) withUsed(entries []source.Entry, isCovered func(path string) bool) []source.Entry {
+	found := map[string]int{}
+	var pending []source.Entry
+	for i, entry := range entries {
+		found[entry.Real] = i
+		if entry.Hidden == "" && isKustomization(&entry) {
+			pending = append(pending, entry)
+		}
+	}
+	for ; len(pending) > 0; pending = pending[1:] {
+		folder := filepath.Dir(pending[0].Real)
+		l.folders.visit(folder)
+		k := l.folders.kustomizations[folder]
+		if k == nil {
+			continue
+		}
+		for _, path := range k.Uses() {
+			if file := kustomize.FileIn(path); file != nil {
+				path = file.Name
+			}
+			i, isFound := found[path]
+			if (isFound && entries[i].Hidden == "") || !isCovered(path) || !source.IsRegular(path) {
+				continue
+			}
+			below, _ := filepath.Rel(folder, path)
+			used := source.Entry{Path: filepath.Join(filepath.Dir(pending[0].Path), below), Real: path}
+			if isFound {
+				entries[i] = used
+			} else {
+				found[path], entries = len(entries), append(entries, used)
+			}
+			if isKustomization(&used) {
+				pending = append(pending, used)
+			}
+		}
+	}
+	return entries
 }
 
 // setAside reports whether an entry is not to be opened, and lists it as unread if it may yield probes.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/lazy"
 	"github.com/probesmith/probesmith/internal/manifest"
 	"github.com/probesmith/probesmith/internal/owner"
@@ -75,6 +76,9 @@ func (in *Input) survey() {
 
 // isOnlyContext reports whether an object matters only for what it says about others.
 func isOnlyContext(o *manifest.Object) bool {
+	if document.Overridden(o.Node) != nil {
+		return false // a workload may have run into it
+	}
 	return slices.Contains(inertKinds, o.Kind) || (o.Kind == "Service" && !o.IsWorkload()) || o.Kind == "List"
 }
 

@@ -5,11 +5,14 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/probesmith/probesmith/internal/clue"
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/manifest"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/parallel"
+	"github.com/probesmith/probesmith/internal/probeyaml"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
 )
@@ -134,8 +137,24 @@ func (in *Input) prepare(unit *model.Unit) *model.Unit {
 	for _, pod := range slices.Concat(unit.Pods, unit.Patches) {
 		pod.NamespaceLabels, pod.Unknown.NamespaceLabels = in.index.labelsOf(cmp.Or(pod.Namespace, in.options.Namespace))
 		pod.ReadOnly = cmp.Or(pod.ReadOnly, in.sources.settings[pod.Position.File].readOnly)
+		if in.sources.layers != nil {
+			pod.Builds = func() []model.Build { return in.buildsOf(pod) }
+		}
 	}
 	return unit
+}
+
+func (in *Input) buildsOf(pod *model.Pod) (builds []model.Build) {
+	for _, layers := range in.sources.layers()[source.RealPath(pod.Position.File)] {
+		build := model.Build{File: layers.Top, Subject: pod.Subject, Lock: layers.Lock, Patches: layers.PatchesOf(cmp.Or(pod.Resource, pod.Workload))}
+		build.PodLabels = labels.Merge(pod.PodLabels, layers.PodLabels)
+		if layers.Namespace != "" && !probeyaml.HasPlaceholder(layers.Namespace) {
+			build.Namespace = layers.Namespace
+			build.NamespaceLabels, build.Unknown.NamespaceLabels = in.index.labelsOf(layers.Namespace)
+		}
+		builds = append(builds, build)
+	}
+	return builds
 }
 
 // coverage sums up the documents, file by file.

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/probesmith/probesmith/internal/clue"
 	"github.com/probesmith/probesmith/internal/document"
@@ -22,7 +23,7 @@ var notBuilt = &report.Cause{
 
 // Kustomization is what one such file says about other files. It is read, and not built.
 type Kustomization struct {
-	// Patches lists the files that it applies as patches.
+	// Patches lists what it changes its objects with: patches, replacements and transformers.
 	Patches []Patch
 
 	file *source.File
@@ -33,13 +34,13 @@ type Kustomization struct {
 	inlinePatch report.Unread
 }
 
-// Patch is a file that a kustomization lists as one.
+// Patch is one thing that a kustomization changes objects with.
 type Patch struct {
-	// Path is the file's real path.
-	Path string
-	// HasTarget says that the kustomization chooses the objects, and TargetName is the name that it gives.
-	HasTarget  bool
-	TargetName string
+	// Path is the real path of its file. It is empty for one that is written inline, as Text.
+	Path, Text string
+	// HasTarget says that the kustomization chooses the objects, by TargetKind and TargetName if it gives those.
+	HasTarget              bool
+	TargetKind, TargetName string
 }
 
 // Read parses a kustomization.
@@ -49,11 +50,11 @@ func Read(file *source.File) (*Kustomization, error) {
 		return nil, err
 	}
 	k := &Kustomization{file: file, root: doc.Root, folder: source.RealPath(filepath.Dir(file.Name))}
-	for _, item := range k.list("patches", "patchesStrategicMerge", "patchesJson6902") {
+	for _, item := range k.list("patches", "patchesStrategicMerge", "patchesJson6902", "replacements") {
 		k.addPatch(item)
 	}
 	for _, item := range k.list("transformers") {
-		k.addTransformer(k.resolve(document.Text(item)))
+		k.addTransformers(k.folder, document.Text(item), map[string]bool{})
 	}
 	if clue.MayNameProbe(file.Text) {
 		k.findInlinePatch(doc)
@@ -61,54 +62,135 @@ func Read(file *source.File) (*Kustomization, error) {
 	return k, nil
 }
 
+// field returns a value of a map. kustomize takes a key in any letter case.
+func field(n *document.Node, name string) *document.Node {
+	for key, value := range document.Entries(n) {
+		if strings.EqualFold(document.Text(key), name) {
+			return value
+		}
+	}
+	return nil
+}
+
 func (k *Kustomization) list(keys ...string) (items []*document.Node) {
 	for _, key := range keys {
-		items = append(items, document.Items(document.Get(k.root, key))...)
+		items = append(items, document.Items(field(k.root, key))...)
 	}
 	return items
 }
 
-func (k *Kustomization) resolve(path string) string {
-	return source.RealPath(filepath.Join(k.folder, filepath.FromSlash(path)))
+// paths returns the real paths that some of its lists name.
+func (k *Kustomization) paths(keys ...string) (paths []string) {
+	for _, item := range k.list(keys...) {
+		paths = append(paths, resolve(k.folder, document.Text(item)))
+	}
+	return paths
 }
 
-// addPatch takes a path, or a map with a path and maybe a target. An inline patch leads to no file, and so does no harm.
-func (k *Kustomization) addPatch(item *document.Node) {
-	path := document.Text(item)
-	if document.TypeOf(item) == document.Map {
-		path = document.TextAt(item, "path")
-	}
-	if path != "" {
-		target := document.Get(item, "target")
-		k.Patches = append(k.Patches, Patch{Path: k.resolve(path), HasTarget: target != nil, TargetName: document.TextAt(target, "name")})
-	}
+func resolve(folder, path string) string {
+	return source.RealPath(filepath.Join(folder, filepath.FromSlash(path)))
 }
 
-// addTransformer finds the patches that kustomize's own transformers are told to apply.
-func (k *Kustomization) addTransformer(path string) {
-	file, err := source.OpenRegular(path)
-	if err != nil {
-		return // it is a folder, or inline
-	}
-	for _, span := range document.Split(file) {
-		doc, err := span.Parse()
-		if err != nil || document.TextAt(doc.Root, "apiVersion") != "builtin" {
-			continue
+// Uses returns the real paths of its resources, its components and its patches. A remote one leads to nothing.
+func (k *Kustomization) Uses() []string {
+	paths := k.paths("resources", "bases", "components")
+	for _, patch := range k.Patches {
+		if patch.Path != "" {
+			paths = append(paths, patch.Path)
 		}
-		k.addPatch(doc.Root)
-		for _, item := range document.Items(document.Get(doc.Root, "paths")) {
+	}
+	return paths
+}
+
+// isInline tells YAML from the path of a file, where kustomize takes either.
+func isInline(text string) bool { return strings.Contains(text, "\n") || strings.Contains(text, ": ") }
+
+// addPatch takes a path, a patch's text, or a map that has one of those and maybe a target. Any other map stands for itself.
+func (k *Kustomization) addPatch(item *document.Node) {
+	target := field(item, "target")
+	patch := Patch{
+		HasTarget:  target != nil,
+		TargetKind: document.Text(field(target, "kind")),
+		TargetName: document.Text(field(target, "name")),
+	}
+	switch path, inline := field(item, "path"), field(item, "patch"); {
+	case path != nil:
+		patch.Path = resolve(k.folder, document.Text(path))
+	case inline != nil:
+		patch.Text = document.Text(inline)
+	case document.TypeOf(item) == document.Map:
+		patch.Text, patch.HasTarget = document.JSON(item), true
+	case isInline(document.Text(item)):
+		patch.Text = document.Text(item)
+	default:
+		patch.Path = resolve(k.folder, document.Text(item))
+	}
+	k.Patches = append(k.Patches, patch)
+}
+
+// addTransformers takes their configuration inline, in a file, or among the resources of another kustomization.
+func (k *Kustomization) addTransformers(folder, item string, seen map[string]bool) {
+	if isInline(item) {
+		k.addTransformersIn(&source.File{Name: k.file.Name, Text: []byte(item)})
+		return
+	}
+	path := resolve(folder, item)
+	if seen[path] {
+		return
+	}
+	seen[path] = true
+	if file, err := source.OpenRegular(path); err == nil {
+		k.addTransformersIn(file)
+	}
+	for _, root := range rootsOf(FileIn(path)) {
+		for _, resource := range document.Items(field(root, "resources")) {
+			k.addTransformers(path, document.Text(resource), seen)
+		}
+	}
+}
+
+func (k *Kustomization) addTransformersIn(file *source.File) {
+	for _, root := range rootsOf(file) {
+		paths := document.Items(field(root, "paths"))
+		for _, item := range paths {
 			k.addPatch(item)
 		}
+		if paths == nil {
+			k.addPatch(root)
+		}
 	}
+}
+
+// FileIn returns the kustomization in a folder, or nil.
+func FileIn(folder string) *source.File {
+	for _, name := range FileNames {
+		if file, err := source.OpenRegular(filepath.Join(folder, name)); err == nil {
+			return file
+		}
+	}
+	return nil
+}
+
+// rootsOf returns those of a file's documents that parse. file may be nil.
+func rootsOf(file *source.File) (roots []*document.Node) {
+	if file == nil {
+		return nil
+	}
+	for _, span := range document.Split(file) {
+		if doc, err := span.Parse(); err == nil && doc.Root != nil {
+			roots = append(roots, doc.Root)
+		}
+	}
+	return roots
 }
 
 func (k *Kustomization) findInlinePatch(doc *document.Document) {
 	for _, s := range clue.Search(doc.Root, nil) {
-		switch s.Path[0].Key {
-		case "patches", "patchesStrategicMerge", "patchesJson6902", "transformers":
+		switch strings.ToLower(s.Path[0].Key) {
+		case "patches", "patchesstrategicmerge", "patchesjson6902", "transformers":
 			k.inlinePatch = report.Unread{Position: doc.Position(s.Head()), What: "an inline patch", Cause: manifest.InPatch}
 			return
-		case "helmCharts":
+		case "helmcharts":
 			k.inlinePatch = report.Unread{Position: doc.Position(s.Head()), What: "a chart's values", Cause: manifest.InValues}
 			return
 		}
@@ -119,13 +201,12 @@ func (k *Kustomization) findInlinePatch(doc *document.Document) {
 // isRead tells whether the run reads a file, or a folder's kustomization, by its real path.
 func (k *Kustomization) Unread(isRead func(path string) bool) []report.Unread {
 	whole := report.Unread{Position: source.Position{File: k.file.Name}, What: "a kustomization", Cause: notBuilt, Named: !k.file.Walked}
-	isUnread := func(item *document.Node) bool { return !isRead(k.resolve(document.Text(item))) }
-	changes := k.list("patches", "patchesStrategicMerge", "patchesJson6902", "transformers", "generators", "replacements", "helmCharts")
+	isUnread := func(path string) bool { return !isRead(path) }
 	switch {
 	case k.inlinePatch.Cause != nil:
 		k.inlinePatch.Named = whole.Named
 		return []report.Unread{k.inlinePatch}
-	case whole.Named, changes != nil, slices.ContainsFunc(k.list("resources", "bases", "components"), isUnread):
+	case whole.Named, k.Patches != nil, k.list("transformers", "generators", "helmCharts") != nil, slices.ContainsFunc(k.Uses(), isUnread):
 		return []report.Unread{whole}
 	}
 	return nil

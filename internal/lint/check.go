@@ -9,6 +9,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -99,7 +100,7 @@ func (c *check) engineFaults() {
 			if d.Code == probe.CodeUnknownField || d.Path == "" || (d.Code == probe.CodeGraceInvalid && d.Kind == probe.Readiness) {
 				part = model.Key
 			}
-			f := c.reportAt(d.Kind, d.Path, part, d.Message)
+			f := c.reportAt(d.Kind, d.Path, part, secret.InText(d.Message))
 			f.Severity, f.Rejected, f.Hint = d.Severity, d.Rejected, cmp.Or(d.Hint, f.Hint)
 			f.Fixable = slices.Contains(fixable, d.Path)
 			c.refine(f, d, p)

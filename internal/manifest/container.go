@@ -19,6 +19,9 @@ func (o *Object) reader(path document.Path, isPart bool) probeyaml.Reader {
 	if isPart {
 		reader.OtherKeys = patchDirectives
 	}
+	if o.Group() == kyvernoGroup {
+		reader.Loose = true // its anchors, such as "+(timeoutSeconds)", are keys of its own
+	}
 	// An OpenShift Template, and a chart that runs its values through tpl, fill in every kind of field.
 	if o.inTemplate || (isPart && isInValues(path[len(o.Path):])) {
 		reader.IsExpression = func(_ probe.Field, text string) bool {

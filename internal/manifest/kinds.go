@@ -15,6 +15,7 @@ type wholeKind struct {
 const (
 	kruiseGroup  = "apps.kruise.io"
 	knativeGroup = "serving.knative.dev"
+	kyvernoGroup = "kyverno.io"
 )
 
 // wholeKinds lists them by kind. In any other object, a container is only a part.

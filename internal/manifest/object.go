@@ -108,10 +108,13 @@ func (f *finder) object(n *document.Node, outer *Object) {
 		}
 	}
 	f.objects = append(f.objects, o)
-	if !o.onlyDescribesProbes() {
+	if !o.onlyDescribesProbes() && !o.hasOwnProbeShape() {
 		f.descend(n, o)
 	}
 }
+
+// hasOwnProbeShape is true for a resource that is generated from a Terraform provider, where each block is a list.
+func (o *Object) hasOwnProbeShape() bool { return strings.HasSuffix(o.Group(), ".upbound.io") }
 
 // onlyDescribesProbes is true for an object whose containers and probes are a schema, or a policy's entries.
 func (o *Object) onlyDescribesProbes() bool {
@@ -125,7 +128,9 @@ func (o *Object) holdsNoSettings(key string) bool {
 	case "status", "metadata", "openAPIV3Schema":
 		return true
 	case "validate":
-		return o.Group() == "kyverno.io"
+		return o.Group() == kyvernoGroup
+	case "schema":
+		return o.Group() == "kro.run"
 	}
 	return false
 }

@@ -43,7 +43,7 @@ func (o *Object) stanzaPod(stanzas []clue.Sighting, draft *document.Draft) *mode
 		site := sites[group]
 		if site == nil || site.stanzas[s.Kind] != nil {
 			site = &stanzaSite{object: o, draft: draft, first: s}
-			site.container = &model.Container{Site: site, Container: probe.Container{Name: name, Lock: pod.Lock, Part: &probe.Part{}}, Vet: notRejected}
+			site.container = &model.Container{Site: site, Container: probe.Container{Name: name, Lock: pod.Lock, Part: &probe.Part{}}, Vet: site.vet}
 			sites[group] = site
 			pod.Containers = append(pod.Containers, site.container)
 		}
@@ -79,10 +79,17 @@ func (o *Object) stanzaReader(s *clue.Sighting) probeyaml.Reader {
 	return reader
 }
 
-// notRejected is a [model.Container.Vet]: what the API server makes of a stanza depends on a schema that is not known.
-func notRejected(_ probe.Kind, f *report.Finding) bool {
+// vet is a [model.Container.Vet]. What the API server makes of a stanza depends on a schema that is not known.
+// A chart leaves out a stanza that is switched off, and takes only the handler that "type" names.
+func (s *stanzaSite) vet(k probe.Kind, f *report.Finding) bool {
 	f.Rejected = false
-	return true
+	if s.stanzas[k] == nil || !isInValues(s.stanzas[k].Path) {
+		return true
+	}
+	enabled := document.Get(s.stanzas[k].Value, "enabled")
+	isOff := document.TypeOf(enabled) == document.Bool && !document.IsTrue(enabled)
+	picksHandler := document.Get(s.stanzas[k].Value, "type") != nil
+	return !isOff && (!picksHandler || f.Rule != string(probe.CodeMultipleHandlers))
 }
 
 func (s *stanzaSite) locate(k probe.Kind, path string, part model.Part) *document.Node {

@@ -51,6 +51,12 @@ var (
 		Hint:        "check the indentation, and that each container starts with a dash",
 		HasSettings: true,
 	}
+	underRepeatedKey = &report.Cause{
+		Code:        "repeated-key",
+		Summary:     "probe settings under a key that a later one of the same name replaces",
+		Hint:        "put --- between two objects",
+		HasSettings: true,
+	}
 	inRelease = &report.Cause{
 		Code:    "release",
 		Summary: "what a GitOps object installs",
@@ -79,12 +85,20 @@ func (o *Object) Leftovers(draft *document.Draft, covered func(path string) bool
 		if covered != nil && (s.Form == clue.Setting || covered(s.Path.String())) {
 			continue
 		}
+		if s.Form == clue.Stanza && o.hasOwnProbeShape() {
+			s.Form = clue.Setting
+		}
 		if s.Form == clue.Stanza && o.takesStanzas() {
 			stanzas = append(stanzas, s)
 		}
 		cause := o.causeFor(&s)
 		if cause != nil && !slices.ContainsFunc(unread, func(u report.Unread) bool { return u.Cause == cause }) {
 			unread = append(unread, report.Unread{Position: o.Doc.Position(s.Head()), What: o.Kind + "/" + o.Name, Cause: cause})
+		}
+	}
+	for _, lost := range document.Overridden(o.Node) {
+		if slices.ContainsFunc(clue.Search(lost.Value, nil), func(s clue.Sighting) bool { return s.Form == clue.Stanza }) {
+			unread = append(unread, report.Unread{Position: o.Doc.Position(lost.Key), What: document.Text(lost.Key), Cause: underRepeatedKey})
 		}
 	}
 	if unread == nil && o.isRelease() {
@@ -176,11 +190,15 @@ func (o *Object) mayHaveLeftovers() bool {
 
 // UnreadWithoutKind returns what bears on probes in a document that has no object, if anything does.
 func UnreadWithoutKind(doc *document.Document) []report.Unread {
-	if !clue.MayNameProbe(doc.Text()) {
+	describesAPI := document.Get(doc.Root, "openapi") != nil || document.Get(doc.Root, "swagger") != nil
+	if describesAPI || !clue.MayNameProbe(doc.Text()) {
 		return nil
 	}
 	var unread []report.Unread
 	for _, s := range clue.Search(doc.Root, nil) {
+		if s.Form == clue.Stanza && isOnlyWords(s.Value) {
+			continue
+		}
 		found := report.Unread{Position: doc.Position(s.Head()), What: s.Path.String(), Cause: withoutKind}
 		switch {
 		case Encrypted(doc) != nil:
@@ -198,4 +216,14 @@ func UnreadWithoutKind(doc *document.Document) []report.Unread {
 		}
 	}
 	return unread
+}
+
+// isOnlyWords is true for a map such as the labels of a form's fields, in which no value can be a setting.
+func isOnlyWords(n *document.Node) bool {
+	for _, value := range document.Entries(n) {
+		if document.TypeOf(value) != document.String || strings.ContainsAny(document.Text(value), "0123456789${") {
+			return false
+		}
+	}
+	return true
 }

@@ -34,6 +34,8 @@ type Pod struct {
 
 	// Part is nil if the pod spec is whole. Otherwise each container has a [probe.Part].
 	Part *Partial
+	// Builds returns the pod as each build that includes it has it. It may be nil.
+	Builds func() []Build
 	// Lock is that of each container.
 	Lock probe.Lock
 	// ReadOnly, if set, says why the text may not be edited.
@@ -68,6 +70,25 @@ type Partial struct {
 	IsPatch bool
 	// InUnread says that its meaning depends on something which is reported as unread, such as a chart.
 	InUnread bool
+}
+
+// Build is a pod after a tool such as kustomize has worked on it, as far as that is known without running the tool.
+type Build struct {
+	// File is the one that is built.
+	File string
+	policy.Subject
+	// Lock is set if the build adds one.
+	Lock    probe.Lock
+	Patches []HiddenPatch
+}
+
+// HiddenPatch is a patch that no reader takes, and what it mentions.
+type HiddenPatch struct {
+	// File is the one that applies it.
+	File string
+	// Probes is indexed by kind.
+	Probes       [3]bool
+	Lock, Labels bool
 }
 
 // Obstacle is what stands in the way of an edit, and what to do about it.

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -69,7 +70,7 @@ func (a *Applier) reportDisagreements(workloads namesakes) (findings []report.Fi
 				Position: patch.position,
 				Workload: patch.Workload,
 				Message:  message,
-				Hint:     "patch the output of kustomize build, where --emit kustomize prints patches for the overlay",
+				Hint:     patchTheBuild,
 			})
 		}
 		for _, other := range workloads.othersOf(patch) {
@@ -116,7 +117,8 @@ func (a *Applier) selectsOtherwise(patch, base *present) *policy.Policy {
 type places struct {
 	first []string
 	count int
-	last  *present
+	// example is the first of them.
+	example, last *present
 }
 
 func (l *places) add(p *present) {
@@ -124,7 +126,7 @@ func (l *places) add(p *present) {
 	if l.last != nil && l.last.position == p.position {
 		return
 	}
-	l.last = p
+	l.example, l.last = cmp.Or(l.example, p), p
 	l.count++
 	if l.count <= mostNamed {
 		l.first = append(l.first, p.subject())
@@ -183,12 +185,17 @@ func (a *Applier) reportPartsLeft(left map[*probe.Step]*places) (findings []repo
 }
 
 func (a *Applier) aboutParts(step *probe.Step, parts *places) report.Finding {
-	return report.Finding{
+	f := report.Finding{
 		Position: a.Policies.Position(probe.Source{Step: step}),
 		Message:  fmt.Sprintf("the %s override needs the whole container, and the input has only a part of it in %s", step.Kind, parts),
-		Notes:    []string{"the last of those is a part because " + parts.last.part.Reason},
-		Hint:     "in a stanza that is there, " + parts.last.part.Hint,
+		Notes:    []string{parts.first[0] + " is a part because " + parts.example.part.Reason},
+		Hint:     "in a stanza that is there, " + parts.example.part.Hint,
 	}
+	if step.Rule.IsPlain() {
+		f.Message = fmt.Sprintf("the %s override finds no stanza in %s, where the input has only a part of the container", step.Kind, parts)
+		f.Hint = "if the whole has that probe, patch the whole, or apply the policy in the cluster"
+	}
+	return f
 }
 
 // reportPassedOver warns of each pattern that would have changed an operator's resource.

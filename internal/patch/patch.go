@@ -71,6 +71,9 @@ func (a *Applier) edit(unit *model.Unit) outcome {
 	}
 	for _, pod := range unit.Pods {
 		resolutions, findings := a.Resolve(pod)
+		if report.Tally(findings).Errors == 0 {
+			findings = append(findings, a.refuseForBuilds(pod)...)
+		}
 		for i, c := range pod.Containers {
 			r := &resolutions[i]
 			if len(r.Steps) > 0 && (pod.Owner.Kind != "" || pod.Platform != nil) {

@@ -26,8 +26,11 @@ func IsFilledInLater(f probe.Field, text string) bool {
 	case probe.FieldCommand, probe.FieldPath, probe.FieldHeaders, probe.FieldHost, probe.FieldService:
 		return IsEncrypted(text)
 	}
-	return IsEncrypted(text) || HasPlaceholder(text)
+	return IsEncrypted(text) || HasPlaceholder(text) || (strings.HasPrefix(text, "$") && bareVariable().MatchString(text))
 }
+
+// bareVariable matches $NAME, which envsubst fills in too.
+var bareVariable = lazy.Regexp(`^\$[A-Z_][A-Z0-9_]*$`)
 
 // Overwritten returns an expression in before that after no longer has. after is nil for a probe that is removed.
 func Overwritten(before, after *probe.Written) (lost probe.Gap, found bool) {

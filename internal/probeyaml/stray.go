@@ -68,8 +68,13 @@ func (p *reading) strayInHandler(t probe.HandlerType, name string) {
 }
 
 // isMisspelling reports whether a key is so near a known one that it can hardly be meant as another.
-// Short keys, and those in another naming style such as "timeout_seconds", can.
+// A short key can, unless it has the same letters. So can one in another naming style, such as "timeout_seconds".
 func isMisspelling(key string, known []string) bool {
 	_, near := suggest.Nearest(key, known, min(len(key)/5, 2))
-	return near && !strings.ContainsAny(key, "_-")
+	hasSameLetters := func(name string) bool {
+		return len(name) == len(key) && slices.Equal(sortedLetters(name), sortedLetters(key))
+	}
+	return (near && !strings.ContainsAny(key, "_-")) || slices.ContainsFunc(known, hasSameLetters)
 }
+
+func sortedLetters(word string) []byte { return slices.Sorted(slices.Values([]byte(word))) }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/secret"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/probe"
 )
@@ -77,7 +78,8 @@ func FromError(err error) Finding {
 // FromDiagnostic presents what the engine has to say about a probe.
 func FromDiagnostic(d *probe.Diagnostic, workload policy.Workload, at source.Position) Finding {
 	return Finding{
-		Rule: string(d.Code), Severity: d.Severity, Rejected: d.Rejected, Message: d.Message, Hint: d.Hint, Position: at,
+		Rule: string(d.Code), Severity: d.Severity, Rejected: d.Rejected, Hint: d.Hint, Position: at,
+		Message:  secret.InText(d.Message), // it may quote a value
 		Workload: workload, Container: d.Container, Probe: d.Kind.String(), Field: d.Path,
 	}
 }

@@ -14,6 +14,8 @@ type client struct {
 	header byte
 	// after holds the words, in lower case, that are followed by nothing but credentials.
 	after []string
+	// takesLogin says that an argument with a slash is "user/password".
+	takesLogin bool
 }
 
 var (
@@ -51,12 +53,16 @@ var clients = map[string]*client{
 	"ldapsearch":    {secret: "w", valued: "HhpDbs"},
 	"ldapwhoami":    {secret: "w", valued: "HhpD"},
 	"smbclient":     {secret: "U", valued: "Lcp"},
+	"gsql":          {secret: "W", valued: "hpUdc"},
+	"vault":         {after: []string{"login"}},
+	"db2":           {after: []string{"using"}},
+	"sqlplus":       {takesLogin: true},
 	"snmpget":       {secret: "cAX", valued: "vul"},
 }
 
 // plainPrograms are often in a probe, and have flags that would otherwise be taken for a password's.
 var plainPrograms = strings.Fields(`sh bash ash dash zsh ksh set test [ [[ cat ls stat find grep egrep pgrep pidof ps kill mkdir
-	ss netstat nc ncat ping psql pg_isready awk sed tr cut sort wc head tail date rabbitmq-diagnostics grpc_health_probe grpc-health-probe`)
+	ss netstat nc ncat ping psql pg_isready awk sed tr cut sort wc head tail date python python3 rabbitmq-diagnostics grpc_health_probe grpc-health-probe`)
 
 // clientNamed returns what is known of the program that a word names, or nil.
 func clientNamed(word string) *client {

@@ -24,6 +24,14 @@ func InCommand(command []string) []string {
 	return shown
 }
 
+// InComment masks a comment that speaks of a secret, and the secrets of a command that it has switched off.
+func InComment(comment string) string {
+	if hasSecretWord(comment) {
+		return " " + Mask
+	}
+	return InCommand([]string{comment})[0]
+}
+
 // scanner finds the secrets in one command, whose arguments are joined in text.
 type scanner struct {
 	text      string
@@ -59,7 +67,7 @@ func (s *scanner) script(part span, depth int) {
 	}
 	commands := splitScript(s.text, part)
 	text := s.text[part.start:part.end]
-	feedsLogin := strings.Contains(text, "stdin") || strings.Contains(text, "base64")
+	feedsLogin := strings.Contains(text, "stdin") || strings.Contains(text, "base64") || strings.Contains(text, "sudo -S")
 	for _, words := range commands {
 		s.command(words, depth)
 		if len(words) > 1 && feedsLogin && (s.plain(words[0]) == "echo" || s.plain(words[0]) == "printf") {
@@ -108,6 +116,8 @@ func (s *scanner) command(words []word, depth int) {
 			pending = s.flag(inner, program)
 		case program != nil && slices.Contains(program.after, strings.ToLower(text)) && i+1 < len(words):
 			s.mask(span{words[i+1].start, words[len(words)-1].end})
+		case program != nil && program.takesLogin && len(text) > 1 && strings.Contains(text, "/"):
+			s.mask(inner)
 		default:
 			program = programAfter(program, text, atStart)
 			atStart = atStart && comesBeforeProgram(text)
@@ -129,8 +139,8 @@ func programAfter(program *client, word string, atStart bool) *client {
 		return named
 	case named != nil && named != &plainClient && (program == nil || program == &plainClient):
 		return named
-	case program == &plainClient && strings.HasSuffix(word, ".sh"):
-		return nil // a shell hands the flags after it to the script
+	case program == &plainClient && (strings.HasSuffix(word, ".sh") || strings.HasSuffix(word, ".py")):
+		return nil // an interpreter hands the flags after it to the script
 	}
 	return program
 }
@@ -176,7 +186,7 @@ func (s *scanner) flag(flag span, program *client) role {
 		return as
 	case program != nil && (program.secret != "" || program.header != 0) && name != "-rpc-header":
 		return s.shortFlags(flag, program)
-	case as != ordinary && slices.Contains(singleDashFlags, name):
+	case as != ordinary && slices.Contains(singleDashFlags, strings.ToLower(name)):
 		return as
 	case program == nil:
 		return s.unknownFlag(flag, name)
@@ -184,7 +194,7 @@ func (s *scanner) flag(flag span, program *client) role {
 	return ordinary
 }
 
-// singleDashFlags are long flags with one dash, as Go and Java programs have them.
+// singleDashFlags are long flags with one dash, as Go, Java and PowerShell programs have them.
 var singleDashFlags = strings.Fields("-password -passwd -pass -pw -pwd -token -secret -key -auth -header -rpc-header -apikey -api-key -storepass")
 
 func longFlagRole(name string) role {
@@ -228,6 +238,8 @@ func (s *scanner) unknownFlag(flag span, name string) role {
 	isRun := len(text) <= len("-abcd") && !strings.ContainsFunc(text[1:], func(r rune) bool { return !unicode.IsLetter(r) })
 	switch {
 	case slices.Contains(longWordsWithP, name[1:]):
+	case len(text) > 2 && strings.HasPrefix("-password", strings.ToLower(text)):
+		return credential // some programs take any start of a flag's name
 	case len(text) > 2 && (text[1] == 'p' || text[1] == 'P'):
 		s.value(span{flag.start + 2, flag.end}, doubtful)
 	case isRun && strings.IndexByte(doubtfulLetters, text[len(text)-1]) >= 0:

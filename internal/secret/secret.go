@@ -58,7 +58,10 @@ func isHarmlessName(name string) bool {
 	if isSecretName(name) {
 		return false
 	}
-	for _, ending := range [...]string{"host", "hostname", "port", "dbname", "database", "timeout", "sslmode", "path", "home", "lang", "lc_all", "dir", "file"} {
+	for _, ending := range [...]string{
+		"host", "hostname", "port", "dbname", "database", "timeout", "sslmode", "path", "home", "lang", "lc_all", "dir", "file",
+		"script_name", "script_filename", "request_method",
+	} {
 		if strings.HasSuffix(name, ending) {
 			return true
 		}

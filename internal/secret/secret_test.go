@@ -49,6 +49,16 @@ func TestOnlyTheSecretOfACommandIsMasked(t *testing.T) {
 		`sh ¦ -c ¦ curl -d '***' localhost`,
 		`sh ¦ -c ¦ printf 'GET / HTTP/1.0\r\nAuthorization: ***' | nc localhost 80`,
 		"sh ¦ -c ¦ echo *** | login --password-stdin",
+		"sh ¦ -c ¦ echo *** | sudo -S true",
+		"pwsh ¦ -File ¦ h.ps1 ¦ -Password ¦ *** ¦ -ApiKey ¦ *** ¦ -Token ¦ ***",
+		"isql-fb ¦ -pas ¦ ***",
+		`sh ¦ -c ¦ echo "AUTH ***" | nc localhost 6379`,
+		`sh ¦ -c ¦ printf 'PING\r\nauth ***\r\nPING\r\n' | nc localhost 6379`,
+		"vault ¦ login ¦ ***",
+		"db2 ¦ connect ¦ to ¦ db ¦ user ¦ u ¦ using ¦ ***",
+		"gsql ¦ -W ¦ ***",
+		"python ¦ -u ¦ /h.py ¦ -p ¦ ***",
+		"python ¦ -c ¦ pymysql.connect('h','root',***)",
 	} {
 		for _, password := range []string{"hunter2", "Xy9+z%41_.-", "90210210"} {
 			if strings.Contains(want, "***@tcp") {
@@ -62,6 +72,7 @@ func TestOnlyTheSecretOfACommandIsMasked(t *testing.T) {
 
 func TestAPasswordIsMaskedWhateverItHolds(t *testing.T) {
 	for command, want := range map[string]string{
+		"sqlplus ¦ -s ¦ system/pw ¦ as ¦ sysdba":     "sqlplus ¦ -s ¦ *** ¦ as ¦ sysdba",
 		"psql ¦ postgres://u:p@s/s@localhost/db":     "psql ¦ postgres://***@localhost/db",
 		"redis-cli ¦ -a ¦ -two words ¦ ping":         "redis-cli ¦ -a ¦ *** ¦ ping",
 		"redis-cli ¦ -a ¦ 1234 ¦ ping":               "redis-cli ¦ -a ¦ *** ¦ ping",
@@ -76,6 +87,8 @@ func TestAPasswordIsMaskedWhateverItHolds(t *testing.T) {
 
 func TestWhatIsNoSecretIsShown(t *testing.T) {
 	for _, command := range []string{
+		"python ¦ -u ¦ /app/health.py",
+		"sh ¦ -c ¦ SCRIPT_NAME=/ping REQUEST_METHOD=GET cgi-fcgi -bind",
 		"pg_isready ¦ -U ¦ postgres ¦ -p ¦ 5432 ¦ -t ¦ 5",
 		"grpc_health_probe ¦ -addr=localhost:9000 ¦ -tls",
 		"/check ¦ -port ¦ 8080 ¦ -p ¦ 80 ¦ --config=/etc/app.yaml",

@@ -33,6 +33,10 @@ var textRules = []textRule{
 	{needs: ":", needsWord: true, expression: lazy.Regexp(`(?i)` + secretName + `\\?["']?:(?:\s*(?:` + quotedValue + `)|\s+([^"'\n]+)|([^\s\d/"'][^"'\n]*))`)},
 	// A call that logs in, as in a database's shell.
 	{needs: "(", needsWord: true, expression: lazy.Regexp(`(?i)\b(?:auth|authenticate|login)\(([^)]+)`)},
+	// A call that connects, with its credentials in a row.
+	{needs: "(", expression: lazy.Regexp(`\bconnect\(\s*\\?["'][^,()]*,\s*\\?["'][^,()]*,([^)]+)`)},
+	// The command that logs in, as it is sent to Redis and the like.
+	{needs: " ", needsWord: true, expression: lazy.Regexp(`(?i)(?:^|["'\n]|\\n|echo )auth +([^"'\\|\n]*[^\s"'\\|])`)},
 	{needs: " ", needsWord: true, expression: lazy.Regexp(`\b(?:Bearer|Basic) ([\w.~+/=-]+)`)},
 }
 

@@ -71,6 +71,19 @@ func (s Search) Find(paths []string) []Entry {
 	return f.settleLinks()
 }
 
+// Covers returns a test of whether a real path lies in one of some folders, and is not excluded.
+func (s Search) Covers(folders []string) func(path string) bool {
+	exclude := ignoreRules{}.with(RealPath("."), s.Exclude)
+	var roots []string
+	for _, folder := range folders {
+		roots = append(roots, RealPath(folder))
+		exclude = exclude.with(RealPath(folder), s.Exclude)
+	}
+	return func(path string) bool {
+		return slices.ContainsFunc(roots, func(root string) bool { return IsWithin(path, root) }) && !exclude.ignoreWithParents(path, false)
+	}
+}
+
 type finder struct {
 	Search
 	exclude ignoreRules

@@ -50,3 +50,9 @@ func IsWithin(path, folder string) bool {
 func withSeparator(folder string) string {
 	return strings.TrimSuffix(folder, string(filepath.Separator)) + string(filepath.Separator)
 }
+
+// IsRegular reports whether a path leads to a file, and not to a folder, a pipe or nothing.
+func IsRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}

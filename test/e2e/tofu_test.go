@@ -44,7 +44,7 @@ func TestTheProviderTakesWhatPatchAndConvertWrite(t *testing.T) {
 			}
 		}
 	}
-	job := testkit.Run(t, "{kind: Job, metadata: {name: job}, spec: {template: {spec: {containers: [{name: a, livenessProbe: {tcpSocket: {port: 80}}}]}}}}", "probesmith", "convert", "--to", "azurerm")
+	job := testkit.Run(t, "{kind: Job, metadata: {name: job}, spec: {template: {spec: {containers: [{name: a, image: a, livenessProbe: {tcpSocket: {port: 80}}}]}}}}", "probesmith", "convert", "--to", "azurerm")
 	_, job, _ = strings.Cut(job, "\nvariable \"location\"")
 	text += "\nvariable \"location\"" + job
 	if out := validate(t, text); out.Code != 0 || strings.Count(text, "\nresource ") < 70 {
