@@ -37,6 +37,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 // +kubebuilder:resource:shortName=pp,categories=probesmith
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Applied,type=string,JSONPath=`.status.conditions[?(@.type=="FullyApplied")].status`
+// +kubebuilder:printcolumn:name=Healthy,type=string,JSONPath=`.status.conditions[?(@.type=="Healthy")].status`
 // +kubebuilder:printcolumn:name=Matched,type=integer,JSONPath=`.status.matched`
 // +kubebuilder:printcolumn:name=Current,type=integer,JSONPath=`.status.current`
 // +kubebuilder:printcolumn:name=Stale,type=integer,JSONPath=`.status.stale`
@@ -72,6 +73,7 @@ type ProbePolicyList struct {
 // +kubebuilder:resource:scope=Cluster,shortName=cpp,categories=probesmith
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Applied,type=string,JSONPath=`.status.conditions[?(@.type=="FullyApplied")].status`
+// +kubebuilder:printcolumn:name=Healthy,type=string,JSONPath=`.status.conditions[?(@.type=="Healthy")].status`
 // +kubebuilder:printcolumn:name=Matched,type=integer,JSONPath=`.status.matched`
 // +kubebuilder:printcolumn:name=Current,type=integer,JSONPath=`.status.current`
 // +kubebuilder:printcolumn:name=Stale,type=integer,JSONPath=`.status.stale`

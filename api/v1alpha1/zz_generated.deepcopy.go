@@ -136,6 +136,11 @@ func (in *PolicyStatus) DeepCopyInto(out *PolicyStatus) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.Warnings != nil {
+		in, out := &in.Warnings, &out.Warnings
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.SkipReasons != nil {
 		in, out := &in.SkipReasons, &out.SkipReasons
 		*out = make([]SkipReason, len(*in))

@@ -7,12 +7,19 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/internal/mesh"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/probe"
 )
 
-// Containers reads the containers of a pod: its init containers, and then the others.
-func Containers(pod *corev1.Pod) []*probe.Container {
+// Pod is what admission needs of one. Its annotations may hold a trace, and a mesh's records.
+type Pod = mesh.Pod
+
+// Annotations lists the keys that a [Pod] needs.
+var Annotations = append([]string{TraceAnnotation}, mesh.Annotations[:]...)
+
+// Read takes a pod's init containers, and then the others.
+func Read(pod *corev1.Pod) Pod {
 	var all []*probe.Container
 	add := func(containers []corev1.Container, role probe.Role) {
 		for i := range containers {
@@ -23,7 +30,7 @@ func Containers(pod *corev1.Pod) []*probe.Container {
 	}
 	add(pod.Spec.InitContainers, probe.RoleInit)
 	add(pod.Spec.Containers, probe.RoleApp)
-	return all
+	return Pod{Containers: all, Annotations: pod.Annotations}
 }
 
 // Skip is an override that is not applied to a container.
@@ -43,7 +50,7 @@ type Decision struct {
 }
 
 // decide never fails. An override that is refused is skipped, and the others still apply.
-func decide(c *probe.Container, entries []*policy.Entry) Decision {
+func decide(pod Pod, c *probe.Container, entries []*policy.Entry) Decision {
 	d := Decision{Selected: policy.Steps(entries, c)}
 	steps, visible := d.Selected, *c
 	skip := func(reason, message string, which func(*probe.Step) bool) {
@@ -55,8 +62,8 @@ func decide(c *probe.Container, entries []*policy.Entry) Decision {
 		})
 	}
 	for _, k := range probe.Kinds() {
-		if rewrittenPath(c, k) != "" {
-			visible.Probes[k] = hidden(c.Probes[k]) // so that no other probe copies it
+		if pod.Rewrote(c, k) {
+			visible.Probes[k] = mesh.WithoutHandler(c.Probes[k]) // so that no other probe copies it
 			skip(v1alpha1.RewrittenReason, "a service mesh had rewritten the probe", func(step *probe.Step) bool { return step.Kind == k })
 		}
 	}
@@ -75,22 +82,22 @@ func decide(c *probe.Container, entries []*policy.Entry) Decision {
 }
 
 // Admit returns a decision for each container of a new pod, and its trace, which is nil if no policy selects any.
-func Admit(containers []*probe.Container, policies *policy.Set, subject *policy.Subject) ([]Decision, *Trace) {
+func Admit(pod Pod, policies *policy.Set, subject *policy.Subject) ([]Decision, *Trace) {
 	entries := policies.For(subject)
 	if entries == nil {
 		return nil, nil
 	}
 	nameOf := func(step *probe.Step) string { return policies.EntryOf(step).Policy.ID() }
 	trace := &Trace{Version: traceVersion, Containers: map[string]ContainerTrace{}}
-	decisions := make([]Decision, len(containers))
-	for i, c := range containers {
-		d := decide(c, entries)
+	decisions := make([]Decision, len(pod.Containers))
+	for i, c := range pod.Containers {
+		d := decide(pod, c, entries)
 		decisions[i], trace.Containers[c.Name] = d, ContainerTrace{}
 		for _, step := range d.Selected {
 			trace.Policies = append(trace.Policies, nameOf(step))
 		}
 		for _, k := range probe.Kinds() {
-			if rewrittenPath(c, k) != "" {
+			if pod.Rewrote(c, k) {
 				trace.Containers[c.Name][k.String()] = &ProbeTrace{Rewritten: true}
 			} else if d.Changed(k) {
 				trace.Containers[c.Name][k.String()] = newProbeTrace(d.Before[k], d.After[k], nameOf, d.Cause(k, "").Step)

@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/internal/health"
 	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -21,21 +24,44 @@ type Verdict struct {
 
 // Staleness is a probe that a new pod would have otherwise.
 type Staleness struct {
-	Container    string
-	Kind         probe.Kind
-	Have, Wanted *probe.Resolved
+	Container *probe.Container
+	Kind      probe.Kind
+	// Have and Wanted hold all the container's probes.
+	Have, Wanted health.Probes
 	// Policies names, as [policy.Policy.ID] does, those that bear on the probe or did so.
 	Policies []string
 }
 
-// Judge compares a running pod with a new one. trace may be nil.
-func Judge(containers []*probe.Container, trace *Trace, policies *policy.Set, subject *policy.Subject) Verdict {
+func (s *Staleness) String() string {
+	return fmt.Sprintf("container %s, %s: %s", s.Container.Name, s.Kind, report.Difference(s.Have[s.Kind], s.Wanted[s.Kind]))
+}
+
+// HasNewHandler reports whether the probe would check something that it does not check now.
+func (s *Staleness) HasNewHandler() bool {
+	have, wanted := s.Have[s.Kind], s.Wanted[s.Kind]
+	return wanted != nil && (have == nil || !checkAlike(s.Container, have, wanted, false))
+}
+
+// ShorterStart says how a change of probes cuts a container's time to start, or returns "".
+func ShorterStart(container string, before, after health.Probes) string {
+	was, wasLimited := before.TimeToStart()
+	switch now, limited := after.TimeToStart(); {
+	case limited && !wasLimited:
+		return fmt.Sprintf("container %s gets a shorter time to start: %d s, where it had no limit", container, now)
+	case limited && now < was:
+		return fmt.Sprintf("container %s gets a shorter time to start: %d s, where it had %d s", container, now, was)
+	}
+	return ""
+}
+
+// Judge compares a running pod with a new one.
+func Judge(pod Pod, policies *policy.Set, subject *policy.Subject) Verdict {
 	var v Verdict
-	entries := policies.For(subject)
+	entries, trace := policies.For(subject), TraceOf(pod)
 	if entries == nil && trace == nil {
 		return v
 	}
-	for _, c := range containers {
+	for _, c := range pod.Containers {
 		if !trace.saw(c.Name) {
 			d := Decision{Selected: policy.Steps(entries, c)}
 			for _, step := range d.Selected {
@@ -44,22 +70,22 @@ func Judge(containers []*probe.Container, trace *Trace, policies *policy.Set, su
 			v.Decisions = append(v.Decisions, d)
 			continue
 		}
-		running := BeforeMesh(c, containers)
+		running := pod.Restore(c)
 		original := trace.Original(running)
 		for _, k := range probe.Kinds() {
 			if p := trace.Probe(c.Name, k); p != nil && p.Rewritten {
 				original.Probes[k] = c.Probes[k]
 			}
 		}
-		d := decide(original, entries)
+		d := decide(pod, original, entries)
 		v.Decisions = append(v.Decisions, d)
 
 		actual := probe.Resolve(nil, running).Before
 		for _, k := range probe.Kinds() {
-			if rewrittenPath(original, k) != "" || behaveAlike(c, actual[k], d.After[k]) {
+			if pod.Rewrote(original, k) || behaveAlike(c, actual[k], d.After[k], pod.DropsHost(c, k)) {
 				continue
 			}
-			stale := Staleness{Container: c.Name, Kind: k, Have: actual[k], Wanted: d.After[k]}
+			stale := Staleness{Container: c, Kind: k, Have: actual, Wanted: d.After}
 			for _, step := range d.Steps {
 				if step.Kind == k {
 					stale.Policies = append(stale.Policies, policies.EntryOf(step).Policy.ID())
@@ -74,8 +100,7 @@ func Judge(containers []*probe.Container, trace *Trace, policies *policy.Set, su
 	return v
 }
 
-// behaveAlike takes a port's name for its number, since a mesh records the number.
-func behaveAlike(c *probe.Container, a, b *probe.Resolved) bool {
+func behaveAlike(c *probe.Container, a, b *probe.Resolved, ignoreHost bool) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
@@ -85,20 +110,32 @@ func behaveAlike(c *probe.Container, a, b *probe.Resolved) bool {
 			return false
 		}
 	}
-	numbered := func(p *probe.Resolved) []probe.Action {
+	return checkAlike(c, a, b, ignoreHost)
+}
+
+// checkAlike compares handlers as a mesh records them: with a port's number for its name, and a slash at the start of the path.
+func checkAlike(c *probe.Container, a, b *probe.Resolved, ignoreHost bool) bool {
+	normal := func(p *probe.Resolved) []probe.Action {
 		actions := p.EffectiveActions()
 		for i := range actions {
-			if port := actions[i].Port; port != nil && port.Type == intstr.String {
-				if number, ok := c.PortNumber(port.StrVal); ok {
-					actions[i].Port = new(intstr.FromInt32(number))
+			action := &actions[i]
+			if action.Port != nil && action.Port.Type == intstr.String {
+				if number, ok := c.PortNumber(action.Port.StrVal); ok {
+					action.Port = new(intstr.FromInt32(number))
 				}
 			}
+			if action.Path != nil && !strings.HasPrefix(*action.Path, "/") {
+				action.Path = new("/" + *action.Path)
+			}
+			if ignoreHost {
+				action.Host = nil
+			}
 			// With their feature gates off the API server drops these, and a new pod would lack them too.
-			actions[i].Protocol, actions[i].Mode = nil, nil
+			action.Protocol, action.Mode = nil, nil
 		}
 		return actions
 	}
-	return a.Unknown(probe.FieldHandler) || b.Unknown(probe.FieldHandler) || probe.EqualActions(numbered(a), numbered(b))
+	return a.Unknown(probe.FieldHandler) || b.Unknown(probe.FieldHandler) || probe.EqualActions(normal(a), normal(b))
 }
 
 // Shadowed calls found for each step of a decision that sets something which another policy then sets otherwise.

@@ -36,6 +36,15 @@ func ReachOf(configuration *admissionv1.MutatingWebhookConfiguration) (r Reach) 
 
 // Covers reports whether the webhook sees pods like this one.
 func (r Reach) Covers(subject *policy.Subject) bool {
-	namespace := labels.Merge(subject.NamespaceLabels, labels.Set{corev1.LabelMetadataName: subject.Namespace})
-	return (r.namespaces == nil || r.namespaces.Matches(namespace)) && (r.pods == nil || r.pods.Matches(labels.Set(subject.PodLabels)))
+	return r.CoversNamespace(subject.Namespace, subject.NamespaceLabels) && r.CoversLabels(subject.PodLabels)
+}
+
+// CoversNamespace reports whether the webhook sees anything in a namespace.
+func (r Reach) CoversNamespace(name string, itsLabels map[string]string) bool {
+	return r.namespaces == nil || r.namespaces.Matches(labels.Merge(itsLabels, labels.Set{corev1.LabelMetadataName: name}))
+}
+
+// CoversLabels reports whether the webhook sees objects with these labels.
+func (r Reach) CoversLabels(set map[string]string) bool {
+	return r.pods == nil || r.pods.Matches(labels.Set(set))
 }

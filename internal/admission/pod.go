@@ -19,11 +19,6 @@ func Counts(pod *corev1.Pod) bool {
 	return !Ending(pod.Status.Phase, pod.DeletionTimestamp != nil, pod.Annotations[corev1.MirrorPodAnnotationKey] != "")
 }
 
-// JudgePod is [Judge] for a whole pod.
-func JudgePod(pod *corev1.Pod, policies *policy.Set, subject *policy.Subject) Verdict {
-	return Judge(Containers(pod), ReadTrace(pod.Annotations[TraceAnnotation]), policies, subject)
-}
-
 // WorkloadOf returns a pod's workload. get returns a ReplicaSet, a Job or the like, or nil.
 func WorkloadOf(pod *corev1.Pod, get func(policy.Workload) *metav1.PartialObjectMetadata) policy.Workload {
 	controllerOf := func(object metav1.Object) policy.Workload {

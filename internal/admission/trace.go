@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/probesmith/probesmith/internal/mesh"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -39,10 +40,14 @@ type ProbeTrace struct {
 	Rewritten bool `json:"rewritten,omitempty"`
 }
 
-// ReadTrace returns nil for an annotation that is absent, damaged, or of another version.
-func ReadTrace(annotation string) *Trace {
+// TraceOf returns nil for an annotation that is absent, damaged, or of another version.
+func TraceOf(pod Pod) *Trace {
+	annotation := pod.Annotations[TraceAnnotation]
+	if annotation == "" {
+		return nil
+	}
 	var trace Trace
-	if annotation == "" || json.Unmarshal([]byte(annotation), &trace) != nil || trace.Version != traceVersion {
+	if json.Unmarshal([]byte(annotation), &trace) != nil || trace.Version != traceVersion {
 		return nil
 	}
 	return &trace
@@ -59,7 +64,7 @@ func (t *Trace) Probe(container string, k probe.Kind) *ProbeTrace {
 // saw reports whether the container was there when admission ran, as far as is known.
 func (t *Trace) saw(container string) bool {
 	if t == nil || t.Containers == nil {
-		return !slices.Contains(meshProxies, container)
+		return !mesh.IsProxy(container)
 	}
 	_, seen := t.Containers[container]
 	return seen
@@ -91,10 +96,10 @@ func (t *Trace) Original(c *probe.Container) *probe.Container {
 	return &original
 }
 
-// Opaque reports whether [Trace.Original] and [BeforeMesh] cannot give a probe's handler to the letter.
-func (t *Trace) Opaque(c *probe.Container, k probe.Kind) bool {
+// Opaque reports whether [Trace.Original] and [mesh.Pod.Restore] cannot give a probe's handler to the letter.
+func (t *Trace) Opaque(pod Pod, c *probe.Container, k probe.Kind) bool {
 	p := t.Probe(c.Name, k)
-	return rewrittenPath(c, k) != "" || (p != nil && p.HeadersChanged)
+	return pod.Rewrote(c, k) || (p != nil && p.HeadersChanged)
 }
 
 func headersOf(w *probe.Written) []corev1.HTTPHeader {

@@ -79,7 +79,7 @@ func (s *site) Origin(p *probe.Resolved, f probe.Field) report.Source {
 }
 
 // SetAt implements [model.Site].
-func (s *site) SetAt(k probe.Kind, _ []*probe.Step) report.SetAt {
+func (s *site) SetAt(k probe.Kind) report.SetAt {
 	at := report.SetAt{Kind: s.resource.Kind, Name: s.resource.Name, Path: s.containersPath + "[name=" + s.container.Name + "]." + s.shape.setAt(k)}
 	if by := s.computedIn(s.at(k, "")); by != "" && len(s.probes[k]) > 0 {
 		at.Note = "It is set, at least in part, by " + by + "."

@@ -43,7 +43,15 @@ both. A warning makes the exit code 1.`,
 }
 
 func (c *driftCommand) run(ctx context.Context, paths []string) error {
-	files, err := c.inputs.load(ctx, c.Streams, paths, input.Options{AllCRDs: true}, liveNeeds{crds: true})
+	inForce, err := c.inputs.live.inForce(ctx, c.Streams, c.inputs.namespace)
+	if err != nil {
+		return err
+	}
+	needs := liveNeeds{crds: true}
+	if inForce != nil {
+		needs.also = namespaces
+	}
+	files, err := c.inputs.load(ctx, c.Streams, paths, input.Options{AllCRDs: true}, needs)
 	if err != nil {
 		return err
 	}
@@ -57,7 +65,8 @@ func (c *driftCommand) run(ctx context.Context, paths []string) error {
 		for _, pod := range unit.Pods {
 			resolutions := pod.Resolve()
 			count(&result.Checked, resolutions)
-			result.observations, result.notes = append(result.observations, drift.Observe(pod, resolutions)), append(result.notes, pod.Said()...)
+			result.observations = append(result.observations, drift.Observe(pod, resolutions, inForce.Judge(pod)))
+			result.notes = append(result.notes, pod.Said()...)
 		}
 		return result
 	})

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -65,16 +64,21 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Services: c.format.value == "html", AllCRDs: true}, forPolicies(&c.policies))
+	inForce, err := c.inputs.live.inForce(ctx, c.Streams, c.inputs.namespace)
 	if err != nil {
 		return err
 	}
-	if live := &c.inputs.live; live.on && c.policies.files != nil {
-		if stored, err := live.client.Policies(ctx, live.namespace); err == nil {
-			applier.Preview(stored)
-		} else if !errors.Is(err, cluster.ErrNotInstalled) {
-			c.say("Note: %v. So the policy is shown on top of what the pods have now.", err)
-		}
+	needs := forPolicies(&c.policies)
+	if inForce != nil {
+		needs.also = namespaces
+	}
+	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Services: c.format.value == "html", AllCRDs: true}, needs)
+	if err != nil {
+		return err
+	}
+	previews := inForce != nil && c.policies.files != nil
+	if previews {
+		applier.Preview(inForce.Policies)
 	}
 	var events map[cluster.ProbeID][]report.Event
 	if live := &c.inputs.live; live.on {
@@ -83,7 +87,11 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 		}
 	}
 	pods := resolve(c.Streams, "Explaining", batch, applier, func(pod *model.Pod, resolutions []probe.Resolution) report.Pod {
-		shown := explain.Pod(pod, resolutions, applier.Policies)
+		verdict := inForce.Judge(pod)
+		shown := explain.Pod(pod, resolutions, applier.Policies, verdict)
+		if !previews {
+			shown.Notes = slices.Concat(shown.Notes, explain.Pending(pod, verdict))
+		}
 		if c.format.value != "json" {
 			shown.Findings = linter.Check(pod, resolutions)
 		}

@@ -14,7 +14,6 @@ import (
 	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
 	"github.com/probesmith/probesmith/internal/testkit"
 	"github.com/probesmith/probesmith/probe"
@@ -141,17 +140,17 @@ func FuzzTrace(f *testing.F) {
 	policies, _ := policy.FromFlags([]string{"liveness.timeoutSeconds=5", "liveness.tcpSocket={}", "startup.from=liveness"}, nil)
 	set := policy.NewSet([]*policy.Policy{policies}, "")
 	f.Fuzz(func(t *testing.T, trace string) {
-		if admission.ReadTrace(trace) == nil {
+		if admission.TraceOf(admission.Pod{Annotations: map[string]string{admission.TraceAnnotation: trace}}) == nil {
 			return
 		}
 		pod := testkit.Decode[corev1.Pod](t, `{"kind":"Pod","spec":{"containers":[{"name":"app","livenessProbe":{"tcpSocket":{"port":1}},"readinessProbe":{"httpGet":{"port":1,"path":"/app-health/app/readyz"}}}]}}`)
 		pod.Annotations = map[string]string{admission.TraceAnnotation: trace}
-		verdict := admission.JudgePod(&pod, set, &policy.Subject{})
+		verdict := admission.Judge(admission.Read(&pod), set, &policy.Subject{})
 		for _, d := range verdict.Decisions {
 			d.Shadowed(set, func(_ *probe.Step, message func() string) { message() })
 		}
 		for _, stale := range verdict.Stale {
-			report.Difference(stale.Have, stale.Wanted)
+			_ = stale.String()
 		}
 		text, _ := json.Marshal(&pod)
 		for _, command := range []string{"explain", "drift"} {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/model"
@@ -39,12 +41,15 @@ type liveNeeds struct {
 	crds bool
 }
 
+// namespaces is what a namespaceSelector is tested against.
+var namespaces = []schema.GroupKind{{Kind: "Namespace"}}
+
 // forPolicies returns what policy files need of a cluster: a namespaceSelector is tested against its Namespaces.
 func forPolicies(policies *policyFlags) liveNeeds {
 	if policies.files == nil {
 		return liveNeeds{}
 	}
-	return liveNeeds{also: []schema.GroupKind{{Kind: "Namespace"}}}
+	return liveNeeds{also: namespaces}
 }
 
 func (f *liveFlags) register(command *cobra.Command) {
@@ -83,6 +88,24 @@ func (f *liveFlags) connect(ctx context.Context, namespace string) (err error) {
 	return err
 }
 
+// inForce returns the cluster's policies. It is nil without --live, and where they are not installed or cannot be read.
+func (f *liveFlags) inForce(ctx context.Context, s Streams, namespace string) (*admission.Cluster, error) {
+	if !f.on {
+		return nil, nil
+	}
+	if err := f.connect(ctx, namespace); err != nil {
+		return nil, s.unusable(err)
+	}
+	policies, err := f.client.Policies(ctx, f.namespace)
+	if err == nil {
+		return &admission.Cluster{Policies: policies, Reach: f.client.Reach(ctx)}, nil
+	}
+	if !errors.Is(err, cluster.ErrNotInstalled) {
+		s.say("Note: %v. So only what the pods have now is known, and no policy that they have yet to get.", err)
+	}
+	return nil, nil
+}
+
 // read adds the cluster's objects to l.
 func (f *liveFlags) read(ctx context.Context, s Streams, l *loaded, targets []string, needs liveNeeds) error {
 	selector, err := labels.Parse(f.selector)
@@ -95,6 +118,9 @@ func (f *liveFlags) read(ctx context.Context, s Streams, l *loaded, targets []st
 	query := cluster.Query{
 		Namespace: f.namespace, PodSelector: f.selector, Also: needs.also,
 		Wants: func(group, kind string) bool { return l.options.Profiles.Profile(group, kind) != nil },
+	}
+	if l.options.VisitAll {
+		query.PodSelector = ""
 	}
 	var named []policy.Workload
 	for _, target := range targets {
@@ -125,7 +151,7 @@ func (f *liveFlags) read(ctx context.Context, s Streams, l *loaded, targets []st
 		is := func(w policy.Workload) bool {
 			return slices.Contains(named, policy.Workload{Kind: w.Kind, Name: w.Name})
 		}
-		return pod.Position.File != cluster.FileName || (selector.Matches(labels.Set(pod.PodLabels)) &&
+		return !pod.Live || (selector.Matches(labels.Set(pod.PodLabels)) &&
 			(named == nil || is(pod.Object) || is(pod.Workload) || slices.ContainsFunc(pod.Owners, func(r model.Ref) bool { return is(r.Workload) })))
 	}
 	return nil

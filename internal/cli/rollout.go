@@ -2,29 +2,37 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os/signal"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/rollout"
+	"github.com/probesmith/probesmith/internal/source"
 )
 
 type rolloutCommand struct {
 	Streams
-	inputs           inputFlags
-	all, yes, dryRun bool
-	timeout          time.Duration
+	inputs                     inputFlags
+	format                     *choice
+	all, yes, dryRun, skipLook bool
+	soak                       time.Duration
+	options                    rollout.Options
 }
 
 func newRolloutCommand(streams Streams) *cobra.Command {
@@ -35,16 +43,25 @@ func newRolloutCommand(streams Streams) *cobra.Command {
 		Long: `Replace the running pods whose probes are not those that they would get now,
 also after a policy is deleted.
 
-It shows the plan and asks first. Each workload is restarted as its operator's
-profile says, or else by evicting one pod at a time. It stops, with exit code 1,
-if the webhook is not serving or a new pod does not turn ready.`,
+It tries each new handler on a running pod, shows the plan, and asks. Pods that
+a probe has broken go first. The others go as their workload's strategy allows,
+once the first new pod has outlived its probes. A restart with a side effect,
+such as downtime, needs the workload to be named.
+
+The exit code is 1 if a workload was blocked or has failed. A blocked one does
+not hold up the others, and a failed one stops the run.`,
 		Example: `  probesmith rollout --all --dry-run
 
   # The pods that one policy bears on, or did
   probesmith rollout temporal-grpc -n temporal
 
   probesmith rollout statefulset/db --yes`,
-		RunE: func(command *cobra.Command, args []string) error { return c.run(command.Context(), args) },
+		RunE: func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("soak") {
+				c.options.Soak = &c.soak
+			}
+			return c.run(command.Context(), args)
+		},
 	}
 	c.inputs.register(command)
 	c.inputs.live.registerScope(command)
@@ -56,96 +73,169 @@ if the webhook is not serving or a new pod does not turn ready.`,
 	flags.BoolVar(&c.all, "all", false, "take every stale pod of the namespace, or with -A of the cluster")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "only show the plan")
-	flags.DurationVar(&c.timeout, "timeout", 5*time.Minute, "how long to wait without progress")
+	flags.BoolVar(&c.skipLook, "skip-first-look", false, "do not try new handlers on a running pod first")
+	flags.DurationVar(&c.soak, "soak", 0, "how long the first new pod must stay well (default: the time that its probes need to kill it)")
+	flags.DurationVar(&c.options.Timeout, "timeout", 5*time.Minute, "how long to wait without progress")
+	c.format = addChoice(command, "output", "o", "the format of the report", "text", "json")
 	return command
 }
 
 func (c *rolloutCommand) run(ctx context.Context, args []string) error {
-	if c.all == (len(args) > 0) {
+	switch {
+	case c.all == (len(args) > 0):
 		return errors.New("name a policy or a TYPE/NAME, or else give --all")
+	case c.soak < 0 || c.options.Timeout <= 0:
+		return errors.New("--timeout must be more than 0, and --soak at least 0")
 	}
-	planner, plan, err := c.plan(ctx, args)
+	live, groups, err := c.find(ctx, args)
 	if err != nil {
 		return err
 	}
-	if err := plan.Text(c.Out); err != nil {
+	plan, err := c.plan(ctx, live, groups)
+	if err != nil {
+		return c.unusable(err)
+	}
+	isJSON, planOut := c.format.value == "json", c.Out
+	if isJSON {
+		planOut = c.Err
+	}
+	if err := plan.Text(planOut); err != nil {
 		return err
 	}
-	replaced, left := plan.Count()
-	switch namespace := c.inputs.live.namespace; {
-	case len(plan) == 0 && namespace != "" && !planner.Named:
-		c.say("No stale pod in namespace %s. -A looks in all.", namespace)
-	case len(plan) == 0:
-		c.say("No stale pod.")
-	case c.dryRun || replaced == 0:
-		c.say("%s to replace, and %d left alone. Nothing was changed.", report.Count(replaced, "pod"), left)
-	default:
-		if err := c.confirm(replaced); err != nil {
-			return err
-		}
-		runner := rollout.Runner{Client: c.inputs.live.client, Policies: planner.Policies, Timeout: c.timeout, Say: c.say}
-		if c.unusable(runner.Run(ctx, plan)) != nil {
-			return exitFindings
-		}
-		c.say("Replaced %s, and left %d alone.", report.Count(replaced, "pod"), left)
+	err = c.carryOut(ctx, live, plan)
+	if isJSON {
+		err = cmp.Or(plan.JSON(c.Out), err)
 	}
-	return nil
+	return err
 }
 
-func (c *rolloutCommand) plan(ctx context.Context, args []string) (*rollout.Planner, rollout.Plan, error) {
+func (c *rolloutCommand) carryOut(ctx context.Context, live *rollout.Live, plan rollout.Plan) error {
+	counts := plan.Count()
+	switch namespace := c.inputs.live.namespace; {
+	case counts == rollout.Counts{} && namespace != "" && !c.options.Named:
+		c.say("No stale pod in namespace %s. -A looks in all.", namespace)
+		return nil
+	case counts == rollout.Counts{}:
+		c.say("No stale pod.")
+		return nil
+	case c.dryRun:
+		c.say("%s to replace, %d blocked, and %d left alone. Nothing was changed.", report.Count(counts.Moving, "pod"), counts.Blocked, counts.LeftAlone)
+		return nil
+	case counts.Moving+counts.Aside > 0:
+		if err := c.confirm(counts); err != nil {
+			return err
+		}
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	signal.Ignore(syscall.SIGPIPE) // a reader that goes away must not end the run halfway
+	runner := rollout.Runner{Cluster: live, Say: c.say}
+	runner.Run(ctx, plan)
+	counts = plan.Count()
+	if plan.IsComplete() {
+		c.say("Replaced %s, and left %d alone.", report.Count(counts.Replaced, "pod"), counts.LeftAlone)
+		return nil
+	}
+	c.say("Not done: replaced %d of %s, and left %d alone.", counts.Replaced, report.Count(counts.Moving+counts.Blocked, "pod"), counts.LeftAlone)
+	return exitFindings
+}
+
+// mostAtOnce bounds the workloads that are looked at together.
+const mostAtOnce = 8
+
+func (c *rolloutCommand) plan(ctx context.Context, live *rollout.Live, groups [][]*rollout.Target) (rollout.Plan, error) {
+	tasks := make([]*rollout.Task, len(groups))
+	var work errgroup.Group
+	work.SetLimit(mostAtOnce)
+	for i, group := range groups {
+		work.Go(func() (err error) {
+			tasks[i], err = live.Plan(ctx, group, c.options)
+			if err == nil && !c.skipLook {
+				live.Look(ctx, tasks[i])
+			}
+			return err
+		})
+	}
+	if err := work.Wait(); err != nil {
+		return nil, err
+	}
+	return rollout.NewPlan(tasks), nil
+}
+
+// find returns the workloads with stale pods, among those that the arguments choose.
+func (c *rolloutCommand) find(ctx context.Context, args []string) (*rollout.Live, [][]*rollout.Target, error) {
 	live := &c.inputs.live
 	if err := live.connect(ctx, c.inputs.namespace); err != nil {
 		return nil, nil, err
 	}
-	planner := &rollout.Planner{Reach: rollout.Reach(ctx, live.client)}
+	finder := &rollout.Finder{Cluster: admission.Cluster{Reach: live.client.Reach(ctx)}}
 	var targets []string
 	for _, arg := range args {
 		typeName, name, typed := strings.Cut(arg, "/")
 		if t, _ := live.client.TypeNamed(typeName); !typed {
-			planner.Only = append(planner.Only, v1alpha1.KindProbePolicy+"/"+arg, v1alpha1.KindClusterProbePolicy+"/"+arg)
+			finder.Only = append(finder.Only, v1alpha1.KindProbePolicy+"/"+arg, v1alpha1.KindClusterProbePolicy+"/"+arg)
 		} else if t.Group == v1alpha1.Group {
-			planner.Only = append(planner.Only, t.Kind+"/"+name)
+			finder.Only = append(finder.Only, t.Kind+"/"+name)
 		} else {
-			targets, planner.Named = append(targets, arg), true
+			targets, c.options.Named = append(targets, arg), true
 		}
 	}
 	var err error
-	if planner.Policies, err = live.client.Policies(ctx, live.namespace); err != nil {
+	if finder.Policies, err = live.client.Policies(ctx, live.namespace); err != nil {
 		return nil, nil, err
 	}
-	named := slices.DeleteFunc(slices.Clone(planner.Policies.All), func(p *policy.Policy) bool { return !slices.Contains(planner.Only, p.ID()) })
+	named := slices.DeleteFunc(slices.Clone(finder.Policies.All), func(p *policy.Policy) bool { return !slices.Contains(finder.Only, p.ID()) })
 	if slices.ContainsFunc(named, func(p *policy.Policy) bool { return p.Scope == policy.ScopeCluster }) && c.inputs.namespace == "" && targets == nil {
 		live.namespace = ""
-		if planner.Policies, err = live.client.Policies(ctx, ""); err != nil {
+		if finder.Policies, err = live.client.Policies(ctx, ""); err != nil {
 			return nil, nil, err
 		}
 	}
-
-	files, err := c.inputs.load(ctx, c.Streams, targets, input.Options{}, liveNeeds{also: []schema.GroupKind{{Kind: "Namespace"}}})
-	if err != nil {
-		return nil, nil, err
-	}
-	in := files.input()
-	groups, coverage := input.Map(in, func(unit *model.Unit) (groups []rollout.Group) {
-		for _, pod := range unit.Pods {
-			if g, stale := planner.Consider(pod, in.Operator(pod)); stale {
-				groups = append(groups, g)
-			}
-		}
-		return groups
-	})
-	plan := rollout.NewPlan(slices.Concat(groups...))
-	if planner.Only != nil && len(named)+len(plan) == 0 {
+	groups, err := c.survey(ctx, finder, targets)
+	if err == nil && finder.Only != nil && len(named)+len(groups) == 0 {
 		c.say("Note: there is no such policy, and no pod still has its probes.")
 	}
-	return planner, plan, c.unusable(coverage.Unreadable...)
+	return &rollout.Live{Client: live.client, Policies: finder.Policies}, groups, err
 }
 
-func (c *rolloutCommand) confirm(pods int) error {
+// survey reads the pods that are not chosen too, since an operator's restart may reach them.
+func (c *rolloutCommand) survey(ctx context.Context, finder *rollout.Finder, targets []string) ([][]*rollout.Target, error) {
+	files, err := c.inputs.load(ctx, c.Streams, targets, input.Options{VisitAll: true}, liveNeeds{also: namespaces})
+	if err != nil {
+		return nil, err
+	}
+	in := files.input()
+	var inDoubt atomic.Pointer[model.Pod]
+	found, coverage := input.Map(in, func(unit *model.Unit) (found []*rollout.Target) {
+		for _, pod := range unit.Pods {
+			isChosen := in.Chooses(pod)
+			if isChosen && pod.IsPod() && finder.IsInDoubt(pod) {
+				inDoubt.Store(pod)
+			}
+			if target := finder.Consider(pod, in.Operator(pod), isChosen); target != nil {
+				found = append(found, target)
+			}
+		}
+		return found
+	})
+	if pod := inDoubt.Load(); pod != nil {
+		coverage.Unreadable = append(coverage.Unreadable, &source.Error{
+			Message: "a policy selects namespaces by their labels, and you may not see those of " + pod.Namespace,
+			Hint:    "ask for the right to get that namespace, which the role probesmith-rollout has",
+		})
+	}
+	return rollout.Group(slices.Concat(found...)), c.unusable(coverage.Unreadable...)
+}
+
+func (c *rolloutCommand) confirm(counts rollout.Counts) error {
 	if c.yes {
 		return nil
 	}
-	fmt.Fprintf(c.Err, "Replace %s? [y/N] ", report.Count(pods, "pod"))
+	if counts.Moving > 0 {
+		fmt.Fprintf(c.Err, "Replace %s? [y/N] ", report.Count(counts.Moving, "pod"))
+	} else {
+		fmt.Fprintf(c.Err, "Put back %s? [y/N] ", report.Count(counts.Aside, "pod"))
+	}
 	answer, err := bufio.NewReader(c.In).ReadString('\n')
 	switch strings.ToLower(strings.TrimSpace(answer)) {
 	case "y", "yes":

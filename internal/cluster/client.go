@@ -9,14 +9,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"time"
 
 	"github.com/spf13/pflag"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -51,6 +54,7 @@ type Client struct {
 	Namespace string
 	rest      *rest.RESTClient
 	types     []Type
+	clock     *clock
 }
 
 // Connect reads the kubeconfig, and asks the cluster which types it has.
@@ -64,7 +68,7 @@ func (f *Flags) Connect(ctx context.Context) (*Client, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	c := &Client{Config: config}
+	c := &Client{Config: config, clock: &clock{}}
 	if c.Namespace, _, err = loader.Namespace(); err != nil {
 		return nil, err
 	}
@@ -73,7 +77,9 @@ func (f *Flags) Connect(ctx context.Context) (*Client, error) {
 	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
 	config.UserAgent, config.QPS, config.WarningHandler = "probesmith/"+version.String(), -1, rest.NoWarnings{}
-	if c.rest, err = rest.UnversionedRESTClientFor(config); err != nil {
+	timed := rest.CopyConfig(config)
+	timed.Wrap(c.clock.listenTo)
+	if c.rest, err = rest.UnversionedRESTClientFor(timed); err != nil {
 		return nil, err
 	}
 	if err := c.discover(ctx); err != nil {
@@ -87,9 +93,28 @@ func (f *Flags) Connect(ctx context.Context) (*Client, error) {
 	return c, nil
 }
 
-// Request starts a request for an absolute path. It is not retried, so the timeout holds.
+// Request starts a request for an absolute path. Where the server answers with Retry-After, it is sent again then,
+// up to ten times. The timeout is for each answer, and so does not cut that wait short.
 func (c *Client) Request(verb, path string) *rest.Request {
-	return c.rest.Verb(verb).AbsPath(path).MaxRetries(0)
+	return c.rest.Verb(verb).AbsPath(path).Timeout(0)
+}
+
+// Post starts a request that creates an object.
+func (c *Client) Post(path string, object []byte) *rest.Request {
+	return c.Request(http.MethodPost, path).SetHeader("Content-Type", "application/json").Body(object)
+}
+
+// Patch changes an object. Its fields are then probesmith's, which GitOps tools leave alone, unlike kubectl's.
+func (c *Client) Patch(ctx context.Context, path string, kind types.PatchType, patch []byte) error {
+	_, err := Body(ctx, c.Request(http.MethodPatch, path).Param("fieldManager", "probesmith").SetHeader("Content-Type", string(kind)).Body(patch))
+	return err
+}
+
+// May reports whether the user has a right. If the cluster does not say, the request itself will tell.
+func (c *Client) May(ctx context.Context, right authorizationv1.ResourceAttributes) bool {
+	question, _ := json.Marshal(&authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &right}})
+	answer, err := Decode[authorizationv1.SelfSubjectAccessReview](ctx, c.Post("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", question))
+	return err != nil || answer.Status.Allowed
 }
 
 // Body sends a request, and returns the answer or the server's own error.

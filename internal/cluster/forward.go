@@ -19,18 +19,59 @@ import (
 	"github.com/probesmith/probesmith/internal/prober"
 )
 
-func (c *Client) forward(ctx context.Context, pod string) (prober.Dial, func(), error) {
+// needsSPDY reports whether an error is that of a server or a proxy that does not take WebSocket.
+func needsSPDY(err error) bool {
+	return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err)
+}
+
+// dialer tries WebSocket and then SPDY, as kubectl does.
+func (c *Client) dialer(pod string) (httpstream.Dialer, error) {
+	address := c.Request(http.MethodPost, pod+"/portforward").URL()
+	overWebSocket, err := portforward.NewSPDYOverWebsocketDialerForStreaming(address, c.Config)
+	if err != nil {
+		return nil, err
+	}
 	transport, upgrader, err := spdy.RoundTripperFor(c.Config)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
+	}
+	overSPDY := spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: transport}, http.MethodPost, address)
+	return portforward.NewFallbackDialerForStreaming(overWebSocket, overSPDY, needsSPDY), nil
+}
+
+// tunnel opens a port-forward. A dialer takes no context, so one that is given up on closes its own tunnel.
+func (c *Client) tunnel(ctx context.Context, pod string) (httpstream.Connection, error) {
+	dialer, err := c.dialer(pod)
+	if err != nil {
+		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.Config.Timeout, time.Minute))
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.Request(http.MethodPost, pod+"/portforward").URL().String(), nil)
-	if err != nil {
-		return nil, nil, err
+	type dialed struct {
+		tunnel httpstream.Connection
+		err    error
 	}
-	tunnel, _, err := spdy.NegotiateStreaming(upgrader, &http.Client{Transport: transport}, request, portforward.PortForwardProtocolV1Name)
+	done := make(chan dialed)
+	go func() {
+		tunnel, _, err := dialer.Dial(portforward.PortForwardProtocolV1Name)
+		select {
+		case done <- dialed{tunnel, err}:
+		case <-ctx.Done():
+			if err == nil {
+				_ = tunnel.Close()
+			}
+		}
+	}()
+	select {
+	case result := <-done:
+		return result.tunnel, result.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (c *Client) forward(ctx context.Context, pod string) (prober.Dial, func(), error) {
+	tunnel, err := c.tunnel(ctx, pod)
 	if err != nil {
 		return nil, nil, err
 	}

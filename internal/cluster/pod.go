@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"k8s.io/client-go/tools/remotecommand"
@@ -31,7 +32,7 @@ func (c *Client) exec(ctx context.Context, pod, container string, command []stri
 	for _, word := range command {
 		request.Param("command", word)
 	}
-	executor, err := remotecommand.NewSPDYExecutor(c.Config, http.MethodPost, request.URL())
+	executor, err := c.executor(request.URL())
 	if err != nil {
 		return 0, "", err
 	}
@@ -47,4 +48,17 @@ func (c *Client) exec(ctx context.Context, pod, container string, command []stri
 		return 0, "", err
 	}
 	return 0, "", fmt.Errorf("%w: %w", prober.ErrUnusable, err)
+}
+
+// executor tries WebSocket and then SPDY, as kubectl does.
+func (c *Client) executor(address *url.URL) (remotecommand.Executor, error) {
+	overWebSocket, err := remotecommand.NewWebSocketExecutor(c.Config, http.MethodGet, address.String())
+	if err != nil {
+		return nil, err
+	}
+	overSPDY, err := remotecommand.NewSPDYExecutor(c.Config, http.MethodPost, address)
+	if err != nil {
+		return nil, err
+	}
+	return remotecommand.NewFallbackExecutor(overWebSocket, overSPDY, needsSPDY)
 }

@@ -3,8 +3,12 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"net/http"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/source"
 )
@@ -27,9 +31,19 @@ func policies[T any](ctx context.Context, c *Client, kind, namespace string) ([]
 	if !served {
 		return nil, ErrNotInstalled
 	}
-	all, err := List[T](ctx, c, t.Path(namespace), "")
+	all, err := List[T](ctx, c, Listing{Path: t.Path(namespace)})
 	if err != nil {
 		return nil, fmt.Errorf("could not see %s: %w", t, err)
 	}
 	return all, nil
+}
+
+// Reach returns the pods that the webhook sees. If that cannot be read, it is all.
+func (c *Client) Reach(ctx context.Context) admission.Reach {
+	const path = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/" + admission.WebhookName
+	configuration, err := Decode[admissionv1.MutatingWebhookConfiguration](ctx, c.Request(http.MethodGet, path))
+	if err != nil {
+		return admission.Reach{}
+	}
+	return admission.ReachOf(configuration)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/rest"
 
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/source"
@@ -161,12 +160,7 @@ type podItem struct {
 	Status podStatus `json:"status,omitzero"`
 }
 
-func (s *snapshotter) list(ctx context.Context, t Type, result *listing) error {
-	prepare := func(request *rest.Request) {
-		if t.Kind == "Pod" && s.query.PodSelector != "" {
-			request.Param("labelSelector", s.query.PodSelector)
-		}
-	}
+func (s *snapshotter) list(ctx context.Context, t Type, result *listing) (err error) {
 	owners := map[schema.GroupKind]bool{}
 	keep := func(out *bytes.Buffer, object *podItem) error {
 		object.APIVersion, object.Kind = t.APIVersion(), t.Kind
@@ -183,24 +177,38 @@ func (s *snapshotter) list(ctx context.Context, t Type, result *listing) error {
 		out.WriteByte('\n')
 		return err
 	}
-	add := func(objects []podItem) error {
+	podsToFile := func(objects []podItem) (*source.File, error) {
 		var out bytes.Buffer
 		for i := range objects {
 			if err := keep(&out, &objects[i]); err != nil {
-				return err
+				return nil, err
 			}
 		}
-		result.files = append(result.files, &source.File{Name: FileName, Text: out.Bytes(), Live: true})
-		return nil
+		return &source.File{Name: FileName, Text: out.Bytes(), Live: true}, nil
 	}
-	if t.Kind == "Pod" {
-		return Pages(ctx, s.Client, t.Path(s.query.Namespace), prepare, add)
-	}
-	return Pages(ctx, s.Client, t.Path(s.query.Namespace), prepare, func(items []item) error {
+	toFile := func(items []item) (*source.File, error) {
 		objects := make([]podItem, len(items))
 		for i := range items {
 			objects[i].item = items[i]
 		}
-		return add(objects)
-	})
+		return podsToFile(objects)
+	}
+	switch path := t.Path(s.query.Namespace); {
+	case t.Kind == "Pod":
+		result.files, err = Pages(ctx, s.Client, Listing{Path: path, Labels: s.query.PodSelector}, podsToFile)
+	case t.Kind == "Namespace" && s.query.Namespace != "":
+		// A tenant may get its own namespace, and may not list them all.
+		own, err := Decode[item](ctx, s.Request(http.MethodGet, t.Path("", s.query.Namespace)))
+		if apierrors.IsNotFound(err) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		file, err := toFile([]item{*own})
+		result.files = []*source.File{file}
+		return err
+	default:
+		result.files, err = Pages(ctx, s.Client, Listing{Path: path}, toFile)
+	}
+	return err
 }

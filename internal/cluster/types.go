@@ -19,8 +19,11 @@ type Type struct {
 	shortNames                   []string
 }
 
-// Pods is the type that every cluster has.
-var Pods = Type{Version: "v1", Kind: "Pod", Plural: "pods", Namespaced: true}
+// Types that every cluster has.
+var (
+	Pods   = Type{Version: "v1", Kind: "Pod", Plural: "pods", Namespaced: true}
+	Events = Type{Version: "v1", Kind: "Event", Plural: "events", Namespaced: true}
+)
 
 // APIVersion returns the group and the version.
 func (t Type) APIVersion() string { return path.Join(t.Group, t.Version) }

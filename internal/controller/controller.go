@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -24,6 +25,7 @@ import (
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/admission"
+	"github.com/probesmith/probesmith/internal/health"
 )
 
 // Options say where the controller runs.
@@ -37,6 +39,9 @@ type Options struct {
 	// Drain is how long it goes on serving after it is told to stop, while API servers turn to other replicas.
 	Drain time.Duration
 }
+
+// signOffTime fits, with the drain, in a pod's grace period.
+const signOffTime = 15 * time.Second
 
 // Run serves until ctx ends and the drain is over.
 func Run(ctx context.Context, config *rest.Config, options Options) error {
@@ -55,6 +60,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 				&corev1.Secret{}:             {Namespaces: own, Field: fields.OneTermEqualSelector("metadata.name", options.Name)},
 				&discoveryv1.EndpointSlice{}: {Namespaces: own, Label: labels.SelectorFromSet(labels.Set{discoveryv1.LabelServiceName: options.Name})},
 
+				&corev1.Event{}: {Field: fields.ParseSelectorOrDie(health.KillEvents)},
 				&admissionv1.MutatingWebhookConfiguration{}: {Field: fields.OneTermEqualSelector("metadata.name", admission.WebhookName)},
 			},
 		},
@@ -79,10 +85,11 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		}
 		return nil
 	}
+	var silenced atomic.Bool
 	if err := errors.Join(
 		manager.Add(view),
 		certificate.manage(ctx, manager, options),
-		addReporter(manager, view),
+		addReporter(manager, view, &silenced),
 		manager.AddHealthzCheck("alive", healthz.Ping),
 		manager.AddReadyzCheck("serving", ready),
 	); err != nil {
@@ -91,6 +98,15 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	context.AfterFunc(ctx, func() { time.AfterFunc(options.Drain, stop) })
+	context.AfterFunc(ctx, func() {
+		defer stop()
+		time.Sleep(options.Drain)
+		silenced.Store(true)
+		last, cancel := context.WithTimeout(running, signOffTime)
+		defer cancel()
+		if err := signOff(last, view, manager.GetClient()); err != nil {
+			ctrl.Log.Error(err, "Cannot tell the policies that the webhook is gone")
+		}
+	})
 	return manager.Start(running)
 }

@@ -1,30 +1,33 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"hash/maphash"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/admission"
+	"github.com/probesmith/probesmith/internal/health"
 	"github.com/probesmith/probesmith/internal/policy"
 )
 
@@ -34,138 +37,186 @@ type reporter struct {
 	client.Client
 	view     *view
 	recorder events.EventRecorder
-	// rest is the time before which no pass starts, so that a busy cluster costs a share of one core.
-	rest time.Time
+	// api is for the self-check, whose answer is in a header.
+	api rest.Interface
+	// silenced is set when the replica signs off.
+	silenced *atomic.Bool
+
+	// podsChanged and webhookChanged say that the last census, and the last self-check, are out of date.
+	podsChanged, webhookChanged atomic.Bool
+	census                      *census
+	// restUntil is the time before which no pass starts, so that a busy cluster costs a share of one core.
+	restUntil time.Time
+	reached   bool
+	nextCheck time.Time
+	unmatched patience
+	gauges    gauges
 }
 
-const gatherTime = 250 * time.Millisecond
+const (
+	gatherTime = 250 * time.Millisecond
+	// The self-check is made more often while it fails.
+	checkTime, failedCheckTime = 10 * time.Second, 2 * time.Second
+)
 
-func addReporter(manager ctrl.Manager, view *view) error {
+func addReporter(manager ctrl.Manager, view *view, silenced *atomic.Bool) error {
+	config := rest.CopyConfig(manager.GetConfig())
+	config.WarningHandlerWithContext = rest.NoWarnings{}
+	kind, codecs := schema.FromAPIVersionAndKind(v1alpha1.APIVersion, v1alpha1.KindProbePolicy), serializer.NewCodecFactory(manager.GetScheme())
+	api, err := apiutil.RESTClientForGVK(kind, false, false, config, codecs, manager.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+	r := &reporter{Client: manager.GetClient(), view: view, recorder: manager.GetEventRecorder("probesmith"), api: api, silenced: silenced}
+	count, check := passAfter(&r.podsChanged), passAfter(&r.podsChanged, &r.webhookChanged)
+	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
+	b := ctrl.NewControllerManagedBy(manager).Named("status").
+		Watches(&v1alpha1.ProbePolicy{}, count, specChanged).
+		Watches(&v1alpha1.ClusterProbePolicy{}, count, specChanged).
+		Watches(&corev1.Pod{}, count, builder.WithPredicates(predicate.Funcs{UpdateFunc: podChanged})).
+		Watches(&corev1.Event{}, count, builder.WithPredicates(predicate.NewPredicateFuncs(isKill))).
+		Watches(&admissionv1.MutatingWebhookConfiguration{}, check).
+		Watches(&discoveryv1.EndpointSlice{}, check)
+	for kind := range cachedKinds {
+		b.WatchesMetadata(metadataOf(kind), count, builder.WithPredicates(predicate.Funcs{UpdateFunc: labelsOrOwnersChanged}))
+	}
+	return b.Complete(r)
+}
+
+// passAfter returns a handler that sets some flags, and asks for a pass.
+func passAfter(flags ...*atomic.Bool) handler.Funcs {
 	type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
-	soon := func(q queue) { q.AddAfter(ctrl.Request{}, gatherTime) }
-	pass := handler.Funcs{
+	soon := func(q queue) {
+		for _, flag := range flags {
+			flag.Store(true)
+		}
+		q.AddAfter(ctrl.Request{}, gatherTime)
+	}
+	return handler.Funcs{
 		CreateFunc: func(_ context.Context, _ event.CreateEvent, q queue) { soon(q) },
 		UpdateFunc: func(_ context.Context, _ event.UpdateEvent, q queue) { soon(q) },
 		DeleteFunc: func(_ context.Context, _ event.DeleteEvent, q queue) { soon(q) },
 	}
-	podChanged := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-		before, after := e.ObjectOld.(*corev1.Pod), e.ObjectNew.(*corev1.Pod)
-		return admission.Counts(before) != admission.Counts(after) || likeness(before) != likeness(after)
-	}}
-	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
-	return ctrl.NewControllerManagedBy(manager).Named("status").
-		Watches(&v1alpha1.ProbePolicy{}, pass, specChanged).
-		Watches(&v1alpha1.ClusterProbePolicy{}, pass, specChanged).
-		Watches(&corev1.Pod{}, pass, builder.WithPredicates(podChanged)).
-		Watches(&admissionv1.MutatingWebhookConfiguration{}, pass).
-		Watches(&discoveryv1.EndpointSlice{}, pass).
-		WatchesMetadata(metadataOf("Namespace"), pass).
-		Complete(&reporter{Client: manager.GetClient(), view: view, recorder: manager.GetEventRecorder("probesmith")})
 }
 
-var seed = maphash.MakeSeed()
+func podChanged(e event.UpdateEvent) bool {
+	before, after := e.ObjectOld.(*corev1.Pod), e.ObjectNew.(*corev1.Pod)
+	return admission.Counts(before) != admission.Counts(after) || likeness(before) != likeness(after) ||
+		!equality.Semantic.DeepEqual(&before.Status, &after.Status)
+}
 
-// likeness is the same for slimmed pods that every policy treats alike.
-func likeness(pod *corev1.Pod) uint64 {
-	same := corev1.Pod{Spec: pod.Spec, ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Labels: pod.Labels, Annotations: pod.Annotations, OwnerReferences: pod.OwnerReferences}}
-	if metav1.GetControllerOfNoCopy(pod) == nil {
-		same.Name = pod.Name
-	}
-	encoded, _ := same.Marshal() // it sorts maps, and cannot fail
-	return maphash.Bytes(seed, encoded)
+func labelsOrOwnersChanged(e event.UpdateEvent) bool {
+	return predicate.LabelChangedPredicate{}.Update(e) || !equality.Semantic.DeepEqual(e.ObjectOld.GetOwnerReferences(), e.ObjectNew.GetOwnerReferences())
+}
+
+func isKill(object client.Object) bool {
+	_, killed := health.KilledBy(object.(*corev1.Event))
+	return killed
 }
 
 func (r *reporter) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, error) {
-	if wait := time.Until(r.rest); wait > 0 {
+	if r.silenced.Load() {
+		return ctrl.Result{}, nil
+	}
+	if wait := time.Until(r.restUntil); wait > 0 {
 		return ctrl.Result{RequeueAfter: wait}, nil
 	}
+	// An error is not returned, since the back-off after it would put off the next self-check.
+	if err := r.pass(ctx); err != nil {
+		ctrl.Log.Error(err, "Cannot report on the policies")
+		return ctrl.Result{RequeueAfter: time.Second}, nil
+	}
+	return ctrl.Result{RequeueAfter: failedCheckTime}, nil
+}
+
+func (r *reporter) pass(ctx context.Context) error {
 	policies, err := r.view.policies(ctx)
 	if err != nil {
-		return ctrl.Result{}, err
+		return err
 	}
-	reach, notServing, err := r.webhook(ctx)
+	webhook, err := r.view.configured(ctx)
 	if err != nil {
-		return ctrl.Result{}, err
+		return err
 	}
-	start := time.Now()
-	census, err := r.count(ctx, policies, reach)
+	if webhook.obstacle == "" {
+		webhook.obstacle, err = r.check(ctx, policies, webhook.reach)
+	}
 	if err != nil {
-		return ctrl.Result{}, err
+		return err
 	}
-	r.rest = time.Now().Add(3 * time.Since(start))
-
-	policyPods.Reset()
-	problems := census.problems()
-	var errs []error
+	if err := r.recount(ctx, policies, webhook.reach); err != nil {
+		return err
+	}
+	problems := r.census.problems()
+	var reports []policyReport
 	for _, p := range policies.All {
-		t := census.tallies[p]
-		for state, pods := range map[string]int32{"current": t.current, "stale": t.stale, "skipped": t.skipped} {
-			policyPods.WithLabelValues(p.Namespace, p.Name, state).Set(float64(pods))
-		}
-		ready := metav1.Condition{Type: v1alpha1.ReadyCondition, Status: metav1.ConditionFalse, Reason: v1alpha1.WebhookNotServingReason, Message: notServing}
+		report := policyReport{policy: p, tally: r.census.tallies[p], ready: r.readiness(ctx, p, policies.Faults[p], webhook), problems: problems[p]}
 		if fault := policies.Faults[p]; fault != "" {
-			ready.Reason, ready.Message, problems[p] = v1alpha1.InvalidReason, fault, []problem{{v1alpha1.InvalidReason, fault}}
-		} else if notServing == "" {
-			ready.Status, ready.Reason, ready.Message = metav1.ConditionTrue, v1alpha1.InForceReason, "New pods get this policy."
+			report.problems = []problem{{v1alpha1.InvalidReason, fault}}
 		}
-		errs = append(errs, r.write(ctx, p, t, ready, problems[p]))
+		reports = append(reports, report)
 	}
-	return ctrl.Result{}, errors.Join(errs...)
+	r.gauges.set(reports)
+	r.unmatched.startPass()
+	var errs []error
+	for i := range reports {
+		errs = append(errs, r.write(ctx, &reports[i]))
+	}
+	return errors.Join(errs...)
 }
 
-// webhook returns which pods the webhook sees, and why the API server cannot call it if that is so.
-func (r *reporter) webhook(ctx context.Context) (reach admission.Reach, notServing string, err error) {
-	var configuration admissionv1.MutatingWebhookConfiguration
-	if err := r.Get(ctx, client.ObjectKey{Name: admission.WebhookName}, &configuration); apierrors.IsNotFound(err) {
-		return reach, "There is no MutatingWebhookConfiguration " + admission.WebhookName + ".", nil
-	} else if err != nil {
-		return reach, "", err
+// check returns why the API server does not reach the webhook, or "". It makes a self-check when one is due.
+func (r *reporter) check(ctx context.Context, policies *policy.Stored, reach admission.Reach) (string, error) {
+	i := slices.IndexFunc(policies.All, func(p *policy.Policy) bool { return r.isInReach(ctx, p, reach) })
+	if i < 0 || !reach.CoversLabels(nil) {
+		r.nextCheck = time.Time{}
+		return "", nil // there is no policy that the API server would send
 	}
-	var endpoints discoveryv1.EndpointSliceList
-	err = r.List(ctx, &endpoints)
-	isReady := func(e discoveryv1.Endpoint) bool { return e.Conditions.Ready == nil || *e.Conditions.Ready }
+	if r.webhookChanged.Swap(false) || time.Now().After(r.nextCheck) {
+		r.nextCheck = time.Time{}
+		reached, err := selfCheck(ctx, r.api, policies.All[i])
+		if !reached && err == nil && r.reached {
+			reached, err = selfCheck(ctx, r.api, policies.All[i]) // one lost call is no outage
+		}
+		if err != nil {
+			return "", err
+		}
+		r.reached, r.nextCheck = reached, time.Now().Add(failedCheckTime)
+		if reached {
+			r.nextCheck = time.Now().Add(checkTime)
+		}
+	}
+	if !r.reached {
+		return notReached, nil
+	}
+	return "", nil
+}
+
+func (r *reporter) isInReach(ctx context.Context, p *policy.Policy, reach admission.Reach) bool {
+	return p.Scope == policy.ScopeCluster || reach.CoversNamespace(p.Namespace, r.view.namespaceLabels(ctx, p.Namespace, false))
+}
+
+// recount takes a new census if the last one is out of date.
+func (r *reporter) recount(ctx context.Context, policies *policy.Stored, reach admission.Reach) error {
+	start, changed := time.Now(), r.podsChanged.Swap(false)
+	if c := r.census; !changed && c != nil && c.policies == policies && (c.holdsUntil.IsZero() || start.Before(c.holdsUntil)) {
+		return nil
+	}
+	var err error
+	r.census, err = r.view.count(ctx, policies, reach)
+	r.restUntil = time.Now().Add(3 * time.Since(start))
+	return err
+}
+
+// readiness takes the fault of a policy that is not valid, or "".
+func (r *reporter) readiness(ctx context.Context, p *policy.Policy, fault string, webhook serving) metav1.Condition {
 	switch {
-	case len(configuration.Webhooks) == 0 || len(configuration.Webhooks[0].ClientConfig.CABundle) == 0:
-		notServing = "The webhook has no certificate yet."
-	case configuration.Webhooks[0].ClientConfig.Service != nil &&
-		!slices.ContainsFunc(endpoints.Items, func(s discoveryv1.EndpointSlice) bool { return slices.ContainsFunc(s.Endpoints, isReady) }):
-		notServing = "No replica of the webhook is ready."
+	case fault != "":
+		return notReady(v1alpha1.InvalidReason, fault)
+	case webhook.obstacle != "":
+		return notReady(v1alpha1.WebhookNotServingReason, webhook.obstacle)
+	case !r.isInReach(ctx, p, webhook.reach):
+		return notReady(v1alpha1.ExcludedReason, "The webhook leaves this namespace out.")
 	}
-	return admission.ReachOf(&configuration), notServing, err
-}
-
-func (r *reporter) count(ctx context.Context, policies *policy.Stored, reach admission.Reach) (*census, error) {
-	// The informer's own store spares a copy of every pod.
-	informer, err := r.view.cache.GetInformer(ctx, &corev1.Pod{})
-	if err != nil {
-		return nil, err
-	}
-	alike, sizes := map[uint64]*corev1.Pod{}, map[uint64]int32{}
-	for _, object := range informer.(toolscache.SharedInformer).GetStore().List() {
-		if pod := object.(*corev1.Pod); admission.Counts(pod) && len(policies.All) > 0 {
-			key := likeness(pod)
-			alike[key] = pod
-			sizes[key]++
-		}
-	}
-
-	// A message names the first workload that shows a problem, so the order must not vary.
-	type group struct {
-		key     uint64
-		pod     *corev1.Pod
-		subject *policy.Subject
-	}
-	var groups []group
-	for key, pod := range alike {
-		groups = append(groups, group{key, pod, r.view.subject(ctx, pod, false)})
-	}
-	slices.SortFunc(groups, func(a, b group) int {
-		return cmp.Or(cmp.Compare(a.subject.Namespace, b.subject.Namespace), cmp.Compare(a.subject.Name, b.subject.Name), cmp.Compare(a.subject.Kind, b.subject.Kind), cmp.Compare(a.key, b.key))
-	})
-	c := newCensus(policies)
-	for _, g := range groups {
-		verdict := admission.JudgePod(g.pod, policies.Set, g.subject)
-		c.add(g.subject, &verdict, reach.Covers(g.subject), sizes[g.key])
-	}
-	return c, nil
+	return metav1.Condition{Type: v1alpha1.ReadyCondition, Status: metav1.ConditionTrue, Reason: v1alpha1.InForceReason, Message: "New pods get this policy."}
 }

@@ -12,6 +12,8 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 
 	"github.com/probesmith/probesmith/internal/admission"
+	"github.com/probesmith/probesmith/internal/health"
+	"github.com/probesmith/probesmith/internal/mesh"
 	"github.com/probesmith/probesmith/probe"
 )
 
@@ -19,23 +21,94 @@ import (
 func slim(object any) (any, error) {
 	switch o := object.(type) {
 	case *corev1.Pod:
-		annotations := map[string]string{}
-		for _, key := range [...]string{admission.TraceAnnotation, probe.LockAnnotation, corev1.MirrorPodAnnotationKey} {
-			if value, set := o.Annotations[key]; set {
-				annotations[key] = value
-			}
-		}
-		spec := corev1.PodSpec{HostNetwork: o.Spec.HostNetwork, InitContainers: slimContainers(o.Spec.InitContainers), Containers: slimContainers(o.Spec.Containers)}
-		*o = corev1.Pod{ObjectMeta: slimMeta(&o.ObjectMeta), Spec: spec, Status: corev1.PodStatus{Phase: o.Status.Phase}}
-		if len(annotations) > 0 {
-			o.Annotations = annotations
-		}
+		*o = slimPod(o)
+	case *corev1.Event:
+		*o = slimEvent(o)
 	case *metav1.PartialObjectMetadata:
 		o.ObjectMeta = slimMeta(&o.ObjectMeta)
 	case metav1.Object:
 		o.SetManagedFields(nil)
 	}
 	return object, nil
+}
+
+var keptAnnotations = append([]string{probe.LockAnnotation, corev1.MirrorPodAnnotationKey}, admission.Annotations...)
+
+func slimPod(pod *corev1.Pod) corev1.Pod {
+	slimmed := corev1.Pod{
+		ObjectMeta: slimMeta(&pod.ObjectMeta),
+		Spec: corev1.PodSpec{
+			HostNetwork:                   pod.Spec.HostNetwork,
+			TerminationGracePeriodSeconds: pod.Spec.TerminationGracePeriodSeconds,
+			InitContainers:                slimContainers(pod.Spec.InitContainers),
+			Containers:                    slimContainers(pod.Spec.Containers),
+		},
+		Status: slimStatus(&pod.Status),
+	}
+	slimmed.CreationTimestamp = pod.CreationTimestamp
+	for _, key := range keptAnnotations {
+		if value, set := pod.Annotations[key]; set {
+			metav1.SetMetaDataAnnotation(&slimmed.ObjectMeta, key, mesh.Shorten(key, value))
+		}
+	}
+	return slimmed
+}
+
+// slimStatus keeps the states of the containers only for a pod that may be unhealthy.
+func slimStatus(status *corev1.PodStatus) corev1.PodStatus {
+	slimmed := corev1.PodStatus{Phase: status.Phase}
+	for _, c := range status.Conditions {
+		if c.Type == corev1.PodReady {
+			slimmed.Conditions = []corev1.PodCondition{{Type: c.Type, Status: c.Status, LastTransitionTime: c.LastTransitionTime}}
+		}
+	}
+	if mayBeUnhealthy(status) {
+		slimmed.InitContainerStatuses = slimStates(status.InitContainerStatuses)
+		slimmed.ContainerStatuses = slimStates(status.ContainerStatuses)
+	}
+	return slimmed
+}
+
+// mayBeUnhealthy is false for a pod that is ready, and has never been restarted.
+func mayBeUnhealthy(status *corev1.PodStatus) bool {
+	isReady := func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue }
+	hasRestarted := func(c corev1.ContainerStatus) bool { return c.RestartCount > 0 }
+	return !slices.ContainsFunc(status.Conditions, isReady) ||
+		slices.ContainsFunc(status.InitContainerStatuses, hasRestarted) || slices.ContainsFunc(status.ContainerStatuses, hasRestarted)
+}
+
+func slimStates(statuses []corev1.ContainerStatus) (slimmed []corev1.ContainerStatus) {
+	slimState := func(state corev1.ContainerState) corev1.ContainerState {
+		if state.Terminated == nil {
+			return corev1.ContainerState{Running: state.Running}
+		}
+		ended := *state.Terminated
+		ended.Message, ended.ContainerID = "", ""
+		return corev1.ContainerState{Terminated: &ended}
+	}
+	for i := range statuses {
+		s := &statuses[i]
+		slimmed = append(slimmed, corev1.ContainerStatus{
+			Name:                 s.Name,
+			Ready:                s.Ready,
+			Started:              s.Started,
+			RestartCount:         s.RestartCount,
+			State:                slimState(s.State),
+			LastTerminationState: slimState(s.LastTerminationState),
+		})
+	}
+	return slimmed
+}
+
+// slimEvent keeps only the name of one that is not about a probe's kill.
+func slimEvent(e *corev1.Event) corev1.Event {
+	slimmed := corev1.Event{ObjectMeta: slimMeta(&e.ObjectMeta)}
+	if _, isKill := health.KilledBy(e); isKill {
+		slimmed.Reason, slimmed.Message = e.Reason, e.Message
+		slimmed.InvolvedObject = corev1.ObjectReference{UID: e.InvolvedObject.UID, FieldPath: e.InvolvedObject.FieldPath}
+		slimmed.LastTimestamp = metav1.NewTime(health.LastSeen(e))
+	}
+	return slimmed
 }
 
 func slimMeta(m *metav1.ObjectMeta) metav1.ObjectMeta {
@@ -56,7 +129,7 @@ func slimContainers(containers []corev1.Container) []corev1.Container {
 		for _, variable := range c.Env {
 			if variable.ValueFrom != nil {
 				kept.Env = append(kept.Env, corev1.EnvVar{Name: variable.Name, ValueFrom: anySource})
-			} else if variable.Name == admission.IstioVariable {
+			} else if variable.Name == mesh.IstioVariable {
 				kept.Env = append(kept.Env, variable)
 			}
 		}

@@ -6,19 +6,24 @@ import (
 	"sync"
 	"sync/atomic"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/admission"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/internal/policy"
 )
 
-// view is what every replica knows of the cluster: the policies, the namespaces, and who controls the ReplicaSets and Jobs.
+// view is what every replica knows of the cluster: the policies, the namespaces, and who owns the workloads.
 type view struct {
 	cache  cache.Cache
 	live   client.Reader
@@ -35,6 +40,9 @@ var cachedKinds = map[string]schema.GroupVersionKind{
 	"Namespace":             {Version: "v1", Kind: "Namespace"},
 	"ReplicationController": {Version: "v1", Kind: "ReplicationController"},
 	"ReplicaSet":            {Group: "apps", Version: "v1", Kind: "ReplicaSet"},
+	"Deployment":            {Group: "apps", Version: "v1", Kind: "Deployment"},
+	"StatefulSet":           {Group: "apps", Version: "v1", Kind: "StatefulSet"},
+	"DaemonSet":             {Group: "apps", Version: "v1", Kind: "DaemonSet"},
 	"Job":                   {Group: "batch", Version: "v1", Kind: "Job"},
 }
 
@@ -63,8 +71,13 @@ func (v *view) Start(ctx context.Context) error {
 			return err
 		}
 	}
+	// A replica that stops looks at the first two. By then an uninstall has taken away its right to list them.
+	others := []client.Object{&admissionv1.MutatingWebhookConfiguration{}, &discoveryv1.EndpointSlice{}}
 	for kind := range cachedKinds {
-		if _, err := v.cache.GetInformer(ctx, metadataOf(kind)); err != nil {
+		others = append(others, metadataOf(kind))
+	}
+	for _, object := range others {
+		if _, err := v.cache.GetInformer(ctx, object); err != nil {
 			return err
 		}
 	}
@@ -88,22 +101,55 @@ func (v *view) policies(ctx context.Context) (*policy.Stored, error) {
 	return v.compiled, nil
 }
 
-// subject returns what a policy's target is tested against. With askLive, it
-// asks the API server about a ReplicaSet, a Job or a namespace that is too new for the cache.
-func (v *view) subject(ctx context.Context, pod *corev1.Pod, askLive bool) *policy.Subject {
-	get := func(kind string, key client.ObjectKey) *metav1.PartialObjectMetadata {
-		object := metadataOf(kind)
-		if v.cache.Get(ctx, key, object) != nil && (!askLive || v.live.Get(ctx, key, object) != nil) {
-			return nil
-		}
-		return object
+// lookUp returns an object of one of the cachedKinds, or nil. With askLive, it asks the API server about one that is too new for the cache.
+func (v *view) lookUp(ctx context.Context, name policy.Workload, askLive bool) *metav1.PartialObjectMetadata {
+	if _, cached := cachedKinds[name.Kind]; !cached {
+		return nil
 	}
-	subject := &policy.Subject{PodLabels: pod.Labels}
-	subject.Workload = admission.WorkloadOf(pod, func(w policy.Workload) *metav1.PartialObjectMetadata {
-		return get(w.Kind, client.ObjectKey{Namespace: w.Namespace, Name: w.Name})
-	})
-	if namespace := get("Namespace", client.ObjectKey{Name: pod.Namespace}); namespace != nil {
-		subject.NamespaceLabels = namespace.Labels
+	object, key := metadataOf(name.Kind), client.ObjectKey{Namespace: name.Namespace, Name: name.Name}
+	err := v.cache.Get(ctx, key, object)
+	if err != nil && askLive {
+		err = v.live.Get(ctx, key, object)
 	}
+	if err != nil {
+		return nil
+	}
+	return object
+}
+
+func (v *view) namespaceLabels(ctx context.Context, name string, askLive bool) map[string]string {
+	if namespace := v.lookUp(ctx, policy.Workload{Kind: "Namespace", Name: name}, askLive); namespace != nil {
+		return namespace.Labels
+	}
+	return nil
+}
+
+// subject returns what the targets of some policies are tested against.
+func (v *view) subject(ctx context.Context, pod *corev1.Pod, policies *policy.Set, askLive bool) *policy.Subject {
+	subject := &policy.Subject{
+		Workload:        admission.WorkloadOf(pod, func(w policy.Workload) *metav1.PartialObjectMetadata { return v.lookUp(ctx, w, askLive) }),
+		PodLabels:       pod.Labels,
+		NamespaceLabels: v.namespaceLabels(ctx, pod.Namespace, askLive),
+	}
+	if !policies.NamesResources() {
+		return subject
+	}
+	var owners []metav1.OwnerReference
+	if subject.Kind == "Pod" {
+		owners = pod.OwnerReferences
+	} else if workload := v.lookUp(ctx, subject.Workload, askLive); workload != nil {
+		owners = workload.OwnerReferences
+	}
+	subject.OwnedBy = owner.ResourcesBehind(subject.Workload, ownerAmong(owners, pod.Namespace), pod.Labels)
 	return subject
+}
+
+// ownerAmong returns the controller, or else the only owner, or zero.
+func ownerAmong(owners []metav1.OwnerReference, namespace string) model.Ref {
+	for _, o := range owners {
+		if len(owners) == 1 || ptr.Deref(o.Controller, false) {
+			return model.Ref{Workload: policy.Workload{Kind: o.Kind, Namespace: namespace, Name: o.Name}, APIVersion: o.APIVersion}
+		}
+	}
+	return model.Ref{}
 }

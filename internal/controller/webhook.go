@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/admission"
 )
 
@@ -45,6 +46,9 @@ type request struct {
 	Object    jsontext.Value          `json:"object"`
 }
 
+// isSelfCheck reports whether the request is the one with which the leader checks that the API server reaches the webhook.
+func (r *request) isSelfCheck() bool { return r.DryRun && r.Kind.Group == v1alpha1.Group }
+
 func (m *mutator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
 	var review struct {
@@ -71,7 +75,9 @@ func (m *mutator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := stdjson.NewEncoder(w).Encode(&answer); err != nil {
 		ctrl.Log.Error(err, "Cannot answer the API server")
 	}
-	admissions.WithLabelValues(result).Observe(time.Since(start).Seconds())
+	if !review.Request.isSelfCheck() {
+		admissions.WithLabelValues(result).Observe(time.Since(start).Seconds())
+	}
 }
 
 func (m *mutator) admit(ctx context.Context, req *request, response *admissionv1.AdmissionResponse) (err error) {
@@ -80,11 +86,15 @@ func (m *mutator) admit(ctx context.Context, req *request, response *admissionv1
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	if req.Operation != admissionv1.Create || req.Kind.Kind != "Pod" {
-		return fmt.Errorf("asked about %s of a %q", req.Operation, req.Kind.Kind)
-	}
 	if !m.view.synced.Load() {
 		return errors.New("the caches are not filled yet")
+	}
+	if req.isSelfCheck() {
+		response.Warnings = []string{admission.PingPrefix}
+		return nil
+	}
+	if req.Operation != admissionv1.Create || req.Kind.Kind != "Pod" {
+		return fmt.Errorf("asked about %s of a %q", req.Operation, req.Kind.Kind)
 	}
 	pod := &corev1.Pod{}
 	if err := json.Unmarshal(req.Object, pod); err != nil {
@@ -108,7 +118,7 @@ func (m *mutator) admit(ctx context.Context, req *request, response *admissionv1
 	var decisions []admission.Decision
 	var trace *admission.Trace
 	if len(policies.All) > 0 {
-		decisions, trace = admission.Admit(admission.Containers(pod), policies.Set, m.view.subject(ctx, pod, true))
+		decisions, trace = admission.Admit(admission.Read(pod), policies.Set, m.view.subject(ctx, pod, policies.Set, true))
 	}
 	for _, d := range decisions {
 		for _, skip := range d.Skips {

@@ -44,7 +44,7 @@ func patched(t *testing.T, pod *corev1.Pod) string {
 	if errs != nil {
 		t.Fatal(errs)
 	}
-	decisions, trace := admission.Admit(admission.Containers(pod), policy.NewSet(policies, ""), &policy.Subject{})
+	decisions, trace := admission.Admit(admission.Read(pod), policy.NewSet(policies, ""), &policy.Subject{})
 	patch, err := patchFor(pod, decisions, trace)
 	if err != nil {
 		t.Fatal(err)

@@ -22,7 +22,9 @@ type Observation struct {
 	live                    bool
 	// findings are those against the pod's resource and its CRD.
 	findings []report.Finding
-	probes   []observed
+	// pending are those against the cluster's policies.
+	pending []report.Finding
+	probes  []observed
 	// first leads from a container's name to the first of its three probes.
 	first map[string]int
 }
@@ -96,20 +98,22 @@ func checksum(text string) string {
 }
 
 // Observe looks at one pod spec, as it was before a policy or a mesh changed it. resolutions has one entry for each container.
-func Observe(pod *model.Pod, resolutions []probe.Resolution) Observation {
-	trace, containers := admission.ReadTrace(pod.State.Trace), pod.Engine()
-	o := Observation{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, ignored: pod.Ignored, live: pod.Position.Line == 0, first: map[string]int{}}
+// verdict is what a cluster's policies make of it, and is nil if that is not known.
+func Observe(pod *model.Pod, resolutions []probe.Resolution, verdict *admission.Verdict) Observation {
+	running := pod.Running()
+	trace := admission.TraceOf(running)
+	o := Observation{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, ignored: pod.Ignored, live: pod.Live, first: map[string]int{}}
 	if pod.Part != nil {
 		return Observation{} // it is no template to compare pods with
 	}
 	for i, c := range pod.Containers {
 		probes := resolutions[i].After
 		o.first[c.Name] = len(o.probes)
-		if original := trace.Original(admission.BeforeMesh(&c.Container, containers)); original.Probes != c.Probes {
+		if original := trace.Original(running.Restore(&c.Container)); original.Probes != c.Probes {
 			probes = probe.Resolve(pod.Platform, original).After
 		}
 		for _, k := range probe.Kinds() {
-			p, opaque := probes[k], trace.Opaque(&c.Container, k)
+			p, opaque := probes[k], trace.Opaque(running, &c.Container, k)
 			for _, f := range againstResource(pod, c, k, p) {
 				if opaque && f.Field == string(probe.FieldHandler) {
 					continue
@@ -124,7 +128,30 @@ func Observe(pod *model.Pod, resolutions []probe.Resolution) Observation {
 			o.probes = append(o.probes, seen)
 		}
 	}
+	if verdict != nil && pod.IsPod() {
+		o.pending = againstPolicies(pod, verdict)
+	}
 	return o
+}
+
+func againstPolicies(pod *model.Pod, verdict *admission.Verdict) (findings []report.Finding) {
+	for _, s := range verdict.Stale {
+		want, have := valuesOf(s.Wanted[s.Kind]), valuesOf(s.Have[s.Kind])
+		for i, field := range comparedFields {
+			if want[i] == have[i] || (field == probe.FieldHandler && !s.HasNewHandler() && want != values{}) {
+				continue
+			}
+			message := fmt.Sprintf("because of %s, %s will be %s in a new pod, and is %s in the running one", s.Cause(), field, want[i], have[i])
+			f := finding(&policyPending, message, want[i], have[i])
+			f.Position, f.Workload = pod.Position, pod.Workload
+			f.Container, f.Probe, f.Field = s.Container.Name, s.Kind.String(), string(field)
+			findings = append(findings, f)
+			if want == (values{}) || have == (values{}) {
+				break // the whole probe is missing
+			}
+		}
+	}
+	return findings
 }
 
 // Findings compares the observations. One cause gives one finding, however many replicas show it.
@@ -166,6 +193,9 @@ func Findings(observations []Observation) []report.Finding {
 				add(o, f)
 			}
 		}
+		for _, f := range o.pending {
+			add(o, f)
+		}
 		if template != nil && o.Object.Kind == "Pod" {
 			for _, f := range stale(o, template) {
 				add(o, f)
@@ -173,7 +203,7 @@ func Findings(observations []Observation) []report.Finding {
 		}
 	}
 	for i := range findings {
-		if f := &findings[i]; f.Rule == stalePod.Name {
+		if f := &findings[i]; f.Rule == stalePod.Name || f.Rule == policyPending.Name {
 			names := pods[cause{f.Workload, f.Rule, f.Container, f.Probe, f.Field}]
 			f.Message = fmt.Sprintf("%s (%s, such as %s)", f.Message, report.Count(len(names), "pod"), names[0])
 		}

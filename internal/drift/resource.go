@@ -18,6 +18,8 @@ func againstResource(pod *model.Pod, c *model.Container, k probe.Kind, p *probe.
 	has := "the pods have"
 	if pod.Object.Kind == "" {
 		has = "the pods will have"
+	} else if !pod.IsPod() {
+		has = "the pod template has"
 	}
 	resource, actual := b.Ref.Kind+"/"+b.Ref.Name, valuesOf(p)
 	notInPod := func(f probe.Field, path string, asked, got report.Quantity) {

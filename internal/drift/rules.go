@@ -37,11 +37,17 @@ var (
 		Reason:  "A pod's probes never change. It is older than the template, or an admission webhook changed it.",
 		Hint:    "replace the pod; a rollout that is stuck, paused or OnDelete will not",
 	}
+	policyPending = report.Rule{
+		Name: "policy-pending", Severity: probe.SeverityWarning,
+		Summary: "A running pod has yet to get the cluster's policies, or still has one that was deleted",
+		Reason:  "A policy acts on a pod only as it is created.",
+		Hint:    "probesmith rollout replaces such pods",
+	}
 )
 
 // Rules returns every rule.
 func Rules() []report.Rule {
-	return []report.Rule{documentedDefaultDiffers, defaultNeverApplies, settingNotInPod, installedCRDDiffers, stalePod}
+	return []report.Rule{documentedDefaultDiffers, defaultNeverApplies, settingNotInPod, installedCRDDiffers, stalePod, policyPending}
 }
 
 func finding(rule *report.Rule, message string, expected, actual report.Quantity) report.Finding {

@@ -17,7 +17,8 @@ import (
 )
 
 // Pod explains a pod. resolutions has one entry for each container, and policies holds the steps in them.
-func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) report.Pod {
+// verdict is what a cluster's policies make of the pod, and is nil if that is not known.
+func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set, verdict *admission.Verdict) report.Pod {
 	explained := report.Pod{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, Position: pod.Position, Platform: "kubernetes", Notes: pod.Notes}
 	if pod.IsPod() {
 		explained.Pods = []string{pod.Object.Name}
@@ -32,7 +33,7 @@ func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) r
 		explained.PartBecause = pod.Part.Reason
 		explained.Notes = append(slices.Clone(explained.Notes), "this is only a part, because "+pod.Part.Reason+"; what it does not write is unknown")
 	}
-	trace := admission.ReadTrace(pod.State.Trace)
+	trace := admission.TraceOf(admission.Pod{Annotations: pod.State.Annotations})
 	for i, c := range pod.Containers {
 		e := explainer{pod: pod, container: c, probes: resolutions[i].After, steps: resolutions[i].Steps, policies: policies}
 		container := report.Container{Name: c.Name, Sidecar: c.Role == probe.RoleSidecar, Restarts: c.Restarts}
@@ -45,6 +46,7 @@ func Pod(pod *model.Pod, resolutions []probe.Resolution, policies *policy.Set) r
 				explained.Notes = slices.Concat(explained.Notes, c.Says(k, nil))
 			}
 		}
+		e.addCommand(&container, hiddenBy(verdict, i, trace, c.Name))
 		if trace != nil {
 			explained.Notes = slices.Concat(explained.Notes, e.credit(&container, trace))
 		}
@@ -67,7 +69,7 @@ func (e *explainer) probe(p *probe.Resolved) report.Probe {
 	actions := p.EffectiveActions()
 	explained := report.Probe{
 		Kind: p.Kind, Handler: e.handler(p, actions), Numbers: make([]report.Value, 0, 6),
-		SetAt: e.container.SetAt(p.Kind, e.steps),
+		SetAt: e.container.SetAt(p.Kind),
 	}
 	explained.Effective.Handler = probe.HandlerOf(actions...)
 	if grpc := explained.Effective.GRPC; grpc != nil && grpc.Port != nil && grpc.Port.Type == intstr.String {

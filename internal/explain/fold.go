@@ -52,7 +52,20 @@ func Fold(pods []report.Pod) []report.Pod {
 			place[k], folded = len(folded), append(folded, *pod)
 		}
 	}
+	markTemplates(folded)
 	return folded
+}
+
+// markTemplates tells a template from its running pods, where the two differ.
+func markTemplates(entries []report.Pod) {
+	isRunning := map[policy.Workload]bool{}
+	for i := range entries {
+		isRunning[entries[i].Workload] = isRunning[entries[i].Workload] || entries[i].Pods != nil
+	}
+	for i := range entries {
+		e := &entries[i]
+		e.IsTemplate = e.Pods == nil && e.Object == e.Workload && isRunning[e.Workload]
+	}
 }
 
 // isCopy reports whether other pod specs of the input may stand for the same thing.
@@ -75,6 +88,11 @@ func fingerprint(pod *report.Pod) string {
 // merge adds a pod's restarts and events to an entry with the same probes.
 func merge(into, pod *report.Pod) {
 	into.Pods = append(into.Pods, pod.Pods...)
+	for _, note := range pod.Notes {
+		if !slices.Contains(into.Notes, note) {
+			into.Notes = append(slices.Clip(into.Notes), note)
+		}
+	}
 	for i := range into.Containers {
 		c := &into.Containers[i]
 		c.Restarts += pod.Containers[i].Restarts

@@ -53,6 +53,8 @@ type Options struct {
 	Workloads []string
 	// Keep, if set, chooses among them.
 	Keep func(*model.Pod) bool
+	// VisitAll keeps the pods that are not chosen too. [Input.Chooses] then tells them apart.
+	VisitAll bool
 }
 
 // parsed is a document and the objects in it. Both are nil if there is nothing more to visit.
@@ -113,6 +115,9 @@ func (in *Input) Operator(pod *model.Pod) *owner.Instance {
 	}
 	return in.index.instance(pod.Owners[len(pod.Owners)-1], imagesOf(pod))
 }
+
+// Chooses reports whether the options choose a pod.
+func (in *Input) Chooses(pod *model.Pod) bool { return !in.options.leavesOut(pod) }
 
 // Bytes returns the size of the text.
 func (in *Input) Bytes() (total int) {

@@ -72,9 +72,13 @@ func (x *index) relate(pod *model.Pod, spec *manifest.Pod) []model.Ref {
 	}
 	top := &manifest.Top{Workload: pod.Workload, SpecPath: x.specPath(pod, spec)}
 	helm := o.IsHelms()
+	var workloadsOwner model.Ref
 	if f := x.find(pod.Workload); f != nil {
-		helm = helm || f.helm
+		helm, workloadsOwner = helm || f.helm, f.owner
+	} else if pod.Workload == pod.Object {
+		workloadsOwner = o.Owner()
 	}
+	pod.OwnedBy = owner.ResourcesBehind(pod.Workload, workloadsOwner, pod.PodLabels)
 
 	if resource, found := x.resourceAbove(pod, owners, cut != "", helm); found && (resource.Workload != pod.Workload || top.SpecPath == "" || x.options.Profiles.Profile(resource.Group(), resource.Kind) != nil) {
 		in := x.instance(resource, imagesOf(pod))

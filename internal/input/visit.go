@@ -133,7 +133,9 @@ func isInert(span *document.Span) bool {
 
 // prepare leaves out the pods that are not chosen, and tells the others what the whole input knows of them.
 func (in *Input) prepare(unit *model.Unit) *model.Unit {
-	unit.Pods = slices.DeleteFunc(unit.Pods, in.options.leavesOut)
+	if !in.options.VisitAll {
+		unit.Pods = slices.DeleteFunc(unit.Pods, in.options.leavesOut)
+	}
 	for _, pod := range slices.Concat(unit.Pods, unit.Patches) {
 		pod.NamespaceLabels, pod.Unknown.NamespaceLabels = in.index.labelsOf(cmp.Or(pod.Namespace, in.options.Namespace))
 		pod.ReadOnly = cmp.Or(pod.ReadOnly, in.sources.settings[pod.Position.File].readOnly)

@@ -88,7 +88,7 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 // newPod returns what all the pods of an object have in common. part may be nil.
 func (o *Object) newPod(part *model.Partial) *model.Pod {
 	pod := &model.Pod{Position: o.Doc.Position(o.Node), Object: o.Workload, Ignored: o.Ignored(), Lock: o.Lock(), Part: part}
-	pod.Workload = o.Workload
+	pod.Workload, pod.Live = o.Workload, o.Doc.File().Live
 	pod.Unknown.PodLabels, pod.Unknown.Name = part != nil, o.isRetargeted()
 	return pod
 }
@@ -128,9 +128,11 @@ func (p *Pod) state() model.State {
 	phase := corev1.PodPhase(document.TextAt(status, "phase"))
 	deleted := document.TextAt(p.Metadata, "deletionTimestamp") != ""
 	mirror := document.TextAt(p.Metadata, "annotations", corev1.MirrorPodAnnotationKey) != ""
-	state := model.State{
-		Trace:  document.TextAt(p.Metadata, "annotations", admission.TraceAnnotation),
-		Ending: admission.Ending(phase, deleted, mirror),
+	state := model.State{Annotations: map[string]string{}, Ending: admission.Ending(phase, deleted, mirror)}
+	for _, key := range admission.Annotations {
+		if value := document.TextAt(p.Metadata, "annotations", key); value != "" {
+			state.Annotations[key] = value
+		}
 	}
 	if phase == corev1.PodRunning && !deleted {
 		state.Address = document.TextAt(status, "podIP")

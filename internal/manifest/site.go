@@ -61,7 +61,7 @@ func (s *Site) item() string {
 }
 
 // SetAt implements [model.Site].
-func (s *Site) SetAt(k probe.Kind, _ []*probe.Step) report.SetAt {
+func (s *Site) SetAt(k probe.Kind) report.SetAt {
 	at := report.SetAt{Kind: s.Object.Kind, Name: s.Object.Name, Path: s.namedPath() + "." + k.Key()}
 	if top := s.pod.Top; top != nil {
 		at.Kind, at.Name, at.Path, at.Note = top.Kind, top.Name, "", top.Note

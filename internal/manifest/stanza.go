@@ -116,7 +116,7 @@ func (s *stanzaSite) Origin(p *probe.Resolved, f probe.Field) report.Source {
 }
 
 // SetAt implements [model.Site].
-func (s *stanzaSite) SetAt(k probe.Kind, _ []*probe.Step) report.SetAt {
+func (s *stanzaSite) SetAt(k probe.Kind) report.SetAt {
 	return report.SetAt{Kind: s.object.Kind, Name: s.object.Name, Path: s.stanzas[k].Path.String()}
 }
 

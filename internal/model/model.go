@@ -5,6 +5,7 @@ package model
 import (
 	"cmp"
 
+	"github.com/probesmith/probesmith/internal/mesh"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/source"
@@ -32,6 +33,8 @@ type Pod struct {
 	Position   source.Position
 	Containers []*Container
 
+	// Live says that it was read from a cluster.
+	Live bool
 	// Part is nil if the pod spec is whole. Otherwise each container has a [probe.Part].
 	Part *Partial
 	// Builds returns the pod as each build that includes it has it. It may be nil.
@@ -99,8 +102,8 @@ const CodeNotSettable probe.Code = "not-settable"
 
 // State is what a Pod has and a template lacks.
 type State struct {
-	// Trace is the annotation that the webhook has left.
-	Trace string
+	// Annotations holds those that the webhook and the service meshes leave.
+	Annotations map[string]string
 	// Address is its IP while it runs, and is otherwise empty.
 	Address string
 	// Ending says that the pod has ended, is being deleted, or only mirrors a kubelet's own.
@@ -114,6 +117,11 @@ func (p *Pod) Engine() []*probe.Container {
 		containers[i] = &c.Container
 	}
 	return containers
+}
+
+// Running returns the pod as admission and the meshes have left it.
+func (p *Pod) Running() mesh.Pod {
+	return mesh.Pod{Containers: p.Engine(), Annotations: p.State.Annotations}
 }
 
 // Said returns the notes, each with what it is about, for a list that mixes those of many pods.
@@ -171,8 +179,8 @@ type Site interface {
 	Quote(k probe.Kind, path string, part Part) (source.Position, source.Excerpt)
 	// Origin says where a value comes from that no step has set.
 	Origin(p *probe.Resolved, f probe.Field) report.Source
-	// SetAt says where a probe is to be changed, and may say how to get what the steps ask.
-	SetAt(k probe.Kind, steps []*probe.Step) report.SetAt
+	// SetAt says where a probe is to be changed.
+	SetAt(k probe.Kind) report.SetAt
 	// Write notes the probes that a resolution changes, and returns what cannot be written.
 	Write(*probe.Resolution) []probe.Diagnostic
 	// Repair notes the fixes that have one right answer, among those of the codes allowed. It returns their paths.

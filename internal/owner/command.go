@@ -9,16 +9,21 @@ import (
 	"github.com/probesmith/probesmith/probe"
 )
 
-// command returns a kubectl command that writes what the steps change in the
-// container. If they change nothing, it writes today's values, for the user to edit.
-// It returns "" if the command would show a secret.
+// Hidden reports whether a policy in the cluster sets a field of a probe, whatever the resource says.
+type Hidden func(probe.Kind, probe.Field) bool
+
+// Command returns a kubectl command that writes what the steps change in the container. If they
+// change nothing, it writes today's values, for the user to edit. It returns "" if the command
+// would show a secret, or would change a field that is hidden.
 //
 // One command covers all the container's probes: two that each made the same
 // missing parent would undo one another.
-func (b *Binding) command(steps []*probe.Step) string {
+func (b *Binding) Command(steps []*probe.Step, hidden Hidden) string {
 	r := b.resolve(b.root(), steps...)
 	if !r.Changed(probe.Liveness) && !r.Changed(probe.Readiness) && !r.Changed(probe.Startup) {
-		r = b.resolve(b.root(), b.restatements(&r)...)
+		r = b.resolve(b.root(), b.restatements(&r, hidden)...)
+	} else if changesHidden(&r, hidden) {
+		return ""
 	}
 	draft, merge := document.NewDraft(b.root()), document.NewDraft(nil)
 	var paths []string
@@ -47,19 +52,36 @@ func (b *Binding) command(steps []*probe.Step) string {
 	return b.jsonPatch(draft.Root(), paths)
 }
 
+func changesHidden(r *probe.Resolution, hidden Hidden) bool {
+	for _, k := range probe.Kinds() {
+		for _, f := range probe.NumberFields() {
+			if hidden(k, f) && r.After[k].Source(f).Step != nil {
+				return true
+			}
+		}
+		isNew := r.Changed(k) && (r.Before[k] == nil || r.After[k] == nil || !probe.EqualActions(r.Before[k].Actions, r.After[k].Actions))
+		if isNew && hidden(k, probe.FieldHandler) {
+			return true
+		}
+	}
+	return false
+}
+
 // restatements returns steps that set the usual three numbers to the values that they have.
-func (b *Binding) restatements(r *probe.Resolution) (steps []*probe.Step) {
+func (b *Binding) restatements(r *probe.Resolution, hidden Hidden) (steps []*probe.Step) {
 	for _, p := range r.Before {
 		if p == nil {
 			continue
 		}
 		step := &probe.Step{Kind: p.Kind}
 		for _, f := range [...]probe.Field{probe.FieldPeriod, probe.FieldTimeout, probe.FieldFailureThreshold} {
-			if value, known := p.Value(f); known && b.takes(p.Kind, f) && p.Source(f).Layer != probe.LayerDerived {
+			if value, known := p.Value(f); known && b.takes(p.Kind, f) && p.Source(f).Layer != probe.LayerDerived && !hidden(p.Kind, f) {
 				step.Rule.Timing = step.Rule.With(f, value)
 			}
 		}
-		steps = append(steps, step)
+		if step.Rule.Timing != (probe.Timing{}) {
+			steps = append(steps, step)
+		}
 	}
 	return steps
 }

@@ -76,6 +76,7 @@ func (in *Instance) Predict(draft *document.Draft) []*model.Pod {
 func (in *Instance) newPod(workload policy.Workload) *model.Pod {
 	pod := &model.Pod{Owner: in.Ref.Workload, Position: in.Object.Doc.Position(in.Object.Node), Ignored: in.Object.Ignored(), Notes: in.Notes, Lock: in.Object.Lock()}
 	pod.Workload, pod.Resource, pod.PodLabels = workload, in.Ref.Workload, map[string]string{}
+	pod.Live = in.Object.Doc.File().Live
 	return pod
 }
 

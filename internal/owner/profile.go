@@ -83,6 +83,28 @@ type Restart struct {
 	// Annotation and Value are for the methods that annotate. An empty Value is the time.
 	Annotation string `json:"annotation"`
 	Value      string `json:"value"`
+	// Reaches names, by patterns, the resource's workloads that RestartAnnotateResource restarts.
+	// By default they are those that have the same annotation.
+	Reaches []string `json:"reaches"`
+	// Primary holds the labels of a pod that goes last.
+	Primary map[string]string `json:"primary"`
+	// KeepsPrimaryWhen holds conditions on the resource. Under any of them, the annotation does not replace the primary.
+	KeepsPrimaryWhen []string      `json:"keepsPrimaryWhen"`
+	Unready          UnreadyMethod `json:"unready"`
+}
+
+// UnreadyMethod is what to do with a stale pod that is not ready. An annotation is not relied on for one.
+type UnreadyMethod string
+
+// The methods. The default is UnreadyDelete.
+const (
+	UnreadyDelete UnreadyMethod = "Delete"
+	UnreadyLeave  UnreadyMethod = "Leave"
+)
+
+// RestartsAll reports whether the method replaces every pod that it reaches, at the owner's pace.
+func (m RestartMethod) RestartsAll() bool {
+	return m == RestartAnnotateResource || m == RestartAnnotateWorkload || m == RestartAnnotateTemplate
 }
 
 // RestartMethod is a way to replace pods.
@@ -91,6 +113,7 @@ type RestartMethod string
 // The methods. With none, the pods are only reported.
 const (
 	RestartEvict            RestartMethod = "Evict"
+	RestartAnnotatePod      RestartMethod = "AnnotatePod"
 	RestartAnnotateResource RestartMethod = "AnnotateResource"
 	RestartAnnotateWorkload RestartMethod = "AnnotateWorkload"
 	RestartAnnotateTemplate RestartMethod = "AnnotateTemplate"

@@ -110,8 +110,14 @@ func (w *Workload) mistake() (path, message string) {
 	switch method := w.Restart.Method; {
 	case w.Kind == "" || w.Name == "":
 		return "name", "a workload needs a kind and a name"
-	case !slices.Contains([]RestartMethod{"", RestartEvict, RestartAnnotateResource, RestartAnnotateWorkload, RestartAnnotateTemplate}, method):
-		return "restart.method", "the method must be Evict, AnnotateResource, AnnotateWorkload or AnnotateTemplate"
+	case method != "" && method != RestartEvict && method != RestartAnnotatePod && !method.RestartsAll():
+		return "restart.method", "the method must be Evict, AnnotatePod, AnnotateResource, AnnotateWorkload or AnnotateTemplate"
+	case !slices.Contains([]UnreadyMethod{"", UnreadyDelete, UnreadyLeave}, w.Restart.Unready):
+		return "restart.unready", "it must be Delete or Leave"
+	case w.Restart.Reaches != nil && method != RestartAnnotateResource:
+		return "restart.reaches", "it goes with the method AnnotateResource"
+	case w.Restart.KeepsPrimaryWhen != nil && w.Restart.Primary == nil:
+		return "restart.keepsPrimaryWhen", "it needs the labels of the primary"
 	case method != "" && method != RestartEvict && w.Restart.Annotation == "":
 		return "restart", "this method needs an annotation"
 	}

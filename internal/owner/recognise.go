@@ -25,6 +25,29 @@ func (c *Catalog) Recognise(namespace string, labels map[string]string) (model.R
 	return model.Ref{}, false
 }
 
+var builtInCatalog = sync.OnceValue(func() *Catalog {
+	catalog, _ := NewCatalog(true, nil)
+	return catalog
+})
+
+// ResourcesBehind returns the custom resources that a policy may name in the place of a workload: its owner,
+// which may be zero, and the one that a built-in profile tells by the pods' labels.
+//
+// A policy must mean the same to the webhook, which sees neither a custom resource nor a user's profiles.
+// Jobs are left out: an operator runs those for chores, and a resource's probes are not theirs.
+func ResourcesBehind(workload policy.Workload, itsOwner model.Ref, podLabels map[string]string) (resources []policy.Workload) {
+	if policy.IsBuiltIn(workload.Kind) {
+		if !itsOwner.IsCustom() || workload.Kind == "Job" || workload.Kind == "CronJob" {
+			return nil
+		}
+		resources = append(resources, itsOwner.Workload)
+	}
+	if ref, recognised := builtInCatalog().Recognise(workload.Namespace, podLabels); recognised {
+		resources = append(resources, ref.Workload)
+	}
+	return resources
+}
+
 // suspects returns, sorted, the groups whose profiles are worth parsing for a pod with these labels.
 func (c *Catalog) suspects(labels map[string]string) []string {
 	if c == nil {

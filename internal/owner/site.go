@@ -2,6 +2,7 @@ package owner
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/manifest"
@@ -100,7 +101,7 @@ func (b *Binding) takesPart(k probe.Kind, f probe.Field) bool {
 }
 
 // SetAt implements [model.Site].
-func (b *Binding) SetAt(k probe.Kind, steps []*probe.Step) report.SetAt {
+func (b *Binding) SetAt(k probe.Kind) report.SetAt {
 	at := report.SetAt{Kind: b.Ref.Kind, Name: b.Ref.Name, Path: b.Path(k), Candidates: b.Candidates(k)}
 	switch {
 	case at.Candidates != nil:
@@ -109,13 +110,13 @@ func (b *Binding) SetAt(k probe.Kind, steps []*probe.Step) report.SetAt {
 		at.Note = b.Ref.Kind + " has no setting for it. Use a ProbePolicy in the cluster."
 	case b.Object == nil:
 		at.Note = "Give that resource too, for a command that changes it."
-	default:
-		at.Command = b.command(steps)
-		if b.discovered != nil {
-			at.Note = "That is the one place in its CRD that fits."
-		} else if !b.takes(k, probe.FieldHandler) {
-			at.Note = "It takes timings only."
-		}
+	case b.discovered != nil:
+		at.Note = "That is the one place in its CRD that fits."
+	case !b.takes(k, probe.FieldHandler):
+		at.Note = "It takes timings only."
+	}
+	if at.Path != "" && b.Object != nil && b.Object.IsHelms() {
+		at.Note = strings.TrimSpace(at.Note + " Helm owns that resource, and an upgrade may undo a kubectl patch: change the chart's values.")
 	}
 	return at
 }

@@ -32,8 +32,8 @@ func (t *Traced) Origin(p *probe.Resolved, f probe.Field) report.Source {
 }
 
 // SetAt implements [model.Site].
-func (t *Traced) SetAt(k probe.Kind, steps []*probe.Step) report.SetAt {
-	return t.Binding.SetAt(k, steps)
+func (t *Traced) SetAt(k probe.Kind) report.SetAt {
+	return t.Binding.SetAt(k)
 }
 
 // Agree reports whether two probes have the same effective value for a field.

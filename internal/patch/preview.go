@@ -17,11 +17,12 @@ func (a *Applier) Preview(stored *policy.Stored) {
 
 // restore gives a running pod the probes that it came with.
 func restore(pod *model.Pod) {
-	trace, containers := admission.ReadTrace(pod.State.Trace), pod.Engine()
-	for _, c := range containers {
-		*c = *trace.Original(admission.BeforeMesh(c, containers))
+	running := pod.Running()
+	trace := admission.TraceOf(running)
+	for _, c := range running.Containers {
+		*c = *trace.Original(running.Restore(c))
 	}
-	pod.State.Trace = ""
+	pod.State.Annotations = nil
 }
 
 // resolve skips, as the webhook does, an override of the cluster's own that is refused.

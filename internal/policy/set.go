@@ -48,6 +48,7 @@ type Set struct {
 	entryOf           map[*probe.Step]*Entry
 	defaultNamespace  string
 	severalNamespaces bool
+	namesResources    bool
 }
 
 // NewSet orders policies that have passed [Policy.Validate]. A ProbePolicy or a
@@ -69,6 +70,9 @@ func newSet(policies []*compiled) *Set {
 		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Spec.Priority, b.Spec.Priority), cmp.Compare(a.Name, b.Name))
 	})
 	s := &Set{policies: policies, entryOf: map[*probe.Step]*Entry{}}
+	for _, c := range policies {
+		s.namesResources = s.namesResources || slices.ContainsFunc(c.kinds, func(kind string) bool { return !IsBuiltIn(kind) })
+	}
 	namespace := ""
 	for _, entry := range s.Entries() {
 		namespace = cmp.Or(namespace, entry.Namespace())
@@ -110,6 +114,9 @@ func compile(p *Policy) *compiled {
 
 // HasSeveralNamespaces reports whether the policies are for two namespaces or more.
 func (s *Set) HasSeveralNamespaces() bool { return s.severalNamespaces }
+
+// NamesResources reports whether [Subject.OwnedBy] can make a difference.
+func (s *Set) NamesResources() bool { return s.namesResources }
 
 // IsEmpty reports whether there is no policy.
 func (s *Set) IsEmpty() bool { return len(s.policies) == 0 }

@@ -15,7 +15,9 @@ import (
 type Subject struct {
 	Workload
 	// Resource is the custom resource that the workload is predicted from, or zero.
-	Resource                   Workload
+	Resource Workload
+	// OwnedBy holds the custom resources behind a workload that exists. A target may name one in its place.
+	OwnedBy                    []Workload
 	PodLabels, NamespaceLabels map[string]string
 	// Unknown is zero in a cluster, where all is known. An empty Namespace is unknown too.
 	Unknown Unknowns
@@ -58,12 +60,14 @@ func (c *compiled) targets(s *Subject, namespace string) (possible bool, needs U
 	if c.namespace != "" && namespace != "" && c.namespace != namespace {
 		return false, needs
 	}
-	byResource := s.Resource.Kind != "" && slices.Contains(c.kinds, s.Resource.Kind)
-	if len(c.kinds) > 0 && !byResource && !slices.Contains(c.kinds, s.Kind) {
-		return false, needs
-	}
 	needs.Name = s.Unknown.Name && (c.names != nil || c.patterns != nil)
-	if !needs.Name && !c.takesName(s.Name) && (!byResource || !c.takesName(s.Resource.Name)) {
+	takes := func(w Workload) bool { return needs.Name || c.takesName(w.Name) }
+	// A resource counts only where the target names its kind. The name may then be its own, or the workload's.
+	standsIn := func(resource Workload) bool {
+		return resource.Kind != "" && slices.Contains(c.kinds, resource.Kind) && (takes(resource) || takes(s.Workload))
+	}
+	byItself := (len(c.kinds) == 0 || slices.Contains(c.kinds, s.Kind)) && takes(s.Workload)
+	if !byItself && !standsIn(s.Resource) && !slices.ContainsFunc(s.OwnedBy, standsIn) {
 		return false, needs
 	}
 	if possible, needs.PodLabels = mayMatch(c.pods, labels.Set(s.PodLabels), s.Unknown.PodLabels); !possible {

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,11 @@ func (w Workload) String() string {
 		return w.Kind + "/" + w.Name
 	}
 	return w.Kind + "/" + w.Namespace + "/" + w.Name
+}
+
+// Compare orders workloads by namespace, name and kind.
+func (w Workload) Compare(other Workload) int {
+	return cmp.Or(cmp.Compare(w.Namespace, other.Namespace), cmp.Compare(w.Name, other.Name), cmp.Compare(w.Kind, other.Kind))
 }
 
 // Slug returns the words of a text in lower case, joined by hyphens, which any kind of name may hold.
@@ -60,4 +66,13 @@ func deploymentOf(replicaSet Workload, podLabels map[string]string) Workload {
 		return Workload{Kind: "Deployment", Namespace: replicaSet.Namespace, Name: name}
 	}
 	return Workload{}
+}
+
+// IsBuiltIn reports whether a kind is one of Kubernetes' own workloads.
+func IsBuiltIn(kind string) bool {
+	switch kind {
+	case "Pod", "ReplicaSet", "ReplicationController", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob":
+		return true
+	}
+	return false
 }

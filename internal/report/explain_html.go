@@ -80,7 +80,7 @@ func (h htmlPage) unread(unread []Unread) {
 }
 
 func (h htmlPage) pod(pod *Pod) {
-	h.text("<section><h2>", pod.Workload.String(), " ")
+	h.text("<section><h2>", pod.title(), " ")
 	h.text("<small>", pod.Position.File, "</small></h2>")
 	for _, note := range pod.Notes {
 		h.text("<p>Note: ", note, "</p>")

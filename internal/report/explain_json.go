@@ -27,6 +27,7 @@ type (
 		SetAt     *SetAt      `json:"setAt"`
 		Notes     []string    `json:"notes,omitempty"`
 		Pods      []string    `json:"pods,omitempty"`
+		Template  bool        `json:"template,omitzero"`
 		Restarts  *int64      `json:"restarts,omitempty"`
 		Events    []Event     `json:"events,omitempty"`
 	}
@@ -94,7 +95,19 @@ func (e *Explanation) JSON(w io.Writer) error {
 			}
 			for i := range c.Probes {
 				p := &c.Probes[i]
-				row := jsonProbe{subject, p.Kind.String(), pod.Platform, &p.Effective, p.jsonSources(), p.jsonTiming(), &p.SetAt, slices.Concat(pod.Notes, p.Notes), pod.Pods, nil, p.Events}
+				row := jsonProbe{
+					jsonContainer: subject,
+					Probe:         p.Kind.String(),
+					Platform:      pod.Platform,
+					Effective:     &p.Effective,
+					Sources:       p.jsonSources(),
+					Timing:        p.jsonTiming(),
+					SetAt:         &p.SetAt,
+					Notes:         slices.Concat(pod.Notes, p.Notes),
+					Pods:          pod.Pods,
+					Template:      pod.IsTemplate,
+					Events:        p.Events,
+				}
 				if pod.Pods != nil {
 					row.Restarts = &c.Restarts
 				}

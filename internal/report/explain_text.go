@@ -49,7 +49,7 @@ func (e *Explanation) Text(w io.Writer) error {
 		if i > 0 {
 			p.WriteByte('\n')
 		}
-		p.line(0, term.Bold, pod.Workload.String()+"  "+pod.Position.File)
+		p.line(0, term.Bold, pod.title()+"  "+pod.Position.File)
 		for _, note := range pod.Notes {
 			p.line(2, term.Yellow, "Note: "+note)
 		}

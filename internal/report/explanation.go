@@ -49,10 +49,19 @@ type Pod struct {
 	// PartBecause says why the pod spec is only a part of one, and is empty if it is whole.
 	PartBecause string
 	// Pods names the running pods that have these probes.
-	Pods  []string
-	Notes []string
+	Pods []string
+	// IsTemplate says that it is the template of running pods whose probes differ from it.
+	IsTemplate bool
+	Notes      []string
 	// Findings are shown beside the probes that they are about.
 	Findings []Finding
+}
+
+func (p *Pod) title() string {
+	if p.IsTemplate {
+		return p.Workload.String() + " (its template, not its pods)"
+	}
+	return p.Workload.String()
 }
 
 // Container is a container that takes probes, or has some.

@@ -1,158 +1,406 @@
-// Package rollout replaces the pods whose probes are not those that they would get now, each in the way that its owner needs.
 package rollout
 
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/probesmith/probesmith/internal/admission"
-	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/health"
 	"github.com/probesmith/probesmith/internal/owner"
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/probe"
 )
 
-// Group is the stale pods of one workload.
-type Group struct {
-	policy.Subject
-	// Pods holds their names.
-	Pods []string
-	// Changes says how their probes will change.
-	Changes []string
-	// Restart has no method if they are only reported, and Why then gives the reason.
-	Restart owner.Restart
-	Why     string
-
-	// annotated is the object that gets the annotation, and workload is the pods' own.
-	annotated, workload model.Ref
-}
-
-// Planner picks the stale pods.
-type Planner struct {
-	Policies *policy.Stored
-	Reach    admission.Reach
-	// Only, if set, holds the IDs of the policies that count.
-	Only []string
+// Options are the user's choices.
+type Options struct {
 	// Named says that the user has named the workloads.
 	Named bool
+	// Soak is nil to have it worked out from the probes.
+	Soak *time.Duration
+	// Timeout is how long to wait without any progress.
+	Timeout time.Duration
 }
 
-// Consider returns a group of one if the pod is stale. operator may be nil.
-func (p *Planner) Consider(pod *model.Pod, operator *owner.Instance) (Group, bool) {
-	if !pod.IsPod() || pod.State.Ending || !p.Reach.Covers(&pod.Subject) {
-		return Group{}, false
-	}
-	stale := admission.Judge(pod.Engine(), admission.ReadTrace(pod.State.Trace), p.Policies.Set, &pod.Subject).Stale
-	if !slices.ContainsFunc(stale, func(s admission.Staleness) bool {
-		return p.Only == nil || slices.ContainsFunc(s.Policies, func(id string) bool { return slices.Contains(p.Only, id) })
-	}) {
-		return Group{}, false
-	}
-	g := Group{Subject: pod.Subject, Pods: []string{pod.Object.Name}, workload: model.Ref{Workload: pod.Workload, APIVersion: "apps/v1"}}
-	for _, s := range stale {
-		g.Changes = append(g.Changes, fmt.Sprintf("container %s, %s: %s", s.Container, s.Kind, report.Difference(s.Have, s.Wanted)))
-	}
-	if i := slices.IndexFunc(pod.Owners, func(r model.Ref) bool { return r.Kind == pod.Kind && r.Name == pod.Name }); i >= 0 {
-		g.workload.APIVersion = pod.Owners[i].APIVersion
-	}
-	g.annotated = g.workload
-	p.choose(&g, pod, operator)
-	return g, true
+// Snapshot is all that a task is planned from.
+type Snapshot struct {
+	// Targets and Workloads go together. There are several only if one annotation restarts them all.
+	Targets   []*Target
+	Workloads []*Workload
+	Rights    Rights
+	// MayAnnotate is the right to patch the object that gets the annotation.
+	MayAnnotate bool
+	Now         time.Time
 }
 
-func (p *Planner) choose(g *Group, pod *model.Pod, operator *owner.Instance) {
-	if pod.Workload == pod.Object {
-		g.Why = "nothing would make the pod again"
-		return
+// Task is the plan for some workloads that restart together, and what has come of it so far.
+type Task struct {
+	Members []*Member
+	// Annotates says that an annotation restarts the ready pods, at the owner's pace.
+	Annotates bool
+
+	// awaited holds the pods that were there when the annotation was set. It is nil until then.
+	awaited map[types.UID]bool
+}
+
+// Member is the plan for one workload.
+type Member struct {
+	*Target
+	// Fates has an entry for each pod that is stale and chosen, or that the annotation reaches.
+	Fates []*Fate
+	// Changes says how the probes will change, and SideEffects what else will.
+	Changes, SideEffects []string
+	// Warnings and Notes hold what else the user should know.
+	Warnings, Notes []string
+	Soak            health.Watch
+	// Waits says what must happen before anything can be done, or is empty.
+	Waits string
+	// Outcome and Reason are set once the task has been run.
+	Outcome Outcome
+	Reason  string
+
+	options Options
+	rights  Rights
+	planned *Workload
+	at      time.Time
+	// hasTrial says that one ready pod is replaced and soaked before the annotation is set.
+	hasTrial bool
+	// room is the most pods that may be set aside at once, and asideSince is when the present ones were.
+	room       int
+	asideSince time.Time
+	// timesAside counts how often each pod has been set aside.
+	timesAside map[types.UID]int
+	hasActed   bool
+}
+
+// Fate is what becomes of one pod.
+type Fate struct {
+	*Pod
+	Way Way
+	// Why is set for a pod that is blocked or left alone.
+	Why string
+	// Gone says that it has been replaced.
+	Gone bool
+}
+
+// Way is how a pod is replaced, or that it is not.
+type Way string
+
+// The ways.
+const (
+	BySurge    Way = "surge"
+	ByEviction Way = "evict"
+	// ByRescue is an eviction that passes any disruption budget.
+	ByRescue Way = "rescue"
+	// ByAsking is an annotation on the pod, and ByRestart one on its owner.
+	ByAsking  Way = "annotate-pod"
+	ByRestart Way = "annotate-owner"
+	// Blocked is a pod that should be replaced and will not be. LeftAlone is one that is only reported.
+	Blocked   Way = "blocked"
+	LeftAlone Way = "left-alone"
+)
+
+func (f *Fate) moves() bool { return f.Way != Blocked && f.Way != LeftAlone }
+
+// NewTask makes the plan.
+func NewTask(s *Snapshot, options Options) *Task {
+	t := &Task{}
+	for i, target := range s.Targets {
+		t.Members = append(t.Members, newMember(target, s.Workloads[i], s, options))
 	}
-	if operator != nil {
-		if w := operator.Workload(&pod.Subject); w != nil && w.Restart.Method != "" {
-			if g.Restart = w.Restart; w.Restart.Method == owner.RestartAnnotateResource {
-				g.annotated = operator.Ref
+	t.Annotates = t.needsAnnotation()
+	if t.Annotates {
+		t.planAnnotation(s.MayAnnotate)
+	}
+	for _, m := range t.Members {
+		m.blockReadyPods()
+		m.noteSideEffects()
+	}
+	t.blockTogether()
+	if !options.Named && slices.ContainsFunc(t.Members, func(m *Member) bool { return m.SideEffects != nil }) {
+		t.Block(t.Members[0].needsNaming("that has side effects"))
+	}
+	t.noteWaits(s)
+	return t
+}
+
+func newMember(target *Target, w *Workload, s *Snapshot, options Options) *Member {
+	m := &Member{Target: target, options: options, rights: s.Rights, planned: w, at: s.Now, timesAside: map[types.UID]int{}}
+	if s.Rights.Patch {
+		m.room = w.Surge
+	}
+	for _, p := range m.inOrder(w, w.where(func(p *Pod) bool { return p.Stale != nil && slices.Contains(target.Chosen, p.Name) })) {
+		m.describeChanges(p)
+		fate := &Fate{Pod: p}
+		fate.Way, fate.Why = m.wayFor(p)
+		m.Fates = append(m.Fates, fate)
+	}
+	// While one pod stays unready, no other may go.
+	if i := slices.IndexFunc(m.Fates, func(f *Fate) bool { return f.Way == Blocked }); i >= 0 {
+		m.block(m.Fates[i].Why)
+	}
+	if options.Soak != nil {
+		m.Soak = health.Watch{Window: *options.Soak}
+	}
+	if aside := w.aside(); aside != nil {
+		m.Notes = append(m.Notes, "another run has set "+strings.Join(names(aside), ", ")+" aside; this one replaces that pod or puts it back")
+	}
+	return m
+}
+
+// isStateful counts an operator's Deployment that may not surge: that is how they run a database.
+func (m *Member) isStateful() bool {
+	return m.Stateful || (m.Operated && m.planned.Surge == 0 && !m.planned.PerNode)
+}
+
+// inOrder puts first the pods that serve nobody, then the highest ordinal, and the primary last.
+func (m *Member) inOrder(w *Workload, pods []*Pod) []*Pod {
+	lastIf := func(a, b bool) int { return cmp.Compare(rank(a), rank(b)) }
+	slices.SortFunc(pods, func(a, b *Pod) int {
+		if w.Ordered && !a.Ready && !b.Ready {
+			return cmp.Compare(a.Ordinal, b.Ordinal) // a higher one would not be made again
+		}
+		return cmp.Or(lastIf(a.Ready, b.Ready), lastIf(a.Primary, b.Primary), cmp.Compare(b.Ordinal, a.Ordinal), cmp.Compare(b.Name, a.Name))
+	})
+	return pods
+}
+
+func rank(last bool) int {
+	if last {
+		return 1
+	}
+	return 0
+}
+
+func (m *Member) describeChanges(p *Pod) {
+	for i := range p.Stale {
+		s := &p.Stale[i]
+		m.Changes = appendNew(m.Changes, s.String())
+		if shorter := admission.ShorterStart(s.Container.Name, s.Have, s.Wanted); shorter != "" {
+			m.Warnings = appendNew(m.Warnings, shorter)
+		}
+		// A pod is ready only after its startup probe has passed. What that leaves to be seen is liveness.
+		watch := s.Wanted.Watch(probe.Liveness)
+		if s.Kind == probe.Readiness {
+			watch = s.Wanted.Watch(probe.Readiness)
+		} else if m.planned.KillsUnseen && watch.Window > 0 {
+			watch.Window += p.Grace // the kill shows only once the container has stopped
+		}
+		m.Soak = m.Soak.And(watch)
+	}
+}
+
+func appendNew(lines []string, line string) []string {
+	if slices.Contains(lines, line) {
+		return lines
+	}
+	return append(lines, line)
+}
+
+func (m *Member) command() string {
+	kind := strings.ToLower(m.Kind)
+	if m.ref().IsCustom() {
+		kind += "." + m.ref().Group()
+	}
+	return fmt.Sprintf("probesmith rollout -n %s %s/%s", m.Namespace, kind, m.Name)
+}
+
+func (m *Member) needsNaming(because string) string {
+	return because + "; to go ahead, name the workload: " + m.command()
+}
+
+// wayFor decides for one stale pod, by what that pod alone shows.
+func (m *Member) wayFor(p *Pod) (Way, string) {
+	isBroken := p.isBrokenByProbe(m.at)
+	switch {
+	case m.Caution == Never, m.Caution == IfNamedAndBroken && !isBroken:
+		return LeftAlone, m.Because
+	case m.Caution == IfNamed && !isBroken && !m.options.Named:
+		return LeftAlone, m.needsNaming(m.Because)
+	case m.Caution != Freely && !m.options.Named:
+		return Blocked, m.needsNaming("a probe has broken " + p.Name + ", but " + m.Because)
+	case p.Ready || p.Aside:
+		return m.wayWhenReady(), ""
+	case m.Restart.Unready == owner.UnreadyLeave:
+		return Blocked, p.Name + " is not ready, and the operator's profile says to leave such a pod"
+	}
+	mayBeRecovering := m.isStateful() && p.IsWorking()
+	switch {
+	case mayBeRecovering && !isBroken:
+		return m.wayWhenReady(), "" // it is waited for
+	case mayBeRecovering && !m.options.Named:
+		return Blocked, m.needsNaming(p.Name + " is running and not ready, so it may be recovering data")
+	case !m.options.Named && m.brokenUpdate() != "":
+		return Blocked, m.needsNaming(m.brokenUpdate())
+	case !isBroken:
+		return ByEviction, ""
+	case !m.rights.Delete && (!m.rights.Evict || slices.ContainsFunc(p.Budgets, func(b Budget) bool { return !b.AllowsUnready })):
+		return Blocked, m.needsDeleting(m.planned.where(func(p *Pod) bool { return p.Stale != nil && !p.Ready && p.isBrokenByProbe(m.at) }))
+	}
+	return ByRescue, ""
+}
+
+func (m *Member) wayWhenReady() Way {
+	switch {
+	case m.Restart.Method == owner.RestartAnnotatePod:
+		return ByAsking
+	case m.room > 0:
+		return BySurge
+	}
+	return ByEviction
+}
+
+// needsDeleting gives the command for someone who may pass a budget. Pods that may be recovering go one at a time.
+func (m *Member) needsDeleting(pods []*Pod) string {
+	pods = m.inOrder(m.planned, slices.Clone(pods))
+	if m.isStateful() {
+		pods = pods[:1]
+	}
+	return fmt.Sprintf("passing a disruption budget needs the right to delete pods; someone who has it can run: kubectl delete pod -n %s %s",
+		m.Namespace, strings.Join(names(pods), " "))
+}
+
+// brokenUpdate describes a pod that already has the new probes and is not well with them, or returns "".
+func (m *Member) brokenUpdate() string {
+	for _, p := range m.planned.updated() {
+		if c := p.BeingKilled(m.at); c != nil {
+			return fmt.Sprintf("%s already has the new probes, and its %s probe is killing container %s", p.Name, c.Kill.Probe, c.Name)
+		}
+		if !p.Ready && m.at.Sub(p.Since) > m.options.Timeout {
+			return p.Name + " already has the new probes, and is not ready"
+		}
+	}
+	return ""
+}
+
+// whenReady returns the fates of the pods that go while they are ready.
+func (m *Member) whenReady() []*Fate {
+	return slices.DeleteFunc(slices.Clone(m.Fates), func(f *Fate) bool {
+		goesUnready := !f.Ready && !f.Aside && (f.Way == ByRescue || !m.isStateful() || !f.IsWorking())
+		return !f.moves() || goesUnready
+	})
+}
+
+// blockReadyPods finds what stands in the way of any ready pod.
+func (m *Member) blockReadyPods() {
+	ready := m.whenReady()
+	for i, f := range ready {
+		why := m.brokenUpdate()
+		switch {
+		case why != "":
+		case f.Way == ByAsking && !m.rights.Patch:
+			why = "that needs the right to patch pods"
+		case f.Way == ByEviction:
+			why = m.obstacleToEvicting(f.Pod)
+		case f.Way == ByRestart && m.hasTrial && i == 0 && m.room == 0 && m.obstacleToEvicting(f.Pod) != "":
+			why = m.obstacleToEvicting(f.Pod) + "; with --soak 0 no pod is tried first"
+		}
+		if why != "" {
+			for _, later := range ready[i:] {
+				later.Way, later.Why = Blocked, why
 			}
 			return
 		}
 	}
-	switch controller := pod.Owners[0]; {
-	case controller.Kind == "Job" && !controller.IsCustom():
-		g.Why = "a Job's pod would lose its work; the next one gets the policies"
-	case controller.IsCustom() || !slices.Contains([]string{"ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet"}, controller.Kind):
-		g.Why = "no profile says how " + controller.Kind + " restarts its pods; give one with --profile"
-	case controller.Kind == "StatefulSet" && len(pod.Owners) > 1 && !p.Named:
-		g.Why = fmt.Sprintf("%s/%s owns it, so it may have a primary; to evict its pods anyway, run: probesmith rollout -n %s statefulset/%s",
-			pod.Owners[1].Kind, pod.Owners[1].Name, pod.Namespace, pod.Name)
-	default:
-		g.Restart.Method = owner.RestartEvict
-	}
 }
 
-// Plan is the workloads with stale pods.
-type Plan []Group
+func (m *Member) obstacleToEvicting(p *Pod) string {
+	switch {
+	case m.planned.Unavailable == 0:
+		return "its strategy allows no pod to be unavailable, and a surge needs the right to patch pods"
+	case !m.rights.Evict:
+		return "that needs the right to create pods/eviction"
+	case len(p.Budgets) > 1:
+		return fmt.Sprintf("the disruption budgets %s and %s both cover %s, and Kubernetes evicts no such pod", p.Budgets[0].Name, p.Budgets[1].Name, p.Name)
+	case len(p.Budgets) == 1 && p.Budgets[0].NeverAllows:
+		return "the disruption budget " + p.Budgets[0].Name + " lets no ready pod go"
+	}
+	return ""
+}
 
-// NewPlan joins the groups of each workload.
-func NewPlan(groups []Group) (plan Plan) {
-	slices.SortStableFunc(groups, func(a, b Group) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
-	})
-	for _, g := range groups {
-		if len(plan) == 0 || plan[len(plan)-1].Workload != g.Workload {
-			plan = append(plan, g)
-			continue
-		}
-		last := &plan[len(plan)-1]
-		last.Pods = append(last.Pods, g.Pods...)
-		for _, change := range g.Changes {
-			if !slices.Contains(last.Changes, change) {
-				last.Changes = append(last.Changes, change)
+func (m *Member) noteSideEffects() {
+	for _, f := range m.Fates {
+		if f.moves() {
+			for _, change := range f.Pending {
+				m.SideEffects = appendNew(m.SideEffects, "a new pod also gets a held-back change: "+change)
 			}
 		}
 	}
-	return plan
-}
-
-// Count returns how many pods will be replaced, and how many are only reported.
-func (p Plan) Count() (replaced, left int) {
-	for i := range p {
-		if p[i].Restart.Method == "" {
-			left += len(p[i].Pods)
-		} else {
-			replaced += len(p[i].Pods)
-		}
+	if slices.ContainsFunc(m.whenReady(), func(f *Fate) bool { return m.stopsAll(f.Way) }) {
+		m.SideEffects = append(m.SideEffects, "downtime: for a while it has no ready pod")
 	}
-	return replaced, left
 }
 
-// Text writes the plan for a person.
-func (p Plan) Text(w io.Writer) error {
-	var text strings.Builder
-	for i := range p {
-		g := &p[i]
-		names := strings.Join(g.Pods[:min(len(g.Pods), 5)], ", ")
-		if len(g.Pods) > 5 {
-			names += ", ..."
-		}
-		fmt.Fprintf(&text, "%s: %s (%s)\n", term.PaletteFor(w).Paint(term.Bold, term.Safe(g.String())), report.Count(len(g.Pods), "stale pod"), term.Safe(names))
-		for _, line := range append(slices.Clone(g.Changes), g.how()) {
-			text.WriteString("  " + term.Safe(line) + "\n")
-		}
-	}
-	_, err := io.WriteString(w, text.String())
-	return err
-}
-
-func (g *Group) how() string {
-	switch target := g.annotated.Kind + "/" + g.annotated.Name; g.Restart.Method {
-	case "":
-		return "left alone: " + g.Why
-	case owner.RestartEvict:
-		return "restart: evict one pod at a time, within disruption budgets"
-	case owner.RestartAnnotateTemplate:
-		return "restart: set " + g.Restart.Annotation + " on the pod template of " + target
+// stopsAll reports whether taking ready pods in some way leaves the workload with none.
+func (m *Member) stopsAll(way Way) bool {
+	switch w := m.planned; way {
+	case BySurge:
+		return false
+	case ByRestart:
+		return w.Unavailable >= w.Desired
 	default:
-		return "restart: set " + g.Restart.Annotation + " on " + target
+		return w.Desired <= 1
 	}
+}
+
+func (m *Member) block(why string) {
+	for _, f := range m.Fates {
+		if f.moves() {
+			f.Way, f.Why = Blocked, why
+		}
+	}
+}
+
+// Block keeps every pod of the task where it is.
+func (t *Task) Block(why string) {
+	t.dropAnnotation(why)
+	for _, m := range t.Members {
+		m.block(why)
+		m.Waits = ""
+	}
+}
+
+func (t *Task) noteWaits(s *Snapshot) {
+	if !t.Moves() {
+		return
+	}
+	step := t.Next(s.Workloads, s.Now)
+	if step.Verb == Wait && step.Until.IsZero() {
+		step.Member.Waits = step.Reason
+	}
+	if step.Verb == Evict && step.Pods[0].Ready {
+		if i := slices.IndexFunc(step.Pods[0].Budgets, func(b Budget) bool { return !b.AllowsReady }); i >= 0 {
+			step.Member.Waits = "the disruption budget " + step.Pods[0].Budgets[i].Name + " does not let " + step.Pods[0].Name + " go"
+		}
+	}
+}
+
+func (t *Task) hasFate(test func(*Fate) bool) bool {
+	return slices.ContainsFunc(t.Members, func(m *Member) bool { return slices.ContainsFunc(m.Fates, test) })
+}
+
+// Moves reports whether the task replaces any pod.
+func (t *Task) Moves() bool { return t.hasFate((*Fate).moves) }
+
+// Plan is the tasks, in the order in which they are run.
+type Plan []*Task
+
+// NewPlan puts first what ends an outage, and last what may have to wait or may well fail.
+func NewPlan(tasks []*Task) Plan {
+	urgency := func(t *Task) int {
+		switch {
+		case t.hasFate(func(f *Fate) bool { return f.Way == ByRescue }):
+			return 0
+		case t.hasFate(func(f *Fate) bool { return f.moves() && !f.Ready }):
+			return 3
+		case slices.ContainsFunc(t.Members, func(m *Member) bool { return m.Waits != "" }):
+			return 2
+		}
+		return 1
+	}
+	slices.SortStableFunc(tasks, func(a, b *Task) int { return cmp.Compare(urgency(a), urgency(b)) })
+	return tasks
 }

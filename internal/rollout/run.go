@@ -3,190 +3,276 @@ package rollout
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
+)
 
-	"github.com/probesmith/probesmith/internal/cluster"
-	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/owner"
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/report"
+// Cluster is what a run needs of one. [Live] is the real one.
+type Cluster interface {
+	Observe(context.Context, *Task) ([]*Workload, error)
+	CheckWebhook(ctx context.Context, namespace string) (string, error)
+	Do(context.Context, Step) (instead *Step, err error)
+	Now() time.Time
+	// Sleep returns early if the context ends.
+	Sleep(context.Context, time.Duration)
+}
+
+// Now returns the cluster's time.
+func (l *Live) Now() time.Time { return l.Client.Now() }
+
+// Sleep implements [Cluster].
+func (*Live) Sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
+
+// Outcome is what came of a workload.
+type Outcome string
+
+// The outcomes.
+const (
+	// Planned is for a plan that is only shown, and NotReached for a workload after the one at which the run stopped.
+	Planned    Outcome = "planned"
+	NotReached Outcome = "not-reached"
+	Replaced   Outcome = "replaced"
+	// Stayed is a workload with a pod that was blocked, and Untouched one whose pods are only reported.
+	Stayed      Outcome = "blocked"
+	Untouched   Outcome = "left-alone"
+	Failed      Outcome = "failed"
+	Interrupted Outcome = "interrupted"
 )
 
 // Runner carries out a plan.
 type Runner struct {
-	Client   *cluster.Client
-	Policies *policy.Stored
-	// Timeout is how long it waits without any progress.
-	Timeout time.Duration
+	Cluster Cluster
 	// Say reports progress.
 	Say func(format string, args ...any)
 }
 
-// Run takes one workload at a time, and stops at the first that fails.
-func (r *Runner) Run(ctx context.Context, plan Plan) error {
-	annotated := map[model.Ref]bool{}
-	for i := range plan {
-		g := &plan[i]
-		if g.Restart.Method == "" {
+// Run takes one task at a time, and sets each member's outcome. It goes on after
+// a task that is blocked, and stops at one that fails or when the context ends.
+func (r *Runner) Run(ctx context.Context, plan Plan) {
+	stopped := false
+	for _, t := range plan {
+		if stopped && t.Moves() {
+			t.conclude(NotReached, "")
 			continue
 		}
-		w, err := r.watch(ctx, g)
-		if err == nil && g.Restart.Method == owner.RestartEvict {
-			err = r.evictAll(ctx, w)
-		} else if err == nil {
-			err = r.annotate(ctx, w, annotated)
+		run := &taskRun{Runner: r, task: t, said: map[string]bool{}}
+		outcome, reason := Replaced, ""
+		if t.Moves() {
+			outcome, reason = run.steps(ctx)
 		}
-		if err != nil {
-			return fmt.Errorf("stopped at %s: %w", g, err)
+		if outcome != Replaced || (!t.Moves() && t.hasAside()) {
+			reason += run.tidyUp(ctx)
 		}
-		r.Say("%s: done", g)
-	}
-	return nil
-}
-
-// await calls check until it has nothing to wait for. Each new answer counts as progress.
-func (r *Runner) await(ctx context.Context, patience time.Duration, check func() (waitingFor string, err error)) error {
-	said, deadline := map[string]bool{}, time.Now().Add(patience)
-	for pause := 100 * time.Millisecond; ; pause = min(pause*3/2, 2*time.Second) {
-		state, err := check()
-		if state == "" || err != nil {
-			return err
+		t.conclude(outcome, reason)
+		if t.Moves() {
+			r.Say("%s: %s", cmp.Or(run.last, t.Members[0]), strings.TrimSuffix(string(outcome)+": "+reason, ": "))
 		}
-		if !said[state] {
-			said[state], deadline = true, time.Now().Add(patience)
-			r.Say("  waiting: %s", state)
-		} else if time.Now().After(deadline) {
-			return fmt.Errorf("after %v, %s", patience, state)
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
-		}
+		stopped = stopped || outcome == Failed || outcome == Interrupted
 	}
 }
 
-func (r *Runner) evictAll(ctx context.Context, w *watcher) error {
-	pods, err := w.pods(ctx)
-	if err != nil {
-		return err
-	}
-	stale := slices.DeleteFunc(pods, func(p pod) bool { return !p.stale || !slices.Contains(w.Pods, p.name) })
-	slices.SortFunc(stale, evictionOrder)
-	for i, victim := range stale {
-		before, err := w.pods(ctx)
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(before, victim.is) {
+func (t *Task) hasAside() bool {
+	return slices.ContainsFunc(t.Members, func(m *Member) bool { return m.planned.aside() != nil })
+}
+
+// conclude sets the outcome of each member. One whose planned pods have all moved may still have others that are blocked.
+func (t *Task) conclude(outcome Outcome, reason string) {
+	for _, m := range t.Members {
+		m.Outcome, m.Reason = outcome, reason
+		if slices.ContainsFunc(m.Fates, (*Fate).moves) && outcome != Replaced && outcome != Planned {
 			continue
 		}
-		if err := r.awaitWebhook(ctx, w.Namespace); err != nil {
-			return err
-		}
-		r.Say("%s: evicting %s (%d of %d)", w.Group, victim.name, i+1, len(stale))
-		if err := r.await(ctx, r.Timeout, func() (string, error) { return r.evict(ctx, w.Namespace, victim) }); err != nil {
-			return err
-		}
-		if err := r.awaitReplacements(ctx, w, before, []pod{victim}); err != nil {
-			return err
+		if i := slices.IndexFunc(m.Fates, func(f *Fate) bool { return f.Way == Blocked }); i >= 0 {
+			m.Outcome, m.Reason = Stayed, m.Fates[i].Why
+		} else if len(m.Fates) > 0 && !slices.ContainsFunc(m.Fates, (*Fate).moves) {
+			m.Outcome, m.Reason = Untouched, m.Fates[0].Why
 		}
 	}
-	return nil
 }
 
-// evictionOrder takes first the pods that serve nobody, and then a StatefulSet's from the highest ordinal down.
-func evictionOrder(a, b pod) int {
-	if a.ready != b.ready {
-		if a.ready {
-			return 1
-		}
-		return -1
-	}
-	return cmp.Or(cmp.Compare(len(b.name), len(a.name)), cmp.Compare(b.name, a.name))
+// taskRun is the state of one task while it runs.
+type taskRun struct {
+	*Runner
+	task *Task
+	// last is the member that the last step was about, or nil.
+	last *Member
+	// said holds the reasons to wait since the last action. A new one counts as progress, and moves the deadline.
+	said     map[string]bool
+	deadline time.Time
+	pause    time.Duration
 }
 
-func (r *Runner) evict(ctx context.Context, namespace string, victim pod) (string, error) {
-	// The UID keeps it from hitting a StatefulSet's next pod of that name.
-	eviction := fmt.Sprintf(`{"apiVersion":"policy/v1","kind":"Eviction","metadata":{"name":%q},"deleteOptions":{"preconditions":{"uid":%q}}}`, victim.name, victim.uid)
-	_, err := cluster.Body(ctx, r.Client.Request(http.MethodPost, cluster.Pods.Path(namespace, victim.name, "eviction")).SetHeader("Content-Type", "application/json").Body([]byte(eviction)))
-	switch {
-	case apierrors.IsTooManyRequests(err):
-		return "a disruption budget does not let " + victim.name + " go", nil
-	case apierrors.IsNotFound(err), apierrors.IsConflict(err):
-		return "", nil
-	}
-	return "", err
-}
+const (
+	shortestPause, longestPause = 200 * time.Millisecond, 2 * time.Second
+	// webhookPatience covers a chart that has only just been installed.
+	webhookPatience = 30 * time.Second
+	// requestTime bounds a change, which an interrupt must not cut off halfway.
+	requestTime = time.Minute
+)
 
-// annotate asks the owner to replace the pods. One annotation may do so for several workloads.
-func (r *Runner) annotate(ctx context.Context, w *watcher, done map[model.Ref]bool) error {
-	before, err := w.pods(ctx)
-	if err != nil {
-		return err
-	}
-	stale := slices.DeleteFunc(slices.Clone(before), func(p pod) bool { return !p.stale })
-	if len(stale) > 0 && !done[w.annotated] {
-		if err := r.awaitWebhook(ctx, w.Namespace); err != nil {
-			return err
-		}
-		path, err := r.pathOf(w.annotated)
-		if err != nil {
-			return err
-		}
-		annotations, _ := json.Marshal(map[string]string{w.Restart.Annotation: cmp.Or(w.Restart.Value, time.Now().Format(time.RFC3339))})
-		patch := fmt.Appendf(nil, `{"metadata":{"annotations":%s}}`, annotations)
-		if w.Restart.Method == owner.RestartAnnotateTemplate {
-			patch = fmt.Appendf(nil, `{"spec":{"template":%s}}`, patch)
-		}
-		r.Say("%s: %s", w.Group, w.how())
-		if _, err := cluster.Body(ctx, r.Client.Request(http.MethodPatch, path).SetHeader("Content-Type", string(types.MergePatchType)).Body(patch)); err != nil {
-			return err
-		}
-		done[w.annotated] = true
-	}
-	return r.awaitReplacements(ctx, w, before, stale)
-}
-
-func (r *Runner) pathOf(ref model.Ref) (string, error) {
-	t, served := r.Client.Type(ref.Group(), ref.Kind)
-	if !served {
-		return "", fmt.Errorf("the cluster has no type %s", ref.Kind)
-	}
-	return t.Path(ref.Namespace, ref.Name), nil
-}
-
-// awaitReplacements returns once the leaving pods are going, and as many new ones are ready.
-func (r *Runner) awaitReplacements(ctx context.Context, w *watcher, before, leaving []pod) error {
-	return r.await(ctx, r.Timeout, func() (string, error) {
-		now, err := w.pods(ctx)
-		if err != nil {
-			return "the pods cannot be listed: " + err.Error(), nil //nolint:nilerr // an API server may be restarting
-		}
-		var staying, fresh int
-		for _, p := range now {
-			switch {
-			case slices.ContainsFunc(leaving, p.is):
-				staying++
-			case slices.ContainsFunc(before, p.is):
-			case p.stale:
-				return "", fmt.Errorf("the new pod %s is stale too: it missed the webhook, or something changes its probes afterwards", p.name)
-			case !p.ready:
-				return "the new pod " + p.name + " is not ready", nil
-			default:
-				fresh++
+func (r *taskRun) steps(ctx context.Context) (Outcome, string) {
+	for ctx.Err() == nil {
+		step, patience := r.advance(ctx)
+		r.last = cmp.Or(step.Member, r.last)
+		switch step.Verb {
+		case Finish:
+			return Replaced, ""
+		case Block:
+			return Stayed, step.Reason
+		case Fail:
+			return Failed, step.Reason
+		case Wait:
+			if r.await(ctx, step, patience) {
+				continue
 			}
+			if step.IsOwnDoing {
+				return Failed, "after " + patience.String() + ", " + step.Reason
+			}
+			return Stayed, "after " + patience.String() + ", " + step.Reason
+		default:
+			clear(r.said)
+			r.pause = 0
 		}
-		if missing := max(staying, len(leaving)-fresh); missing > 0 {
-			return report.Count(missing, "pod") + " still to be replaced", nil
+	}
+	if r.task.awaited != nil {
+		return Interrupted, "the operator goes on with its restart"
+	}
+	return Interrupted, ""
+}
+
+// advance observes, decides and acts once. It returns the step that was taken, and for a wait how long that may last.
+func (r *taskRun) advance(ctx context.Context) (Step, time.Duration) {
+	first := r.task.Members[0]
+	timeout, now := first.options.Timeout, r.Cluster.Now()
+	workloads, err := r.Cluster.Observe(ctx, r.task)
+	if apierrors.IsNotFound(err) {
+		return Step{Verb: Block, Member: first, Reason: "it has been deleted"}, 0
+	}
+	if err != nil { // an API server may be restarting
+		return Step{Verb: Wait, Member: first, Reason: "the cluster does not answer", IsOwnDoing: true}, timeout
+	}
+	r.task.noteGone(workloads)
+	step := r.task.Next(workloads, now)
+	if step.Verb <= Fail {
+		return step, timeout
+	}
+	if step.Verb != Retire && step.Verb != PutBack {
+		obstacle, err := r.Cluster.CheckWebhook(ctx, first.Namespace)
+		if err != nil {
+			return Step{Verb: Block, Member: step.Member, Reason: err.Error()}, 0
 		}
-		return "", nil
-	})
+		if obstacle != "" || ctx.Err() != nil {
+			return Step{Verb: Wait, Member: step.Member, Reason: obstacle, IsOwnDoing: true}, min(timeout, webhookPatience)
+		}
+	}
+	taken := r.do(ctx, step)
+	if taken.Verb == step.Verb {
+		r.task.Did(step, workloads, now)
+	}
+	return taken, timeout
+}
+
+// do returns the step, or what has taken its place.
+func (r *taskRun) do(ctx context.Context, step Step) Step {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTime)
+	defer cancel()
+	instead, err := r.Cluster.Do(ctx, step)
+	switch {
+	case err != nil:
+		return Step{Verb: Fail, Member: step.Member, Reason: err.Error()}
+	case instead != nil:
+		return *instead
+	}
+	r.Say("%s: %s", step.Member, step.describe())
+	return step
+}
+
+// await pauses, and reports whether there is still time to wait.
+func (r *taskRun) await(ctx context.Context, step Step, patience time.Duration) bool {
+	now := r.Cluster.Now()
+	switch left := step.Until.Sub(now); {
+	case ctx.Err() != nil:
+		return true
+	case r.said[step.Reason]:
+		if now.After(r.deadline) {
+			return false
+		}
+	case left > 0:
+		r.deadline = step.Until.Add(patience)
+		r.Say("  waiting %v: %s", left.Round(time.Second), step.Reason)
+	default:
+		r.deadline = now.Add(patience)
+		r.Say("  waiting: %s", step.Reason)
+	}
+	r.said[step.Reason] = true
+	r.pause = min(max(r.pause*3/2, shortestPause), longestPause)
+	r.Cluster.Sleep(ctx, r.pause)
+	return true
+}
+
+// tidyUp puts back any pod that is set aside. If it cannot, it returns what to add to the outcome's reason.
+func (r *taskRun) tidyUp(ctx context.Context) string {
+	const attempts = 5
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTime)
+	defer cancel()
+	if !r.task.hasAside() && !slices.ContainsFunc(r.task.Members, func(m *Member) bool { return m.room > 0 }) {
+		return ""
+	}
+	for range attempts {
+		if r.putBack(ctx) {
+			return ""
+		}
+		r.Cluster.Sleep(ctx, longestPause)
+	}
+	return "; an old pod may still run beside its replacement, until you run: " + r.task.Members[0].command()
+}
+
+func (r *taskRun) putBack(ctx context.Context) (isTidy bool) {
+	workloads, err := r.Cluster.Observe(ctx, r.task)
+	if err != nil {
+		return apierrors.IsNotFound(err)
+	}
+	isTidy = true
+	for i, m := range r.task.Members {
+		if step := m.PutBack(workloads[i], "the rollout ends here"); step.Pods != nil {
+			isTidy = r.do(ctx, step).Verb == PutBack && isTidy
+		}
+	}
+	return isTidy
+}
+
+func (t *Task) noteGone(workloads []*Workload) {
+	for i, m := range t.Members {
+		for _, f := range m.Fates {
+			f.Gone = workloads[i].where(func(p *Pod) bool { return p.UID == f.UID }) == nil
+		}
+	}
+}
+
+func (s *Step) describe() string {
+	pods := strings.Join(names(s.Pods), ", ")
+	switch s.Verb {
+	case Evict:
+		return "evicting " + pods
+	case Rescue:
+		return "removing " + pods + ", which a probe has broken"
+	case Ask:
+		return "asking the operator to replace " + pods
+	case Annotate:
+		return "setting " + s.Member.annotationPlace()
+	case SetAside:
+		return "starting a replacement for " + pods
+	case Retire:
+		return "retiring " + pods
+	default:
+		return "keeping " + pods + ", since " + s.Reason
+	}
 }

@@ -9,8 +9,12 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
+{{- define "probesmith.namespace" -}}
+{{ .Values.namespaceOverride | default .Release.Namespace }}
+{{- end }}
+
 {{- define "probesmith.metadata" -}}
 name: probesmith
-namespace: {{ .Release.Namespace | quote }}
+namespace: {{ include "probesmith.namespace" . | quote }}
 labels: {{- include "probesmith.labels" . | nindent 2 }}
 {{- end }}

@@ -27,6 +27,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="FullyApplied")].status
       name: Applied
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Healthy")].status
+      name: Healthy
+      type: string
     - jsonPath: .status.matched
       name: Matched
       type: integer
@@ -2657,8 +2660,9 @@ spec:
             description: What has come of it.
             properties:
               conditions:
-                description: Ready is true once new pods get the policy. FullyApplied
-                  is false, and says why, if some part of it has no effect.
+                description: |-
+                  Ready is true while new pods get the policy. FullyApplied is false, and says why, if some part of it has no effect.
+                  Healthy is false if a pod with the policy is unready, or is being killed by a probe.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -2760,6 +2764,19 @@ spec:
                   now.
                 format: int32
                 type: integer
+              unhealthy:
+                description: Pods with the policy, or with an earlier version of it,
+                  that are unready beyond their time to start or are being killed
+                  by a probe.
+                format: int32
+                type: integer
+              warnings:
+                description: What the policy does that may harm a pod, such as shortening
+                  its time to start.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec
@@ -2795,6 +2812,9 @@ spec:
       type: string
     - jsonPath: .status.conditions[?(@.type=="FullyApplied")].status
       name: Applied
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Healthy")].status
+      name: Healthy
       type: string
     - jsonPath: .status.matched
       name: Matched
@@ -5425,8 +5445,9 @@ spec:
             description: What has come of it.
             properties:
               conditions:
-                description: Ready is true once new pods get the policy. FullyApplied
-                  is false, and says why, if some part of it has no effect.
+                description: |-
+                  Ready is true while new pods get the policy. FullyApplied is false, and says why, if some part of it has no effect.
+                  Healthy is false if a pod with the policy is unready, or is being killed by a probe.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -5528,6 +5549,19 @@ spec:
                   now.
                 format: int32
                 type: integer
+              unhealthy:
+                description: Pods with the policy, or with an earlier version of it,
+                  that are unready beyond their time to start or are being killed
+                  by a probe.
+                format: int32
+                type: integer
+              warnings:
+                description: What the policy does that may harm a pod, such as shortening
+                  its time to start.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

@@ -4,7 +4,12 @@ metadata: {{- include "probesmith.metadata" . | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
   strategy:
+    {{- if .Values.hostNetwork }}
+    # A node has each port only once, and there may be no node to spare.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+    {{- else }}
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- end }}
   selector:
     matchLabels: {{- include "probesmith.selector" . | nindent 6 }}
   template:
@@ -20,11 +25,11 @@ spec:
       {{ $key }}: {{ toJson $value }}
       {{- end }}
       {{- end }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
+      securityContext: {{ toJson .Values.podSecurityContext }}
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
@@ -36,11 +41,16 @@ spec:
           image: {{ printf "%s:%v" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           command: [/probesmith-controller]
-          args: [--namespace={{ .Release.Namespace }}, --cert-dir=/certificate]
+          args:
+            - --namespace={{ include "probesmith.namespace" . }}
+            - --cert-dir=/certificate
+            - --webhook-port={{ .Values.webhook.port }}
+            - --metrics-address=:{{ .Values.metrics.port }}
+            - --health-address=:{{ .Values.health.port }}
           ports:
-            - {name: webhook, containerPort: 9443}
-            - {name: metrics, containerPort: 8080}
-            - {name: health, containerPort: 8081}
+            - {name: webhook, containerPort: {{ .Values.webhook.port }}}
+            - {name: metrics, containerPort: {{ .Values.metrics.port }}}
+            - {name: health, containerPort: {{ .Values.health.port }}}
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             timeoutSeconds: 5

@@ -1,6 +1,27 @@
+# These three stay after an uninstall, so that the replicas can turn Ready false as they stop.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {{- include "probesmith.metadata" . | nindent 2 }}
+  annotations: {helm.sh/resource-policy: keep}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: probesmith-status
+  labels: {{- include "probesmith.labels" . | nindent 4 }}
+  annotations: {helm.sh/resource-policy: keep}
+rules:
+  - {apiGroups: [probesmith.dev], resources: [probepolicies/status, clusterprobepolicies/status], verbs: [update, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: probesmith-status
+  labels: {{- include "probesmith.labels" . | nindent 4 }}
+  annotations: {helm.sh/resource-policy: keep}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: probesmith-status}
+subjects:
+  - {kind: ServiceAccount, name: probesmith, namespace: {{ include "probesmith.namespace" . | quote }}}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -9,11 +30,11 @@ metadata:
   labels: {{- include "probesmith.labels" . | nindent 4 }}
 rules:
   - {apiGroups: [probesmith.dev], resources: [probepolicies, clusterprobepolicies], verbs: [list, watch]}
-  - {apiGroups: [probesmith.dev], resources: [probepolicies/status, clusterprobepolicies/status], verbs: [update]}
-  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
-  # To find a pod's workload and its namespace's labels. "get" is for one that is too new for the cache.
+  # Events tell which containers a probe has killed.
+  - {apiGroups: [""], resources: [pods, events], verbs: [list, watch]}
+  # To find a pod's workload, that one's owner, and its namespace's labels. "get" is for one that is too new for the cache.
   - {apiGroups: [""], resources: [namespaces, replicationcontrollers], verbs: [get, list, watch]}
-  - {apiGroups: [apps], resources: [replicasets], verbs: [get, list, watch]}
+  - {apiGroups: [apps], resources: [replicasets, deployments, statefulsets, daemonsets], verbs: [get, list, watch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
   # The certificate rotator watches them all, and writes the caBundle of its own.
@@ -38,21 +59,10 @@ kind: {{ . }}RoleBinding
 metadata:
   name: probesmith
   {{- if not . }}
-  namespace: {{ $.Release.Namespace | quote }}
+  namespace: {{ include "probesmith.namespace" $ | quote }}
   {{- end }}
   labels: {{- include "probesmith.labels" $ | nindent 4 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ . }}Role, name: probesmith}
 subjects:
-  - {kind: ServiceAccount, name: probesmith, namespace: {{ $.Release.Namespace | quote }}}
+  - {kind: ServiceAccount, name: probesmith, namespace: {{ include "probesmith.namespace" $ | quote }}}
 {{- end }}
----
-# Whoever may view pods may see why their probes differ. Nobody gains the right to write a policy.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: probesmith-view
-  labels:
-    {{- include "probesmith.labels" . | nindent 4 }}
-    rbac.authorization.k8s.io/aggregate-to-view: "true"
-rules:
-  - {apiGroups: [probesmith.dev], resources: [probepolicies], verbs: [get, list, watch]}

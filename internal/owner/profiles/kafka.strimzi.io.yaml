@@ -13,7 +13,7 @@ releases:
           - kind: StrimziPodSet # one for each node pool
             name: "{name}-*"
             labels: {strimzi.io/kind: Kafka, strimzi.io/cluster: "{name}", strimzi.io/component-type: kafka}
-            restart: &roll {method: AnnotateWorkload, annotation: strimzi.io/manual-rolling-update, value: "true"}
+            restart: &roll {method: AnnotatePod, annotation: strimzi.io/manual-rolling-update, value: "true"}
             containers:
               - name: kafka
                 handlers:

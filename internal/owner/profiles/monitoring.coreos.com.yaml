@@ -15,7 +15,7 @@ releases:
           - kind: StatefulSet
             name: prometheus-{name}
             labels: {app.kubernetes.io/managed-by: prometheus-operator, app.kubernetes.io/name: prometheus, prometheus: "{name}"}
-            restart: &restart {method: AnnotateTemplate, annotation: kubectl.kubernetes.io/restartedAt}
+            restart: &restart {method: Evict}
             containers:
               - name: prometheus
                 ports: [{name: web, number: 9090}]

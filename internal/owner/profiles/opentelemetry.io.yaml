@@ -15,7 +15,7 @@ releases:
             name: "{name}-collector"
             when: spec.mode=deployment|
             labels: {app.kubernetes.io/managed-by: opentelemetry-operator, app.kubernetes.io/component: opentelemetry-collector, app.kubernetes.io/name: "{name}-collector"}
-            restart: {method: AnnotateTemplate, annotation: kubectl.kubernetes.io/restartedAt}
+            restart: {method: Evict}
             containers:
               - &collector
                 name: otc-container

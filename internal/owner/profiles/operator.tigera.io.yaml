@@ -17,7 +17,7 @@ releases:
             namespace: calico-system
             hostNetwork: true
             labels: {k8s-app: calico-node, app.kubernetes.io/part-of: Calico}
-            restart: &restart {method: AnnotateTemplate, annotation: kubectl.kubernetes.io/restartedAt}
+            restart: &restart {method: Evict}
             containers:
               - &calico-node
                 name: calico-node

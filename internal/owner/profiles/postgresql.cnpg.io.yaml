@@ -17,8 +17,12 @@ releases:
             kind: Cluster
             name: "{name}"
             labels: {cnpg.io/cluster: "{name}", cnpg.io/podRole: instance}
-            # The operator then takes the replicas first. It never replaces a pod that is not ready.
-            restart: {method: AnnotateResource, annotation: kubectl.kubernetes.io/restartedAt}
+            restart: &restart
+              method: AnnotateResource # the operator takes the replicas first
+              annotation: kubectl.kubernetes.io/restartedAt
+              primary: {cnpg.io/instanceRole: primary}
+              keepsPrimaryWhen: [spec.primaryUpdateStrategy=supervised]
+              unready: Delete # the operator never replaces such a pod
             containers:
               - &postgres
                 name: postgres
@@ -46,7 +50,7 @@ releases:
           - kind: Deployment
             name: "{name}"
             labels: {cnpg.io/poolerName: "{name}"}
-            restart: {method: AnnotateTemplate, annotation: kubectl.kubernetes.io/restartedAt}
+            restart: {method: Evict}
             containers:
               - name: pgbouncer
                 ports: [{name: pgbouncer, number: 5432}, {name: metrics, number: 9127}]
@@ -55,10 +59,9 @@ releases:
                 paths: ["spec.template.spec.containers[name=pgbouncer].{probe}Probe"]
                 settings: {handler: Required, replaces: true, adds: true}
 
-  # Up to v1.25.1 the restart annotation let the primary restart in place, which keeps its probes.
   - &fieldwise
-    name: v1.25.1 to v1.25.x
-    since: 1.25.1
+    name: v1.25.1 to v1.25.x # a CRD does not tell v1.25.1 apart; its image does
+    since: 1.25.2
     image: cloudnative-pg
     apiVersions: [v1]
     crd: {has: [spec.probes]}
@@ -66,10 +69,24 @@ releases:
       - kind: Cluster
         plural: clusters
         workloads:
-          - <<: *instances
+          - &older
+            <<: *instances
             containers: [{<<: *postgres, handlers: {<<: *handlers, startup: *healthz}}]
 
-  - {<<: *fieldwise, name: v1.25.0, since: 1.25.0, settings: {replaces: true, ignoresZero: []}}
-  - {<<: *fieldwise, name: v1.24.3 to v1.24.x, since: 1.24.3}
-  - {<<: *fieldwise, name: v1.24.2, since: 1.24.2, settings: {replaces: true, ignoresZero: []}}
-  - {<<: *fieldwise, name: before v1.24.2, since: "0.0", crd: {lacks: [spec.probes]}, settings: {probes: []}}
+  # Here the annotation lets the primary restart in place, which keeps its probes.
+  - &inPlace
+    <<: *fieldwise
+    name: v1.25.1
+    since: 1.25.1
+    resources:
+      - kind: Cluster
+        plural: clusters
+        workloads:
+          - <<: *older
+            restart: {<<: *restart, keepsPrimaryWhen: [spec.primaryUpdateStrategy=supervised, "!spec.primaryUpdateMethod=switchover"]}
+
+  - {<<: *inPlace, name: v1.25.0, since: 1.25.0, settings: {replaces: true, ignoresZero: []}}
+  - {<<: *fieldwise, name: v1.24.3 to v1.24.x, since: 1.24.4}
+  - {<<: *inPlace, name: v1.24.3, since: 1.24.3}
+  - {<<: *inPlace, name: v1.24.2, since: 1.24.2, settings: {replaces: true, ignoresZero: []}}
+  - {<<: *inPlace, name: before v1.24.2, since: "0.0", crd: {lacks: [spec.probes]}, settings: {probes: []}}

@@ -19,7 +19,7 @@ releases:
           - kind: StatefulSet
             name: "{name}"
             labels: {app: "{name}", redis_setup_type: standalone, role: standalone}
-            restart: &restart {method: AnnotateResource, annotation: probesmith.dev/restarted-at}
+            restart: &restart {method: AnnotateResource, annotation: probesmith.dev/restarted-at, primary: {redis-role: master}}
             containers: [{name: "{name}", paths: ["spec.{probe}Probe"]}]
       - kind: RedisReplication
         plural: redisreplications
@@ -43,12 +43,13 @@ releases:
           - kind: StatefulSet
             name: "{name}-leader"
             labels: {app: "{name}-leader", redis_setup_type: cluster, role: leader}
-            restart: *restart
+            # The operator copies the annotation to both templates.
+            restart: &both {<<: *restart, reaches: ["{name}-leader", "{name}-follower"]}
             containers: [{name: "{name}-leader", paths: ["spec.redisLeader.{probe}Probe"]}]
           - kind: StatefulSet
             name: "{name}-follower"
             labels: {app: "{name}-follower", redis_setup_type: cluster, role: follower}
-            restart: *restart
+            restart: *both
             containers: [{name: "{name}-follower", paths: ["spec.redisFollower.{probe}Probe"]}]
 
   # Without the CRD this release is not assumed: its timing-only stanza would make an invalid probe in the one before.

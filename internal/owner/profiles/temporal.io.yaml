@@ -16,7 +16,7 @@ releases:
           - kind: Deployment
             name: "{name}-frontend"
             labels: {app.kubernetes.io/part-of: temporal, app.kubernetes.io/name: "{name}", app.kubernetes.io/component: frontend}
-            restart: &restart {method: AnnotateResource, annotation: probesmith.dev/restarted-at}
+            restart: &restart {method: Evict}
             containers:
               - name: service
                 ports:

@@ -1,0 +1,351 @@
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/probesmith/probesmith/internal/health"
+	"github.com/probesmith/probesmith/internal/owner"
+	"github.com/probesmith/probesmith/internal/report"
+)
+
+// Step is the one thing to do next.
+type Step struct {
+	Verb   Verb
+	Member *Member
+	Pods   []*Pod
+	// Discard holds, for PutBack, the pods that were made in their place.
+	Discard []*Pod
+	// Reason is set for Wait, Block, Fail and PutBack.
+	Reason string
+	// Until is when a wait will be over, if only time is needed.
+	Until time.Time
+	// IsOwnDoing says that the wait is for a pod that this run has caused. To time out is then to fail.
+	IsOwnDoing bool
+}
+
+// Verb is a kind of step.
+type Verb uint8
+
+// The verbs.
+const (
+	Finish Verb = iota
+	Wait
+	// Block gives up the task, and Fail the whole run.
+	Block
+	Fail
+	// Evict keeps to disruption budgets, and Rescue does not.
+	Evict
+	Rescue
+	// Ask annotates a pod, and Annotate its owner.
+	Ask
+	Annotate
+	// SetAside starts a surge. Retire ends it by removing the old pods, and PutBack by removing the new ones.
+	SetAside
+	Retire
+	PutBack
+)
+
+// Next returns what to do, given the state of each member's workload.
+func (t *Task) Next(workloads []*Workload, now time.Time) Step {
+	for i, m := range t.Members {
+		if why := m.failure(workloads[i]); why != "" {
+			return Step{Verb: Fail, Member: m, Reason: why}
+		}
+	}
+	if t.awaited != nil {
+		return t.nextAfterAnnotation(workloads, now)
+	}
+	for i, m := range t.Members {
+		if step := m.next(workloads[i], now, t.Annotates); step.Verb != Finish {
+			return step
+		}
+	}
+	if t.Annotates {
+		return t.nextForAnnotation(workloads, now)
+	}
+	return Step{Verb: Finish}
+}
+
+// Did notes a step that has been carried out on the workloads that it was chosen for.
+func (t *Task) Did(step Step, workloads []*Workload, now time.Time) {
+	m := step.Member
+	m.hasActed = true
+	switch step.Verb {
+	case Annotate:
+		t.noteAnnotated(workloads)
+	case SetAside:
+		m.asideSince = now
+		for _, p := range step.Pods {
+			m.timesAside[p.UID]++
+		}
+	case PutBack:
+		if step.Reason == noRoom {
+			m.room = min(len(step.Pods)-1, 1)
+		}
+	default:
+	}
+}
+
+// atPlan returns a pod as it was when the plan was made, or nil if it is newer.
+func (m *Member) atPlan(p *Pod) *Pod {
+	if i := slices.IndexFunc(m.planned.Pods, func(old *Pod) bool { return old.UID == p.UID }); i >= 0 {
+		return m.planned.Pods[i]
+	}
+	return nil
+}
+
+func (m *Member) isNew(p *Pod) bool { return m.atPlan(p) == nil }
+
+// left returns, in order, the pods that the plan replaces and that are still there.
+func (m *Member) left(w *Workload) []*Pod {
+	return m.inOrder(w, w.where(func(p *Pod) bool {
+		return slices.ContainsFunc(m.Fates, func(f *Fate) bool { return f.UID == p.UID && f.moves() })
+	}))
+}
+
+// mostRestarts lets a program fail once as it starts, as many do until what they need is up.
+const mostRestarts = 1
+
+// failure says how the new probes have gone wrong during this run, or returns "".
+func (m *Member) failure(w *Workload) string {
+	for _, p := range w.counted() {
+		old := m.atPlan(p)
+		if p.Stale != nil && old == nil {
+			return "the new pod " + p.Name + " is stale too: it missed the webhook, a policy has changed, or something changes its probes afterwards"
+		}
+		if p.Stale != nil || (old != nil && m.Changes == nil) {
+			continue
+		}
+		for _, c := range p.Containers {
+			if c.WasKilled() && (old == nil || (old.BeingKilled(m.at) == nil && c.Kill.At.After(m.at))) {
+				return fmt.Sprintf("the new %s probe has killed container %s of %s", c.Kill.Probe, c.Name, p.Name)
+			}
+		}
+		if old == nil && p.Restarts() > mostRestarts {
+			return fmt.Sprintf("the new pod %s has restarted %d times", p.Name, p.Restarts())
+		}
+	}
+	return ""
+}
+
+func (m *Member) wait(reason string) Step { return Step{Verb: Wait, Member: m, Reason: reason} }
+
+func (m *Member) waitFor(p *Pod, reason string, until time.Time) Step {
+	if m.isNew(p) {
+		return Step{Verb: Wait, Member: m, Reason: "the new pod " + p.Name + " " + reason, Until: until, IsOwnDoing: m.hasActed}
+	}
+	return Step{Verb: Wait, Member: m, Reason: p.Name + " " + reason, Until: until}
+}
+
+// next leaves the ready pods to the annotation if there is one, but for a trial.
+func (m *Member) next(w *Workload, now time.Time, annotates bool) Step {
+	left := m.left(w)
+	if annotates {
+		left = slices.DeleteFunc(left, func(p *Pod) bool { return p.Stale == nil || !slices.Contains(m.Chosen, p.Name) })
+	}
+	if step, stops := m.unplannedChange(left); stops {
+		return step
+	}
+	if unready := slices.DeleteFunc(slices.Clone(left), func(p *Pod) bool { return p.Ready || p.Aside }); len(unready) > 0 {
+		return m.nextUnready(w, unready, now)
+	}
+	if w.aside() != nil {
+		return m.nextInSurge(w, left, now)
+	}
+	wantsTrial := m.hasTrial && !m.hasActed
+	if len(left) == 0 || (annotates && !wantsTrial) {
+		step, _ := m.holdsUpTheEnd(w, now)
+		return step
+	}
+	if step, holds := m.holdsUpReadyPods(w, now); holds {
+		return step
+	}
+	return m.take(w, left)
+}
+
+// unplannedChange stops at a pod whose template has changed since the plan was shown.
+func (m *Member) unplannedChange(pods []*Pod) (Step, bool) {
+	for _, p := range pods {
+		if old := m.atPlan(p); old != nil && !slices.Equal(p.Pending, old.Pending) {
+			return Step{Verb: Block, Member: m, Reason: "its template has changed since the plan was made"}, true
+		}
+	}
+	return Step{}, false
+}
+
+// take picks the ready pods that go next.
+func (m *Member) take(w *Workload, left []*Pod) Step {
+	way := m.wayWhenReady()
+	switch {
+	case left[0].Asked:
+		return m.wait("the operator has yet to replace " + left[0].Name)
+	case way == BySurge && m.timesAside[left[0].UID] >= mostTimesAside:
+		return Step{Verb: Fail, Member: m, Reason: "its controller keeps removing the new pod, and not " + left[0].Name}
+	case way == BySurge && w.updated() == nil:
+		return Step{Verb: SetAside, Member: m, Pods: left[:1]}
+	case way == BySurge:
+		return Step{Verb: SetAside, Member: m, Pods: left[:min(len(left), m.room)]}
+	case w.Unavailable == 0:
+		return Step{Verb: Block, Member: m, Reason: m.obstacleToEvicting(left[0])}
+	case w.Desired <= 1 && !m.options.Named:
+		return Step{Verb: Block, Member: m, Reason: m.needsNaming("for a while it would have no ready pod")}
+	case way == ByAsking:
+		return Step{Verb: Ask, Member: m, Pods: left[:1]}
+	}
+	return Step{Verb: Evict, Member: m, Pods: left[:1]}
+}
+
+const mostTimesAside = 4
+
+// nextUnready deals with the stale pods that serve nobody.
+func (m *Member) nextUnready(w *Workload, unready []*Pod, now time.Time) Step {
+	if !m.isStateful() {
+		if broken := slices.DeleteFunc(slices.Clone(unready), func(p *Pod) bool { return !p.isBrokenByProbe(now) }); len(broken) > 0 {
+			return Step{Verb: Rescue, Member: m, Pods: broken}
+		}
+		return Step{Verb: Evict, Member: m, Pods: unready[:1]}
+	}
+	p := unready[0]
+	if step, holds := m.holdsUpRescue(w, p, now); holds {
+		return step
+	}
+	switch isBroken := p.isBrokenByProbe(now); {
+	case m.Restart.Unready == owner.UnreadyLeave, p.IsWorking() && (!isBroken || !m.options.Named):
+		return m.wait(p.Name + " is not ready, and may be recovering data")
+	case isBroken:
+		return Step{Verb: Rescue, Member: m, Pods: unready[:1]}
+	}
+	return Step{Verb: Evict, Member: m, Pods: unready[:1]}
+}
+
+// holdsUpRescue keeps a stateful workload's unready pods to one at a time.
+func (m *Member) holdsUpRescue(w *Workload, next *Pod, now time.Time) (Step, bool) {
+	if missing := min(len(m.planned.Pods), w.Desired) - len(w.counted()); missing > 0 {
+		return m.waitForMissing(missing), true
+	}
+	for _, p := range w.counted() {
+		// Members that need a quorum never turn ready alone, so a later run goes on without such a one.
+		isStarting := p.isUpdated() && (m.isNew(p) || now.Sub(p.Since) <= m.options.Timeout)
+		if !p.Ready && (isStarting || (w.Ordered && p.Ordinal < next.Ordinal)) {
+			return m.waitFor(p, "is not ready", time.Time{}), true
+		}
+	}
+	return Step{}, false
+}
+
+func (m *Member) waitForMissing(pods int) Step {
+	return Step{Verb: Wait, Member: m, Reason: report.Count(pods, "pod") + " still to be made", IsOwnDoing: m.hasActed}
+}
+
+const (
+	noRoom = "there is no room for the extra pods"
+	// roomTime is how long an extra pod may lack a node or a quota, before the surge is made smaller.
+	roomTime = 15 * time.Second
+)
+
+// nextInSurge goes on from pods that are set aside. left holds those that the plan replaces.
+func (m *Member) nextInSurge(w *Workload, left []*Pod, now time.Time) Step {
+	aside := w.aside()
+	lacksRoom := len(w.counted()) < w.Desired || slices.ContainsFunc(w.updated(), func(p *Pod) bool { return p.Unschedulable })
+	canDoWithLess := len(aside) > 1 || (w.Unavailable > 0 && w.Desired > 1)
+	switch {
+	case w.Busy != "":
+		return m.PutBack(w, w.Busy)
+	case slices.ContainsFunc(aside, func(p *Pod) bool { return !slices.Contains(left, p) }):
+		return m.PutBack(w, "it is not in the plan")
+	case lacksRoom && canDoWithLess && now.Sub(cmp.Or(m.asideSince, m.at)) > roomTime:
+		return m.PutBack(w, noRoom)
+	}
+	if step, holds := m.holdsUpReadyPods(w, now); holds {
+		return step
+	}
+	if w.PerNode {
+		return m.wait("the DaemonSet has yet to remove " + aside[0].Name)
+	}
+	return Step{Verb: Retire, Member: m, Pods: aside}
+}
+
+// PutBack returns the step that undoes a surge. It has no pods if there is none.
+func (m *Member) PutBack(w *Workload, reason string) Step {
+	newest := w.updated()
+	slices.SortStableFunc(newest, func(a, b *Pod) int { return b.Created.Compare(a.Created) })
+	extra := max(len(w.counted())+len(w.aside())-w.Desired, 0)
+	return Step{Verb: PutBack, Member: m, Pods: w.aside(), Discard: newest[:min(extra, len(newest))], Reason: reason}
+}
+
+// holdsUpReadyPods returns what to wait for before a ready pod may go: all are available, and the new probes have proved themselves.
+func (m *Member) holdsUpReadyPods(w *Workload, now time.Time) (Step, bool) {
+	counted := w.counted()
+	switch {
+	case w.Busy != "":
+		return m.wait(w.Busy), true
+	case len(counted) > w.Desired && !w.PerNode:
+		return m.wait("it has more pods than it is meant to"), true
+	}
+	for _, p := range counted {
+		if step, holds := m.isUnwell(p, now); holds {
+			return step, true
+		}
+	}
+	if missing := w.Desired - len(counted); missing > 0 {
+		return m.waitForMissing(missing), true
+	}
+	if step, holds := m.isUnproven(w, now); holds {
+		return step, true
+	}
+	for _, p := range counted {
+		if available := p.Since.Add(w.MinReady); w.MinReady > 0 && now.Before(available) {
+			return m.waitFor(p, "has not been ready for minReadySeconds", available), true
+		}
+	}
+	return Step{}, false
+}
+
+// holdsUpTheEnd returns what to wait for before the member counts as done: the pods that this run has caused are well.
+func (m *Member) holdsUpTheEnd(w *Workload, now time.Time) (Step, bool) {
+	if !m.hasActed {
+		return Step{}, false
+	}
+	for _, p := range w.where(m.isNew) {
+		if step, holds := m.isUnwell(p, now); holds {
+			return step, true
+		}
+	}
+	if missing := min(len(m.planned.Pods), w.Desired) - len(w.counted()); missing > 0 {
+		return m.waitForMissing(missing), true
+	}
+	// An ordered StatefulSet makes its later pods only now.
+	if missing := w.Desired - len(w.counted()); missing > 0 && w.Ordered {
+		return m.waitForMissing(missing), true
+	}
+	return m.isUnproven(w, now)
+}
+
+func (m *Member) isUnwell(p *Pod, now time.Time) (Step, bool) {
+	switch c := p.restarting(now); {
+	case p.Unschedulable:
+		return m.waitFor(p, "has no node", time.Time{}), true
+	case !p.Ready:
+		return m.waitFor(p, "is not ready", time.Time{}), true
+	case c != nil && p.isUpdated():
+		quiet, _ := c.QuietAt()
+		return m.waitFor(p, "has restarted lately", quiet), true
+	}
+	return Step{}, false
+}
+
+// isUnproven holds while there are pods with the new probes, and none has outlived the soak.
+func (m *Member) isUnproven(w *Workload, now time.Time) (Step, bool) {
+	ready := w.where(func(p *Pod) bool { return p.isUpdated() && p.Ready })
+	if ready == nil || m.Soak == (health.Watch{}) {
+		return Step{}, false
+	}
+	first := slices.MinFunc(ready, func(a, b *Pod) int { return a.provenAt(m.Soak).Compare(b.provenAt(m.Soak)) })
+	if proven := first.provenAt(m.Soak); now.Before(proven) {
+		return m.waitFor(first, "is soaking", proven), true
+	}
+	return Step{}, false
+}
