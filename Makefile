@@ -42,7 +42,7 @@ lint: tools-lint ## Vet and lint all code, tests too, and check that generated f
 
 e2e: build image tools-e2e tools-fronts $(CONTROLLER_GEN) $(KREW) ## Test against a real kube-apiserver, kubelet, Helm, OpenTofu and Chromium; needs root
 	@hack/install-packages chromium $(LAB_PACKAGES)
-	$(E2E_PATH) go test -tags e2e -count=1 -p 1 -timeout 20m ./test/...
+	$(E2E_PATH) go test -tags e2e -count=1 -p 1 -parallel 8 -timeout 20m ./test/...
 
 bench: build image tools-bench tools-e2e ## Print the tables of docs/performance.md
 	go build -o $(TOOLS)/bench/bin/bare-parse ./hack/bench/parse

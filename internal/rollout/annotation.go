@@ -40,16 +40,13 @@ func (m *Member) mayTry(p *Pod) bool {
 func (t *Task) planAnnotation(mayAnnotate bool) {
 	for _, m := range t.Members {
 		ready := m.whenReady()
-		m.hasTrial = len(ready) > 1 && m.mayTry(ready[0].Pod) && m.planned.updated() == nil && len(ready) == len(m.Fates) && m.Soak != health.Watch{}
-		if m.hasTrial {
-			m.Notes = append(m.Notes, ready[0].Name+" is replaced first as a trial, and restarts again with the others")
-		} else if len(ready) > 1 && m.planned.updated() == nil && len(ready) == len(m.Fates) {
-			m.Notes = append(m.Notes, "no pod is tried first, so the operator may replace them all before the soak is over")
-		}
+		needsTrial := len(ready) > 1 && len(ready) == len(m.Fates) && m.planned.updated() == nil && m.Soak != health.Watch{}
+		m.hasTrial = needsTrial && m.mayTry(ready[0].Pod)
+		m.lacksTrial = needsTrial && !m.hasTrial
 		for _, f := range ready {
 			f.Way = ByRestart
 		}
-		for _, p := range m.inOrder(m.planned, m.planned.counted()) {
+		for _, p := range inOrder(m.planned, m.planned.counted(), m.at) {
 			if !slices.ContainsFunc(m.Fates, func(f *Fate) bool { return f.Pod == p }) && !m.isKept(p) {
 				m.Fates = append(m.Fates, &Fate{Pod: p, Way: ByRestart})
 			}
@@ -87,7 +84,7 @@ func (t *Task) blockTogether() {
 func (t *Task) dropAnnotation(why string) {
 	t.Annotates = false
 	for _, m := range t.Members {
-		m.hasTrial = false
+		m.hasTrial, m.lacksTrial = false, false
 		m.Fates = slices.DeleteFunc(m.Fates, func(f *Fate) bool { return !slices.Contains(m.Chosen, f.Name) })
 		for _, f := range m.Fates {
 			if f.Way == ByRestart {
@@ -101,7 +98,7 @@ func (t *Task) dropAnnotation(why string) {
 func (t *Task) nextForAnnotation(workloads []*Workload, now time.Time) Step {
 	isNeeded := false
 	for i, m := range t.Members {
-		isNeeded = isNeeded || slices.ContainsFunc(m.left(workloads[i]), func(p *Pod) bool { return p.Stale != nil })
+		isNeeded = isNeeded || slices.ContainsFunc(m.left(workloads[i], now), func(p *Pod) bool { return p.Stale != nil })
 	}
 	if !isNeeded {
 		return Step{Verb: Finish}

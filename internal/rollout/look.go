@@ -52,11 +52,11 @@ func look(ctx context.Context, target *prober.Target, pod *Pod, s *admission.Sta
 	case !s.HasNewHandler():
 		return "", false
 	case !isOverNetwork(wanted):
-		return skipped("it runs no command")
+		return skipped("the new handler is a command")
 	case wanted.EffectiveActions()[0].Host != nil:
 		return skipped("the handler has a host")
 	case !pod.Ready:
-		return skipped("no pod is ready")
+		return skipped("no stale pod is ready")
 	}
 	result := attempt(ctx, target, s.Container, wanted)
 	what := fmt.Sprintf("the new %s handler of container %s", s.Kind, s.Container.Name)

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -100,10 +99,11 @@ func (m *Member) atPlan(p *Pod) *Pod {
 func (m *Member) isNew(p *Pod) bool { return m.atPlan(p) == nil }
 
 // left returns, in order, the pods that the plan replaces and that are still there.
-func (m *Member) left(w *Workload) []*Pod {
-	return m.inOrder(w, w.where(func(p *Pod) bool {
+func (m *Member) left(w *Workload, now time.Time) []*Pod {
+	isPlanned := func(p *Pod) bool {
 		return slices.ContainsFunc(m.Fates, func(f *Fate) bool { return f.UID == p.UID && f.moves() })
-	}))
+	}
+	return inOrder(w, w.where(isPlanned), now)
 }
 
 // mostRestarts lets a program fail once as it starts, as many do until what they need is up.
@@ -142,25 +142,37 @@ func (m *Member) waitFor(p *Pod, reason string, until time.Time) Step {
 
 // next leaves the ready pods to the annotation if there is one, but for a trial.
 func (m *Member) next(w *Workload, now time.Time, annotates bool) Step {
-	left := m.left(w)
+	// What another run has made in such a pod's place may have any probes, and has proved nothing.
+	if slices.ContainsFunc(w.aside(), func(p *Pod) bool { return m.timesAside[p.UID] == 0 }) {
+		return m.PutBack(w, "another run had set it aside")
+	}
+	left := m.left(w, now)
 	if annotates {
 		left = slices.DeleteFunc(left, func(p *Pod) bool { return p.Stale == nil || !slices.Contains(m.Chosen, p.Name) })
 	}
 	if step, stops := m.unplannedChange(left); stops {
 		return step
 	}
+	if len(w.counted()) > w.Desired && !w.PerNode && m.hasActed {
+		return m.wait("its controller has yet to remove a pod")
+	}
 	if unready := slices.DeleteFunc(slices.Clone(left), func(p *Pod) bool { return p.Ready || p.Aside }); len(unready) > 0 {
 		return m.nextUnready(w, unready, now)
 	}
 	if w.aside() != nil {
-		return m.nextInSurge(w, left, now)
+		return m.nextInSurge(w, now)
 	}
-	wantsTrial := m.hasTrial && !m.hasActed
+	// A pod that was to be rescued serves as the trial, also if it is ready for the moment.
+	wantsTrial := !m.hasActed && (m.hasTrial || slices.ContainsFunc(m.Fates, func(f *Fate) bool { return f.Way == ByRescue }))
 	if len(left) == 0 || (annotates && !wantsTrial) {
 		step, _ := m.holdsUpTheEnd(w, now)
 		return step
 	}
-	if step, holds := m.holdsUpReadyPods(w, now); holds {
+	holdsUp := m.holdsUpReadyPods
+	if m.wayWhenReady() == BySurge {
+		holdsUp = m.holdsUpSurge
+	}
+	if step, holds := holdsUp(w, now); holds {
 		return step
 	}
 	return m.take(w, left)
@@ -246,17 +258,15 @@ const (
 	roomTime = 15 * time.Second
 )
 
-// nextInSurge goes on from pods that are set aside. left holds those that the plan replaces.
-func (m *Member) nextInSurge(w *Workload, left []*Pod, now time.Time) Step {
+// nextInSurge goes on from pods that are set aside.
+func (m *Member) nextInSurge(w *Workload, now time.Time) Step {
 	aside := w.aside()
 	lacksRoom := len(w.counted()) < w.Desired || slices.ContainsFunc(w.updated(), func(p *Pod) bool { return p.Unschedulable })
 	canDoWithLess := len(aside) > 1 || (w.Unavailable > 0 && w.Desired > 1)
 	switch {
 	case w.Busy != "":
 		return m.PutBack(w, w.Busy)
-	case slices.ContainsFunc(aside, func(p *Pod) bool { return !slices.Contains(left, p) }):
-		return m.PutBack(w, "it is not in the plan")
-	case lacksRoom && canDoWithLess && now.Sub(cmp.Or(m.asideSince, m.at)) > roomTime:
+	case lacksRoom && canDoWithLess && now.Sub(m.asideSince) > roomTime:
 		return m.PutBack(w, noRoom)
 	}
 	if step, holds := m.holdsUpReadyPods(w, now); holds {
@@ -270,7 +280,7 @@ func (m *Member) nextInSurge(w *Workload, left []*Pod, now time.Time) Step {
 
 // PutBack returns the step that undoes a surge. It has no pods if there is none.
 func (m *Member) PutBack(w *Workload, reason string) Step {
-	newest := w.updated()
+	newest := w.counted()
 	slices.SortStableFunc(newest, func(a, b *Pod) int { return b.Created.Compare(a.Created) })
 	extra := max(len(w.counted())+len(w.aside())-w.Desired, 0)
 	return Step{Verb: PutBack, Member: m, Pods: w.aside(), Discard: newest[:min(extra, len(newest))], Reason: reason}
@@ -278,6 +288,19 @@ func (m *Member) PutBack(w *Workload, reason string) Step {
 
 // holdsUpReadyPods returns what to wait for before a ready pod may go: all are available, and the new probes have proved themselves.
 func (m *Member) holdsUpReadyPods(w *Workload, now time.Time) (Step, bool) {
+	if step, holds := m.holdsUpSurge(w, now); holds {
+		return step, true
+	}
+	for _, p := range w.counted() {
+		if available := p.Since.Add(w.MinReady); w.MinReady > 0 && now.Before(available) {
+			return m.waitFor(p, "has not been ready for minReadySeconds", available), true
+		}
+	}
+	return Step{}, false
+}
+
+// holdsUpSurge asks less, since to start a surge takes no pod away.
+func (m *Member) holdsUpSurge(w *Workload, now time.Time) (Step, bool) {
 	counted := w.counted()
 	switch {
 	case w.Busy != "":
@@ -293,15 +316,7 @@ func (m *Member) holdsUpReadyPods(w *Workload, now time.Time) (Step, bool) {
 	if missing := w.Desired - len(counted); missing > 0 {
 		return m.waitForMissing(missing), true
 	}
-	if step, holds := m.isUnproven(w, now); holds {
-		return step, true
-	}
-	for _, p := range counted {
-		if available := p.Since.Add(w.MinReady); w.MinReady > 0 && now.Before(available) {
-			return m.waitFor(p, "has not been ready for minReadySeconds", available), true
-		}
-	}
-	return Step{}, false
+	return m.isUnproven(w, now)
 }
 
 // holdsUpTheEnd returns what to wait for before the member counts as done: the pods that this run has caused are well.
@@ -330,7 +345,7 @@ func (m *Member) isUnwell(p *Pod, now time.Time) (Step, bool) {
 		return m.waitFor(p, "has no node", time.Time{}), true
 	case !p.Ready:
 		return m.waitFor(p, "is not ready", time.Time{}), true
-	case c != nil && p.isUpdated():
+	case c != nil && (p.isUpdated() || !slices.Contains(m.Chosen, p.Name)):
 		quiet, _ := c.QuietAt()
 		return m.waitFor(p, "has restarted lately", quiet), true
 	}

@@ -66,8 +66,8 @@ type Member struct {
 	rights  Rights
 	planned *Workload
 	at      time.Time
-	// hasTrial says that one ready pod is replaced and soaked before the annotation is set.
-	hasTrial bool
+	// hasTrial says that one ready pod is replaced and soaked before the annotation is set. lacksTrial says that none can be.
+	hasTrial, lacksTrial bool
 	// room is the most pods that may be set aside at once, and asideSince is when the present ones were.
 	room       int
 	asideSince time.Time
@@ -132,7 +132,8 @@ func newMember(target *Target, w *Workload, s *Snapshot, options Options) *Membe
 	if s.Rights.Patch {
 		m.room = w.Surge
 	}
-	for _, p := range m.inOrder(w, w.where(func(p *Pod) bool { return p.Stale != nil && slices.Contains(target.Chosen, p.Name) })) {
+	chosen := w.where(func(p *Pod) bool { return p.Stale != nil && slices.Contains(target.Chosen, p.Name) })
+	for _, p := range inOrder(w, chosen, s.Now) {
 		m.describeChanges(p)
 		fate := &Fate{Pod: p}
 		fate.Way, fate.Why = m.wayFor(p)
@@ -140,13 +141,18 @@ func newMember(target *Target, w *Workload, s *Snapshot, options Options) *Membe
 	}
 	// While one pod stays unready, no other may go.
 	if i := slices.IndexFunc(m.Fates, func(f *Fate) bool { return f.Way == Blocked }); i >= 0 {
-		m.block(m.Fates[i].Why)
+		why := m.Fates[i].Why
+		for _, f := range m.Fates {
+			if f.Way != LeftAlone {
+				f.Way, f.Why = Blocked, why
+			}
+		}
 	}
 	if options.Soak != nil {
 		m.Soak = health.Watch{Window: *options.Soak}
 	}
 	if aside := w.aside(); aside != nil {
-		m.Notes = append(m.Notes, "another run has set "+strings.Join(names(aside), ", ")+" aside; this one replaces that pod or puts it back")
+		m.Notes = append(m.Notes, "another run has set "+strings.Join(names(aside), ", ")+" aside; this one first puts that back, and removes what was made in its place")
 	}
 	return m
 }
@@ -156,23 +162,32 @@ func (m *Member) isStateful() bool {
 	return m.Stateful || (m.Operated && m.planned.Surge == 0 && !m.planned.PerNode)
 }
 
-// inOrder puts first the pods that serve nobody, then the highest ordinal, and the primary last.
-func (m *Member) inOrder(w *Workload, pods []*Pod) []*Pod {
-	lastIf := func(a, b bool) int { return cmp.Compare(rank(a), rank(b)) }
+// inOrder puts first the pods that serve nobody or are about to be killed, then the highest ordinal, and the primary last.
+func inOrder(w *Workload, pods []*Pod, now time.Time) []*Pod {
+	isSound := func(p *Pod) bool { return p.Ready && p.BeingKilled(now) == nil }
 	slices.SortFunc(pods, func(a, b *Pod) int {
 		if w.Ordered && !a.Ready && !b.Ready {
 			return cmp.Compare(a.Ordinal, b.Ordinal) // a higher one would not be made again
 		}
-		return cmp.Or(lastIf(a.Ready, b.Ready), lastIf(a.Primary, b.Primary), cmp.Compare(b.Ordinal, a.Ordinal), cmp.Compare(b.Name, a.Name))
+		return cmp.Or(
+			falseFirst(a.Ready, b.Ready),
+			falseFirst(isSound(a), isSound(b)),
+			falseFirst(a.Primary, b.Primary),
+			cmp.Compare(b.Ordinal, a.Ordinal),
+			cmp.Compare(b.Name, a.Name),
+		)
 	})
 	return pods
 }
 
-func rank(last bool) int {
-	if last {
-		return 1
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
 	}
-	return 0
+	return 1
 }
 
 func (m *Member) describeChanges(p *Pod) {
@@ -255,7 +270,7 @@ func (m *Member) wayWhenReady() Way {
 
 // needsDeleting gives the command for someone who may pass a budget. Pods that may be recovering go one at a time.
 func (m *Member) needsDeleting(pods []*Pod) string {
-	pods = m.inOrder(m.planned, slices.Clone(pods))
+	pods = inOrder(m.planned, slices.Clone(pods), m.at)
 	if m.isStateful() {
 		pods = pods[:1]
 	}
@@ -391,15 +406,18 @@ type Plan []*Task
 // NewPlan puts first what ends an outage, and last what may have to wait or may well fail.
 func NewPlan(tasks []*Task) Plan {
 	urgency := func(t *Task) int {
+		rescues := t.hasFate(func(f *Fate) bool { return f.Way == ByRescue })
 		switch {
-		case t.hasFate(func(f *Fate) bool { return f.Way == ByRescue }):
+		case rescues && !t.Members[0].isStateful():
 			return 0
+		case rescues:
+			return 1
 		case t.hasFate(func(f *Fate) bool { return f.moves() && !f.Ready }):
-			return 3
+			return 4
 		case slices.ContainsFunc(t.Members, func(m *Member) bool { return m.Waits != "" }):
-			return 2
+			return 3
 		}
-		return 1
+		return 2
 	}
 	slices.SortStableFunc(tasks, func(a, b *Task) int { return cmp.Compare(urgency(a), urgency(b)) })
 	return tasks

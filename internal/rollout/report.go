@@ -98,8 +98,17 @@ func (m *Member) lines() []string {
 	if soak := m.Soak.Delay + m.Soak.Window; soak > 0 && m.Changes != nil && slices.ContainsFunc(m.Fates, (*Fate).moves) {
 		add("soak: ", fmt.Sprintf("one new pod must stay well for up to %v", soak))
 	}
-	add("", m.Notes...)
-	return lines
+	return append(lines, m.notes()...)
+}
+
+func (m *Member) notes() []string {
+	switch {
+	case m.hasTrial:
+		return append(slices.Clip(m.Notes), m.Fates[0].Name+" is replaced first as a trial, and restarts again with the others")
+	case m.lacksTrial:
+		return append(slices.Clip(m.Notes), "the profile names no primary, so no pod is tried first, and the operator does not wait for the soak")
+	}
+	return m.Notes
 }
 
 // describeFates takes pods that go the same way.
@@ -187,7 +196,7 @@ func (p Plan) JSON(w io.Writer) error {
 			Changes:     m.Changes,
 			Warnings:    m.Warnings,
 			SideEffects: m.SideEffects,
-			Notes:       m.Notes,
+			Notes:       m.notes(),
 			Waits:       m.Waits,
 			SoakSeconds: int64((m.Soak.Delay + m.Soak.Window).Seconds()),
 		}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -46,7 +45,8 @@ func hasMarkedRevision(labels map[string]string) bool {
 
 func isAside(pod *corev1.Pod) bool {
 	controller := metav1.GetControllerOfNoCopy(pod)
-	return hasMarkedRevision(pod.Labels) || (controller != nil && holdsPods(controller.Kind) && slices.ContainsFunc(pod.OwnerReferences, isReplicaSet))
+	isFromReplicaSet := pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] != "" || pod.Labels["rollouts-pod-template-hash"] != ""
+	return hasMarkedRevision(pod.Labels) || (controller != nil && holdsPods(controller.Kind) && isFromReplicaSet)
 }
 
 // mayBeAside is [isAside] for a pod of which only the controller is known.
@@ -131,6 +131,10 @@ func (l *Live) surge(ctx context.Context, step Step) error {
 		}
 	}
 	for _, p := range step.Pods {
+		if p.replicaSet == "" && !m.planned.PerNode { // its ReplicaSet has been deleted since
+			errs = append(errs, l.evict(ctx, m.Namespace, p))
+			continue
+		}
 		patch := puttingBack(m, p)
 		switch step.Verb {
 		case SetAside:

@@ -45,7 +45,7 @@ type (
 			SafeStartSeconds float64
 			KillSeconds      map[string][2]float64
 		}
-		SetAt struct{ Kind, Name, Path, Command string }
+		SetAt struct{ Kind, Name, Path, Command, Note string }
 	}
 )
 

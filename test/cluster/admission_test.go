@@ -27,7 +27,7 @@ func TestStatusSaysWhatHasNoEffect(t *testing.T) {
 	s.awaitAdmitted(pod("name: p", httpProbe), "c-invalid")
 	s.apply(pod("name: p", httpProbe))
 	testkit.Contains(t, s.get("pod/p", "{..livenessProbe}"), `"httpGet"`, `"timeoutSeconds":3`)
-	s.await("probepolicies", "{..conditions[*].reason}", "^InForce Shadowed InForce Applied InForce Refused InForce Unmatched$")
+	s.await("probepolicies", "{..conditions[*].reason}", "^InForce Shadowed \\w+ InForce Applied \\w+ InForce Refused \\w+ InForce Unmatched \\w+$")
 	s.await("events", "{.items[*].message}", "ProbePolicy/b-wins overrides the timeoutSeconds")
 	testkit.Contains(t, s.kubectl("get", "probepolicy/c-invalid"), "STALE", "SKIPPED")
 	testkit.Contains(t, s.kubectl("explain", "probepolicy.spec.containers.startupProbe.budgetSeconds"), "failureThreshold")

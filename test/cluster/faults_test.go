@@ -8,21 +8,34 @@ import (
 	"context"
 	"crypto/ed25519"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"encoding/json"
 	"encoding/pem"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 
 const slowed = `"timeoutSeconds":9`
+
+var isReady = condition("Ready", "status")
 
 // disturbed returns a namespace with a policy in force, and the controller's own.
 func disturbed(t *testing.T) (s, controller space) {
@@ -40,10 +53,11 @@ func TestWithTheControllerDown(t *testing.T) {
 	s, controller := disturbed(t)
 	controller.kubectl("scale", "deployment/probesmith", "--replicas=0")
 	controller.await("pods", "{.items}", `^\[\]$`)
+	testkit.Equal(t, "the policy", "False Unknown", s.get("probepolicy/slow", isReady+" "+condition("Healthy", "status")))
 	s.apply(workload("Deployment", "web", "", "", httpProbe))
 	s.await("pods", "{..livenessProbe.timeoutSeconds} {..ready}", "^1 true$")
 	before := s.get("pods", "{.items[*].metadata.uid}")
-	out := testkit.Try(t, "", "probesmith", "rollout", "-n", s.name, "--all", "--yes", "--timeout=1s")
+	out := testkit.Try(t, "", "probesmith", "rollout", "-n", s.name, "--all", "--yes", "--timeout=2s")
 	testkit.Equal(t, "exit code", 1, out.Code)
 	testkit.Contains(t, out.Stderr, "the webhook is not serving")
 	testkit.Equal(t, "pods", before, s.get("pods", "{.items[*].metadata.uid}"))
@@ -52,8 +66,87 @@ func TestWithTheControllerDown(t *testing.T) {
 	testkit.Eventually(t, "the webhook, with no pod denied while it starts", func() (string, bool) {
 		return "", strings.Contains(s.admitted(pod("name: p", httpProbe)), slowed)
 	})
-	s.await("probepolicy/slow", counts, "^1 0 1 0$")
+	s.await("probepolicy/slow", counts+" "+isReady, "^1 0 1 0 True$")
 	controller.kubectl("rollout", "status", "deployment/probesmith")
+}
+
+func TestReadyIsFalseWhileTheAPIServerDoesNotReachTheWebhook(t *testing.T) {
+	s, controller := disturbed(t)
+	own, err := client.CoreV1().Secrets("probesmith").Get(t.Context(), "probesmith", metav1.GetOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const webhook, path = "mutatingwebhookconfiguration/00-probesmith", "/webhooks/0/clientConfig"
+	service := controller.get(webhook, "{.webhooks[0].clientConfig}")
+	point := func(to string) {
+		controller.kubectl("patch", webhook, "--field-manager=helm", "--type=json", "-p", fmt.Sprintf(`[{"op":"replace","path":%q,"value":%s}]`, path, to))
+	}
+	// Each server would pass the check but for its one fault.
+	answer := func(w http.ResponseWriter, r *http.Request) {
+		var review admissionv1.AdmissionReview
+		_ = json.NewDecoder(r.Body).Decode(&review)
+		review.Response = &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: true, Warnings: []string{admission.PingPrefix}}
+		_ = json.NewEncoder(w).Encode(&review)
+	}
+	hang := func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-r.Context().Done()
+	}
+	for _, tt := range []struct {
+		handler  http.HandlerFunc
+		validFor time.Duration
+		ready    string
+	}{{hang, time.Hour, "False"}, {answer, time.Hour, "True"}, {answer, -time.Hour, "False"}} {
+		server := httptest.NewUnstartedServer(tt.handler)
+		server.Config.ErrorLog = log.New(io.Discard, "", 0)
+		server.TLS = &tls.Config{Certificates: []tls.Certificate{issue(t, own, tt.validFor)}}
+		server.StartTLS()
+		t.Cleanup(server.Close)
+		point(fmt.Sprintf(`{"url":%q,"caBundle":%q}`, server.URL, base64.StdEncoding.EncodeToString(own.Data["ca.crt"])))
+		s.await("probepolicy/slow", isReady, "^"+tt.ready+"$")
+		s.admitted(pod("name: p", httpProbe))
+	}
+	point(service)
+	s.await("probepolicy/slow", isReady, "^True$")
+}
+
+// issue returns a certificate for loopback, from the controller's own authority.
+func issue(t *testing.T, own *corev1.Secret, validFor time.Duration) tls.Certificate {
+	authority, err := tls.X509KeyPair(own.Data["ca.crt"], own.Data["ca.key"])
+	if err != nil {
+		t.Fatal(err)
+	}
+	public, private, _ := ed25519.GenerateKey(nil)
+	template := &x509.Certificate{NotBefore: time.Now().Add(-2 * time.Hour), NotAfter: time.Now().Add(validFor), IPAddresses: []net.IP{{127, 0, 0, 1}}}
+	der, err := x509.CreateCertificate(rand.Reader, template, authority.Leaf, public, authority.PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: private}
+}
+
+func TestAsASubchartOnTheHostsNetworkAndAsAnyUser(t *testing.T) {
+	s := newSpace(t)
+	parent := t.TempDir()
+	if err := os.CopyFS(parent+"/charts/probesmith", os.DirFS(chart)); err != nil {
+		t.Fatal(err)
+	}
+	testkit.Write(t, parent+"/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0, dependencies: [{name: probesmith, condition: probesmith.enabled}]}")
+	testkit.Write(t, parent+"/values.yaml", `probesmith: {enabled: true, replicas: 1, hostNetwork: true, podSecurityContext: {runAsUser: 1000650000, runAsGroup: 0},
+  webhook: {port: 10260}, metrics: {port: 10261}, health: {port: 10262}}`)
+	helm(t, "uninstall", "probesmith")
+	install := []string{"upgrade", "--install", "shop", parent, "-n", s.name, "--wait", "--take-ownership", "--force-conflicts"}
+	testkit.Run(t, "", "helm", install...)
+	t.Cleanup(func() {
+		testkit.Run(t, "", "helm", "uninstall", "shop", "-n", s.name, "--wait")
+		helm(t, "install", "probesmith", chart, "--take-ownership", "--force-conflicts")
+	})
+	testkit.Run(t, "", "helm", append(install, "--set", "probesmith.podAnnotations.round=two")...)
+
+	s.apply(policy("slow", "livenessProbe: {timeoutSeconds: 9}"))
+	s.awaitAdmitted(pod("name: p", httpProbe), slowed)
+	s.await("probepolicy/slow", isReady, "^True$")
+	testkit.Contains(t, s.get("mutatingwebhookconfiguration/00-probesmith", "{.metadata.annotations}"), `"admissions.enforcer/disabled":"true"`)
 }
 
 func TestAnExpiredCertificateIsReplaced(t *testing.T) {
@@ -126,7 +219,9 @@ func TestSettingAHandlerNeedsExecAlsoAfterAnUninstall(t *testing.T) {
 	}
 	check()
 	testkit.Equal(t, "may an admin write one", "no\n", s.try("", "auth", "can-i", "create", "probepolicies", "--as=admin").Stdout)
+	s.await("probepolicy/slow", isReady, "^True$")
 	helm(t, "uninstall", "probesmith")
+	s.await("probepolicy/slow", isReady, "^False$")
 	testkit.Equal(t, "webhooks", "", controller.kubectl("get", "mutatingwebhookconfiguration/00-probesmith", "--ignore-not-found"))
 	check()
 	helm(t, "install", "probesmith", chart)

@@ -61,7 +61,10 @@ func runInLab() error {
 	}
 	for _, step := range [][]string{
 		{"go", "build", "-o", root + "/server", "./server"},
+		{"go", "build", "-o", root + "/app", "./testdata/app"},
 		{script, "up", lab},
+		{script, "image", lab, "lab.local/app:1", root, "/app"},
+		{script, "exec", lab, "kubectl", "apply", "-f", "testdata/stand-ins.yaml"},
 		{script, "image", lab, serverImage, root, "/server"},
 		{script, "load", lab, testkit.Root("bin", "image.tar")},
 		{script, "exec", lab, "helm", "install", "probesmith", chart, "-n", "probesmith", "--create-namespace", "--wait"},
@@ -123,6 +126,18 @@ func (s space) await(object, path, pattern string) {
 		out := s.try("", "get", object, "-o", "jsonpath="+path)
 		return out.Stdout + out.Stderr, regexp.MustCompile(pattern).MatchString(out.Stdout)
 	})
+}
+
+// condition returns the JSONPath of a field of one of a policy's conditions.
+func condition(name, field string) string {
+	return `{.status.conditions[?(@.type=="` + name + `")].` + field + "}"
+}
+
+// ownedBy returns the metadata that makes an object in the namespace the controller of another.
+func (s space) ownedBy(object string) string {
+	s.Helper()
+	fields := s.get(object, "apiVersion: {.apiVersion}, kind: {.kind}, name: {.metadata.name}, uid: {.metadata.uid}")
+	return "ownerReferences: [{" + fields + ", controller: true}]"
 }
 
 // counts is a policy's matched, current, stale and skipped pods.

@@ -58,7 +58,7 @@ func TestAMesh(t *testing.T) {
 
 			s.apply(workload("Deployment", "web", "", "", "livenessProbe: {httpGet: {port: http}, initialDelaySeconds: 999}"))
 			s.await("pods", "{..livenessProbe}{..env}", c.probe)
-			s.await("probepolicy/grpc", counts+" {..skipReasons[*].reason} {.status.conditions[*].status}", "^1 0 0 1 "+c.reason+" True False$")
+			s.await("probepolicy/grpc", counts+" {..skipReasons[*].reason} {.status.conditions[*].status}", "^1 0 0 1 "+c.reason+" True False True$")
 			testkit.Equal(t, "the plan", "", s.probesmith("rollout", "--all", "--dry-run"))
 			testkit.Equal(t, "drift", "", s.probesmith("drift", "--live"))
 		})

@@ -47,7 +47,7 @@ func TestTheExampleOperatorSeesNoFight(t *testing.T) {
 	reconcile("")
 	s.await("pods", "{..ready}", "^true true$")
 	s.apply(strings.Replace(policy("slow", "livenessProbe: {timeoutSeconds: 9}"), "name: app", "name: '*'", 1))
-	s.probesmith("rollout", "--all", "--yes")
+	s.rollout(0, "--all", "--soak=0")
 	s.await("pods", "{..livenessProbe.timeoutSeconds}", "^9 9$")
 
 	pods := s.get("pods", "{.items[*].metadata.uid}")
@@ -89,7 +89,8 @@ func TestAnOperatorThatOwnsPodsSeesNoFight(t *testing.T) {
 
 	const profile = "--profile=testdata/pool-profile.yaml"
 	testkit.Contains(t, s.probesmith("rollout", "--all", "--yes"), "no profile says how Pool restarts its pods")
-	testkit.Contains(t, s.probesmith("rollout", "--all", "--yes", profile), "restart: set restart on Pool/db")
+	testkit.Contains(t, s.rollout(1, "--all", profile), "side effect: downtime")
+	testkit.Contains(t, s.rollout(0, "pool/db", "--soak=0", profile), "set restart on Pool/db")
 	later := passes.Load() + 10
 	testkit.Eventually(t, "ten more passes", func() (string, bool) { return "", passes.Load() > later })
 	testkit.Equal(t, "pods made", 2, created.Load())

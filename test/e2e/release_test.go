@@ -57,6 +57,13 @@ func TestTheMainJobRunsOutsideTheCheckout(t *testing.T) {
 	t.Setenv("KREW_ROOT", work+"/krew")
 	t.Setenv("KREW_NO_UPGRADE_CHECK", "1")
 	testkit.Run(t, "", "krew", "install", "--manifest=probesmith.yaml", "--archive="+archive)
+	t.Setenv("HELM_DATA_HOME", work+"/helm")
+	t.Setenv("HELM_PLUGINS", work+"/helm/plugins")
+	testkit.Run(t, "", "helm", "plugin", "install", "--verify=false", "./probesmith-0.1.0-helm-plugin.tgz")
+	rendered := testkit.Run(t, "", "helm", "template", "probesmith-0.1.0.tgz", "--set=serviceMonitor.enabled=true,prometheusRule.enabled=true",
+		"--post-renderer=probesmith", "--post-renderer-args=--set=liveness.timeoutSeconds=77")
+	testkit.Contains(t, rendered, "timeoutSeconds: 77", "kind: ServiceMonitor", "alert: ProbePolicyPodsUnhealthy")
+	testkit.Contains(t, testkit.Run(t, "", "tar", "-tf", "probesmith-controller_1.2.3.oci.tar"), "index.json")
 
 	t.Chdir(work)
 	testkit.Run(t, "", "rm", "-rf", "clone")
