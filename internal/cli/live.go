@@ -39,6 +39,8 @@ type liveNeeds struct {
 	also []schema.GroupKind
 	// crds says that the result means little without the CRDs.
 	crds bool
+	// onlyPods says that a custom resource matters only as the owner of pods, and that the command can do without it.
+	onlyPods bool
 }
 
 // namespaces is what a namespaceSelector is tested against.
@@ -117,7 +119,9 @@ func (f *liveFlags) read(ctx context.Context, s Streams, l *loaded, targets []st
 	}
 	query := cluster.Query{
 		Namespace: f.namespace, PodSelector: f.selector, Also: needs.also,
-		Wants: func(group, kind string) bool { return l.options.Profiles.Profile(group, kind) != nil },
+		Wants: func(group, kind string) bool {
+			return !needs.onlyPods && l.options.Profiles.Profile(group, kind) != nil
+		},
 	}
 	if l.options.VisitAll {
 		query.PodSelector = ""
@@ -139,8 +143,8 @@ func (f *liveFlags) read(ctx context.Context, s Streams, l *loaded, targets []st
 	snapshot := f.client.Snapshot(ctx, query)
 	l.Files = append(l.Files, snapshot.Files...)
 	for _, unseen := range snapshot.Unseen {
-		// These two only sharpen a result, and few users may read them.
-		if unseen.Kind == "Namespace" || (unseen.Kind == "CustomResourceDefinition" && !needs.crds) {
+		// These only sharpen a result, and few users may read them.
+		if unseen.Kind == "Namespace" || (unseen.Kind == "CustomResourceDefinition" && !needs.crds) || (unseen.IsCustom() && needs.onlyPods) {
 			s.say("Note: %v", unseen.Err)
 		} else {
 			l.Errors = append(l.Errors, unseen.Err)

@@ -200,7 +200,7 @@ func (c *rolloutCommand) find(ctx context.Context, args []string) (*rollout.Live
 
 // survey reads the pods that are not chosen too, since an operator's restart may reach them.
 func (c *rolloutCommand) survey(ctx context.Context, finder *rollout.Finder, targets []string) ([][]*rollout.Target, error) {
-	files, err := c.inputs.load(ctx, c.Streams, targets, input.Options{VisitAll: true}, liveNeeds{also: namespaces})
+	files, err := c.inputs.load(ctx, c.Streams, targets, input.Options{VisitAll: true}, liveNeeds{also: namespaces, onlyPods: true})
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/source"
 )
 
@@ -43,8 +44,8 @@ type Snapshot struct {
 
 // Unseen is something that the cluster would not show.
 type Unseen struct {
-	Kind string
-	Err  error
+	model.Ref
+	Err error
 }
 
 // Snapshot only reads. It lists each type in pages, and makes no request for a single pod.
@@ -87,17 +88,17 @@ type snapshotter struct {
 }
 
 type listing struct {
-	kind  string
+	kind  model.Ref
 	files []*source.File
 	err   error
 }
 
 // fetch runs work once for each name, beside the others.
-func (s *snapshotter) fetch(name, kind string, work func(*listing) error) {
+func (s *snapshotter) fetch(name string, t Type, work func(*listing) error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.results[name] == nil {
-		result := &listing{kind: kind}
+		result := &listing{kind: model.Ref{Workload: policy.Workload{Kind: t.Kind}, APIVersion: t.APIVersion()}}
 		s.results[name] = result
 		s.running.Go(func() { result.err = work(result) })
 	}
@@ -105,12 +106,12 @@ func (s *snapshotter) fetch(name, kind string, work func(*listing) error) {
 
 func (s *snapshotter) start(ctx context.Context, kind schema.GroupKind) {
 	if t, served := s.Type(kind.Group, kind.Kind); served {
-		s.fetch(t.String(), t.Kind, func(result *listing) error { return s.list(ctx, t, result) })
+		s.fetch(t.String(), t, func(result *listing) error { return s.list(ctx, t, result) })
 	}
 }
 
 func (s *snapshotter) startCRD(ctx context.Context, name string) {
-	s.fetch("the CRD "+name, "CustomResourceDefinition", func(result *listing) error {
+	s.fetch("the CRD "+name, Type{Kind: "CustomResourceDefinition"}, func(result *listing) error {
 		body, err := Body(ctx, s.Request(http.MethodGet, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/"+name))
 		if err == nil {
 			result.files = []*source.File{{Name: FileName, Text: body, Live: true}}

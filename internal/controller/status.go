@@ -87,6 +87,11 @@ func (r *reporter) lasting(found *policyReport, before *v1alpha1.PolicyStatus) (
 }
 
 func (r *policyReport) fill(status *v1alpha1.PolicyStatus) {
+	// With no pod to judge by, what was found of this generation still holds.
+	var warnings []string
+	if status.ObservedGeneration == r.policy.Generation && r.current+r.stale+r.skipped == 0 {
+		warnings = status.Warnings
+	}
 	*status = v1alpha1.PolicyStatus{
 		ObservedGeneration: r.policy.Generation,
 		Conditions:         status.Conditions,
@@ -96,6 +101,7 @@ func (r *policyReport) fill(status *v1alpha1.PolicyStatus) {
 		Skipped:            r.skipped,
 		Unhealthy:          r.unready.pods + r.killed.pods,
 		SkipReasons:        r.skipReasons(),
+		Warnings:           warnings,
 	}
 	if r.shorterStart != "" {
 		status.Warnings = []string{r.shorterStart}

@@ -34,7 +34,7 @@ func (t *Task) needsAnnotation() bool {
 // mayTry reports whether a ready pod can be replaced without its operator. Kubernetes' own controllers take
 // pods blindly anyway. Of an operator's own pods, only one that is known to be no primary can be.
 func (m *Member) mayTry(p *Pod) bool {
-	return m.planned.Desired > 1 && (policy.IsBuiltIn(m.Kind) || (m.Restart.Primary != nil && !p.Primary))
+	return policy.IsBuiltIn(m.Kind) || (m.planned.Desired > 1 && m.Restart.Primary != nil && !p.Primary)
 }
 
 func (t *Task) planAnnotation(mayAnnotate bool) {

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/health"
 	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/probe"
 )
 
 // Step is the one thing to do next.
@@ -76,10 +78,12 @@ func (t *Task) Did(step Step, workloads []*Workload, now time.Time) {
 	case Annotate:
 		t.noteAnnotated(workloads)
 	case SetAside:
-		m.asideSince = now
+		m.asideSince, m.hasRetired = now, false
 		for _, p := range step.Pods {
 			m.timesAside[p.UID]++
 		}
+	case Retire:
+		m.hasRetired = m.planned.PerNode
 	case PutBack:
 		if step.Reason == noRoom {
 			m.room = min(len(step.Pods)-1, 1)
@@ -147,11 +151,11 @@ func (m *Member) next(w *Workload, now time.Time, annotates bool) Step {
 		return m.PutBack(w, "another run had set it aside")
 	}
 	left := m.left(w, now)
-	if annotates {
-		left = slices.DeleteFunc(left, func(p *Pod) bool { return p.Stale == nil || !slices.Contains(m.Chosen, p.Name) })
-	}
 	if step, stops := m.unplannedChange(left); stops {
 		return step
+	}
+	if annotates {
+		left = slices.DeleteFunc(left, func(p *Pod) bool { return !slices.Contains(m.Chosen, p.Name) })
 	}
 	if len(w.counted()) > w.Desired && !w.PerNode && m.hasActed {
 		return m.wait("its controller has yet to remove a pod")
@@ -178,14 +182,23 @@ func (m *Member) next(w *Workload, now time.Time, annotates bool) Step {
 	return m.take(w, left)
 }
 
-// unplannedChange stops at a pod whose template has changed since the plan was shown.
+// unplannedChange stops at a pod whose replacement would no longer be what the plan has shown.
 func (m *Member) unplannedChange(pods []*Pod) (Step, bool) {
 	for _, p := range pods {
-		if old := m.atPlan(p); old != nil && !slices.Equal(p.Pending, old.Pending) {
+		switch old := m.atPlan(p); {
+		case old == nil:
+		case !slices.Equal(p.Pending, old.Pending):
 			return Step{Verb: Block, Member: m, Reason: "its template has changed since the plan was made"}, true
+		case !slices.EqualFunc(p.Stale, old.Stale, wantsTheSame):
+			return Step{Verb: Block, Member: m, Reason: "its policies have changed since the plan was made"}, true
 		}
 	}
 	return Step{}, false
+}
+
+func wantsTheSame(a, b admission.Staleness) bool {
+	between := probe.Resolution{Before: a.Wanted, After: b.Wanted}
+	return a.Container.Name == b.Container.Name && a.Kind == b.Kind && !between.Changed(a.Kind)
 }
 
 // take picks the ready pods that go next.
@@ -272,7 +285,7 @@ func (m *Member) nextInSurge(w *Workload, now time.Time) Step {
 	if step, holds := m.holdsUpReadyPods(w, now); holds {
 		return step
 	}
-	if w.PerNode {
+	if m.hasRetired {
 		return m.wait("the DaemonSet has yet to remove " + aside[0].Name)
 	}
 	return Step{Verb: Retire, Member: m, Pods: aside}

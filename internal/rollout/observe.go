@@ -25,11 +25,13 @@ import (
 	"github.com/probesmith/probesmith/internal/policy"
 )
 
-// Live is a cluster, and the policies that a plan is based on. It is safe for several goroutines.
+// Live is a cluster, and the policies in it. Several goroutines may plan at once.
 type Live struct {
 	Client   *cluster.Client
 	Policies *policy.Stored
 
+	// loadedFor is the one namespace that Policies holds those of, after a reload.
+	loadedFor  string
 	mutex      sync.Mutex
 	namespaces map[string]func() (*namespaceState, error)
 }
@@ -100,6 +102,9 @@ func (l *Live) Plan(ctx context.Context, group []*Target, options Options) (*Tas
 	s := &Snapshot{Targets: group, Rights: namespace.rights, Now: l.Client.Now()}
 	for _, target := range group {
 		w, err := l.observe(ctx, target, namespace.kills)
+		if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
+			return unseenTask(group, err), nil
+		}
 		if err != nil {
 			return nil, fmt.Errorf("could not see %s: %w", target, err)
 		}
@@ -118,6 +123,19 @@ func (l *Live) Plan(ctx context.Context, group []*Target, options Options) (*Tas
 		task.Members[0].Notes = append(task.Members[0].Notes, namespace.notes...)
 	}
 	return task, nil
+}
+
+// unseenTask blocks the pods of workloads that cannot be observed.
+func unseenTask(group []*Target, cause error) *Task {
+	t := &Task{}
+	for _, target := range group {
+		m := &Member{Target: target, planned: &Workload{}}
+		for _, name := range target.Chosen {
+			m.Fates = append(m.Fates, &Fate{Pod: &Pod{Name: name, Stale: []admission.Staleness{}}, Way: Blocked, Why: cause.Error()})
+		}
+		t.Members = append(t.Members, m)
+	}
+	return t
 }
 
 func covering(all []policyv1.PodDisruptionBudget, podLabels labels.Set) (found []Budget) {
@@ -140,7 +158,13 @@ func covering(all []policyv1.PodDisruptionBudget, podLabels labels.Set) (found [
 
 // Observe returns the present state of each of a task's workloads.
 func (l *Live) Observe(ctx context.Context, t *Task) (workloads []*Workload, err error) {
-	kills, err := l.kills(ctx, t.Members[0].Namespace)
+	namespace := t.Members[0].Namespace
+	if l.loadedFor != "" && l.loadedFor != namespace {
+		if err := l.reloadPolicies(ctx, namespace); err != nil {
+			return nil, err
+		}
+	}
+	kills, err := l.kills(ctx, namespace)
 	if err != nil {
 		return nil, err
 	}

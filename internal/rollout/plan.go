@@ -73,7 +73,8 @@ type Member struct {
 	asideSince time.Time
 	// timesAside counts how often each pod has been set aside.
 	timesAside map[types.UID]int
-	hasActed   bool
+	// hasRetired says that a DaemonSet has been prompted to remove the pods that are aside.
+	hasActed, hasRetired bool
 }
 
 // Fate is what becomes of one pod.

@@ -164,7 +164,7 @@ func (r *taskRun) advance(ctx context.Context) (Step, time.Duration) {
 	if step.Verb <= Fail {
 		return step, timeout
 	}
-	if step.Verb != Retire && step.Verb != PutBack {
+	if step.Verb != PutBack {
 		obstacle, err := r.Cluster.CheckWebhook(ctx, first.Namespace)
 		if err != nil {
 			return Step{Verb: Block, Member: step.Member, Reason: err.Error()}, 0

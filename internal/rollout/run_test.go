@@ -103,3 +103,10 @@ func TestNoReadyPodGoesWhileAnUpdatedOneRestarts(t *testing.T) {
 	crashed.Restarts, crashed.Since = 1, s.Now().Add(-5*time.Second)
 	testkit.Equal(t, "after a crash", "web-2 has restarted lately", task.Next([]*Workload{w}, s.Now()).Reason)
 }
+
+func TestARunStopsIfThePoliciesOfItsPodsChange(t *testing.T) {
+	s := stale("StatefulSet", 2, oneByOne)
+	task := s.plan(Options{})
+	s.current = s.pods[0].version
+	testkit.Equal(t, "reason", "its policies have changed since the plan was made", task.Next([]*Workload{s.snapshot()}, s.Now()).Reason)
+}

@@ -301,6 +301,7 @@ func (s *sim) Do(_ context.Context, step Step) (*Step, error) {
 			return &Step{Verb: Block, Member: step.Member, Reason: "forbidden"}, nil
 		case step.Verb == Evict, step.Verb == Rescue, step.Verb == Ask:
 			s.remove(p)
+		case step.Verb == Retire && s.workload.PerNode:
 		case step.Verb == Retire:
 			p.aside, p.cost = false, retiredCost
 		default:

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -136,12 +137,14 @@ func (l *Live) surge(ctx context.Context, step Step) error {
 			continue
 		}
 		patch := puttingBack(m, p)
-		switch step.Verb {
-		case SetAside:
+		switch {
+		case step.Verb == SetAside:
 			patch = settingAside(m, p)
-		case Retire:
+		case step.Verb == Retire && m.planned.PerNode:
+			// The controller may miss the end of minReadySeconds. Any change to the pod makes it look again.
+			patch = podPatch{Annotations: map[string]string{"probesmith.dev/retired-at": l.Now().UTC().Format(time.RFC3339)}}
+		case step.Verb == Retire:
 			patch.Annotations = costing(retiredCost)
-		default:
 		}
 		errs = append(errs, l.patchPod(ctx, m.Namespace, p, patch))
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/probesmith/probesmith/internal/cluster"
 )
 
-// CheckWebhook says why a pod made in a namespace would not get the policies that the plan is based on, or returns "".
+// CheckWebhook says why a pod made in a namespace would not get the policies that the run goes by, or returns "".
 func (l *Live) CheckWebhook(ctx context.Context, namespace string) (string, error) {
 	ping, _ := json.Marshal(&corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{GenerateName: "probesmith-ping-", Annotations: map[string]string{admission.PingAnnotation: ""}},
@@ -27,11 +27,20 @@ func (l *Live) CheckWebhook(ctx context.Context, namespace string) (string, erro
 			return "", nil
 		}
 		if isOurs {
-			return "the webhook has other policies than those that this plan is based on", nil
+			return "the policies have just changed", l.reloadPolicies(ctx, namespace)
 		}
 	}
 	if err := result.Error(); apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot create resource") {
 		return "", fmt.Errorf("cannot check the webhook, which takes a dry run of a pod: %w", err)
 	}
 	return fmt.Sprintf("the webhook is not serving namespace %s, so new pods would miss their policies", namespace), nil
+}
+
+// reloadPolicies takes up a change. Most bear on other workloads, and [Task.Next] stops at one that bears on its own.
+func (l *Live) reloadPolicies(ctx context.Context, namespace string) error {
+	policies, err := l.Client.Policies(ctx, namespace)
+	if err == nil {
+		l.Policies, l.loadedFor = policies, namespace
+	}
+	return err
 }
