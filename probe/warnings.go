@@ -13,23 +13,31 @@ func startGuard(probes [kindCount]*Resolved) *Resolved {
 	return probes[Liveness]
 }
 
-func (r *resolver) warnOfShorterStart() {
-	before, after := startGuard(r.Before), startGuard(r.After)
-	if after == nil || after == before || r.container.Part != nil {
-		return
+// ShorterStart says how a change to a container's probes cuts its time to start, or returns "".
+func ShorterStart(before, after [kindCount]*Resolved) string {
+	old, guard := startGuard(before), startGuard(after)
+	if guard == nil || guard == old {
+		return ""
 	}
-	now, known := after.Schedule()
+	now, known := guard.Schedule()
 	if !known {
+		return ""
+	}
+	if old == nil {
+		return fmt.Sprintf("the container now has %d s to start; before, nothing limited it", now.SafeStart())
+	}
+	if was, known := old.Schedule(); known && was.SafeStart() > now.SafeStart() {
+		return fmt.Sprintf("the time that the container has to start falls from %d s to %d s", was.SafeStart(), now.SafeStart())
+	}
+	return ""
+}
+
+func (r *resolver) warnOfShorterStart() {
+	message := ShorterStart(r.Before, r.After)
+	if message == "" || r.container.Part != nil {
 		return
 	}
-	message := fmt.Sprintf("the container now has %d s to start; before, nothing limited it", now.SafeStart())
-	if before != nil {
-		was, known := before.Schedule()
-		if !known || was.SafeStart() <= now.SafeStart() {
-			return
-		}
-		message = fmt.Sprintf("the time that the container has to start falls from %d s to %d s", was.SafeStart(), now.SafeStart())
-	}
+	before, after := startGuard(r.Before), startGuard(r.After)
 	hint := "if it needs longer, give it a startup probe with budgetSeconds"
 	if after.Kind == Startup {
 		hint = "if it needs longer, set budgetSeconds"

@@ -42,18 +42,6 @@ func (s *Staleness) HasNewHandler() bool {
 	return wanted != nil && (have == nil || !checkAlike(s.Container, have, wanted, false))
 }
 
-// ShorterStart says how a change of probes cuts a container's time to start, or returns "".
-func ShorterStart(container string, before, after health.Probes) string {
-	was, wasLimited := before.TimeToStart()
-	switch now, limited := after.TimeToStart(); {
-	case limited && !wasLimited:
-		return fmt.Sprintf("container %s gets a shorter time to start: %d s, where it had no limit", container, now)
-	case limited && now < was:
-		return fmt.Sprintf("container %s gets a shorter time to start: %d s, where it had %d s", container, now, was)
-	}
-	return ""
-}
-
 // Judge compares a running pod with a new one.
 func Judge(pod Pod, policies *policy.Set, subject *policy.Subject) Verdict {
 	var v Verdict

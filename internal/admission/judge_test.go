@@ -73,15 +73,3 @@ func TestAPodThatAMeshRewroteAfterTheWebhookIsCurrent(t *testing.T) {
 		testkit.Contains(t, stale(pod, policyOf(t, "liveness.timeoutSeconds=5", "liveness.tcpSocket.port=81")), "container app, liveness")
 	}
 }
-
-func TestAShorterTimeToStartIsNamed(t *testing.T) {
-	for setting, want := range map[string]string{
-		"liveness.periodSeconds=2":  "container app gets a shorter time to start: 4 s, where it had 20 s",
-		"liveness.periodSeconds=20": "",
-		"liveness.strategy=Remove":  "",
-		"liveness.timeoutSeconds=5": "",
-	} {
-		decisions, _ := admission.Admit(admission.Read(podOf(t, "", "{tcpSocket: {port: 1}}", "")), policyOf(t, setting), &policy.Subject{})
-		testkit.Equal(t, setting, want, admission.ShorterStart("app", decisions[0].Before, decisions[0].After))
-	}
-}

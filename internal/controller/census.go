@@ -174,13 +174,12 @@ func (c *census) noteWarnings(subject *policy.Subject, container string, d *admi
 			t.shadowed = subject.String() + ": " + message()
 		}
 	})
-	shorter := admission.ShorterStart(container, d.Before, d.After)
-	if shorter == "" {
-		return
-	}
-	for _, step := range d.Steps {
-		if t := c.tallies[c.policyOf(step)]; step.Kind != probe.Readiness && d.Changed(step.Kind) && t.shorterStart == "" {
-			t.shorterStart = subject.String() + ": " + shorter
+	for _, warning := range d.Diagnostics {
+		if warning.Code != probe.CodeShorterStart || warning.Cause.Step == nil {
+			continue
+		}
+		if t := c.tallies[c.policyOf(warning.Cause.Step)]; t.shorterStart == "" {
+			t.shorterStart = subject.String() + ", container " + container + ": " + warning.Message
 		}
 	}
 }

@@ -18,8 +18,9 @@ func stamp(second int) string { return `"` + at(second).Format(time.RFC3339) + `
 
 func running(since int) string { return `{"running": {"startedAt": ` + stamp(since) + `}}` }
 
-func ended(from, to, code int, reason string) string {
-	return fmt.Sprintf(`{"terminated": {"startedAt": %s, "finishedAt": %s, "exitCode": %d, "reason": %q}}`, stamp(from), stamp(to), code, reason)
+// ended returns a run that began at 100 s.
+func ended(to, code int, reason string) string {
+	return fmt.Sprintf(`{"terminated": {"startedAt": %s, "finishedAt": %s, "exitCode": %d, "reason": %q}}`, stamp(100), stamp(to), code, reason)
 }
 
 // observe takes a container's status. Its liveness probe kills at 20 to 31 s. killedAt is the time of an event, or zero.
@@ -47,16 +48,16 @@ func TestWhetherAProbeIsKillingAContainer(t *testing.T) {
 		killedAt, now int
 		want          bool
 	}{
-		"an event, whatever the exit code":        {down(ended(100, 900, 1, "Error")), 899, 910, true},
+		"an event, whatever the exit code":        {down(ended(900, 1, "Error")), 899, 910, true},
 		"an event, while it is still stopping":    {`"started": true, "state": ` + running(100), 130, 140, true},
-		"it has only just started again":          {up(140, ended(100, 130, 0, "Completed")), 130, 150, true},
-		"it has run quietly since":                {up(140, ended(100, 130, 0, "Completed")), 130, 200, false},
-		"no event, but the time and the signal":   {down(ended(100, 130, 143, "Error")), 0, 140, true},
-		"an old event, and the time":              {down(ended(100, 130, 2, "Error")), 50, 140, true},
-		"a crash at that time":                    {down(ended(100, 130, 1, "Error")), 0, 140, false},
-		"an exit before any probe could kill":     {down(ended(100, 108, 0, "Completed")), 50, 140, false},
-		"an exit long after":                      {down(ended(100, 900, 137, "Error")), 50, 910, false},
-		"out of memory, with probe kills earlier": {down(ended(100, 130, 137, "OOMKilled")), 50, 140, false},
+		"it has only just started again":          {up(140, ended(130, 0, "Completed")), 130, 150, true},
+		"it has run quietly since":                {up(140, ended(130, 0, "Completed")), 130, 200, false},
+		"no event, but the time and the signal":   {down(ended(130, 143, "Error")), 0, 140, true},
+		"an old event, and the time":              {down(ended(130, 2, "Error")), 50, 140, true},
+		"a crash at that time":                    {down(ended(130, 1, "Error")), 0, 140, false},
+		"an exit before any probe could kill":     {down(ended(108, 0, "Completed")), 50, 140, false},
+		"an exit long after":                      {down(ended(900, 137, "Error")), 50, 910, false},
+		"out of memory, with probe kills earlier": {down(ended(130, 137, "OOMKilled")), 50, 140, false},
 	} {
 		pod := observe(t, tt.status, tt.killedAt)
 		testkit.Equal(t, name, tt.want, pod.BeingKilled(at(tt.now)) != nil)

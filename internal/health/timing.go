@@ -21,8 +21,8 @@ func (p Probes) schedule(k probe.Kind) (probe.Schedule, bool) {
 	return p[k].Schedule()
 }
 
-// TimeToStart returns the seconds that are always enough for a container to start. It is false if nothing limits them.
-func (p Probes) TimeToStart() (int64, bool) {
+// timeToStart returns the seconds that are always enough for a container to start. It is false if nothing limits them.
+func (p Probes) timeToStart() (int64, bool) {
 	s, limited := p.schedule(probe.Startup)
 	if !limited {
 		s, limited = p.schedule(probe.Liveness)
@@ -64,7 +64,7 @@ func (p Probes) timeToReady(hasStarted bool) time.Duration {
 		allowed = max(s.Ready().Latest, s.Kill(probe.Failing).Latest)
 	}
 	// Once a startup probe has passed, what is left of its budget is no excuse.
-	if toStart, limited := p.TimeToStart(); limited && (p[probe.Startup] == nil || !hasStarted) {
+	if toStart, limited := p.timeToStart(); limited && (p[probe.Startup] == nil || !hasStarted) {
 		allowed = max(allowed, toStart)
 	}
 	return max(seconds(allowed)+lag, shortestQuiet)

@@ -232,14 +232,17 @@ func (s *scanner) shortFlags(flags span, program *client) role {
 	return ordinary
 }
 
+// passwordStarts are for the programs that take any start of a flag's name.
+var passwordStarts = strings.Fields("-pa -pas -passw -passwo -passwor")
+
 // unknownFlag looks at a short flag of a program that is not known.
 func (s *scanner) unknownFlag(flag span, name string) role {
 	text := s.text[flag.start:flag.end]
 	isRun := len(text) <= len("-abcd") && !strings.ContainsFunc(text[1:], func(r rune) bool { return !unicode.IsLetter(r) })
 	switch {
 	case slices.Contains(longWordsWithP, name[1:]):
-	case len(text) > 2 && strings.HasPrefix("-password", strings.ToLower(text)):
-		return credential // some programs take any start of a flag's name
+	case slices.Contains(passwordStarts, strings.ToLower(text)):
+		return credential
 	case len(text) > 2 && (text[1] == 'p' || text[1] == 'P'):
 		s.value(span{flag.start + 2, flag.end}, doubtful)
 	case isRun && strings.IndexByte(doubtfulLetters, text[len(text)-1]) >= 0:

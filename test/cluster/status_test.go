@@ -15,7 +15,7 @@ func TestAShorterStartIsReportedAndAGapIsNot(t *testing.T) {
 	s.apply(workload("StatefulSet", "db", "", "", httpProbe))
 	s.awaitReady("db", 1)
 	s.apply(policy("quick", "livenessProbe: {periodSeconds: 5}"))
-	const warning = "container app gets a shorter time to start: 10 s, where it had 20 s"
+	const warning = "container app: the time that the container has to start falls from 20 s to 10 s"
 	s.await("probepolicy/quick", "{.status.warnings}", warning)
 	testkit.Contains(t, s.rollout(0, "sts/db", "--soak=0"), "warning: "+warning)
 
