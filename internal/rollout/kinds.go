@@ -23,20 +23,20 @@ import (
 // description is what a workload's own object says: all but its pods, and how to find those.
 type description struct {
 	Workload
-	// selector and fields narrow the list of pods, and has picks from it.
-	selector, fields string
-	has              func(*corev1.Pod) bool
-	firstOrdinal     int
+	// selector narrows the list of pods, and has picks from it.
+	selector     string
+	has          func(*corev1.Pod) bool
+	firstOrdinal int
 	// pending returns what else would change if a pod were made again. It may be nil.
 	pending func(*corev1.Pod) []string
 }
 
 const updating = "its own rollout is under way"
 
-func (l *Live) describe(ctx context.Context, target *Target) (*description, error) {
+func (l *Live) describe(ctx context.Context, target *Target, v *view) (*description, error) {
 	switch target.ref().Group() + "/" + target.Kind {
 	case "apps/Deployment", "argoproj.io/Rollout":
-		return l.describeDeployment(ctx, target)
+		return l.describeDeployment(ctx, target, v)
 	case "apps/StatefulSet":
 		return l.describeStatefulSet(ctx, target)
 	case "apps/DaemonSet":
@@ -107,20 +107,21 @@ func (d *deployment) strategy(replicas int) Strategy {
 
 var replicaSets = cluster.Type{Group: "apps", Version: "v1", Kind: "ReplicaSet", Plural: "replicasets", Namespaced: true}
 
+type replicaSet struct {
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Spec     struct {
+		Replicas int `json:"replicas"`
+	} `json:"spec"`
+}
+
 // describeDeployment finds no pending change: a pod is made again by its own ReplicaSet, whatever the template says by now.
-func (l *Live) describeDeployment(ctx context.Context, target *Target) (*description, error) {
+func (l *Live) describeDeployment(ctx context.Context, target *Target, v *view) (*description, error) {
 	object, err := get[deployment](ctx, l, target.ref())
 	if err != nil {
 		return nil, err
 	}
 	d := &description{Workload: Workload{UID: object.Metadata.UID}, selector: selectorText(object.Spec.Selector)}
-	type replicaSet struct {
-		Metadata metav1.ObjectMeta `json:"metadata"`
-		Spec     struct {
-			Replicas int `json:"replicas"`
-		} `json:"spec"`
-	}
-	sets, err := cluster.List[replicaSet](ctx, l.Client, cluster.Listing{Path: replicaSets.Path(target.Namespace), Labels: d.selector})
+	sets, err := v.replicaSets(d.selector)
 	var own []types.UID
 	active := 0
 	for i := range sets {
@@ -232,10 +233,11 @@ func (l *Live) describeReplicaSet(ctx context.Context, target *Target) (*descrip
 // describeOther takes a pod by itself, a Job, or an operator's resource. Only a scale subresource tells how many pods that wants.
 func (l *Live) describeOther(ctx context.Context, target *Target) *description {
 	d := &description{Workload: Workload{Strategy: Strategy{Unavailable: 1}, isSizeGuessed: true}}
-	if target.Kind == "Pod" {
-		d.fields = "metadata.name=" + target.Name
-	} else if scale, err := get[autoscalingv1.Scale](ctx, l, target.ref(), "scale"); err == nil && scale.Spec.Replicas > 0 {
-		d.Desired, d.isSizeGuessed = int(scale.Spec.Replicas), false
+	if target.ref().IsCustom() {
+		scale, err := get[autoscalingv1.Scale](ctx, l, target.ref(), "scale")
+		if err == nil && scale.Spec.Replicas > 0 {
+			d.Desired, d.isSizeGuessed = int(scale.Spec.Replicas), false
+		}
 	}
 	between := map[policy.Workload]*metav1.PartialObjectMetadata{}
 	lookUp := func(w policy.Workload) *metav1.PartialObjectMetadata {

@@ -40,10 +40,39 @@ type Live struct {
 type namespaceState struct {
 	rights  Rights
 	budgets []policyv1.PodDisruptionBudget
-	// kills is nil if the user may not list events.
-	kills health.Kills
 	// notes says what could not be seen.
 	notes []string
+	view  *view
+}
+
+// view is where the observation of a workload gets its lists.
+type view struct {
+	// kills is nil if the user may not list events.
+	kills health.Kills
+	// These may return more than the selector asks for.
+	pods        func(selector string) ([]corev1.Pod, error)
+	replicaSets func(selector string) ([]replicaSet, error)
+}
+
+func (l *Live) view(ctx context.Context, namespace string) (*view, error) {
+	kills, err := l.kills(ctx, namespace)
+	return &view{
+		kills:       kills,
+		pods:        lister[corev1.Pod](ctx, l, cluster.Pods.Path(namespace)),
+		replicaSets: lister[replicaSet](ctx, l, replicaSets.Path(namespace)),
+	}, err
+}
+
+func lister[T any](ctx context.Context, l *Live, path string) func(selector string) ([]T, error) {
+	return func(selector string) ([]T, error) {
+		return cluster.List[T](ctx, l.Client, cluster.Listing{Path: path, Labels: selector})
+	}
+}
+
+// listedOnce lists everything for the first caller. For each selector the API server would go through it all again.
+func listedOnce[T any](list func(selector string) ([]T, error)) func(selector string) ([]T, error) {
+	all := sync.OnceValues(func() ([]T, error) { return list("") })
+	return func(string) ([]T, error) { return all() }
 }
 
 var budgets = cluster.Type{Group: "policy", Version: "v1", Kind: "PodDisruptionBudget", Plural: "poddisruptionbudgets", Namespaced: true}
@@ -73,8 +102,9 @@ func (l *Live) readNamespace(ctx context.Context, name string) (*namespaceState,
 	} else if err != nil {
 		return nil, err
 	}
-	state.kills, err = l.kills(ctx, name)
-	if state.kills == nil {
+	state.view, err = l.view(ctx, name)
+	state.view.pods, state.view.replicaSets = listedOnce(state.view.pods), listedOnce(state.view.replicaSets)
+	if state.view.kills == nil {
 		state.notes = append(state.notes, "you may not list events, so a probe's kill shows only once the container has stopped")
 	}
 	return state, err
@@ -101,7 +131,7 @@ func (l *Live) Plan(ctx context.Context, group []*Target, options Options) (*Tas
 	}
 	s := &Snapshot{Targets: group, Rights: namespace.rights, Now: l.Client.Now()}
 	for _, target := range group {
-		w, err := l.observe(ctx, target, namespace.kills)
+		w, err := l.observe(ctx, target, namespace.view)
 		if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
 			return unseenTask(group, err), nil
 		}
@@ -164,12 +194,12 @@ func (l *Live) Observe(ctx context.Context, t *Task) (workloads []*Workload, err
 			return nil, err
 		}
 	}
-	kills, err := l.kills(ctx, namespace)
+	v, err := l.view(ctx, namespace)
 	if err != nil {
 		return nil, err
 	}
 	for _, m := range t.Members {
-		w, err := l.observe(ctx, m.Target, kills)
+		w, err := l.observe(ctx, m.Target, v)
 		if err != nil {
 			return nil, err
 		}
@@ -197,24 +227,24 @@ func get[T any](ctx context.Context, l *Live, ref model.Ref, subresource ...stri
 	return cluster.Decode[T](ctx, l.Client.Request(http.MethodGet, path))
 }
 
-func (l *Live) observe(ctx context.Context, target *Target, kills health.Kills) (*Workload, error) {
-	d, err := l.describe(ctx, target)
+func (l *Live) observe(ctx context.Context, target *Target, v *view) (*Workload, error) {
+	d, err := l.describe(ctx, target, v)
 	if err != nil {
 		return nil, err
 	}
-	pods, err := cluster.List[corev1.Pod](ctx, l.Client, cluster.Listing{Path: cluster.Pods.Path(target.Namespace), Labels: d.selector, Fields: d.fields})
+	pods, err := v.pods(d.selector)
 	if err != nil {
 		return nil, err
 	}
 	w := &d.Workload
-	w.KillsUnseen = kills == nil
+	w.KillsUnseen = v.kills == nil
 	for i := range pods {
 		pod := &pods[i]
 		hasEnded := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 		if hasEnded || !d.has(pod) {
 			continue
 		}
-		p := l.podOf(pod, target, kills)
+		p := l.podOf(pod, target, v.kills)
 		if target.Kind == "StatefulSet" {
 			p.Ordinal = ordinalOf(pod) - d.firstOrdinal
 		}
