@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/owner"
 	"github.com/probesmith/probesmith/probe"
@@ -23,6 +25,19 @@ type Step struct {
 	Until time.Time
 	// IsOwnDoing says that the wait is for a pod that this run has caused. To time out is then to fail.
 	IsOwnDoing bool
+	// Cause is the error behind a wait, or nil. It is kept out of Reason, since a new reason counts as progress.
+	Cause error
+
+	// lacksRoom says, for PutBack, that the next surge must be smaller.
+	lacksRoom bool
+}
+
+// why returns the reason, with its cause.
+func (s Step) why() string {
+	if s.Cause == nil {
+		return s.Reason
+	}
+	return s.Reason + ": " + s.Cause.Error()
 }
 
 // Verb is a kind of step.
@@ -46,6 +61,9 @@ const (
 	Retire
 	PutBack
 )
+
+// acts reports whether the verb changes something in the cluster.
+func (v Verb) acts() bool { return v != Finish && v != Wait && v != Block && v != Fail }
 
 // Next returns what to do, given the state of each member's workload.
 func (t *Task) Next(workloads []*Workload, now time.Time) Step {
@@ -83,7 +101,7 @@ func (t *Task) Did(step Step, workloads []*Workload, now time.Time) {
 	case Retire:
 		m.hasRetired = m.planned.PerNode
 	case PutBack:
-		if step.Reason == noRoom {
+		if step.lacksRoom {
 			m.room = min(len(step.Pods)-1, 1)
 		}
 	default:
@@ -91,20 +109,17 @@ func (t *Task) Did(step Step, workloads []*Workload, now time.Time) {
 }
 
 // atPlan returns a pod as it was when the plan was made, or nil if it is newer.
-func (m *Member) atPlan(p *Pod) *Pod {
-	if i := slices.IndexFunc(m.planned.Pods, func(old *Pod) bool { return old.UID == p.UID }); i >= 0 {
-		return m.planned.Pods[i]
-	}
-	return nil
-}
+func (m *Member) atPlan(p *Pod) *Pod { return m.plannedPods[p.UID] }
 
 func (m *Member) isNew(p *Pod) bool { return m.atPlan(p) == nil }
 
 // left returns, in order, the pods that the plan replaces and that are still there.
 func (m *Member) left(w *Workload, now time.Time) []*Pod {
-	isPlanned := func(p *Pod) bool {
-		return slices.ContainsFunc(m.Fates, func(f *Fate) bool { return f.UID == p.UID && f.moves() })
+	moves := make(map[types.UID]bool, len(m.Fates))
+	for _, f := range m.Fates {
+		moves[f.UID] = f.moves()
 	}
+	isPlanned := func(p *Pod) bool { return moves[p.UID] }
 	return inOrder(w, w.where(isPlanned), now)
 }
 
@@ -235,11 +250,8 @@ func (m *Member) nextUnready(w *Workload, unready []*Pod, now time.Time) Step {
 	return Step{Verb: Evict, Member: m, Pods: unready[:1]}
 }
 
-const (
-	noRoom = "there is no room for the extra pods"
-	// roomTime is how long an extra pod may lack a node or a quota, before the surge is made smaller.
-	roomTime = 15 * time.Second
-)
+// roomTime is how long an extra pod may lack a node or a quota, before the surge is made smaller.
+const roomTime = 15 * time.Second
 
 // nextInSurge goes on from pods that are set aside.
 func (m *Member) nextInSurge(w *Workload, now time.Time) Step {
@@ -250,7 +262,9 @@ func (m *Member) nextInSurge(w *Workload, now time.Time) Step {
 	case w.Busy != "":
 		return m.PutBack(w, w.Busy)
 	case lacksRoom && canDoWithLess && now.Sub(m.asideSince) > roomTime:
-		return m.PutBack(w, noRoom)
+		step := m.PutBack(w, "there is no room for the extra pods")
+		step.lacksRoom = true
+		return step
 	}
 	if step, holds := m.holdsUpReadyPods(w, now); holds {
 		return step

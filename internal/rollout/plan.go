@@ -63,6 +63,8 @@ type Member struct {
 	rights  Rights
 	planned *Workload
 	at      time.Time
+	// plannedPods indexes the pods of planned.
+	plannedPods map[types.UID]*Pod
 	// hasTrial says that one ready pod is replaced and soaked before the annotation is set. lacksTrial says that none can be.
 	hasTrial, lacksTrial bool
 	// room is the most pods that may be set aside at once, and asideSince is when the present ones were.
@@ -98,6 +100,10 @@ func NewTask(s *Snapshot, options Options) *Task {
 
 func newMember(target *Target, w *Workload, s *Snapshot, options Options) *Member {
 	m := &Member{Target: target, options: options, rights: s.Rights, planned: w, at: s.Now, timesAside: map[types.UID]int{}}
+	m.plannedPods = make(map[types.UID]*Pod, len(w.Pods))
+	for _, p := range w.Pods {
+		m.plannedPods[p.UID] = p
+	}
 	if s.Rights.Patch {
 		m.room = w.Surge
 	}

@@ -134,9 +134,9 @@ func (r *taskRun) steps(ctx context.Context) (Outcome, string) {
 				continue
 			}
 			if step.IsOwnDoing {
-				return Failed, "after " + patience.String() + ", " + step.Reason
+				return Failed, "after " + patience.String() + ", " + step.why()
 			}
-			return Stayed, "after " + patience.String() + ", " + step.Reason
+			return Stayed, "after " + patience.String() + ", " + step.why()
 		default:
 			clear(r.said)
 			r.pause = 0
@@ -157,11 +157,11 @@ func (r *taskRun) advance(ctx context.Context) (Step, time.Duration) {
 		return Step{Verb: Block, Member: first, Reason: "it has been deleted"}, 0
 	}
 	if err != nil { // an API server may be restarting
-		return Step{Verb: Wait, Member: first, Reason: "the cluster does not answer", IsOwnDoing: true}, timeout
+		return Step{Verb: Wait, Member: first, Reason: "the cluster does not answer", Cause: err, IsOwnDoing: true}, timeout
 	}
 	r.task.noteGone(workloads)
 	step := r.task.Next(workloads, now)
-	if step.Verb <= Fail {
+	if !step.Verb.acts() {
 		return step, timeout
 	}
 	if step.Verb != PutBack {
@@ -210,7 +210,7 @@ func (r *taskRun) await(ctx context.Context, step Step, patience time.Duration) 
 		r.Say("  waiting %v: %s", left.Round(time.Second), step.Reason)
 	default:
 		r.deadline = now.Add(patience)
-		r.Say("  waiting: %s", step.Reason)
+		r.Say("  waiting: %s", step.why())
 	}
 	r.said[step.Reason] = true
 	r.pause = min(max(r.pause*3/2, shortestPause), longestPause)

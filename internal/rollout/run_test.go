@@ -110,3 +110,11 @@ func TestARunStopsIfThePoliciesOfItsPodsChange(t *testing.T) {
 	s.current = s.pods[0].version
 	testkit.Equal(t, "reason", "its policies have changed since the plan was made", task.Next([]*Workload{s.snapshot()}, s.Now()).Reason)
 }
+
+func TestAClusterThatStopsAnsweringFailsTheRunWithItsError(t *testing.T) {
+	s := stale("Deployment", 2, surging)
+	s.disturb = func() error { return errUnreachable }
+	m := s.run(t.Context(), Options{Timeout: 5 * time.Second})
+	testkit.Equal(t, "outcome", Failed, m.Outcome)
+	testkit.Contains(t, m.Reason, "the cluster does not answer: unreachable")
+}
