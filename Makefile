@@ -34,11 +34,12 @@ dist: tools-dist ## Write the files of a release into dist/
 test: ## Run the tests that need only Go
 	go test ./...
 
+# The linter's cache is this clone's own, since it holds absolute paths and another clone's would give false findings.
 lint: tools-lint ## Vet and lint all code, tests too, and check that generated files are fresh
 	hack/unchanged-by $(MAKE) generate
 	go mod tidy -diff
 	go vet -tags e2e ./...
-	$(TOOLS)/lint/bin/golangci-lint run
+	GOLANGCI_LINT_CACHE=$(TOOLS)/lint-cache $(TOOLS)/lint/bin/golangci-lint run
 
 e2e: build image tools-e2e tools-fronts $(CONTROLLER_GEN) $(KREW) ## Test against a real kube-apiserver, kubelet, Helm, OpenTofu and Chromium; needs root
 	@hack/install-packages chromium $(LAB_PACKAGES)
