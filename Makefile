@@ -2,7 +2,7 @@
 export CGO_ENABLED := 0
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS := -s -w -X github.com/probesmith/probesmith/internal/version.release=$(VERSION)
+LDFLAGS := -s -w -X github.com/probesmith/probesmith/internal/support/version.release=$(VERSION)
 
 # Pinned programs from conda-forge, one environment for each target that needs some.
 TOOLS := $(CURDIR)/.tools
@@ -17,7 +17,7 @@ CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
 KREW := $(TOOLS)/krew-v0.4.3/krew
 E2E_PATH := FRONTS=$(TOOLS)/fronts/bin PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$(dir $(KREW)):$$PATH"
 
-.PHONY: build image dist test lint e2e bench generate profile fuzz clean
+.PHONY: build image dist library test lint e2e bench generate profile fuzz clean
 
 build: ## Build bin/probesmith
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith
@@ -30,6 +30,9 @@ image: ## Build the controller's image, as the OCI archive bin/image.tar
 PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 dist: tools-dist ## Write the files of a release into dist/
 	PATH="$(TOOLS)/dist/bin:$$PATH" hack/dist '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)
+
+library: ## Write dist/library, the package probe as a module of its own
+	hack/library dist/library
 
 test: ## Run the tests that need only Go
 	go test ./...
@@ -59,11 +62,11 @@ $(KREW):
 	GOBIN=$(@D) go install sigs.k8s.io/krew/cmd/krew@$(subst krew-,,$(notdir $(@D)))
 
 generate: $(CONTROLLER_GEN) ## Rewrite the generated files
-	$(CONTROLLER_GEN) object paths='./probe;./api/...;./examples/operator/api'
+	$(CONTROLLER_GEN) object paths='./probe/...;./api/...;./examples/operator/api'
 	$(CONTROLLER_GEN) crd paths=./api/... output:crd:dir=$(TOOLS)/crds
 	go run ./hack/crdgen -json-schema docs/policy.schema.json $(TOOLS)/crds/*.yaml > charts/probesmith/templates/crds.yaml
 	$(CONTROLLER_GEN) crd paths=./examples/operator/api output:crd:dir=examples/operator/config
-	UPDATE=1 PROBESMITH_UPDATE=1 go test -count=1 -run Generated ./internal/lint ./internal/azure ./examples/...
+	UPDATE=1 PROBESMITH_UPDATE=1 go test -count=1 -run Generated ./internal/command/lint ./internal/azure ./examples/...
 
 profile: ## Rewrite the profile that the compiler optimises the command with
 	python3 $${PROBESMITH_SHARED:-../shared}/bin/make-streams $(TOOLS)/streams

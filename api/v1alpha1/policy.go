@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // The names of this API.
@@ -140,16 +140,16 @@ type ContainerRules struct {
 	Name string `json:"name"`
 
 	// Overrides the liveness probe.
-	LivenessProbe *probe.Rule `json:"livenessProbe,omitempty"`
+	LivenessProbe *engine.Rule `json:"livenessProbe,omitempty"`
 
 	// Overrides the readiness probe.
-	ReadinessProbe *probe.Rule `json:"readinessProbe,omitempty"`
+	ReadinessProbe *engine.Rule `json:"readinessProbe,omitempty"`
 
 	// Overrides the startup probe.
-	StartupProbe *probe.Rule `json:"startupProbe,omitempty"`
+	StartupProbe *engine.Rule `json:"startupProbe,omitempty"`
 }
 
 // Rule returns the address of the field for one probe.
-func (c *ContainerRules) Rule(k probe.Kind) **probe.Rule {
-	return [...]**probe.Rule{&c.LivenessProbe, &c.ReadinessProbe, &c.StartupProbe}[k]
+func (c *ContainerRules) Rule(k engine.Kind) **engine.Rule {
+	return [...]**engine.Rule{&c.LivenessProbe, &c.ReadinessProbe, &c.StartupProbe}[k]
 }

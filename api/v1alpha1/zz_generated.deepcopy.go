@@ -5,7 +5,7 @@
 package v1alpha1
 
 import (
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 	"k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
@@ -74,17 +74,17 @@ func (in *ContainerRules) DeepCopyInto(out *ContainerRules) {
 	*out = *in
 	if in.LivenessProbe != nil {
 		in, out := &in.LivenessProbe, &out.LivenessProbe
-		*out = new(probe.Rule)
+		*out = new(engine.Rule)
 		(*in).DeepCopyInto(*out)
 	}
 	if in.ReadinessProbe != nil {
 		in, out := &in.ReadinessProbe, &out.ReadinessProbe
-		*out = new(probe.Rule)
+		*out = new(engine.Rule)
 		(*in).DeepCopyInto(*out)
 	}
 	if in.StartupProbe != nil {
 		in, out := &in.StartupProbe, &out.StartupProbe
-		*out = new(probe.Rule)
+		*out = new(engine.Rule)
 		(*in).DeepCopyInto(*out)
 	}
 }

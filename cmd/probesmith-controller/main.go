@@ -11,8 +11,8 @@ import (
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
 
-	"github.com/probesmith/probesmith/internal/controller"
-	"github.com/probesmith/probesmith/internal/version"
+	"github.com/probesmith/probesmith/internal/cluster/controller"
+	"github.com/probesmith/probesmith/internal/support/version"
 )
 
 func main() {

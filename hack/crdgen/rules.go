@@ -10,7 +10,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 type props = apiextensionsv1.JSONSchemaProps
@@ -78,9 +78,9 @@ func tightenSpec(spec *props) {
 	edit(spec, "containers.[]", func(entry *props) {
 		edit(entry, "name", func(s *props) { s.Pattern = namePattern })
 		require(entry, "has(self.livenessProbe) || has(self.readinessProbe) || has(self.startupProbe)", "the entry overrides no probe")
-		for _, k := range probe.Kinds() {
+		for _, k := range engine.Kinds() {
 			edit(entry, k.Key(), func(s *props) { tightenRule(s, k) })
-			for _, from := range probe.Kinds() {
+			for _, from := range engine.Kinds() {
 				require(entry, fmt.Sprintf("!has(self.%[1]s) || !has(self.%[1]s.from) || self.%[1]s.from != '%[2]s' || !has(self.%[2]s) || !has(self.%[2]s.from)", k.Key(), from.Key()),
 					"from must name another probe, which does not use from itself")
 			}
@@ -115,8 +115,8 @@ func tightenSelector(selector *props) {
 	})
 }
 
-func tightenRule(rule *props, k probe.Kind) {
-	if k == probe.Readiness {
+func tightenRule(rule *props, k engine.Kind) {
+	if k == engine.Readiness {
 		require(rule, "!has(self.terminationGracePeriodSeconds)", "a readiness probe takes no terminationGracePeriodSeconds")
 	} else {
 		edit(rule, "successThreshold", func(s *props) { s.Maximum = new(1.0) })
@@ -125,11 +125,11 @@ func tightenRule(rule *props, k probe.Kind) {
 	tightenHandlers(rule)
 
 	var settings, present []string
-	for _, t := range probe.HandlerTypes() {
+	for _, t := range engine.HandlerTypes() {
 		settings = append(settings, string(t))
 		require(rule, fmt.Sprintf("!has(self.from) || !has(self.%s)", t), "from takes the place of a handler")
 	}
-	for _, f := range probe.NumberFields() {
+	for _, f := range engine.NumberFields() {
 		settings = append(settings, string(f))
 	}
 	// CEL cannot name "$patch", so what concerns it is in plain OpenAPI.
@@ -161,7 +161,7 @@ func tightenRule(rule *props, k probe.Kind) {
 	require(rule, unless("AddIfMissing")+"has(self.from) || (has(self.exec) && has(self.exec.command)) || (has(self.httpGet) && has(self.httpGet.port)) || "+
 		"(has(self.tcpSocket) && has(self.tcpSocket.port)) || (has(self.grpc) && has(self.grpc.port))", "AddIfMissing needs from, or a handler with its port or command")
 	require(rule, "!has(self.budgetSeconds) || !has(self.failureThreshold)", "budgetSeconds takes the place of failureThreshold")
-	for _, f := range probe.TimingFields() {
+	for _, f := range engine.TimingFields() {
 		require(rule, strings.ReplaceAll("self.?atLeast.?F.orValue(0) <= self.?F.orValue(self.?atLeast.?F.orValue(0)) && "+
 			"self.?F.orValue(self.?atLeast.?F.orValue(0)) <= self.?atMost.?F.orValue(2147483647)", "F", string(f)), string(f)+" and its bounds contradict one another")
 	}

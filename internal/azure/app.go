@@ -5,12 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // The kinds that policies and reports use, whichever way the resource is written.
@@ -28,28 +26,28 @@ var kubernetesRules = []string{"zero-is-default", "gated-field", "host-forbidden
 // shape is a way to write a container's probes.
 type shape interface {
 	// find returns each of a container's probes of one kind. One that is unknown may be any number of them.
-	find(container *node, k probe.Kind) []*node
-	read(n *node, k probe.Kind) *probe.Written
+	find(container *node, k engine.Kind) []*node
+	read(n *node, k engine.Kind) *engine.Written
 	// write returns a probe that says after. For a new one, n and before are nil.
-	write(n *node, k probe.Kind, before, after *probe.Written) *node
+	write(n *node, k engine.Kind, before, after *engine.Written) *node
 	// put returns the container with a probe in the place of another. Either may be nil.
-	put(container *node, k probe.Kind, before, after *node) *node
+	put(container *node, k engine.Kind, before, after *node) *node
 	// locate turns a path in Kubernetes' names into the shape's own, and setAt leads from a container to a probe.
 	locate(path string) string
-	setAt(k probe.Kind) string
+	setAt(k engine.Kind) string
 	// remarks returns what the engine cannot see to be wrong. A finding's Field is its path.
-	remarks(probes []*node, k probe.Kind) []report.Finding
+	remarks(probes []*node, k engine.Kind) []model.Finding
 	// strays returns what stands in a container in the place of a probe, and is none.
 	strays(container *node) []stray
 	// says returns what else explain should tell, and vet adapts a finding.
-	says(p *probe.Resolved) []string
-	vet(f *report.Finding)
+	says(p *engine.Resolved) []string
+	vet(f *model.Finding)
 }
 
 // stray is something that the platform would refuse, and that is not read as a probe.
 type stray struct {
 	node          *node
-	code          probe.Code
+	code          engine.Code
 	message, hint string
 }
 
@@ -67,15 +65,15 @@ type app struct {
 	origins
 	text     text
 	shape    shape
-	platform *probe.Platform
+	platform *engine.Platform
 	// resource names it as its file does, and containersPath leads from there to the containers.
-	resource       policy.Workload
+	resource       model.Workload
 	containersPath string
 	sites          []*site
 }
 
 // pod reads the app. ingressPort may be nil.
-func (a *app) pod(workload policy.Workload, at source.Position, containers, ingressPort *node) *model.Pod {
+func (a *app) pod(workload model.Workload, at source.Position, containers, ingressPort *node) *model.Pod {
 	pod := &model.Pod{Platform: a.platform, Position: at, Object: workload, Ignored: kubernetesRules}
 	pod.Workload = workload
 	items := document.Items(containers)
@@ -87,8 +85,7 @@ func (a *app) pod(workload policy.Workload, at source.Position, containers, ingr
 	}
 	for i, n := range items {
 		s := &site{app: a, node: n}
-		// Where Azure connects from is not documented, so a local host is not judged.
-		s.container = &model.Container{Site: s, Image: known(get(n, "image")), Container: probe.Container{Name: cmp.Or(known(get(n, "name")), unknownName), HostNetwork: true}}
+		s.container = &model.Container{Site: s, Image: known(get(n, "image")), Container: engine.Container{Name: cmp.Or(known(get(n, "name")), unknownName)}}
 		s.container.Vet, s.container.Says, s.container.UnknownBy = s.vet, s.says, s.unknownBy
 		if cpu := cmp.Or(get(n, "resources", "cpu"), get(n, "cpu")); !isUnknown(cpu) {
 			s.container.CPULimit = document.Text(cpu)
@@ -103,12 +100,12 @@ func (a *app) pod(workload policy.Workload, at source.Position, containers, ingr
 			pod.Notes = append(pod.Notes, "container "+s.container.Name+" stands for an unknown number of them, from "+o.by)
 		}
 		s.read()
-		if by := cmp.Or(s.unknownBy(probe.Liveness), s.unknownBy(probe.Readiness), s.unknownBy(probe.Startup)); by != "" {
+		if by := cmp.Or(s.unknownBy(engine.Liveness), s.unknownBy(engine.Readiness), s.unknownBy(engine.Startup)); by != "" {
 			pod.Notes = append(pod.Notes, "a probe of container "+s.container.Name+" cannot be worked out in full: it is set by "+by)
 		}
 		a.sites, pod.Containers = append(a.sites, s), append(pod.Containers, s.container)
 	}
-	pod.Remarks = func() (findings []report.Finding) {
+	pod.Remarks = func() (findings []model.Finding) {
 		for _, s := range a.sites {
 			findings = append(findings, s.remarks()...)
 		}

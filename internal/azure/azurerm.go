@@ -6,14 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/probeyaml"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/internal/suggest"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/support/suggest"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 var providerKinds = map[string]string{"azurerm_container_app": KindApp, "azurerm_container_app_job": KindJob}
@@ -21,7 +19,7 @@ var providerKinds = map[string]string{"azurerm_container_app": KindApp, "azurerm
 var attributes = probeyaml.AzurermNames
 
 // providerPod reads an azurerm resource, whose blocks are lists, as in a plan.
-func providerPod(a *app, p provider, workload policy.Workload, at source.Position, values *node) *model.Pod {
+func providerPod(a *app, p provider, workload model.Workload, at source.Position, values *node) *model.Pod {
 	first := func(block string) *node {
 		list := get(values, block)
 		if items := document.Items(list); len(items) > 0 {
@@ -39,12 +37,12 @@ func providerPod(a *app, p provider, workload policy.Workload, at source.Positio
 // providerShape is a block for each probe, with the provider's own names.
 type providerShape struct {
 	release  *Release
-	platform *probe.Platform
+	platform *engine.Platform
 }
 
-func (providerShape) setAt(k probe.Kind) string { return k.String() + "_probe" }
+func (providerShape) setAt(k engine.Kind) string { return k.String() + "_probe" }
 
-func (s providerShape) find(container *node, k probe.Kind) []*node {
+func (s providerShape) find(container *node, k engine.Kind) []*node {
 	list := get(container, s.setAt(k))
 	if isUnknown(list) {
 		return []*node{list}
@@ -54,29 +52,29 @@ func (s providerShape) find(container *node, k probe.Kind) []*node {
 
 func (providerShape) locate(path string) string {
 	handler, field, _ := strings.Cut(path, ".")
-	if probe.HandlerType(handler).Fields() != nil {
-		path = cmp.Or(field, string(probe.FieldHandler))
+	if engine.HandlerType(handler).Fields() != nil {
+		path = cmp.Or(field, string(engine.FieldHandler))
 	}
 	name, _, _ := strings.Cut(path, "[")
-	return cmp.Or(attributes[probe.Field(name)], name) + path[len(name):]
+	return cmp.Or(attributes[engine.Field(name)], name) + path[len(name):]
 }
 
 // lacks says why a probe may not have an attribute, or nothing.
-func (s providerShape) lacks(name string, k probe.Kind) (hint string) {
+func (s providerShape) lacks(name string, k engine.Kind) (hint string) {
 	switch name {
-	case attributes[probe.FieldSuccessThreshold]:
-		if k != probe.Readiness {
+	case attributes[engine.FieldSuccessThreshold]:
+		if k != engine.Readiness {
 			return "remove it: it is always 1 there, and azapi can send that explicitly"
 		}
-	case attributes[probe.FieldGracePeriod]:
+	case attributes[engine.FieldGracePeriod]:
 		return "remove it; template has one for the whole replica"
-	case attributes[probe.FieldInitialDelay]:
-		if s.release.noDelay && k != probe.Liveness {
+	case attributes[engine.FieldInitialDelay]:
+		if s.release.noDelay && k != engine.Liveness {
 			return "it needs azurerm 4.7 or later"
 		}
 	case "transport", "port", "host", "path", "header", "interval_seconds", "timeout", "failure_count_threshold":
 	default:
-		for _, f := range probe.TimingFields() {
+		for _, f := range engine.TimingFields() {
 			if strings.EqualFold(strings.ReplaceAll(name, "_", ""), string(f)) {
 				return "did you mean " + attributes[f] + "?"
 			}
@@ -87,14 +85,14 @@ func (s providerShape) lacks(name string, k probe.Kind) (hint string) {
 }
 
 // read puts what the provider sends into Kubernetes' shape, and reads that.
-func (s providerShape) read(n *node, k probe.Kind) *probe.Written {
-	sent, gaps := document.NewMap(nil), []probe.Gap(nil)
+func (s providerShape) read(n *node, k engine.Kind) *engine.Written {
+	sent, gaps := document.NewMap(nil), []engine.Gap(nil)
 	for key := range document.Entries(n) {
 		if name := document.Text(key); s.lacks(name, k) != "" {
-			gaps = append(gaps, probe.Gap{Path: name, Code: probe.CodeUnknownField, Message: fmt.Sprintf("%s takes no %s", s.setAt(k), name), Hint: s.lacks(name, k)})
+			gaps = append(gaps, engine.Gap{Path: name, Code: engine.CodeUnknownField, Message: fmt.Sprintf("%s takes no %s", s.setAt(k), name), Hint: s.lacks(name, k)})
 		}
 	}
-	for _, f := range probe.TimingFields() {
+	for _, f := range engine.TimingFields() {
 		if value := document.Get(n, attributes[f]); value != nil && s.lacks(attributes[f], k) == "" && !s.platform.Defaults.Setting(k, f).Unsupported {
 			sent.Set(string(f), asNumber(value))
 		}
@@ -102,12 +100,12 @@ func (s providerShape) read(n *node, k probe.Kind) *probe.Written {
 
 	transport, handler := document.Get(n, "transport"), document.NewMap(nil)
 	upper := strings.ToUpper(document.Text(transport))
-	bad := probe.Gap{Path: "transport", Code: probe.CodeInvalidValue, Message: fmt.Sprintf("transport is %q, and must be TCP, HTTP or HTTPS", document.Text(transport))}
+	bad := engine.Gap{Path: "transport", Code: engine.CodeInvalidValue, Message: fmt.Sprintf("transport is %q, and must be TCP, HTTP or HTTPS", document.Text(transport))}
 	switch upper {
 	case "TCP":
-		sent.Set(string(probe.HandlerTCPSocket), handler.Node)
+		sent.Set(string(engine.HandlerTCPSocket), handler.Node)
 	case "HTTP", "HTTPS":
-		sent.Set(string(probe.HandlerHTTPGet), handler.Set("scheme", document.NewString(upper)).Node)
+		sent.Set(string(engine.HandlerHTTPGet), handler.Set("scheme", document.NewString(upper)).Node)
 		handler.Set("path", asText(document.Get(n, "path")))
 		if headers := document.Get(n, "header"); len(document.Items(headers)) > 0 || isUnknown(headers) {
 			handler.Set("httpHeaders", document.MapChildren(headers, func(_ string, header *node) *node {
@@ -115,13 +113,13 @@ func (s providerShape) read(n *node, k probe.Kind) *probe.Written {
 			}))
 		}
 	default:
-		if bad.Field = probe.FieldHandler; isUnknown(transport) {
+		if bad.Field = engine.FieldHandler; isUnknown(transport) {
 			bad.Code, bad.Message = "", ""
 		} else if transport == nil {
 			bad.Message = "transport is missing, and must be TCP, HTTP or HTTPS"
 		}
 	}
-	if bad.Field != "" || (upper != document.Text(transport) && k != probe.Readiness) {
+	if bad.Field != "" || (upper != document.Text(transport) && k != engine.Readiness) {
 		gaps = append(gaps, bad)
 	}
 	handler.Set("port", cmp.Or(asNumber(document.Get(n, "port")), document.NewNull())).Set("host", asText(document.Get(n, "host")))
@@ -141,44 +139,44 @@ func asText(n *node) *node {
 }
 
 // spell returns the attributes that say a probe, in the usual order.
-func spell(w *probe.Written, k probe.Kind) document.MapBuilder {
+func spell(w *engine.Written, k engine.Kind) document.MapBuilder {
 	m := document.NewMap(nil)
 	if w == nil {
 		return m
 	}
 	for _, a := range w.Actions {
-		fields := document.Get(probeyaml.Write(nil, nil, &probe.Written{Actions: []probe.Action{a}}), string(a.Type))
+		fields := document.Get(probeyaml.Write(nil, nil, &engine.Written{Actions: []engine.Action{a}}), string(a.Type))
 		m.Set("transport", document.NewString("TCP"))
-		if a.Type == probe.HandlerHTTPGet {
+		if a.Type == engine.HandlerHTTPGet {
 			m.Set("transport", cmp.Or(document.Get(fields, "scheme"), document.NewString("HTTP")))
 		}
-		for _, f := range [...]probe.Field{probe.FieldPort, probe.FieldHost, probe.FieldPath, probe.FieldHeaders} {
+		for _, f := range [...]engine.Field{engine.FieldPort, engine.FieldHost, engine.FieldPath, engine.FieldHeaders} {
 			if value := document.Get(fields, string(f)); value != nil {
 				m.Set(attributes[f], value)
 			}
 		}
 	}
-	for _, f := range probe.TimingFields() {
-		if value, set := w.Get(f); set && (f != probe.FieldSuccessThreshold || k == probe.Readiness) {
+	for _, f := range engine.TimingFields() {
+		if value, set := w.Get(f); set && (f != engine.FieldSuccessThreshold || k == engine.Readiness) {
 			m.Set(attributes[f], document.NewInt(value))
 		}
 	}
 	return m
 }
 
-func (s providerShape) write(n *node, k probe.Kind, before, after *probe.Written) *node {
+func (s providerShape) write(n *node, k engine.Kind, before, after *engine.Written) *node {
 	m, was, now := document.NewMap(n), spell(before, k), spell(after, k)
 	old, transport := document.Text(get(was.Node, "transport")), document.Text(get(now.Node, "transport"))
 	if (old == "TCP") != (transport == "TCP") { // those on TCP are not sent
 		m.Delete("path")
 		m.Delete("header")
 	}
-	if strings.HasPrefix(transport, "HTTP") && now.Index("path") < 0 && !after.Unknown(probe.FieldPath) && (!strings.HasPrefix(old, "HTTP") || was.Index("path") >= 0) {
+	if strings.HasPrefix(transport, "HTTP") && now.Index("path") < 0 && !after.Unknown(engine.FieldPath) && (!strings.HasPrefix(old, "HTTP") || was.Index("path") >= 0) {
 		now.SetAt(2, "path", document.NewString("/")) // the provider would send ""
 	}
 	for i := 0; before != nil && i < len(before.Gaps); i++ {
 		path := s.locate(before.Gaps[i].Path)
-		if name, _, _ := strings.Cut(path, "["); !slices.ContainsFunc(after.Gaps, func(g probe.Gap) bool { return s.locate(g.Path) == path }) {
+		if name, _, _ := strings.Cut(path, "["); !slices.ContainsFunc(after.Gaps, func(g engine.Gap) bool { return s.locate(g.Path) == path }) {
 			was.Set(name, newUnknown())
 		}
 	}
@@ -196,12 +194,12 @@ func (s providerShape) write(n *node, k probe.Kind, before, after *probe.Written
 }
 
 // PutProviderProbe returns a container, in the provider's shape, with one more probe.
-func PutProviderProbe(container *document.Node, k probe.Kind, written *probe.Written) *document.Node {
+func PutProviderProbe(container *document.Node, k engine.Kind, written *engine.Written) *document.Node {
 	var s providerShape
 	return s.put(container, k, nil, s.write(nil, k, nil, written))
 }
 
-func (s providerShape) put(container *node, k probe.Kind, _, after *node) *node {
+func (s providerShape) put(container *node, k engine.Kind, _, after *node) *node {
 	list := document.NewList()
 	if after != nil {
 		list = document.NewList(after)
@@ -209,10 +207,10 @@ func (s providerShape) put(container *node, k probe.Kind, _, after *node) *node 
 	return document.NewMap(container).Set(s.setAt(k), list).Node
 }
 
-func (s providerShape) remarks(probes []*node, k probe.Kind) (findings []report.Finding) {
+func (s providerShape) remarks(probes []*node, k engine.Kind) (findings []model.Finding) {
 	if several(probes) {
-		findings = append(findings, report.Finding{
-			Rule: RuleDuplicateProbe, Severity: probe.SeverityError,
+		findings = append(findings, model.Finding{
+			Rule: RuleDuplicateProbe, Severity: engine.SeverityError,
 			Message: fmt.Sprintf("the container has %d %s blocks, so the provider sends none of them", len(probes), s.setAt(k)),
 		})
 	}
@@ -221,7 +219,7 @@ func (s providerShape) remarks(probes []*node, k probe.Kind) (findings []report.
 	}
 	notSent := func(name, why, remedy string) {
 		if value := document.Get(probes[0], name); known(value) != "" || len(document.Items(value)) > 0 {
-			findings = append(findings, report.Finding{Rule: RuleNotSent, Severity: probe.SeverityWarning, Field: name, Message: "the provider does not send " + name + " " + why, Hint: "remove it, or " + remedy})
+			findings = append(findings, model.Finding{Rule: RuleNotSent, Severity: engine.SeverityWarning, Field: name, Message: "the provider does not send " + name + " " + why, Hint: "remove it, or " + remedy})
 		}
 	}
 	if strings.EqualFold(document.Text(get(probes[0], "transport")), "TCP") {
@@ -235,22 +233,22 @@ func (s providerShape) remarks(probes []*node, k probe.Kind) (findings []report.
 }
 
 func (s providerShape) strays(container *node) (all []stray) {
-	blocks := []string{s.setAt(probe.Liveness), s.setAt(probe.Readiness), s.setAt(probe.Startup)}
+	blocks := []string{s.setAt(engine.Liveness), s.setAt(engine.Readiness), s.setAt(engine.Startup)}
 	for key, value := range document.Entries(container) {
 		switch name := document.Text(key); {
 		case !namesProbe(name):
 		case !slices.Contains(blocks, name):
-			all = append(all, stray{value, probe.CodeUnknownField, "a container takes no " + name, suggest.Hint(name, blocks)})
+			all = append(all, stray{value, engine.CodeUnknownField, "a container takes no " + name, suggest.Hint(name, blocks)})
 		case !isListOrAbsent(value):
-			all = append(all, stray{value, probe.CodeInvalidValue, name + " is a block, not an attribute", "remove the ="})
+			all = append(all, stray{value, engine.CodeInvalidValue, name + " is a block, not an attribute", "remove the ="})
 		}
 	}
 	return all
 }
 
-func (s providerShape) says(p *probe.Resolved) []string {
+func (s providerShape) says(p *engine.Resolved) []string {
 	var sent []string
-	for _, f := range probe.TimingFields() {
+	for _, f := range engine.TimingFields() {
 		if _, written := p.Get(f); !written && !p.Unknown(f) && s.lacks(attributes[f], p.Kind) == "" && !s.platform.Defaults.Setting(p.Kind, f).Unsupported {
 			value, _ := p.Value(f)
 			sent = append(sent, fmt.Sprintf("%s %d", attributes[f], value))
@@ -259,7 +257,7 @@ func (s providerShape) says(p *probe.Resolved) []string {
 			}
 		}
 	}
-	if len(p.Actions) == 1 && p.Actions[0].Type == probe.HandlerHTTPGet && p.Actions[0].Path == nil && !p.Unknown(probe.FieldPath) {
+	if len(p.Actions) == 1 && p.Actions[0].Type == engine.HandlerHTTPGet && p.Actions[0].Path == nil && !p.Unknown(engine.FieldPath) {
 		sent = append(sent, `an empty path, which presumably means "/"`)
 	}
 	if sent == nil {
@@ -268,14 +266,14 @@ func (s providerShape) says(p *probe.Resolved) []string {
 	return []string{"For what is not written, the provider will send " + strings.Join(sent, ", ") + "."}
 }
 
-func (s providerShape) vet(f *report.Finding) {
-	for _, field := range probe.TimingFields() {
+func (s providerShape) vet(f *model.Finding) {
+	for _, field := range engine.TimingFields() {
 		f.Message = strings.ReplaceAll(f.Message, string(field), attributes[field])
 	}
 	if strings.HasPrefix(f.Field, "httpGet.httpHeaders") && !strings.HasPrefix(f.Message, `header name ""`) && strings.HasPrefix(f.Message, "header name") {
 		f.Rejected = false // the provider sends any name but an empty one
 	}
-	if f.Rejected && f.Field == string(probe.FieldFailureThreshold) && s.release != Releases[0] {
+	if f.Rejected && f.Field == string(engine.FieldFailureThreshold) && s.release != Releases[0] {
 		f.Notes = append(f.Notes, "azurerm "+Releases[0].Name+" takes more")
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
 // azapiBody looks through jsonencode, also by way of a local, so that one unknown value does not hide the rest.

@@ -3,7 +3,7 @@ package azure
 import (
 	"slices"
 
-	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
 // change is one difference between two trees. before is nil for an addition, and after for a removal.

@@ -9,11 +9,9 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // WithoutComments returns an ARM template with blanks in the place of its comments, and any other file itself.
@@ -102,7 +100,7 @@ type documentText struct {
 	given map[*node]source.Position
 	// template says that strings may be expressions, and secret that no line may be quoted.
 	template, secret bool
-	unread           []report.Unread
+	unread           []model.Unread
 	steps            int
 	err              error
 }
@@ -131,7 +129,7 @@ func (d *documentText) app(s *scope, resource *node, path document.Path) []*mode
 	} else if file := d.doc.File().Name; name == "" && file != source.StdinName {
 		name = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) // az takes the name as a flag
 	}
-	workload := policy.Workload{Kind: kind, Name: cmp.Or(name, unknownName)}
+	workload := model.Workload{Kind: kind, Name: cmp.Or(name, unknownName)}
 	return []*model.Pod{armPod(&app{origins: d.origins, text: d, resource: workload}, workload, d.doc.Position(resource), "", body)}
 }
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"github.com/probesmith/probesmith/internal/parallel"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/support/parallel"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // edits returns the edit of each resource. It has read each again, and checked that it says what was intended.

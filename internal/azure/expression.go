@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/document"
-	"github.com/probesmith/probesmith/internal/lazy"
+	"github.com/probesmith/probesmith/internal/support/lazy"
+	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
 var armToken = lazy.Regexp(`'(?:[^']|'')*'|-?\w+|\S`)

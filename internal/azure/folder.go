@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/lazy"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/support/lazy"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 var startsAsHCL = lazy.Regexp(`\A(?s:\s|(?:#|//)[^\n]*\n|/\*.*?\*/)*(?:(?:resource|variable|provider|data|module|output)\s+"|(?:terraform|locals)\s*\{)`)

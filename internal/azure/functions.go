@@ -6,7 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/probesmith/probesmith/internal/lazy"
+	"github.com/probesmith/probesmith/internal/support/lazy"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/customdecode"

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // planValues returns the root module of what "show -json" prints for a plan or a state, or nil.
@@ -53,8 +52,8 @@ func (d *documentText) planModule(module *node, changes map[string]*node, p prov
 			values = document.NewMap(values).Set("body", decoded(body)).Node
 		}
 		values = d.adopt(values, origin{by: "the configuration of " + address + " (this is only its plan)", written: document.Place{Value: resource}})
-		a := &app{origins: d.origins, text: d, resource: policy.Workload{Kind: typeName, Name: address}}
-		workload := policy.Workload{Kind: kind, Name: cmp.Or(known(get(values, "name")), address)}
+		a := &app{origins: d.origins, text: d, resource: model.Workload{Kind: typeName, Name: address}}
+		workload := model.Workload{Kind: kind, Name: cmp.Or(known(get(values, "name")), address)}
 		if isAzapi(typeName) {
 			pods = append(pods, armPod(a, workload, d.doc.Position(resource), "body.", get(values, "body")))
 		} else {
@@ -93,9 +92,9 @@ func hide(value, flags *node) *node {
 
 // dropUnset removes from each probe what a plan lists although nobody could have written it.
 func dropUnset(n *node) {
-	for _, k := range probe.Kinds() {
+	for _, k := range engine.Kinds() {
 		for _, p := range document.Items(document.Get(n, providerShape{}.setAt(k))) {
-			document.MapBuilder{Node: p}.Delete(attributes[probe.FieldGracePeriod])
+			document.MapBuilder{Node: p}.Delete(attributes[engine.FieldGracePeriod])
 		}
 	}
 	for _, child := range n.Content {

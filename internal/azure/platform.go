@@ -8,7 +8,7 @@ package azure
 import (
 	"github.com/hashicorp/go-version"
 
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // The names of the platforms.
@@ -21,21 +21,22 @@ const (
 const specFailureCeiling = 10
 
 // ARM returns the table of the Container Apps API.
-func ARM() *probe.Platform {
-	settings := func(failures, successes int64) probe.Settings {
-		return probe.Settings{
-			InitialDelaySeconds:           probe.Setting{Max: 60},
-			PeriodSeconds:                 probe.Setting{Default: 10, Min: 1, Max: 240},
-			TimeoutSeconds:                probe.Setting{Default: 1, Min: 1, Max: 240},
-			SuccessThreshold:              probe.Setting{Default: 1, Min: 1, Max: successes},
-			FailureThreshold:              probe.Setting{Default: 3, Min: 1, Max: failures},
-			TerminationGracePeriodSeconds: probe.Setting{Max: 3600},
+func ARM() *engine.Platform {
+	settings := func(failures, successes int64) engine.Settings {
+		return engine.Settings{
+			InitialDelaySeconds:           engine.Setting{Max: 60},
+			PeriodSeconds:                 engine.Setting{Default: 10, Min: 1, Max: 240},
+			TimeoutSeconds:                engine.Setting{Default: 1, Min: 1, Max: 240},
+			SuccessThreshold:              engine.Setting{Default: 1, Min: 1, Max: successes},
+			FailureThreshold:              engine.Setting{Default: 3, Min: 1, Max: failures},
+			TerminationGracePeriodSeconds: engine.Setting{Max: 3600},
 		}
 	}
-	return &probe.Platform{
+	return &engine.Platform{
 		Name:     NameARM,
-		Defaults: probe.Defaults{Liveness: settings(30, 1), Readiness: settings(48, 10), Startup: settings(240, 1)},
-		Handlers: []probe.HandlerType{probe.HandlerHTTPGet, probe.HandlerTCPSocket},
+		Defaults: engine.Defaults{Liveness: settings(30, 1), Readiness: settings(48, 10), Startup: settings(240, 1)},
+		Handlers: []engine.HandlerType{engine.HandlerHTTPGet, engine.HandlerTCPSocket},
+		Lacks:    map[engine.Field]string{engine.FieldProtocol: "Container Apps have no httpGet.protocol"},
 	}
 }
 
@@ -58,16 +59,16 @@ var Releases = []*Release{
 }
 
 // Platform returns the provider's table, for an app or a job.
-func (r *Release) Platform(job bool) *probe.Platform {
+func (r *Release) Platform(job bool) *engine.Platform {
 	p := ARM()
 	p.Name = NameAzurerm
-	for _, k := range probe.Kinds() {
+	for _, k := range engine.Kinds() {
 		s := p.Defaults.For(k)
-		s.TerminationGracePeriodSeconds = probe.Setting{Unsupported: true}
+		s.TerminationGracePeriodSeconds = engine.Setting{Unsupported: true}
 		if r.failureCeiling != 0 {
 			s.FailureThreshold.Max = r.failureCeiling
 		}
-		s.InitialDelaySeconds.Unsupported = k != probe.Liveness && (r.noDelay || (job && r.jobsDropDelay))
+		s.InitialDelaySeconds.Unsupported = k != engine.Liveness && (r.noDelay || (job && r.jobsDropDelay))
 	}
 	p.Defaults.Readiness.SuccessThreshold.Default = 3
 	if p.Defaults.Liveness.InitialDelaySeconds.Default = 1; r.noDelay {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // provider is the release in use, and how that is known.

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
 // renderer writes a value as HCL, which is formatted later.

@@ -9,11 +9,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/secret"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/support/secret"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // isAzapi reports whether a type of resource has a body in ARM's shape.
@@ -92,8 +91,8 @@ func (r *resource) pods() (pods []*model.Pod) {
 			}
 			return nil
 		}
-		a := &app{origins: in.origins, text: in, resource: policy.Workload{Kind: typeName, Name: r.block.Labels[1]}}
-		workload := policy.Workload{Kind: providerKinds[typeName], Name: cmp.Or(known(attribute("name")), r.block.Labels[1])}
+		a := &app{origins: in.origins, text: in, resource: model.Workload{Kind: typeName, Name: r.block.Labels[1]}}
+		workload := model.Workload{Kind: providerKinds[typeName], Name: cmp.Or(known(attribute("name")), r.block.Labels[1])}
 		var pod *model.Pod
 		if !isAzapi(typeName) {
 			pod = providerPod(a, r.provider, workload, at, in.body(r.block, bound, ""))

@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // The lint rules that only Container Apps can break.
@@ -19,13 +18,13 @@ const (
 
 // added describes the probes that Azure's documentation says it adds.
 var added = [...]string{
-	probe.Liveness:  "with timings that it does not state",
-	probe.Readiness: "with delay 3, period 5, timeout 5 and 48 failures",
-	probe.Startup:   "with delay 1, period 1, timeout 3 and 240 failures, which allows about 240 s before the declared probes begin",
+	engine.Liveness:  "with timings that it does not state",
+	engine.Readiness: "with delay 3, period 5, timeout 5 and 48 failures",
+	engine.Startup:   "with delay 1, period 1, timeout 3 and 240 failures, which allows about 240 s before the declared probes begin",
 }
 
 // says is [model.Container.Says].
-func (s *site) says(k probe.Kind, p *probe.Resolved) (sentences []string) {
+func (s *site) says(k engine.Kind, p *engine.Resolved) (sentences []string) {
 	if p == nil {
 		if s.ingress != "" {
 			return []string{fmt.Sprintf("container %s declares no %s probe, so Azure probably adds a TCP one on %s, %s", s.container.Name, k, s.ingress, added[k])}
@@ -39,25 +38,25 @@ func (s *site) says(k probe.Kind, p *probe.Resolved) (sentences []string) {
 	for _, f := range s.unsent(k) {
 		sentences = append(sentences, "T"+f.Message[1:]+".")
 	}
-	if k == probe.Liveness && s.ingress != "" && s.container.Probes[probe.Startup] == nil {
+	if k == engine.Liveness && s.ingress != "" && s.container.Probes[engine.Startup] == nil {
 		sentences = append(sentences, "These times take this probe alone. With no startup probe, Azure probably adds one, which holds it back for up to about 240 s.")
 	}
-	if _, written := p.Get(probe.FieldSuccessThreshold); k != probe.Readiness && (!written || s.platform.Name == NameAzurerm) {
+	if _, written := p.Get(engine.FieldSuccessThreshold); k != engine.Readiness && (!written || s.platform.Name == NameAzurerm) {
 		sentences = append(sentences, "No success threshold is sent, so the portal shows it empty. Empty means 1.")
 	}
-	if schedule, known := p.Schedule(); k == probe.Startup && known && schedule.Period*schedule.Failures < ImplicitStartSeconds && schedule.Delay == 0 {
+	if schedule, known := p.Schedule(); k == engine.Startup && known && schedule.Period*schedule.Failures < ImplicitStartSeconds && schedule.Delay == 0 {
 		sentences = append(sentences, fmt.Sprintf("Declaring it cuts the time to start to about %d s, from the 240 s of the probe that Azure probably adds to an app with ingress.", schedule.Period*schedule.Failures))
 	}
 	return sentences
 }
 
-func (s *site) remarks() (findings []report.Finding) {
+func (s *site) remarks() (findings []model.Finding) {
 	for _, stray := range s.shape.strays(s.node) {
-		f := report.Finding{Rule: string(stray.code), Severity: probe.SeverityError, Rejected: true, Container: s.container.Name, Message: stray.message, Hint: stray.hint}
+		f := model.Finding{Rule: string(stray.code), Severity: engine.SeverityError, Rejected: true, Container: s.container.Name, Message: stray.message, Hint: stray.hint}
 		f.Position, f.Excerpt = s.text.quote(s.origins[stray.node], model.Key)
 		findings = append(findings, f)
 	}
-	for _, k := range probe.Kinds() {
+	for _, k := range engine.Kinds() {
 		for _, f := range s.shape.remarks(s.probes[k], k) {
 			f.Container, f.Probe = s.container.Name, k.String()
 			if f.Position, f.Excerpt = s.Quote(k, f.Field, model.Key); f.Rule == RuleDuplicateProbe {
@@ -70,13 +69,13 @@ func (s *site) remarks() (findings []report.Finding) {
 }
 
 // unsent returns a finding for each setting of a probe that is written and has no effect.
-func (s *site) unsent(k probe.Kind) []report.Finding {
-	return slices.DeleteFunc(s.shape.remarks(s.probes[k], k), func(f report.Finding) bool { return f.Rule != RuleNotSent })
+func (s *site) unsent(k engine.Kind) []model.Finding {
+	return slices.DeleteFunc(s.shape.remarks(s.probes[k], k), func(f model.Finding) bool { return f.Rule != RuleNotSent })
 }
 
 // vet is [model.Container.Vet].
-func (s *site) vet(k probe.Kind, f *report.Finding) bool {
-	if f.Rule == string(probe.CodeNoHandler) || f.Field == string(probe.HandlerExec) || f.Field == string(probe.HandlerGRPC) {
+func (s *site) vet(k engine.Kind, f *model.Finding) bool {
+	if f.Rule == string(engine.CodeNoHandler) || f.Field == string(engine.HandlerExec) || f.Field == string(engine.HandlerGRPC) {
 		f.Hint = "use httpGet or tcpSocket"
 	}
 	if f.Rule == "startup-adds-nothing" && s.ingress != "" {

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // site is the [model.Site] of a container.
@@ -25,11 +24,11 @@ type site struct {
 }
 
 func (s *site) read() {
-	for _, k := range probe.Kinds() {
+	for _, k := range engine.Kinds() {
 		switch s.probes[k] = s.shape.find(s.node, k); {
 		case len(s.probes[k]) == 0:
 		case isUnknown(s.probes[k][0]):
-			s.container.Probes[k] = &probe.Written{Gaps: []probe.Gap{{}}}
+			s.container.Probes[k] = &engine.Written{Gaps: []engine.Gap{{}}}
 		default:
 			s.container.Probes[k] = s.shape.read(s.probes[k][0], k)
 		}
@@ -37,9 +36,9 @@ func (s *site) read() {
 }
 
 // unknownBy is [model.Container.UnknownBy].
-func (s *site) unknownBy(k probe.Kind) string {
+func (s *site) unknownBy(k engine.Kind) string {
 	if written := s.container.Probes[k]; written != nil {
-		if i := slices.IndexFunc(written.Gaps, func(g probe.Gap) bool { return g.Code == "" }); i >= 0 {
+		if i := slices.IndexFunc(written.Gaps, func(g engine.Gap) bool { return g.Code == "" }); i >= 0 {
 			return s.computedIn(s.at(k, written.Gaps[i].Path))
 		}
 	}
@@ -47,7 +46,7 @@ func (s *site) unknownBy(k probe.Kind) string {
 }
 
 // at returns the node at a path from a probe, or the nearest above it.
-func (s *site) at(k probe.Kind, path string) *node {
+func (s *site) at(k engine.Kind, path string) *node {
 	if len(s.probes[k]) == 0 {
 		return cmp.Or(get(s.node, "name"), s.node)
 	}
@@ -56,7 +55,7 @@ func (s *site) at(k probe.Kind, path string) *node {
 }
 
 // Quote implements [model.Site].
-func (s *site) Quote(k probe.Kind, path string, part model.Part) (source.Position, source.Excerpt) {
+func (s *site) Quote(k engine.Kind, path string, part model.Part) (source.Position, source.Excerpt) {
 	if part == model.Name {
 		return s.text.quote(s.origins[cmp.Or(get(s.node, "name"), s.node)], model.Value)
 	}
@@ -64,23 +63,23 @@ func (s *site) Quote(k probe.Kind, path string, part model.Part) (source.Positio
 }
 
 // Position implements [model.Site].
-func (s *site) Position(k probe.Kind, path string) source.Position {
+func (s *site) Position(k engine.Kind, path string) source.Position {
 	at, _ := s.Quote(k, path, model.Key)
 	return at
 }
 
 // Origin implements [model.Site].
-func (s *site) Origin(p *probe.Resolved, f probe.Field) report.Source {
+func (s *site) Origin(p *engine.Resolved, f engine.Field) model.Origin {
 	from := model.OriginAt(s, p, f)
-	if from.Layer != probe.LayerPlatformDefault {
+	if from.Layer != engine.LayerPlatformDefault {
 		from.Expression = s.origins[s.at(p.Kind, p.Source(f).Key)].by
 	}
 	return from
 }
 
 // SetAt implements [model.Site].
-func (s *site) SetAt(k probe.Kind) report.SetAt {
-	at := report.SetAt{Kind: s.resource.Kind, Name: s.resource.Name, Path: s.containersPath + "[name=" + s.container.Name + "]." + s.shape.setAt(k)}
+func (s *site) SetAt(k engine.Kind) model.SetAt {
+	at := model.SetAt{Kind: s.resource.Kind, Name: s.resource.Name, Path: s.containersPath + "[name=" + s.container.Name + "]." + s.shape.setAt(k)}
 	if by := s.computedIn(s.at(k, "")); by != "" && len(s.probes[k]) > 0 {
 		at.Note = "It is set, at least in part, by " + by + "."
 	}
@@ -88,4 +87,4 @@ func (s *site) SetAt(k probe.Kind) report.SetAt {
 }
 
 // Repair implements [model.Site]. What it would mend elsewhere, such as a quoted number, is no fault here.
-func (*site) Repair(probe.Kind, func(probe.Code) bool) []string { return nil }
+func (*site) Repair(engine.Kind, func(engine.Code) bool) []string { return nil }

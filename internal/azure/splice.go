@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"github.com/probesmith/probesmith/internal/document"
-	"github.com/probesmith/probesmith/internal/lazy"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/support/lazy"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 func (in *instance) rewrite(_, _ *node, changes []change) {

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/document"
+	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
 type node = document.Node

@@ -6,32 +6,32 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/probesmith/probesmith/internal/clue"
-	"github.com/probesmith/probesmith/internal/document"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/clue"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // The causes for which something in Terraform or in an ARM template stays unread.
 var (
-	unsupportedResource = &report.Cause{
+	unsupportedResource = &model.UnreadCause{
 		Code:        "unsupported-resource",
 		Summary:     "probe settings in a resource that is no Container App",
 		Hint:        "for what runs in Kubernetes, use --live",
 		HasSettings: true,
 	}
-	settingsForModule = &report.Cause{
+	settingsForModule = &model.UnreadCause{
 		Code:        "module-settings",
 		Summary:     "probe settings given to a Terraform module that is not among the inputs",
 		Hint:        "give the output of terraform show -json",
 		HasSettings: true,
 	}
-	otherModule = &report.Cause{
+	otherModule = &model.UnreadCause{
 		Code:    "module",
 		Summary: "a Terraform module that is not among the inputs",
 		Hint:    "give the output of terraform show -json",
 	}
-	runsContainers = &report.Cause{
+	runsContainers = &model.UnreadCause{
 		Code:    "terraform-resource",
 		Summary: "a Terraform resource that may yield probes or health checks",
 		Hint:    "for what runs in Kubernetes, use --live",
@@ -45,8 +45,8 @@ var containerResources = []string{
 }
 
 // unreadBlock returns a block that is no app as unread, if it bears on probes.
-func (given *Module) unreadBlock(file *source.File, block *hclsyntax.Block) []report.Unread {
-	unread := report.Unread{Position: position(block.TypeRange), What: strings.Join(block.Labels, ".")}
+func (given *Module) unreadBlock(file *source.File, block *hclsyntax.Block) []model.Unread {
+	unread := model.Unread{Position: position(block.TypeRange), What: strings.Join(block.Labels, ".")}
 	hasSettings := func() bool { return clue.ProbeSetting(block.Range().SliceBytes(file.Text)) >= 0 }
 	switch {
 	case block.Type == "module" && !given.includes(block):
@@ -63,7 +63,7 @@ func (given *Module) unreadBlock(file *source.File, block *hclsyntax.Block) []re
 	default:
 		return nil
 	}
-	return []report.Unread{unread}
+	return []model.Unread{unread}
 }
 
 // includes reports whether a module call leads to a folder among the inputs.
@@ -75,7 +75,7 @@ func (given *Module) includes(call *hclsyntax.Block) bool {
 // noteIfItHasProbes lists a resource of an ARM template or a plan as unread, if it has a probe.
 func (d *documentText) noteIfItHasProbes(resource *node, what string) {
 	if hasProbe(resource) {
-		d.unread = append(d.unread, report.Unread{Position: d.doc.Position(resource), What: what, Cause: unsupportedResource})
+		d.unread = append(d.unread, model.Unread{Position: d.doc.Position(resource), What: what, Cause: unsupportedResource})
 	}
 }
 

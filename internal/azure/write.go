@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/probesmith/probesmith/internal/document"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Write implements [model.Site].
-func (s *site) Write(r *probe.Resolution) (diagnostics []probe.Diagnostic) {
+func (s *site) Write(r *engine.Resolution) (diagnostics []engine.Diagnostic) {
 	edited := s.node
-	for _, k := range probe.Kinds() {
+	for _, k := range engine.Kinds() {
 		if !r.Changed(k) {
 			continue
 		}
@@ -28,8 +28,8 @@ func (s *site) Write(r *probe.Resolution) (diagnostics []probe.Diagnostic) {
 		if before != nil && after != nil && document.Equal(before, after) {
 			r.After[k] = r.Before[k] // the platform has no other way to say it
 		} else if field, message, hint := s.objection(k, r.After[k], before, after); message != "" {
-			diagnostics = append(diagnostics, probe.Diagnostic{
-				Code: model.CodeNotSettable, Severity: probe.SeverityError, Container: s.container.Name, Kind: k,
+			diagnostics = append(diagnostics, engine.Diagnostic{
+				Code: model.CodeNotSettable, Severity: engine.SeverityError, Container: s.container.Name, Kind: k,
 				Path: string(field), Message: message, Hint: hint, Cause: r.Cause(k, field),
 			})
 		} else {
@@ -44,10 +44,10 @@ func (s *site) Write(r *probe.Resolution) (diagnostics []probe.Diagnostic) {
 	return diagnostics
 }
 
-func (s *site) compose(r *probe.Resolution, k probe.Kind, before *node) *node {
+func (s *site) compose(r *engine.Resolution, k engine.Kind, before *node) *node {
 	after := s.shape.write(before, k, s.container.Probes[k], &r.After[k].Written)
-	if step := r.After[k].Source(probe.FieldHandler).Step; step != nil && step.Rule.From != "" {
-		if from, _ := probe.ParseKind(step.Rule.From); len(s.probes[from]) > 0 {
+	if step := r.After[k].Source(engine.FieldHandler).Step; step != nil && step.Rule.From != "" {
+		if from, _ := engine.ParseKind(step.Rule.From); len(s.probes[from]) > 0 {
 			return s.borrow(after, s.probes[from][0])
 		}
 	}
@@ -57,7 +57,7 @@ func (s *site) compose(r *probe.Resolution, k probe.Kind, before *node) *node {
 // became reports whether another reading of the container has the probes that were meant.
 func (s *site) became(other *site) bool {
 	for k, probes := range other.probes {
-		if !slices.EqualFunc(s.shape.find(cmp.Or(s.wanted, s.node), probe.Kind(k)), probes, document.Equal) {
+		if !slices.EqualFunc(s.shape.find(cmp.Or(s.wanted, s.node), engine.Kind(k)), probes, document.Equal) {
 			return false
 		}
 	}
@@ -65,12 +65,9 @@ func (s *site) became(other *site) bool {
 }
 
 // objection says why a probe cannot be replaced by another, or nothing.
-func (s *site) objection(k probe.Kind, wanted *probe.Resolved, before, after *node) (field probe.Field, message, hint string) {
+func (s *site) objection(k engine.Kind, wanted *engine.Resolved, before, after *node) (field engine.Field, message, hint string) {
 	if len(s.probes[k]) > 1 {
 		return "", "the container has several " + k.String() + " probes, or may have", "keep one"
-	}
-	if wanted != nil && len(wanted.Actions) == 1 && wanted.Actions[0].Protocol != nil {
-		return probe.FieldProtocol, "Container Apps have no httpGet.protocol", "leave it out"
 	}
 	for _, c := range s.diff(change{before: s.node, after: s.shape.put(s.node, k, before, after)}) {
 		if by := s.overwrites(c); by != "" && c.before == nil {
@@ -83,11 +80,11 @@ func (s *site) objection(k probe.Kind, wanted *probe.Resolved, before, after *no
 }
 
 // dropsUnsent warns when an edit changes a field whose written setting was not being sent to Azure.
-func (s *site) dropsUnsent(r *probe.Resolution, k probe.Kind, before, after *node) (warnings []probe.Diagnostic) {
+func (s *site) dropsUnsent(r *engine.Resolution, k engine.Kind, before, after *node) (warnings []engine.Diagnostic) {
 	for _, f := range s.unsent(k) {
 		if after != nil && !document.Equal(get(before, f.Field), get(after, f.Field)) {
-			warnings = append(warnings, probe.Diagnostic{
-				Code: RuleNotSent, Severity: probe.SeverityWarning, Container: s.container.Name, Kind: k, Path: f.Field, Cause: r.Cause(k, probe.FieldHandler),
+			warnings = append(warnings, engine.Diagnostic{
+				Code: RuleNotSent, Severity: engine.SeverityWarning, Container: s.container.Name, Kind: k, Path: f.Field, Cause: r.Cause(k, engine.FieldHandler),
 				Message: "the " + f.Field + " that is written had no effect on a TCP probe, and is not kept", Hint: "if you want it, give it with the new handler",
 			})
 		}
@@ -96,13 +93,13 @@ func (s *site) dropsUnsent(r *probe.Resolution, k probe.Kind, before, after *nod
 }
 
 // cutsStart warns of a new startup probe that allows less than ImplicitStartSeconds.
-func (s *site) cutsStart(r *probe.Resolution, k probe.Kind) []probe.Diagnostic {
+func (s *site) cutsStart(r *engine.Resolution, k engine.Kind) []engine.Diagnostic {
 	schedule, known := r.After[k].Schedule()
-	if k != probe.Startup || r.Before[k] != nil || s.ingress == "" || !known || schedule.SafeStart() >= ImplicitStartSeconds {
+	if k != engine.Startup || r.Before[k] != nil || s.ingress == "" || !known || schedule.SafeStart() >= ImplicitStartSeconds {
 		return nil
 	}
-	return []probe.Diagnostic{{
-		Code: probe.CodeShorterStart, Severity: probe.SeverityWarning, Container: s.container.Name, Kind: k, Cause: r.Cause(k, probe.FieldFailureThreshold),
+	return []engine.Diagnostic{{
+		Code: engine.CodeShorterStart, Severity: engine.SeverityWarning, Container: s.container.Name, Kind: k, Cause: r.Cause(k, engine.FieldFailureThreshold),
 		Message: fmt.Sprintf("the container now has %d s to start; with no startup probe, Azure probably allows about %d s", schedule.SafeStart(), ImplicitStartSeconds),
 		Hint:    "if it needs longer, set budgetSeconds",
 	}}

@@ -15,8 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/version"
+	"github.com/probesmith/probesmith/internal/support/version"
 )
 
 // exitCode is an error that has been reported already.
@@ -72,10 +73,10 @@ usage, a bad policy, or input that cannot be read.`,
 	if code, reported := errors.AsType[exitCode](err); reported || err == nil {
 		return int(code)
 	}
-	f := report.FromError(err)
+	f := model.FindingFromError(err)
 	f.Hint = cmp.Or(f.Hint, "see "+command.CommandPath()+" --help")
 	f.Message, f.Notes = firstLine(f.Message)
-	_ = report.Text(streams.Err, []report.Finding{f})
+	_ = report.Text(streams.Err, []model.Finding{f})
 	return int(exitUnusable)
 }
 

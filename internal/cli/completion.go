@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/lint"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/command/lint"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // addCompletions completes the values of those of a command's flags that take known words.
@@ -35,18 +35,18 @@ func addCompletions(command *cobra.Command) {
 
 func settingPaths() (paths []string) {
 	fields := []string{"strategy", "ifHandler", "from", "budgetSeconds"}
-	for _, f := range probe.NumberFields() {
+	for _, f := range engine.NumberFields() {
 		fields = append(fields, string(f))
 	}
-	for _, f := range probe.TimingFields() {
+	for _, f := range engine.TimingFields() {
 		fields = append(fields, "atLeast."+string(f), "atMost."+string(f))
 	}
-	for _, t := range probe.HandlerTypes() {
+	for _, t := range engine.HandlerTypes() {
 		for _, f := range t.Fields() {
 			fields = append(fields, string(t)+"."+string(f))
 		}
 	}
-	for _, k := range probe.Kinds() {
+	for _, k := range engine.Kinds() {
 		for _, field := range fields {
 			paths = append(paths, k.String()+"."+field+"=")
 		}

@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/convert"
-	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/command/convert"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/support/words"
 )
 
 type convertCommand struct {
@@ -53,7 +54,7 @@ func (c *convertCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{}, liveNeeds{})
+	batch, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{}, liveNeeds{})
 	if err != nil {
 		return err
 	}
@@ -80,6 +81,6 @@ func (c *convertCommand) run(ctx context.Context, paths []string) error {
 	if _, err := io.WriteString(c.Out, target.Skeleton(apps)); err != nil {
 		return err
 	}
-	c.say("Converted the probes of %s. The rest is a skeleton, for you to fill in.", report.Count(len(apps), "workload"))
+	c.say("Converted the probes of %s. The rest is a skeleton, for you to fill in.", words.Count(len(apps), "workload"))
 	return nil
 }

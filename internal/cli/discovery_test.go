@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/probesmith/probesmith/internal/owner"
+	"github.com/probesmith/probesmith/internal/format/operator"
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 
@@ -65,7 +65,7 @@ func TestARealCRDShowsTheRelease(t *testing.T) {
 }
 
 func TestEveryBuiltInProfilePredictsValidProbes(t *testing.T) {
-	catalog, _ := owner.NewCatalog(true, nil)
+	catalog, _ := operator.NewCatalog(true, nil)
 	if len(catalog.Groups()) != 7 {
 		t.Errorf("the groups are %v", catalog.Groups())
 	}
@@ -86,7 +86,7 @@ func TestEveryBuiltInProfilePredictsValidProbes(t *testing.T) {
 }
 
 func TestEveryBuiltInWorkloadIsRecognisedByItsLabels(t *testing.T) {
-	catalog, _ := owner.NewCatalog(true, nil)
+	catalog, _ := operator.NewCatalog(true, nil)
 	recognised := 0
 	for _, group := range catalog.Groups() {
 		for _, resource := range catalog.Profile(group, "").Releases[0].Resources {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/drift"
-	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/command/drift"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/report"
 )
 
@@ -51,7 +51,7 @@ func (c *driftCommand) run(ctx context.Context, paths []string) error {
 	if inForce != nil {
 		needs.also = namespaces
 	}
-	files, err := c.inputs.load(ctx, c.Streams, paths, input.Options{AllCRDs: true}, needs)
+	files, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{AllCRDs: true}, needs)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (c *driftCommand) run(ctx context.Context, paths []string) error {
 	type observed struct {
 		observations []drift.Observation
 		notes        []string
-		report.Checked
+		model.Checked
 	}
 	units, coverage := visit(c.Streams, "Comparing", in, func(unit *model.Unit) (result observed) {
 		for _, pod := range unit.Pods {

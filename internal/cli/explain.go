@@ -8,15 +8,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/probesmith/probesmith/internal/cluster"
-	"github.com/probesmith/probesmith/internal/explain"
-	"github.com/probesmith/probesmith/internal/input"
-	"github.com/probesmith/probesmith/internal/lint"
+	"github.com/probesmith/probesmith/internal/command/explain"
+	"github.com/probesmith/probesmith/internal/command/lint"
+	"github.com/probesmith/probesmith/internal/format/operator"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/owner"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/secret"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/support/secret"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 type explainCommand struct {
@@ -72,7 +72,7 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 	if inForce != nil {
 		needs.also = namespaces
 	}
-	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Services: c.format.value == "html", AllCRDs: true}, needs)
+	batch, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{Services: c.format.value == "html", AllCRDs: true}, needs)
 	if err != nil {
 		return err
 	}
@@ -80,13 +80,13 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 	if previews {
 		applier.Preview(inForce.Policies)
 	}
-	var events map[cluster.ProbeID][]report.Event
+	var events map[cluster.ProbeID][]model.Event
 	if live := &c.inputs.live; live.on {
 		if events, err = live.client.ProbeEvents(ctx, live.namespace); err != nil {
 			batch.Errors = append(batch.Errors, source.Errorf(source.Position{File: cluster.FileName}, "could not see events: %v", err))
 		}
 	}
-	pods := resolve(c.Streams, "Explaining", batch, applier, func(pod *model.Pod, resolutions []probe.Resolution) report.Pod {
+	pods := resolve(c.Streams, "Explaining", batch, applier, func(pod *model.Pod, resolutions []engine.Resolution) report.Pod {
 		verdict := inForce.Judge(pod)
 		shown := explain.Pod(pod, resolutions, applier.Policies, verdict)
 		if !previews {
@@ -123,7 +123,7 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 	return failure
 }
 
-func addEvents(shown *report.Pod, pod *model.Pod, events map[cluster.ProbeID][]report.Event) {
+func addEvents(shown *report.Pod, pod *model.Pod, events map[cluster.ProbeID][]model.Event) {
 	for _, c := range shown.Containers {
 		container := pod.Containers[slices.IndexFunc(pod.Containers, func(other *model.Container) bool { return other.Name == c.Name })]
 		for i := range c.Probes {
@@ -141,7 +141,7 @@ func addEvents(shown *report.Pod, pod *model.Pod, events map[cluster.ProbeID][]r
 }
 
 // discovered lists the probe-shaped fields of the CRDs that the user gave.
-func discovered(crds []*owner.CRD) (listed []report.CRD) {
+func discovered(crds []*operator.CRD) (listed []report.CRD) {
 	for _, crd := range crds {
 		if crd.Live {
 			continue

@@ -6,9 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // findingFlags are the flags of a command that reports findings.
@@ -25,7 +26,7 @@ func (f *findingFlags) register(command *cobra.Command, failOn ...string) {
 }
 
 // finish writes the findings to w, says what was checked, and returns the exit code.
-func (f *findingFlags) finish(s Streams, w io.Writer, findings *report.Findings, coverage *input.Coverage) error {
+func (f *findingFlags) finish(s Streams, w io.Writer, findings *report.Findings, coverage *pipeline.Coverage) error {
 	findings.Unreadable, findings.Unread, findings.Strictness = coverage.Unreadable, coverage.Unread, report.FailBlocking
 	if f.allowUnread {
 		findings.Strictness = report.FailNone
@@ -42,20 +43,20 @@ func (f *findingFlags) finish(s Streams, w io.Writer, findings *report.Findings,
 		err = report.Text(w, findings.List)
 	}
 	failure := cmp.Or(s.unusable(err), s.sayCoverage(coverage, findings.Strictness))
-	counts := report.Tally(findings.List)
+	counts := model.Tally(findings.List)
 	if findings.Checked.Probes+findings.Checked.Policies == 0 && len(findings.List) == 0 {
 		s.say("Found no probe to check: %s.", findings.Checked)
 	} else {
 		s.say("Checked %s: %s.", findings.Checked, counts)
 	}
-	if failure == nil && (counts.Errors > 0 || (counts.Warnings > 0 && f.failOn.value == string(probe.SeverityWarning))) {
+	if failure == nil && (counts.Errors > 0 || (counts.Warnings > 0 && f.failOn.value == string(engine.SeverityWarning))) {
 		return exitFindings
 	}
 	return failure
 }
 
 // count adds a pod's probes to what has been checked.
-func count(checked *report.Checked, resolutions []probe.Resolution) {
+func count(checked *model.Checked, resolutions []engine.Resolution) {
 	checked.Workloads++
 	for i := range resolutions {
 		for _, p := range resolutions[i].After {

@@ -11,12 +11,13 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/probesmith/probesmith/internal/admission"
-	"github.com/probesmith/probesmith/internal/owner"
+	"github.com/probesmith/probesmith/internal/cluster/admission"
+	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/internal/testkit"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // seed adds the examples and the small files of the scripts that wanted picks.
@@ -117,7 +118,7 @@ func FuzzProfiles(f *testing.F) {
 	}
 	path := f.TempDir() + "/profile.yaml"
 	f.Fuzz(func(t *testing.T, text string) {
-		profile, err := owner.ReadProfile(&source.File{Text: []byte(text)})
+		profile, err := operator.ReadProfile(&source.File{Text: []byte(text)})
 		if err != nil || len(profile.Releases[0].Resources) == 0 {
 			return
 		}
@@ -145,9 +146,9 @@ func FuzzTrace(f *testing.F) {
 		}
 		pod := testkit.Decode[corev1.Pod](t, `{"kind":"Pod","spec":{"containers":[{"name":"app","livenessProbe":{"tcpSocket":{"port":1}},"readinessProbe":{"httpGet":{"port":1,"path":"/app-health/app/readyz"}}}]}}`)
 		pod.Annotations = map[string]string{admission.TraceAnnotation: trace}
-		verdict := admission.Judge(admission.Read(&pod), set, &policy.Subject{})
+		verdict := admission.Judge(admission.Read(&pod), set, &model.Subject{})
 		for _, d := range verdict.Decisions {
-			d.Shadowed(set, func(_ *probe.Step, message func() string) { message() })
+			d.Shadowed(set, func(_ *engine.Step, message func() string) { message() })
 		}
 		for _, stale := range verdict.Stale {
 			_ = stale.String()

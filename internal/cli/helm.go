@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/internal/support/term"
 )
 
 const postRender = "post-render"

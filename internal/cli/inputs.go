@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/probesmith/probesmith/internal/input"
-	"github.com/probesmith/probesmith/internal/owner"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/support/term"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // inputFlags are the flags that say what to read, and how.
@@ -22,7 +22,7 @@ type inputFlags struct {
 	namespace       string
 	namespaceLabels []string
 	workloads       []string
-	scope           input.Scope
+	scope           pipeline.Scope
 	profiles        []string
 	varFiles        []string
 	noProfiles      bool
@@ -49,21 +49,21 @@ func (f *inputFlags) readsStdin(paths []string) bool {
 
 // loaded is the files of an input, and how to read them.
 type loaded struct {
-	*input.Sources
-	options input.Options
-	split   *input.Input
+	*pipeline.Sources
+	options pipeline.Options
+	split   *pipeline.Input
 }
 
 // input splits and surveys the files once.
-func (l *loaded) input() *input.Input {
+func (l *loaded) input() *pipeline.Input {
 	if l.split == nil {
-		l.split = input.New(l.Sources, l.options)
+		l.split = pipeline.New(l.Sources, l.options)
 	}
 	return l.split
 }
 
 // load reads the files, which default to standard input, and with --live the cluster.
-func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, options input.Options, needs liveNeeds) (*loaded, error) {
+func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, options pipeline.Options, needs liveNeeds) (*loaded, error) {
 	if err := f.complete(s, &options); err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, option
 		}
 		paths = []string{"-"}
 	}
-	l := &loaded{Sources: input.Load(paths, s.In, f.scope), options: options}
+	l := &loaded{Sources: pipeline.Load(paths, s.In, f.scope), options: options}
 	if l.EmptyStdin && !f.takesEmptyStdin {
 		l.Errors = append(l.Errors, &source.Error{
 			Position: source.Position{File: source.StdinName},
@@ -92,11 +92,11 @@ func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, option
 			return nil, err
 		}
 	}
-	return l, s.unusable(input.CheckWorkloads(l.Sources, l.options)...)
+	return l, s.unusable(pipeline.CheckWorkloads(l.Sources, l.options)...)
 }
 
 // complete checks the flags, and puts what they say into options.
-func (f *inputFlags) complete(s Streams, options *input.Options) error {
+func (f *inputFlags) complete(s Streams, options *pipeline.Options) error {
 	for _, pattern := range f.scope.Exclude {
 		if !source.ValidPattern(pattern) {
 			return fmt.Errorf("--exclude takes a pattern as in .gitignore, such as vendor/ or *.gen.yaml, not %q", pattern)
@@ -109,8 +109,8 @@ func (f *inputFlags) complete(s Streams, options *input.Options) error {
 		}
 		options.NamespaceLabels = given
 	}
-	profiles := source.Load(f.profiles, s.In, input.ManifestExtensions...)
-	catalog, errs := owner.NewCatalog(!f.noProfiles, profiles.Files)
+	profiles := source.Load(f.profiles, s.In, pipeline.ManifestExtensions...)
+	catalog, errs := operator.NewCatalog(!f.noProfiles, profiles.Files)
 	variables := source.Load(f.varFiles, s.In, ".tfvars")
 	options.Namespace, options.Profiles, options.VarFiles, options.Workloads = f.namespace, catalog, variables.Files, f.workloads
 	return s.unusable(slices.Concat(profiles.Errors, errs, variables.Errors)...)

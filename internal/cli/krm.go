@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/document"
-	"github.com/probesmith/probesmith/internal/input"
-	"github.com/probesmith/probesmith/internal/patch"
+	"github.com/probesmith/probesmith/internal/command/patch"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 func newKRMCommand(streams Streams) *cobra.Command {
@@ -34,7 +34,7 @@ ResourceList on standard input, probesmith does the same.`,
 }
 
 func (c *patchCommand) runAsFunction(ctx context.Context) error {
-	batch, err := c.inputs.load(ctx, c.Streams, nil, input.Options{Discover: true}, liveNeeds{})
+	batch, err := c.inputs.load(ctx, c.Streams, nil, pipeline.Options{Discover: true}, liveNeeds{})
 	switch {
 	case err != nil:
 		return err

@@ -11,11 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/probesmith/probesmith/internal/cluster"
-	"github.com/probesmith/probesmith/internal/input"
-	"github.com/probesmith/probesmith/internal/lint"
+	"github.com/probesmith/probesmith/internal/command/lint"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/support/words"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 type lintCommand struct {
@@ -76,7 +77,7 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 
-	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Services: true}, liveNeeds{also: []schema.GroupKind{{Kind: "Service"}, {Kind: "Namespace"}}})
+	batch, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{Services: true}, liveNeeds{also: []schema.GroupKind{{Kind: "Service"}, {Kind: "Namespace"}}})
 	if err != nil {
 		return err
 	}
@@ -93,11 +94,11 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 	}
 
 	type checked struct {
-		findings []report.Finding
+		findings []model.Finding
 		// copied says, for each finding, that it is in a replica, a ReplicaSet or the like.
 		copied []bool
 		notes  []string
-		report.Checked
+		model.Checked
 	}
 	units, coverage := visit(c.Streams, "Checking", batch.input(), func(unit *model.Unit) (result checked) {
 		result.findings, result.Policies = linter.CheckPolicies(unit), len(unit.Policies)
@@ -120,7 +121,7 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 	findings := &report.Findings{Rules: lint.Descriptions(), Checked: coverage.Checked()}
 	var copied []bool
 	var notes []string
-	lists := make([][]report.Finding, len(units))
+	lists := make([][]model.Finding, len(units))
 	for i, unit := range units {
 		lists[i], copied, notes = unit.findings, append(copied, unit.copied...), append(notes, unit.notes...)
 		findings.Checked.Add(unit.Checked)
@@ -147,7 +148,7 @@ func (c *lintCommand) repair(ctx context.Context, linter *lint.Linter, batch *lo
 	})
 	broken := map[string]bool{}
 	for _, err := range coverage.Unreadable {
-		broken[report.FromError(err).Position.File] = true
+		broken[model.FindingFromError(err).Position.File] = true
 	}
 	var parts []source.Edit
 	total := 0
@@ -164,7 +165,7 @@ func (c *lintCommand) repair(ctx context.Context, linter *lint.Linter, batch *lo
 	var err error
 	switch {
 	case c.diff:
-		c.say("--fix would make %s.", report.Count(total, "repair"))
+		c.say("--fix would make %s.", words.Count(total, "repair"))
 		return writeDiffs(c.Out, edits)
 	case !toStdout:
 		err = replaceFiles(ctx, edits)
@@ -174,7 +175,7 @@ func (c *lintCommand) repair(ctx context.Context, linter *lint.Linter, batch *lo
 	if err != nil {
 		return err
 	}
-	c.say("Made %s.", report.Count(total, "repair"))
+	c.say("Made %s.", words.Count(total, "repair"))
 	for _, edit := range edits {
 		edit.File.Text = edit.Text()
 	}

@@ -15,11 +15,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/probesmith/probesmith/internal/admission"
 	"github.com/probesmith/probesmith/internal/cluster"
-	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/pipeline"
 )
 
 // liveFlags are the flags that choose objects in a cluster.
@@ -70,7 +69,7 @@ func (f *liveFlags) registerScope(command *cobra.Command) {
 func splitTargets(args []string) (paths, targets []string) {
 	for _, arg := range args {
 		_, err := os.Lstat(arg)
-		if err != nil && strings.Count(arg, "/") == 1 && arg[0] != '.' && arg[0] != '/' && !input.HasKnownEnding(filepath.Base(arg)) {
+		if err != nil && strings.Count(arg, "/") == 1 && arg[0] != '.' && arg[0] != '/' && !pipeline.HasKnownEnding(filepath.Base(arg)) {
 			targets = append(targets, arg)
 		} else {
 			paths = append(paths, arg)
@@ -126,16 +125,16 @@ func (f *liveFlags) read(ctx context.Context, s Streams, l *loaded, targets []st
 	if l.options.VisitAll {
 		query.PodSelector = ""
 	}
-	var named []policy.Workload
+	var named []model.Workload
 	for _, target := range targets {
 		t, name, err := f.find(ctx, target)
 		if err != nil {
 			return err
 		}
-		named, query.Also = append(named, policy.Workload{Kind: t.Kind, Name: name}), append(query.Also, schema.GroupKind{Group: t.Group, Kind: t.Kind})
+		named, query.Also = append(named, model.Workload{Kind: t.Kind, Name: name}), append(query.Also, schema.GroupKind{Group: t.Group, Kind: t.Kind})
 	}
 	if needs.crds {
-		for _, crd := range input.New(l.Sources, input.Options{AllCRDs: true}).CRDs() {
+		for _, crd := range pipeline.New(l.Sources, pipeline.Options{AllCRDs: true}).CRDs() {
 			query.CRDs = append(query.CRDs, crd.Name)
 		}
 	}
@@ -152,8 +151,8 @@ func (f *liveFlags) read(ctx context.Context, s Streams, l *loaded, targets []st
 	}
 	l.options.Namespace = f.namespace
 	l.options.Keep = func(pod *model.Pod) bool {
-		is := func(w policy.Workload) bool {
-			return slices.Contains(named, policy.Workload{Kind: w.Kind, Name: w.Name})
+		is := func(w model.Workload) bool {
+			return slices.Contains(named, model.Workload{Kind: w.Kind, Name: w.Name})
 		}
 		return !pod.Live || (selector.Matches(labels.Set(pod.PodLabels)) &&
 			(named == nil || is(pod.Object) || is(pod.Workload) || slices.ContainsFunc(pod.Owners, func(r model.Ref) bool { return is(r.Workload) })))

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/azure"
-	"github.com/probesmith/probesmith/internal/document"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/internal/support/term"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // writeStream prints edited files. One is printed byte for byte, in its own

@@ -7,11 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/input"
-	"github.com/probesmith/probesmith/internal/kustomize"
-	"github.com/probesmith/probesmith/internal/patch"
+	"github.com/probesmith/probesmith/internal/command/patch"
+	"github.com/probesmith/probesmith/internal/format/kustomize"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/support/words"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 type patchCommand struct {
@@ -71,7 +72,7 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	c.inputs.scope.ForEditing = true
-	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{Discover: true}, liveNeeds{})
+	batch, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{Discover: true}, liveNeeds{})
 	if err != nil {
 		return err
 	}
@@ -145,5 +146,5 @@ func (c *patchCommand) summarize(result *patch.Result) {
 			files++
 		}
 	}
-	c.say("%s %s in %s.", verb, report.Count(len(result.Changes), "probe"), report.Count(files, "file"))
+	c.say("%s %s in %s.", verb, words.Count(len(result.Changes), "probe"), words.Count(files, "file"))
 }

@@ -6,13 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/command/patch"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/patch"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // policyFlags are the flags that give a command its overrides.
@@ -43,7 +42,7 @@ func (f *policyFlags) load(s Streams, inputs *inputFlags, paths []string) (*patc
 	case slices.Contains(f.files, "-") && inputs.readsStdin(paths):
 		return nil, errors.New("standard input can hold the policy or the manifests, not both")
 	}
-	batch := source.Load(f.files, s.In, input.ManifestExtensions...)
+	batch := source.Load(f.files, s.In, pipeline.ManifestExtensions...)
 	var policies []*policy.Policy
 	errs := batch.Errors
 	for _, file := range batch.Files {
@@ -68,14 +67,14 @@ func (f *policyFlags) load(s Streams, inputs *inputFlags, paths []string) (*patc
 // resolved is what a command makes of each pod once the policies are applied, and what went wrong.
 type resolved[Result any] struct {
 	results  []Result
-	refusals []report.Finding
-	*input.Coverage
+	refusals []model.Finding
+	*pipeline.Coverage
 }
 
-func (r *resolved[Result]) refused() bool { return report.Tally(r.refusals).Errors > 0 }
+func (r *resolved[Result]) refused() bool { return model.Tally(r.refusals).Errors > 0 }
 
 // resolve applies the policies without editing anything, and calls each for every pod, on every core.
-func resolve[Result any](s Streams, label string, batch *loaded, applier *patch.Applier, each func(*model.Pod, []probe.Resolution) Result) (all resolved[Result]) {
+func resolve[Result any](s Streams, label string, batch *loaded, applier *patch.Applier, each func(*model.Pod, []engine.Resolution) Result) (all resolved[Result]) {
 	units, coverage := visit(s, label, batch.input(), func(unit *model.Unit) (part resolved[Result]) {
 		for _, pod := range unit.Pods {
 			resolutions, refusals := applier.Resolve(pod)

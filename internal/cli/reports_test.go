@@ -8,7 +8,7 @@ import (
 	"github.com/xeipuuv/gojsonschema"
 	"sigs.k8s.io/yaml"
 
-	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/internal/support/term"
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 

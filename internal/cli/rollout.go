@@ -17,13 +17,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
-	"github.com/probesmith/probesmith/internal/admission"
-	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/cluster/admission"
+	"github.com/probesmith/probesmith/internal/command/rollout"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/rollout"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/support/words"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 type rolloutCommand struct {
@@ -119,7 +119,7 @@ func (c *rolloutCommand) carryOut(ctx context.Context, live *rollout.Live, plan 
 		c.say("No stale pod.")
 		return nil
 	case c.dryRun:
-		c.say("%s to replace, %d blocked, and %d left alone. Nothing was changed.", report.Count(counts.Moving, "pod"), counts.Blocked, counts.LeftAlone)
+		c.say("%s to replace, %d blocked, and %d left alone. Nothing was changed.", words.Count(counts.Moving, "pod"), counts.Blocked, counts.LeftAlone)
 		return nil
 	case counts.Moving+counts.Aside > 0:
 		if err := c.confirm(counts); err != nil {
@@ -133,10 +133,10 @@ func (c *rolloutCommand) carryOut(ctx context.Context, live *rollout.Live, plan 
 	runner.Run(ctx, plan)
 	counts = plan.Count()
 	if plan.IsComplete() {
-		c.say("Replaced %s, and left %d alone.", report.Count(counts.Replaced, "pod"), counts.LeftAlone)
+		c.say("Replaced %s, and left %d alone.", words.Count(counts.Replaced, "pod"), counts.LeftAlone)
 		return nil
 	}
-	c.say("Not done: replaced %d of %s, and left %d alone.", counts.Replaced, report.Count(counts.Moving+counts.Blocked, "pod"), counts.LeftAlone)
+	c.say("Not done: replaced %d of %s, and left %d alone.", counts.Replaced, words.Count(counts.Moving+counts.Blocked, "pod"), counts.LeftAlone)
 	return exitFindings
 }
 
@@ -200,13 +200,13 @@ func (c *rolloutCommand) find(ctx context.Context, args []string) (*rollout.Live
 
 // survey reads the pods that are not chosen too, since an operator's restart may reach them.
 func (c *rolloutCommand) survey(ctx context.Context, finder *rollout.Finder, targets []string) ([][]*rollout.Target, error) {
-	files, err := c.inputs.load(ctx, c.Streams, targets, input.Options{VisitAll: true}, liveNeeds{also: namespaces, onlyPods: true})
+	files, err := c.inputs.load(ctx, c.Streams, targets, pipeline.Options{VisitAll: true}, liveNeeds{also: namespaces, onlyPods: true})
 	if err != nil {
 		return nil, err
 	}
 	in := files.input()
 	var inDoubt atomic.Pointer[model.Pod]
-	found, coverage := input.Map(in, func(unit *model.Unit) (found []*rollout.Target) {
+	found, coverage := pipeline.Map(in, func(unit *model.Unit) (found []*rollout.Target) {
 		for _, pod := range unit.Pods {
 			isChosen := in.Chooses(pod)
 			if isChosen && pod.IsPod() && finder.IsInDoubt(pod) {
@@ -232,9 +232,9 @@ func (c *rolloutCommand) confirm(counts rollout.Counts) error {
 		return nil
 	}
 	if counts.Moving > 0 {
-		fmt.Fprintf(c.Err, "Replace %s? [y/N] ", report.Count(counts.Moving, "pod"))
+		fmt.Fprintf(c.Err, "Replace %s? [y/N] ", words.Count(counts.Moving, "pod"))
 	} else {
-		fmt.Fprintf(c.Err, "Put back %s? [y/N] ", report.Count(counts.Aside, "pod"))
+		fmt.Fprintf(c.Err, "Put back %s? [y/N] ", words.Count(counts.Aside, "pod"))
 	}
 	answer, err := bufio.NewReader(c.In).ReadString('\n')
 	switch strings.ToLower(strings.TrimSpace(answer)) {

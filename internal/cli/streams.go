@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/internal/support/term"
+	"github.com/probesmith/probesmith/internal/support/words"
 )
 
 // Streams are where a command reads and writes. Results go to Out, and all else to Err.
@@ -20,10 +21,10 @@ type Streams struct {
 
 // unusable reports errors, if there are any, and returns the exit code for them.
 func (s Streams) unusable(errs ...error) error {
-	var findings []report.Finding
+	var findings []model.Finding
 	for _, err := range errs {
 		if err != nil {
-			findings = append(findings, report.FromError(err))
+			findings = append(findings, model.FindingFromError(err))
 		}
 	}
 	if findings == nil {
@@ -39,7 +40,7 @@ func (s Streams) say(format string, args ...any) {
 }
 
 // withProgress runs work on the input, under a bar if it takes long.
-func (s Streams) withProgress(label string, in *input.Input, work func()) {
+func (s Streams) withProgress(label string, in *pipeline.Input, work func()) {
 	progress := term.StartProgress(s.Err, label, in.Bytes())
 	defer progress.Stop()
 	in.Progress = progress.Add
@@ -47,8 +48,8 @@ func (s Streams) withProgress(label string, in *input.Input, work func()) {
 }
 
 // visit is [input.Map] under a progress bar.
-func visit[Result any](s Streams, label string, in *input.Input, each func(*model.Unit) Result) (results []Result, coverage *input.Coverage) {
-	s.withProgress(label, in, func() { results, coverage = input.Map(in, each) })
+func visit[Result any](s Streams, label string, in *pipeline.Input, each func(*model.Unit) Result) (results []Result, coverage *pipeline.Coverage) {
+	s.withProgress(label, in, func() { results, coverage = pipeline.Map(in, each) })
 	return results, coverage
 }
 
@@ -63,12 +64,12 @@ func (s Streams) sayNotes(notes []string) {
 		said[note] = true
 	}
 	if len(said) > most {
-		s.say("... and %s; explain shows them all", report.Count(len(said)-most, "more note"))
+		s.say("... and %s; explain shows them all", words.Count(len(said)-most, "more note"))
 	}
 }
 
 // sayCoverage reports what could not be read, and returns the exit code for that.
-func (s Streams) sayCoverage(coverage *input.Coverage, strictness report.Strictness) error {
+func (s Streams) sayCoverage(coverage *pipeline.Coverage, strictness report.Strictness) error {
 	failure := s.unusable(coverage.Unreadable...)
 	_ = report.UnreadText(s.Err, coverage.Unread, strictness)
 	if strictness.Fails(coverage.Unread) {

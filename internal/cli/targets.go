@@ -12,7 +12,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/prober"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // targetFlags are the flags that choose the probes to run, and where.
@@ -21,7 +21,7 @@ type targetFlags struct {
 	exec                      bool
 	ports, containers, probes []string
 
-	kinds []probe.Kind
+	kinds []engine.Kind
 }
 
 // register leaves --container to the caller, since --set has one too.
@@ -36,7 +36,7 @@ func (f *targetFlags) register(command *cobra.Command, defaultHost string) {
 // target checks the flags, and returns the target that --at names.
 func (f *targetFlags) target() (*prober.Target, error) {
 	for _, name := range f.probes {
-		k, known := probe.ParseKind(name)
+		k, known := engine.ParseKind(name)
 		if !known {
 			return nil, fmt.Errorf("--probe takes liveness, readiness or startup, not %q", name)
 		}
@@ -74,10 +74,10 @@ func (f *targetFlags) takesContainer(name string) bool {
 }
 
 // choose applies the filters. resolutions has one entry for each container.
-func (f *targetFlags) choose(pod *model.Pod, resolutions []probe.Resolution, target *prober.Target) (all []chosen) {
+func (f *targetFlags) choose(pod *model.Pod, resolutions []engine.Resolution, target *prober.Target) (all []chosen) {
 	for i, c := range pod.Containers {
 		one := chosen{pod: pod, container: c}
-		for _, k := range [...]probe.Kind{probe.Startup, probe.Liveness, probe.Readiness} {
+		for _, k := range [...]engine.Kind{engine.Startup, engine.Liveness, engine.Readiness} {
 			if p := resolutions[i].After[k]; p != nil && (f.kinds == nil || slices.Contains(f.kinds, k)) {
 				one.probes = append(one.probes, &prober.Probe{Target: target, Container: &c.Container, Resolved: p})
 				if c.UnknownBy != nil {

@@ -10,14 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/input"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/prober"
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/internal/term"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/support/term"
+	"github.com/probesmith/probesmith/internal/support/words"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 type tryCommand struct {
@@ -98,7 +98,7 @@ func (c *tryCommand) run(ctx context.Context, paths []string) error {
 }
 
 // choose returns the containers to try. In a cluster they are those of one running pod of each workload.
-func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.Target) (all []chosen, coverage *input.Coverage, err error) {
+func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.Target) (all []chosen, coverage *pipeline.Coverage, err error) {
 	if c.targets.containers = c.policies.containers; c.policies.settings == nil {
 		c.policies.containers = nil
 	}
@@ -106,7 +106,7 @@ func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.
 	if err != nil {
 		return nil, nil, err
 	}
-	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{}, forPolicies(&c.policies))
+	batch, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{}, forPolicies(&c.policies))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -118,7 +118,7 @@ func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.
 		named := batch.options.Keep
 		batch.options.Keep = func(pod *model.Pod) bool { return pod.State.Address != "" && named(pod) }
 	}
-	pods := resolve(c.Streams, "Reading", batch, applier, func(pod *model.Pod, resolutions []probe.Resolution) []chosen {
+	pods := resolve(c.Streams, "Reading", batch, applier, func(pod *model.Pod, resolutions []engine.Resolution) []chosen {
 		return c.targets.choose(pod, resolutions, target)
 	})
 	if _ = report.Text(c.Err, pods.refusals); pods.refused() {
@@ -128,7 +128,7 @@ func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.
 	if !live.on {
 		return slices.Concat(pods.results...), pods.Coverage, nil
 	}
-	tried := map[policy.Workload]bool{}
+	tried := map[model.Workload]bool{}
 	for _, containers := range pods.results {
 		if containers == nil || tried[containers[0].pod.Workload] {
 			continue
@@ -144,7 +144,7 @@ func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.
 	return all, pods.Coverage, nil
 }
 
-func (c *tryCommand) report(all []chosen, series []prober.Series, coverage *input.Coverage) error {
+func (c *tryCommand) report(all []chosen, series []prober.Series, coverage *pipeline.Coverage) error {
 	var trials report.Trials
 	var errs []error
 	counts := map[prober.Outcome]int{}
@@ -187,7 +187,7 @@ func (c *tryCommand) report(all []chosen, series []prober.Series, coverage *inpu
 			parts = append(parts, fmt.Sprint(outcome, " ", counts[outcome]))
 		}
 	}
-	c.say("Tried %s: %s.", report.Count(len(trials), "probe"), strings.Join(parts, ", "))
+	c.say("Tried %s: %s.", words.Count(len(trials), "probe"), strings.Join(parts, ", "))
 	if failure == nil && counts[prober.Failure]+counts[prober.Errored] > 0 {
 		return exitFindings
 	}

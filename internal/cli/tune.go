@@ -11,14 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/input"
+	"github.com/probesmith/probesmith/internal/command/patch"
+	"github.com/probesmith/probesmith/internal/command/tune"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/patch"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/prober"
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/internal/tune"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 type tuneCommand struct {
@@ -73,7 +73,7 @@ func (c *tuneCommand) run(ctx context.Context, paths []string) error {
 	if c.runs < 1 || c.experiment.Samples < 1 || c.experiment.MaxWait <= 0 || !(c.advisor.StartMargin >= 1 && c.advisor.LatencyMargin >= 1) {
 		return errors.New("--runs, --samples and the margins must be at least 1, and --timeout above 0")
 	}
-	batch, err := c.inputs.load(ctx, c.Streams, paths, input.Options{}, liveNeeds{})
+	batch, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{}, liveNeeds{})
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (c *tuneCommand) run(ctx context.Context, paths []string) error {
 
 // choose settles the one container, and those of its probes that can run.
 func (c *tuneCommand) choose(batch *loaded, target *prober.Target) error {
-	units, coverage := input.Map(batch.input(), func(unit *model.Unit) (all []chosen) {
+	units, coverage := pipeline.Map(batch.input(), func(unit *model.Unit) (all []chosen) {
 		for _, pod := range unit.Pods {
 			all = append(all, c.targets.choose(pod, pod.Resolve(), target)...)
 		}

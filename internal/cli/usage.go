@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/internal/suggest"
+	"github.com/probesmith/probesmith/internal/support/suggest"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // firstLine parts cobra's message from the suggestions that it appends.

@@ -23,8 +23,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/internal/version"
+	"github.com/probesmith/probesmith/internal/support/version"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // Flags are kubectl's connection flags.

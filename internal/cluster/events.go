@@ -7,16 +7,16 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/probesmith/probesmith/internal/health"
-	"github.com/probesmith/probesmith/internal/lazy"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/cluster/health"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/lazy"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // ProbeID names one probe of a running pod.
 type ProbeID struct {
 	Namespace, Pod, Container string
-	Kind                      probe.Kind
+	Kind                      engine.Kind
 }
 
 // The kubelet writes "Liveness probe failed: …", "… probe warning: …" and "… probe errored and resulted in unknown state: …".
@@ -26,10 +26,10 @@ var outcomes = map[string]string{"failed": "failure", "warning": "warning", "err
 
 // ProbeEvents returns what the kubelets have lately said about probes, in a namespace or in all.
 // The messages are as the kubelet wrote them, and may hold secrets.
-func (c *Client) ProbeEvents(ctx context.Context, namespace string) (map[ProbeID][]report.Event, error) {
+func (c *Client) ProbeEvents(ctx context.Context, namespace string) (map[ProbeID][]model.Event, error) {
 	warnings := Listing{Path: Events.Path(namespace), Fields: "involvedObject.kind=Pod,type=Warning"}
 	pages, err := Pages(ctx, c, warnings, probeEventsIn)
-	all := map[ProbeID][]report.Event{}
+	all := map[ProbeID][]model.Event{}
 	for _, page := range pages {
 		for id, events := range page {
 			all[id] = append(all[id], events...)
@@ -38,18 +38,18 @@ func (c *Client) ProbeEvents(ctx context.Context, namespace string) (map[ProbeID
 	return all, err
 }
 
-func probeEventsIn(page []corev1.Event) (map[ProbeID][]report.Event, error) {
-	found := map[ProbeID][]report.Event{}
+func probeEventsIn(page []corev1.Event) (map[ProbeID][]model.Event, error) {
+	found := map[ProbeID][]model.Event{}
 	for i := range page {
 		e := &page[i]
 		match := probeEvent().FindStringSubmatch(strings.TrimPrefix(e.Message, "(combined from similar events): "))
 		if match == nil {
 			continue
 		}
-		k, _ := probe.ParseKind(strings.ToLower(match[1]))
+		k, _ := engine.ParseKind(strings.ToLower(match[1]))
 		id := ProbeID{e.InvolvedObject.Namespace, e.InvolvedObject.Name, health.ContainerOf(e), k}
 		message, _, _ := strings.Cut(strings.TrimSpace(match[3]), "\n")
-		found[id] = append(found[id], report.Event{
+		found[id] = append(found[id], model.Event{
 			Outcome: outcomes[match[2]],
 			Count:   int64(max(e.Count, 1)),
 			Message: message,

@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/util/exec"
 
 	"github.com/probesmith/probesmith/internal/prober"
-	"github.com/probesmith/probesmith/internal/process"
+	"github.com/probesmith/probesmith/internal/support/process"
 )
 
 // Target reaches a running container by port-forward and, if commands are allowed, by exec.

@@ -8,9 +8,9 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
-	"github.com/probesmith/probesmith/internal/admission"
+	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // ErrNotInstalled is the error for a cluster that lacks the CRDs.

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // FileName stands for the cluster where a report names a file.
@@ -51,10 +51,12 @@ type Unseen struct {
 // Snapshot only reads. It lists each type in pages, and makes no request for a single pod.
 func (c *Client) Snapshot(ctx context.Context, q Query) *Snapshot {
 	s := snapshotter{Client: c, query: q, results: map[string]*listing{}}
-	for _, kind := range slices.Concat([]schema.GroupKind{
-		{Kind: "Pod"}, {Group: "apps", Kind: "Deployment"}, {Group: "apps", Kind: "StatefulSet"}, {Group: "apps", Kind: "DaemonSet"},
-		{Group: "apps", Kind: "ReplicaSet"}, {Group: "batch", Kind: "Job"}, {Group: "batch", Kind: "CronJob"},
-	}, q.Also) {
+	for _, kind := range kinds.BuiltIn() {
+		if !kind.Rare {
+			s.start(ctx, schema.GroupKind{Group: kind.Group, Kind: kind.Name})
+		}
+	}
+	for _, kind := range q.Also {
 		s.start(ctx, kind)
 	}
 	for _, t := range c.types {
@@ -98,7 +100,7 @@ func (s *snapshotter) fetch(name string, t Type, work func(*listing) error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.results[name] == nil {
-		result := &listing{kind: model.Ref{Workload: policy.Workload{Kind: t.Kind}, APIVersion: t.APIVersion()}}
+		result := &listing{kind: model.Ref{Workload: model.Workload{Kind: t.Kind}, APIVersion: t.APIVersion()}}
 		s.results[name] = result
 		s.running.Go(func() { result.err = work(result) })
 	}

@@ -5,48 +5,45 @@ package model
 import (
 	"cmp"
 
-	"github.com/probesmith/probesmith/internal/mesh"
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Unit is a part of the input that is read and edited on its own, such as one YAML document.
 type Unit struct {
 	Pods []*Pod
 	// Policies has, for each policy in it, a function that returns its faults.
-	Policies []func() []report.Finding
+	Policies []func() []Finding
 	// Patches holds the workloads that are only parts, and have a pod template with no container in it.
 	Patches []*Pod
 	// Unread lists what bears on probes, and is in no pod.
-	Unread []report.Unread
+	Unread []Unread
 	// Edits returns what the calls to the containers' [Site.Write] and [Site.Repair] come to.
 	Edits func() ([]source.Edit, error)
 }
 
 // Pod is containers that run together.
 type Pod struct {
-	policy.Subject
+	Subject
 	// Platform is nil for Kubernetes.
-	Platform   *probe.Platform
+	Platform   *engine.Platform
 	Position   source.Position
 	Containers []*Container
 
 	// Live says that it was read from a cluster.
 	Live bool
-	// Part is nil if the pod spec is whole. Otherwise each container has a [probe.Part].
+	// Part is nil if the pod spec is whole. Otherwise each container has a [engine.Part].
 	Part *Partial
 	// Builds returns the pod as each build that includes it has it. It may be nil.
 	Builds func() []Build
 	// Lock is that of each container.
-	Lock probe.Lock
+	Lock engine.Lock
 	// ReadOnly, if set, says why the text may not be edited.
 	ReadOnly *Obstacle
 	// Object is the one that has this pod spec, and is zero for a pod that is predicted from a resource.
-	Object policy.Workload
+	Object Workload
 	// Owner is the custom resource that it all comes from, or zero.
-	Owner policy.Workload
+	Owner Workload
 	// Owners holds what stands above Object, nearest first.
 	Owners []Ref
 	// State is zero unless the object is a Pod.
@@ -62,7 +59,7 @@ type Pod struct {
 	// Ignored names the rules that an annotation switches off.
 	Ignored []string
 	// Remarks returns what only the reader can see to be wrong, such as a misspelt key. It may be nil.
-	Remarks func() []report.Finding
+	Remarks func() []Finding
 }
 
 // Partial describes a pod spec that something else completes.
@@ -79,9 +76,9 @@ type Partial struct {
 type Build struct {
 	// File is the one that is built.
 	File string
-	policy.Subject
+	Subject
 	// Lock is set if the build adds one.
-	Lock    probe.Lock
+	Lock    engine.Lock
 	Patches []HiddenPatch
 }
 
@@ -98,30 +95,15 @@ type HiddenPatch struct {
 type Obstacle struct{ Reason, Hint string }
 
 // CodeNotSettable is a change that is right, and cannot be written where it belongs.
-const CodeNotSettable probe.Code = "not-settable"
-
-// State is what a Pod has and a template lacks.
-type State struct {
-	// Annotations holds those that the webhook and the service meshes leave.
-	Annotations map[string]string
-	// Address is its IP while it runs, and is otherwise empty.
-	Address string
-	// Ending says that the pod has ended, is being deleted, or only mirrors a kubelet's own.
-	Ending bool
-}
+const CodeNotSettable engine.Code = "not-settable"
 
 // Engine returns the containers as the engine takes them.
-func (p *Pod) Engine() []*probe.Container {
-	containers := make([]*probe.Container, len(p.Containers))
+func (p *Pod) Engine() []*engine.Container {
+	containers := make([]*engine.Container, len(p.Containers))
 	for i, c := range p.Containers {
 		containers[i] = &c.Container
 	}
 	return containers
-}
-
-// Running returns the pod as admission and the meshes have left it.
-func (p *Pod) Running() mesh.Pod {
-	return mesh.Pod{Containers: p.Engine(), Annotations: p.State.Annotations}
 }
 
 // Said returns the notes, each with what it is about, for a list that mixes those of many pods.
@@ -139,17 +121,17 @@ func (p *Pod) Said() (notes []string) {
 func (p *Pod) IsPod() bool { return p.Object.Kind == "Pod" }
 
 // Resolve returns, for each container, its probes with no policy applied.
-func (p *Pod) Resolve() []probe.Resolution {
-	resolutions := make([]probe.Resolution, len(p.Containers))
+func (p *Pod) Resolve() []engine.Resolution {
+	resolutions := make([]engine.Resolution, len(p.Containers))
 	for i, c := range p.Containers {
-		resolutions[i] = probe.Resolve(p.Platform, &c.Container)
+		resolutions[i] = engine.Resolve(p.Platform, &c.Container)
 	}
 	return resolutions
 }
 
 // Container is a container, what the rules need to know of it, and where it is written.
 type Container struct {
-	probe.Container
+	engine.Container
 	Site
 
 	Image string
@@ -160,51 +142,11 @@ type Container struct {
 	// Service names a Service that sends traffic to the container. It may be nil.
 	Service func() string
 	// Vet, if set, may adapt a lint finding about one of the probes, and says whether to keep it.
-	Vet func(probe.Kind, *report.Finding) bool
+	Vet func(engine.Kind, *Finding) bool
 	// Says, if set, returns what else explain should tell of a probe, or of its absence if that is nil.
-	Says func(probe.Kind, *probe.Resolved) []string
+	Says func(engine.Kind, *engine.Resolved) []string
 	// UnknownBy, if set, names the expression that hides a part of a probe, or returns "".
-	UnknownBy func(probe.Kind) string
+	UnknownBy func(engine.Kind) string
 	// Restarts is how often a running container has been restarted.
 	Restarts int64
 }
-
-// Site is the place where a container is written. Paths lead from a probe and
-// have Kubernetes' names, as in "httpGet.port". For one that is not written,
-// the nearest thing above it answers.
-type Site interface {
-	// Position returns where the key at a path is.
-	Position(k probe.Kind, path string) source.Position
-	// Quote returns the place of a key or a value, and its line with any secret masked.
-	Quote(k probe.Kind, path string, part Part) (source.Position, source.Excerpt)
-	// Origin says where a value comes from that no step has set.
-	Origin(p *probe.Resolved, f probe.Field) report.Source
-	// SetAt says where a probe is to be changed.
-	SetAt(k probe.Kind) report.SetAt
-	// Write notes the probes that a resolution changes, and returns what cannot be written.
-	Write(*probe.Resolution) []probe.Diagnostic
-	// Repair notes the fixes that have one right answer, among those of the codes allowed. It returns their paths.
-	Repair(k probe.Kind, allowed func(probe.Code) bool) []string
-}
-
-// OriginAt is [Site.Origin] for a site that has no layers of its own.
-func OriginAt(site Site, p *probe.Resolved, f probe.Field) report.Source {
-	from := p.Source(f)
-	leftOut := from.Layer == probe.LayerUnknown && !p.Written.Unknown(f)
-	if from.Layer == probe.LayerPlatformDefault || leftOut {
-		return report.Source{Layer: from.Layer}
-	}
-	at := site.Position(p.Kind, from.Key)
-	return report.Source{Layer: from.Layer, File: at.File, Line: at.Line}
-}
-
-// Part is what a finding points at.
-type Part uint8
-
-// The parts.
-const (
-	Key Part = iota
-	Value
-	// Name is the container's name. The probe and the path do not count.
-	Name
-)

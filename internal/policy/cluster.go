@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // ID names the policy among those that can apply to one pod.
@@ -59,8 +59,8 @@ func NewStored(cluster []v1alpha1.ClusterProbePolicy, namespaced []v1alpha1.Prob
 
 func (p *Policy) setsHost() bool {
 	for i := range p.Spec.Containers {
-		for _, k := range probe.Kinds() {
-			if rule := *p.Spec.Containers[i].Rule(k); rule != nil && slices.ContainsFunc(rule.Actions(), func(a probe.Action) bool { return a.Host != nil && *a.Host != "" }) {
+		for _, k := range engine.Kinds() {
+			if rule := *p.Spec.Containers[i].Rule(k); rule != nil && slices.ContainsFunc(rule.Actions(), func(a engine.Action) bool { return a.Host != nil && *a.Host != "" }) {
 				return true
 			}
 		}

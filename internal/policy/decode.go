@@ -7,10 +7,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
-	"github.com/probesmith/probesmith/internal/document"
-	"github.com/probesmith/probesmith/internal/probeyaml"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Read returns the policies in a file, or else every fault in it.
@@ -145,9 +145,9 @@ func (d *decoder) selector(v value) *metav1.LabelSelector {
 }
 
 func (d *decoder) entry(v value) v1alpha1.ContainerRules {
-	d.object(v, "name", probe.Liveness.Key(), probe.Readiness.Key(), probe.Startup.Key())
+	d.object(v, "name", engine.Liveness.Key(), engine.Readiness.Key(), engine.Startup.Key())
 	entry := v1alpha1.ContainerRules{Name: d.text(v.child("name"))}
-	for _, k := range probe.Kinds() {
+	for _, k := range engine.Kinds() {
 		*entry.Rule(k) = d.rule(v.child(k.Key()))
 	}
 	return entry
@@ -160,7 +160,7 @@ var ruleReader = probeyaml.Reader{
 	NullHint:  nullHint,
 }
 
-func (d *decoder) rule(v value) *probe.Rule {
+func (d *decoder) rule(v value) *engine.Rule {
 	if v.node == nil {
 		return nil
 	}
@@ -170,16 +170,16 @@ func (d *decoder) rule(v value) *probe.Rule {
 		return nil
 	}
 	for _, gap := range written.Gaps {
-		d.fail(value{path: join(v.path, gap.Path)}, gap.Code != probe.CodeUnknownField, gap.Message, gap.Hint)
+		d.fail(value{path: join(v.path, gap.Path)}, gap.Code != engine.CodeUnknownField, gap.Message, gap.Hint)
 	}
-	return &probe.Rule{
-		Override: probe.Override{
+	return &engine.Rule{
+		Override: engine.Override{
 			Timing:   written.Timing,
-			Handler:  probe.HandlerOf(written.Actions...),
-			Strategy: probe.Strategy(d.word(v.child("strategy"))),
+			Handler:  engine.HandlerOf(written.Actions...),
+			Strategy: engine.Strategy(d.word(v.child("strategy"))),
 			Patch:    d.word(v.child("$patch")),
 		},
-		IfHandler:     probe.HandlerType(d.word(v.child("ifHandler"))),
+		IfHandler:     engine.HandlerType(d.word(v.child("ifHandler"))),
 		From:          d.word(v.child("from")),
 		BudgetSeconds: d.integer(v.child("budgetSeconds")),
 		AtLeast:       d.bounds(v.child("atLeast")),
@@ -187,20 +187,20 @@ func (d *decoder) rule(v value) *probe.Rule {
 	}
 }
 
-func (d *decoder) bounds(v value) *probe.Bounds {
+func (d *decoder) bounds(v value) *engine.Bounds {
 	var keys []string
-	for _, f := range probe.TimingFields() {
+	for _, f := range engine.TimingFields() {
 		keys = append(keys, string(f))
 	}
 	if !d.object(v, keys...) {
 		return nil
 	}
-	bound := func(f probe.Field) *int32 { return d.integer(v.child(string(f))) }
-	return &probe.Bounds{
-		InitialDelaySeconds: bound(probe.FieldInitialDelay),
-		PeriodSeconds:       bound(probe.FieldPeriod),
-		TimeoutSeconds:      bound(probe.FieldTimeout),
-		SuccessThreshold:    bound(probe.FieldSuccessThreshold),
-		FailureThreshold:    bound(probe.FieldFailureThreshold),
+	bound := func(f engine.Field) *int32 { return d.integer(v.child(string(f))) }
+	return &engine.Bounds{
+		InitialDelaySeconds: bound(engine.FieldInitialDelay),
+		PeriodSeconds:       bound(engine.FieldPeriod),
+		TimeoutSeconds:      bound(engine.FieldTimeout),
+		SuccessThreshold:    bound(engine.FieldSuccessThreshold),
+		FailureThreshold:    bound(engine.FieldFailureThreshold),
 	}
 }

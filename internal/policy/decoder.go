@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/document"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/internal/suggest"
+	"github.com/probesmith/probesmith/internal/support/suggest"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // decoder reads a policy strictly, and goes on after a fault so as to find them all.

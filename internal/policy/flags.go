@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/document"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // FromFlags builds the policy that settings such as "liveness.timeoutSeconds=5"
@@ -60,7 +60,7 @@ func FromFlags(settings, containers []string) (*Policy, []error) {
 func parseSetting(setting string) (document.Path, *document.Node, error) {
 	key, text, hasValue := strings.Cut(setting, "=")
 	keys := strings.Split(key, ".")
-	kind, isProbe := probe.ParseKind(keys[0])
+	kind, isProbe := engine.ParseKind(keys[0])
 	if strings.ContainsAny(key, "[]") {
 		return nil, nil, &source.Error{
 			Position: source.Position{File: "--set " + key},
@@ -79,17 +79,17 @@ func parseSetting(setting string) (document.Path, *document.Node, error) {
 
 	for _, part := range strings.Split(text, ",")[1:] {
 		name, rest, _ := strings.Cut(part, ".")
-		if _, another := probe.ParseKind(name); another && strings.Contains(rest, "=") {
+		if _, another := engine.ParseKind(name); another && strings.Contains(rest, "=") {
 			return nil, nil, &source.Error{Position: flagPosition(path), Message: "a comma does not start another setting, as it does for Helm", Hint: "give --set once for each"}
 		}
 	}
 
 	last := keys[len(keys)-1]
-	if from, ok := probe.ParseKind(text); ok && last == "from" {
+	if from, ok := engine.ParseKind(text); ok && last == "from" {
 		text = from.Key()
 	}
 	// Text is taken as it is, so that a path may hold "#" and a service may be "1".
-	if new(probe.Action).Text(probe.Field(last)) != nil && text != `""` {
+	if new(engine.Action).Text(engine.Field(last)) != nil && text != `""` {
 		return path, document.NewString(text), nil
 	}
 	node, err := document.ParseValue(text)
@@ -100,7 +100,7 @@ func parseSetting(setting string) (document.Path, *document.Node, error) {
 		return nil, nil, source.Errorf(flagPosition(path), "the value is missing")
 	}
 	// So are a command's arguments: [sleep, 5] needs no quotes.
-	if items := slices.Clone(document.Items(node)); last == string(probe.FieldCommand) && items != nil {
+	if items := slices.Clone(document.Items(node)); last == string(engine.FieldCommand) && items != nil {
 		for i, item := range items {
 			if kind := document.TypeOf(item); kind == document.Bool || kind == document.Number {
 				items[i] = document.NewString(document.Text(item))

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Scope orders policies: those of a later scope win.
@@ -135,7 +135,7 @@ func (v *validator) checkPattern(pattern string, at *field.Path) {
 func (v *validator) checkEntry(entry *v1alpha1.ContainerRules, at *field.Path) {
 	v.checkPattern(entry.Name, at.Child("name"))
 	empty := true
-	for _, k := range probe.Kinds() {
+	for _, k := range engine.Kinds() {
 		rule := *entry.Rule(k)
 		if rule == nil {
 			continue
@@ -144,7 +144,7 @@ func (v *validator) checkEntry(entry *v1alpha1.ContainerRules, at *field.Path) {
 		for _, d := range rule.Validate(k) {
 			v.add(join(at.Child(k.Key()).String(), d.Path), d.Message, d.Hint)
 		}
-		if from, ok := probe.ParseKind(rule.From); ok && from != k && *entry.Rule(from) != nil && (*entry.Rule(from)).From != "" {
+		if from, ok := engine.ParseKind(rule.From); ok && from != k && *entry.Rule(from) != nil && (*entry.Rule(from)).From != "" {
 			v.add(at.Child(k.Key(), "from").String(), "from names "+rule.From+", which uses from itself", "copy a probe that has its own handler")
 		}
 	}

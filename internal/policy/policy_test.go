@@ -7,11 +7,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/internal/testkit"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 const head = "apiVersion: probesmith.dev/v1alpha1\nkind: ProbePolicy\nmetadata: {name: p}\n"
@@ -28,7 +28,7 @@ func read(t *testing.T, text string) ([]*policy.Policy, []error) {
 func describe(errs []error) string {
 	var lines []string
 	for _, err := range errs {
-		lines = append(lines, strings.TrimSuffix(err.Error()+" / "+report.FromError(err).Hint, " / "))
+		lines = append(lines, strings.TrimSuffix(err.Error()+" / "+model.FindingFromError(err).Hint, " / "))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -135,24 +135,24 @@ func TestOrderAndTargets(t *testing.T) {
 	}
 	web := map[string]string{"app": "web"}
 	for _, tt := range []struct {
-		subject          policy.Subject
+		subject          model.Subject
 		defaultNamespace string
 		want             string
 	}{
-		{policy.Subject{Workload: policy.Workload{Kind: "Deployment", Name: "web-1"}, PodLabels: web, Unknown: policy.Unknowns{NamespaceLabels: true}}, "", "gold named all first a b prod web"},
-		{policy.Subject{Workload: policy.Workload{Kind: "StatefulSet", Namespace: "prod", Name: "web-1"}, PodLabels: web}, "", "named all first a b prod"},
-		{policy.Subject{Workload: policy.Workload{Kind: "Deployment", Namespace: "dev", Name: "web-1"}, NamespaceLabels: map[string]string{"tier": "gold"}}, "", "gold all first a b"},
-		{policy.Subject{Workload: policy.Workload{Kind: "Deployment", Namespace: "dev", Name: "x"}, PodLabels: web}, "prod", "all"},
+		{model.Subject{Workload: model.Workload{Kind: "Deployment", Name: "web-1"}, PodLabels: web, Unknown: model.Unknowns{NamespaceLabels: true}}, "", "gold named all first a b prod web"},
+		{model.Subject{Workload: model.Workload{Kind: "StatefulSet", Namespace: "prod", Name: "web-1"}, PodLabels: web}, "", "named all first a b prod"},
+		{model.Subject{Workload: model.Workload{Kind: "Deployment", Namespace: "dev", Name: "web-1"}, NamespaceLabels: map[string]string{"tier": "gold"}}, "", "gold all first a b"},
+		{model.Subject{Workload: model.Workload{Kind: "Deployment", Namespace: "dev", Name: "x"}, PodLabels: web}, "prod", "all"},
 	} {
 		entries := policy.NewSet(policies, tt.defaultNamespace).For(&tt.subject)
 		var got []string
-		for _, step := range policy.Steps(entries, &probe.Container{Name: "app"}) {
+		for _, step := range policy.Steps(entries, &engine.Container{Name: "app"}) {
 			got = append(got, step.Name)
 		}
 		if strings.Join(got, " ") != tt.want {
 			t.Errorf("%v: got %q, want %q", tt.subject, got, tt.want)
 		}
-		if policy.Steps(entries, &probe.Container{Name: "other"}) != nil || policy.Steps(entries, &probe.Container{Name: "app", Role: probe.RoleInit}) != nil {
+		if policy.Steps(entries, &engine.Container{Name: "other"}) != nil || policy.Steps(entries, &engine.Container{Name: "app", Role: engine.RoleInit}) != nil {
 			t.Errorf("%v: selects too much", tt.subject)
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"path"
 	"slices"
 
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Entry is one item of a policy's spec.containers.
@@ -15,7 +17,7 @@ type Entry struct {
 	Index  int
 	// Container is a name or a pattern.
 	Container string
-	Steps     []*probe.Step
+	Steps     []*engine.Step
 
 	pattern bool
 	target  *compiled
@@ -33,7 +35,7 @@ func (e *Entry) Namespace() string { return e.target.namespace }
 func (e *Entry) IsPattern() bool { return e.pattern }
 
 // Selects reports whether the entry is for this container.
-func (e *Entry) Selects(c *probe.Container) bool {
+func (e *Entry) Selects(c *engine.Container) bool {
 	return c.Role.TakesProbes() && (e.Container == c.Name || (e.pattern && matches(e.Container, c.Name)))
 }
 
@@ -45,7 +47,7 @@ func matches(pattern, name string) bool {
 // Set is valid policies in the order in which they apply. It is safe for several goroutines.
 type Set struct {
 	policies          []*compiled
-	entryOf           map[*probe.Step]*Entry
+	entryOf           map[*engine.Step]*Entry
 	defaultNamespace  string
 	severalNamespaces bool
 	namesResources    bool
@@ -69,9 +71,9 @@ func newSet(policies []*compiled) *Set {
 	slices.SortStableFunc(policies, func(a, b *compiled) int {
 		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Spec.Priority, b.Spec.Priority), cmp.Compare(a.Name, b.Name))
 	})
-	s := &Set{policies: policies, entryOf: map[*probe.Step]*Entry{}}
+	s := &Set{policies: policies, entryOf: map[*engine.Step]*Entry{}}
 	for _, c := range policies {
-		s.namesResources = s.namesResources || slices.ContainsFunc(c.kinds, func(kind string) bool { return !IsBuiltIn(kind) })
+		s.namesResources = s.namesResources || slices.ContainsFunc(c.kinds, func(kind string) bool { return !kinds.Named(kind).BuiltIn })
 	}
 	namespace := ""
 	for _, entry := range s.Entries() {
@@ -99,11 +101,11 @@ func compile(p *Policy) *compiled {
 	for i := range p.Spec.Containers {
 		rules := &p.Spec.Containers[i]
 		entry := &Entry{Policy: p, Index: i, Container: rules.Name, pattern: isPattern(rules.Name), target: c}
-		for _, k := range probe.Kinds() {
+		for _, k := range engine.Kinds() {
 			if rule := *rules.Rule(k); rule != nil {
-				entry.Steps = append(entry.Steps, &probe.Step{
+				entry.Steps = append(entry.Steps, &engine.Step{
 					Kind: k, Rule: *rule, Pattern: entry.pattern,
-					Layer: probe.LayerPolicy, Name: p.Name, Path: entryPath(i).Child(k.Key()),
+					Layer: engine.LayerPolicy, Name: p.Name, Path: entryPath(i).Child(k.Key()),
 				})
 			}
 		}
@@ -135,22 +137,22 @@ type Selection struct {
 	// Entries are those of the policies whose target the subject meets, or may meet.
 	Entries []*Entry
 	// Needs holds, for each policy among them that is in doubt, what would have to be known.
-	Needs map[*Policy]Unknowns
+	Needs map[*Policy]model.Unknowns
 	// PassedOver are the entries that would select an operator's resource if they were no patterns.
 	PassedOver []*Entry
 }
 
 // Select tests every policy against a subject.
-func (s *Set) Select(subject *Subject) (selection Selection) {
+func (s *Set) Select(subject *model.Subject) (selection Selection) {
 	namespace := s.NamespaceOf(subject)
 	for _, c := range s.policies {
 		possible, needs := c.targets(subject, namespace)
 		if !possible {
 			continue
 		}
-		if needs != (Unknowns{}) {
+		if needs != (model.Unknowns{}) {
 			if selection.Needs == nil {
-				selection.Needs = map[*Policy]Unknowns{}
+				selection.Needs = map[*Policy]model.Unknowns{}
 			}
 			selection.Needs[c.Policy] = needs
 		}
@@ -168,18 +170,18 @@ func (s *Set) Select(subject *Subject) (selection Selection) {
 }
 
 // For returns, in order, the entries that apply to a subject of which all is known.
-func (s *Set) For(subject *Subject) []*Entry { return s.Select(subject).Entries }
+func (s *Set) For(subject *model.Subject) []*Entry { return s.Select(subject).Entries }
 
 // NamespaceOf returns the subject's own namespace, or else the set's default. It is empty if neither is known.
-func (s *Set) NamespaceOf(subject *Subject) string {
+func (s *Set) NamespaceOf(subject *model.Subject) string {
 	return cmp.Or(subject.Namespace, s.defaultNamespace)
 }
 
 // EntryOf returns the entry that a step is from, or nil.
-func (s *Set) EntryOf(step *probe.Step) *Entry { return s.entryOf[step] }
+func (s *Set) EntryOf(step *engine.Step) *Entry { return s.entryOf[step] }
 
 // Position returns where a policy's part of a source is written.
-func (s *Set) Position(from probe.Source) source.Position {
+func (s *Set) Position(from engine.Source) source.Position {
 	entry := s.entryOf[from.Step]
 	if entry == nil {
 		return source.Position{}
@@ -188,8 +190,8 @@ func (s *Set) Position(from probe.Source) source.Position {
 }
 
 // Steps returns, in order, the steps of those entries that select the container.
-func Steps(entries []*Entry, c *probe.Container) []*probe.Step {
-	var steps []*probe.Step
+func Steps(entries []*Entry, c *engine.Container) []*engine.Step {
+	var steps []*engine.Step
 	for _, entry := range entries {
 		if entry.Selects(c) {
 			steps = append(steps, entry.Steps...)

@@ -8,28 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/probesmith/probesmith/internal/source"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
-
-// Subject is what a target is tested against.
-type Subject struct {
-	Workload
-	// Resource is the custom resource that the workload is predicted from, or zero.
-	Resource Workload
-	// OwnedBy holds the custom resources behind a workload that exists. A target may name one in its place.
-	OwnedBy                    []Workload
-	PodLabels, NamespaceLabels map[string]string
-	// Unknown is zero in a cluster, where all is known. An empty Namespace is unknown too.
-	Unknown Unknowns
-}
-
-// Unknowns says what an input does not tell about a subject.
-type Unknowns struct {
-	// Name says that the subject stands for workloads of other names, as a patch with a target may.
-	Name bool
-	// PodLabels and NamespaceLabels say that there may be more labels than those given.
-	PodLabels, NamespaceLabels bool
-}
 
 type compiled struct {
 	*Policy
@@ -56,14 +37,14 @@ func selector(s *metav1.LabelSelector) labels.Selector {
 }
 
 // targets reports whether the subject may meet the target. If that hangs on something unknown, needs says what.
-func (c *compiled) targets(s *Subject, namespace string) (possible bool, needs Unknowns) {
+func (c *compiled) targets(s *model.Subject, namespace string) (possible bool, needs model.Unknowns) {
 	if c.namespace != "" && namespace != "" && c.namespace != namespace {
 		return false, needs
 	}
 	needs.Name = s.Unknown.Name && (c.names != nil || c.patterns != nil)
-	takes := func(w Workload) bool { return needs.Name || c.takesName(w.Name) }
+	takes := func(w model.Workload) bool { return needs.Name || c.takesName(w.Name) }
 	// A resource counts only where the target names its kind. The name may then be its own, or the workload's.
-	standsIn := func(resource Workload) bool {
+	standsIn := func(resource model.Workload) bool {
 		return resource.Kind != "" && slices.Contains(c.kinds, resource.Kind) && (takes(resource) || takes(s.Workload))
 	}
 	byItself := (len(c.kinds) == 0 || slices.Contains(c.kinds, s.Kind)) && takes(s.Workload)
@@ -78,7 +59,7 @@ func (c *compiled) targets(s *Subject, namespace string) (possible bool, needs U
 		// Whatever other labels are known, a namespace has one with its name.
 		_, hasName := s.NamespaceLabels[corev1.LabelMetadataName]
 		if namespace == "" && !hasName && testsLabel(c.inNamespaces, corev1.LabelMetadataName) {
-			return true, Unknowns{NamespaceLabels: true}
+			return true, model.Unknowns{NamespaceLabels: true}
 		}
 	}
 	return possible, needs
@@ -139,7 +120,7 @@ func (n namespaceLabels) Get(key string) string {
 }
 
 // Misses says which condition of the entry's policy a workload does not meet. Its labels are blamed if nothing else is to blame.
-func (e *Entry) Misses(w Workload) string {
+func (e *Entry) Misses(w model.Workload) string {
 	c := e.target
 	switch {
 	case len(c.kinds) > 0 && !slices.Contains(c.kinds, w.Kind):

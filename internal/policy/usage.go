@@ -4,21 +4,21 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Usage notes which overrides have found something, so that none is dropped in
 // silence. It is safe for several goroutines.
 type Usage struct {
 	set   *Set
-	steps map[*probe.Step]*stepUsage
+	steps map[*engine.Step]*stepUsage
 }
 
 type stepUsage struct{ selected, hit atomic.Bool }
 
 // NewUsage starts with nothing used.
 func NewUsage(set *Set) *Usage {
-	u := &Usage{set: set, steps: make(map[*probe.Step]*stepUsage, len(set.entryOf))}
+	u := &Usage{set: set, steps: make(map[*engine.Step]*stepUsage, len(set.entryOf))}
 	for step := range set.entryOf {
 		u.steps[step] = &stepUsage{}
 	}
@@ -26,7 +26,7 @@ func NewUsage(set *Set) *Usage {
 }
 
 // Note records the steps that selected one container, and those of them that found no probe there.
-func (u *Usage) Note(selected, missed []*probe.Step) {
+func (u *Usage) Note(selected, missed []*engine.Step) {
 	for _, step := range selected {
 		if use := u.steps[step]; use != nil && !use.hit.Load() {
 			use.selected.Store(true)
@@ -38,11 +38,11 @@ func (u *Usage) Note(selected, missed []*probe.Step) {
 }
 
 // Hit reports whether a step has found a probe to act on.
-func (u *Usage) Hit(step *probe.Step) bool { return u.steps[step] != nil && u.steps[step].hit.Load() }
+func (u *Usage) Hit(step *engine.Step) bool { return u.steps[step] != nil && u.steps[step].hit.Load() }
 
 // Unused returns the entries that selected no container, and, of the other
 // entries, the steps that found no probe in any.
-func (u *Usage) Unused() (entries []*Entry, steps []*probe.Step) {
+func (u *Usage) Unused() (entries []*Entry, steps []*engine.Step) {
 	for _, entry := range u.set.Entries() {
 		if !u.steps[entry.Steps[0]].selected.Load() {
 			entries = append(entries, entry)

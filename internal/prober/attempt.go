@@ -10,13 +10,13 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/probesmith/probesmith/internal/secret"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/support/secret"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 type attempt struct {
 	*Probe
-	Action  probe.Action
+	Action  engine.Action
 	dial    Dial
 	timeout time.Duration
 }
@@ -89,4 +89,4 @@ func (a *attempt) saying(message, said string) string {
 	return message
 }
 
-func (a *attempt) secrets() *secret.Known { return secret.Of(a.Container, []probe.Action{a.Action}) }
+func (a *attempt) secrets() *secret.Known { return secret.Of(a.Container, []engine.Action{a.Action}) }

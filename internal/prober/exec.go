@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/probesmith/probesmith/internal/lazy"
+	"github.com/probesmith/probesmith/internal/support/lazy"
 )
 
 var reference = lazy.Regexp(`\$\$|\$\([^)]*\)`)

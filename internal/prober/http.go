@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/lazy"
+	"github.com/probesmith/probesmith/internal/support/lazy"
 )
 
 const (

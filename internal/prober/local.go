@@ -7,7 +7,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/probesmith/probesmith/internal/process"
+	"github.com/probesmith/probesmith/internal/support/process"
 )
 
 // At returns a target that connects to one host and nowhere else, through no

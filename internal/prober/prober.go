@@ -14,9 +14,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/probesmith/probesmith/internal/secret"
-	"github.com/probesmith/probesmith/internal/term"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/support/secret"
+	"github.com/probesmith/probesmith/internal/support/term"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Outcome is how an attempt ends.
@@ -71,15 +71,15 @@ var ErrUnusable = errors.New("the pod cannot be reached")
 // Probe is one that is ready to run.
 type Probe struct {
 	Target    *Target
-	Container *probe.Container
-	*probe.Resolved
+	Container *engine.Container
+	*engine.Resolved
 	// UnknownBy names what hides a part of it, and may be empty.
 	UnknownBy string
 }
 
 // Timeout returns the probe's own, or zero if that is unknown.
 func (p *Probe) Timeout() time.Duration {
-	seconds, _ := p.Value(probe.FieldTimeout)
+	seconds, _ := p.Value(engine.FieldTimeout)
 	return time.Duration(seconds) * time.Second
 }
 
@@ -100,40 +100,40 @@ func (p *Probe) Obstacle() (Result, bool) {
 		switch {
 		case d.Rejected:
 			return Result{Outcome: Errored, Message: term.Safe("the platform would refuse it: " + d.Message), Hint: term.Safe(d.Hint)}, true
-		case d.Code == probe.CodePortNameUnresolved:
+		case d.Code == engine.CodePortNameUnresolved:
 			return Result{Outcome: Errored, Message: term.Safe(d.Message), Hint: term.Safe(d.Hint)}, true
 		}
 	}
 	switch missing := p.missingFromPart(); {
 	case missing != "":
 		return Result{Outcome: Skipped, Message: "this is only a part of the probe, and does not tell its " + string(missing), Hint: "try the whole, as its own tool prints it, or with --live"}, true
-	case len(p.Actions) == 0 && !p.Unknown(probe.FieldHandler):
+	case len(p.Actions) == 0 && !p.Unknown(engine.FieldHandler):
 		return Result{Outcome: Skipped, Message: "its handler is filled in later", Hint: "give it with --set"}, true
-	case p.Unknown(probe.FieldHandler) || p.Timeout() == 0:
+	case p.Unknown(engine.FieldHandler) || p.Timeout() == 0:
 		return Result{Outcome: Skipped, Message: term.Safe("its handler or its timeout is set by " + cmp.Or(p.UnknownBy, "an expression")), Hint: "give a value in its place with --set"}, true
-	case p.Actions[0].Type == probe.HandlerExec && p.Target.Exec == nil:
+	case p.Actions[0].Type == engine.HandlerExec && p.Target.Exec == nil:
 		return Result{Outcome: Skipped, Message: "an exec probe runs a command from the manifest", Hint: "read it with explain, and then give --exec"}, true
-	case p.Actions[0].Type != probe.HandlerExec && p.Port() == 0:
+	case p.Actions[0].Type != engine.HandlerExec && p.Port() == 0:
 		return Result{Outcome: Skipped, Message: "its port is filled in later", Hint: "give it with --set"}, true
 	}
 	return Result{}, false
 }
 
 // missingFromPart returns a field that an attempt needs and a part does not write, or "".
-func (p *Probe) missingFromPart() probe.Field {
+func (p *Probe) missingFromPart() engine.Field {
 	if !p.IsPart() {
 		return ""
 	}
 	if len(p.Actions) == 0 {
-		return probe.FieldHandler
+		return engine.FieldHandler
 	}
 	for _, f := range p.Actions[0].Type.Fields() {
 		if p.Unknown(f) && !f.IsOptional() {
 			return f
 		}
 	}
-	if p.Unknown(probe.FieldTimeout) {
-		return probe.FieldTimeout
+	if p.Unknown(engine.FieldTimeout) {
+		return engine.FieldTimeout
 	}
 	return ""
 }
@@ -144,7 +144,7 @@ func (p *Probe) Run(ctx context.Context, timeout time.Duration) Result {
 		return result
 	}
 	a := attempt{Probe: p, Action: p.EffectiveActions()[0], timeout: timeout}
-	if a.Action.Type != probe.HandlerExec {
+	if a.Action.Type != engine.HandlerExec {
 		dial, release, err := p.Target.Open(ctx)
 		if err != nil {
 			return Result{Outcome: Skipped, Message: ErrUnusable.Error(), Err: err}
@@ -155,8 +155,8 @@ func (p *Probe) Run(ctx context.Context, timeout time.Duration) Result {
 	start := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	result := map[probe.HandlerType]func(context.Context) Result{
-		probe.HandlerExec: a.exec, probe.HandlerHTTPGet: a.http, probe.HandlerTCPSocket: a.tcp, probe.HandlerGRPC: a.grpc,
+	result := map[engine.HandlerType]func(context.Context) Result{
+		engine.HandlerExec: a.exec, engine.HandlerHTTPGet: a.http, engine.HandlerTCPSocket: a.tcp, engine.HandlerGRPC: a.grpc,
 	}[a.Action.Type](ctx)
 	if a.Action.Host != nil {
 		result.Message += fmt.Sprintf(" (from %s; the kubelet would connect to %q)", p.Target.Host, secret.InText(*a.Action.Host))
@@ -168,17 +168,17 @@ func (p *Probe) Run(ctx context.Context, timeout time.Duration) Result {
 // Next says what the kubelet would do after attempts that end so, or nothing.
 func (p *Probe) Next(outcome Outcome) string {
 	failures := "failureThreshold failures"
-	if threshold, known := p.Value(probe.FieldFailureThreshold); known {
+	if threshold, known := p.Value(engine.FieldFailureThreshold); known {
 		failures = strconv.FormatInt(threshold, 10)
 	}
 	switch {
-	case outcome == Skipped || slices.ContainsFunc(p.Faults(), func(d probe.Diagnostic) bool { return d.Rejected }):
+	case outcome == Skipped || slices.ContainsFunc(p.Faults(), func(d engine.Diagnostic) bool { return d.Rejected }):
 		return ""
 	case outcome == Errored:
 		return "The kubelet discards an attempt that errors, so it never restarts anything" + [...]string{
-			probe.Liveness: ".", probe.Readiness: ", and the pod never turns ready.", probe.Startup: ", and the other probes never begin.",
+			engine.Liveness: ".", engine.Readiness: ", and the pod never turns ready.", engine.Startup: ", and the other probes never begin.",
 		}[p.Kind]
-	case outcome == Failure && p.Kind == probe.Readiness:
+	case outcome == Failure && p.Kind == engine.Readiness:
 		return fmt.Sprintf("After %s in a row the pod gets no traffic. Nothing is restarted.", failures)
 	case outcome == Failure:
 		return fmt.Sprintf("After %s in a row the kubelet restarts the container.", failures)

@@ -9,7 +9,8 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/term"
 )
 
 var (
@@ -38,9 +39,9 @@ func (h htmlPage) text(open markup, text string, closer markup) {
 // HTML writes the explanation as one page that needs nothing else.
 func (e *Explanation) HTML(w io.Writer) error {
 	h := htmlPage{bufio.NewWriterSize(w, 1<<16)}
-	var counts Counts
+	var counts model.Counts
 	for i := range e.Pods {
-		counts = counts.plus(Tally(e.Pods[i].Findings))
+		counts = counts.Plus(model.Tally(e.Pods[i].Findings))
 	}
 	hash := sha256.Sum256([]byte(pageScript))
 	h.raw("<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n")
@@ -68,13 +69,13 @@ func (e *Explanation) HTML(w io.Writer) error {
 	return h.out.Flush()
 }
 
-func (h htmlPage) unread(unread []Unread) {
+func (h htmlPage) unread(unread []model.Unread) {
 	if len(unread) == 0 {
 		return
 	}
 	h.raw("<aside><h2>Not read</h2>")
 	for _, f := range FailNone.Summarize(unread) {
-		h.text("<p>", f.sentence(), "</p>")
+		h.text("<p>", sentence(&f), "</p>")
 	}
 	h.raw("</aside>\n")
 }
@@ -123,7 +124,7 @@ func (h htmlPage) probe(p *Probe, file string) {
 			h.text(`<tr class="`, string(v.Source.Layer), `">`)
 			h.text("<th>", string(v.Field), "")
 			h.text("<td>", v.Text, "")
-			h.text("<td>", v.Source.describe(file), "")
+			h.text("<td>", describeOrigin(&v.Source, file), "")
 		}
 	}
 	h.raw("</table>")
@@ -131,9 +132,9 @@ func (h htmlPage) probe(p *Probe, file string) {
 		h.text("<p>", sentence, "</p>")
 	}
 	for i := range p.Events {
-		h.text("<p><b>", p.Events[i].describe(), "</b></p>")
+		h.text("<p><b>", describeEvent(&p.Events[i]), "</b></p>")
 	}
-	h.text("<footer>", p.SetAt.describe(), "</footer></article>")
+	h.text("<footer>", describeSetAt(&p.SetAt), "</footer></article>")
 }
 
 func (h htmlPage) timeline(t timeline) {
@@ -161,7 +162,7 @@ func (h htmlPage) timeline(t timeline) {
 	h.text(`<p><span>0</span><span>`, strconv.FormatInt(t.seconds, 10), " s</span></p></div>")
 }
 
-func (h htmlPage) finding(f *Finding) {
+func (h htmlPage) finding(f *model.Finding) {
 	h.text(`<p class="finding `, string(f.Severity), `">`)
 	h.text("<b>", string(f.Severity), "</b> ")
 	where := f.Container

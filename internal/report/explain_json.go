@@ -4,14 +4,14 @@ import (
 	"io"
 	"slices"
 
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 type (
 	jsonContainer struct {
-		Workload  policy.Workload `json:"workload"`
-		Container string          `json:"container"`
+		Workload  model.Workload `json:"workload"`
+		Container string         `json:"container"`
 	}
 	jsonPart struct {
 		jsonContainer
@@ -19,26 +19,26 @@ type (
 	}
 	jsonProbe struct {
 		jsonContainer
-		Probe     string      `json:"probe"`
-		Platform  string      `json:"platform"`
-		Effective *Effective  `json:"effective"`
-		Sources   jsonSources `json:"sources"`
-		Timing    jsonTiming  `json:"timing"`
-		SetAt     *SetAt      `json:"setAt"`
-		Notes     []string    `json:"notes,omitempty"`
-		Pods      []string    `json:"pods,omitempty"`
-		Template  bool        `json:"template,omitzero"`
-		Restarts  *int64      `json:"restarts,omitempty"`
-		Events    []Event     `json:"events,omitempty"`
+		Probe     string        `json:"probe"`
+		Platform  string        `json:"platform"`
+		Effective *Effective    `json:"effective"`
+		Sources   jsonSources   `json:"sources"`
+		Timing    jsonTiming    `json:"timing"`
+		SetAt     *model.SetAt  `json:"setAt"`
+		Notes     []string      `json:"notes,omitempty"`
+		Pods      []string      `json:"pods,omitempty"`
+		Template  bool          `json:"template,omitzero"`
+		Restarts  *int64        `json:"restarts,omitempty"`
+		Events    []model.Event `json:"events,omitempty"`
 	}
 	jsonSources struct {
-		Handler   *Source `json:"handler"`
-		Delay     *Source `json:"initialDelaySeconds"`
-		Period    *Source `json:"periodSeconds"`
-		Timeout   *Source `json:"timeoutSeconds"`
-		Successes *Source `json:"successThreshold"`
-		Failures  *Source `json:"failureThreshold"`
-		Grace     *Source `json:"terminationGracePeriodSeconds,omitempty"`
+		Handler   *model.Origin `json:"handler"`
+		Delay     *model.Origin `json:"initialDelaySeconds"`
+		Period    *model.Origin `json:"periodSeconds"`
+		Timeout   *model.Origin `json:"timeoutSeconds"`
+		Successes *model.Origin `json:"successThreshold"`
+		Failures  *model.Origin `json:"failureThreshold"`
+		Grace     *model.Origin `json:"terminationGracePeriodSeconds,omitempty"`
 	}
 	jsonTiming struct {
 		SafeStart *int64       `json:"safeStartSeconds,omitempty"`
@@ -52,10 +52,10 @@ type (
 	}
 )
 
-func pair(w probe.Window) [2]int64 { return [2]int64{w.Earliest, w.Latest} }
+func pair(w engine.Window) [2]int64 { return [2]int64{w.Earliest, w.Latest} }
 
-func windows(of func(probe.Failure) probe.Window) *jsonWindows {
-	return &jsonWindows{pair(of(probe.Failing)), pair(of(probe.Hanging))}
+func windows(of func(engine.Failure) engine.Window) *jsonWindows {
+	return &jsonWindows{pair(of(engine.Failing)), pair(of(engine.Hanging))}
 }
 
 func (p *Probe) jsonTiming() jsonTiming {
@@ -63,14 +63,14 @@ func (p *Probe) jsonTiming() jsonTiming {
 	switch {
 	case s == nil:
 		return jsonTiming{}
-	case p.Kind == probe.Readiness:
+	case p.Kind == engine.Readiness:
 		return jsonTiming{SafeStart: new(s.SafeStart()), Leave: windows(s.Verdict), Rejoin: new(pair(s.Recovery()))}
 	}
 	return jsonTiming{SafeStart: new(s.SafeStart()), Kill: windows(s.Kill)}
 }
 
 func (p *Probe) jsonSources() jsonSources {
-	number := func(i int) *Source {
+	number := func(i int) *model.Origin {
 		if i >= len(p.Numbers) {
 			return nil
 		}

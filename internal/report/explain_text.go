@@ -6,8 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/term"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/term"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 const (
@@ -75,10 +76,10 @@ func (e *Explanation) Text(w io.Writer) error {
 	return p.Flush()
 }
 
-func (p *Pod) errorsByContainer() map[string][]*Finding {
-	errors := map[string][]*Finding{}
+func (p *Pod) errorsByContainer() map[string][]*model.Finding {
+	errors := map[string][]*model.Finding{}
 	for i := range p.Findings {
-		if f := &p.Findings[i]; f.Severity == probe.SeverityError {
+		if f := &p.Findings[i]; f.Severity == engine.SeverityError {
 			errors[f.Container] = append(errors[f.Container], f)
 		}
 	}
@@ -86,7 +87,7 @@ func (p *Pod) errorsByContainer() map[string][]*Finding {
 }
 
 // container reports whether it drew a timeline.
-func (p page) container(pod *Pod, c *Container, errors []*Finding) bool {
+func (p page) container(pod *Pod, c *Container, errors []*model.Finding) bool {
 	title := "container " + c.Name
 	if c.Sidecar {
 		title = "sidecar " + c.Name
@@ -112,9 +113,9 @@ func (p page) container(pod *Pod, c *Container, errors []*Finding) bool {
 			}
 		}
 		for j := range shown.Events {
-			p.line(6, term.Yellow, shown.Events[j].describe())
+			p.line(6, term.Yellow, describeEvent(&shown.Events[j]))
 		}
-		p.line(6, term.Faint, shown.SetAt.describe())
+		p.line(6, term.Faint, describeSetAt(&shown.SetAt))
 	}
 	if command := c.command(); command != "" {
 		p.line(4, term.Cyan, "to change them, run this with the values that you want")
@@ -132,7 +133,7 @@ func (p page) values(values []Value, file string) {
 	const indent = 6
 	for i := range values {
 		v := &values[i]
-		text, from := term.Safe(v.Text), term.Safe(v.Source.describe(file))
+		text, from := term.Safe(v.Text), term.Safe(describeOrigin(&v.Source, file))
 		column := indent + max(fieldWidth, len(v.Field)+1)
 		p.WriteString(spaces[:indent])
 		p.padded(string(v.Field), column-indent)

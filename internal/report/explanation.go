@@ -7,17 +7,18 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/words"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Explanation says what the probes of some workloads will do.
 type Explanation struct {
 	Pods    []Pod
 	CRDs    []CRD
-	Unread  []Unread
-	Checked Checked
+	Unread  []model.Unread
+	Checked model.Checked
 }
 
 // Count notes in Checked how many workloads and probes are shown.
@@ -40,9 +41,9 @@ type CRD struct {
 
 // Pod is one pod spec of a workload.
 type Pod struct {
-	Workload policy.Workload
+	Workload model.Workload
 	// Object has the pod spec, and is zero for a prediction. Owner is the custom resource that it comes from, or zero.
-	Object, Owner policy.Workload
+	Object, Owner model.Workload
 	Position      source.Position
 	Platform      string
 	Containers    []Container
@@ -54,7 +55,7 @@ type Pod struct {
 	IsTemplate bool
 	Notes      []string
 	// Findings are shown beside the probes that they are about.
-	Findings []Finding
+	Findings []model.Finding
 }
 
 func (p *Pod) title() string {
@@ -76,34 +77,24 @@ type Container struct {
 
 // Probe is one effective probe.
 type Probe struct {
-	Kind probe.Kind
+	Kind engine.Kind
 	// Effective has header values as they are written, for JSON alone.
 	Effective Effective
 	// Handler and Numbers are the effective values for a person to read, with secrets masked.
-	// Handler starts with the handler as a whole, and Numbers follows [probe.NumberFields].
+	// Handler starts with the handler as a whole, and Numbers follows [engine.NumberFields].
 	Handler, Numbers []Value
 	// Schedule is nil if a timing is unknown or invalid.
-	Schedule *probe.Schedule
+	Schedule *engine.Schedule
 	// Meaning says in sentences what the probe will do.
 	Meaning []string
 	// Notes is the part of Meaning that cannot be told from the values.
 	Notes  []string
-	SetAt  SetAt
-	Events []Event
+	SetAt  model.SetAt
+	Events []model.Event
 }
 
-// Event is something that the kubelet has lately said about a probe.
-type Event struct {
-	// Outcome is "failure", "warning", or "error" for an attempt that was discarded.
-	Outcome string `json:"outcome"`
-	Count   int64  `json:"count"`
-	// Last is when it was last seen, in RFC 3339.
-	Last    string `json:"last"`
-	Message string `json:"message"`
-}
-
-func (e *Event) describe() string {
-	text := "Lately: " + Count(int(e.Count), e.Outcome) + ", last at " + e.Last
+func describeEvent(e *model.Event) string {
+	text := "Lately: " + words.Count(int(e.Count), e.Outcome) + ", last at " + e.Last
 	if e.Outcome == "error" {
 		text += ", which count as neither success nor failure"
 	}
@@ -123,38 +114,24 @@ func (p *Pod) describeRuns(c *Container) string {
 	if len(p.Pods) == 0 || p.Position.Line > 0 && c.Restarts == 0 {
 		return ""
 	}
-	return Count(int(c.Restarts), "restart") + " in " + Count(len(p.Pods), "pod")
+	return words.Count(int(c.Restarts), "restart") + " in " + words.Count(len(p.Pods), "pod")
 }
 
 // Effective is a probe in Kubernetes' shape, without the values that are unknown.
 type Effective struct {
-	probe.Handler
-	probe.Timing
+	engine.Handler
+	engine.Timing
 }
 
 // Value is one effective value and its source.
 type Value struct {
-	Field  probe.Field
+	Field  engine.Field
 	Text   string
-	Source Source
+	Source model.Origin
 }
 
-// Source is where a value comes from.
-type Source struct {
-	Layer probe.Layer `json:"layer"`
-	// Name is that of the policy, the operator, the resource, or a derivation's parameter.
-	Name string `json:"name,omitempty"`
-	File string `json:"file,omitempty"`
-	Line int    `json:"line,omitempty"`
-	// Kind is that of a policy in the cluster, and Original is the value that the pod came with, if it had one.
-	Kind     string `json:"kind,omitempty"`
-	Original string `json:"original,omitempty"`
-	// Expression names what computes the value.
-	Expression string `json:"expression,omitempty"`
-}
-
-// describe leaves out the name of the file if that is the one given.
-func (s *Source) describe(file string) string {
+// describeOrigin leaves out the name of the file if that is the one given.
+func describeOrigin(s *model.Origin, file string) string {
 	place := s.File
 	if s.File == file && s.Line > 0 {
 		place = "line " + strconv.Itoa(s.Line)
@@ -165,19 +142,19 @@ func (s *Source) describe(file string) string {
 		return s.Expression
 	}
 	switch s.Layer {
-	case probe.LayerPlatformDefault:
+	case engine.LayerPlatformDefault:
 		return "default"
-	case probe.LayerOwnerDefault:
+	case engine.LayerOwnerDefault:
 		return "default of " + s.Name
-	case probe.LayerUnknown:
+	case engine.LayerUnknown:
 		return cmp.Or(place, "not written here")
-	case probe.LayerDerived:
+	case engine.LayerDerived:
 		return "derived from " + s.Name
-	case probe.LayerWritten:
+	case engine.LayerWritten:
 		if s.Name != "" && s.Line == 0 {
 			return s.Name
 		}
-	case probe.LayerPolicy:
+	case engine.LayerPolicy:
 		if s.Kind != "" {
 			return s.Kind + "/" + s.Name + ", was " + cmp.Or(s.Original, "absent")
 		}
@@ -189,20 +166,7 @@ func (s *Source) describe(file string) string {
 	return place
 }
 
-// SetAt is the place to change a probe: a path in an object.
-type SetAt struct {
-	Kind string `json:"kind"`
-	Name string `json:"name"`
-	// Path is empty if the object has no such place, or several.
-	Path string `json:"path"`
-	// Candidates lists the paths that could fit, if there are several.
-	Candidates []string `json:"candidates,omitempty"`
-	Note       string   `json:"note,omitempty"`
-	// Command changes all the container's probes there.
-	Command string `json:"command,omitempty"`
-}
-
-func (s *SetAt) describe() string {
+func describeSetAt(s *model.SetAt) string {
 	object := s.Kind + "/" + s.Name
 	switch {
 	case s.Candidates != nil:
@@ -239,6 +203,6 @@ func (c *CRD) describe() (lines []string) {
 }
 
 // FormatWindow returns a span of seconds as "49-60 s".
-func FormatWindow(w probe.Window) string {
+func FormatWindow(w engine.Window) string {
 	return strconv.FormatInt(w.Earliest, 10) + "-" + strconv.FormatInt(w.Latest, 10) + " s"
 }

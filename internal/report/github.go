@@ -7,8 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/term"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/term"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // A workflow command ends at a line break, which term.Safe has removed, and its properties at ":" and ",".
@@ -22,9 +23,9 @@ var (
 func (r *Findings) GitHub(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 1<<16)
 	files := map[string]string{}
-	write := func(f *Finding, title string) {
+	write := func(f *model.Finding, title string) {
 		level := string(f.Severity)
-		if f.Severity == probe.SeverityInfo {
+		if f.Severity == engine.SeverityInfo {
 			level = "notice"
 		}
 		p := f.Position
@@ -36,17 +37,17 @@ func (r *Findings) GitHub(w io.Writer) error {
 			out.WriteString("file=" + files[p.File] + ",line=" + strconv.Itoa(p.Line) + ",col=" + strconv.Itoa(p.Column) +
 				",endColumn=" + strconv.Itoa(p.Column+f.Excerpt.Columns) + ",")
 		}
-		message := f.sentence()
+		message := sentence(f)
 		if p.Line == 0 && p.File != "" {
 			message = p.File + ": " + message
 		}
 		out.WriteString("title=" + title + "::" + githubMessage.Replace(term.Safe(message)) + "\n")
 	}
 	for _, err := range r.Unreadable {
-		write(new(FromError(err)), "unreadable")
+		write(new(model.FindingFromError(err)), "unreadable")
 	}
 	// GitHub shows few annotations, so what only may yield probes gets one for each cause.
-	var possible []Unread
+	var possible []model.Unread
 	for i := range r.Unread {
 		if u := &r.Unread[i]; u.Blocks() {
 			write(r.Strictness.finding(u), "unread")

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // jsonWriter writes an object whose lists have one item a line, which suits
@@ -59,19 +59,19 @@ func (j *jsonWriter) close(text string) error {
 
 type jsonFinding struct {
 	Rule      string          `json:"rule"`
-	Severity  probe.Severity  `json:"severity"`
+	Severity  engine.Severity `json:"severity"`
 	Rejected  bool            `json:"rejected"`
 	Message   string          `json:"message"`
 	Hint      string          `json:"hint"`
 	File      string          `json:"file"`
 	Line      int             `json:"line"`
 	Column    int             `json:"column"`
-	Workload  policy.Workload `json:"workload"`
+	Workload  model.Workload  `json:"workload"`
 	Container string          `json:"container"`
 	Probe     string          `json:"probe"`
 	Field     string          `json:"field"`
 	Fixable   bool            `json:"fixable"`
-	*Comparison
+	*model.Comparison
 }
 
 // JSON writes the findings for a program.

@@ -7,8 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/version"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/version"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // These are the parts of SARIF 2.1.0 that are used.
@@ -46,8 +47,8 @@ type (
 	}
 )
 
-func sarifLevel(s probe.Severity) string {
-	if s == probe.SeverityInfo {
+func sarifLevel(s engine.Severity) string {
+	if s == engine.SeverityInfo {
 		return "note"
 	}
 	return string(s)
@@ -67,8 +68,8 @@ func (r *Findings) SARIF(w io.Writer) error {
 	}
 
 	uris := map[string]string{}
-	writeResult := func(f *Finding) {
-		result := sarifResult{RuleID: f.Rule, Level: sarifLevel(f.Severity), Message: sarifText{sarifEscapes.Replace(f.sentence())}}
+	writeResult := func(f *model.Finding) {
+		result := sarifResult{RuleID: f.Rule, Level: sarifLevel(f.Severity), Message: sarifText{sarifEscapes.Replace(sentence(f))}}
 		if file := f.Position.File; file != "" {
 			if uris[file] == "" {
 				uris[file] = fileURI(file)
@@ -86,7 +87,7 @@ func (r *Findings) SARIF(w io.Writer) error {
 	writeValue(j, new(len(r.Unreadable) == 0 && !r.Strictness.Fails(r.Unread)))
 	j.raw(`, "toolExecutionNotifications": [`)
 	for _, err := range r.Unreadable {
-		writeResult(new(FromError(err)))
+		writeResult(new(model.FindingFromError(err)))
 	}
 	for i := range r.Unread {
 		writeResult(r.Strictness.finding(&r.Unread[i]))
@@ -102,7 +103,7 @@ func (r *Findings) SARIF(w io.Writer) error {
 var sarifEscapes = strings.NewReplacer("](", `\](`)
 
 // sentence returns all of a finding as one text, for a format with no fields for the rest.
-func (f *Finding) sentence() string {
+func sentence(f *model.Finding) string {
 	text := f.Message
 	if subject := Subject(f.Workload, f.Container, f.Probe); subject != "" {
 		text = subject + ": " + text

@@ -6,19 +6,20 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/internal/term"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/term"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
-var severityStyles = map[probe.Severity]term.Style{
-	probe.SeverityError:   term.Red,
-	probe.SeverityWarning: term.Yellow,
-	probe.SeverityInfo:    term.Cyan,
+var severityStyles = map[engine.Severity]term.Style{
+	engine.SeverityError:   term.Red,
+	engine.SeverityWarning: term.Yellow,
+	engine.SeverityInfo:    term.Cyan,
 }
 
 // Text writes findings for a person.
-func Text(w io.Writer, findings []Finding) error {
+func Text(w io.Writer, findings []model.Finding) error {
 	out, palette := bufio.NewWriter(w), term.PaletteFor(w)
 	line := func(label, text string) {
 		if text != "" {
@@ -52,7 +53,7 @@ func Text(w io.Writer, findings []Finding) error {
 }
 
 // writeExcerpt quotes the finding's line, without its indentation, and underlines the place.
-func writeExcerpt(out *bufio.Writer, palette term.Palette, f *Finding) {
+func writeExcerpt(out *bufio.Writer, palette term.Palette, f *model.Finding) {
 	if f.Excerpt == (source.Excerpt{}) {
 		return
 	}

@@ -1,6 +1,6 @@
 package report
 
-import "github.com/probesmith/probesmith/probe"
+import "github.com/probesmith/probesmith/probe/engine"
 
 // timeline is what happens to a container that starts and never turns healthy.
 type timeline struct {
@@ -10,7 +10,7 @@ type timeline struct {
 
 // lane is one probe's part. It waits, then probes from waits on, and may kill from kills to ends.
 type lane struct {
-	kind               probe.Kind
+	kind               engine.Kind
 	held               bool
 	waits, kills, ends int64
 	outcome            string
@@ -29,17 +29,17 @@ func (p *Pod) timeline(c *Container) timeline {
 			return timeline{}
 		}
 		l := lane{kind: p.Kind, held: held, waits: p.Schedule.FirstAttempt().Earliest}
-		switch kill := p.Schedule.Kill(probe.Failing); {
+		switch kill := p.Schedule.Kill(engine.Failing); {
 		case held:
 			l.outcome = "held back"
-		case p.Kind == probe.Readiness:
+		case p.Kind == engine.Readiness:
 			l.outcome = "never ready"
 			if t.seconds == 0 {
 				t.seconds = kill.Latest
 			}
 		default:
 			l.kills, l.ends, l.outcome = kill.Earliest, kill.Latest, "kills at "+FormatWindow(kill)
-			t.seconds, held = kill.Latest, p.Kind == probe.Startup
+			t.seconds, held = kill.Latest, p.Kind == engine.Startup
 		}
 		t.lanes = append(t.lanes, l)
 	}

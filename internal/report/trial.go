@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/term"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/term"
 )
 
 // Trial is what came of running one probe. With several attempts it is about the worst.
 type Trial struct {
-	Workload policy.Workload `json:"workload"`
+	Workload model.Workload `json:"workload"`
 	// Pod is the one that was tried, in a cluster.
 	Pod       string  `json:"pod,omitempty"`
 	Container string  `json:"container"`
@@ -39,7 +39,7 @@ type Latency struct {
 type Trials []Trial
 
 // JSON writes them for a program, with what the input left unread.
-func (trials Trials) JSON(w io.Writer, unread []Unread) error {
+func (trials Trials) JSON(w io.Writer, unread []model.Unread) error {
 	j := newJSONWriter(w)
 	j.raw(`{"results": [`)
 	for i := range trials {

@@ -6,33 +6,11 @@ import (
 	"io"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/source"
-	"github.com/probesmith/probesmith/internal/term"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/term"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
-
-// Unread is something that a run saw and could not read.
-type Unread struct {
-	Position source.Position
-	// What names it, as in "HelmRelease/db".
-	What  string
-	Cause *Cause
-	// Named says that the user gave its path, and so expects it to be read.
-	Named bool
-}
-
-// Cause is one reason for leaving things unread.
-type Cause struct {
-	// Code never changes, since programs test it.
-	Code string
-	// Summary completes "not read: ", and Hint says what to do about it.
-	Summary, Hint string
-	// HasSettings says that such a thing is sure to hold probe settings. Any other only may yield probes.
-	HasSettings bool
-}
-
-// Blocks reports whether a check cannot pass for clean while this is unread.
-func (u *Unread) Blocks() bool { return u.Cause.HasSettings || u.Named }
 
 // Strictness says which unread things fail a run.
 type Strictness uint8
@@ -48,20 +26,20 @@ const (
 )
 
 // Severity is an error for what fails the run.
-func (s Strictness) Severity(u *Unread) probe.Severity {
+func (s Strictness) Severity(u *model.Unread) engine.Severity {
 	switch {
 	case (s == FailBlocking && u.Blocks()) || (s == FailNamed && u.Named):
-		return probe.SeverityError
+		return engine.SeverityError
 	case u.Blocks():
-		return probe.SeverityWarning
+		return engine.SeverityWarning
 	}
-	return probe.SeverityInfo
+	return engine.SeverityInfo
 }
 
 // Fails reports whether any of the things fails the run.
-func (s Strictness) Fails(unread []Unread) bool {
+func (s Strictness) Fails(unread []model.Unread) bool {
 	for i := range unread {
-		if s.Severity(&unread[i]) == probe.SeverityError {
+		if s.Severity(&unread[i]) == engine.SeverityError {
 			return true
 		}
 	}
@@ -72,13 +50,13 @@ func (s Strictness) Fails(unread []Unread) bool {
 const mostUnreadListed = 3
 
 // Summarize returns one finding for each cause, in the order in which they first come.
-func (s Strictness) Summarize(unread []Unread) []Finding {
+func (s Strictness) Summarize(unread []model.Unread) []model.Finding {
 	type group struct {
-		cause    *Cause
-		severity probe.Severity
+		cause    *model.UnreadCause
+		severity engine.Severity
 	}
 	var order []group
-	members := map[group][]*Unread{}
+	members := map[group][]*model.Unread{}
 	for i := range unread {
 		g := group{unread[i].Cause, s.Severity(&unread[i])}
 		if members[g] == nil {
@@ -86,10 +64,10 @@ func (s Strictness) Summarize(unread []Unread) []Finding {
 		}
 		members[g] = append(members[g], &unread[i])
 	}
-	var findings []Finding
+	var findings []model.Finding
 	for _, g := range order {
-		f := Finding{Severity: g.severity, Message: "not read: " + g.cause.Summary + ": " + listPlaces(members[g]), Hint: g.cause.Hint}
-		if g.severity == probe.SeverityError && s == FailBlocking {
+		f := model.Finding{Severity: g.severity, Message: "not read: " + g.cause.Summary + ": " + listPlaces(members[g]), Hint: g.cause.Hint}
+		if g.severity == engine.SeverityError && s == FailBlocking {
 			f.Hint += "; --allow-unread or --exclude lets the run pass"
 		}
 		findings = append(findings, f)
@@ -97,7 +75,7 @@ func (s Strictness) Summarize(unread []Unread) []Finding {
 	return findings
 }
 
-func listPlaces(unread []*Unread) string {
+func listPlaces(unread []*model.Unread) string {
 	var places []string
 	for _, u := range unread[:min(len(unread), mostUnreadListed)] {
 		places = append(places, source.Position{File: u.Position.File, Line: u.Position.Line}.String())
@@ -112,17 +90,17 @@ func listPlaces(unread []*Unread) string {
 }
 
 // UnreadText writes one line for each cause.
-func UnreadText(w io.Writer, unread []Unread, strictness Strictness) error {
+func UnreadText(w io.Writer, unread []model.Unread, strictness Strictness) error {
 	out, palette := bufio.NewWriter(w), term.PaletteFor(w)
 	for _, f := range strictness.Summarize(unread) {
-		out.WriteString(palette.Paint(severityStyles[f.Severity], string(f.Severity)+":") + " " + term.Safe(f.sentence()) + "\n")
+		out.WriteString(palette.Paint(severityStyles[f.Severity], string(f.Severity)+":") + " " + term.Safe(sentence(&f)) + "\n")
 	}
 	return out.Flush()
 }
 
 // finding presents one unread thing, for a format that points at each.
-func (s Strictness) finding(u *Unread) *Finding {
-	return &Finding{
+func (s Strictness) finding(u *model.Unread) *model.Finding {
+	return &model.Finding{
 		Severity: s.Severity(u),
 		Position: u.Position,
 		Message:  u.What + " was not read: " + u.Cause.Summary,
@@ -140,7 +118,7 @@ type jsonUnread struct {
 }
 
 // writeUnread writes the key "unread" and its list.
-func writeUnread(j *jsonWriter, unread []Unread) {
+func writeUnread(j *jsonWriter, unread []model.Unread) {
 	j.raw(`"unread": [`)
 	for i := range unread {
 		u := &unread[i]

@@ -7,34 +7,34 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"pgregory.net/rapid"
 
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // hostile strings mean something in HCL or in an ARM template.
 var hostile = []string{"/", "/healthz", "/${a}", "/%{if}", "/$${a}", "/%%{a}$", "[concat('a')]", "[[a]", "[a] b", `/"q"\`, "/é世界"}
 
 // PortableProbe draws a probe that all three platforms can have.
-func PortableProbe(t *rapid.T, k probe.Kind) *probe.Written {
-	a := Action(t, OneOf(t, "handler", probe.HandlerHTTPGet, probe.HandlerTCPSocket), false)
-	if a.Type == probe.HandlerHTTPGet && Sometimes(t, 2) {
+func PortableProbe(t *rapid.T, k engine.Kind) *engine.Written {
+	a := Action(t, OneOf(t, "handler", engine.HandlerHTTPGet, engine.HandlerTCPSocket), false)
+	if a.Type == engine.HandlerHTTPGet && Sometimes(t, 2) {
 		a.Path, a.Headers = new(OneOf(t, "path", hostile...)), []corev1.HTTPHeader{{Name: "X-A", Value: OneOf(t, "value", hostile...)}}
 	}
 	timing := Timing(t, k)
 	timing.TerminationGracePeriodSeconds, timing.FailureThreshold = nil, maybe[int32](t, "failures", 1, 3, 30)
-	return &probe.Written{Timing: timing, Actions: []probe.Action{a}}
+	return &engine.Written{Timing: timing, Actions: []engine.Action{a}}
 }
 
 // PortablePod draws a Pod with such probes, as JSON.
 func PortablePod(t *rapid.T) string {
-	container := &probe.Container{}
-	for _, k := range probe.Kinds() {
+	container := &engine.Container{}
+	for _, k := range engine.Kinds() {
 		if !Sometimes(t, 4) {
 			container.Probes[k] = PortableProbe(t, k)
 		}
 	}
 	spec := corev1.Container{Name: "app", Image: "app", Ports: Ports}
-	for k, resolved := range probe.Resolve(nil, container).Before {
-		*probe.Kind(k).In(&spec) = resolved.Effective()
+	for k, resolved := range engine.Resolve(nil, container).Before {
+		*engine.Kind(k).In(&spec) = resolved.Effective()
 	}
 	text, _ := json.Marshal(&spec)
 	return fmt.Sprintf(`{"apiVersion":"v1","kind":"Pod","metadata":{"name":"app"},"spec":{"containers":[%s]}}`+"\n", text)
@@ -42,19 +42,19 @@ func PortablePod(t *rapid.T) string {
 
 // PortablePolicy draws a policy for the container "app", as JSON.
 func PortablePolicy(t *rapid.T) string {
-	entry := map[string]*probe.Rule{}
-	for _, k := range probe.Kinds() {
+	entry := map[string]*engine.Rule{}
+	for _, k := range engine.Kinds() {
 		rule, written := Rule(t, k, false), PortableProbe(t, k)
-		if rule.Strategy != probe.Remove {
+		if rule.Strategy != engine.Remove {
 			if rule.From == "" && !Sometimes(t, 3) {
 				written.Actions[0].Port.Type, written.Actions[0].Port.IntVal = 0, 81
-				rule.Handler = probe.HandlerOf(written.Actions...)
+				rule.Handler = engine.HandlerOf(written.Actions...)
 			} else {
-				rule.Handler = probe.Handler{}
+				rule.Handler = engine.Handler{}
 			}
 			rule.Timing, rule.AtLeast, rule.AtMost, rule.BudgetSeconds = written.Timing, nil, nil, nil
 		}
-		if rule.From == "" || k == probe.Startup {
+		if rule.From == "" || k == engine.Startup {
 			entry[k.Key()] = &rule
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/probesmith/probesmith/internal/testkit"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 	"github.com/probesmith/probesmith/probe/probetest"
 	"github.com/probesmith/probesmith/probe/schema"
 )
@@ -25,8 +25,8 @@ func TestTheChecksFailUntilTheFilesAreUpdated(t *testing.T) {
 	crd := testkit.Write(t, filepath.Join(t.TempDir(), "crd.yaml"),
 		"spec: {versions: [{schema: {openAPIV3Schema: {properties: {nodes: {items: {properties: {check: {properties: "+numbers+"}}}}}}}}]}")
 	page := testkit.Write(t, filepath.Join(t.TempDir(), "page.md"), "Before\n"+schema.TableStart+"\n| old |\n"+schema.TableEnd+"\nAfter\n")
-	defaults := &probe.Defaults{Liveness: probe.Settings{PeriodSeconds: probe.Setting{Default: 15, Max: 60}, TerminationGracePeriodSeconds: probe.Setting{Unsupported: true}}}
-	binding := schema.Binding{Path: "nodes.check", Defaults: defaults, Only: new(probe.Liveness)}
+	defaults := &engine.Defaults{Liveness: engine.Settings{PeriodSeconds: engine.Setting{Default: 15, Max: 60}, TerminationGracePeriodSeconds: engine.Setting{Unsupported: true}}}
+	binding := schema.Binding{Path: "nodes.check", Defaults: defaults, Only: new(engine.Liveness)}
 	failure := func() string {
 		r := &recorder{TB: t}
 		probetest.CheckCRD(r, crd, binding)

@@ -13,24 +13,24 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Binding ties a field of a resource to the declaration that governs it.
 type Binding struct {
 	// Path leads to a TimingSet or an OverrideSet, as in "spec.cache.probes". A list on the way needs no index.
 	Path     string
-	Defaults *probe.Defaults
+	Defaults *engine.Defaults
 	// Only says that Path leads to a single Timing or Override, for this kind of probe.
-	Only *probe.Kind
+	Only *engine.Kind
 }
 
 // declared is one number of one probe, with what the docs say of it.
 type declared struct {
 	// path leads to the probe.
 	path      []string
-	field     probe.Field
-	setting   probe.Setting
+	field     engine.Field
+	setting   engine.Setting
 	low, high int64
 	def       string
 }
@@ -38,8 +38,8 @@ type declared struct {
 // numbers lists the numbers of each probe that the declaration says something about.
 func (b Binding) numbers() []declared {
 	var all []declared
-	platform := &probe.Kubernetes().Defaults
-	for _, k := range probe.Kinds() {
+	platform := &engine.Kubernetes().Defaults
+	for _, k := range engine.Kinds() {
 		path := strings.Split(b.Path, ".")
 		if b.Only == nil {
 			path = append(path, k.Key())
@@ -48,9 +48,9 @@ func (b Binding) numbers() []declared {
 		}
 		var numbers []declared
 		mentioned := b.Only != nil
-		for _, f := range probe.NumberFields() {
+		for _, f := range engine.NumberFields() {
 			d := declared{path: path, field: f, setting: b.Defaults.Setting(k, f)}
-			mentioned = mentioned || d.setting != probe.Setting{}
+			mentioned = mentioned || d.setting != engine.Setting{}
 			d.low, d.high = b.Defaults.Range(k, f)
 			d.def = describeDefault(f, d.setting, platform.Setting(k, f))
 			if !platform.Setting(k, f).Unsupported {
@@ -64,11 +64,11 @@ func (b Binding) numbers() []declared {
 	return all
 }
 
-func describeDefault(f probe.Field, own, platform probe.Setting) string {
+func describeDefault(f engine.Field, own, platform engine.Setting) string {
 	fixed := strconv.FormatInt(platform.Default, 10)
 	if own.Default != 0 {
 		fixed = strconv.FormatInt(own.Default, 10)
-	} else if f == probe.FieldGracePeriod {
+	} else if f == engine.FieldGracePeriod {
 		fixed = "the pod's"
 	}
 	switch derive := own.Derive; {

@@ -13,9 +13,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
-	"github.com/probesmith/probesmith/internal/admission"
+	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/testkit"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 func TestStatusSaysWhatHasNoEffect(t *testing.T) {
@@ -97,11 +97,11 @@ func TestTheWebhookAndPatchAgree(t *testing.T) {
 		name := fmt.Sprint("case-", i)
 		p := corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: metav1.ObjectMeta{Name: name}}
 		p.Spec.Containers = []corev1.Container{{Name: "app", Image: "app", Ports: testkit.Ports}}
-		for k, resolved := range probe.Resolve(nil, rapid.Custom(testkit.Container).Example(i)).Before {
-			*probe.Kind(k).In(&p.Spec.Containers[0]) = resolved.Effective()
+		for k, resolved := range engine.Resolve(nil, rapid.Custom(testkit.Container).Example(i)).Before {
+			*engine.Kind(k).In(&p.Spec.Containers[0]) = resolved.Effective()
 		}
 		spec := v1alpha1.PolicySpec{Target: &v1alpha1.Target{Names: []string{name}}}
-		for _, step := range rapid.Custom(func(t *rapid.T) []*probe.Step { return testkit.Steps(t, true) }).Example(i) {
+		for _, step := range rapid.Custom(func(t *rapid.T) []*engine.Step { return testkit.Steps(t, true) }).Example(i) {
 			entry := v1alpha1.ContainerRules{Name: map[bool]string{true: "a*", false: "app"}[step.Pattern]}
 			*entry.Rule(step.Kind) = &step.Rule
 			spec.Containers = append(spec.Containers, entry)

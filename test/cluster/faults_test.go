@@ -29,7 +29,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/probesmith/probesmith/internal/admission"
+	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 

@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/yaml"
 
-	"github.com/probesmith/probesmith/internal/parallel"
+	"github.com/probesmith/probesmith/internal/support/parallel"
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/testkit"
-	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 type tree = map[string]any
@@ -29,15 +29,15 @@ func toYAML(value any) string {
 	return string(text)
 }
 
-func drawProbe(t *rapid.T, k probe.Kind) (fields tree) {
-	text, _ := json.Marshal(probe.Override{Timing: testkit.Timing(t, k), Handler: probe.HandlerOf(testkit.Action(t, testkit.HandlerType(t), false))})
+func drawProbe(t *rapid.T, k engine.Kind) (fields tree) {
+	text, _ := json.Marshal(engine.Override{Timing: testkit.Timing(t, k), Handler: engine.HandlerOf(testkit.Action(t, testkit.HandlerType(t), false))})
 	_ = json.Unmarshal(text, &fields)
 	return fields
 }
 
 // splitProbe deals the fields of a probe out to a base and a patch. The base may also have
 // values that the patch overrides, and a handler that the patch takes out.
-func splitProbe(t *rapid.T, k probe.Kind) (base, patch tree) {
+func splitProbe(t *rapid.T, k engine.Kind) (base, patch tree) {
 	base, patch = tree{}, tree{}
 	whole, other := drawProbe(t, k), drawProbe(t, k)
 	for _, key := range slices.Sorted(maps.Keys(whole)) {
@@ -53,7 +53,7 @@ func splitProbe(t *rapid.T, k probe.Kind) (base, patch tree) {
 			patch[key] = whole[key]
 		}
 	}
-	for _, handler := range probe.HandlerTypes() {
+	for _, handler := range engine.HandlerTypes() {
 		if key := string(handler); other[key] != nil && whole[key] == nil && testkit.Sometimes(t, 6) {
 			base[key], patch[key] = other[key], nil
 		}
@@ -63,7 +63,7 @@ func splitProbe(t *rapid.T, k probe.Kind) (base, patch tree) {
 
 func splitContainer(t *rapid.T, name string) (base, patch tree) {
 	base, patch = tree{"name": name, "image": "app", "ports": testkit.Ports}, tree{"name": name}
-	for _, k := range probe.Kinds() {
+	for _, k := range engine.Kinds() {
 		switch testkit.OneOf(t, k.Key(), "absent", "base", "base", "base", "patch", "split", "deleted") {
 		case "base":
 			base[k.Key()] = drawProbe(t, k)
@@ -88,7 +88,7 @@ func drawOverlay(t *rapid.T) overlay {
 	baseApp, patchApp := splitContainer(t, "app")
 	inBase, inPatch := []tree{baseApp}, []tree{patchApp}
 	if testkit.Sometimes(t, 4) { // a container that only one of the two has
-		only := tree{"name": "extra", "image": "extra", "ports": testkit.Ports, "readinessProbe": drawProbe(t, probe.Readiness)}
+		only := tree{"name": "extra", "image": "extra", "ports": testkit.Ports, "readinessProbe": drawProbe(t, engine.Readiness)}
 		if rapid.Bool().Draw(t, "in the patch") {
 			inPatch = append(inPatch, only)
 		} else {
@@ -98,7 +98,7 @@ func drawOverlay(t *rapid.T) overlay {
 	deployment := func(containers []tree, labels tree, selector bool) string {
 		metadata := tree{"labels": labels}
 		if testkit.Sometimes(t, 12) {
-			metadata["annotations"] = tree{probe.LockAnnotation: testkit.OneOf(t, "lock", "all", "handlers")}
+			metadata["annotations"] = tree{engine.LockAnnotation: testkit.OneOf(t, "lock", "all", "handlers")}
 		}
 		spec := tree{"template": tree{"metadata": metadata, "spec": tree{"containers": containers}}}
 		if selector {
@@ -117,8 +117,8 @@ func drawPolicy(t *rapid.T) string {
 	var entries []v1alpha1.ContainerRules
 	for range testkit.OneOf(t, "entries", 1, 1, 2, 3) {
 		entry := v1alpha1.ContainerRules{Name: testkit.OneOf(t, "container", "app", "*")}
-		k := testkit.OneOf(t, "kind", probe.Liveness, probe.Readiness, probe.Startup)
-		rule := probe.Rule{Override: probe.Override{Timing: testkit.Timing(t, k)}}
+		k := testkit.OneOf(t, "kind", engine.Liveness, engine.Readiness, engine.Startup)
+		rule := engine.Rule{Override: engine.Override{Timing: testkit.Timing(t, k)}}
 		if !testkit.Sometimes(t, 3) {
 			rule = testkit.Rule(t, k, true)
 		}
@@ -140,8 +140,8 @@ func effectiveProbes(t *testing.T, manifest string) string {
 	}
 	probes := tree{}
 	for _, c := range deployment.Spec.Template.Spec.Containers {
-		for k, resolved := range probe.Resolve(nil, probe.NewContainer(&c, probe.RoleApp)).Before {
-			probes[c.Name+" "+probe.Kind(k).String()] = resolved.Effective()
+		for k, resolved := range engine.Resolve(nil, engine.NewContainer(&c, engine.RoleApp)).Before {
+			probes[c.Name+" "+engine.Kind(k).String()] = resolved.Effective()
 		}
 	}
 	return toYAML(probes)

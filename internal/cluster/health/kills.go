@@ -1,0 +1,86 @@
+package health
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// KillEvents is the field selector for the events that [Kills] takes.
+const KillEvents = "involvedObject.kind=Pod,reason=Killing"
+
+// Kill is a probe's killing of a container. It is zero if there was none.
+type Kill struct {
+	Probe engine.Kind
+	At    time.Time
+}
+
+// Kills holds the last kill that an event tells of, for each container.
+type Kills map[containerID]Kill
+
+type containerID struct {
+	pod  types.UID
+	name string
+}
+
+// Note takes an event, which may be about anything.
+func (k Kills) Note(e *corev1.Event) {
+	kind, isKill := KilledBy(e)
+	id := containerID{e.InvolvedObject.UID, ContainerOf(e)}
+	if isKill && LastSeen(e).After(k[id].At) {
+		k[id] = Kill{Probe: kind, At: LastSeen(e)}
+	}
+}
+
+// KilledBy returns the probe in an event such as "Container app failed liveness probe, will be restarted".
+func KilledBy(e *corev1.Event) (engine.Kind, bool) {
+	for _, k := range engine.Kinds() {
+		if e.Reason == "Killing" && strings.Contains(e.Message, " failed "+k.String()+" probe") {
+			return k, true
+		}
+	}
+	return 0, false
+}
+
+// ContainerOf returns the name of the container that an event is about, or "".
+func ContainerOf(e *corev1.Event) string {
+	_, name, _ := strings.Cut(strings.TrimSuffix(e.InvolvedObject.FieldPath, "}"), "{")
+	return name
+}
+
+// LastSeen returns when an event last happened, whichever API recorded it.
+func LastSeen(e *corev1.Event) time.Time {
+	if e.Series != nil {
+		return e.Series.LastObservedTime.Time
+	}
+	return cmp.Or(e.LastTimestamp.Time, e.EventTime.Time, e.CreationTimestamp.Time)
+}
+
+// inferKill judges a run that no event tells of. The kubelet drops most events of a pod that
+// keeps restarting, and they expire. earlier is the last kill that it did report, or zero.
+//
+// The run must have lasted as long as a probe takes to kill a container that never answers.
+// Unless that probe is known to have killed it before, it must also have ended as on a signal.
+func inferKill(run *corev1.ContainerStateTerminated, probes Probes, grace time.Duration, earlier Kill) Kill {
+	const bySIGKILL, bySIGTERM = 137, 143
+	onSignal := run.ExitCode == 0 || run.ExitCode == bySIGKILL || run.ExitCode == bySIGTERM
+	lasted := run.FinishedAt.Sub(run.StartedAt.Time)
+	var latest time.Duration
+	for _, k := range [...]engine.Kind{engine.Startup, engine.Liveness} {
+		s, present := probes.schedule(k)
+		if !present || run.Reason == "OOMKilled" {
+			continue
+		}
+		latest += seconds(s.Kill(engine.Hanging).Latest) + lag
+		fits := lasted >= seconds(s.SafeStart()) && lasted <= latest+grace
+		if fits && (onSignal || (!earlier.At.IsZero() && earlier.Probe == k)) {
+			return Kill{Probe: k, At: run.FinishedAt.Time}
+		}
+	}
+	return Kill{}
+}

@@ -1,0 +1,162 @@
+// Package explain says what each probe will really do, and where each of its values comes from.
+package explain
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/probesmith/probesmith/internal/cluster/admission"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/support/secret"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// Pod explains a pod. resolutions has one entry for each container, and policies holds the steps in them.
+// verdict is what a cluster's policies make of the pod, and is nil if that is not known.
+func Pod(pod *model.Pod, resolutions []engine.Resolution, policies *policy.Set, verdict *admission.Verdict) report.Pod {
+	explained := report.Pod{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, Position: pod.Position, Platform: "kubernetes", Notes: pod.Notes}
+	if pod.IsPod() {
+		explained.Pods = []string{pod.Object.Name}
+	}
+	if pod.Platform != nil {
+		explained.Platform = pod.Platform.Name
+	}
+	if pod.Assumed != "" {
+		explained.Notes = append(slices.Clone(pod.Notes), pod.Assumed)
+	}
+	if pod.Part != nil {
+		explained.PartBecause = pod.Part.Reason
+		explained.Notes = append(slices.Clone(explained.Notes), "this is only a part, because "+pod.Part.Reason+"; what it does not write is unknown")
+	}
+	trace := admission.TraceOf(admission.Pod{Annotations: pod.State.Annotations})
+	for i, c := range pod.Containers {
+		e := explainer{pod: pod, container: c, probes: resolutions[i].After, steps: resolutions[i].Steps, policies: policies}
+		container := report.Container{Name: c.Name, Sidecar: c.Role == engine.RoleSidecar, Restarts: c.Restarts}
+		for _, k := range [...]engine.Kind{engine.Startup, engine.Liveness, engine.Readiness} {
+			if p := e.probes[k]; p != nil {
+				container.Probes = append(container.Probes, e.probe(p))
+			} else if c.Part != nil && c.Part.Deletes[k] {
+				explained.Notes = append(explained.Notes, "it takes the "+k.String()+" probe out of container "+c.Name)
+			} else if c.Says != nil {
+				explained.Notes = slices.Concat(explained.Notes, c.Says(k, nil))
+			}
+		}
+		e.addCommand(&container, hiddenBy(verdict, i, trace, c.Name))
+		if trace != nil {
+			explained.Notes = slices.Concat(explained.Notes, e.credit(&container, trace))
+		}
+		if c.Role.TakesProbes() || container.Probes != nil {
+			explained.Containers = append(explained.Containers, container)
+		}
+	}
+	return explained
+}
+
+type explainer struct {
+	pod       *model.Pod
+	container *model.Container
+	probes    [3]*engine.Resolved
+	steps     []*engine.Step
+	policies  *policy.Set
+}
+
+func (e *explainer) probe(p *engine.Resolved) report.Probe {
+	actions := p.EffectiveActions()
+	explained := report.Probe{
+		Kind: p.Kind, Handler: e.handler(p, actions), Numbers: make([]report.Value, 0, 6),
+		SetAt: e.container.SetAt(p.Kind),
+	}
+	explained.Effective.Handler = engine.HandlerOf(actions...)
+	if grpc := explained.Effective.GRPC; grpc != nil && grpc.Port != nil && grpc.Port.Type == intstr.String {
+		grpc.Port = nil // a name does not fit Kubernetes' shape there
+	}
+	for _, f := range engine.NumberFields() {
+		text := "unknown"
+		if value, known := p.Value(f); known {
+			text, explained.Effective.Timing = strconv.FormatInt(value, 10), explained.Effective.With(f, value)
+		} else if f == engine.FieldGracePeriod && (!p.Written.Unknown(f) || e.pod.Platform != nil) {
+			continue
+		}
+		explained.Numbers = append(explained.Numbers, report.Value{Field: f, Text: text, Source: e.source(p, f)})
+	}
+	if schedule, known := p.Schedule(); known {
+		explained.Schedule = &schedule
+	}
+	explained.Meaning = e.meaning(p, explained.Schedule)
+	if e.container.Says != nil {
+		explained.Notes = e.container.Says(p.Kind, p)
+		explained.Meaning = append(explained.Meaning, explained.Notes...)
+	}
+	return explained
+}
+
+func (e *explainer) source(p *engine.Resolved, f engine.Field) model.Origin {
+	from := p.Source(f)
+	if from.Step == nil {
+		return e.container.Origin(p, f)
+	}
+	at := e.policies.Position(from)
+	return model.Origin{Layer: from.Layer, Name: from.Step.Name, File: at.File, Line: at.Line}
+}
+
+// handler returns the handler's type, and then each of its fields that has a value.
+func (e *explainer) handler(p *engine.Resolved, actions []engine.Action) []report.Value {
+	var types []string
+	for i := range actions {
+		types = append(types, string(actions[i].Type))
+	}
+	values := append(make([]report.Value, 0, 4), report.Value{Field: engine.FieldHandler, Text: strings.Join(types, " and "), Source: e.source(p, engine.FieldHandler)})
+	if len(actions) == 0 {
+		if values[0].Text = "none"; p.Unknown(engine.FieldHandler) {
+			values[0].Text = "unknown"
+		}
+	}
+	if len(actions) != 1 {
+		return values
+	}
+	for _, f := range actions[0].Type.Fields() {
+		text := e.fieldText(&actions[0], f)
+		// A part leaves the rarer fields unknown too, and a row for each would bury the others.
+		if p.Written.Unknown(f) || (p.Unknown(f) && !f.IsOptional()) {
+			text = "unknown"
+		}
+		if text != "" {
+			values = append(values, report.Value{Field: f, Text: text, Source: e.source(p, f)})
+		}
+	}
+	return values
+}
+
+func (e *explainer) fieldText(a *engine.Action, f engine.Field) string {
+	var parts []string
+	switch {
+	case !a.Has(f):
+	case f == engine.FieldPort:
+		if number, named := e.container.PortNumber(a.Port.StrVal); named && a.Port.StrVal != "" && number != 0 {
+			return a.Port.StrVal + " (" + strconv.Itoa(int(number)) + ")"
+		}
+		return a.Port.String()
+	case f == engine.FieldCommand:
+		for _, argument := range secret.InCommand(a.Command) {
+			if argument == "" || strings.ContainsAny(argument, " \t\n\"'") {
+				argument = strconv.Quote(argument)
+			}
+			parts = append(parts, argument)
+		}
+		return strings.Join(parts, " ")
+	case f == engine.FieldHeaders:
+		for _, header := range a.Headers {
+			name, _, _ := strings.Cut(header.Name, ":")
+			parts = append(parts, name+": "+secret.HeaderValue(header.Name, header.Value))
+		}
+		return strings.Join(parts, ", ")
+	default:
+		return secret.InText(**a.Text(f))
+	}
+	return ""
+}

@@ -1,0 +1,65 @@
+package explain
+
+import (
+	"strconv"
+
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+func seconds(n int64) string { return strconv.FormatInt(n, 10) + " s" }
+
+// either gives a time for attempts that fail at once, and for those that hang.
+func either(when func(engine.Failure) engine.Window) string {
+	return report.FormatWindow(when(engine.Failing)) + " (" + report.FormatWindow(when(engine.Hanging)) + " if it hangs)"
+}
+
+// meaning says what a probe does, in seconds.
+func (e *explainer) meaning(p *engine.Resolved, s *engine.Schedule) []string {
+	if s == nil {
+		return []string{"A timing is unknown or invalid, so no times can be given."}
+	}
+	held := e.probes[engine.Startup] != nil
+	mayBeHeld := held || p.IsPart() // the rest of a part may have a startup probe
+	sentences := make([]string, 0, 4)
+	if held && p.Kind != engine.Startup {
+		sentence := "Waits for the startup probe to pass."
+		if s.Delay > 0 {
+			sentence += " Its delay counts from the container's start, not from then."
+		}
+		sentences = append(sentences, sentence)
+	}
+
+	if p.Kind == engine.Readiness {
+		if !mayBeHeld {
+			sentences = append(sentences, "Healthy from the start: ready at "+report.FormatWindow(s.Ready())+".")
+		}
+		leaves, rejoins := "leaves Services", "rejoins them"
+		if e.pod.Platform != nil {
+			leaves, rejoins = "loses its traffic", "gets it back"
+		}
+		return append(sentences,
+			"Turns unhealthy: "+leaves+" after "+either(s.Verdict)+".",
+			"Recovers: "+rejoins+" after "+report.FormatWindow(s.Recovery())+".")
+	}
+
+	if p.Kind == engine.Startup || !mayBeHeld {
+		sentences = append(sentences,
+			"May safely take "+seconds(s.SafeStart())+" to start.",
+			"Never turns healthy: killed at "+either(s.Kill)+".")
+	}
+	if p.Kind == engine.Liveness {
+		sentences = append(sentences, "Turns unhealthy: killed after "+either(s.Verdict)+".")
+	} else if e.probes[engine.Liveness] != nil || e.probes[engine.Readiness] != nil {
+		sentences = append(sentences, "Holds back the other probes until it passes, and then never runs again.")
+	}
+	grace, known := p.Value(engine.FieldGracePeriod)
+	if !known && !p.Unknown(engine.FieldGracePeriod) && e.pod.GraceSeconds != nil {
+		grace, known = *e.pod.GraceSeconds, true
+	}
+	if known && e.pod.Platform == nil {
+		// The kubelet never waits less than 2 s.
+		sentences = append(sentences, "A kill is SIGTERM, and SIGKILL "+seconds(max(grace, 2))+" later.")
+	}
+	return sentences
+}

@@ -1,0 +1,139 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/secret"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// check is what a rule looks at, and where it reports.
+type check struct {
+	linter    *Linter
+	pod       *model.Pod
+	container *model.Container
+	probes    [3]*engine.Resolved
+
+	rule *Rule
+	// probe is set for eachProbe and eachHandler, and handler for eachHandler.
+	probe   *engine.Resolved
+	handler *engine.Action
+
+	findings []model.Finding
+	// ports is built when it is first needed.
+	ports map[intstr.IntOrString]*model.Container
+}
+
+func (c *check) run(rule *Rule) {
+	c.rule = rule
+	switch {
+	case !c.container.Role.TakesProbes():
+	case rule.eachContainer != nil:
+		rule.eachContainer(c)
+	case rule.eachProbe != nil:
+		c.eachProbe(rule.eachProbe)
+	case rule.eachHandler != nil:
+		c.eachHandler(rule.eachHandler)
+	}
+}
+
+func (c *check) eachProbe(visit func(*check)) {
+	for _, c.probe = range c.probes {
+		if c.probe != nil {
+			visit(c)
+		}
+	}
+}
+
+func (c *check) eachHandler(visit func(*check)) {
+	c.eachProbe(func(c *check) {
+		for i := range c.probe.Actions {
+			c.handler = &c.probe.Actions[i]
+			visit(c)
+		}
+	})
+}
+
+// report adds a finding of the current rule, at the value of a path in the
+// current probe. The caller may still change it.
+func (c *check) report(path, format string, args ...any) *model.Finding {
+	return c.reportAt(c.probe.Kind, path, model.Value, fmt.Sprintf(format, args...))
+}
+
+func (c *check) reportAt(k engine.Kind, path string, part model.Part, message string) *model.Finding {
+	f := model.Finding{
+		Rule: c.rule.Name, Severity: c.rule.Severity, Message: message, Hint: c.rule.Hint,
+		Workload: c.pod.Workload, Container: c.container.Name, Probe: k.String(), Field: path,
+	}
+	f.Position, f.Excerpt = c.container.Quote(k, path, part)
+	c.findings = append(c.findings, f)
+	return &c.findings[len(c.findings)-1]
+}
+
+// at returns the path of a field of the current handler.
+func (c *check) at(f engine.Field) string { return string(c.handler.Type) + "." + string(f) }
+
+// engineFaults reports what the engine itself knows to be wrong.
+func (c *check) engineFaults() {
+	for _, p := range c.probes {
+		if p == nil {
+			continue
+		}
+		faults := p.Faults()
+		if len(faults) == 0 {
+			continue
+		}
+		fixable := c.linter.repair(c.pod, c.container, p.Kind)
+		for i := range faults {
+			d := &faults[i]
+			if c.rule = c.linter.rule(string(d.Code), c.pod); c.rule == nil {
+				continue
+			}
+			// A grace period that may not be there at all is a fault of its key.
+			part := model.Value
+			if d.Code == engine.CodeUnknownField || d.Path == "" || (d.Code == engine.CodeGraceInvalid && d.Kind == engine.Readiness) {
+				part = model.Key
+			}
+			f := c.reportAt(d.Kind, d.Path, part, secret.InText(d.Message))
+			f.Severity, f.Rejected, f.Hint = d.Severity, d.Rejected, cmp.Or(d.Hint, f.Hint)
+			f.Fixable = slices.Contains(fixable, d.Path)
+			c.refine(f, d, p)
+		}
+	}
+}
+
+// refine adds what the engine cannot know, since it sees one container and no cluster.
+func (c *check) refine(f *model.Finding, d *engine.Diagnostic, p *engine.Resolved) {
+	switch d.Code {
+	case engine.CodeGatedField:
+		f.Rejected = slices.Contains(c.linter.gates, gates[d.Field])
+	case engine.CodePortNameUnresolved:
+		for _, a := range p.Actions {
+			if a.Port == nil || a.Port.StrVal == "" {
+				continue
+			}
+			if other := c.declaring(*a.Port); other != nil && other != c.container {
+				number, _ := other.PortNumber(a.Port.StrVal)
+				f.Hint = fmt.Sprintf("container %s has that port, but a probe sees only its own container's names; write %d", other.Name, number)
+			}
+		}
+	}
+}
+
+// declaring returns a container of the pod that declares a port, by its name or its number, or nil.
+func (c *check) declaring(port intstr.IntOrString) *model.Container {
+	if c.ports == nil {
+		c.ports = map[intstr.IntOrString]*model.Container{}
+		for _, container := range c.pod.Containers {
+			for _, p := range container.Ports {
+				c.ports[intstr.FromString(p.Name)], c.ports[intstr.FromInt32(p.ContainerPort)] = container, container
+			}
+		}
+	}
+	return c.ports[port]
+}

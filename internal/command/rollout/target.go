@@ -1,0 +1,151 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/probesmith/probesmith/internal/cluster/admission"
+	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
+)
+
+// Target is a workload, and how its pods are to be replaced.
+type Target struct {
+	model.Subject
+	APIVersion string
+	// Chosen names the stale pods that the user has asked for.
+	Chosen []string
+	// Restart has a method unless its pods are only reported.
+	Restart operator.Restart
+	// Annotated is the object that gets the annotation of a method that restarts all pods.
+	Annotated    model.Ref
+	KeepsPrimary bool
+	// Stateful says that a pod may be recovering data, and Operated that a custom resource owns the workload.
+	Stateful, Operated bool
+	// Caution limits which pods are replaced, and Because says why.
+	Caution Caution
+	Because string
+
+	operator *operator.Instance
+	// hasWork is false for one that is known only because a restart of another may reach it.
+	hasWork bool
+}
+
+// Caution is how far it is safe to replace a workload's pods.
+type Caution uint8
+
+// The degrees.
+const (
+	// Freely takes any stale pod.
+	Freely Caution = iota
+	// IfNamed takes them if the user has named the workload.
+	IfNamed
+	// IfNamedAndBroken takes only those that a probe has broken, and only then.
+	IfNamedAndBroken
+	Never
+)
+
+// Finder picks the workloads with stale pods.
+type Finder struct {
+	admission.Cluster
+	// Only, if set, holds the IDs of the policies that count.
+	Only []string
+}
+
+// Consider returns a target of one pod, or nil if the pod is of no concern. operator may be nil.
+// isChosen says that the pod is among those that the user has asked for.
+func (f *Finder) Consider(pod *model.Pod, operator *operator.Instance, isChosen bool) *Target {
+	if !pod.IsPod() || pod.State.Ending {
+		return nil
+	}
+	isStale := isChosen && f.isStale(pod)
+	hasWork := isStale || (isChosen && mayBeAside(pod))
+	if !hasWork && (operator == nil || !operator.HasProfile()) {
+		return nil
+	}
+	t := &Target{Subject: pod.Subject, APIVersion: "apps/v1", Operated: operator != nil, operator: operator, hasWork: hasWork}
+	if isStale {
+		t.Chosen = []string{pod.Object.Name}
+	}
+	if i := slices.IndexFunc(pod.Owners, func(r model.Ref) bool { return r.Kind == pod.Kind && r.Name == pod.Name }); i >= 0 {
+		t.APIVersion = pod.Owners[i].APIVersion
+	}
+	t.chooseMethod(pod)
+	return t
+}
+
+func (f *Finder) isStale(pod *model.Pod) bool {
+	counts := func(id string) bool { return slices.Contains(f.Only, id) }
+	verdict := f.Judge(pod)
+	return verdict != nil && slices.ContainsFunc(verdict.Stale, func(s admission.Staleness) bool { return f.Only == nil || slices.ContainsFunc(s.Policies, counts) })
+}
+
+func (t *Target) ref() model.Ref { return model.Ref{Workload: t.Workload, APIVersion: t.APIVersion} }
+
+func (t *Target) chooseMethod(pod *model.Pod) {
+	if pod.Workload == pod.Object {
+		t.Caution, t.Because = Never, "nothing would make the pod again"
+		return
+	}
+	controller := pod.Owners[0]
+	isStateless := mayBeAside(pod) || (!controller.IsCustom() && kinds.Named(controller.Kind).Stateless)
+	t.Stateful, t.Restart.Method, t.Annotated = !isStateless, operator.RestartEvict, t.ref()
+	isJob := controller.Kind == "Job" && !controller.IsCustom()
+	if t.operator != nil && !isJob {
+		if w := t.operator.Workload(&pod.Subject); w != nil && w.Restart.Method != "" {
+			t.Restart, t.KeepsPrimary = w.Restart, t.operator.KeepsPrimary(&w.Restart)
+			if w.Restart.Method == operator.RestartAnnotateResource {
+				t.Annotated = t.operator.Ref
+			}
+			return
+		}
+	}
+	switch {
+	case isStateless:
+	case isJob:
+		t.Caution, t.Because = IfNamedAndBroken, "a Job's pod would lose its work; the next one gets the policies"
+	case controller.IsCustom() || controller.Kind != "StatefulSet":
+		t.Caution, t.Because = IfNamedAndBroken, "no profile says how "+controller.Kind+" restarts its pods; give one with --profile"
+	case len(pod.Owners) > 1:
+		t.Caution, t.Because = IfNamed, fmt.Sprintf("%s/%s owns it, so it may have a primary", pod.Owners[1].Kind, pod.Owners[1].Name)
+	}
+}
+
+// Group joins the targets of each workload, and returns those that have work. Workloads that one annotation restarts come together.
+func Group(targets []*Target) (groups [][]*Target) {
+	slices.SortStableFunc(targets, func(a, b *Target) int { return a.Compare(b.Workload) })
+	var joined []*Target
+	for _, t := range targets {
+		if len(joined) == 0 || joined[len(joined)-1].Workload != t.Workload {
+			joined = append(joined, t)
+			continue
+		}
+		last := joined[len(joined)-1]
+		last.Chosen, last.hasWork = append(last.Chosen, t.Chosen...), last.hasWork || t.hasWork
+	}
+	taken := map[*Target]bool{}
+	for _, t := range joined {
+		if !t.hasWork || taken[t] {
+			continue
+		}
+		group := []*Target{t}
+		taken[t] = true
+		for _, other := range joined {
+			if t.restarts(other) && !taken[other] {
+				group, taken[other] = append(group, other), true
+			}
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+// restarts reports whether the target's annotation also replaces another's pods.
+func (t *Target) restarts(other *Target) bool {
+	if t.Restart.Method != operator.RestartAnnotateResource || other.operator == nil || other.operator.Ref != t.Annotated {
+		return false
+	}
+	isChore := kinds.Named(other.Kind).RunsToEnd
+	return !isChore && t.operator.Reaches(&t.Restart, &other.Subject)
+}

@@ -1,0 +1,171 @@
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// Layers is what the kustomizations of one build do to the objects of a file.
+type Layers struct {
+	// Top is the file of the kustomization that is built.
+	Top string
+	// Namespace is empty if they set none.
+	Namespace string
+	PodLabels map[string]string
+	Lock      engine.Lock
+
+	hidden []hiddenPatch
+}
+
+// hiddenPatch is one that no reader takes, such as a JSON patch. An empty kind or name stands for any.
+type hiddenPatch struct {
+	model.HiddenPatch
+	kind, name string
+}
+
+// PatchesOf returns the patches that may be applied to a workload, and that no reader takes.
+func (l *Layers) PatchesOf(w model.Workload) (patches []model.HiddenPatch) {
+	for _, p := range l.hidden {
+		// A lower layer may have added a prefix or a suffix to the name.
+		if (p.kind == "" || p.kind == w.Kind) && strings.Contains(cmp.Or(p.name, w.Name), w.Name) {
+			patches = append(patches, p.HiddenPatch)
+		}
+	}
+	return patches
+}
+
+// under returns the layers with others on top of them.
+func (l Layers) under(outer Layers) Layers {
+	labels := map[string]string{}
+	maps.Copy(labels, l.PodLabels)
+	maps.Copy(labels, outer.PodLabels)
+	return Layers{
+		Top:       outer.Top,
+		Namespace: cmp.Or(outer.Namespace, l.Namespace),
+		PodLabels: labels,
+		Lock:      cmp.Or(outer.Lock, l.Lock),
+		hidden:    slices.Concat(l.hidden, outer.hidden),
+	}
+}
+
+// mostVisits bounds the work for one build, since kustomizations may include each other in a loop.
+const mostVisits = 2_000
+
+// LayersByFile follows each kustomization that no other includes down to its files, which it names by their real paths.
+// isRead tells whether the run reads a file.
+func LayersByFile(all []*Kustomization, isRead func(path string) bool) map[string][]Layers {
+	t := tracer{byFolder: map[string]*Kustomization{}, own: map[*Kustomization]Layers{}, found: map[string][]Layers{}}
+	included := map[string]bool{}
+	for _, k := range all {
+		t.byFolder[k.folder], t.own[k] = k, k.layer(isRead)
+		for _, path := range k.Uses() {
+			included[path] = true
+		}
+	}
+	for _, k := range all {
+		if !included[k.folder] {
+			t.visitsLeft = mostVisits
+			t.trace(k, Layers{Top: k.file.Name})
+		}
+	}
+	return t.found
+}
+
+type tracer struct {
+	byFolder   map[string]*Kustomization
+	own        map[*Kustomization]Layers
+	found      map[string][]Layers
+	visitsLeft int
+}
+
+func (t *tracer) trace(k *Kustomization, outer Layers) {
+	// A component works on all the objects of the kustomization that includes it.
+	members := []*Kustomization{k}
+	for i := 0; i < len(members); i++ {
+		outer = t.own[members[i]].under(outer)
+		for _, path := range members[i].paths("components") {
+			if component := t.byFolder[path]; component != nil && !slices.Contains(members, component) {
+				members = append(members, component)
+			}
+		}
+	}
+	for _, member := range members {
+		for _, path := range member.Uses() {
+			switch base := t.byFolder[path]; {
+			case base == nil:
+				t.found[path] = append(t.found[path], outer)
+			case t.visitsLeft > 0 && !slices.Contains(members, base):
+				t.visitsLeft--
+				t.trace(base, outer)
+			}
+		}
+	}
+}
+
+// layer returns what the kustomization does by itself.
+func (k *Kustomization) layer(isRead func(path string) bool) Layers {
+	l := Layers{
+		Namespace: document.Text(field(k.root, "namespace")),
+		PodLabels: map[string]string{},
+		Lock:      engine.Lock(document.TextAt(field(k.root, "commonAnnotations"), engine.LockAnnotation)),
+	}
+	maps.Copy(l.PodLabels, document.StringMap(field(k.root, "commonLabels")))
+	for _, item := range k.list("labels") {
+		if document.IsTrue(field(item, "includeTemplates")) || document.IsTrue(field(item, "includeSelectors")) {
+			maps.Copy(l.PodLabels, document.StringMap(field(item, "pairs")))
+		}
+	}
+	for _, patch := range k.Patches {
+		l.hidden = append(l.hidden, k.hiddenIn(patch, isRead)...)
+	}
+	return l
+}
+
+// hiddenIn returns nothing for a patch that the run reads as a part.
+func (k *Kustomization) hiddenIn(patch Patch, isRead func(path string) bool) (hidden []hiddenPatch) {
+	file := &source.File{Text: []byte(patch.Text)}
+	if patch.Path != "" {
+		var err error
+		if file, err = source.OpenRegular(patch.Path); err != nil {
+			return nil // then kustomize cannot build it either
+		}
+	}
+	for _, root := range rootsOf(file) {
+		kind := document.TextAt(root, "kind")
+		if kind != "" && patch.Path != "" && isRead(patch.Path) {
+			continue
+		}
+		p := hiddenPatch{HiddenPatch: mentionsIn([]byte(document.JSON(root))), kind: kind, name: document.TextAt(root, "metadata", "name")}
+		p.File = k.file.Name
+		if patch.HasTarget {
+			p.kind, p.name = literal(patch.TargetKind), literal(patch.TargetName)
+		}
+		hidden = append(hidden, p)
+	}
+	return hidden
+}
+
+// literal returns "" for a regular expression.
+func literal(pattern string) string {
+	if strings.ContainsAny(pattern, `*+?|()[]^$\`) {
+		return ""
+	}
+	return pattern
+}
+
+func mentionsIn(json []byte) (p model.HiddenPatch) {
+	for _, k := range engine.Kinds() {
+		p.Probes[k] = bytes.Contains(json, []byte(k.Key()))
+	}
+	p.Lock = bytes.Contains(json, []byte(engine.LockAnnotation)) || bytes.Contains(json, []byte(strings.ReplaceAll(engine.LockAnnotation, "/", "~1")))
+	p.Labels = bytes.Contains(json, []byte("labels"))
+	return p
+}

@@ -1,0 +1,94 @@
+package manifest
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// patchDirectives may stand in the probe of a strategic merge patch.
+var patchDirectives = []string{"$patch", "$retainKeys"}
+
+// reader returns the one for the probes at a path in the object.
+func (o *Object) reader(path document.Path, isPart bool) probeyaml.Reader {
+	reader := probeyaml.Reader{IsExpression: probeyaml.IsFilledInLater}
+	if isPart {
+		reader.OtherKeys = patchDirectives
+	}
+	if o.Group() == kyvernoGroup {
+		reader.Loose = true // its anchors, such as "+(timeoutSeconds)", are keys of its own
+	}
+	// An OpenShift Template, and a chart that runs its values through tpl, fill in every kind of field.
+	if o.inTemplate || (isPart && isInValues(path[len(o.Path):])) {
+		reader.IsExpression = func(_ engine.Field, text string) bool {
+			return probeyaml.HasPlaceholder(text) || probeyaml.IsEncrypted(text)
+		}
+	}
+	return reader
+}
+
+// read fills in the container.
+func (s *Site) read(isPart bool) {
+	c, n := s.container, s.Node
+	c.Name, c.Image, c.CPULimit = document.TextAt(n, "name"), document.TextAt(n, "image"), document.TextAt(n, "resources", "limits", "cpu")
+	for _, port := range document.Items(document.Get(n, "ports")) {
+		number, _ := document.Int(document.Get(port, "containerPort"))
+		c.Ports = append(c.Ports, corev1.ContainerPort{Name: document.TextAt(port, "name"), ContainerPort: int32(number)})
+	}
+	c.Env, c.Arguments = s.env, s.arguments
+	if isPart {
+		c.Part = &engine.Part{MayBeNew: c.Image != ""}
+	}
+	reader := s.Object.reader(s.pod.Path, isPart)
+	for _, k := range engine.Kinds() {
+		key, value := document.Entry(n, k.Key())
+		if isPart && deletes(key, value) {
+			c.Part.Deletes[k] = true
+		} else {
+			c.Probes[k] = reader.Read(value)
+		}
+	}
+	c.Role = s.role()
+}
+
+func (s *Site) role() engine.Role {
+	c, policy := s.container, document.TextAt(s.Node, "restartPolicy")
+	switch {
+	case s.list == "ephemeralContainers":
+		return engine.RoleEphemeral
+	case s.list != "initContainers":
+		return engine.RoleApp
+	case policy == string(corev1.ContainerRestartPolicyAlways):
+		return engine.RoleSidecar
+	case c.Part != nil && policy == "" && (c.Probes != [3]*engine.Written{} || c.Part.Deletes != [3]bool{}):
+		return engine.RoleSidecar // what completes the part may say so
+	}
+	return engine.RoleInit
+}
+
+func (s *Site) arguments() []string {
+	var arguments []string
+	for _, argument := range slices.Concat(document.Items(document.Get(s.Node, "command")), document.Items(document.Get(s.Node, "args"))) {
+		arguments = append(arguments, document.Text(argument))
+	}
+	return arguments
+}
+
+func (s *Site) env() []corev1.EnvVar {
+	items := document.Items(document.Get(s.Node, "env"))
+	env := make([]corev1.EnvVar, len(items))
+	for i, variable := range items {
+		env[i] = corev1.EnvVar{Name: document.TextAt(variable, "name"), Value: document.TextAt(variable, "value")}
+		if document.TypeOf(document.Get(variable, "valueFrom")) != document.Null {
+			env[i].ValueFrom = someSource
+		}
+	}
+	return env
+}
+
+// someSource stands for any valueFrom: all that matters is that there is one.
+var someSource = &corev1.EnvVarSource{}

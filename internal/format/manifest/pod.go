@@ -1,0 +1,158 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// IgnoreAnnotation lists, on an object or its pod template, the lint rules to switch off for it.
+const IgnoreAnnotation = "probesmith.dev/ignore"
+
+// Pod is a pod spec, be it a Pod's own or a template's.
+type Pod struct {
+	Object *Object
+	Spec   *document.Node
+	// Metadata stands beside Spec, and may be nil.
+	Metadata *document.Node
+	// Path leads from the document's root to Spec.
+	Path document.Path
+	// Top, if set, is where the pod's probes are to be changed, in place of here.
+	Top *Top
+}
+
+// Top is the object that a pod spec comes from.
+type Top struct {
+	model.Workload
+	// SpecPath leads to the pod spec in it, and is empty if it has none.
+	SpecPath string
+	Note     string
+}
+
+var containerLists = [...]string{"initContainers", "containers", "ephemeralContainers"}
+
+// Read returns the pod and its containers, whose changes go into draft. It
+// leaves out those whose path, as in "spec.containers[name=x]", is covered,
+// which may be nil. The caller fills in what depends on other objects.
+func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model.Pod {
+	o := p.Object
+	pod := o.newPod(p.part())
+	pod.Ignored = append(pod.Ignored, ignored(p.Metadata)...)
+	pod.PodLabels = document.StringMap(document.Get(p.Metadata, "labels"))
+	pod.Lock = cmp.Or(lockIn(p.Metadata), pod.Lock)
+	pod.GraceSeconds = effectiveNumber(pod, document.Get(p.Spec, "terminationGracePeriodSeconds"), corev1.DefaultTerminationGracePeriodSeconds)
+	if o.Kind == "Deployment" {
+		pod.DeadlineSeconds = ptr.Deref(effectiveNumber(pod, document.Get(o.Node, "spec", "progressDeadlineSeconds"), 600), 0)
+	}
+	if pod.IsPod() {
+		pod.State = p.state()
+	}
+	shared := engine.Container{
+		Lock:         pod.Lock,
+		HostNetwork:  document.IsTrue(document.Get(p.Spec, "hostNetwork")),
+		PortOptional: o.Group() == kinds.KnativeGroup,
+	}
+	var sites []*Site
+	restarts := o.restarts()
+	for _, list := range containerLists {
+		for i, n := range document.Items(document.Get(p.Spec, list)) {
+			// A patch's list may have a directive in it, or take a container out.
+			if document.TypeOf(n) != document.Map || (pod.Part != nil && isDirective(n)) {
+				continue
+			}
+			c := &model.Container{Container: shared}
+			site := &Site{Object: o, Node: n, pod: p, list: list, index: i, draft: draft, container: c}
+			c.Site = site
+			site.read(pod.Part != nil)
+			if covered != nil && covered(site.namedPath()) {
+				continue
+			}
+			c.Restarts = restarts[c.Name]
+			sites, pod.Containers = append(sites, site), append(pod.Containers, c)
+		}
+	}
+	pod.Remarks = func() []model.Finding { return p.remarks(sites) }
+	return pod
+}
+
+// newPod returns what all the pods of an object have in common. part may be nil.
+func (o *Object) newPod(part *model.Partial) *model.Pod {
+	pod := &model.Pod{Position: o.Doc.Position(o.Node), Object: o.Workload, Ignored: o.Ignored(), Lock: o.Lock(), Part: part}
+	pod.Workload, pod.Live = o.Workload, o.Doc.File().Live
+	pod.Unknown.PodLabels, pod.Unknown.Name = part != nil, o.isRetargeted()
+	return pod
+}
+
+// Lock returns the one on the object itself. It counts in a file, where its writer
+// plainly means it. In a cluster it does not, since the webhook sees only the pod's.
+func (o *Object) Lock() engine.Lock {
+	if o.Doc.File().Live {
+		return engine.Unlocked
+	}
+	return lockIn(document.Get(o.Node, "metadata"))
+}
+
+func lockIn(metadata *document.Node) engine.Lock {
+	return engine.Lock(document.TextAt(metadata, "annotations", engine.LockAnnotation))
+}
+
+func isDirective(container *document.Node) bool {
+	directive := document.TextAt(container, "$patch")
+	return directive == "delete" || (directive != "" && document.Get(container, "name") == nil)
+}
+
+// effectiveNumber returns the number at n, or its default if the pod is whole and n is absent. Otherwise it is unknown, and nil.
+func effectiveNumber(pod *model.Pod, n *document.Node, fallback int64) *int64 {
+	if value, ok := document.Int(n); ok {
+		return &value
+	}
+	if pod.Part == nil && document.TypeOf(n) == document.Null {
+		return &fallback
+	}
+	return nil
+}
+
+// state reads what a Pod has and a template lacks.
+func (p *Pod) state() model.State {
+	status := document.Get(p.Object.Node, "status")
+	phase := corev1.PodPhase(document.TextAt(status, "phase"))
+	deleted := document.TextAt(p.Metadata, "deletionTimestamp") != ""
+	mirror := document.TextAt(p.Metadata, "annotations", corev1.MirrorPodAnnotationKey) != ""
+	state := model.State{
+		Annotations: document.StringMap(document.Get(p.Metadata, "annotations")),
+		Ending:      model.IsEnding(phase, deleted, mirror),
+	}
+	if phase == corev1.PodRunning && !deleted {
+		state.Address = document.TextAt(status, "podIP")
+	}
+	return state
+}
+
+// restarts returns, by name, how often each container of a Pod has been restarted.
+func (o *Object) restarts() map[string]int64 {
+	status := document.Get(o.Node, "status")
+	all := slices.Concat(document.Items(document.Get(status, "containerStatuses")), document.Items(document.Get(status, "initContainerStatuses")))
+	if len(all) == 0 {
+		return nil
+	}
+	counts := make(map[string]int64, len(all))
+	for _, container := range all {
+		counts[document.TextAt(container, "name")], _ = document.Int(document.Get(container, "restartCount"))
+	}
+	return counts
+}
+
+// Ignored returns the lint rules that the object's own annotation switches off.
+func (o *Object) Ignored() []string { return ignored(document.Get(o.Node, "metadata")) }
+
+func ignored(metadata *document.Node) []string {
+	return strings.FieldsFunc(document.TextAt(metadata, "annotations", IgnoreAnnotation), func(r rune) bool { return r == ',' || r <= ' ' })
+}

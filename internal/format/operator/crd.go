@@ -1,0 +1,191 @@
+package operator
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/format/manifest"
+	"github.com/probesmith/probesmith/internal/support/lazy"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// CRD is what a CustomResourceDefinition says about probes. It keeps no part of the parsed tree.
+type CRD struct {
+	Name, Group, Kind, Plural string
+	Position                  source.Position
+	// Live says that it was read from the cluster.
+	Live     bool
+	Versions []string
+	Places   []Place
+
+	// marks holds the paths, in any version, that some profile's [Evidence] asks about.
+	marks map[string]bool
+}
+
+// Place is a probe-shaped field.
+type Place struct {
+	Version string
+	// Path has "[]" for a list's items, and "*" for a map's values.
+	Path string
+	// Kinds lists the probes that it may be for, by its name.
+	Kinds      []engine.Kind
+	HasHandler bool
+	Numbers    map[engine.Field]Promise
+	// DefaultedFrom is the length of the shortest part of Path below which every parent has a default of its own.
+	DefaultedFrom int
+	// WholeContainer says that it is in a complete container, such as a sidecar that the user adds.
+	WholeContainer bool
+}
+
+func (p *Place) promises() map[engine.Field]Promise {
+	if p == nil {
+		return nil
+	}
+	return p.Numbers
+}
+
+// Promise is what a CRD says about one number.
+type Promise struct {
+	// Default is the schema's, and Described is what the description calls the default. Either may be nil.
+	Default, Described *int64
+	Minimum, Maximum   *int64
+	Position           source.Position
+}
+
+// ReadCRD finds the probe-shaped fields of a CRD, outside its status.
+func ReadCRD(o *manifest.Object, catalog *Catalog) *CRD {
+	spec := document.Get(o.Node, "spec")
+	crd := &CRD{
+		Name: o.Name, Group: document.TextAt(spec, "group"), Kind: document.TextAt(spec, "names", "kind"), Plural: document.TextAt(spec, "names", "plural"),
+		Position: o.Doc.Position(o.Node), Live: o.Doc.File().Live, marks: map[string]bool{},
+	}
+	w := schemaWalk{doc: o.Doc, crd: crd}
+	if profile := catalog.Profile(crd.Group, crd.Kind); profile != nil {
+		for _, release := range profile.Releases {
+			w.wanted = slices.Concat(w.wanted, release.CRD.Has, release.CRD.Lacks)
+		}
+	}
+	for _, version := range document.Items(document.Get(spec, "versions")) {
+		w.version = document.TextAt(version, "name")
+		crd.Versions = append(crd.Versions, w.version)
+		for key, value := range document.Entries(document.Get(version, "schema", "openAPIV3Schema", "properties")) {
+			if name := document.Text(key); name != "status" && name != "metadata" {
+				w.visit(value, append(w.path[:0], name), 1, false)
+			}
+		}
+	}
+	return crd
+}
+
+type schemaWalk struct {
+	doc     *document.Document
+	crd     *CRD
+	version string
+	wanted  []string
+	path    []string
+}
+
+func joinPath(keys []string) string { return strings.ReplaceAll(strings.Join(keys, "."), ".[]", "[]") }
+
+// visit looks at one schema. Below the first defaultedFrom keys of the path, every parent has a default.
+func (w *schemaWalk) visit(schema *document.Node, path []string, defaultedFrom int, inContainer bool) {
+	for _, mark := range w.wanted {
+		if strings.HasSuffix(mark, path[len(path)-1]) && strings.HasSuffix(joinPath(path), mark) {
+			w.crd.marks[mark] = true
+		}
+	}
+	if document.Get(schema, "default") == nil {
+		defaultedFrom = len(path)
+	}
+	properties := document.Get(schema, "properties")
+	if isProbeShaped(properties) {
+		w.crd.Places = append(w.crd.Places, w.place(schema, path, defaultedFrom, inContainer))
+	}
+	isContainer := document.Get(properties, "image") != nil && document.Get(properties, "name") != nil && path[len(path)-1] == "[]"
+	for key, value := range document.Entries(properties) {
+		w.visit(value, append(path, document.Text(key)), defaultedFrom, isContainer)
+	}
+	if items := document.Get(schema, "items"); items != nil {
+		w.visit(items, append(path, "[]"), defaultedFrom, false)
+	}
+	if values := document.Get(schema, "additionalProperties"); document.TypeOf(values) == document.Map {
+		w.visit(values, append(path, "*"), defaultedFrom, false)
+	}
+}
+
+// isProbeShaped asks for two timings: an autoscaler's policy has a periodSeconds too.
+func isProbeShaped(properties *document.Node) bool {
+	timings, count := engine.TimingFields(), 0
+	for key := range document.Entries(properties) {
+		if slices.Contains(timings[:], engine.Field(document.Text(key))) {
+			count++
+		}
+	}
+	return count >= 2
+}
+
+var describedDefault = lazy.Regexp(`(?i)\bdefaults?(?: value)?(?: to| is|:) "?(\d+)\b(?:[^.\d]|\.(?:\s|$)|$)`)
+
+func (w *schemaWalk) place(schema *document.Node, path []string, defaultedFrom int, inContainer bool) Place {
+	p := Place{Version: w.version, Path: joinPath(path), Numbers: map[engine.Field]Promise{}, DefaultedFrom: defaultedFrom, WholeContainer: inContainer}
+	name := strings.ToLower(path[len(path)-1])
+	for k, word := range [...]string{engine.Liveness: "live", engine.Readiness: "read", engine.Startup: "start"} {
+		if strings.Contains(name, word) {
+			p.Kinds = append(p.Kinds, engine.Kind(k))
+		}
+	}
+	if kinds := engine.Kinds(); p.Kinds == nil {
+		p.Kinds = kinds[:]
+	}
+	for _, t := range engine.HandlerTypes() {
+		p.HasHandler = p.HasHandler || document.Get(schema, "properties", string(t)) != nil
+	}
+	number := func(n *document.Node) *int64 {
+		if value, ok := document.Int(n); ok {
+			return &value
+		}
+		return nil
+	}
+	for _, f := range engine.NumberFields() {
+		key, field := document.Entry(document.Get(schema, "properties"), string(f))
+		if key == nil {
+			continue
+		}
+		promise := Promise{
+			Default: cmp.Or(number(document.Get(field, "default")), number(document.Get(schema, "default", string(f)))),
+			Minimum: number(document.Get(field, "minimum")), Maximum: number(document.Get(field, "maximum")),
+			Position: w.doc.Position(key),
+		}
+		if match := describedDefault().FindStringSubmatch(document.TextAt(field, "description")); match != nil {
+			if value, err := strconv.ParseInt(match[1], 10, 64); err == nil {
+				promise.Described = &value
+			}
+		}
+		p.Numbers[f] = promise
+	}
+	return p
+}
+
+// fits reports whether the CRD could be one of the release's.
+func (c *CRD) fits(e Evidence) bool {
+	marked := func(mark string) bool { return c.marks[mark] }
+	return (e.Has == nil || slices.ContainsFunc(e.Has, marked)) && !slices.ContainsFunc(e.Lacks, marked)
+}
+
+var itemPicker = lazy.Regexp(`\[name=[^\]]*\]`)
+
+// PlaceAt returns the place that a stanza's path leads to, or nil.
+func (c *CRD) PlaceAt(version, path string) *Place {
+	if c == nil {
+		return nil
+	}
+	path = itemPicker().ReplaceAllString(path, "[]")
+	if i := slices.IndexFunc(c.Places, func(p Place) bool { return p.Version == version && p.Path == path }); i >= 0 {
+		return &c.Places[i]
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strconv"
+
+	"github.com/probesmith/probesmith/internal/support/secret"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// Finding is one thing to tell the user. Its texts never hold a header's value.
+type Finding struct {
+	Rule     string
+	Severity engine.Severity
+	// Rejected says that the platform would refuse the object for it.
+	Rejected      bool
+	Message, Hint string
+	Position      source.Position
+
+	Workload  Workload
+	Container string
+	// Probe is "liveness", "readiness", "startup" or empty.
+	Probe string
+	Field string
+
+	// Notes are further lines for a person to read.
+	Notes []string
+	// Excerpt is the line at Position. It is empty where none is quoted.
+	Excerpt source.Excerpt
+	// Fixable says that lint --fix repairs it.
+	Fixable bool
+	// Comparison is set by drift.
+	Comparison *Comparison
+}
+
+// FindingFromError presents an input that could not be used.
+func FindingFromError(err error) Finding {
+	f := Finding{Severity: engine.SeverityError, Message: err.Error()}
+	if located, ok := errors.AsType[*source.Error](err); ok {
+		f.Position, f.Message, f.Hint = located.Position, located.Message, located.Hint
+	}
+	return f
+}
+
+// FindingFromDiagnostic presents what the engine has to say about a probe.
+func FindingFromDiagnostic(d *engine.Diagnostic, workload Workload, at source.Position) Finding {
+	return Finding{
+		Rule: string(d.Code), Severity: d.Severity, Rejected: d.Rejected, Hint: d.Hint, Position: at,
+		Message:  secret.InText(d.Message), // it may quote a value
+		Workload: workload, Container: d.Container, Probe: d.Kind.String(), Field: d.Path,
+	}
+}
+
+// Rule describes one kind of finding.
+type Rule struct {
+	// Name never changes, since users list it in flags and annotations.
+	Name string
+	// Severity is the usual one; a finding may have another.
+	Severity engine.Severity
+	// Summary is one line, and Reason says why it matters.
+	Summary, Reason string
+	Hint            string
+}
+
+// Comparison is a value that is claimed or asked, and the one that is there.
+type Comparison struct {
+	Expected Quantity `json:"expected"`
+	Actual   Quantity `json:"actual"`
+}
+
+// Quantity is a number, some words, or by default nothing. Equal ones compare equal.
+type Quantity struct {
+	text     string
+	isNumber bool
+}
+
+// Number returns a Quantity that is one.
+func Number(n int64) Quantity { return Quantity{strconv.FormatInt(n, 10), true} }
+
+// Words returns a Quantity that is text.
+func Words(text string) Quantity { return Quantity{text: text} }
+
+func (q Quantity) String() string { return cmp.Or(q.text, "absent") }
+
+// MarshalJSON writes a number, a string or null.
+func (q Quantity) MarshalJSON() ([]byte, error) {
+	if q.isNumber || q.text == "" {
+		return []byte(cmp.Or(q.text, "null")), nil
+	}
+	return json.Marshal(q.text)
+}

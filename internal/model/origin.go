@@ -1,0 +1,73 @@
+package model
+
+import (
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// Origin is where a value comes from.
+type Origin struct {
+	Layer engine.Layer `json:"layer"`
+	// Name is that of the policy, the operator, the resource, or a derivation's parameter.
+	Name string `json:"name,omitempty"`
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	// Kind is that of a policy in the cluster, and Original is the value that the pod came with, if it had one.
+	Kind     string `json:"kind,omitempty"`
+	Original string `json:"original,omitempty"`
+	// Expression names what computes the value.
+	Expression string `json:"expression,omitempty"`
+}
+
+// SetAt is the place to change a probe: a path in an object.
+type SetAt struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Path is empty if the object has no such place, or several.
+	Path string `json:"path"`
+	// Candidates lists the paths that could fit, if there are several.
+	Candidates []string `json:"candidates,omitempty"`
+	Note       string   `json:"note,omitempty"`
+	// Command changes all the container's probes there.
+	Command string `json:"command,omitempty"`
+}
+
+// Site is the place where a container is written. Paths lead from a probe and
+// have Kubernetes' names, as in "httpGet.port". For one that is not written,
+// the nearest thing above it answers.
+type Site interface {
+	// Position returns where the key at a path is.
+	Position(k engine.Kind, path string) source.Position
+	// Quote returns the place of a key or a value, and its line with any secret masked.
+	Quote(k engine.Kind, path string, part Part) (source.Position, source.Excerpt)
+	// Origin says where a value comes from that no step has set.
+	Origin(p *engine.Resolved, f engine.Field) Origin
+	// SetAt says where a probe is to be changed.
+	SetAt(k engine.Kind) SetAt
+	// Write notes the probes that a resolution changes, and returns what cannot be written.
+	Write(*engine.Resolution) []engine.Diagnostic
+	// Repair notes the fixes that have one right answer, among those of the codes allowed. It returns their paths.
+	Repair(k engine.Kind, allowed func(engine.Code) bool) []string
+}
+
+// OriginAt is [Site.Origin] for a site that has no layers of its own.
+func OriginAt(site Site, p *engine.Resolved, f engine.Field) Origin {
+	from := p.Source(f)
+	leftOut := from.Layer == engine.LayerUnknown && !p.Written.Unknown(f)
+	if from.Layer == engine.LayerPlatformDefault || leftOut {
+		return Origin{Layer: from.Layer}
+	}
+	at := site.Position(p.Kind, from.Key)
+	return Origin{Layer: from.Layer, File: at.File, Line: at.Line}
+}
+
+// Part is what a finding points at.
+type Part uint8
+
+// The parts.
+const (
+	Key Part = iota
+	Value
+	// Name is the container's name. The probe and the path do not count.
+	Name
+)

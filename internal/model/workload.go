@@ -1,0 +1,68 @@
+package model
+
+import (
+	"cmp"
+	"strings"
+)
+
+// Workload names the top object that holds a pod's template.
+type Workload struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+func (w Workload) String() string {
+	if w.Namespace == "" {
+		return w.Kind + "/" + w.Name
+	}
+	return w.Kind + "/" + w.Namespace + "/" + w.Name
+}
+
+// Compare orders workloads by namespace, name and kind.
+func (w Workload) Compare(other Workload) int {
+	return cmp.Or(cmp.Compare(w.Namespace, other.Namespace), cmp.Compare(w.Name, other.Name), cmp.Compare(w.Kind, other.Kind))
+}
+
+// Subject is what a target is tested against.
+type Subject struct {
+	Workload
+	// Resource is the custom resource that the workload is predicted from, or zero.
+	Resource Workload
+	// OwnedBy holds the custom resources behind a workload that exists. A target may name one in its place.
+	OwnedBy                    []Workload
+	PodLabels, NamespaceLabels map[string]string
+	// Unknown is zero in a cluster, where all is known. An empty Namespace is unknown too.
+	Unknown Unknowns
+}
+
+// Unknowns says what an input does not tell about a subject.
+type Unknowns struct {
+	// Name says that the subject stands for workloads of other names, as a patch with a target may.
+	Name bool
+	// PodLabels and NamespaceLabels say that there may be more labels than those given.
+	PodLabels, NamespaceLabels bool
+}
+
+// Ref names an object and its API.
+type Ref struct {
+	Workload
+	APIVersion string
+}
+
+// Group returns the API group.
+func (r Ref) Group() string {
+	group, _, _ := strings.Cut(r.APIVersion, "/")
+	if group == r.APIVersion {
+		return ""
+	}
+	return group
+}
+
+// Version returns the API version without the group.
+func (r Ref) Version() string { return r.APIVersion[strings.LastIndex(r.APIVersion, "/")+1:] }
+
+// IsCustom reports whether the API is not one of Kubernetes' own.
+func (r Ref) IsCustom() bool {
+	return strings.Contains(r.Group(), ".") && !strings.HasSuffix(r.Group(), ".k8s.io")
+}

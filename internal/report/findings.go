@@ -1,0 +1,34 @@
+// Package report presents findings and explanations.
+package report
+
+import (
+	"github.com/probesmith/probesmith/internal/model"
+)
+
+// Subject names the workload, the container and the probe, as far as they are known.
+func Subject(workload model.Workload, container, kind string) string {
+	if workload.Kind == "" {
+		return ""
+	}
+	subject := workload.String()
+	if container != "" {
+		subject += ", container " + container
+	}
+	if kind != "" {
+		subject += ", " + kind
+	}
+	return subject
+}
+
+// Findings is the outcome of a check.
+type Findings struct {
+	List    []model.Finding
+	Checked model.Checked
+	// Rules describes the rules that the findings may name.
+	Rules []model.Rule
+	// Unreadable has what could not be checked.
+	Unreadable []error
+	// Unread has what no reader takes, and Strictness says which of that fails the check.
+	Unread     []model.Unread
+	Strictness Strictness
+}

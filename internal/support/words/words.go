@@ -1,0 +1,20 @@
+// Package words holds the small pieces of wording that messages and names share.
+package words
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Count returns "1 probe" or "2 probes".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Slug returns the words of a text in lower case, joined by hyphens, which any kind of name may hold.
+func Slug(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+}

@@ -1,0 +1,223 @@
+// Package probeyaml reads and writes a probe of Kubernetes' shape in a YAML or JSON tree.
+package probeyaml
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// Reader reads probes. The zero Reader does so as the API server would.
+type Reader struct {
+	// OtherKeys may stand beside the probe's own. The caller reads them.
+	OtherKeys []string
+	// NullHint, if set, makes a null a fault with this hint. Otherwise null means absent.
+	NullHint string
+	// IsExpression tells the strings that stand for a value filled in later. The field is empty for the whole probe.
+	IsExpression func(f engine.Field, text string) bool
+	// Loose is for a stanza whose owner may have keys of its own. A key is then a fault only if it is nearly one of a probe's.
+	Loose bool
+}
+
+// Read returns the probe at n, or nil for null. What it cannot read becomes the probe's gaps.
+func (r Reader) Read(n *document.Node) *engine.Written {
+	if document.TypeOf(n) == document.Null {
+		return nil
+	}
+	p := reading{Reader: r, written: &engine.Written{}}
+	if !p.expect(n, document.Map, engine.Gap{}, "the probe") {
+		return p.written
+	}
+	if document.HasMoreThan(n, mostValues) {
+		p.fault(engine.Gap{}, engine.CodeInvalidValue, "the probe has more than the limit of 5,000 values", "check its indentation")
+		return p.written
+	}
+	for key, value := range document.Entries(n) {
+		name := document.Text(key)
+		switch handler := engine.HandlerType(name); {
+		case engine.Field(name).IsNumber():
+			p.readNumber(engine.Field(name), value)
+		case handler.Fields() != nil && p.Loose && document.TypeOf(value) != document.Map: // a switch, such as "grpc: true"
+		case handler.Fields() != nil:
+			p.readHandler(handler, value)
+		case !slices.Contains(r.OtherKeys, name):
+			p.strayInProbe(name)
+		}
+	}
+	types := engine.HandlerTypes()
+	slices.SortFunc(p.written.Actions, func(a, b engine.Action) int { return slices.Index(types[:], a.Type) - slices.Index(types[:], b.Type) })
+	return p.written
+}
+
+// mostValues bounds one probe, since each of its faults is looked up in it again.
+const mostValues = 5000
+
+type reading struct {
+	Reader
+	written *engine.Written
+}
+
+func (p *reading) fault(at engine.Gap, code engine.Code, message, hint string) {
+	at.Code, at.Message, at.Hint = code, message, hint
+	p.written.Gaps = append(p.written.Gaps, at)
+}
+
+// usable reports whether n is there and is no expression.
+func (p *reading) usable(n *document.Node, at engine.Gap, name string) bool {
+	switch kind := document.TypeOf(n); {
+	case kind == document.Null:
+		if p.NullHint != "" {
+			p.fault(at, engine.CodeInvalidValue, name+" is null", p.NullHint)
+		}
+		return false
+	case kind == document.String && p.IsExpression != nil && p.IsExpression(at.Field, document.Text(n)):
+		p.written.Gaps = append(p.written.Gaps, at)
+		return false
+	}
+	return true
+}
+
+// expect reports whether n is usable and of the type wanted.
+func (p *reading) expect(n *document.Node, want document.Type, at engine.Gap, name string) bool {
+	if !p.usable(n, at, name) {
+		return false
+	}
+	got := document.TypeOf(n)
+	if got == want {
+		return true
+	}
+	hint := ""
+	if want == document.String && got < document.String {
+		hint = "put it in quotes"
+	} else if want == document.List {
+		hint = "write it in brackets, or as lines that start with a dash"
+	}
+	p.fault(at, engine.CodeInvalidValue, fmt.Sprintf("%s is %s, and must be %s", name, got, want), hint)
+	return false
+}
+
+// integer reads a whole number of at most the size given.
+func (p *reading) integer(n *document.Node, limit int64, at engine.Gap) (int64, bool) {
+	if !p.usable(n, at, string(at.Field)) {
+		return 0, false
+	}
+	value, whole := document.Int(n)
+	if whole && value <= limit && value >= -limit-1 {
+		return value, true
+	}
+	text, got := document.Text(n), document.TypeOf(n)
+	message, hint := fmt.Sprintf("%s is %s, and must be a whole number", at.Field, got), ""
+	switch _, err := strconv.Atoi(text); {
+	case whole:
+		message = fmt.Sprintf("%s is %s, which is out of range", at.Field, text)
+	case got == document.Number:
+		message = fmt.Sprintf("%s is %s, and must be a whole number", at.Field, text)
+	case got == document.String && err == nil:
+		message, hint = fmt.Sprintf("%s is the string %q, and must be a number", at.Field, text), "remove the quotes"
+	case got == document.String:
+		message, hint = fmt.Sprintf("%s is %q, and must be a whole number", at.Field, text), "write digits alone, without a unit"
+	}
+	p.fault(at, engine.CodeInvalidValue, message, hint)
+	return 0, false
+}
+
+func (p *reading) readNumber(f engine.Field, n *document.Node) {
+	limit := int64(math.MaxInt32)
+	if f == engine.FieldGracePeriod {
+		limit = math.MaxInt64
+	}
+	if value, ok := p.integer(n, limit, engine.Gap{Path: string(f), Field: f}); ok {
+		p.written.Timing = p.written.With(f, value)
+	}
+}
+
+func (p *reading) readHandler(t engine.HandlerType, n *document.Node) {
+	action := engine.Action{Type: t}
+	p.expect(n, document.Map, engine.Gap{Path: string(t), Handler: t, Field: engine.FieldHandler}, string(t))
+	if document.TypeOf(n) == document.Null {
+		return
+	}
+	fields := t.Fields()
+	for key, value := range document.Entries(n) {
+		f := engine.Field(document.Text(key))
+		at := engine.Gap{Path: string(t) + "." + string(f), Handler: t, Field: f}
+		switch {
+		case !slices.Contains(fields, f):
+			p.strayInHandler(t, string(f))
+		case f == engine.FieldPort:
+			action.Port = p.readPort(value, at)
+		case f == engine.FieldCommand:
+			action.Command = p.readCommand(value, at)
+		case f == engine.FieldHeaders:
+			action.Headers = p.readHeaders(value, at)
+		case p.expect(value, document.String, at, string(f)):
+			*action.Text(f) = new(document.Text(value))
+		}
+	}
+	p.written.Actions = append(p.written.Actions, action)
+}
+
+func (p *reading) readPort(n *document.Node, at engine.Gap) *intstr.IntOrString {
+	if document.TypeOf(n) != document.String {
+		if number, ok := p.integer(n, math.MaxInt32, at); ok {
+			return new(intstr.FromInt32(int32(number)))
+		}
+	} else if p.usable(n, at, "port") {
+		return new(intstr.FromString(document.Text(n)))
+	}
+	return nil
+}
+
+// readCommand returns nil if any argument cannot be read.
+func (p *reading) readCommand(n *document.Node, at engine.Gap) []string {
+	if !p.expect(n, document.List, at, "command") {
+		return nil
+	}
+	gaps, command := len(p.written.Gaps), []string{}
+	for i, item := range document.Items(n) {
+		if document.TypeOf(item) != document.String {
+			argument := at
+			argument.Path += "[" + strconv.Itoa(i) + "]"
+			p.expect(item, document.String, argument, "an argument")
+		}
+		command = append(command, document.Text(item))
+	}
+	if len(p.written.Gaps) > gaps {
+		return nil
+	}
+	return command
+}
+
+// readHeaders returns nil if any header cannot be read.
+func (p *reading) readHeaders(n *document.Node, at engine.Gap) []corev1.HTTPHeader {
+	if !p.expect(n, document.List, at, "httpHeaders") {
+		return nil
+	}
+	gaps, headers := len(p.written.Gaps), []corev1.HTTPHeader{}
+	for i, item := range document.Items(n) {
+		header := at
+		header.Path += "[" + strconv.Itoa(i) + "]"
+		p.expect(item, document.Map, header, "a header")
+		for key, value := range document.Entries(item) {
+			part, name := header, document.Text(key)
+			part.Path = document.ParsePath(header.Path).Key(name).String()
+			if name != "name" && name != "value" {
+				p.fault(part, engine.CodeUnknownField, fmt.Sprintf("a header has no field %q", name), "write each header as {name: …, value: …}")
+			} else {
+				p.expect(value, document.String, part, "a header's "+name)
+			}
+		}
+		headers = append(headers, corev1.HTTPHeader{Name: document.TextAt(item, "name"), Value: document.TextAt(item, "value")})
+	}
+	if len(p.written.Gaps) > gaps {
+		return nil
+	}
+	return headers
+}

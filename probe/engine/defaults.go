@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// Defaults declares the values, ranges and derivations of the three probes. An
+// operator declares them once, for its code, its CRD and its docs. What it
+// leaves out is the platform's.
+type Defaults struct {
+	Liveness  Settings `json:"liveness,omitzero"`
+	Readiness Settings `json:"readiness,omitzero"`
+	Startup   Settings `json:"startup,omitzero"`
+}
+
+// Settings declares the numbers of one probe.
+type Settings struct {
+	InitialDelaySeconds           Setting `json:"initialDelaySeconds,omitzero"`
+	PeriodSeconds                 Setting `json:"periodSeconds,omitzero"`
+	TimeoutSeconds                Setting `json:"timeoutSeconds,omitzero"`
+	SuccessThreshold              Setting `json:"successThreshold,omitzero"`
+	FailureThreshold              Setting `json:"failureThreshold,omitzero"`
+	TerminationGracePeriodSeconds Setting `json:"terminationGracePeriodSeconds,omitzero"`
+}
+
+// Setting declares one number. A zero field declares nothing.
+type Setting struct {
+	// Default applies when nothing sets the number.
+	Default int64 `json:"default,omitempty"`
+	// Min and Max bound it, both included.
+	Min int64 `json:"min,omitempty"`
+	Max int64 `json:"max,omitempty"`
+	// Unsupported means that it cannot be set at all.
+	Unsupported bool `json:"unsupported,omitempty"`
+	// Derive works the default out from a parameter. With no value for that, Default applies.
+	Derive Derivation `json:"derive,omitzero"`
+}
+
+// Derivation works a failure threshold out from a number of seconds.
+type Derivation struct {
+	// From names the parameter, best by its path in the resource, as in "spec.startBudgetSeconds".
+	From string `json:"from"`
+	// Default is the parameter's value when none is given.
+	Default int64 `json:"default,omitempty"`
+	// Formula is [FormulaBudget] unless it is set.
+	Formula Formula `json:"formula,omitempty"`
+}
+
+// Formula is a way to turn seconds into a failure threshold.
+type Formula string
+
+// The formulas.
+const (
+	// FormulaBudget gives the smallest threshold that is sure to allow that long, as [Rule.BudgetSeconds] does.
+	FormulaBudget Formula = ""
+	// FormulaPeriods divides by the effective period and rounds up, which allows about one period less.
+	FormulaPeriods Formula = "periods"
+	// FormulaMinutes gives one attempt for each minute begun. On the period, it spreads the seconds over those.
+	FormulaMinutes Formula = "minutes"
+)
+
+// Setting returns the declaration for one of the [NumberFields] of one probe.
+func (d *Defaults) Setting(k Kind, f Field) Setting { return *d.setting(k, f) }
+
+var nothingDeclared Setting
+
+// setting spares a copy. What it points to must not be changed.
+func (d *Defaults) setting(k Kind, f Field) *Setting {
+	if s := d.For(k).Of(f); s != nil {
+		return s
+	}
+	return &nothingDeclared
+}
+
+// For returns the address of one probe's settings, or nil.
+func (d *Defaults) For(k Kind) *Settings {
+	if d == nil || k >= kindCount {
+		return nil
+	}
+	return [...]*Settings{&d.Liveness, &d.Readiness, &d.Startup}[k]
+}
+
+// Of returns the address of the setting for one of the [NumberFields], or nil.
+func (s *Settings) Of(f Field) *Setting {
+	if s == nil {
+		return nil
+	}
+	switch f {
+	case FieldInitialDelay:
+		return &s.InitialDelaySeconds
+	case FieldPeriod:
+		return &s.PeriodSeconds
+	case FieldTimeout:
+		return &s.TimeoutSeconds
+	case FieldSuccessThreshold:
+		return &s.SuccessThreshold
+	case FieldFailureThreshold:
+		return &s.FailureThreshold
+	case FieldGracePeriod:
+		return &s.TerminationGracePeriodSeconds
+	}
+	return nil
+}
+
+// ceiling is the largest value that f may take.
+func (s *Setting) ceiling(f Field) int64 {
+	switch {
+	case s.Max != 0:
+		return s.Max
+	case f == FieldGracePeriod:
+		return math.MaxInt64
+	}
+	return math.MaxInt32
+}
+
+// Validate returns the mistakes in a declaration, such as a default outside its own range.
+func (d *Defaults) Validate() field.ErrorList {
+	var errs field.ErrorList
+	for _, k := range Kinds() {
+		for _, f := range NumberFields() {
+			s := d.Setting(k, f)
+			if s == (Setting{Unsupported: s.Unsupported}) {
+				continue
+			}
+			at := field.NewPath(k.String(), string(f))
+			low, high := d.Range(k, f)
+			effective := s.Default
+			if effective == 0 {
+				effective = kubernetes.Defaults.Setting(k, f).Default
+			}
+			switch {
+			case kubernetes.Defaults.Setting(k, f).Unsupported:
+				errs = append(errs, field.Forbidden(at, "Kubernetes does not take it"))
+			case low > high || ((effective < low || effective > high) && (effective != 0 || f != FieldGracePeriod)):
+				errs = append(errs, field.Invalid(at, effective, fmt.Sprintf("the default must be from %d to %d", low, high)))
+			case s.Derive != Derivation{} && !s.Derive.fits(f):
+				errs = append(errs, field.Invalid(at.Child("derive"), s.Derive.Formula, "needs a parameter, and a formula for this field"))
+			}
+		}
+	}
+	return errs
+}
+
+// Range returns the values that both the declaration and Kubernetes allow for one of the [NumberFields].
+func (d *Defaults) Range(k Kind, f Field) (low, high int64) {
+	own, platform := d.Setting(k, f), kubernetes.Defaults.Setting(k, f)
+	return max(own.Min, platform.Min), min(own.ceiling(f), platform.ceiling(f))
+}
+
+func (d Derivation) fits(f Field) bool {
+	if d.Formula == FormulaMinutes {
+		return d.From != "" && (f == FieldFailureThreshold || f == FieldPeriod)
+	}
+	return d.From != "" && f == FieldFailureThreshold && (d.Formula == FormulaBudget || d.Formula == FormulaPeriods)
+}

@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"slices"
+)
+
+// Resolution is the outcome of [Resolve]. Its arrays are indexed by [Kind], and
+// nil is an absent probe.
+type Resolution struct {
+	// Before holds the probes as written, and After as the steps leave them. A
+	// probe whose change is refused stays as written.
+	Before, After [kindCount]*Resolved
+	// Diagnostics has an error for each refusal. Faults that a changed probe
+	// already had are warnings, and so are a shorter time to start and a host that is dropped.
+	Diagnostics []Diagnostic
+	// Missed lists the steps that found no probe to change, and could not add one.
+	// In a [Part], it also lists those that are left to whatever completes the part.
+	Missed []*Step
+	// Steps are those that were given.
+	Steps []*Step
+}
+
+// Changed reports whether a probe has to be written anew.
+func (r *Resolution) Changed(k Kind) bool {
+	before, after := r.Before[k], r.After[k]
+	if before == nil || after == nil {
+		return before != after
+	}
+	return before != after && !before.equal(&after.Written)
+}
+
+// Cause returns the part of a step that set a field of a probe, or else the last step for that probe.
+func (r *Resolution) Cause(k Kind, f Field) Source {
+	if source := r.After[k].Source(f); source.Step != nil {
+		return source
+	}
+	for _, step := range slices.Backward(r.Steps) {
+		if step != nil && step.Kind == k {
+			return step.source("")
+		}
+	}
+	return Source{}
+}
+
+// Resolve applies steps, in order, to the probes of a container. A nil platform
+// means Kubernetes. The rules should have passed [Rule.Validate].
+func Resolve(platform *Platform, container *Container, steps ...*Step) Resolution {
+	if platform == nil {
+		platform = kubernetes
+	}
+	if container == nil {
+		container = noContainer
+	}
+	r := resolver{platform: platform, container: container}
+	r.Steps = steps
+	for _, k := range Kinds() {
+		if written := container.Probes[k]; written != nil {
+			r.Before[k] = &Resolved{Kind: k, Written: *written, platform: platform, container: container}
+		}
+	}
+	r.After = r.Before
+	if len(steps) > 0 {
+		for _, k := range Kinds() {
+			r.resolve(k)
+		}
+		r.warnOfShorterStart()
+	}
+	return r.Resolution
+}
+
+type resolver struct {
+	Resolution
+	platform  *Platform
+	container *Container
+	progress  [kindCount]progress
+}
+
+// progress is how far one probe has come. A rule with "from" needs its source finished first.
+type progress struct {
+	started, finished bool
+	copiesAnother     bool
+	// last is the last step that applied.
+	last *Step
+}
+
+// resolve fills in After[k].
+func (r *resolver) resolve(k Kind) {
+	if r.progress[k].started {
+		return
+	}
+	r.progress[k].started = true
+	defer func() { r.progress[k].finished = true }()
+
+	steps := make([]*Step, 0, 8)
+	for _, step := range r.Steps {
+		if step != nil && step.Kind == k {
+			steps = append(steps, step)
+		}
+	}
+	if r.container.Part != nil {
+		steps = r.screenForPart(steps)
+	}
+	if len(steps) == 0 {
+		return
+	}
+
+	m := newMerger(r, k)
+	m.merge(steps)
+	r.Missed = append(r.Missed, m.missed...)
+	r.progress[k].last = m.last
+	if m.last == nil {
+		return
+	}
+
+	before, after := r.Before[k], m.finish()
+	refusals := m.refusals
+	var inherited []Diagnostic
+	if len(refusals) == 0 {
+		after, refusals = r.container.Lock.judge(before, after, m.last)
+	}
+	if len(refusals) == 0 && after != nil {
+		refusals, inherited = splitFaults(before, after, m.last)
+	}
+	if len(refusals) > 0 {
+		r.Diagnostics = append(r.Diagnostics, refusals...)
+		return
+	}
+	r.After[k] = after
+	r.Diagnostics = append(r.Diagnostics, inherited...)
+	r.warnOfDroppedHost(before, after)
+}
+
+// splitFaults parts the faults of after into those that the steps brought in,
+// and those that before had too, which become warnings.
+func splitFaults(before, after *Resolved, last *Step) (introduced, inherited []Diagnostic) {
+	faults := after.Faults()
+	if len(faults) == 0 {
+		return nil, nil
+	}
+	var old []Diagnostic
+	if before != nil {
+		old = before.Faults()
+	}
+	for _, fault := range faults {
+		// The path is left out, so that a bad port stays the same fault in a new handler.
+		had := slices.ContainsFunc(old, func(d Diagnostic) bool {
+			return d.Code == fault.Code && d.Field == fault.Field && d.Message == fault.Message
+		})
+		if had {
+			fault.Severity = SeverityWarning
+			inherited = append(inherited, fault)
+		} else {
+			fault.Cause = after.cause(last, fault.Field, FieldHandler)
+			introduced = append(introduced, fault)
+		}
+	}
+	return introduced, inherited
+}
+
+// cause returns the source of the first of fields that a step has set, or else the fallback step.
+func (r *Resolved) cause(fallback *Step, fields ...Field) Source {
+	for _, f := range fields {
+		if i := r.overriddenIndex(f); i >= 0 {
+			return r.overridden[i].source
+		}
+	}
+	return fallback.source("")
+}

@@ -1,0 +1,82 @@
+package engine
+
+// Schedule works out when the kubelet acts, in seconds from the start of the
+// container's process. The kubelet's own lag, up to 2 s, comes on top.
+//
+// The kubelet's ticker is not aligned with the container's start, and the delay
+// only skips ticks, so most answers are a [Window]. The start time is cut to
+// whole seconds, which can end the delay one second early.
+type Schedule struct {
+	Delay, Period, Timeout, Successes, Failures int64
+}
+
+// Window is a span of seconds, both ends included.
+type Window struct {
+	Earliest, Latest int64
+}
+
+// Schedule returns the probe's effective timings. It is false if one is unknown or negative.
+func (r *Resolved) Schedule() (Schedule, bool) {
+	var values [5]int64
+	for i, f := range TimingFields() {
+		value, known := r.Value(f)
+		if !known || value < 0 {
+			return Schedule{}, false
+		}
+		values[i] = value
+	}
+	return Schedule{Delay: values[0], Period: values[1], Timeout: values[2], Successes: values[3], Failures: values[4]}, true
+}
+
+// FirstAttempt is when the container is first probed.
+func (s Schedule) FirstAttempt() Window {
+	return Window{max(s.Delay-1, 0), s.Delay + s.Period}
+}
+
+// Tolerance is the longest spell of failure that never reaches the threshold.
+func (s Schedule) Tolerance() int64 { return (s.Failures - 1) * s.Period }
+
+// SafeStart is the time to start that is always enough.
+func (s Schedule) SafeStart() int64 { return s.FirstAttempt().Earliest + s.Tolerance() }
+
+// Failure is how attempts fail.
+type Failure bool
+
+// The ways to fail.
+const (
+	// Failing attempts are refused, or answered with an error, at once.
+	Failing Failure = false
+	// Hanging attempts each last until the timeout. Attempts never overlap, so they may outlast the period.
+	Hanging Failure = true
+)
+
+// run is the time from the first failing attempt to the verdict.
+func (s Schedule) run(failure Failure) int64 {
+	if failure == Hanging {
+		return (s.Failures-1)*max(s.Period, s.Timeout) + s.Timeout
+	}
+	return s.Tolerance()
+}
+
+// Kill is when a container that never turns healthy gets SIGTERM.
+func (s Schedule) Kill(failure Failure) Window {
+	first := s.FirstAttempt()
+	return Window{first.Earliest + s.run(failure), first.Latest + s.run(failure)}
+}
+
+// Verdict is how long after a running container turns unhealthy it is killed, or for readiness leaves its Services.
+func (s Schedule) Verdict(failure Failure) Window {
+	return Window{s.run(failure), s.Period + s.run(failure)}
+}
+
+// Recovery is how long after a container turns healthy again it rejoins its Services.
+func (s Schedule) Recovery() Window {
+	return Window{(s.Successes - 1) * s.Period, s.Successes * s.Period}
+}
+
+// Ready is when a container that is healthy from the start turns ready. Until
+// then the kubelet may probe outside the period, so it can be as soon as the delay ends.
+func (s Schedule) Ready() Window {
+	first := s.FirstAttempt()
+	return Window{first.Earliest, first.Latest + (s.Successes-1)*s.Period}
+}
