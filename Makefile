@@ -17,7 +17,7 @@ CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
 KREW := $(TOOLS)/krew-v0.4.3/krew
 E2E_PATH := FRONTS=$(TOOLS)/fronts/bin PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$(dir $(KREW)):$$PATH"
 
-.PHONY: build image dist library test lint e2e bench generate profile fuzz clean
+.PHONY: build image dist library test cover lint e2e e2e-kubelet bench generate profile fuzz clean
 
 build: ## Build bin/probesmith
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith
@@ -34,8 +34,16 @@ dist: tools-dist ## Write the files of a release into dist/
 library: ## Write dist/library, the package probe as a module of its own
 	hack/library dist/library
 
+# The tests record what they reach only if "cover" is among the goals. "make test cover" runs them once.
+COVER_PROFILE := bin/cover.out
+COVER_FLAGS := $(if $(filter cover,$(MAKECMDGOALS)),-count=1 -coverpkg=./... -coverprofile=$(COVER_PROFILE))
+
 test: ## Run the tests that need only Go
-	go test ./...
+	@mkdir -p $(dir $(COVER_PROFILE))
+	go test -pgo=off $(COVER_FLAGS) ./...
+
+cover: test ## Print the share of statements that "make test" reaches, and fail below 85%
+	go run ./hack/cover -at-least 85 $(COVER_PROFILE)
 
 # The linter's cache is this clone's own, since it holds absolute paths and another clone's would give false findings.
 lint: tools-lint ## Vet and lint all code, tests too, and check that generated files are fresh
@@ -44,9 +52,16 @@ lint: tools-lint ## Vet and lint all code, tests too, and check that generated f
 	go vet -tags e2e ./...
 	GOLANGCI_LINT_CACHE=$(TOOLS)/lint-cache $(TOOLS)/lint/bin/golangci-lint run
 
-e2e: build image tools-e2e tools-fronts $(CONTROLLER_GEN) $(KREW) ## Test against a real kube-apiserver, kubelet, Helm, OpenTofu and Chromium; needs root
-	@hack/install-packages chromium $(LAB_PACKAGES)
-	$(E2E_PATH) go test -tags e2e -count=1 -p 1 -parallel 8 -timeout 20m ./test/...
+E2E_TEST := $(E2E_PATH) go test -tags e2e -count=1 -p 1 -parallel 8 -timeout 20m
+
+e2e: build tools-e2e tools-fronts $(CONTROLLER_GEN) $(KREW) ## Test against a real kube-apiserver, Helm, OpenTofu and Chromium
+	@hack/install-packages chromium
+	$(E2E_TEST) $$(go list -tags e2e ./test/... | grep -v /test/cluster)
+
+# This starts hack/lab-cluster, which needs root and cgroup v1, unless a throw-away cluster is named. See test/cluster/main_test.go.
+e2e-kubelet: build image tools-e2e ## Test the chart and the command against a real kubelet
+	$(if $(PROBESMITH_TEST_KUBECONFIG),,@hack/install-packages $(LAB_PACKAGES))
+	$(E2E_TEST) ./test/cluster
 
 bench: build image tools-bench tools-e2e ## Print the tables of docs/performance.md
 	go build -o $(TOOLS)/bench/bin/bare-parse ./hack/bench/parse
@@ -66,7 +81,7 @@ generate: $(CONTROLLER_GEN) ## Rewrite the generated files
 	$(CONTROLLER_GEN) crd paths=./api/... output:crd:dir=$(TOOLS)/crds
 	go run ./hack/crdgen -json-schema docs/policy.schema.json $(TOOLS)/crds/*.yaml > charts/probesmith/templates/crds.yaml
 	$(CONTROLLER_GEN) crd paths=./examples/operator/api output:crd:dir=examples/operator/config
-	UPDATE=1 PROBESMITH_UPDATE=1 go test -count=1 -run Generated ./internal/command/lint ./internal/azure ./examples/...
+	UPDATE=1 PROBESMITH_UPDATE=1 go test -count=1 -run Generated ./internal/... ./examples/...
 
 profile: ## Rewrite the profile that the compiler optimises the command with
 	python3 $${PROBESMITH_SHARED:-../shared}/bin/make-streams $(TOOLS)/streams

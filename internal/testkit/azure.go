@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"pgregory.net/rapid"
 
 	"github.com/probesmith/probesmith/probe/engine"
@@ -17,10 +18,12 @@ var hostile = []string{"/", "/healthz", "/${a}", "/%{if}", "/$${a}", "/%%{a}$", 
 func PortableProbe(t *rapid.T, k engine.Kind) *engine.Written {
 	a := Action(t, OneOf(t, "handler", engine.HandlerHTTPGet, engine.HandlerTCPSocket), false)
 	if a.Type == engine.HandlerHTTPGet && Sometimes(t, 2) {
-		a.Path, a.Headers = new(OneOf(t, "path", hostile...)), []corev1.HTTPHeader{{Name: "X-A", Value: OneOf(t, "value", hostile...)}}
+		a.Path = new(OneOf(t, "path", hostile...))
+		a.Headers = []corev1.HTTPHeader{{Name: "X-A", Value: OneOf(t, "value", hostile...)}}
 	}
 	timing := Timing(t, k)
-	timing.TerminationGracePeriodSeconds, timing.FailureThreshold = nil, maybe[int32](t, "failures", 1, 3, 30)
+	timing.TerminationGracePeriodSeconds = nil
+	timing.FailureThreshold = maybe[int32](t, "failures", 1, 3, 30)
 	return &engine.Written{Timing: timing, Actions: []engine.Action{a}}
 }
 
@@ -44,20 +47,26 @@ func PortablePod(t *rapid.T) string {
 func PortablePolicy(t *rapid.T) string {
 	entry := map[string]*engine.Rule{}
 	for _, k := range engine.Kinds() {
-		rule, written := Rule(t, k, false), PortableProbe(t, k)
+		rule := Rule(t, k, false)
+		written := PortableProbe(t, k)
 		if rule.Strategy != engine.Remove {
 			if rule.From == "" && !Sometimes(t, 3) {
-				written.Actions[0].Port.Type, written.Actions[0].Port.IntVal = 0, 81
+				port := written.Actions[0].Port
+				port.Type = intstr.Int
+				port.IntVal = 81
 				rule.Handler = engine.HandlerOf(written.Actions...)
 			} else {
 				rule.Handler = engine.Handler{}
 			}
-			rule.Timing, rule.AtLeast, rule.AtMost, rule.BudgetSeconds = written.Timing, nil, nil, nil
+			rule.Timing = written.Timing
+			rule.AtLeast, rule.AtMost = nil, nil
+			rule.BudgetSeconds = nil
 		}
 		if rule.From == "" || k == engine.Startup {
 			entry[k.Key()] = &rule
 		}
 	}
 	text, _ := json.Marshal(entry)
-	return fmt.Sprintf(`{"apiVersion":"probesmith.dev/v1alpha1","kind":"ProbePolicy","metadata":{"name":"p"},"spec":{"containers":[{"name":"app",%s]}}`, text[1:])
+	const head = `{"apiVersion":"probesmith.dev/v1alpha1","kind":"ProbePolicy","metadata":{"name":"p"}`
+	return fmt.Sprintf(`%s,"spec":{"containers":[{"name":"app",%s]}}`, head, text[len("{"):])
 }

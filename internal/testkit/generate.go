@@ -27,7 +27,10 @@ func maybe[T any](t *rapid.T, label string, values ...T) *T {
 var Ports = []corev1.ContainerPort{{Name: "http", ContainerPort: 8080}, {Name: "rpc", ContainerPort: 7233}}
 
 // awkward strings need quotes, or are easily taken for something else.
-var awkward = []string{"ok", "yes", "5", "1e3", "null", "~", "a: b", "# c", "x #y", "[z]", "{a,b}", "*s", "it's", `"q"`, "-", "-c", "é世界😀", "a\nb\n", " lead", "\u2028", "1:20", "<<", "?", "a?b=c", "\\"}
+var awkward = []string{
+	"ok", "yes", "5", "1e3", "null", "~", "a: b", "# c", "x #y", "[z]", "{a,b}", "*s", "it's", `"q"`,
+	"-", "-c", "é世界😀", "a\nb\n", " lead", "\u2028", "1:20", "<<", "?", "a?b=c", "\\",
+}
 
 // Action draws a handler of one type. A partial one may lack its port or its command.
 func Action(t *rapid.T, kind engine.HandlerType, partial bool) engine.Action {
@@ -44,7 +47,8 @@ func Action(t *rapid.T, kind engine.HandlerType, partial bool) engine.Action {
 	}
 	switch kind {
 	case engine.HandlerHTTPGet:
-		a.Path, a.Scheme = maybe(t, "path", "/", "/healthz", "/a?b=c#d", ""), maybe(t, "scheme", "HTTP", "HTTPS", "")
+		a.Path = maybe(t, "path", "/", "/healthz", "/a?b=c#d", "")
+		a.Scheme = maybe(t, "scheme", "HTTP", "HTTPS", "")
 		if Sometimes(t, 4) {
 			a.Headers = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) corev1.HTTPHeader {
 				return corev1.HTTPHeader{Name: OneOf(t, "name", "Host", "X-On"), Value: OneOf(t, "value", "on", "1", "a, b", "")}
@@ -101,7 +105,12 @@ func Rule(t *rapid.T, k engine.Kind, conditional bool) engine.Rule {
 			return nil
 		}
 		b := Timing(t, k)
-		return &engine.Bounds{InitialDelaySeconds: b.InitialDelaySeconds, PeriodSeconds: b.PeriodSeconds, TimeoutSeconds: b.TimeoutSeconds, FailureThreshold: b.FailureThreshold}
+		return &engine.Bounds{
+			InitialDelaySeconds: b.InitialDelaySeconds,
+			PeriodSeconds:       b.PeriodSeconds,
+			TimeoutSeconds:      b.TimeoutSeconds,
+			FailureThreshold:    b.FailureThreshold,
+		}
 	}
 	return rapid.Custom(func(t *rapid.T) engine.Rule {
 		rule := engine.Rule{Override: engine.Override{Strategy: OneOf(t, "strategy", strategies...)}}
@@ -109,7 +118,9 @@ func Rule(t *rapid.T, k engine.Kind, conditional bool) engine.Rule {
 			rule.IfHandler = HandlerType(t)
 		}
 		if rule.Strategy != engine.Remove {
-			rule.Timing, rule.AtLeast, rule.AtMost = Timing(t, k), bounds(t), bounds(t)
+			rule.Timing = Timing(t, k)
+			rule.AtLeast = bounds(t)
+			rule.AtMost = bounds(t)
 			if rule.FailureThreshold == nil {
 				rule.BudgetSeconds = maybe[int32](t, "budget", 1, 45, 300)
 			}
@@ -133,7 +144,12 @@ func Steps(t *rapid.T, conditional bool) []*engine.Step {
 	var steps []*engine.Step
 	for range rapid.IntRange(1, 5).Draw(t, "steps") {
 		k := OneOf(t, "kind", engine.Liveness, engine.Readiness, engine.Startup)
-		steps = append(steps, &engine.Step{Kind: k, Rule: Rule(t, k, conditional), Pattern: rapid.Bool().Draw(t, "pattern"), Layer: engine.LayerPolicy})
+		steps = append(steps, &engine.Step{
+			Kind:    k,
+			Rule:    Rule(t, k, conditional),
+			Pattern: rapid.Bool().Draw(t, "pattern"),
+			Layer:   engine.LayerPolicy,
+		})
 	}
 	return steps
 }

@@ -2,15 +2,17 @@ package testkit
 
 // BadOverrides holds liveness overrides that no policy may have, each with a part of the error for it on line 7 of a file.
 var BadOverrides = map[string]string{
-	"{periodSeconds: 0}":                                  "7:36: periodSeconds is 0, and must be at least 1",
-	"{initialDelaySeconds: -1}":                           "7:42: initialDelaySeconds is -1, and must be at least 0",
-	"{successThreshold: 2}":                               "7:39: successThreshold is 2, and must be 1",
-	"{terminationGracePeriodSeconds: 0}":                  "must be at least 1",
-	"{timeoutSecond: 1}":                                  `7:21: a probe has no field "timeoutSecond" / did you mean timeoutSeconds?`,
-	"{timeout: 1}":                                        "did you mean timeoutSeconds?",
-	"{budgetSecs: 1}":                                     "did you mean budgetSeconds?",
-	"{httpGet: {timeoutSeconds: 1}}":                      "7:31: httpGet has no field \"timeoutSeconds\" / move it out",
-	`{timeoutSeconds: "5"}`:                               "7:37: timeoutSeconds is the string \"5\", and must be a number / remove the quotes",
+	"{periodSeconds: 0}":                 "7:36: periodSeconds is 0, and must be at least 1",
+	"{initialDelaySeconds: -1}":          "7:42: initialDelaySeconds is -1, and must be at least 0",
+	"{successThreshold: 2}":              "7:39: successThreshold is 2, and must be 1",
+	"{terminationGracePeriodSeconds: 0}": "must be at least 1",
+	"{timeoutSecond: 1}":                 `7:21: a probe has no field "timeoutSecond" / did you mean timeoutSeconds?`,
+	"{timeout: 1}":                       "did you mean timeoutSeconds?",
+	"{budgetSecs: 1}":                    "did you mean budgetSeconds?",
+	"{httpGet: {timeoutSeconds: 1}}":     "7:31: httpGet has no field \"timeoutSeconds\" / move it out",
+
+	`{timeoutSeconds: "5"}`: `7:37: timeoutSeconds is the string "5", and must be a number / remove the quotes`,
+
 	"{timeoutSeconds: 5s}":                                "without a unit",
 	"{timeoutSeconds: 2147483648}":                        "out of range",
 	"null":                                                "7:20: livenessProbe is null / to delete a probe, use strategy: Remove",

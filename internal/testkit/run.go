@@ -19,11 +19,14 @@ func Try(t testing.TB, stdin, program string, args ...string) Outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	command := exec.CommandContext(context.WithoutCancel(t.Context()), program, args...)
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &stdout, &stderr
-	if err := command.Run(); command.ProcessState == nil {
+	command.Stdin = strings.NewReader(stdin)
+	command.Stdout = &stdout
+	command.Stderr = &stderr
+	err := command.Run()
+	if command.ProcessState == nil {
 		t.Fatal(err)
 	}
-	return Outcome{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
+	return Outcome{Stdout: stdout.String(), Stderr: stderr.String(), Code: command.ProcessState.ExitCode()}
 }
 
 // Run returns the output of a program that must succeed.

@@ -18,8 +18,8 @@ func Root(parts ...string) string {
 }
 
 // Corpus returns a path among other projects' files, which are kept outside the
-// repository: in $PROBESMITH_SHARED, or else in ../shared. If it is absent the
-// test is skipped, or in CI fails.
+// repository: in $PROBESMITH_SHARED, or else in ../shared. If it is absent,
+// the test ends as [Missing] says.
 func Corpus(t testing.TB, parts ...string) string {
 	t.Helper()
 	shared := os.Getenv("PROBESMITH_SHARED")
@@ -33,10 +33,10 @@ func Corpus(t testing.TB, parts ...string) string {
 	return path
 }
 
-// Missing skips a test that lacks something it needs. In CI it fails the test.
+// Missing skips a test that lacks something it needs. With PROBESMITH_NO_SKIP set, as in .ci/run, it fails the test.
 func Missing(t testing.TB, err error) {
 	t.Helper()
-	if os.Getenv("CI") != "" {
+	if os.Getenv("PROBESMITH_NO_SKIP") != "" {
 		t.Fatal(err)
 	}
 	t.Skip(err)

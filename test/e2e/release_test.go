@@ -48,7 +48,7 @@ func TestTheMainJobRunsOutsideTheCheckout(t *testing.T) {
 	t.Chdir(work + "/clone")
 	t.Setenv("GOBIN", work+"/installed")
 	testkit.Run(t, "", "go", "install", "./cmd/probesmith")
-	testkit.Run(t, "", "hack/dist", "1.2.3", "-X github.com/probesmith/probesmith/internal/version.release=1.2.3", runtime.GOOS+"/"+runtime.GOARCH)
+	testkit.Run(t, "", "hack/dist", "1.2.3", "-X github.com/probesmith/probesmith/internal/support/version.release=1.2.3", runtime.GOOS+"/"+runtime.GOARCH)
 	t.Chdir("dist")
 	testkit.Contains(t, testkit.Run(t, "", "sha256sum", "--check", "checksums.txt"), "probesmith.yaml", ".oci.tar", "probesmith-0.1.0.tgz", "helm-plugin")
 	archive := fmt.Sprintf("probesmith_1.2.3_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)
