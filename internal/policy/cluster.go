@@ -21,9 +21,9 @@ func (p *Policy) ID() string {
 
 // Stored is a cluster's policies.
 type Stored struct {
-	// Set holds the valid ones.
+	// Set holds the valid policies.
 	*Set
-	// All holds every one, and Faults the first fault of each that is not valid.
+	// All holds every policy, and Faults the first fault of each invalid policy.
 	All    []*Policy
 	Faults map[*Policy]string
 
@@ -37,7 +37,8 @@ func NewStored(cluster []v1alpha1.ClusterProbePolicy, namespaced []v1alpha1.Prob
 	var valid []*Policy
 	add := func(scope Scope, meta *metav1.ObjectMeta, spec *v1alpha1.PolicySpec) {
 		p := &Policy{Scope: scope, Namespace: meta.Namespace, Name: meta.Name, Spec: *spec, Generation: meta.Generation}
-		s.All, s.versions[p.Namespace] = append(s.All, p), append(s.versions[p.Namespace], fmt.Sprint(meta.UID, meta.Generation))
+		s.All = append(s.All, p)
+		s.versions[p.Namespace] = append(s.versions[p.Namespace], fmt.Sprint(meta.UID, meta.Generation))
 		// The CRD refuses all of this, unless it is older than the controller or has been edited.
 		if faults := p.Validate(); len(faults) > 0 {
 			s.Faults[p] = faults[0].Path + ": " + faults[0].Message
@@ -58,9 +59,11 @@ func NewStored(cluster []v1alpha1.ClusterProbePolicy, namespaced []v1alpha1.Prob
 }
 
 func (p *Policy) setsHost() bool {
+	hasHost := func(a engine.Action) bool { return a.Host != nil && *a.Host != "" }
 	for i := range p.Spec.Containers {
 		for _, k := range engine.Kinds() {
-			if rule := *p.Spec.Containers[i].Rule(k); rule != nil && slices.ContainsFunc(rule.Actions(), func(a engine.Action) bool { return a.Host != nil && *a.Host != "" }) {
+			rule := *p.Spec.Containers[i].Rule(k)
+			if rule != nil && slices.ContainsFunc(rule.Actions(), hasHost) {
 				return true
 			}
 		}
@@ -72,12 +75,15 @@ func (p *Policy) setsHost() bool {
 func (p *Policy) IsStored() bool { return p.Generation != 0 }
 
 // With returns the set that the cluster would have once the given policies were applied to it.
+// A given policy replaces a stored policy of the same name.
 func (s *Stored) With(given *Set) *Set {
-	kept := slices.DeleteFunc(slices.Clone(s.policies), func(stored *compiled) bool {
+	isReplaced := func(stored *compiled) bool {
 		return slices.ContainsFunc(given.policies, func(c *compiled) bool {
-			return c.Scope == stored.Scope && c.Name == stored.Name && (c.namespace == "" || c.namespace == stored.namespace)
+			sameNamespace := c.namespace == "" || c.namespace == stored.namespace
+			return c.Scope == stored.Scope && c.Name == stored.Name && sameNamespace
 		})
-	})
+	}
+	kept := slices.DeleteFunc(slices.Clone(s.policies), isReplaced)
 	return newSet(append(kept, given.policies...))
 }
 

@@ -23,9 +23,10 @@ func Read(file *source.File) ([]*Policy, []error) {
 			errs = append(errs, err)
 			continue
 		}
-		for _, n := range listed(doc.Root) {
+		for _, n := range policyNodes(doc.Root) {
 			p, faults := Decode(doc, n)
-			policies, errs = append(policies, p), append(errs, faults...)
+			policies = append(policies, p)
+			errs = append(errs, faults...)
 		}
 	}
 	if len(policies) == 0 && len(errs) == 0 {
@@ -37,8 +38,8 @@ func Read(file *source.File) ([]*Policy, []error) {
 	return policies, nil
 }
 
-// listed returns the items of a List or an array, or else the root itself.
-func listed(root *document.Node) []*document.Node {
+// policyNodes returns the items of a List or an array, or else the root itself.
+func policyNodes(root *document.Node) []*document.Node {
 	switch {
 	case document.TypeOf(root) == document.Null:
 		return nil
@@ -57,7 +58,8 @@ func Decode(doc *document.Document, n *document.Node) (*Policy, []error) {
 	})
 }
 
-// DecodeCopy reads a policy that another program has written out again, so that its lines mean nothing. Its places are paths.
+// DecodeCopy reads a policy that another program has written out again, so that its lines mean nothing.
+// Its faults are located by their paths.
 func DecodeCopy(n *document.Node) (*Policy, []error) {
 	name := document.TextAt(n, "kind") + "/" + document.TextAt(n, "metadata", "name")
 	return decode(n, func(path string, _ part) source.Position {
@@ -79,39 +81,45 @@ var metadataKeys = []string{
 
 func (d *decoder) policy(root value) *Policy {
 	p := &Policy{Scope: ScopeNamespace}
-	if d.foreign = !d.is(root, document.Map); d.foreign {
+	if !d.expect(root, document.Map) {
+		d.notAPolicy = true
 		return p
 	}
-	switch kind := root.child("kind"); document.Text(kind.node) {
+	kind := root.child("kind")
+	switch document.Text(kind.node) {
 	case v1alpha1.KindClusterProbePolicy:
 		p.Scope = ScopeCluster
 	case v1alpha1.KindProbePolicy:
+		p.Scope = ScopeNamespace
 	default:
-		d.foreign = true
+		d.notAPolicy = true
 		d.fail(kind, atValue, fmt.Sprintf("kind is %q, and must be ProbePolicy or ClusterProbePolicy", document.Text(kind.node)), "")
 		return p
 	}
 	if version := root.child("apiVersion"); document.Text(version.node) != v1alpha1.APIVersion {
 		d.fail(version, atValue, fmt.Sprintf("apiVersion is %q, and must be %s", document.Text(version.node), v1alpha1.APIVersion), "")
 	}
-	d.object(root, "apiVersion", "kind", "metadata", "spec", "status")
-	if metadata := root.child("metadata"); d.object(metadata, metadataKeys...) {
-		p.Name, p.Namespace = d.text(metadata.child("name")), d.text(metadata.child("namespace"))
+	d.expectMap(root, "apiVersion", "kind", "metadata", "spec", "status")
+	metadata := root.child("metadata")
+	if d.expectMap(metadata, metadataKeys...) {
+		p.Name = d.text(metadata.child("name"))
+		p.Namespace = d.text(metadata.child("namespace"))
 	}
-	if spec := root.child("spec"); d.object(spec, "priority", "target", "containers") {
-		d.repeatedKeys(spec)
+	spec := root.child("spec")
+	if d.expectMap(spec, "priority", "target", "containers") {
+		d.checkRepeatsBelow(spec)
 		if priority := d.integer(spec.child("priority")); priority != nil {
 			p.Spec.Priority = *priority
 		}
 		p.Spec.Target = d.target(spec.child("target"))
 		p.Spec.Containers = list(d, spec.child("containers"), d.entry)
 	}
-	d.repeatedIn(root)
+	d.checkRepeatsIn(root)
 	return p
 }
 
 func (d *decoder) target(v value) *v1alpha1.Target {
-	if !d.object(v, "kinds", "names", "selector", "namespaceSelector") {
+	if !d.expectMap(v, "kinds", "names", "selector", "namespaceSelector") {
 		return nil
 	}
 	return &v1alpha1.Target{
@@ -123,18 +131,19 @@ func (d *decoder) target(v value) *v1alpha1.Target {
 }
 
 func (d *decoder) selector(v value) *metav1.LabelSelector {
-	if !d.object(v, "matchLabels", "matchExpressions") {
+	if !d.expectMap(v, "matchLabels", "matchExpressions") {
 		return nil
 	}
 	selector := &metav1.LabelSelector{}
-	if labels := v.child("matchLabels"); d.is(labels, document.Map) {
+	labels := v.child("matchLabels")
+	if d.expect(labels, document.Map) {
 		selector.MatchLabels = document.StringMap(labels.node)
 		for key := range document.Entries(labels.node) {
-			d.text(labels.child(document.Text(key)))
+			d.expect(labels.child(document.Text(key)), document.String)
 		}
 	}
 	selector.MatchExpressions = list(d, v.child("matchExpressions"), func(v value) metav1.LabelSelectorRequirement {
-		d.object(v, "key", "operator", "values")
+		d.expectMap(v, "key", "operator", "values")
 		return metav1.LabelSelectorRequirement{
 			Key:      d.text(v.child("key")),
 			Operator: metav1.LabelSelectorOperator(d.text(v.child("operator"))),
@@ -145,7 +154,7 @@ func (d *decoder) selector(v value) *metav1.LabelSelector {
 }
 
 func (d *decoder) entry(v value) v1alpha1.ContainerRules {
-	d.object(v, "name", engine.Liveness.Key(), engine.Readiness.Key(), engine.Startup.Key())
+	d.expectMap(v, "name", engine.Liveness.Key(), engine.Readiness.Key(), engine.Startup.Key())
 	entry := v1alpha1.ContainerRules{Name: d.text(v.child("name"))}
 	for _, k := range engine.Kinds() {
 		*entry.Rule(k) = d.rule(v.child(k.Key()))
@@ -170,7 +179,11 @@ func (d *decoder) rule(v value) *engine.Rule {
 		return nil
 	}
 	for _, gap := range written.Gaps {
-		d.fail(value{path: join(v.path, gap.Path)}, gap.Code != engine.CodeUnknownField, gap.Message, gap.Hint)
+		which := atValue
+		if gap.Code == engine.CodeUnknownField {
+			which = atKey
+		}
+		d.fail(value{path: join(v.path, gap.Path)}, which, gap.Message, gap.Hint)
 	}
 	return &engine.Rule{
 		Override: engine.Override{
@@ -192,7 +205,7 @@ func (d *decoder) bounds(v value) *engine.Bounds {
 	for _, f := range engine.TimingFields() {
 		keys = append(keys, string(f))
 	}
-	if !d.object(v, keys...) {
+	if !d.expectMap(v, keys...) {
 		return nil
 	}
 	bound := func(f engine.Field) *int32 { return d.integer(v.child(string(f))) }

@@ -9,25 +9,10 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// FromFlags builds the policy that settings such as "liveness.timeoutSeconds=5"
-// spell out, with one entry for each of the containers, or else for all. It applies after all others.
+// FromFlags builds the policy that settings such as "liveness.timeoutSeconds=5" spell out. The policy has
+// one entry for each container, or a single entry for all if none is given. It applies after all other policies.
 func FromFlags(settings, containers []string) (*Policy, []error) {
-	draft := document.NewDraft(document.NewMap(nil).Node)
-	var paths []document.Path
-	var errs []error
-	for _, setting := range settings {
-		path, node, err := parseSetting(setting)
-		if err != nil {
-			errs = append(errs, err)
-			continue
-		}
-		last := len(path) - 1
-		if slices.ContainsFunc(paths, func(p document.Path) bool { return len(p) > last && slices.Equal(p[:last+1], path) }) {
-			errs = append(errs, source.Errorf(flagPosition(path), "it would undo an earlier --set"))
-		}
-		draft.Open(path[:last]).Set(path[last].Key, node)
-		paths = append(paths, path)
-	}
+	probes, paths, errs := parseSettings(settings)
 	if len(errs) > 0 {
 		return nil, errs
 	}
@@ -35,19 +20,22 @@ func FromFlags(settings, containers []string) (*Policy, []error) {
 	p := &Policy{Scope: ScopeCommandLine, Name: "--set"}
 	nameFlag := "--container"
 	if len(containers) == 0 {
-		containers, nameFlag = []string{"*"}, "--set"
+		containers = []string{"*"}
+		nameFlag = "--set"
 	}
 	p.locate = func(text string, _ part) source.Position {
 		return locateFlag(paths, nameFlag, document.ParsePath(text))
 	}
 	var d decoder
 	for i, container := range containers {
-		entry := document.NewMap(draft.Root()).Set("name", document.NewString(container))
+		entry := document.NewMap(probes).Set("name", document.NewString(container))
 		p.Spec.Containers = append(p.Spec.Containers, d.entry(value{entry.Node, entryPath(i).String()}))
 	}
-	// Each entry has the same faults, but for its name.
-	for _, err := range d.errors(p) {
-		if !slices.ContainsFunc(errs, func(seen error) bool { return seen.Error() == err.Error() }) {
+	// All entries have the same probes, so a fault there is found once for each container.
+	reported := map[source.Error]bool{}
+	for _, err := range d.locatedFaults(p) {
+		if !reported[*err] {
+			reported[*err] = true
 			errs = append(errs, err)
 		}
 	}
@@ -57,6 +45,74 @@ func FromFlags(settings, containers []string) (*Policy, []error) {
 	return p, nil
 }
 
+// parseSettings returns the map of probes that the settings spell out, and the path of each setting in that map.
+func parseSettings(settings []string) (probes *document.Node, paths []document.Path, errs []error) {
+	draft := document.NewDraft(document.NewMap(nil).Node)
+	for _, setting := range settings {
+		path, node, err := parseSetting(setting)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		isAtOrBelow := func(earlier document.Path) bool {
+			return len(earlier) >= len(path) && slices.Equal(earlier[:len(path)], path)
+		}
+		if slices.ContainsFunc(paths, isAtOrBelow) {
+			errs = append(errs, source.Errorf(flagPosition(path), "it would undo an earlier --set"))
+		}
+		last := len(path) - 1
+		draft.Open(path[:last]).Set(path[last].Key, node)
+		paths = append(paths, path)
+	}
+	return draft.Root(), paths, errs
+}
+
+// holdsAnotherSetting reports whether a value goes on as in "1,liveness.periodSeconds=2".
+func holdsAnotherSetting(text string) bool {
+	for _, part := range strings.Split(text, ",")[1:] {
+		name, rest, _ := strings.Cut(part, ".")
+		if _, isProbe := engine.ParseKind(name); isProbe && strings.Contains(rest, "=") {
+			return true
+		}
+	}
+	return false
+}
+
+// parseSettingValue reads the text after the "=" of the setting for a path.
+func parseSettingValue(path document.Path, text string) (*document.Node, error) {
+	key := path[len(path)-1].Key
+	if from, ok := engine.ParseKind(text); ok && key == "from" {
+		text = from.Key()
+	}
+	// Text is taken as it is, so that a path may hold "#" and a service may be "1".
+	takesText := new(engine.Action).Text(engine.Field(key)) != nil
+	if takesText && text != `""` {
+		return document.NewString(text), nil
+	}
+	node, err := document.ParseValue(text)
+	if err != nil {
+		return nil, source.Errorf(flagPosition(path), "%v", err)
+	}
+	if node == nil {
+		return nil, source.Errorf(flagPosition(path), "the value is missing")
+	}
+	if key == string(engine.FieldCommand) && document.Items(node) != nil {
+		return withTextItems(node), nil
+	}
+	return node, nil
+}
+
+// withTextItems turns a list's numbers and booleans into strings, so that [sleep, 5] needs no quotes.
+func withTextItems(list *document.Node) *document.Node {
+	items := slices.Clone(document.Items(list))
+	for i, item := range items {
+		if kind := document.TypeOf(item); kind == document.Bool || kind == document.Number {
+			items[i] = document.NewString(document.Text(item))
+		}
+	}
+	return document.NewList(items...)
+}
+
 func parseSetting(setting string) (document.Path, *document.Node, error) {
 	key, text, hasValue := strings.Cut(setting, "=")
 	keys := strings.Split(key, ".")
@@ -64,7 +120,8 @@ func parseSetting(setting string) (document.Path, *document.Node, error) {
 	if strings.ContainsAny(key, "[]") {
 		return nil, nil, &source.Error{
 			Position: source.Position{File: "--set " + key},
-			Message:  "a list is set whole, not by index", Hint: "for example: --set 'liveness.exec.command=[cat, /tmp/ok]'",
+			Message:  "a list is set whole, not by index",
+			Hint:     "for example: --set 'liveness.exec.command=[cat, /tmp/ok]'",
 		}
 	}
 	if !hasValue || !isProbe || slices.Contains(keys, "") {
@@ -76,39 +133,15 @@ func parseSetting(setting string) (document.Path, *document.Node, error) {
 	}
 	keys[0] = kind.Key()
 	path := document.Path{}.Key(keys...)
-
-	for _, part := range strings.Split(text, ",")[1:] {
-		name, rest, _ := strings.Cut(part, ".")
-		if _, another := engine.ParseKind(name); another && strings.Contains(rest, "=") {
-			return nil, nil, &source.Error{Position: flagPosition(path), Message: "a comma does not start another setting, as it does for Helm", Hint: "give --set once for each"}
+	if holdsAnotherSetting(text) {
+		return nil, nil, &source.Error{
+			Position: flagPosition(path),
+			Message:  "a comma does not start another setting, as it does for Helm",
+			Hint:     "give --set once for each",
 		}
 	}
-
-	last := keys[len(keys)-1]
-	if from, ok := engine.ParseKind(text); ok && last == "from" {
-		text = from.Key()
-	}
-	// Text is taken as it is, so that a path may hold "#" and a service may be "1".
-	if new(engine.Action).Text(engine.Field(last)) != nil && text != `""` {
-		return path, document.NewString(text), nil
-	}
-	node, err := document.ParseValue(text)
-	if err != nil {
-		return nil, nil, source.Errorf(flagPosition(path), "%v", err)
-	}
-	if node == nil {
-		return nil, nil, source.Errorf(flagPosition(path), "the value is missing")
-	}
-	// So are a command's arguments: [sleep, 5] needs no quotes.
-	if items := slices.Clone(document.Items(node)); last == string(engine.FieldCommand) && items != nil {
-		for i, item := range items {
-			if kind := document.TypeOf(item); kind == document.Bool || kind == document.Number {
-				items[i] = document.NewString(document.Text(item))
-			}
-		}
-		node = document.NewList(items...)
-	}
-	return path, node, nil
+	node, err := parseSettingValue(path, text)
+	return path, node, err
 }
 
 // locateFlag names the flag that has the most in common with a path in the policy.
@@ -118,14 +151,16 @@ func locateFlag(flags []document.Path, nameFlag string, path document.Path) sour
 		return source.Position{File: nameFlag}
 	}
 	path = path[entryDepth:]
-	best, longest := flags[0], 0
+	best := flags[0]
+	longest := 0
 	for _, flag := range flags {
 		shared := 0
 		for shared < min(len(flag), len(path)) && flag[shared] == path[shared] {
 			shared++
 		}
 		if shared > longest {
-			best, longest = flag, shared
+			best = flag
+			longest = shared
 		}
 	}
 	return flagPosition(best)

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -94,20 +95,20 @@ func (v *validator) checkTarget(p *Policy) {
 		target = *p.Spec.Target
 	}
 	at := field.NewPath("spec", "target")
-	switch hasSelector := target.NamespaceSelector != nil; {
+	hasSelector := target.NamespaceSelector != nil
+	switch {
 	case p.Scope == ScopeCluster && !hasSelector:
 		v.add("spec.target", "a ClusterProbePolicy needs spec.target.namespaceSelector", "write namespaceSelector: {} for all namespaces")
 	case p.Scope != ScopeCluster && hasSelector:
-		v.add("spec.target.namespaceSelector", "a ProbePolicy applies to its own namespace, and takes no namespaceSelector", "use kind: ClusterProbePolicy")
+		v.add("spec.target.namespaceSelector",
+			"a ProbePolicy applies to its own namespace, and takes no namespaceSelector",
+			"use kind: ClusterProbePolicy")
 	}
 	if p.Scope == ScopeCluster && p.Namespace != "" {
 		v.add("metadata.namespace", "a ClusterProbePolicy has no namespace", "select namespaces with spec.target.namespaceSelector")
 	}
-	for name, list := range map[string][]string{"kinds": target.Kinds, "names": target.Names} {
-		if list != nil && len(list) == 0 {
-			v.add(at.Child(name).String(), name+" is empty, so it could mean all or none", "leave it out to match all")
-		}
-	}
+	v.checkNotEmpty("kinds", target.Kinds, at)
+	v.checkNotEmpty("names", target.Names, at)
 	for i, kind := range target.Kinds {
 		if kind == "" {
 			v.add(at.Child("kinds").Index(i).String(), "a kind may not be empty", "")
@@ -116,10 +117,19 @@ func (v *validator) checkTarget(p *Policy) {
 	for i, name := range target.Names {
 		v.checkPattern(name, at.Child("names").Index(i))
 	}
-	options := metav1validation.LabelSelectorValidationOptions{}
-	problems := metav1validation.ValidateLabelSelector(target.Selector, options, at.Child("selector"))
-	problems = append(problems, metav1validation.ValidateLabelSelector(target.NamespaceSelector, options, at.Child("namespaceSelector"))...)
-	for _, problem := range problems {
+	v.checkSelector(target.Selector, at.Child("selector"))
+	v.checkSelector(target.NamespaceSelector, at.Child("namespaceSelector"))
+}
+
+// checkNotEmpty refuses a list of the target that is written and has no items.
+func (v *validator) checkNotEmpty(name string, list []string, target *field.Path) {
+	if list != nil && len(list) == 0 {
+		v.add(target.Child(name).String(), name+" is empty, so it could mean all or none", "leave it out to match all")
+	}
+}
+
+func (v *validator) checkSelector(selector *metav1.LabelSelector, at *field.Path) {
+	for _, problem := range metav1validation.ValidateLabelSelector(selector, metav1validation.LabelSelectorValidationOptions{}, at) {
 		v.add(problem.Field, "invalid selector: "+problem.ErrorBody(), "")
 	}
 }
@@ -144,14 +154,17 @@ func (v *validator) checkEntry(entry *v1alpha1.ContainerRules, at *field.Path) {
 		for _, d := range rule.Validate(k) {
 			v.add(join(at.Child(k.Key()).String(), d.Path), d.Message, d.Hint)
 		}
-		if from, ok := engine.ParseKind(rule.From); ok && from != k && *entry.Rule(from) != nil && (*entry.Rule(from)).From != "" {
-			v.add(at.Child(k.Key(), "from").String(), "from names "+rule.From+", which uses from itself", "copy a probe that has its own handler")
+		if from, ok := engine.ParseKind(rule.From); ok && from != k && usesFrom(*entry.Rule(from)) {
+			message := "from names " + rule.From + ", which uses from itself"
+			v.add(at.Child(k.Key(), "from").String(), message, "copy a probe that has its own handler")
 		}
 	}
 	if empty {
 		v.add(at.String(), "the entry overrides no probe", "give livenessProbe, readinessProbe or startupProbe")
 	}
 }
+
+func usesFrom(rule *engine.Rule) bool { return rule != nil && rule.From != "" }
 
 // join appends a relative path, which may be empty.
 func join(base, relative string) string {

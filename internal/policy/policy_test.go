@@ -87,8 +87,15 @@ func TestSetBuildsTheSamePolicyAsAFile(t *testing.T) {
     readinessProbe: {exec: {command: ["/opt/my app/check", "5"]}, initialDelaySeconds: 0}
     startupProbe: {from: livenessProbe, $patch: replace}`)
 	fromFlags, flagErrs := policy.FromFlags([]string{
-		"liveness.httpGet.path=/a #b=c", "livenessProbe.httpGet.port=http", "liveness.httpGet.host=", "liveness.httpGet.httpHeaders=[{name: A, value: b}]",
-		"liveness.atLeast.timeoutSeconds=5", "readiness.exec.command=[/opt/my app/check, 5]", "readiness.initialDelaySeconds=0", "startup.from=liveness", "startup.$patch=replace",
+		"liveness.httpGet.path=/a #b=c",
+		"livenessProbe.httpGet.port=http",
+		"liveness.httpGet.host=",
+		"liveness.httpGet.httpHeaders=[{name: A, value: b}]",
+		"liveness.atLeast.timeoutSeconds=5",
+		"readiness.exec.command=[/opt/my app/check, 5]",
+		"readiness.initialDelaySeconds=0",
+		"startup.from=liveness",
+		"startup.$patch=replace",
 	}, []string{"web-*"})
 	if errs != nil || flagErrs != nil {
 		t.Fatal(errs, flagErrs)
@@ -106,7 +113,7 @@ func TestBadSetNamesTheFlag(t *testing.T) {
 		"liveness.exec.command=[a":                      "--set liveness.exec.command: invalid YAML",
 		"liveness.grpc.port=1 liveness.grpc={}":         "--set liveness.grpc: it would undo an earlier --set",
 		"liveness.grpc.port=1 liveness.periodSeconds=0": "--set liveness.periodSeconds: periodSeconds is 0",
-		"readiness.timeout=1":                           "--set readiness.timeout: a probe has no field \"timeout\" / did you mean timeoutSeconds?",
+		"readiness.timeout=1":                           `--set readiness.timeout: a probe has no field "timeout" / did you mean`,
 	} {
 		_, errs := policy.FromFlags(strings.Fields(settings), []string{"a", "b"})
 		if got := describe(errs); len(errs) != 1 || !strings.Contains(got, want) {
@@ -127,7 +134,9 @@ func TestOrderAndTargets(t *testing.T) {
 		{"ProbePolicy", "{name: prod, namespace: prod}", ""},
 		{"ProbePolicy", "{name: web}", "target: {kinds: [Deployment], names: [x, 'web-*'], selector: {matchLabels: {app: web}}},"},
 	} {
-		text += fmt.Sprintf("---\n{apiVersion: probesmith.dev/v1alpha1, kind: %s, metadata: %s, spec: {%s containers: [{name: 'a*', livenessProbe: {periodSeconds: 1}}]}}\n", p[0], p[1], p[2])
+		const containers = "[{name: 'a*', livenessProbe: {periodSeconds: 1}}]"
+		text += fmt.Sprintf("---\n{apiVersion: probesmith.dev/v1alpha1, kind: %s, metadata: %s, spec: {%s containers: %s}}\n",
+			p[0], p[1], p[2], containers)
 	}
 	policies, errs := read(t, text)
 	if errs != nil {
@@ -139,9 +148,28 @@ func TestOrderAndTargets(t *testing.T) {
 		defaultNamespace string
 		want             string
 	}{
-		{model.Subject{Workload: model.Workload{Kind: "Deployment", Name: "web-1"}, PodLabels: web, Unknown: model.Unknowns{NamespaceLabels: true}}, "", "gold named all first a b prod web"},
-		{model.Subject{Workload: model.Workload{Kind: "StatefulSet", Namespace: "prod", Name: "web-1"}, PodLabels: web}, "", "named all first a b prod"},
-		{model.Subject{Workload: model.Workload{Kind: "Deployment", Namespace: "dev", Name: "web-1"}, NamespaceLabels: map[string]string{"tier": "gold"}}, "", "gold all first a b"},
+		{
+			model.Subject{
+				Workload:  model.Workload{Kind: "Deployment", Name: "web-1"},
+				PodLabels: web,
+				Unknown:   model.Unknowns{NamespaceLabels: true},
+			},
+			"",
+			"gold named all first a b prod web",
+		},
+		{
+			model.Subject{Workload: model.Workload{Kind: "StatefulSet", Namespace: "prod", Name: "web-1"}, PodLabels: web},
+			"",
+			"named all first a b prod",
+		},
+		{
+			model.Subject{
+				Workload:        model.Workload{Kind: "Deployment", Namespace: "dev", Name: "web-1"},
+				NamespaceLabels: map[string]string{"tier": "gold"},
+			},
+			"",
+			"gold all first a b",
+		},
 		{model.Subject{Workload: model.Workload{Kind: "Deployment", Namespace: "dev", Name: "x"}, PodLabels: web}, "prod", "all"},
 	} {
 		entries := policy.NewSet(policies, tt.defaultNamespace).For(&tt.subject)
@@ -152,7 +180,9 @@ func TestOrderAndTargets(t *testing.T) {
 		if strings.Join(got, " ") != tt.want {
 			t.Errorf("%v: got %q, want %q", tt.subject, got, tt.want)
 		}
-		if policy.Steps(entries, &engine.Container{Name: "other"}) != nil || policy.Steps(entries, &engine.Container{Name: "app", Role: engine.RoleInit}) != nil {
+		otherName := policy.Steps(entries, &engine.Container{Name: "other"})
+		initContainer := policy.Steps(entries, &engine.Container{Name: "app", Role: engine.RoleInit})
+		if otherName != nil || initContainer != nil {
 			t.Errorf("%v: selects too much", tt.subject)
 		}
 	}

@@ -28,7 +28,7 @@ func (e *Entry) Position() source.Position {
 	return e.Policy.Position(entryPath(e.Index).Child("name").String())
 }
 
-// Namespace returns the one that the entry's policy is for, or "" if it is for several.
+// Namespace returns the namespace of the entry's policy, or "" if the policy is for several.
 func (e *Entry) Namespace() string { return e.target.namespace }
 
 // IsPattern reports whether Container is a pattern.
@@ -58,7 +58,8 @@ type Set struct {
 func NewSet(policies []*Policy, defaultNamespace string) *Set {
 	all := make([]*compiled, len(policies))
 	for i, p := range policies {
-		if all[i] = compile(p); p.Scope == ScopeNamespace {
+		all[i] = compile(p)
+		if p.Scope == ScopeNamespace {
 			all[i].namespace = cmp.Or(p.Namespace, defaultNamespace)
 		}
 	}
@@ -72,13 +73,18 @@ func newSet(policies []*compiled) *Set {
 		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Spec.Priority, b.Spec.Priority), cmp.Compare(a.Name, b.Name))
 	})
 	s := &Set{policies: policies, entryOf: map[*engine.Step]*Entry{}}
+	isCustomResource := func(kind string) bool { return !kinds.Named(kind).BuiltIn }
 	for _, c := range policies {
-		s.namesResources = s.namesResources || slices.ContainsFunc(c.kinds, func(kind string) bool { return !kinds.Named(kind).BuiltIn })
+		if slices.ContainsFunc(c.kinds, isCustomResource) {
+			s.namesResources = true
+		}
 	}
-	namespace := ""
+	firstNamespace := ""
 	for _, entry := range s.Entries() {
-		namespace = cmp.Or(namespace, entry.Namespace())
-		s.severalNamespaces = s.severalNamespaces || (entry.Namespace() != "" && entry.Namespace() != namespace)
+		firstNamespace = cmp.Or(firstNamespace, entry.Namespace())
+		if entry.Namespace() != "" && entry.Namespace() != firstNamespace {
+			s.severalNamespaces = true
+		}
 		for _, step := range entry.Steps {
 			s.entryOf[step] = entry
 		}
@@ -89,7 +95,9 @@ func newSet(policies []*compiled) *Set {
 func compile(p *Policy) *compiled {
 	c := &compiled{Policy: p}
 	if target := p.Spec.Target; target != nil {
-		c.kinds, c.pods, c.inNamespaces = target.Kinds, selector(target.Selector), selector(target.NamespaceSelector)
+		c.kinds = target.Kinds
+		c.podSelector = selector(target.Selector)
+		c.namespaceSelector = selector(target.NamespaceSelector)
 		for _, name := range target.Names {
 			if isPattern(name) {
 				c.patterns = append(c.patterns, name)
@@ -104,8 +112,12 @@ func compile(p *Policy) *compiled {
 		for _, k := range engine.Kinds() {
 			if rule := *rules.Rule(k); rule != nil {
 				entry.Steps = append(entry.Steps, &engine.Step{
-					Kind: k, Rule: *rule, Pattern: entry.pattern,
-					Layer: engine.LayerPolicy, Name: p.Name, Path: entryPath(i).Child(k.Key()),
+					Kind:    k,
+					Rule:    *rule,
+					Pattern: entry.pattern,
+					Layer:   engine.LayerPolicy,
+					Name:    p.Name,
+					Path:    entryPath(i).Child(k.Key()),
 				})
 			}
 		}
@@ -117,7 +129,7 @@ func compile(p *Policy) *compiled {
 // HasSeveralNamespaces reports whether the policies are for two namespaces or more.
 func (s *Set) HasSeveralNamespaces() bool { return s.severalNamespaces }
 
-// NamesResources reports whether [Subject.OwnedBy] can make a difference.
+// NamesResources reports whether a target names a kind that is not built in. Only then does a subject's OwnedBy count.
 func (s *Set) NamesResources() bool { return s.namesResources }
 
 // IsEmpty reports whether there is no policy.
@@ -157,9 +169,9 @@ func (s *Set) Select(subject *model.Subject) (selection Selection) {
 			selection.Needs[c.Policy] = needs
 		}
 		// A pattern is meant for pods. It reaches a resource's own settings only if the target names its kind.
-		patterns := subject.Resource.Kind == "" || slices.Contains(c.kinds, subject.Resource.Kind)
+		patternsApply := subject.Resource.Kind == "" || slices.Contains(c.kinds, subject.Resource.Kind)
 		for _, entry := range c.entries {
-			if patterns || !entry.pattern {
+			if patternsApply || !entry.pattern {
 				selection.Entries = append(selection.Entries, entry)
 			} else {
 				selection.PassedOver = append(selection.PassedOver, entry)
@@ -180,7 +192,7 @@ func (s *Set) NamespaceOf(subject *model.Subject) string {
 // EntryOf returns the entry that a step is from, or nil.
 func (s *Set) EntryOf(step *engine.Step) *Entry { return s.entryOf[step] }
 
-// Position returns where a policy's part of a source is written.
+// Position returns where the override that a value comes from is written. It is zero if no policy set the value.
 func (s *Set) Position(from engine.Source) source.Position {
 	entry := s.entryOf[from.Step]
 	if entry == nil {

@@ -6,8 +6,8 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// ResolveSkipping is [engine.Resolve] as a cluster has it: a step that is refused is left out, and the others still apply.
-// It leaves out only the steps that maySkip takes, and returns the refusal of each.
+// ResolveSkipping is [engine.Resolve] as a cluster runs it: a step that is refused is left out, and the others still apply.
+// It leaves out only the steps for which maySkip is true, and returns the refusal of each.
 func ResolveSkipping(
 	platform *engine.Platform,
 	c *engine.Container,

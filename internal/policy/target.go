@@ -12,16 +12,20 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
+// compiled is a policy whose target is ready to be tested against many subjects.
 type compiled struct {
 	*Policy
-	namespace          string
-	kinds              []string
-	names, patterns    []string
-	pods, inNamespaces labels.Selector
-	entries            []*Entry
+	// namespace is empty if the policy is for any namespace.
+	namespace string
+	kinds     []string
+	// names and patterns are target.names, split by whether a name has wildcards.
+	names, patterns []string
+	// A selector is nil if it matches everything.
+	podSelector, namespaceSelector labels.Selector
+	entries                        []*Entry
 }
 
-// selector returns nil for one that matches everything.
+// selector returns nil for a selector that matches everything.
 func selector(s *metav1.LabelSelector) labels.Selector {
 	if s == nil {
 		return nil
@@ -36,37 +40,45 @@ func selector(s *metav1.LabelSelector) labels.Selector {
 	return converted
 }
 
-// targets reports whether the subject may meet the target. If that hangs on something unknown, needs says what.
+// targets reports whether the subject may meet the target. If that depends on something unknown, needs says on what.
 func (c *compiled) targets(s *model.Subject, namespace string) (possible bool, needs model.Unknowns) {
 	if c.namespace != "" && namespace != "" && c.namespace != namespace {
 		return false, needs
 	}
 	needs.Name = s.Unknown.Name && (c.names != nil || c.patterns != nil)
-	takes := func(w model.Workload) bool { return needs.Name || c.takesName(w.Name) }
-	// A resource counts only where the target names its kind. The name may then be its own, or the workload's.
-	standsIn := func(resource model.Workload) bool {
-		return resource.Kind != "" && slices.Contains(c.kinds, resource.Kind) && (takes(resource) || takes(s.Workload))
-	}
-	byItself := (len(c.kinds) == 0 || slices.Contains(c.kinds, s.Kind)) && takes(s.Workload)
-	if !byItself && !standsIn(s.Resource) && !slices.ContainsFunc(s.OwnedBy, standsIn) {
+	if !c.matchesKindAndName(s, needs.Name) {
 		return false, needs
 	}
-	if possible, needs.PodLabels = mayMatch(c.pods, labels.Set(s.PodLabels), s.Unknown.PodLabels); !possible {
-		return false, needs
+	possible, needs.PodLabels = mayMatch(c.podSelector, labels.Set(s.PodLabels), s.Unknown.PodLabels)
+	if !possible || c.namespaceSelector == nil {
+		return possible, needs
 	}
-	if c.inNamespaces != nil {
-		possible, needs.NamespaceLabels = mayMatch(c.inNamespaces, namespaceLabels{namespace, s.NamespaceLabels}, s.Unknown.NamespaceLabels)
-		// Whatever other labels are known, a namespace has one with its name.
-		_, hasName := s.NamespaceLabels[corev1.LabelMetadataName]
-		if namespace == "" && !hasName && testsLabel(c.inNamespaces, corev1.LabelMetadataName) {
-			return true, model.Unknowns{NamespaceLabels: true}
-		}
+
+	// Whatever other labels are known, a namespace also has a label with its name.
+	_, hasNameLabel := s.NamespaceLabels[corev1.LabelMetadataName]
+	if namespace == "" && !hasNameLabel && testsLabel(c.namespaceSelector, corev1.LabelMetadataName) {
+		return true, model.Unknowns{NamespaceLabels: true}
 	}
+	known := namespaceLabels{name: namespace, others: s.NamespaceLabels}
+	possible, needs.NamespaceLabels = mayMatch(c.namespaceSelector, known, s.Unknown.NamespaceLabels)
 	return possible, needs
 }
 
-// mayMatch tests a selector, which may be nil. If the labels are only some of those
-// that there are, a requirement on another is not tested, and leaves the result in doubt.
+// matchesKindAndName tests the workload, and the resources that it belongs to. With anyName, every name matches.
+func (c *compiled) matchesKindAndName(s *model.Subject, anyName bool) bool {
+	hasName := func(w model.Workload) bool { return anyName || c.matchesName(w.Name) }
+	if (len(c.kinds) == 0 || slices.Contains(c.kinds, s.Kind)) && hasName(s.Workload) {
+		return true
+	}
+	// A resource counts only where the target names its kind. The name may then be the resource's, or the workload's.
+	matchesResource := func(resource model.Workload) bool {
+		return resource.Kind != "" && slices.Contains(c.kinds, resource.Kind) && (hasName(resource) || hasName(s.Workload))
+	}
+	return matchesResource(s.Resource) || slices.ContainsFunc(s.OwnedBy, matchesResource)
+}
+
+// mayMatch tests a selector, which may be nil. partial says that more labels may exist than are known.
+// A requirement on an unknown label is then not tested, and leaves the result in doubt.
 func mayMatch(selector labels.Selector, known labels.Labels, partial bool) (possible, inDoubt bool) {
 	if selector == nil {
 		return true, false
@@ -90,9 +102,11 @@ func testsLabel(selector labels.Selector, key string) bool {
 	return slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return r.Key() == key })
 }
 
-func (c *compiled) takesName(name string) bool {
-	return (c.names == nil && c.patterns == nil) || slices.Contains(c.names, name) ||
-		slices.ContainsFunc(c.patterns, func(pattern string) bool { return matches(pattern, name) })
+func (c *compiled) matchesName(name string) bool {
+	if c.names == nil && c.patterns == nil {
+		return true
+	}
+	return slices.Contains(c.names, name) || slices.ContainsFunc(c.patterns, func(pattern string) bool { return matches(pattern, name) })
 }
 
 // namespaceLabels adds the label that the API server gives every namespace.
@@ -125,11 +139,11 @@ func (e *Entry) Misses(w model.Workload) string {
 	switch {
 	case len(c.kinds) > 0 && !slices.Contains(c.kinds, w.Kind):
 		return "target.kinds does not have " + w.Kind
-	case !c.takesName(w.Name):
+	case !c.matchesName(w.Name):
 		return "target.names does not have " + w.Name
 	case c.namespace != "" && w.Namespace != "" && c.namespace != w.Namespace:
 		return "the policy is for namespace " + c.namespace
-	case c.pods == nil:
+	case c.podSelector == nil:
 		return "its namespace does not match target.namespaceSelector"
 	}
 	return "its pod's labels, or its namespace's, do not match the target's selector"
@@ -142,7 +156,8 @@ type AbsentName struct {
 	Position source.Position
 }
 
-// AbsentNames returns those of the targets that have other names too, which would hide a misspelling. present is sorted.
+// AbsentNames returns the names in target.names that are not among the sorted names present. It leaves out a target
+// of which no name is present, because that target's entries are reported as unused.
 func (s *Set) AbsentNames(present []string) (absent []AbsentName) {
 	for _, c := range s.policies {
 		p := c.Policy
@@ -152,11 +167,12 @@ func (s *Set) AbsentNames(present []string) (absent []AbsentName) {
 		first := len(absent)
 		for j, name := range p.Spec.Target.Names {
 			if _, found := slices.BinarySearch(present, name); !found && !isPattern(name) {
-				absent = append(absent, AbsentName{p, name, p.Position(fmt.Sprintf("spec.target.names[%d]", j))})
+				at := p.Position(fmt.Sprintf("spec.target.names[%d]", j))
+				absent = append(absent, AbsentName{Policy: p, Name: name, Position: at})
 			}
 		}
 		if len(absent)-first == len(p.Spec.Target.Names) {
-			absent = absent[:first] // its entries select nothing, and are reported
+			absent = absent[:first]
 		}
 	}
 	return absent

@@ -14,6 +14,7 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
+// attempt is one run of a probe. Its Action has the platform's defaults filled in.
 type attempt struct {
 	*Probe
 	Action  engine.Action
@@ -46,27 +47,40 @@ type Confirmer interface {
 
 func (a *attempt) tcp(ctx context.Context) Result {
 	connection, err := a.dial(ctx, a.Port())
-	if err == nil {
-		defer connection.Close()
-		if forwarded, ok := connection.(Confirmer); ok {
-			err = forwarded.Confirm(ctx)
-		}
-	}
 	if err != nil {
 		return a.unanswered(ctx, err)
 	}
+	defer connection.Close()
+	if forwarded, ok := connection.(Confirmer); ok {
+		if err := forwarded.Confirm(ctx); err != nil {
+			return a.unanswered(ctx, err)
+		}
+	}
 	return Result{Outcome: Success, Message: fmt.Sprintf("port %d is open", a.Port())}
+}
+
+// isRefused reports whether nothing listens on the port. gRPC and the kubelet's
+// port-forward pass the system's error on as text, so the word is the only signal there.
+func isRefused(err error) bool {
+	return errors.Is(err, syscall.ECONNREFUSED) || strings.Contains(err.Error(), "refused")
 }
 
 // unanswered explains a failure that any kind of connection can have.
 func (a *attempt) unanswered(ctx context.Context, err error) Result {
 	deadline, _ := ctx.Deadline()
 	switch {
-	case errors.Is(err, syscall.ECONNREFUSED) || strings.Contains(err.Error(), "refused"):
-		return Result{Outcome: Failure, Message: fmt.Sprintf("the connection to port %d was refused", a.Port()),
-			Hint: "nothing listens there yet, or the port is wrong; if it is published under another number, map it with --port"}
+	case isRefused(err):
+		return Result{
+			Outcome: Failure,
+			Message: fmt.Sprintf("the connection to port %d was refused", a.Port()),
+			Hint:    "nothing listens there yet, or the port is wrong; if it is published under another number, map it with --port",
+		}
 	case !time.Now().Before(deadline):
-		return Result{Outcome: Failure, Message: fmt.Sprintf("timed out: no answer in %v", a.timeout), Hint: "raise timeoutSeconds, or make the check cheaper; tune measures what it needs"}
+		return Result{
+			Outcome: Failure,
+			Message: fmt.Sprintf("timed out: no answer in %v", a.timeout),
+			Hint:    "raise timeoutSeconds, or make the check cheaper; tune measures what it needs",
+		}
 	}
 	return Result{Outcome: Failure, Message: a.quoted(err.Error())}
 }
@@ -81,9 +95,10 @@ func (a *attempt) quoted(text string) string {
 	return string(runes)
 }
 
-// saying appends what a server has said, if anything.
-func (a *attempt) saying(message, said string) string {
-	if said = a.quoted(said); said != "" {
+// withOutput appends what a server has said, if anything.
+func (a *attempt) withOutput(message, said string) string {
+	said = a.quoted(said)
+	if said != "" {
 		return message + ": " + said
 	}
 	return message

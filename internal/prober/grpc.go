@@ -19,12 +19,17 @@ func (a *attempt) grpc(ctx context.Context) Result {
 		security = credentials.NewTLS(&tls.Config{InsecureSkipVerify: true}) //nolint:gosec // the kubelet checks no certificate
 	}
 	connection, err := grpc.NewClient("passthrough:///"+a.address(),
-		grpc.WithContextDialer(a.dialPort), grpc.WithNoProxy(), grpc.WithUserAgent(userAgent), grpc.WithTransportCredentials(security))
+		grpc.WithContextDialer(a.dialPort),
+		grpc.WithNoProxy(),
+		grpc.WithUserAgent(userAgent),
+		grpc.WithTransportCredentials(security),
+	)
 	if err != nil {
 		return Result{Outcome: Failure, Message: a.quoted(err.Error())}
 	}
 	defer connection.Close()
-	answer, err := grpc_health_v1.NewHealthClient(connection).Check(ctx, &grpc_health_v1.HealthCheckRequest{Service: *a.Action.Service})
+	request := &grpc_health_v1.HealthCheckRequest{Service: *a.Action.Service}
+	answer, err := grpc_health_v1.NewHealthClient(connection).Check(ctx, request)
 	switch status.Code(err) {
 	case codes.OK:
 		if answer.GetStatus() == grpc_health_v1.HealthCheckResponse_SERVING {
@@ -32,9 +37,17 @@ func (a *attempt) grpc(ctx context.Context) Result {
 		}
 		return Result{Outcome: Failure, Message: answer.GetStatus().String(), Hint: "the program says that it is unhealthy; see its logs"}
 	case codes.NotFound:
-		return Result{Outcome: Failure, Message: fmt.Sprintf("the server knows no service %q", *a.Action.Service), Hint: "give a name that it has registered with its health service, or leave service out"}
+		return Result{
+			Outcome: Failure,
+			Message: fmt.Sprintf("the server knows no service %q", *a.Action.Service),
+			Hint:    "give a name that it has registered with its health service, or leave service out",
+		}
 	case codes.Unimplemented:
-		return Result{Outcome: Failure, Message: "the server does not implement grpc.health.v1.Health", Hint: "register the health service, or use tcpSocket"}
+		return Result{
+			Outcome: Failure,
+			Message: "the server does not implement grpc.health.v1.Health",
+			Hint:    "register the health service, or use tcpSocket",
+		}
 	}
 	result := a.unanswered(ctx, err)
 	if result.Hint == "" {

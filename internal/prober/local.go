@@ -11,11 +11,12 @@ import (
 )
 
 // At returns a target that connects to one host and nowhere else, through no
-// proxy. ports maps the container's to those that they are published on. With
+// proxy. ports maps the container's ports to those that they are published on. With
 // exec, commands run on this machine.
 func At(host string, ports map[int]int, exec bool) *Target {
 	dial := func(ctx context.Context, port int) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(cmp.Or(ports[port], port))))
+		published := cmp.Or(ports[port], port)
+		return new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(published)))
 	}
 	target := &Target{Host: host, Open: func(context.Context) (Dial, func(), error) { return dial, func() {}, nil }}
 	if exec {

@@ -33,7 +33,7 @@ const (
 	Skipped Outcome = "skipped"
 )
 
-// Passes reports whether the kubelet counts it as a success.
+// Passes reports whether the kubelet counts the outcome as a success.
 func (o Outcome) Passes() bool { return o == Success || o == Warning }
 
 // Result is one attempt. Its texts are safe for a terminal, and hold no secret.
@@ -59,38 +59,41 @@ type Target struct {
 	Host string
 	// InPod says that commands run in the container itself, and so with all of its variables.
 	InPod bool
-	// Open readies one attempt, outside its time. release is called after it.
+	// Open prepares one attempt, before the attempt's timeout starts. release is called after the attempt.
 	Open func(ctx context.Context) (dial Dial, release func(), err error)
-	// Exec runs a command and returns its exit code, or an error if it could not be started. If it is nil, exec probes are skipped.
+	// Exec runs a command and returns its exit code, or an error if the command could not be started.
+	// If Exec is nil, exec probes are skipped.
 	Exec func(ctx context.Context, command, environment []string) (code int, output string, err error)
 }
 
 // ErrUnusable is wrapped by an error of [Target.Exec] that says nothing about the probe, such as a missing right.
 var ErrUnusable = errors.New("the pod cannot be reached")
 
-// Probe is one that is ready to run.
+// Probe is a resolved probe and the target to run it against.
 type Probe struct {
 	Target    *Target
 	Container *engine.Container
 	*engine.Resolved
-	// UnknownBy names what hides a part of it, and may be empty.
+	// UnknownBy names what hides a part of the probe, such as a variable, and may be empty.
 	UnknownBy string
 }
 
-// Timeout returns the probe's own, or zero if that is unknown.
+// Timeout returns the probe's timeoutSeconds, or zero if that is unknown.
 func (p *Probe) Timeout() time.Duration {
 	seconds, _ := p.Value(engine.FieldTimeout)
 	return time.Duration(seconds) * time.Second
 }
 
-// Port returns the number of the port that it connects to, or 0.
+// Port returns the number of the port that the probe connects to, or 0.
 func (p *Probe) Port() int {
 	if len(p.Actions) != 1 || p.Actions[0].Port == nil {
 		return 0
-	} else if port := p.Actions[0].Port; port.Type == intstr.Int {
+	}
+	port := p.Actions[0].Port
+	if port.Type == intstr.Int {
 		return int(port.IntVal)
 	}
-	number, _ := p.Container.PortNumber(p.Actions[0].Port.StrVal)
+	number, _ := p.Container.PortNumber(port.StrVal)
 	return int(number)
 }
 
@@ -106,17 +109,23 @@ func (p *Probe) Obstacle() (Result, bool) {
 	}
 	switch missing := p.missingFromPart(); {
 	case missing != "":
-		return Result{Outcome: Skipped, Message: "this is only a part of the probe, and does not tell its " + string(missing), Hint: "try the whole, as its own tool prints it, or with --live"}, true
+		message := "this is only a part of the probe, and does not tell its " + string(missing)
+		return skip(message, "try the whole, as its own tool prints it, or with --live"), true
 	case len(p.Actions) == 0 && !p.Unknown(engine.FieldHandler):
-		return Result{Outcome: Skipped, Message: "its handler is filled in later", Hint: "give it with --set"}, true
+		return skip("its handler is filled in later", "give it with --set"), true
 	case p.Unknown(engine.FieldHandler) || p.Timeout() == 0:
-		return Result{Outcome: Skipped, Message: term.Safe("its handler or its timeout is set by " + cmp.Or(p.UnknownBy, "an expression")), Hint: "give a value in its place with --set"}, true
+		message := "its handler or its timeout is set by " + cmp.Or(p.UnknownBy, "an expression")
+		return skip(term.Safe(message), "give a value in its place with --set"), true
 	case p.Actions[0].Type == engine.HandlerExec && p.Target.Exec == nil:
-		return Result{Outcome: Skipped, Message: "an exec probe runs a command from the manifest", Hint: "read it with explain, and then give --exec"}, true
+		return skip("an exec probe runs a command from the manifest", "read it with explain, and then give --exec"), true
 	case p.Actions[0].Type != engine.HandlerExec && p.Port() == 0:
-		return Result{Outcome: Skipped, Message: "its port is filled in later", Hint: "give it with --set"}, true
+		return skip("its port is filled in later", "give it with --set"), true
 	}
 	return Result{}, false
+}
+
+func skip(message, hint string) Result {
+	return Result{Outcome: Skipped, Message: message, Hint: hint}
 }
 
 // missingFromPart returns a field that an attempt needs and a part does not write, or "".
@@ -155,17 +164,36 @@ func (p *Probe) Run(ctx context.Context, timeout time.Duration) Result {
 	start := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	result := map[engine.HandlerType]func(context.Context) Result{
-		engine.HandlerExec: a.exec, engine.HandlerHTTPGet: a.http, engine.HandlerTCPSocket: a.tcp, engine.HandlerGRPC: a.grpc,
-	}[a.Action.Type](ctx)
+	result := a.run(ctx)
 	if a.Action.Host != nil {
 		result.Message += fmt.Sprintf(" (from %s; the kubelet would connect to %q)", p.Target.Host, secret.InText(*a.Action.Host))
 	}
-	result.Took, result.Message, result.Hint = time.Since(start), term.Safe(result.Message), term.Safe(result.Hint)
+	result.Took = time.Since(start)
+	result.Message = term.Safe(result.Message)
+	result.Hint = term.Safe(result.Hint)
 	return result
 }
 
-// Next says what the kubelet would do after attempts that end so, or nothing.
+func (a *attempt) run(ctx context.Context) Result {
+	switch a.Action.Type {
+	case engine.HandlerExec:
+		return a.exec(ctx)
+	case engine.HandlerHTTPGet:
+		return a.http(ctx)
+	case engine.HandlerGRPC:
+		return a.grpc(ctx)
+	}
+	return a.tcp(ctx)
+}
+
+// afterDiscarding ends the sentence about attempts that error, for each kind of probe.
+var afterDiscarding = [...]string{
+	engine.Liveness:  ".",
+	engine.Readiness: ", and the pod never turns ready.",
+	engine.Startup:   ", and the other probes never begin.",
+}
+
+// Next says what the kubelet would do after attempts with this outcome. It returns "" if there is nothing to say.
 func (p *Probe) Next(outcome Outcome) string {
 	failures := "failureThreshold failures"
 	if threshold, known := p.Value(engine.FieldFailureThreshold); known {
@@ -175,9 +203,7 @@ func (p *Probe) Next(outcome Outcome) string {
 	case outcome == Skipped || slices.ContainsFunc(p.Faults(), func(d engine.Diagnostic) bool { return d.Rejected }):
 		return ""
 	case outcome == Errored:
-		return "The kubelet discards an attempt that errors, so it never restarts anything" + [...]string{
-			engine.Liveness: ".", engine.Readiness: ", and the pod never turns ready.", engine.Startup: ", and the other probes never begin.",
-		}[p.Kind]
+		return "The kubelet discards an attempt that errors, so it never restarts anything" + afterDiscarding[p.Kind]
 	case outcome == Failure && p.Kind == engine.Readiness:
 		return fmt.Sprintf("After %s in a row the pod gets no traffic. Nothing is restarted.", failures)
 	case outcome == Failure:

@@ -13,22 +13,31 @@ const mostAtOnce = 256
 // Series is the attempts of one probe, in order.
 type Series []Result
 
-// RunAll runs the probes side by side, and the attempts of each one after another. done is called after each attempt.
+// RunAll runs the probes side by side, and each probe's attempts in turn. done is called after each attempt.
 func RunAll(ctx context.Context, probes []*Probe, attempts int, done func()) []Series {
-	all, slots := make([]Series, len(probes)), make(chan struct{}, mostAtOnce)
+	all := make([]Series, len(probes))
+	slots := make(chan struct{}, mostAtOnce)
 	var running sync.WaitGroup
 	for i, p := range probes {
 		slots <- struct{}{}
 		running.Go(func() {
 			defer func() { <-slots }()
-			for n := 0; n == 0 || (n < attempts && all[i][0].Outcome != Skipped && ctx.Err() == nil); n++ {
-				all[i] = append(all[i], p.Run(ctx, p.Timeout()))
-				done()
-			}
+			all[i] = p.repeat(ctx, attempts, done)
 		})
 	}
 	running.Wait()
 	return all
+}
+
+// repeat makes at least one attempt. It stops early if the first was skipped, or if ctx ends.
+func (p *Probe) repeat(ctx context.Context, attempts int, done func()) (series Series) {
+	for {
+		series = append(series, p.Run(ctx, p.Timeout()))
+		done()
+		if len(series) >= attempts || series[0].Outcome == Skipped || ctx.Err() != nil {
+			return series
+		}
+	}
 }
 
 // Worst returns the first attempt of the gravest outcome.
@@ -37,7 +46,7 @@ func (s Series) Worst() Result {
 	return slices.MaxFunc(s, func(a, b Result) int { return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome) })
 }
 
-// Passed counts the attempts that did.
+// Passed counts the attempts that the kubelet would take as a success.
 func (s Series) Passed() (passed int) {
 	for _, r := range s {
 		if r.Outcome.Passes() {
@@ -47,7 +56,7 @@ func (s Series) Passed() (passed int) {
 	return passed
 }
 
-// Times returns how long they took, shortest first.
+// Times returns how long the attempts took, shortest first.
 func (s Series) Times() []time.Duration {
 	times := make([]time.Duration, len(s))
 	for i, r := range s {

@@ -19,9 +19,12 @@ type Process struct {
 
 // Start runs a program in a process group of its own. A nil environment is the caller's.
 func Start(words, environment []string) (*Process, error) {
-	// Stop ends it, and does so for the whole group.
-	p := &Process{command: exec.CommandContext(context.Background(), words[0], words[1:]...), Exited: make(chan struct{})}
-	p.command.Env, p.command.Stdout, p.command.Stderr = environment, &p.output, &p.output
+	// The context never ends: Stop ends the program, together with its whole group.
+	command := exec.CommandContext(context.Background(), words[0], words[1:]...)
+	p := &Process{command: command, Exited: make(chan struct{})}
+	p.command.Env = environment
+	p.command.Stdout = &p.output
+	p.command.Stderr = &p.output
 	p.command.WaitDelay = 50 * time.Millisecond // a child that it leaves behind may hold the output open
 	isolate(p.command)
 	if err := p.command.Start(); err != nil {
@@ -69,7 +72,8 @@ func (t *Tail) Write(text []byte) (int, error) {
 	const size = 10 << 10
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if t.kept = append(t.kept, text...); len(t.kept) > 2*size {
+	t.kept = append(t.kept, text...)
+	if len(t.kept) > 2*size {
 		t.kept = bytes.Clone(t.kept[len(t.kept)-size:])
 	}
 	return len(text), nil

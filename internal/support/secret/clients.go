@@ -8,7 +8,7 @@ import (
 
 // client says which of a program's short flags take a secret.
 type client struct {
-	// secret holds those letters, and valued the other letters that take a value and so end a run of flags.
+	// secret holds the flags' letters. valued holds the other letters that take a value, and so end a run of flags.
 	secret, valued string
 	// header is the letter that takes "Name: value", or zero.
 	header byte
@@ -62,7 +62,8 @@ var clients = map[string]*client{
 
 // plainPrograms are often in a probe, and have flags that would otherwise be taken for a password's.
 var plainPrograms = strings.Fields(`sh bash ash dash zsh ksh set test [ [[ cat ls stat find grep egrep pgrep pidof ps kill mkdir
-	ss netstat nc ncat ping psql pg_isready awk sed tr cut sort wc head tail date python python3 rabbitmq-diagnostics grpc_health_probe grpc-health-probe`)
+	ss netstat nc ncat ping psql pg_isready awk sed tr cut sort wc head tail date python python3
+	rabbitmq-diagnostics grpc_health_probe grpc-health-probe`)
 
 // clientNamed returns what is known of the program that a word names, or nil.
 func clientNamed(word string) *client {

@@ -52,7 +52,7 @@ func scanCommand(command []string) *scanner {
 		s.secrets = append(s.secrets, findInText(argument, at)...)
 		at = whole.end + 1
 	}
-	s.command(s.arguments, 0)
+	s.scanWords(s.arguments, 0)
 	s.secrets = sorted(s.secrets)
 	return s
 }
@@ -60,24 +60,27 @@ func scanCommand(command []string) *scanner {
 // mostNesting bounds the work on quotes inside quotes. What is deeper is masked whole.
 const mostNesting = 8
 
-func (s *scanner) script(part span, depth int) {
+func (s *scanner) scanScript(part span, depth int) {
 	if depth > mostNesting {
 		s.secrets = append(s.secrets, part)
 		return
 	}
 	commands := splitScript(s.text, part)
 	text := s.text[part.start:part.end]
+	// Such a script may pipe a password that it prints into another program.
 	feedsLogin := strings.Contains(text, "stdin") || strings.Contains(text, "base64") || strings.Contains(text, "sudo -S")
 	for _, words := range commands {
-		s.command(words, depth)
-		if len(words) > 1 && feedsLogin && (s.plain(words[0]) == "echo" || s.plain(words[0]) == "printf") {
+		s.scanWords(words, depth)
+		if feedsLogin && len(words) > 1 && isPrinter(s.unquotedText(words[0])) {
 			s.mask(span{words[1].start, words[len(words)-1].end})
 		}
 	}
 }
 
-// plain returns a word without the quotes around it.
-func (s *scanner) plain(w word) string {
+func isPrinter(program string) bool { return program == "echo" || program == "printf" }
+
+// unquotedText returns a word without the quotes around it.
+func (s *scanner) unquotedText(w word) string {
 	inner := unquoted(s.text, w.span)
 	return s.text[inner.start:inner.end]
 }
@@ -101,19 +104,22 @@ const (
 	doubtful
 )
 
-// command looks at one simple command. Its program decides what a short flag means.
-func (s *scanner) command(words []word, depth int) {
+// scanWords looks at one simple command. Its program decides what a short flag means.
+func (s *scanner) scanWords(words []word, depth int) {
 	var program *client
-	pending, previous, atStart := ordinary, "", true
+	pending := ordinary // what the last flag makes of the next word
+	previous := ""
+	atStart := true // no word so far can have been the program
 	for i, w := range words {
-		inner, text := unquoted(s.text, w.span), s.plain(w)
+		inner := unquoted(s.text, w.span)
+		text := s.unquotedText(w)
 		isFlag := len(text) > 1 && text[0] == '-'
 		switch {
 		case pending != ordinary && (pending != doubtful || !isFlag):
-			s.value(inner, pending)
+			s.noteValue(inner, pending)
 			pending = ordinary
 		case isFlag:
-			pending = s.flag(inner, program)
+			pending = s.scanFlag(inner, program)
 		case program != nil && slices.Contains(program.after, strings.ToLower(text)) && i+1 < len(words):
 			s.mask(span{words[i+1].start, words[len(words)-1].end})
 		case program != nil && program.takesLogin && len(text) > 1 && strings.Contains(text, "/"):
@@ -121,10 +127,10 @@ func (s *scanner) command(words []word, depth int) {
 		default:
 			program = programAfter(program, text, atStart)
 			atStart = atStart && comesBeforeProgram(text)
-			s.assignment(w, previous)
+			s.noteAssignment(w, previous)
 		}
 		for _, nested := range w.nested {
-			s.script(nested, depth+1)
+			s.scanScript(nested, depth+1)
 		}
 		previous = text
 	}
@@ -148,17 +154,20 @@ func programAfter(program *client, word string, atStart bool) *client {
 var wrappers = strings.Fields("env timeout exec sudo nice command time ! if then else elif do while until {")
 
 func comesBeforeProgram(word string) bool {
-	return slices.Contains(wrappers, path.Base(word)) || assignedName().MatchString(word) || isSmallNumber(strings.TrimSuffix(word, "s"))
+	if slices.Contains(wrappers, path.Base(word)) || assignedName().MatchString(word) {
+		return true
+	}
+	return isSmallNumber(strings.TrimSuffix(word, "s")) // the duration in "timeout 5s"
 }
 
-// value notes the value of a flag.
-func (s *scanner) value(value span, as role) {
+// noteValue notes the value of a flag.
+func (s *scanner) noteValue(value span, as role) {
 	value = unquoted(s.text, value)
 	text := s.text[value.start:value.end]
-	switch name, rest, hasColon := strings.Cut(text, ":"); {
-	case as == ordinary:
-	case as == doubtful && isSmallNumber(text):
-	case as == header && hasColon && IsHarmless(name):
+	name, rest, hasColon := strings.Cut(text, ":")
+	switch {
+	case as == ordinary, as == doubtful && isSmallNumber(text), as == header && hasColon && IsHarmless(name):
+		return
 	case as == header && hasColon:
 		s.mask(span{value.end - len(strings.TrimLeft(rest, " ")), value.end})
 	default:
@@ -171,17 +180,17 @@ func isSmallNumber(text string) bool {
 	return err == nil
 }
 
-// flag notes the value in a flag's own word, or returns what the flag makes of the next word. program may be nil.
-func (s *scanner) flag(flag span, program *client) role {
+// scanFlag notes the value in a flag's own word, or returns what the flag makes of the next word. program may be nil.
+func (s *scanner) scanFlag(flag span, program *client) role {
 	text := s.text[flag.start:flag.end]
 	name, _, hasValue := strings.Cut(text, "=")
 	as := longFlagRole(strings.TrimLeft(name, "-"))
 	switch {
 	case as != ordinary && hasValue:
-		s.value(span{flag.start + len(name) + 1, flag.end}, as)
+		s.noteValue(span{flag.start + len(name) + 1, flag.end}, as)
 	case strings.HasPrefix(text, "--"):
 		if hasValue {
-			s.assignment(word{span: span{flag.start + len(name) + 1, flag.end}}, name)
+			s.noteAssignment(word{span: span{flag.start + len(name) + 1, flag.end}}, name)
 		}
 		return as
 	case program != nil && (program.secret != "" || program.header != 0) && name != "-rpc-header":
@@ -195,15 +204,19 @@ func (s *scanner) flag(flag span, program *client) role {
 }
 
 // singleDashFlags are long flags with one dash, as Go, Java and PowerShell programs have them.
-var singleDashFlags = strings.Fields("-password -passwd -pass -pw -pwd -token -secret -key -auth -header -rpc-header -apikey -api-key -storepass")
+var singleDashFlags = strings.Fields(`-password -passwd -pass -pw -pwd -token -secret -key -auth
+	-header -rpc-header -apikey -api-key -storepass`)
 
 func longFlagRole(name string) role {
+	isSwitch := strings.HasPrefix(name, "no-") || strings.HasPrefix(name, "skip-")
+	readsElsewhere := strings.HasSuffix(name, "stdin") || strings.HasSuffix(name, "file")
+	isRequestBody := strings.HasPrefix(name, "data") || strings.HasSuffix(name, "-data") || name == "json" || name == "form"
 	switch {
-	case strings.HasPrefix(name, "no-"), strings.HasPrefix(name, "skip-"), strings.HasSuffix(name, "stdin"), strings.HasSuffix(name, "file"):
+	case isSwitch, readsElsewhere:
 		return ordinary
 	case strings.HasSuffix(name, "header"):
 		return header
-	case isSecretName(name), strings.HasSuffix(name, "user"), strings.HasPrefix(name, "data"), strings.HasSuffix(name, "-data"), name == "json", name == "form":
+	case isRequestBody, isSecretName(name), strings.HasSuffix(name, "user"):
 		return credential
 	}
 	return ordinary
@@ -226,7 +239,7 @@ func (s *scanner) shortFlags(flags span, program *client) role {
 		if at+1 == flags.end {
 			return as
 		}
-		s.value(span{at + 1, flags.end}, as)
+		s.noteValue(span{at + 1, flags.end}, as)
 		break
 	}
 	return ordinary
@@ -241,10 +254,11 @@ func (s *scanner) unknownFlag(flag span, name string) role {
 	isRun := len(text) <= len("-abcd") && !strings.ContainsFunc(text[1:], func(r rune) bool { return !unicode.IsLetter(r) })
 	switch {
 	case slices.Contains(longWordsWithP, name[1:]):
+		return ordinary
 	case slices.Contains(passwordStarts, strings.ToLower(text)):
 		return credential
 	case len(text) > 2 && (text[1] == 'p' || text[1] == 'P'):
-		s.value(span{flag.start + 2, flag.end}, doubtful)
+		s.noteValue(span{flag.start + 2, flag.end}, doubtful)
 	case isRun && strings.IndexByte(doubtfulLetters, text[len(text)-1]) >= 0:
 		return doubtful
 	}
@@ -253,8 +267,8 @@ func (s *scanner) unknownFlag(flag span, name string) role {
 
 var assignedName = lazy.Regexp(`^[A-Za-z_][\w.-]*=`)
 
-// assignment notes the value of a word such as "NAME=value".
-func (s *scanner) assignment(w word, previous string) {
+// noteAssignment notes the value of a word such as "NAME=value".
+func (s *scanner) noteAssignment(w word, previous string) {
 	inner := unquoted(s.text, w.span)
 	text := s.text[inner.start:inner.end]
 	if !strings.Contains(text, "=") {

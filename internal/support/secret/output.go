@@ -21,8 +21,8 @@ import (
 // Known is the secrets that a probe sends or is given. Whatever answers the probe may repeat them.
 type Known struct {
 	values []string
-	// unseen says that the probe uses a variable that may be a secret, and whose value is not in the manifest.
-	unseen bool
+	// hasUnseen says that the probe uses a variable that may be a secret, and whose value is not in the manifest.
+	hasUnseen bool
 }
 
 // Of returns the secrets of some handlers of a container.
@@ -56,10 +56,11 @@ func Of(c *engine.Container, actions []engine.Action) *Known {
 	return k
 }
 
-// shortestInDoubt is the length from which a variable's value is masked whatever its name. Shorter ones are mostly switches and ports.
+// shortestInDoubt is the length from which a variable's value is masked whatever its name.
+// Shorter values are mostly switches and ports.
 const shortestInDoubt = 8
 
-// addVariable takes one of the container's, since a program may print any of them.
+// addVariable takes a variable of the container, since a program may print any of them.
 func (k *Known) addVariable(variable corev1.EnvVar) {
 	k.addSpans(variable.Value, findInText(variable.Value, 0))
 	switch {
@@ -86,7 +87,10 @@ func (k *Known) addCommand(command []string, env []corev1.EnvVar) {
 			continue
 		}
 		k.add(os.Getenv(name)) // a command that runs on this machine gets its variables too
-		k.unseen = k.unseen || i >= 0 || isSecretName(name)
+		fromOutsideManifest := i >= 0
+		if fromOutsideManifest || isSecretName(name) {
+			k.hasUnseen = true
+		}
 	}
 }
 
@@ -100,7 +104,8 @@ func (k *Known) addSpans(text string, secrets []span) {
 func (k *Known) add(value string) {
 	pieces := piecesOf(value)
 	for _, piece := range pieces {
-		if decoded, err := base64.RawStdEncoding.DecodeString(piece); err == nil && bytes.ContainsRune(decoded, ':') { // basic authentication
+		// Basic authentication sends "user:password" in base64.
+		if decoded, err := base64.RawStdEncoding.DecodeString(piece); err == nil && bytes.ContainsRune(decoded, ':') {
 			pieces = append(pieces, piecesOf(string(decoded))...)
 		}
 		if decoded, err := url.QueryUnescape(piece); err == nil && decoded != piece {
@@ -110,8 +115,15 @@ func (k *Known) add(value string) {
 	for _, piece := range pieces {
 		inJSON, _ := json.Marshal(piece)
 		inGo := strconv.Quote(piece)
-		k.values = append(k.values, piece, url.QueryEscape(piece), url.PathEscape(piece), html.EscapeString(piece),
-			string(inJSON[1:len(inJSON)-1]), inGo[1:len(inGo)-1], base64.StdEncoding.EncodeToString([]byte(piece)))
+		k.values = append(k.values,
+			piece,
+			url.QueryEscape(piece),
+			url.PathEscape(piece),
+			html.EscapeString(piece),
+			string(inJSON[1:len(inJSON)-1]),
+			inGo[1:len(inGo)-1],
+			base64.StdEncoding.EncodeToString([]byte(piece)),
+		)
 	}
 }
 
@@ -120,7 +132,8 @@ func piecesOf(value string) []string {
 	if value == "" {
 		return nil
 	}
-	return append(strings.FieldsFunc(value, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`:;,="'`, r) }), value)
+	isSeparator := func(r rune) bool { return r <= ' ' || strings.ContainsRune(`:;,="'`, r) }
+	return append(strings.FieldsFunc(value, isSeparator), value)
 }
 
 // shortestAnywhere is the length from which a secret is masked inside a word too. A shorter one is in too many words.
@@ -147,9 +160,9 @@ func (k *Known) In(text string) string {
 }
 
 // InPod is [Known.In] for what was said inside a running pod. There a command gets secrets
-// that are not known here, so the output of one that uses them is masked whole.
+// that are not known here, so the output of a command that uses them is masked whole.
 func (k *Known) InPod(text string) string {
-	if k.unseen && text != "" {
+	if k.hasUnseen && text != "" {
 		return Mask + " (not shown, since the command uses a variable that may be a secret)"
 	}
 	return k.In(text)

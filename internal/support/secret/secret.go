@@ -23,7 +23,7 @@ func IsHarmless(header string) bool {
 	return false
 }
 
-// IsCredential reports whether a header is meant to hold one.
+// IsCredential reports whether a header is meant to hold a credential.
 func IsCredential(header string) bool {
 	name := strings.ToLower(strings.ReplaceAll(header, "-", ""))
 	for _, word := range []string{"authorization", "cookie", "apikey", "token", "secret", "password"} {
@@ -43,7 +43,8 @@ func HeaderValue(header, value string) string {
 }
 
 // secretName matches the end of a name whose value is meant to be secret, such as a variable's, a flag's or a key's.
-const secretName = `(?:(?:password|passwd|secret|token|credential|cookie|apikey|authorization)[\w.-]*|pass|passphrase|pwd?|key|auth|sig|signature|bearer|jwt)`
+const secretName = `(?:(?:password|passwd|secret|token|credential|cookie|apikey|authorization)[\w.-]*` +
+	`|pass|passphrase|pwd?|key|auth|sig|signature|bearer|jwt)`
 
 var endsInSecretName = lazy.Regexp(`(?i)` + secretName + `$`)
 
@@ -52,7 +53,7 @@ func isSecretName(name string) bool {
 	return hasSecretWord(name) && endsInSecretName().MatchString(name)
 }
 
-// isHarmlessName reports whether a variable, or a key of a connection string, is known to hold none.
+// isHarmlessName reports whether a variable, or a key of a connection string, is known to hold no secret.
 func isHarmlessName(name string) bool {
 	name = strings.ToLower(name)
 	if isSecretName(name) {
@@ -75,7 +76,8 @@ type span struct{ start, end int }
 // masked returns a part of a text with a Mask in the place of each run of secrets. secrets are sorted.
 func masked(text string, part span, secrets []span) string {
 	var out strings.Builder
-	at, masking := part.start, false
+	at := part.start
+	masking := false
 	for _, s := range secrets {
 		if s.start >= part.end {
 			break
@@ -87,7 +89,8 @@ func masked(text string, part span, secrets []span) string {
 			out.WriteString(text[at:max(s.start, at)])
 			out.WriteString(Mask)
 		}
-		at, masking = min(s.end, part.end), true
+		at = min(s.end, part.end)
+		masking = true
 	}
 	if !masking {
 		return text[part.start:part.end]

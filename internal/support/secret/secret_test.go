@@ -117,9 +117,17 @@ func TestInText(t *testing.T) {
 
 func TestAnEchoIsMasked(t *testing.T) {
 	t.Setenv("FROM_THIS_MACHINE", "local-value")
-	env := []corev1.EnvVar{{Name: "A", Value: "pin"}, {Name: "DB_PASSWORD", Value: "abc"}, {Name: "MODE", Value: "live"}, {Name: "B", Value: "a-long-value"}}
+	env := []corev1.EnvVar{
+		{Name: "A", Value: "pin"},
+		{Name: "DB_PASSWORD", Value: "abc"},
+		{Name: "MODE", Value: "live"},
+		{Name: "B", Value: "a-long-value"},
+	}
 	known := secret.Of(&engine.Container{Env: func() []corev1.EnvVar { return env }}, []engine.Action{
-		{Path: new("/h?k=a%26b%3Cc&full=1"), Headers: []corev1.HTTPHeader{{Name: "X", Value: "Basic bWU6aHVudGVyMg=="}, {Name: "Host", Value: "shop"}}},
+		{
+			Path:    new("/h?k=a%26b%3Cc&full=1"),
+			Headers: []corev1.HTTPHeader{{Name: "X", Value: "Basic bWU6aHVudGVyMg=="}, {Name: "Host", Value: "shop"}},
+		},
 		{Command: []string{"sh", "-c", "redis-cli -a in-flag $(A) $FROM_THIS_MACHINE"}},
 	})
 	for said, want := range map[string]string{
@@ -135,7 +143,8 @@ func TestAnEchoIsMasked(t *testing.T) {
 func TestOutputIsWithheldIfAPodHasASecretThatTheManifestLacks(t *testing.T) {
 	env := []corev1.EnvVar{{Name: "A", ValueFrom: &corev1.EnvVarSource{}}}
 	for script, withheld := range map[string]bool{"check $A": true, "check $API_TOKEN": true, "check $MODE $DB_HOST": false} {
-		known := secret.Of(&engine.Container{Env: func() []corev1.EnvVar { return env }}, []engine.Action{{Command: []string{"sh", "-c", script}}})
+		container := &engine.Container{Env: func() []corev1.EnvVar { return env }}
+		known := secret.Of(container, []engine.Action{{Command: []string{"sh", "-c", script}}})
 		testkit.Equal(t, script, withheld, !strings.Contains(known.InPod("it said hunter2"), "hunter2"))
 	}
 }

@@ -28,9 +28,17 @@ var textRules = []textRule{
 	// Each value of a query, and a query that is only a value.
 	{needs: "?&;", expression: lazy.Regexp(`[?&;][\w.%\[\]-]+=([^\s"'&]+)|[\w/]\?([^\s"'&=]+)(?:[\s"'&]|$)`)},
 	// A secret that is assigned.
-	{needs: "=", needsWord: true, expression: lazy.Regexp(`(?i)` + secretName + `\s?=\s?(?:` + quotedValue + `|(\$\([^)]*\)[^\s"'&;]*)|([^\s"'&=][^\s"'&]*))`)},
+	{
+		needs:      "=",
+		needsWord:  true,
+		expression: lazy.Regexp(`(?i)` + secretName + `\s?=\s?(?:` + quotedValue + `|(\$\([^)]*\)[^\s"'&;]*)|([^\s"'&=][^\s"'&]*))`),
+	},
 	// A header or a JSON key. After the colon a digit or a slash is more likely the rest of an address.
-	{needs: ":", needsWord: true, expression: lazy.Regexp(`(?i)` + secretName + `\\?["']?:(?:\s*(?:` + quotedValue + `)|\s+([^"'\n]+)|([^\s\d/"'][^"'\n]*))`)},
+	{
+		needs:      ":",
+		needsWord:  true,
+		expression: lazy.Regexp(`(?i)` + secretName + `\\?["']?:(?:\s*(?:` + quotedValue + `)|\s+([^"'\n]+)|([^\s\d/"'][^"'\n]*))`),
+	},
 	// A call that logs in, as in a database's shell.
 	{needs: "(", needsWord: true, expression: lazy.Regexp(`(?i)\b(?:auth|authenticate|login)\(([^)]+)`)},
 	// A call that connects, with its credentials in a row.
@@ -68,7 +76,12 @@ func findInText(text string, offset int) (secrets []span) {
 	return secrets
 }
 
-var reference = lazy.Regexp(`^(?:(?:Bearer|Basic) )?["']?(?:\$[A-Z_][A-Z0-9_]*|\$\{\w+\}|\$\([A-Z_][A-Z0-9_]*\)|\$\((?:cat |< ?)["']?[/$][\w/.{}$-]+["']?\))["']?$`)
+var reference = lazy.Regexp(`^(?:(?:Bearer|Basic) )?["']?(?:` +
+	`\$[A-Z_][A-Z0-9_]*` + // $NAME
+	`|\$\{\w+\}` + // ${NAME}
+	`|\$\([A-Z_][A-Z0-9_]*\)` + // $(NAME)
+	`|\$\((?:cat |< ?)["']?[/$][\w/.{}$-]+["']?\)` + // $(cat /file) and $(< /file)
+	`)["']?$`)
 
 // isReference reports whether a value only says where the secret is, as "$PASSWORD" and "$(cat /run/token)" do.
 func isReference(value string) bool {

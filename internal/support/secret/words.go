@@ -20,11 +20,13 @@ func splitScript(text string, part span) (commands [][]word) {
 		case c == '\\' && at+1 < part.end && text[at+1] == '\n':
 			at += 2
 		case strings.IndexByte(commandEnds, c) >= 0:
-			commands, command = append(commands, command), nil
+			commands = append(commands, command)
+			command = nil
 			at++
 		default:
 			w := readWord(text, span{at, part.end})
-			command, at = append(command, w), w.end
+			command = append(command, w)
+			at = w.end
 		}
 	}
 	return append(commands, command)

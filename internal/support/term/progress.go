@@ -52,7 +52,8 @@ func (p *Progress) draw(w io.Writer, label string, total int64) {
 			return
 		case <-time.After(wait):
 			done := min(p.done.Load(), total)
-			line = fmt.Sprintf("%s [%-*s] %3d%%", label, progressWidth, strings.Repeat("#", int(done*progressWidth/total)), done*100/total)
+			bar := strings.Repeat("#", int(done*progressWidth/total))
+			line = fmt.Sprintf("%s [%-*s] %3d%%", label, progressWidth, bar, done*100/total)
 			fmt.Fprint(w, "\r"+line)
 		}
 	}

@@ -49,7 +49,7 @@ func (p Palette) Paint(style Style, text string) string {
 // Safe escapes the characters in users' text that a terminal would act on, line
 // breaks and the marks that reverse the direction of text among them.
 func Safe(text string) string {
-	first := 0
+	first := 0 // the first byte that is not printable ASCII; most texts have none
 	for first < len(text) && text[first] >= ' ' && text[first] < 0x7f {
 		first++
 	}
@@ -96,17 +96,7 @@ func isASCII(text string) bool {
 func Wrap(text string, width int) []string {
 	var lines []string
 	for len(text) > width {
-		fits, used := 0, 0
-		if isASCII(text[:width+1]) {
-			fits, used = width, width
-		}
-		for state := -1; fits < len(text); {
-			cluster, _, columns, next := uniseg.FirstGraphemeClusterInString(text[fits:], state)
-			if used += columns; used > width && fits > 0 {
-				break
-			}
-			fits, state = fits+len(cluster), next
-		}
+		fits := bytesThatFit(text, width)
 		if fits == len(text) {
 			break
 		}
@@ -117,7 +107,28 @@ func Wrap(text string, width int) []string {
 		if cut <= 0 {
 			cut = fits
 		}
-		lines, text = append(lines, text[:cut]), strings.TrimLeft(text[cut:], " ")
+		lines = append(lines, text[:cut])
+		text = strings.TrimLeft(text[cut:], " ")
 	}
 	return append(lines, text)
+}
+
+// bytesThatFit returns the length of the longest start of text that takes at most width
+// columns, and is at least one character. text has more than width bytes.
+func bytesThatFit(text string, width int) int {
+	if width > 0 && isASCII(text[:width+1]) {
+		return width
+	}
+	fits := 0
+	usedColumns := 0
+	for state := -1; fits < len(text); {
+		cluster, _, columns, next := uniseg.FirstGraphemeClusterInString(text[fits:], state)
+		usedColumns += columns
+		if usedColumns > width && fits > 0 {
+			break
+		}
+		fits += len(cluster)
+		state = next
+	}
+	return fits
 }

@@ -16,5 +16,6 @@ func Count(n int, noun string) string {
 
 // Slug returns the words of a text in lower case, joined by hyphens, which any kind of name may hold.
 func Slug(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), isSeparator), "-")
 }

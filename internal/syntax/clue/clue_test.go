@@ -33,7 +33,13 @@ func TestWhichTextsHaveAProbeOrContainers(t *testing.T) {
 }
 
 func TestWhichTextsAreTemplates(t *testing.T) {
-	for text, want := range map[string]bool{"a: {{ .b }}": true, "{% if a %}": true, "a: <%= b %>": true, "a: ${{ github.sha }}": false, "a: {b: {c: 1}}": false} {
+	for text, want := range map[string]bool{
+		"a: {{ .b }}":          true,
+		"{% if a %}":           true,
+		"a: <%= b %>":          true,
+		"a: ${{ github.sha }}": false,
+		"a: {b: {c: 1}}":       false,
+	} {
 		testkit.Equal(t, text, want, clue.IsTemplate([]byte(text)))
 	}
 }

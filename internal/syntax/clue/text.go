@@ -58,10 +58,13 @@ func firstMatch(text []byte, expression func() *regexp.Regexp, words ...string) 
 	for _, word := range words {
 		for from := 0; ; {
 			i := bytes.Index(text[from:], []byte(word))
-			if i < 0 || (first >= 0 && from+i > first) {
+			if i < 0 {
 				break
 			}
 			at := from + i
+			if first >= 0 && at > first {
+				break // another word has led to an earlier match
+			}
 			start, end := max(at-reach, 0), min(at+reach, len(text))
 			if match := expression().FindIndex(text[start:end]); match != nil {
 				first = start + match[0]

@@ -12,7 +12,7 @@ import (
 // Sighting is something in a tree that bears on a probe.
 type Sighting struct {
 	Form Form
-	// Place is where it stands, and Path leads there from the root of the search.
+	// Place is where the sighting stands, and Path leads there from the root of the search.
 	document.Place
 	Path document.Path
 	// Kind, Holder and KeyDepth are set for a Stanza. Holder is the map with the
@@ -81,7 +81,8 @@ func (s *searcher) visit(place document.Place) {
 				continue
 			}
 			s.path = append(s.path, document.Step{Key: document.Text(key)})
-			if entry := (document.Place{Key: key, Value: value}); !s.sight(n, entry) {
+			entry := document.Place{Key: key, Value: value}
+			if !s.noteEntry(n, entry) {
 				s.visit(entry)
 			}
 			s.path = s.path[:len(s.path)-1]
@@ -89,35 +90,53 @@ func (s *searcher) visit(place document.Place) {
 	}
 }
 
-// sight reports whether an entry of a map is a stanza or a setting, and notes it if so.
-func (s *searcher) sight(holder *document.Node, entry document.Place) bool {
+// noteEntry reports whether an entry of a map is a stanza or a setting, and notes it if so.
+func (s *searcher) noteEntry(holder *document.Node, entry document.Place) bool {
 	key := document.Text(entry.Key)
 	if !MayNameProbe([]byte(key)) {
 		return false
 	}
-	k, named := KindIn(key)
+	k, namesKind := KindIn(key)
 	// Other things have a startup or a readiness too, so without the word "probe" the shape must be clearer.
-	saysProbe := hasProbeWord(key) || (len(s.path) > 1 && hasProbeWord(s.path[len(s.path)-2].Key))
-	depth := len(s.path) - 1
+	saysProbe := hasProbeWord(key) || hasProbeWord(s.parentKey())
+	isStanza := namesKind && isProbeShaped(entry.Value, saysProbe)
+	if s.isTooDeep() {
+		if isStanza {
+			s.add(Setting, entry)
+		}
+		return isStanza
+	}
 	spec, _ := entry.Follow(document.Path{{Key: "spec"}})
 	switch {
-	case named && s.isTooDeep() && isProbeShaped(entry.Value, saysProbe):
-		s.add(Setting, entry)
-	case s.isTooDeep():
-		return false
-	case named && isProbeShaped(entry.Value, saysProbe):
-		stanza := s.add(Stanza, entry)
-		stanza.Kind, stanza.Holder, stanza.KeyDepth = k, holder, depth
-	case named && isProbeShaped(spec.Value, saysProbe):
-		stanza := s.add(Stanza, spec)
-		stanza.Kind, stanza.Holder, stanza.KeyDepth = k, holder, depth
+	case isStanza:
+		s.addStanza(k, holder, entry)
+	case namesKind && isProbeShaped(spec.Value, saysProbe):
+		stanza := s.addStanza(k, holder, spec)
 		stanza.Path = stanza.Path.Key("spec")
-	case hasProbeWord(key) && isProbeShaped(entry.Value, false), named && saysProbe && isSetting(entry.Value):
+	case hasProbeWord(key) && isProbeShaped(entry.Value, false):
+		s.add(Setting, entry)
+	case namesKind && saysProbe && isSetting(entry.Value):
 		s.add(Setting, entry)
 	default:
 		return false
 	}
 	return true
+}
+
+// parentKey returns the key of the map that holds the current entry, or "".
+func (s *searcher) parentKey() string {
+	if len(s.path) < 2 {
+		return ""
+	}
+	return s.path[len(s.path)-2].Key
+}
+
+func (s *searcher) addStanza(k engine.Kind, holder *document.Node, place document.Place) *Sighting {
+	stanza := s.add(Stanza, place)
+	stanza.Kind = k
+	stanza.Holder = holder
+	stanza.KeyDepth = len(s.path) - 1
+	return stanza
 }
 
 // longestPath bounds the path of a stanza, which every report repeats as its name.
@@ -152,14 +171,15 @@ var timingNames = func() (names []string) {
 }()
 
 // isProbeShaped reports whether a map has a handler or a timing. Unless its key says that it is
-// a probe, a timeout alone is not enough. A schema has maps in the place of values, and so is not one.
+// a probe, a timeout alone is not enough. A schema has maps in the place of values, and so does not count.
 func isProbeShaped(n *document.Node, saysProbe bool) bool {
 	for key, value := range document.Entries(n) {
 		name := document.Text(key)
-		if fields := engine.HandlerType(name).Fields(); fields != nil && (isHandlerShaped(value, fields) || (saysProbe && hasScalar(value))) {
+		fields := engine.HandlerType(name).Fields()
+		if fields != nil && (isHandlerShaped(value, fields) || (saysProbe && hasScalar(value))) {
 			return true
 		}
-		if document.TypeOf(value) >= document.List {
+		if document.TypeOf(value).IsCollection() {
 			continue
 		}
 		if slices.Contains(timingNames, name) && (saysProbe || name != string(engine.FieldTimeout)) {
@@ -181,14 +201,14 @@ func isHandlerShaped(n *document.Node, fields []engine.Field) bool {
 
 func hasScalar(n *document.Node) bool {
 	for _, value := range document.Entries(n) {
-		if kind := document.TypeOf(value); kind != document.Null && kind < document.List {
+		if document.TypeOf(value).IsScalar() {
 			return true
 		}
 	}
 	return false
 }
 
-// isSetting reports whether the value of a key that is named after a probe can switch or tune one.
+// isSetting reports whether the value of a key that is named after a probe can switch or tune that probe.
 func isSetting(n *document.Node) bool {
 	if kind := document.TypeOf(n); kind == document.Bool || kind == document.Number {
 		return true
@@ -206,12 +226,16 @@ func isSetting(n *document.Node) bool {
 
 // isOperation reports whether a list's item is {op: …, path: …/livenessProbe/…} or {name: livenessProbe.x, value: …}.
 func isOperation(item *document.Node) bool {
-	path, separator := document.TextAt(item, "path"), "/"
-	if document.Get(item, "op") == nil {
-		path, separator = document.TextAt(item, "name"), "."
-		if document.Get(item, "value") == nil {
-			return false
-		}
+	var path, separator string
+	switch {
+	case document.Get(item, "op") != nil:
+		path = document.TextAt(item, "path")
+		separator = "/"
+	case document.Get(item, "value") != nil:
+		path = document.TextAt(item, "name")
+		separator = "."
+	default:
+		return false
 	}
 	for step := range strings.SplitSeq(path, separator) {
 		if _, named := KindIn(step); named && strings.HasSuffix(step, "Probe") {

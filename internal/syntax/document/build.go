@@ -27,7 +27,7 @@ func NewNull() *Node { return &Node{Kind: yaml.ScalarNode, Tag: tagNull, Value: 
 // NewList returns a list.
 func NewList(items ...*Node) *Node { return &Node{Kind: yaml.SequenceNode, Content: items} }
 
-// MapBuilder is a map that may be changed. The values in it may not.
+// MapBuilder changes the entries of a map. The values may be shared with a parsed tree, and must not be changed.
 type MapBuilder struct{ Node *Node }
 
 // NewMap returns a shallow copy of a map, or an empty map for anything else.
@@ -110,9 +110,11 @@ func Plain(n *Node) *Node {
 	return plain
 }
 
-// NewOperation returns one operation of a JSON patch. value is nil for one that takes none.
+// NewOperation returns one operation of a JSON patch. value is nil for an operation that takes none.
 func NewOperation(op string, path Path, value *Node) *Node {
-	m := NewMap(nil).Set("op", NewString(op)).Set("path", NewString(path.Pointer()))
+	m := NewMap(nil)
+	m.Set("op", NewString(op))
+	m.Set("path", NewString(path.Pointer()))
 	if value != nil {
 		m.Set("value", Plain(value))
 	}

@@ -43,19 +43,21 @@ func (s *Span) Parse() (*Document, error) {
 		return nil, err
 	}
 	d.unusualBreaks = !s.JSON && hasUnusualBreak(d.text)
-	var err error
-	if d.Root, err = d.parse(d.text); err != nil {
+	root, err := d.parse(d.text)
+	if err != nil {
 		return nil, d.syntaxError(err)
 	}
-	if d.Root != nil {
-		if err := d.checkLimits(); err != nil {
-			return nil, err
-		}
-		if err := d.checkLooseJSON(); err != nil {
-			return nil, err
-		}
-		s.counted = true
+	if root == nil {
+		return d, nil
 	}
+	d.Root = root
+	if err := d.checkLimits(); err != nil {
+		return nil, err
+	}
+	if err := d.checkLooseJSON(); err != nil {
+		return nil, err
+	}
+	s.aliasesCounted = true
 	return d, nil
 }
 
@@ -73,7 +75,7 @@ func (d *Document) parse(text []byte) (*Node, error) {
 	return parseYAML(text)
 }
 
-// The library stops at this depth, before a hostile file has cost much. checkLimits is the exact check.
+// depthLimit stops the parser before a hostile file has cost much. checkLimits is the exact check.
 var depthLimit = yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthFunc(func(depth int, _ *yaml.DepthContext) error {
 	if depth > MaxDepth+1 {
 		return errors.New(TooDeep)
@@ -87,14 +89,21 @@ func parseYAML(text []byte) (*Node, error) {
 		return nil, err
 	}
 	var first, second Node
-	if err := loader.Load(&first); errors.Is(err, io.EOF) {
+	err = loader.Load(&first)
+	if errors.Is(err, io.EOF) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := loader.Load(&second); err == nil {
-		return nil, &yaml.LoadError{Message: "a second document starts after an unusual line break", Mark: yaml.Mark{Line: second.Line, Column: second.Column}}
-	} else if !errors.Is(err, io.EOF) {
+	err = loader.Load(&second)
+	if err == nil {
+		return nil, &yaml.LoadError{
+			Message: "a second document starts after an unusual line break",
+			Mark:    yaml.Mark{Line: second.Line, Column: second.Column},
+		}
+	}
+	if !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	if root := first.Content[0]; !isEmpty(root) {

@@ -45,18 +45,20 @@ func (d *Draft) Open(path Path) MapBuilder {
 	return MapBuilder{d.own(slot, Map)}
 }
 
-// own puts a copy of the type given in the slot, unless one is there already.
+// own makes the slot hold the draft's own copy of a map or a list, and returns that copy.
 func (d *Draft) own(slot **Node, kind Type) *Node {
-	if old := *slot; !d.owned[old] || TypeOf(old) != kind {
-		if kind == Map {
-			*slot = NewMap(old).Node
-		} else {
-			*slot = NewList(slices.Clone(Items(old))...)
-		}
-		if d.owned == nil {
-			d.owned = map[*Node]bool{}
-		}
-		d.owned[*slot] = true
+	old := *slot
+	if d.owned[old] && TypeOf(old) == kind {
+		return old
 	}
+	if kind == Map {
+		*slot = NewMap(old).Node
+	} else {
+		*slot = NewList(slices.Clone(Items(old))...)
+	}
+	if d.owned == nil {
+		d.owned = map[*Node]bool{}
+	}
+	d.owned[*slot] = true
 	return *slot
 }

@@ -39,7 +39,7 @@ func (d *Draft) Splices() ([]source.Splice, error) {
 }
 
 // editor walks the parsed tree and the wanted one together, in the order of
-// the text, and notes a splice wherever they part.
+// the text, and notes a splice wherever they differ.
 type editor struct {
 	doc     *Document
 	splices []source.Splice
@@ -49,19 +49,29 @@ type editor struct {
 	windows []window
 	// meaning maps each anchored node that stays to what it means after the edit.
 	// An alias stays only if that is what is wanted in its place.
-	meaning    map[*Node]*Node
+	meaning map[*Node]*Node
+	// firstBreak caches the result of lineBreak.
 	firstBreak string
 }
 
+// openCollection is a map or a list whose entries the editor is going through.
 type openCollection struct {
 	node    *Node
 	changed bool
 }
 
+// innermost returns the collection whose entries are being edited.
+func (e *editor) innermost() *openCollection { return &e.open[len(e.open)-1] }
+
 // splice notes a change to the entries of the innermost open collection.
 func (e *editor) splice(start, end int, text string) {
-	e.open[len(e.open)-1].changed = true
+	e.innermost().changed = true
 	e.splices = append(e.splices, source.Splice{Start: start, End: end, Text: text})
+}
+
+// canEditEntries reports whether both are maps, or both are lists, and neither is empty.
+func canEditEntries(have, want *Node) bool {
+	return isCollection(have) && len(have.Content) > 0 && have.Kind == want.Kind && hasEntries(want)
 }
 
 // reconcile edits the inside of have until it means want. It returns false,
@@ -74,8 +84,9 @@ func (e *editor) reconcile(have, want *Node) bool {
 		return stays && Equal(meaning, want)
 	case have == want && !e.doc.hasAliases:
 		return true
-	case !isCollection(have) || len(have.Content) == 0 || have.Kind != want.Kind || !hasEntries(want):
-		if have != want && (len(have.Content) > 0 || !Equal(have, want)) {
+	case !canEditEntries(have, want):
+		alreadyRight := have == want || (len(have.Content) == 0 && Equal(have, want))
+		if !alreadyRight {
 			return false
 		}
 	case have != want && isFlow(have) && !e.doc.isBracketed(have):
@@ -90,7 +101,8 @@ func (e *editor) reconcile(have, want *Node) bool {
 }
 
 func (e *editor) reconcileEntries(have, want *Node) {
-	firstSplice, firstWindow := len(e.splices), len(e.windows)
+	firstSplice := len(e.splices)
+	firstWindow := len(e.windows)
 	e.open = append(e.open, openCollection{node: have})
 	var plan layout
 	if have.Kind == yaml.MappingNode {
@@ -98,20 +110,21 @@ func (e *editor) reconcileEntries(have, want *Node) {
 	} else {
 		plan = e.reconcileList(have, want)
 	}
-	e.lay(have, plan)
-	if e.open[len(e.open)-1].changed {
-		e.windows = append(e.windows[:firstWindow], window{have, want, firstSplice, len(e.splices)})
+	e.applyLayout(have, plan)
+	if e.innermost().changed {
+		// This window takes the place of the windows inside it.
+		w := window{node: have, want: want, from: firstSplice, to: len(e.splices)}
+		e.windows = append(e.windows[:firstWindow], w)
 	}
 	e.open = e.open[:len(e.open)-1]
 }
 
-// reconcileList pairs items by their order, but for one that the draft has dropped from before those that it keeps.
+// reconcileList pairs items by their order, except that it deletes an item which the draft has dropped.
 func (e *editor) reconcileList(have, want *Node) layout {
 	var plan layout
 	rest := want.Content
 	for i, item := range have.Content {
-		if len(rest) == 0 || (len(have.Content) <= mostItemsMatched && !isCopyOf(rest[0], item) &&
-			slices.ContainsFunc(have.Content[i+1:], func(later *Node) bool { return isCopyOf(rest[0], later) })) {
+		if len(rest) == 0 || isDropped(have.Content, i, rest[0]) {
 			plan.delete(i)
 			continue
 		}
@@ -124,77 +137,127 @@ func (e *editor) reconcileList(have, want *Node) layout {
 	return plan
 }
 
-// mostItemsMatched keeps that search short. Only lists of probes lose an item.
+// isDropped reports whether the draft has dropped items[i], so that its next item was made from a later parsed item.
+func isDropped(items []*Node, i int, next *Node) bool {
+	if len(items) > mostItemsMatched || isCopyOf(next, items[i]) {
+		return false
+	}
+	return slices.ContainsFunc(items[i+1:], func(later *Node) bool { return isCopyOf(next, later) })
+}
+
+// mostItemsMatched keeps the search of isDropped short. Only lists of probes lose an item.
 const mostItemsMatched = 8
 
-// isCopyOf reports whether a map of the draft was made from a parsed one.
+// isCopyOf reports whether the draft's map want was made from the parsed map have. A copy shares its first key.
 func isCopyOf(want, have *Node) bool {
-	return have.Kind == yaml.MappingNode && want.Kind == yaml.MappingNode && len(want.Content) > 0 && slices.Contains(have.Content, want.Content[0])
+	bothMaps := have.Kind == yaml.MappingNode && want.Kind == yaml.MappingNode
+	return bothMaps && len(want.Content) > 0 && slices.Contains(have.Content, want.Content[0])
+}
+
+// mapEdit is the state of the edit of a map whose keys change.
+type mapEdit struct {
+	plan layout
+	// wanted holds the draft's keys and values in turn.
+	wanted                       []*Node
+	wantedValues, originalValues map[string]*Node
+	// current holds what each key means after the entries so far, and entryOf the index of the entry that has the key.
+	current map[string]*Node
+	entryOf map[string]int
+	// afterMerges is the index after the last merge key that stays.
+	afterMerges int
 }
 
 func (e *editor) reconcileMap(have, want *Node) layout {
-	var plan layout
-	wanted, original := flatten(want), flatten(have)
+	wanted := flatten(want)
+	original := flatten(have)
 	if len(original) == len(have.Content) && sameKeys(have.Content, wanted) {
 		for i := 0; i < len(wanted); i += 2 {
 			e.reconcileEntry(have.Content[i], have.Content[i+1], wanted[i+1])
 		}
-		return plan
+		return layout{}
 	}
 
-	wantedValues, originalValues := valuesByName(wanted), valuesByName(original)
-	current := map[string]*Node{} // what each key means after the entries so far
-	index := map[string]int{}     // the entry that holds it
-	afterMerges := 0
+	m := mapEdit{
+		wanted:         wanted,
+		wantedValues:   valuesByName(wanted),
+		originalValues: valuesByName(original),
+		current:        map[string]*Node{},
+		entryOf:        map[string]int{},
+	}
 	for i := range len(have.Content) / 2 {
 		key, value := have.Content[2*i], have.Content[2*i+1]
 		if isMerge(key, value) {
-			if inherited, stays := e.inherited(value, wantedValues); stays {
-				e.reconcileMerge(value)
-				maps.Copy(current, inherited)
-				afterMerges = i + 1
-			} else {
-				plan.delete(i)
-			}
-			continue
-		}
-		name := keyName(key)
-		target, shadowed := wantedValues[name], originalValues[name] != value
-		if target == nil && !shadowed && key.Kind == yaml.ScalarNode && key.Anchor == "" {
-			if renamed := renamedEntry(value, wanted, originalValues); renamed.Key != nil && current[keyName(renamed.Key)] == nil {
-				e.replace(nil, key, renamed.Key)
-				name, target = keyName(renamed.Key), renamed.Value
-			}
-		}
-		if target == nil || (shadowed && !Equal(target, originalValues[name])) {
-			plan.delete(i)
-			continue
-		}
-		if shadowed {
-			target = value
-		}
-		e.reconcileEntry(key, value, target)
-		current[name], index[name] = target, i
-	}
-
-	// A new key follows the one before it in want. For kubectl a merge beats the keys above it, so it follows those too.
-	slot := 0
-	for i := 0; i < len(wanted); i += 2 {
-		name := keyName(wanted[i])
-		if at, written := index[name]; written {
-			slot = at + 1
-		}
-		if current[name] == nil || !Equal(current[name], wanted[i+1]) {
-			plan.insert(max(slot, afterMerges), Place{wanted[i], wanted[i+1]})
+			e.keepOrDeleteMerge(&m, i, value)
+		} else {
+			e.keepOrDeleteEntry(&m, i, key, value)
 		}
 	}
-	return plan
+	m.insertMissingKeys()
+	return m.plan
 }
 
-// renamedEntry returns the wanted entry with a new key whose map was made from
-// this one, or zero. Editing that map in place keeps its comments and its layout.
+// keepOrDeleteMerge deals with entry i, which is a merge key.
+func (e *editor) keepOrDeleteMerge(m *mapEdit, i int, merge *Node) {
+	inherited, stays := e.inherited(merge, m.wantedValues)
+	if !stays {
+		m.plan.delete(i)
+		return
+	}
+	e.reconcileMerge(merge)
+	maps.Copy(m.current, inherited)
+	m.afterMerges = i + 1
+}
+
+// keepOrDeleteEntry deals with entry i, which has an ordinary key. An entry that is kept may be renamed and edited.
+func (e *editor) keepOrDeleteEntry(m *mapEdit, i int, key, value *Node) {
+	name := keyName(key)
+	target := m.wantedValues[name]
+	// A later entry, or a later merge, with the same key hides this one.
+	shadowed := m.originalValues[name] != value
+	mayRename := target == nil && !shadowed && key.Kind == yaml.ScalarNode && key.Anchor == ""
+	if mayRename {
+		renamed := renamedEntry(value, m.wanted, m.originalValues)
+		if renamed.Key != nil && m.current[keyName(renamed.Key)] == nil {
+			e.replace(nil, key, renamed.Key)
+			name = keyName(renamed.Key)
+			target = renamed.Value
+		}
+	}
+	if target == nil || (shadowed && !Equal(target, m.originalValues[name])) {
+		m.plan.delete(i)
+		return
+	}
+	if shadowed {
+		target = value
+	}
+	e.reconcileEntry(key, value, target)
+	m.current[name] = target
+	m.entryOf[name] = i
+}
+
+// insertMissingKeys puts each new key after the key that comes before it in the draft.
+// For kubectl a merge beats the keys above it, so a new key also follows every merge.
+func (m *mapEdit) insertMissingKeys() {
+	slot := 0
+	for i := 0; i < len(m.wanted); i += 2 {
+		key, value := m.wanted[i], m.wanted[i+1]
+		name := keyName(key)
+		if at, written := m.entryOf[name]; written {
+			slot = at + 1
+		}
+		if m.current[name] == nil || !Equal(m.current[name], value) {
+			m.plan.insert(max(slot, m.afterMerges), Place{Key: key, Value: value})
+		}
+	}
+}
+
+// renamedEntry returns the wanted entry that has a new key and a map made from value,
+// or the zero Place. Editing that map in place keeps its comments and its layout.
 func renamedEntry(value *Node, wanted []*Node, original map[string]*Node) Place {
-	for i := 0; i < len(wanted) && value.Kind == yaml.MappingNode; i += 2 {
+	if value.Kind != yaml.MappingNode {
+		return Place{}
+	}
+	for i := 0; i < len(wanted); i += 2 {
 		if original[keyName(wanted[i])] == nil && sharesKey(wanted[i+1], value) {
 			return Place{Key: wanted[i], Value: wanted[i+1]}
 		}
@@ -202,9 +265,12 @@ func renamedEntry(value *Node, wanted []*Node, original map[string]*Node) Place 
 	return Place{}
 }
 
-// sharesKey reports whether a map of the draft has one of the very keys of a parsed one.
+// sharesKey reports whether the draft's map want holds a key node of the parsed map have.
 func sharesKey(want, have *Node) bool {
-	for i := 0; want.Kind == yaml.MappingNode && i < len(want.Content); i += 2 {
+	if want.Kind != yaml.MappingNode {
+		return false
+	}
+	for i := 0; i < len(want.Content); i += 2 {
 		if slices.Contains(have.Content, want.Content[i]) {
 			return true
 		}
@@ -212,23 +278,27 @@ func sharesKey(want, have *Node) bool {
 	return false
 }
 
-// sameKeys reports whether two maps have the same ordinary keys, in one order.
+// sameKeys reports whether the contents of two maps have the same key nodes in the same order.
 func sameKeys(have, wanted []*Node) bool {
-	for i := 0; i < len(have) && len(have) == len(wanted); i += 2 {
+	if len(have) != len(wanted) {
+		return false
+	}
+	for i := 0; i < len(have); i += 2 {
 		if have[i] != wanted[i] {
 			return false
 		}
 	}
-	return len(have) == len(wanted)
+	return true
 }
 
-// inherited returns what a merge key brings in after the edit. It can stay only
-// if its anchors do, and it brings no key that is not wanted.
+// inherited returns what a merge key brings in after the edit. The merge can stay only
+// if its anchors stay, and if it brings in no key that the draft lacks.
 func (e *editor) inherited(merge *Node, wanted map[string]*Node) (values map[string]*Node, stays bool) {
 	values = map[string]*Node{}
 	for _, merged := range slices.Backward(mergeSources(merge)) {
 		if merged.Kind == yaml.AliasNode {
-			if merged = e.meaning[merged.Alias]; TypeOf(merged) != Map {
+			merged = e.meaning[merged.Alias]
+			if TypeOf(merged) != Map {
 				return nil, false
 			}
 		}
@@ -251,6 +321,7 @@ func (e *editor) reconcileMerge(merge *Node) {
 	}
 }
 
+// reconcileEntry edits an entry's value. It also writes out a key that is an alias whose anchor changes.
 func (e *editor) reconcileEntry(key, have, want *Node) {
 	if e.doc.hasAliases && !e.reconcile(key, key) {
 		e.splice(e.doc.offset(key), e.doc.end(key), oneLine.flow(key, ""))

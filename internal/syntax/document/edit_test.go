@@ -42,7 +42,8 @@ func change(t testing.TB, draft *document.Draft, instruction string) {
 	target, text, sets := strings.Cut(instruction, "=")
 	target, renamed, renames := strings.Cut(target, ">")
 	path := document.ParsePath(target)
-	m, key := draft.Open(path[:len(path)-1]), path[len(path)-1].Key
+	m := draft.Open(path[:len(path)-1])
+	key := path[len(path)-1].Key
 	switch {
 	case renames:
 		place := m.Index(key)
@@ -58,9 +59,24 @@ func change(t testing.TB, draft *document.Draft, instruction string) {
 var editCases = []struct{ name, before, changes, after string }{
 	{"a scalar keeps its comment", "a:\n  b: 1   # why\n", "a.b=20", "a:\n  b: 20   # why\n"},
 	{"a string keeps its quotes", "a: 'x'\nb: \"y\"\nc: '1'\n", "a=it's; b=z; c=2", "a: 'it''s'\nb: \"z\"\nc: 2\n"},
-	{"a string gets the quotes it needs", "a: x\n", `a="yes"; b="1"; c="k: v"; d=["-c", "a\nb"]`, "a: \"yes\"\nb: \"1\"\nc: \"k: v\"\nd:\n  - -c\n  - \"a\\nb\"\n"},
-	{"a new key follows nested comments only", "a:\n  b:\n    c: 1\n    # d: 2\n  # about e\ne: 1\n", "a.x=1", "a:\n  b:\n    c: 1\n    # d: 2\n  x: 1\n  # about e\ne: 1\n"},
-	{"indentation is imitated", "a:\n    l:\n    - 1\n    b: 1\n", "a.c={d: {e: [x]}}", "a:\n    l:\n    - 1\n    b: 1\n    c:\n        d:\n            e:\n            - x\n"},
+	{
+		"a string gets the quotes it needs",
+		"a: x\n",
+		`a="yes"; b="1"; c="k: v"; d=["-c", "a\nb"]`,
+		"a: \"yes\"\nb: \"1\"\nc: \"k: v\"\nd:\n  - -c\n  - \"a\\nb\"\n",
+	},
+	{
+		"a new key follows nested comments only",
+		"a:\n  b:\n    c: 1\n    # d: 2\n  # about e\ne: 1\n",
+		"a.x=1",
+		"a:\n  b:\n    c: 1\n    # d: 2\n  x: 1\n  # about e\ne: 1\n",
+	},
+	{
+		"indentation is imitated",
+		"a:\n    l:\n    - 1\n    b: 1\n",
+		"a.c={d: {e: [x]}}",
+		"a:\n    l:\n    - 1\n    b: 1\n    c:\n        d:\n            e:\n            - x\n",
+	},
 	{"a swap stays in place", "a: 1\nold: # gone\n  p: 1\nz: 2 # stays\n", "old>new={p: 2}", "a: 1\nnew:\n  p: 2\nz: 2 # stays\n"},
 	{"a swap imitates flow style", "old: { p: 1 }\n", "old>new={p: 2, q: [a]}", "new: { p: 2, q: [a] }\n"},
 	{"the first key of an item", "l:\n- a:\n    b: 1\n  c: 2\n  d: 3\n", "l[0].a; l[0].c", "l:\n- d: 3\n"},
@@ -69,26 +85,56 @@ var editCases = []struct{ name, before, changes, after string }{
 	{"CRLF", "a:\r\n  b: 1\r\n  c: 2\r\n", "a.b; a.d={e: 1}", "a:\r\n  c: 2\r\n  d:\r\n    e: 1\r\n"},
 	{"a map that becomes empty", "a:\n  b: 1\nc: 2\n", "a.b", "a: {}\nc: 2\n"},
 	{"null and empty values", "a: # c\nb: ~\nc: {}\nd:\n", "a.x=1; b.x=1; c.x=1; d=1", "a: # c\n  x: 1\nb:\n  x: 1\nc:\n  x: 1\nd: 1\n"},
-	{"lists change item by item", "a:\n- x # one\n- v\n- z\nb: [x, v]\n", "a=[x, w]; b=[x, v, 'a,b']", "a:\n- x # one\n- w\nb: [x, v, \"a,b\"]\n"},
+	{
+		"lists change item by item",
+		"a:\n- x # one\n- v\n- z\nb: [x, v]\n",
+		"a=[x, w]; b=[x, v, 'a,b']",
+		"a:\n- x # one\n- w\nb: [x, v, \"a,b\"]\n",
+	},
 	{"after a block scalar", "a:\n  s: |\n    x\n    # text\n\nb: 1\n", "a.t=1", "a:\n  s: |\n    x\n    # text\n  t: 1\n\nb: 1\n"},
 	{"after a block scalar that keeps blank lines", "a:\n  s: |+\n    x\n\n\nb: 1\n", "a.t=1", "a:\n  s: |+\n    x\n\n\n  t: 1\nb: 1\n"},
 	{"before a block scalar that ends the file", "s: |\n  x", "t=1", "t: 1\ns: |\n  x"},
-	{"after scalars of several lines", "a:\n  s: one\n    two\nb:\n  s: \"x\n    \\\" # y\"\n", "a.t=1; b.t=1", "a:\n  s: one\n    two\n  t: 1\nb:\n  s: \"x\n    \\\" # y\"\n  t: 1\n"},
+	{
+		"after scalars of several lines",
+		"a:\n  s: one\n    two\nb:\n  s: \"x\n    \\\" # y\"\n",
+		"a.t=1; b.t=1",
+		"a:\n  s: one\n    two\n  t: 1\nb:\n  s: \"x\n    \\\" # y\"\n  t: 1\n",
+	},
 	{"wide characters and odd line breaks", "n: \"a\u2028b\"\né: {世界: 😀, b: 1}\n", "é.b=2", "n: \"a\u2028b\"\né: {世界: 😀, b: 2}\n"},
 	{"the last of two equal keys", "a: 1\nb: 1\na: 2\nb: 2\n", "a=3; b", "a: 3\n"},
 	{"an explicit key", "? a\n: 1\nb: 2\n", "a; c=3", "b: 2\nc: 3\n"},
 
 	{"flow", "a: {b: 1, c: 2, d: 3}\n", "a.c; a.e={f: 1}", "a: {b: 1, d: 3, e: {f: 1}}\n"},
 	{"flow, first and last", "a: { b: 1, c: 2, d: 3 }\n", "a.b; a.d", "a: { c: 2 }\n"},
-	{"flow with comments and a trailing comma", "a: {\n  b: 1, # one\n  c: 2, # two\n}\n", "a.b; a.d=3", "a: {\n  c: 2, # two\n  d: 3,\n}\n"},
+	{
+		"flow with comments and a trailing comma",
+		"a: {\n  b: 1, # one\n  c: 2, # two\n}\n",
+		"a.b; a.d=3",
+		"a: {\n  c: 2, # two\n  d: 3,\n}\n",
+	},
 	{"flow with a comment after the last", "a: {\n  b: 1 # one\n}\n", "a.c=2", "a: {\n  b: 1, # one\n  c: 2\n}\n"},
 	{"flow keys without values", "a: {b, c: , d: 1}\n", "a.b=1; a.c=2", "a: {b: 1, c: 2 , d: 1}\n"},
 	{"compact JSON", `{"a":{"b":1},"s":"\ud83d\ude00\/"}`, "a.c={d: [x, y1]}; a.b", `{"a":{"c":{"d":["x","y1"]}},"s":"\ud83d\ude00\/"}`},
-	{"JSON with tabs", "{\n\t\"a\": {\n\t\t\"b\": 1,\n\t\t\"c\": 2\n\t}\n}\n", "a.c; d={e: [1]}", "{\n\t\"a\": {\n\t\t\"b\": 1\n\t},\n\t\"d\": {\n\t\t\"e\": [\n\t\t\t1\n\t\t]\n\t}\n}\n"},
+	{
+		"JSON with tabs",
+		"{\n\t\"a\": {\n\t\t\"b\": 1,\n\t\t\"c\": 2\n\t}\n}\n",
+		"a.c; d={e: [1]}",
+		"{\n\t\"a\": {\n\t\t\"b\": 1\n\t},\n\t\"d\": {\n\t\t\"e\": [\n\t\t\t1\n\t\t]\n\t}\n}\n",
+	},
 	{"JSON inside YAML", "a: {\"b\": \"x\"}\n", "a.c=z", "a: {\"b\": \"x\", \"c\": \"z\"}\n"},
 
-	{"a deleted entry takes the comments inside it", "s: |\n  x\na:\n  b: 1\n\n  # c: 2\n# about d\nd: 1\n", "a", "s: |\n  x\n# about d\nd: 1\n"},
-	{"a merge that is written out keeps its comment", "a: &p {x: 1, z: 1}\nb:\n  <<: *p # why\n", "b.x", "a: &p {x: 1, z: 1}\nb:\n  # why\n  z: 1\n"},
+	{
+		"a deleted entry takes the comments inside it",
+		"s: |\n  x\na:\n  b: 1\n\n  # c: 2\n# about d\nd: 1\n",
+		"a",
+		"s: |\n  x\n# about d\nd: 1\n",
+	},
+	{
+		"a merge that is written out keeps its comment",
+		"a: &p {x: 1, z: 1}\nb:\n  <<: *p # why\n",
+		"b.x",
+		"a: &p {x: 1, z: 1}\nb:\n  # why\n  z: 1\n",
+	},
 	{"an alias is expanded", "a: &p\n  x: 1\nb: *p # c\n", "b.y=2", "a: &p\n  x: 1\nb: # c\n  x: 1\n  \"y\": 2\n"},
 	{"an edit does not leak through an anchor", "a: &p\n  x: 1\nb: *p\n", "a.x=2", "a: &p\n  x: 2\nb:\n  x: 1\n"},
 	{"an alias stays if both change alike", "a: &p\n  x: 1\nb: *p\n", "a.x=2; b.x=2", "a: &p\n  x: 2\nb: *p\n"},
@@ -97,9 +143,19 @@ var editCases = []struct{ name, before, changes, after string }{
 	{"an aliased item", "l:\n- &c\n  x: 1\n  z: 1\n- *c\n", "l[1].x=2", "l:\n- &c\n  x: 1\n  z: 1\n- x: 2\n  z: 1\n"},
 	{"a merged key is overridden", "a: &p {x: 1, z: 1}\nb:\n  <<: *p\n", "b.x=2", "a: &p {x: 1, z: 1}\nb:\n  <<: *p\n  x: 2\n"},
 	{"a merge is expanded to drop a key", "a: &p {x: 1, z: 1}\nb:\n  <<: *p\n  w: 1\n", "b.x", "a: &p {x: 1, z: 1}\nb:\n  z: 1\n  w: 1\n"},
-	{"an edit does not leak through a merge", "a: &p\n  x: 1\nb:\n  <<: *p\nc:\n  <<: [*p]\n", "a.x=2; c.x=2", "a: &p\n  x: 2\nb:\n  <<: *p\n  x: 1\nc:\n  <<: [*p]\n"},
+	{
+		"an edit does not leak through a merge",
+		"a: &p\n  x: 1\nb:\n  <<: *p\nc:\n  <<: [*p]\n",
+		"a.x=2; c.x=2",
+		"a: &p\n  x: 2\nb:\n  <<: *p\n  x: 1\nc:\n  <<: [*p]\n",
+	},
 	{"nor does a new key", "a: &p\n  x: 1\nb:\n  <<: *p\n", "a.z=2", "a: &p\n  x: 1\n  z: 2\nb:\n  x: 1\n"},
-	{"for kubectl, a merge beats the keys above it", "a: &p {x: 1}\nb:\n  x: 5\n  <<: *p\n", "b.x=2", "a: &p {x: 1}\nb:\n  <<: *p\n  x: 2\n"},
+	{
+		"for kubectl, a merge beats the keys above it",
+		"a: &p {x: 1}\nb:\n  x: 5\n  <<: *p\n",
+		"b.x=2",
+		"a: &p {x: 1}\nb:\n  <<: *p\n  x: 2\n",
+	},
 	{"no change", "a: &p   { x: 1 }\nb: *p", "a.x=1; b.x=1.0", "a: &p   { x: 1 }\nb: *p"},
 }
 

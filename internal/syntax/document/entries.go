@@ -20,7 +20,8 @@ func TextAt(n *Node, keys ...string) string { return Text(Get(n, keys...)) }
 
 // Entry returns the key and the value that a map has for name, or nils.
 func Entry(n *Node, name string) (key, value *Node) {
-	if n = resolve(n); n == nil || n.Kind != yaml.MappingNode {
+	n = resolve(n)
+	if n == nil || n.Kind != yaml.MappingNode {
 		return nil, nil
 	}
 	for i := len(n.Content) - 2; i >= 0; i -= 2 {
@@ -70,7 +71,7 @@ func isMerge(key, value *Node) bool {
 	return key.Tag == tagMerge && !slices.ContainsFunc(mergeSources(value), func(n *Node) bool { return TypeOf(n) != Map })
 }
 
-// mergeSources returns the maps that a merge key names. An earlier one wins.
+// mergeSources returns the maps that a merge key names. An earlier map wins.
 func mergeSources(value *Node) []*Node {
 	if value.Kind == yaml.SequenceNode {
 		return value.Content
@@ -80,7 +81,8 @@ func mergeSources(value *Node) []*Node {
 
 // flatten returns a map's keys and values in turn, with merges expanded and each key once.
 func flatten(n *Node) []*Node {
-	if n = resolve(n); n == nil || n.Kind != yaml.MappingNode {
+	n = resolve(n)
+	if n == nil || n.Kind != yaml.MappingNode {
 		return nil
 	}
 	if isPlainMap(n.Content) {
@@ -115,9 +117,12 @@ func eachWritten(n *Node, visit func(key, value *Node)) {
 	}
 }
 
-// isPlainMap reports, for a small map, that it has no merge and no key twice.
+// mostPlainNodes is the size up to which comparing every two keys is faster than building an index.
+const mostPlainNodes = 64
+
+// isPlainMap reports whether a map is sure to have no merge and no key twice. It is false for any large map.
 func isPlainMap(content []*Node) bool {
-	if len(content) > 64 {
+	if len(content) > mostPlainNodes {
 		return false
 	}
 	for i := 0; i < len(content); i += 2 {
@@ -133,9 +138,10 @@ func isPlainMap(content []*Node) bool {
 	return true
 }
 
-// keyName tells keys apart, also the lists and maps that YAML allows as keys.
+// keyName returns a text that identifies a key, even if the key is a list or a map, as YAML allows.
 func keyName(key *Node) string {
-	if key = resolve(key); key.Kind == yaml.ScalarNode {
+	key = resolve(key)
+	if key.Kind == yaml.ScalarNode {
 		return key.Value
 	}
 	return "\x00" + oneLine.flow(key, "")
@@ -151,23 +157,26 @@ func valuesByName(content []*Node) map[string]*Node {
 
 // RepeatedKeys returns the keys that a map has written more than once.
 func RepeatedKeys(n *Node) []string {
-	if n = resolve(n); TypeOf(n) != Map || isPlainMap(n.Content) {
+	n = resolve(n)
+	if TypeOf(n) != Map || isPlainMap(n.Content) {
 		return nil
 	}
 	var repeated []string
 	count := map[string]int{}
 	for i := 0; i < len(n.Content); i += 2 {
 		name := keyName(n.Content[i])
-		if count[name]++; count[name] == 2 && n.Content[i].Tag != tagMerge {
+		count[name]++
+		if count[name] == 2 && n.Content[i].Tag != tagMerge {
 			repeated = append(repeated, name)
 		}
 	}
 	return repeated
 }
 
-// Overridden returns the entries of a map that a later one with the same key replaces.
+// Overridden returns the entries of a map that a later entry with the same key replaces.
 func Overridden(n *Node) (lost []Place) {
-	if n = resolve(n); n == nil || n.Kind != yaml.MappingNode || isPlainMap(n.Content) {
+	n = resolve(n)
+	if n == nil || n.Kind != yaml.MappingNode || isPlainMap(n.Content) {
 		return nil
 	}
 	last := map[string]Place{}

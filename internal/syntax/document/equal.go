@@ -6,7 +6,8 @@ import (
 
 // Equal reports whether two nodes mean the same. The order of keys does not count.
 func Equal(a, b *Node) bool {
-	if a, b = resolve(a), resolve(b); a == b {
+	a, b = resolve(a), resolve(b)
+	if a == b {
 		return true
 	}
 	kind := TypeOf(a)
@@ -22,7 +23,8 @@ func Equal(a, b *Node) bool {
 		return equalMaps(flatten(a), flatten(b))
 	case Number:
 		x, xWhole := Int(a)
-		if y, yWhole := Int(b); xWhole && yWhole {
+		y, yWhole := Int(b)
+		if xWhole && yWhole {
 			return x == y
 		}
 	}
@@ -33,14 +35,16 @@ func equalMaps(a, b []*Node) bool {
 	if len(a) != len(b) {
 		return false
 	}
-	var others map[string]*Node
+	var others map[string]*Node // b's values, indexed only once the orders are found to differ
 	for i := 0; i < len(a); i += 2 {
-		name, other := keyName(a[i]), b[i+1]
+		name := keyName(a[i])
+		other := b[i+1]
 		if keyName(b[i]) != name {
 			if others == nil {
 				others = valuesByName(b)
 			}
-			if other = others[name]; other == nil {
+			other = others[name]
+			if other == nil {
 				return false
 			}
 		}

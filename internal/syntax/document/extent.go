@@ -29,8 +29,8 @@ func isEmpty(n *Node) bool {
 	return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && n.Anchor == "" && n.Tag == tagNull
 }
 
-// stride is the number of nodes in each entry of a collection.
-func stride(n *Node) int {
+// nodesPerEntry is 2 for a map, whose content has keys and values in turn, and 1 for a list.
+func nodesPerEntry(n *Node) int {
 	if n.Kind == yaml.MappingNode {
 		return 2
 	}
@@ -68,7 +68,8 @@ func (d *Document) skipSpace(offset int) int {
 
 // nextToken skips white space and comments.
 func (d *Document) nextToken(offset int) int {
-	for offset = d.skipSpace(offset); d.at(offset) == '#'; {
+	offset = d.skipSpace(offset)
+	for d.at(offset) == '#' {
 		offset = d.skipSpace(d.lineEnd(offset))
 	}
 	return offset
@@ -91,7 +92,7 @@ func (d *Document) nextLine(offset int) int {
 	return min(offset+1, len(d.text))
 }
 
-// breakBefore returns where the line break starts that has only blanks between it and offset, or -1.
+// breakBefore returns the start of the line break before offset, or -1 if more than blanks stand between the two.
 func (d *Document) breakBefore(offset int) int {
 	offset = d.skipBlanksBack(offset) - 1
 	if !isBreak(d.at(offset)) {
@@ -101,6 +102,25 @@ func (d *Document) breakBefore(offset int) int {
 		offset--
 	}
 	return offset
+}
+
+// valueAt returns the value of entry i of a map, or item i of a list.
+func valueAt(n *Node, i int) *Node { return n.Content[(i+1)*nodesPerEntry(n)-1] }
+
+// collectionEnd returns the offset after a map or a list whose content begins at start.
+func (d *Document) collectionEnd(n *Node, start int) int {
+	end := start + 1
+	if len(n.Content) > 0 {
+		end = d.entryEnd(n, len(n.Content)/nodesPerEntry(n)-1)
+	}
+	if !d.isBracketed(n) {
+		return end
+	}
+	end = d.nextToken(end)
+	if d.at(end) == ',' {
+		end = d.nextToken(end + 1)
+	}
+	return min(end+1, len(d.text))
 }
 
 // endsLine reports whether only blanks and a comment follow offset on its line.
@@ -124,13 +144,16 @@ func (d *Document) afterProperties(n *Node) (end, content int) {
 	if len(n.Content) > 0 {
 		firstChild = d.offset(n.Content[0])
 	}
-	anchored, tagged := n.Anchor != "", true
+	expectsAnchor := n.Anchor != ""
+	expectsTag := true
 	for content = end; content != firstChild; content = d.nextToken(end) {
 		switch c := d.at(content); {
-		case c == '&' && anchored:
-			anchored, end = false, content+1+len(n.Anchor)
-		case c == '!' && tagged:
-			tagged, end = false, d.tagEnd(content)
+		case c == '&' && expectsAnchor:
+			expectsAnchor = false
+			end = content + 1 + len(n.Anchor)
+		case c == '!' && expectsTag:
+			expectsTag = false
+			end = d.tagEnd(content)
 		default:
 			return end, content
 		}
@@ -160,17 +183,7 @@ func (d *Document) end(n *Node) int {
 	properties, start := d.afterProperties(n)
 	switch {
 	case isCollection(n):
-		end := start + 1
-		if len(n.Content) > 0 {
-			end = d.entryEnd(n, len(n.Content)/stride(n)-1)
-		}
-		if !d.isBracketed(n) {
-			return end
-		}
-		if end = d.nextToken(end); d.at(end) == ',' {
-			end = d.nextToken(end + 1)
-		}
-		return min(end+1, len(d.text))
+		return d.collectionEnd(n, start)
 	case n.Style&(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) != 0:
 		return d.quotedEnd(start)
 	case isBlockScalar(n):
@@ -186,12 +199,16 @@ func (d *Document) isBracketed(n *Node) bool {
 	if !isFlow(n) {
 		return false
 	}
+	if n.Kind == yaml.SequenceNode {
+		return true
+	}
 	_, start := d.afterProperties(n)
-	return n.Kind == yaml.SequenceNode || (d.at(start) == '{' && (len(n.Content) == 0 || d.offset(n.Content[0]) != start))
+	// In "[{a: b}: c]" the brace belongs to the first key.
+	return d.at(start) == '{' && (len(n.Content) == 0 || d.offset(n.Content[0]) != start)
 }
 
 func (d *Document) entryEnd(n *Node, i int) int {
-	value := n.Content[(i+1)*stride(n)-1]
+	value := valueAt(n, i)
 	if n.Kind == yaml.MappingNode && isEmpty(value) {
 		end, _ := d.afterColon(n.Content[2*i])
 		return end
@@ -211,9 +228,12 @@ func (d *Document) afterColon(key *Node) (int, bool) {
 func (d *Document) quotedEnd(start int) int {
 	quote := d.at(start)
 	for i := start + 1; i < len(d.text); i++ {
-		switch c := d.text[i]; {
-		case c == '\\' && quote == '"', c == '\'' && quote == '\'' && d.at(i+1) == '\'':
-			i++
+		c := d.text[i]
+		switch {
+		case quote == '"' && c == '\\':
+			i++ // an escape
+		case quote == '\'' && c == '\'' && d.at(i+1) == '\'':
+			i++ // a doubled quote
 		case c == quote:
 			return i + 1
 		}
@@ -224,13 +244,25 @@ func (d *Document) quotedEnd(start int) int {
 // afterWords finds the end of a scalar without escapes. Its value differs from
 // its text only in white space, so the other characters are counted off.
 func (d *Document) afterWords(offset int, value string) int {
-	if bytes.HasPrefix(d.text[min(offset, len(d.text)):], []byte(value)) && strings.TrimRightFunc(value, isWhite) == value {
+	rest := d.text[min(offset, len(d.text)):]
+	if bytes.HasPrefix(rest, []byte(value)) && strings.TrimRightFunc(value, isWhite) == value {
 		return offset + len(value)
 	}
-	for _, wanted := range value {
-		for found := isWhite(wanted); !found && offset < len(d.text); {
-			r, size := utf8.DecodeRune(d.text[offset:])
-			offset, found = offset+size, !isWhite(r)
+	for _, r := range value {
+		if !isWhite(r) {
+			offset = d.afterNextVisible(offset)
+		}
+	}
+	return offset
+}
+
+// afterNextVisible returns the offset after the next character that is not white space.
+func (d *Document) afterNextVisible(offset int) int {
+	for offset < len(d.text) {
+		r, size := utf8.DecodeRune(d.text[offset:])
+		offset += size
+		if !isWhite(r) {
+			break
 		}
 	}
 	return offset
@@ -255,15 +287,17 @@ func (d *Document) blockScalarEnd(n *Node, header int) int {
 
 // extents returns the extent of each entry of a collection.
 func (d *Document) extents(n *Node) []extent {
-	extents := make([]extent, len(n.Content)/stride(n))
+	extents := make([]extent, len(n.Content)/nodesPerEntry(n))
 	_, next := d.afterProperties(n)
 	if d.isBracketed(n) {
 		next = d.nextToken(next + 1)
 	}
 	for i := range extents {
 		e := extent{start: next, end: d.entryEnd(n, i), comma: -1}
-		if next = d.nextToken(e.end); isFlow(n) && d.at(next) == ',' {
-			e.comma, next = next, d.nextToken(next+1)
+		next = d.nextToken(e.end)
+		if isFlow(n) && d.at(next) == ',' {
+			e.comma = next
+			next = d.nextToken(next + 1)
 		}
 		extents[i] = e
 	}

@@ -11,9 +11,11 @@ import (
 // styleIn returns the style of the text around new entries of the innermost
 // open collection. New collections imitate the model, which may be nil.
 func (e *editor) styleIn(model *Node) style {
-	d, parent := e.doc, e.open[len(e.open)-1].node
+	d := e.doc
+	parent := e.innermost().node
 	s := oneLine
-	s.inline, s.quote = isFlow(parent), d.span.JSON
+	s.inline = isFlow(parent)
+	s.quote = d.span.JSON
 	s.lineBreak = e.lineBreak()
 	if s.inline {
 		e.imitateFlow(&s, parent)
@@ -24,7 +26,8 @@ func (e *editor) styleIn(model *Node) style {
 		// There is room for several lines only where each entry has its own.
 		room := s.multiline
 		e.imitateFlow(&s, model)
-		s.inline, s.multiline = true, s.multiline && room
+		s.inline = true
+		s.multiline = s.multiline && room
 	}
 	return s
 }
@@ -44,37 +47,65 @@ func firstBreak(text []byte) string {
 	return string(text[end:d.nextLine(end)])
 }
 
-// imitateBlock takes each indentation from the nearest example of it.
+// imitateBlock takes the indentation of maps, and that of lists, each from the nearest example.
 func (e *editor) imitateBlock(s *style) {
-	d := e.doc
-	hasStep, hasListStep := false, false
-	var learn func(n *Node, depth int)
-	learn = func(n *Node, depth int) {
-		if n.Kind != yaml.MappingNode || isFlow(n) {
-			return
-		}
-		for i := 0; i < min(len(n.Content), 64) && (!hasStep || !hasListStep); i += 2 {
-			key, value := n.Content[i], n.Content[i+1]
-			if !isCollection(value) || isFlow(value) {
-				continue
-			}
-			_, start := d.afterProperties(value)
-			step := strings.Repeat(" ", max(d.positionAt(start).Column-key.Column, 0))
-			if value.Kind == yaml.SequenceNode && !hasListStep {
-				s.listStep, hasListStep = step, true
-			} else if value.Kind == yaml.MappingNode && !hasStep && step != "" {
-				s.step, hasStep = step, true
-			}
-			if depth > 0 {
-				learn(value, depth-1)
-			}
-		}
-	}
+	search := indentSearch{doc: e.doc, style: s}
 	for _, open := range slices.Backward(e.open) {
-		if learn(open.node, 1); hasStep && hasListStep {
+		search.learn(open.node, 1)
+		if search.isDone() {
 			return
 		}
 	}
+}
+
+// indentSearch fills in the steps of a style from the block maps of a document.
+type indentSearch struct {
+	doc                  *Document
+	style                *style
+	hasStep, hasListStep bool
+}
+
+// mostNodesImitated bounds the search for an example in one map.
+const mostNodesImitated = 64
+
+func (s *indentSearch) isDone() bool { return s.hasStep && s.hasListStep }
+
+// learn looks at the values of a block map, and at those up to depth levels further down.
+func (s *indentSearch) learn(n *Node, depth int) {
+	if n.Kind != yaml.MappingNode || isFlow(n) {
+		return
+	}
+	for i := 0; i < min(len(n.Content), mostNodesImitated) && !s.isDone(); i += 2 {
+		key, value := n.Content[i], n.Content[i+1]
+		if !isCollection(value) || isFlow(value) {
+			continue
+		}
+		_, start := s.doc.afterProperties(value)
+		step := strings.Repeat(" ", max(s.doc.positionAt(start).Column-key.Column, 0))
+		switch {
+		case value.Kind == yaml.SequenceNode && !s.hasListStep:
+			s.style.listStep = step
+			s.hasListStep = true
+		case value.Kind == yaml.MappingNode && !s.hasStep && step != "":
+			s.style.step = step
+			s.hasStep = true
+		}
+		if depth > 0 {
+			s.learn(value, depth-1)
+		}
+	}
+}
+
+// flowMapAround returns the parent of the innermost open collection n, or nil if that parent is no flow map.
+func (e *editor) flowMapAround(n *Node) *Node {
+	if len(e.open) < 2 || n != e.innermost().node {
+		return nil
+	}
+	parent := e.open[len(e.open)-2].node
+	if !isFlow(parent) || parent.Kind != yaml.MappingNode {
+		return nil
+	}
+	return parent
 }
 
 // imitateFlow takes the spacing and the quotes from a flow collection with entries.
@@ -91,17 +122,19 @@ func (e *editor) imitateFlow(s *style, n *Node) {
 	}
 	if n.Kind == yaml.SequenceNode {
 		// A list has no colon to go by, so the map around it is asked.
-		if i := len(e.open) - 2; i >= 0 && n == e.open[i+1].node && isFlow(e.open[i].node) && e.open[i].node.Kind == yaml.MappingNode {
-			e.imitateSpacing(s, e.open[i].node)
+		if parent := e.flowMapAround(n); parent != nil {
+			e.imitateSpacing(s, parent)
 		}
 		return
 	}
-	if s.pad = ""; !s.multiline && d.at(bracket+1) == ' ' {
+	s.pad = ""
+	if !s.multiline && d.at(bracket+1) == ' ' {
 		s.pad = " "
 	}
 	e.imitateSpacing(s, n)
 }
 
+// imitateSpacing follows a map that is written like JSON: quoted keys, and perhaps no space after a colon.
 func (e *editor) imitateSpacing(s *style, flowMap *Node) {
 	key := flowMap.Content[0]
 	if key.Style&yaml.DoubleQuotedStyle == 0 {
@@ -109,6 +142,7 @@ func (e *editor) imitateSpacing(s *style, flowMap *Node) {
 	}
 	s.quote = true
 	if end, found := e.doc.afterColon(key); found && !isSpace(e.doc.at(end)) {
-		s.colon, s.comma = ":", ","
+		s.colon = ":"
+		s.comma = ","
 	}
 }

@@ -13,8 +13,8 @@ import (
 // holds its offset plus one, and its Line is zero.
 func parseJSON(text []byte) (*Node, error) {
 	decoder := newJSONDecoder(text)
-	var open []*Node
-	var block []Node // nodes are allocated many at a time
+	var open []*Node // the maps and lists that are not yet closed
+	nodes := nodePool{blockSize: min(8+len(text)/16, 256)}
 	for {
 		start := int(decoder.InputOffset())
 		token, err := decoder.ReadToken()
@@ -24,16 +24,11 @@ func parseJSON(text []byte) (*Node, error) {
 		kind := token.Kind()
 		var node *Node
 		if kind == '}' || kind == ']' {
-			node, open = open[len(open)-1], open[:len(open)-1]
+			node = open[len(open)-1]
+			open = open[:len(open)-1]
 		} else {
-			for isSpace(text[start]) || text[start] == ',' || text[start] == ':' {
-				start++
-			}
-			if len(block) == 0 {
-				block = make([]Node, min(8+len(text)/16, 256))
-			}
-			node, block = &block[0], block[1:]
-			node.Column = start + 1
+			node = nodes.next()
+			node.Column = tokenStart(text, start) + 1
 			fillFromToken(node, token)
 			if node.Kind != yaml.ScalarNode {
 				open = append(open, node)
@@ -51,17 +46,43 @@ func parseJSON(text []byte) (*Node, error) {
 	}
 }
 
+// nodePool allocates nodes many at a time.
+type nodePool struct {
+	blockSize int
+	free      []Node
+}
+
+func (p *nodePool) next() *Node {
+	if len(p.free) == 0 {
+		p.free = make([]Node, p.blockSize)
+	}
+	node := &p.free[0]
+	p.free = p.free[1:]
+	return node
+}
+
+// tokenStart skips the white space and the separator that follow the previous token.
+func tokenStart(text []byte, offset int) int {
+	for isSpace(text[offset]) || text[offset] == ',' || text[offset] == ':' {
+		offset++
+	}
+	return offset
+}
+
 func fillFromToken(node *Node, token jsontext.Token) {
 	node.Kind = yaml.ScalarNode
 	switch token.Kind() {
 	case '{':
-		node.Kind, node.Style = yaml.MappingNode, yaml.FlowStyle
+		node.Kind = yaml.MappingNode
+		node.Style = yaml.FlowStyle
 		return
 	case '[':
-		node.Kind, node.Style = yaml.SequenceNode, yaml.FlowStyle
+		node.Kind = yaml.SequenceNode
+		node.Style = yaml.FlowStyle
 		return
 	case '"':
-		node.Tag, node.Style = tagString, yaml.DoubleQuotedStyle
+		node.Tag = tagString
+		node.Style = yaml.DoubleQuotedStyle
 	case '0':
 		node.Tag = tagFloat
 	case 'n':

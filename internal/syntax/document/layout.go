@@ -29,7 +29,8 @@ func (l *layout) insert(before int, entries ...Place) {
 
 // replace writes want in the place of a value.
 func (e *editor) replace(key, have, want *Node) {
-	d, parent := e.doc, e.open[len(e.open)-1].node
+	d := e.doc
+	parent := e.innermost().node
 	s := e.styleIn(have)
 	start, end := d.offset(have), d.end(have)
 
@@ -43,12 +44,17 @@ func (e *editor) replace(key, have, want *Node) {
 			}
 		}
 	}
-	if key != nil && (isEmpty(have) || (!isFlow(parent) && (s.isBlock(want) || (isCollection(have) && !isFlow(have))))) {
+	haveBlock := isCollection(have) && !isFlow(have)
+	involvesBlock := !isFlow(parent) && (haveBlock || s.isBlock(want))
+	if key != nil && (isEmpty(have) || involvesBlock) {
+		// The white space after the colon changes too.
 		var hasColon bool
-		if start, hasColon = d.afterColon(key); !hasColon {
+		start, hasColon = d.afterColon(key)
+		if !hasColon {
 			prefix = ":"
 		}
-		if prefix += " "; isEmpty(have) {
+		prefix += " "
+		if isEmpty(have) {
 			end = start
 		}
 	} else if isEmpty(have) {
@@ -74,7 +80,7 @@ func (e *editor) replace(key, have, want *Node) {
 	}
 }
 
-// keepQuotes gives a new string the quotes of the one that it replaces.
+// keepQuotes gives a new string the quotes of the string that it replaces.
 func keepQuotes(have, want *Node) *Node {
 	quotes := have.Style & (yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle)
 	if quotes == 0 || TypeOf(want) != String || want.Style&yaml.TaggedStyle != 0 {
@@ -83,43 +89,70 @@ func keepQuotes(have, want *Node) *Node {
 	return &Node{Kind: yaml.ScalarNode, Tag: tagString, Value: want.Value, Style: quotes}
 }
 
-// lay carries out a layout. New entries that meet a deleted one take its place.
-func (e *editor) lay(n *Node, plan layout) {
+// applyLayout carries out a layout. New entries that stand at the index of a deleted entry take its place.
+func (e *editor) applyLayout(n *Node, plan layout) {
 	if plan.deleted == nil && plan.inserted == nil {
 		return
 	}
-	if extents := e.doc.extents(n); isFlow(n) {
-		e.layFlow(n, extents, plan)
+	extents := e.doc.extents(n)
+	if isFlow(n) {
+		e.applyToFlow(n, extents, plan)
 	} else {
-		e.layBlock(n, extents, plan)
+		e.applyToBlock(n, extents, plan)
 	}
 }
 
-// newEntries returns the text of the entries that go before index i. They
-// imitate the map that they replace, or else the one before them.
+// newEntries returns the text of the entries that go before index i.
 func (e *editor) newEntries(n *Node, plan layout, i int, indent string) []string {
 	entries := plan.inserted[i]
 	if len(entries) == 0 {
 		return nil
 	}
-	if !plan.deleted[i] && i > 0 {
-		i--
-	}
-	model := n.Content[(i+1)*stride(n)-1]
-	// One line suits a value that takes another's place, or is no deeper than its neighbour.
-	if model.Kind != yaml.MappingNode || (!plan.deleted[i] && depth(entries[0].Value) > depth(model)) {
-		model = nil
-	}
-	s := e.styleIn(model)
+	s := e.styleIn(modelFor(n, plan, i))
 	var texts []string
 	for _, entry := range entries {
 		text := s.entry(entry.Key, entry.Value, indent, isFlow(n))
-		if comment := entry.Value.LineComment; comment != "" && !isFlow(n) && !isCollection(entry.Value) && !strings.Contains(comment, "\n") {
-			text += " " + comment // a value that is moved takes its comment along
+		// A scalar that is moved takes its comment along.
+		comment := entry.Value.LineComment
+		commentFits := !isFlow(n) && !isCollection(entry.Value) && !strings.Contains(comment, "\n")
+		if comment != "" && commentFits {
+			text += " " + comment
 		}
 		texts = append(texts, text)
 	}
 	return texts
+}
+
+// modelFor returns the map that the new entries before index i imitate, or nil.
+// That is the map which they replace, or else the value of the entry before them.
+func modelFor(n *Node, plan layout, i int) *Node {
+	first := plan.inserted[i][0].Value
+	if !plan.deleted[i] && i > 0 {
+		i--
+	}
+	model := valueAt(n, i)
+	if model.Kind != yaml.MappingNode {
+		return nil
+	}
+	// A neighbour on one line is no model for a value that is nested more deeply.
+	if !plan.deleted[i] && depth(first) > depth(model) {
+		return nil
+	}
+	return model
+}
+
+// blockEdit is the state of the edit of a block collection.
+type blockEdit struct {
+	*editor
+	node    *Node
+	extents []extent
+	plan    layout
+	// indent is that of the entries, and newLine is a line break and then indent.
+	indent, newLine string
+	// movedUp is the offset of an entry that now follows a "- " in the place of a deleted entry, or -1.
+	movedUp int
+	// lastKept is the index of the last entry so far that stays, or -1.
+	lastKept int
 }
 
 func depth(n *Node) (levels int) {
@@ -129,56 +162,89 @@ func depth(n *Node) (levels int) {
 	return levels
 }
 
-func (e *editor) layBlock(n *Node, extents []extent, plan layout) {
-	d, count := e.doc, len(extents)
-	indent := d.indent(extents[0].start)
-	newLine := e.lineBreak() + indent
-	endsInBlockScalar := func(i int) bool {
-		return i >= 0 && !plan.deleted[i] && isBlockScalar(lastLeaf(n.Content[(i+1)*stride(n)-1]))
+func (e *editor) applyToBlock(n *Node, extents []extent, plan layout) {
+	indent := e.doc.indent(extents[0].start)
+	b := blockEdit{
+		editor:   e,
+		node:     n,
+		extents:  extents,
+		plan:     plan,
+		indent:   indent,
+		newLine:  e.lineBreak() + indent,
+		movedUp:  -1,
+		lastKept: -1,
 	}
-	// A line break after a block scalar that ends the text would become part of it.
-	if last := plan.inserted[count]; last != nil && n.Kind == yaml.MappingNode && endsInBlockScalar(count-1) && extents[count-1].end == len(d.text) {
-		delete(plan.inserted, count)
-		plan.insert(count-1, last...)
+	b.protectFinalBlockScalar()
+	for i := range len(extents) + 1 {
+		texts := e.newEntries(n, b.plan, i, indent)
+		if b.plan.deleted[i] {
+			b.replaceEntry(i, texts)
+			continue
+		}
+		if texts != nil {
+			b.insertBefore(i, strings.Join(texts, b.newLine))
+		}
+		b.lastKept = i
+	}
+}
+
+// endsInBlockScalar reports whether entry i stays, and ends in a "|" or ">" scalar.
+func (b *blockEdit) endsInBlockScalar(i int) bool {
+	return i >= 0 && !b.plan.deleted[i] && isBlockScalar(lastLeaf(valueAt(b.node, i)))
+}
+
+// protectFinalBlockScalar moves new entries from the end of a map to before its last entry, if
+// that entry's block scalar ends the text. A line break after the scalar would become part of its value.
+func (b *blockEdit) protectFinalBlockScalar() {
+	count := len(b.extents)
+	appended := b.plan.inserted[count]
+	endsText := b.extents[count-1].end == len(b.doc.text)
+	if appended != nil && endsText && b.node.Kind == yaml.MappingNode && b.endsInBlockScalar(count-1) {
+		delete(b.plan.inserted, count)
+		b.plan.insert(count-1, appended...)
+	}
+}
+
+// replaceEntry writes texts in the place of entry i. With nothing to write, it removes the entry's lines.
+func (b *blockEdit) replaceEntry(i int, texts []string) {
+	d := b.doc
+	start, end := b.extents[i].start, d.lineEnd(b.extents[i].end)
+	if comment := d.commentOnMerge(b.node, i, b.extents[i]); comment != "" {
+		texts = append([]string{comment}, texts...)
+	}
+	if texts != nil {
+		b.splice(start, end, strings.Join(texts, b.newLine))
+		return
 	}
 
-	sharesLine := -1 // the offset of an entry that has moved up to follow a "- "
-	lastKept := -1
-	for i := 0; i <= count; i++ {
-		texts := e.newEntries(n, plan, i, indent)
-		text := strings.Join(texts, newLine)
-		switch {
-		case plan.deleted[i]:
-			start, end := extents[i].start, d.lineEnd(extents[i].end)
-			if comment := d.commentOnMerge(n, i, extents[i]); comment != "" {
-				texts = append([]string{comment}, texts...)
-				text = strings.Join(texts, newLine)
-			}
-			if texts == nil {
-				end = d.afterNestedComments(end, len(indent))
-			}
-			if lineBreak := d.breakBefore(start); texts == nil && (lineBreak < 0 || start == sharesLine) {
-				end = d.skipSpace(end)
-				sharesLine = end
-			} else if texts == nil {
-				if start = lineBreak; end == len(d.text) && endsInBlockScalar(lastKept) {
-					text = e.lineBreak()
-				}
-			}
-			e.splice(start, end, text)
-			continue
-		case texts == nil:
-		case i == 0 || (i < count && (plan.deleted[i-1] && plan.inserted[i-1] == nil)):
-			e.splice(extents[i].start, extents[i].start, text+newLine)
-		default:
-			at := d.lineEnd(extents[i-1].end)
-			if !plan.deleted[i-1] {
-				at = d.afterNestedComments(at, len(indent))
-			}
-			e.splice(at, at, newLine+text)
-		}
-		lastKept = i
+	end = d.afterNestedComments(end, len(b.indent))
+	lineBreak := d.breakBefore(start)
+	switch {
+	case lineBreak < 0 || start == b.movedUp:
+		// The entry shares its line with a "- ", so the next entry moves up.
+		b.movedUp = d.skipSpace(end)
+		b.splice(start, b.movedUp, "")
+	case end == len(d.text) && b.endsInBlockScalar(b.lastKept):
+		// The line break is part of the scalar above.
+		b.splice(lineBreak, end, b.lineBreak())
+	default:
+		b.splice(lineBreak, end, "")
 	}
+}
+
+// insertBefore writes new entries after entry i-1, or directly before entry i if no entry is left to follow.
+func (b *blockEdit) insertBefore(i int, text string) {
+	previousIsGone := i == 0 || (b.plan.deleted[i-1] && b.plan.inserted[i-1] == nil)
+	if previousIsGone && i < len(b.extents) {
+		start := b.extents[i].start
+		b.splice(start, start, text+b.newLine)
+		return
+	}
+	at := b.doc.lineEnd(b.extents[i-1].end)
+	if !b.plan.deleted[i-1] {
+		at = b.doc.afterNestedComments(at, len(b.indent))
+	}
+	b.splice(at, at, b.newLine+text)
 }
 
 // afterNestedComments passes the comment lines after a line's end that are
@@ -193,8 +259,8 @@ func (d *Document) afterNestedComments(lineEnd, column int) int {
 	}
 }
 
-// commentOnMerge returns the comment that ends the line of a map's entry, if that
-// is a merge key. A merge is only ever written out, so what was said of it still holds.
+// commentOnMerge returns the comment after a merge key, and "" for any other entry. A merge
+// is deleted only to be written out as plain keys, so its comment still holds.
 func (d *Document) commentOnMerge(n *Node, i int, entry extent) string {
 	if n.Kind != yaml.MappingNode || !isMerge(n.Content[2*i], n.Content[2*i+1]) {
 		return ""
@@ -206,10 +272,12 @@ func (d *Document) commentOnMerge(n *Node, i int, entry extent) string {
 	return string(d.text[comment:d.lineEnd(comment)])
 }
 
-func (e *editor) layFlow(n *Node, extents []extent, plan layout) {
-	d, count := e.doc, len(extents)
+func (e *editor) applyToFlow(n *Node, extents []extent, plan layout) {
+	d := e.doc
+	count := len(extents)
 	s := e.styleIn(nil)
-	indent, separator := "", s.comma
+	indent := ""
+	separator := s.comma
 	if s.multiline {
 		indent = d.indent(extents[0].start)
 		separator = "," + s.lineBreak + indent
@@ -226,7 +294,8 @@ func (e *editor) layFlow(n *Node, extents []extent, plan layout) {
 			e.deleteFlowEntry(entry, i > last)
 			continue
 		}
-		if texts := e.newEntries(n, plan, i, indent); plan.deleted[i] {
+		texts := e.newEntries(n, plan, i, indent)
+		if plan.deleted[i] {
 			e.splice(entry.start, entry.end, strings.Join(texts, separator))
 		} else if texts != nil {
 			e.splice(entry.start, entry.start, strings.Join(texts, separator)+separator)
@@ -234,9 +303,10 @@ func (e *editor) layFlow(n *Node, extents []extent, plan layout) {
 		if i < last {
 			continue
 		}
-		switch texts := e.newEntries(n, plan, count, indent); {
-		case texts != nil:
-			e.appendFlowEntries(entry, strings.Join(texts, separator), separator, trailingComma)
+		appended := e.newEntries(n, plan, count, indent)
+		switch {
+		case appended != nil:
+			e.appendFlowEntries(entry, strings.Join(appended, separator), separator, trailingComma)
 		case entry.comma >= 0 && !trailingComma:
 			e.splice(entry.comma, entry.comma+1, "")
 		}
@@ -247,7 +317,8 @@ func (e *editor) layFlow(n *Node, extents []extent, plan layout) {
 func (e *editor) deleteFlowEntry(entry extent, trailing bool) {
 	d := e.doc
 	start, end := entry.start, max(entry.end, entry.comma+1)
-	switch lineBreak := d.breakBefore(start); {
+	lineBreak := d.breakBefore(start)
+	switch {
 	case lineBreak >= 0 && d.endsLine(end):
 		start, end = lineBreak, d.lineEnd(end)
 	case trailing && lineBreak < 0:

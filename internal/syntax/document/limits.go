@@ -45,8 +45,10 @@ func (d *Document) checkValueCount() error {
 		}
 		return total
 	}
-	inBlock, inFlow := count(": ", ":\n", ":\r", "- ", "-\n", "-\r", "? "), count(",", "[", "{")
-	if max(inBlock, inFlow) <= MaxValues || holdsManyObjects().Match(d.text[:min(len(d.text), 1<<20)]) {
+	inBlock := count(": ", ":\n", ":\r", "- ", "-\n", "-\r", "? ")
+	inFlow := count(",", "[", "{")
+	head := d.text[:min(len(d.text), 1<<20)]
+	if max(inBlock, inFlow) <= MaxValues || holdsManyObjects().Match(head) {
 		return nil
 	}
 	return source.Errorf(source.Position{File: d.span.File.Name, Line: d.span.line + 1}, tooManyValues)
@@ -84,46 +86,40 @@ func (d *Document) checkLimits() error {
 	if _, err := check.measure(d.Root, 0); err != nil {
 		return err
 	}
-	if !d.hasAliases || d.span.counted {
+	if !d.hasAliases || d.span.aliasesCounted {
 		return nil
 	}
-	inFile := size{nodes: d.span.aliased.nodes.Add(check.aliased.nodes), bytes: d.span.aliased.bytes.Add(check.aliased.bytes)}
+	nodes := d.span.aliased.nodes.Add(check.aliased.nodes)
+	length := d.span.aliased.bytes.Add(check.aliased.bytes)
+	inFile := size{nodes: nodes, bytes: length}
 	if message := inFile.excess(); message != "" {
 		return &source.Error{Position: d.Position(d.Root), Message: message}
 	}
 	return nil
 }
 
+// measure returns the size of a subtree, which is level collections deep in its document.
 func (c *limitCheck) measure(n *Node, level int) (size, *source.Error) {
+	if n.Kind == yaml.AliasNode {
+		return c.measureAlias(n, level)
+	}
 	total := size{nodes: 1, bytes: int64(len(n.Value))}
-	switch n.Kind {
-	case yaml.AliasNode:
-		c.doc.hasAliases = true
-		var measured bool
-		if total, measured = c.anchors[n.Alias]; !measured {
-			return total, source.Errorf(c.doc.Position(n), "alias *%s is inside its own anchor, so it never ends", n.Value)
-		}
-		c.aliased.nodes += total.nodes
-		c.aliased.bytes += total.bytes
-		if message := c.aliased.excess(); message != "" {
-			return total, &source.Error{Position: c.doc.Position(n), Message: message}
-		}
-		if level+total.depth > MaxDepth {
-			return total, source.Errorf(c.doc.Position(n), TooDeep)
-		}
-	case yaml.MappingNode, yaml.SequenceNode:
+	if isCollection(n) {
 		if level >= MaxDepth {
 			return total, source.Errorf(c.doc.Position(n), TooDeep)
 		}
 		for i, child := range n.Content {
-			if child.Kind == yaml.MappingNode && i%2 == 0 && n.Kind == yaml.MappingNode && c.doc.mapAsKey == nil {
+			isKey := n.Kind == yaml.MappingNode && i%2 == 0
+			if isKey && child.Kind == yaml.MappingNode && c.doc.mapAsKey == nil {
 				c.doc.mapAsKey = child
 			}
-			s, err := c.measure(child, level+1)
+			childSize, err := c.measure(child, level+1)
 			if err != nil {
 				return total, err
 			}
-			total = size{nodes: total.nodes + s.nodes, bytes: total.bytes + s.bytes, depth: max(total.depth, s.depth)}
+			total.nodes += childSize.nodes
+			total.bytes += childSize.bytes
+			total.depth = max(total.depth, childSize.depth)
 		}
 		total.depth++
 	}
@@ -136,13 +132,32 @@ func (c *limitCheck) measure(n *Node, level int) (size, *source.Error) {
 	return total, nil
 }
 
-// HasMoreThan reports whether a tree has more values than a limit. It does not look at more than that many.
-func HasMoreThan(n *Node, limit int) bool { return remaining(n, limit) < 0 }
+// measureAlias returns the size of the alias's anchor, and adds it to the document's total.
+func (c *limitCheck) measureAlias(n *Node, level int) (size, *source.Error) {
+	c.doc.hasAliases = true
+	total, measured := c.anchors[n.Alias]
+	if !measured {
+		return total, source.Errorf(c.doc.Position(n), "alias *%s is inside its own anchor, so it never ends", n.Value)
+	}
+	c.aliased.nodes += total.nodes
+	c.aliased.bytes += total.bytes
+	if message := c.aliased.excess(); message != "" {
+		return total, &source.Error{Position: c.doc.Position(n), Message: message}
+	}
+	if level+total.depth > MaxDepth {
+		return total, source.Errorf(c.doc.Position(n), TooDeep)
+	}
+	return total, nil
+}
 
-func remaining(n *Node, limit int) int {
+// HasMoreThan reports whether a tree has more values than a limit. It does not look at more than that many.
+func HasMoreThan(n *Node, limit int) bool { return subtractValues(n, limit) < 0 }
+
+// subtractValues takes the number of values in a tree from limit, and stops once that is negative.
+func subtractValues(n *Node, limit int) int {
 	n = resolve(n)
-	for i := stride(n) - 1; i < len(n.Content) && limit >= 0; i += stride(n) {
-		limit = remaining(n.Content[i], limit-1)
+	for i := nodesPerEntry(n) - 1; i < len(n.Content) && limit >= 0; i += nodesPerEntry(n) {
+		limit = subtractValues(n.Content[i], limit-1)
 	}
 	return limit
 }

@@ -35,13 +35,21 @@ const (
 	Map
 )
 
+// IsScalar reports whether the type is a boolean, a number or a string.
+func (t Type) IsScalar() bool { return t == Bool || t == Number || t == String }
+
+// IsCollection reports whether the type is a list or a map.
+func (t Type) IsCollection() bool { return t == List || t == Map }
+
+// String names the type for a message, as in "a number".
 func (t Type) String() string {
 	return [...]string{"null", "a boolean", "a number", "a string", "a list", "a map"}[t]
 }
 
 // TypeOf returns the type of n.
 func TypeOf(n *Node) Type {
-	switch n = resolve(n); {
+	n = resolve(n)
+	switch {
 	case n == nil:
 		return Null
 	case n.Kind == yaml.MappingNode:
@@ -73,6 +81,7 @@ func boolWord(word string) (value, ok bool) {
 	return false, false
 }
 
+// resolve returns the node that an alias stands for, and any other node as it is.
 func resolve(n *Node) *Node {
 	if n != nil && n.Kind == yaml.AliasNode {
 		return n.Alias
@@ -82,7 +91,8 @@ func resolve(n *Node) *Node {
 
 // Text returns the text of any scalar but null, and "" for everything else.
 func Text(n *Node) string {
-	if n = resolve(n); n == nil || n.Tag == tagNull {
+	n = resolve(n)
+	if n == nil || n.Tag == tagNull {
 		return ""
 	}
 	return n.Value
@@ -94,7 +104,7 @@ func IsTrue(n *Node) bool {
 	return value && TypeOf(n) == Bool
 }
 
-// Int returns the value of a whole number. As for kubectl, 5.0 is one, and 010 is 8.
+// Int returns the value of a whole number. As for kubectl, 5.0 is whole, and 010 is 8.
 func Int(n *Node) (int64, bool) {
 	if TypeOf(n) != Number {
 		return 0, false
@@ -104,12 +114,14 @@ func Int(n *Node) (int64, bool) {
 		return value, true
 	}
 	value, err := strconv.ParseFloat(digits, 64)
-	return int64(value), err == nil && value == math.Trunc(value) && math.Abs(value) < 1<<53
+	isExact := value == math.Trunc(value) && math.Abs(value) < 1<<53
+	return int64(value), err == nil && isExact
 }
 
 // Items returns the items of a list, and nil for anything else.
 func Items(n *Node) []*Node {
-	if n = resolve(n); n == nil || n.Kind != yaml.SequenceNode {
+	n = resolve(n)
+	if n == nil || n.Kind != yaml.SequenceNode {
 		return nil
 	}
 	return n.Content

@@ -81,7 +81,9 @@ func TestSplit(t *testing.T) {
 
 // kubectl reads YAML with sigs.k8s.io/yaml.
 func TestValuesAreReadAsKubectlReadsThem(t *testing.T) {
-	for _, text := range strings.Fields(`010 0o10 08 1_0 1e3 5.0 5.5 0x1F 0b11 +5 -0 .5 y No on OFF true "yes" ~ null Null 2020-01-01 1:20 5s '5' 1.2.3 0x 1e 1_`) {
+	const scalars = `010 0o10 08 1_0 1e3 5.0 5.5 0x1F 0b11 +5 -0 .5 y No on OFF true "yes" ~ null Null
+		2020-01-01 1:20 5s '5' 1.2.3 0x 1e 1_`
+	for _, text := range strings.Fields(scalars) {
 		asJSON, err := yaml.YAMLToJSON([]byte(text))
 		if err != nil {
 			t.Fatal(err)

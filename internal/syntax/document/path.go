@@ -64,21 +64,30 @@ func (p Path) Pointer() string {
 func ParsePath(text string) Path {
 	var path Path
 	for text != "" {
-		inner, bracketed := strings.CutPrefix(text, "[")
-		if !bracketed {
-			end := strings.IndexAny(text+".", ".[")
-			path, text = append(path, Step{Key: text[:end]}), text[end:]
-		} else if quoted, err := strconv.QuotedPrefix(inner); err == nil {
-			key, _ := strconv.Unquote(quoted)
-			path, text = append(path, Step{Key: key}), strings.TrimPrefix(inner[len(quoted):], "]")
-		} else {
-			inner, text, _ = strings.Cut(inner, "]")
-			index, err := strconv.Atoi(inner)
-			path = append(path, Step{Key: inner, Index: index, InList: err == nil})
-		}
-		text = strings.TrimPrefix(text, ".")
+		step, rest := parseStep(text)
+		path = append(path, step)
+		text = strings.TrimPrefix(rest, ".")
 	}
 	return path
+}
+
+// parseStep reads the key, ["key"], [key] or [index] that a text starts with.
+func parseStep(text string) (step Step, rest string) {
+	inner, bracketed := strings.CutPrefix(text, "[")
+	if !bracketed {
+		end := strings.IndexAny(text, ".[")
+		if end < 0 {
+			end = len(text)
+		}
+		return Step{Key: text[:end]}, text[end:]
+	}
+	if quoted, err := strconv.QuotedPrefix(inner); err == nil {
+		key, _ := strconv.Unquote(quoted)
+		return Step{Key: key}, strings.TrimPrefix(inner[len(quoted):], "]")
+	}
+	inner, rest, _ = strings.Cut(inner, "]")
+	index, err := strconv.Atoi(inner)
+	return Step{Key: inner, Index: index, InList: err == nil}, rest
 }
 
 // Place is a value and its key. The key of a list's item, or of a root, is nil.
@@ -122,7 +131,7 @@ func (p Place) Head() *Node {
 // Culprit returns the node to point at for a fault in the value: the value
 // itself if it is a scalar that can be seen, and else the head.
 func (p Place) Culprit() *Node {
-	if kind := TypeOf(p.Value); kind == Map || kind == List || p.Value == nil || isEmpty(p.Value) {
+	if p.Value == nil || TypeOf(p.Value).IsCollection() || isEmpty(p.Value) {
 		return p.Head()
 	}
 	return p.Value

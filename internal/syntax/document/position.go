@@ -14,6 +14,7 @@ func (d *Document) Position(n *Node) source.Position {
 	if d.span.File.Live {
 		return source.Position{File: d.span.File.Name}
 	}
+	// A node from parseJSON has no line, and holds its offset in Column.
 	if n.Line > 0 && !d.unusualBreaks {
 		return source.Position{File: d.span.File.Name, Line: d.span.line + n.Line, Column: n.Column}
 	}
@@ -48,7 +49,7 @@ type lineIndex struct {
 	wide            []wideRune
 }
 
-// wideRune marks the end of a character of several bytes.
+// wideRune marks the end of a character of several bytes, as counted in bytes and in characters.
 type wideRune struct{ offset, runes int }
 
 func (d *Document) lines() *lineIndex {
@@ -59,21 +60,24 @@ func (d *Document) lines() *lineIndex {
 func newLineIndex(text []byte) *lineIndex {
 	index := &lineIndex{size: len(text), visible: make([]int, 1, 16+len(text)/24)}
 	var unusual []int
-	for i, extra := 0, 0; i < len(text); i++ {
+	extra := 0 // the number of bytes so far that are not the first of their character
+	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
-		case c > '\r' && c < utf8.RuneSelf:
+		case c > '\r' && c < utf8.RuneSelf: // most bytes, which need nothing
 		case c == '\n' || (c == '\r' && (i+1 == len(text) || text[i+1] != '\n')):
 			index.visible = append(index.visible, i+1)
 		case c >= utf8.RuneSelf:
 			r, size := utf8.DecodeRune(text[i:])
-			i, extra = i+size-1, extra+size-1
-			index.wide = append(index.wide, wideRune{i + 1, i + 1 - extra})
+			i += size - 1
+			extra += size - 1
+			index.wide = append(index.wide, wideRune{offset: i + 1, runes: i + 1 - extra})
 			if isUnusualBreak(r) {
 				unusual = append(unusual, i+1)
 			}
 		}
 	}
-	if index.parsed = index.visible; len(unusual) > 0 {
+	index.parsed = index.visible
+	if len(unusual) > 0 {
 		index.parsed = slices.Concat(unusual, index.visible)
 		sort.Ints(index.parsed)
 	}

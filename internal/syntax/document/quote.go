@@ -19,15 +19,7 @@ func (d *Document) Quote(n *Node) source.Excerpt {
 	if plain := source.Quote(d.text, marked, nil); isHarmless(plain, n) {
 		return plain
 	}
-	d.secretsOnce.Do(func() {
-		search := secretSearch{masksOtherKeys: true}
-		search.visit(d.Root, "", false)
-		for _, found := range search.found {
-			d.secrets = append(d.secrets, source.Range{Start: d.offset(found), End: d.end(found)})
-		}
-		slices.SortFunc(d.secrets, func(a, b source.Range) int { return a.Start - b.Start })
-		d.secrets = slices.Compact(d.secrets)
-	})
+	d.secretsOnce.Do(d.findSecrets)
 	excerpt := source.Quote(d.text, marked, d.secrets)
 	if code, comment, found := strings.Cut(excerpt.After, " #"); found {
 		excerpt.After = code + " #" + secret.InComment(comment)
@@ -42,4 +34,15 @@ func isHarmless(line source.Excerpt, n *Node) bool {
 		return line.After == "" && strings.HasSuffix(before, "Seconds: ") && strings.Count(before, ":") == 1
 	}
 	return n.Kind == yaml.ScalarNode && line.After == ":" && before == ""
+}
+
+// findSecrets fills d.secrets with the sorted places of all that a quoted line may not show.
+func (d *Document) findSecrets() {
+	search := secretSearch{masksOtherKeys: true}
+	search.visit(d.Root, "", false)
+	for _, found := range search.found {
+		d.secrets = append(d.secrets, source.Range{Start: d.offset(found), End: d.end(found)})
+	}
+	slices.SortFunc(d.secrets, func(a, b source.Range) int { return a.Start - b.Start })
+	d.secrets = slices.Compact(d.secrets)
 }

@@ -96,54 +96,71 @@ func (s style) entries(n *Node, indent string, inFlow bool) []string {
 
 // single returns a scalar or a flow collection, in block context.
 func (s style) single(n *Node, indent string) string {
-	if n = resolve(n); !isCollection(n) {
+	n = resolve(n)
+	if !isCollection(n) {
 		return s.scalar(n, false)
 	}
 	s.multiline = false
 	return s.flow(n, indent)
 }
 
+// flow returns a node in flow context. If it takes several lines, the last starts with indent.
 func (s style) flow(n *Node, indent string) string {
-	if n = resolve(n); !isCollection(n) {
+	n = resolve(n)
+	if !isCollection(n) {
 		return s.scalar(n, true)
 	}
-	open, closer, pad := "{", "}", s.pad
+	opener := "{"
+	closer := "}"
+	pad := s.pad
 	if n.Kind == yaml.SequenceNode {
-		open, closer, pad = "[", "]", ""
+		opener = "["
+		closer = "]"
+		pad = ""
 	}
 	entries := s.entries(n, indent+s.step, true)
 	switch {
 	case len(entries) == 0:
-		return open + closer
+		return opener + closer
 	case s.multiline:
 		line := s.lineBreak + indent + s.step
-		return open + line + strings.Join(entries, ","+line) + s.lineBreak + indent + closer
+		return opener + line + strings.Join(entries, ","+line) + s.lineBreak + indent + closer
 	}
-	return open + pad + strings.Join(entries, s.comma) + pad + closer
+	return opener + pad + strings.Join(entries, s.comma) + pad + closer
 }
 
 // scalar keeps the tag and the quotes that a parsed node had, where they still fit.
 func (s style) scalar(n *Node, inFlow bool) string {
 	tag := ""
 	if n.Style&yaml.TaggedStyle != 0 {
-		if tag = n.Tag + " "; tag[0] != '!' {
+		tag = n.Tag + " "
+		if tag[0] != '!' {
 			tag = "!<" + n.Tag + "> "
 		}
 	}
 	printable := !strings.ContainsFunc(n.Value, needsEscape)
-	switch plain := n.Style&^yaml.TaggedStyle == 0; {
+	plain := n.Style&^yaml.TaggedStyle == 0
+	switch {
 	case plain && n.Value == "" && n.Tag == tagNull:
 		return "null"
 	case s.quote && TypeOf(n) == Bool:
 		return strconv.FormatBool(IsTrue(n))
 	case plain && TypeOf(n) != String && printable:
 		return tag + n.Value
-	case plain && !s.quote && printable && n.Value != "" && n.Tag != tagMerge && (!inFlow || !strings.ContainsAny(n.Value, ",[]{}?:#")):
+	case plain && !s.quote && printable && canStayPlain(n, inFlow):
 		return tag + n.Value
 	case n.Style&yaml.SingleQuotedStyle != 0 && printable:
 		return tag + "'" + strings.ReplaceAll(n.Value, "'", "''") + "'"
 	}
 	return tag + doubleQuoted(n.Value)
+}
+
+// canStayPlain reports whether a string without quotes means the same in its new place.
+func canStayPlain(n *Node, inFlow bool) bool {
+	if n.Value == "" || n.Tag == tagMerge {
+		return false
+	}
+	return !inFlow || !strings.ContainsAny(n.Value, ",[]{}?:#")
 }
 
 func needsEscape(r rune) bool {
@@ -176,6 +193,7 @@ func isSafePlain(text string) bool {
 	if !unicode.IsLetter(first) && first != '/' && first != '$' {
 		return false
 	}
-	return !strings.HasPrefix(text, "---") && !strings.HasSuffix(text, ":") && !strings.HasSuffix(text, " ") &&
-		!strings.Contains(text, ": ") && !strings.Contains(text, " #") && !strings.ContainsFunc(text, needsEscape)
+	hasBadEdge := strings.HasPrefix(text, "---") || strings.HasSuffix(text, ":") || strings.HasSuffix(text, " ")
+	hasIndicator := strings.Contains(text, ": ") || strings.Contains(text, " #")
+	return !hasBadEdge && !hasIndicator && !strings.ContainsFunc(text, needsEscape)
 }

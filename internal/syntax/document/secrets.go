@@ -18,7 +18,7 @@ func HoldsSecret(stanza *Node) bool {
 
 // secretSearch collects the scalars of a tree that may be secrets.
 type secretSearch struct {
-	// masksOtherKeys counts all text that is not under one of the shownKeys.
+	// masksOtherKeys treats as a secret all text that is not under one of the shownKeys.
 	masksOtherKeys bool
 	found          []*Node
 }
@@ -32,25 +32,15 @@ var shownKeys = []string{
 	"initialDelaySeconds", "periodSeconds", "timeoutSeconds", "successThreshold", "failureThreshold", "terminationGracePeriodSeconds",
 }
 
-// visit notes the scalars that may be secrets, in the value of a key. Headers are often written in
-// a wrong shape or under a misspelt key, so under any such key all but the names and the harmless values count.
+// visit notes the scalars that may be secrets, in the value of a key. Headers are often written in a wrong shape
+// or under a misspelt key. So below any key like "headers", only names and harmless values are not secrets.
 func (s *secretSearch) visit(n *Node, key string, inHeaders bool) {
 	if inHeaders || key == "command" {
 		n = resolve(n) // an alias gives its anchor's text away
 	}
 	switch {
 	case n.Kind == yaml.MappingNode:
-		for i := 0; i < len(n.Content); i += 2 {
-			name, value := n.Content[i].Value, n.Content[i+1]
-			if secret.InText(name) != name {
-				s.add(n.Content[i])
-			}
-			isHeaderName := name == "name" && !strings.Contains(value.Value, ":")
-			isHarmlessValue := name == "value" && inHeaders && secret.IsHarmless(TextAt(n, "name"))
-			if !isHarmlessValue {
-				s.visit(value, name, !isHeaderName && (inHeaders || strings.Contains(name, "eader")))
-			}
-		}
+		s.visitMap(n, inHeaders)
 	case key == "command" && !inHeaders && !slices.ContainsFunc(n.Content, isCollection):
 		s.visitCommand(n)
 	case n.Kind == yaml.SequenceNode:
@@ -62,15 +52,35 @@ func (s *secretSearch) visit(n *Node, key string, inHeaders bool) {
 	}
 }
 
+func (s *secretSearch) visitMap(n *Node, inHeaders bool) {
+	for i := 0; i < len(n.Content); i += 2 {
+		name, value := n.Content[i].Value, n.Content[i+1]
+		if secret.InText(name) != name {
+			s.add(n.Content[i])
+		}
+		if inHeaders && name == "value" && secret.IsHarmless(TextAt(n, "name")) {
+			continue
+		}
+		isHeaderName := name == "name" && !strings.Contains(value.Value, ":")
+		leadsToHeaders := strings.Contains(name, "eader") // "header" or "Header"
+		s.visit(value, name, !isHeaderName && (inHeaders || leadsToHeaders))
+	}
+}
+
+// isShown reports whether a report may show the scalar n, which is the value of key.
 func (s *secretSearch) isShown(n *Node, key string) bool {
 	switch TypeOf(n) {
 	case Null, Bool:
 		return true
 	case Number:
-		return key != "value" && secret.InText(key+"="+n.Value) == key+"="+n.Value
+		assignment := key + "=" + n.Value
+		return key != "value" && secret.InText(assignment) == assignment
+	}
+	if s.masksOtherKeys && !slices.Contains(shownKeys, key) {
+		return false
 	}
 	// A command is often written in the place of a whole probe.
-	return (!s.masksOtherKeys || slices.Contains(shownKeys, key)) && secret.InCommand([]string{n.Value})[0] == n.Value
+	return secret.InCommand([]string{n.Value})[0] == n.Value
 }
 
 // visitCommand takes a list of arguments, or the one string that is often written in its place.

@@ -24,9 +24,9 @@ type Span struct {
 	line, column int
 	// lineBreak is the file's first, or a line feed if it has none.
 	lineBreak string
-	// aliased is shared by the spans of a file, and counted says that this one has been added to it.
-	aliased *aliasTotal
-	counted bool
+	// aliased is shared by the spans of a file. aliasesCounted says that this span's aliases have been added to it.
+	aliased        *aliasTotal
+	aliasesCounted bool
 	// tooMany marks the one span of a file that breaks MaxDocuments.
 	tooMany bool
 	// kindLines counts the lines that start with kindKey, and kindAt is the offset of the last.
@@ -36,7 +36,7 @@ type Span struct {
 // Text returns the span's part of the file.
 func (s *Span) Text() []byte { return s.File.Text[s.Start:s.End] }
 
-// IsWellFormed reports whether the span is sure to have no syntax error. Cutting JSON has checked all of it.
+// IsWellFormed reports whether the span is sure to have no syntax error. That holds for JSON, which [Split] has read through.
 func (s *Span) IsWellFormed() bool { return s.JSON && !s.tooMany }
 
 // Kind returns the value of the key "kind" at the top of a YAML document, without
@@ -68,7 +68,8 @@ func Split(file *source.File) []Span {
 	}
 	if len(spans) > MaxDocuments {
 		whole := newSpan(file, false)
-		whole.End, whole.tooMany = len(file.Text), true
+		whole.End = len(file.Text)
+		whole.tooMany = true
 		return []Span{whole}
 	}
 	return spans
@@ -86,11 +87,14 @@ func splitJSON(file *source.File) ([]Span, error) {
 	}
 	var spans []Span
 	next := newSpan(file, true)
-	for decoder := newJSONDecoder(file.Text); ; {
-		if _, err := decoder.ReadValue(); errors.Is(err, io.EOF) {
+	decoder := newJSONDecoder(file.Text)
+	for {
+		_, err := decoder.ReadValue()
+		if errors.Is(err, io.EOF) {
 			spans[len(spans)-1].End = len(file.Text)
 			return spans, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		next.End = int(decoder.InputOffset())
@@ -101,9 +105,12 @@ func splitJSON(file *source.File) ([]Span, error) {
 
 		text := file.Text[next.Start:next.End]
 		if i := bytes.LastIndexByte(text, '\n'); i >= 0 {
-			next.line, next.column, text = next.line+bytes.Count(text, []byte("\n")), 0, text[i+1:]
+			next.line += bytes.Count(text, []byte("\n"))
+			next.column = 0
+			text = text[i+1:]
 		}
-		next.Start, next.column = next.End, next.column+utf8.RuneCount(text)
+		next.Start = next.End
+		next.column += utf8.RuneCount(text)
 	}
 }
 
@@ -119,54 +126,77 @@ func splitYAML(file *source.File) []Span {
 	if bytes.IndexByte(text, lineBreak) < 0 {
 		lineBreak = '\r'
 	}
-	var spans []Span
-	current := newSpan(file, false)
-	started, filled := false, false // whether the current span has a "---" or content, and content
-	cut := func(offset, line int) {
-		current.End = offset
-		if filled {
-			spans = append(spans, current)
+	s := yamlSplitter{current: newSpan(file, false)}
+	offset := 0
+	for number := 0; offset < len(text) && len(s.spans) <= MaxDocuments; number++ {
+		line := text[offset:]
+		if i := bytes.IndexByte(line, lineBreak); i >= 0 {
+			line = line[:i+1]
 		}
-		current.Start, current.line, current.kindLines = offset, line, 0
+		s.addLine(line, offset, number)
+		offset += len(line)
 	}
-	for offset, line := 0, 0; offset < len(text) && len(spans) <= MaxDocuments; line++ {
-		rest := text[offset:]
-		if i := bytes.IndexByte(rest, lineBreak); i >= 0 {
-			rest = rest[:i+1]
-		}
-		// Joining files leaves a byte order mark at the start of a later document. It belongs to no span.
-		if after := withoutMarks(rest); len(after) < len(rest) && (!filled || hasMarker(after, "---")) {
-			cut(offset, line)
-			offset += len(rest) - len(after)
-			current.Start, rest, started, filled = offset, after, false, false
-		}
-		switch {
-		case hasMarker(rest, "---"):
-			if started {
-				cut(offset, line)
-			}
-			started, filled = true, hasContent(rest[3:])
-		case hasMarker(rest, "..."):
-			filled = filled || hasContent(rest[3:]) // which is an error
-			cut(offset+len(rest), line+1)
-			started, filled = false, false
-		case !filled && hasContent(rest) && rest[0] != '%':
-			started, filled = true, true
-		}
-		if bytes.HasPrefix(rest, []byte(kindKey)) {
-			current.kindLines, current.kindAt = current.kindLines+1, offset
-		}
-		offset += len(rest)
-	}
-	filled = filled || len(spans) == 0
-	cut(len(text), 0)
-	return spans
+	s.filled = s.filled || len(s.spans) == 0 // even an empty file has one span
+	s.cut(len(text), 0)
+	return s.spans
 }
 
-// withoutMarks drops all the byte order marks that a line starts with. The parser would pass over one and not count it.
-func withoutMarks(line []byte) []byte {
-	for marked := true; marked; {
-		line, marked = bytes.CutPrefix(line, []byte("\ufeff"))
+// yamlSplitter collects the spans of a file, line by line.
+type yamlSplitter struct {
+	spans   []Span
+	current Span
+	// filled says that the current span has content, and started that it has content or a "---".
+	started, filled bool
+}
+
+// addLine takes the line that starts at offset. Its number counts from 0.
+func (s *yamlSplitter) addLine(line []byte, offset, number int) {
+	// Joining files leaves a byte order mark at the start of a later document. The mark belongs to no span.
+	unmarked := withoutByteOrderMarks(line)
+	if len(unmarked) < len(line) && (!s.filled || hasMarker(unmarked, "---")) {
+		s.cut(offset, number)
+		offset += len(line) - len(unmarked)
+		s.current.Start = offset
+		line = unmarked
+	}
+	switch {
+	case hasMarker(line, "---"):
+		if s.started {
+			s.cut(offset, number)
+		}
+		s.started = true
+		s.filled = hasContent(line[3:])
+	case hasMarker(line, "..."):
+		s.filled = s.filled || hasContent(line[3:]) // the parser must see such content, to refuse it
+		s.cut(offset+len(line), number+1)
+	case !s.filled && hasContent(line) && line[0] != '%':
+		s.started = true
+		s.filled = true
+	}
+	if bytes.HasPrefix(line, []byte(kindKey)) {
+		s.current.kindLines++
+		s.current.kindAt = offset
+	}
+}
+
+// cut ends the current span, keeps it if it has content, and starts the next span on the line given.
+func (s *yamlSplitter) cut(offset, lineNumber int) {
+	s.current.End = offset
+	if s.filled {
+		s.spans = append(s.spans, s.current)
+	}
+	s.current.Start = offset
+	s.current.line = lineNumber
+	s.current.kindLines = 0
+	s.started = false
+	s.filled = false
+}
+
+// withoutByteOrderMarks drops all the marks that a line starts with. The parser would skip a mark without counting it.
+func withoutByteOrderMarks(line []byte) []byte {
+	const mark = "\ufeff"
+	for bytes.HasPrefix(line, []byte(mark)) {
+		line = line[len(mark):]
 	}
 	return line
 }

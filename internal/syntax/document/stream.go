@@ -26,8 +26,9 @@ func (s *Stream) Add(text []byte) {
 		return
 	}
 	d := Document{text: text}
-	switch first := text[d.nextToken(0):]; {
-	case len(text) == 0:
+	first := text[d.nextToken(0):]
+	switch {
+	case len(text) == 0: // no document
 	case !s.started && !looksLikeJSON(first), hasMarker(first, "---"):
 		s.write("", text)
 	case bytes.HasPrefix(first, []byte("%")):
@@ -40,7 +41,8 @@ func (s *Stream) Add(text []byte) {
 func (s *Stream) write(marker string, text []byte) {
 	s.out.WriteString(marker)
 	s.out.Write(text)
-	if s.started = true; !bytes.HasSuffix(text, []byte("\n")) {
+	s.started = true
+	if !bytes.HasSuffix(text, []byte("\n")) {
 		s.out.WriteString("\n")
 	}
 }

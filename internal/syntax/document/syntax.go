@@ -19,7 +19,8 @@ import (
 func (d *Document) syntaxError(err error) *source.Error {
 	file := d.span.File
 	// A file that was meant as JSON fell back to YAML, and JSON's complaint is the useful one.
-	if isNamedJSON(file) || bytes.HasPrefix(bytes.TrimLeft(file.Text, "{[ \t\r\n"), []byte(`"`)) {
+	startsWithString := bytes.HasPrefix(bytes.TrimLeft(file.Text, "{[ \t\r\n"), []byte(`"`))
+	if isNamedJSON(file) || startsWithString {
 		if _, jsonErr := splitJSON(file); jsonErr != nil && d.span.Start == 0 {
 			return jsonError(file, jsonErr)
 		}
@@ -28,18 +29,10 @@ func (d *Document) syntaxError(err error) *source.Error {
 	if !ok {
 		return source.Errorf(d.positionAt(0), "invalid YAML: %v", err)
 	}
-	offset := bytes.IndexFunc(d.text, isForbidden)
-	if load.Mark.Line > 0 {
-		offset = d.lines().offset(load.Mark.Line, load.Mark.Column)
-	}
-	// An unclosed quote or a missing colon is noticed far from where it is.
-	if load.Stage == yaml.ScannerStage && load.ContextMark.Line > 0 {
-		offset = d.lines().offset(load.ContextMark.Line, load.ContextMark.Column)
-	}
-	offset = max(offset, 0)
+	offset := d.offsetOfError(load)
 	failure := &source.Error{Position: d.positionAt(offset), Message: "invalid YAML: " + load.Message}
 	switch {
-	case strings.Contains(load.Message, TooDeep):
+	case isFromDepthLimit(load):
 		failure.Message = TooDeep
 	case bytes.HasPrefix(d.text[offset:], []byte("\t")):
 		failure.Hint = "YAML is indented with spaces, not tabs"
@@ -53,6 +46,24 @@ func (d *Document) syntaxError(err error) *source.Error {
 		failure.Message += fmt.Sprintf(" (%s that starts on line %d)", load.ContextMsg, context.Line)
 	}
 	return failure
+}
+
+// offsetOfError returns the place that the user has to look at.
+func (d *Document) offsetOfError(load *yaml.LoadError) int {
+	switch {
+	case load.Stage == yaml.ScannerStage && load.ContextMark.Line > 0:
+		// An unclosed quote or a missing colon is noticed far from where it is.
+		return d.lines().offset(load.ContextMark.Line, load.ContextMark.Column)
+	case load.Mark.Line > 0:
+		return d.lines().offset(load.Mark.Line, load.Mark.Column)
+	}
+	return max(bytes.IndexFunc(d.text, isForbidden), 0)
+}
+
+// isFromDepthLimit reports whether depthLimit stopped the parser. The library does not wrap
+// the error that depthLimit returns, so the library's own words are the only signal.
+func isFromDepthLimit(load *yaml.LoadError) bool {
+	return load.ContextMsg == "while increasing flow level" || load.ContextMsg == "while increasing indent level"
 }
 
 const renderFirst = "this looks like a Helm template; pipe in the output of helm template"
@@ -76,24 +87,26 @@ func (d *Document) checkLooseJSON() error {
 	if d.span.JSON || !isNamedJSON(d.span.File) || !looksLikeJSON(d.text) {
 		return nil
 	}
-	var glued func(n *Node) bool
-	glued = func(n *Node) bool {
-		if n.Kind == yaml.ScalarNode {
-			return n.Style == 0 && strings.ContainsAny(n.Value, " \n")
-		}
-		return slices.ContainsFunc(n.Content, glued)
-	}
-	if _, err := splitJSON(d.span.File); err != nil && glued(d.Root) {
+	if _, err := splitJSON(d.span.File); err != nil && hasGluedValues(d.Root) {
 		return jsonError(d.span.File, err)
 	}
 	return nil
 }
 
+func hasGluedValues(n *Node) bool {
+	if n.Kind == yaml.ScalarNode {
+		return n.Style == 0 && strings.ContainsAny(n.Value, " \n")
+	}
+	return slices.ContainsFunc(n.Content, hasGluedValues)
+}
+
 func jsonError(file *source.File, err error) *source.Error {
 	offset := len(file.Text)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		offset, err = min(int(syntax.ByteOffset), offset), syntax.Err
+		offset = min(int(syntax.ByteOffset), offset)
+		err = syntax.Err
 	}
+	// The JSON library exports no value for this error, so its words are the only signal.
 	if strings.Contains(err.Error(), "max depth") {
 		return source.Errorf(file.Position(offset), TooDeep)
 	}
@@ -102,5 +115,7 @@ func jsonError(file *source.File, err error) *source.Error {
 
 // isForbidden reports whether YAML refuses a character wherever it stands.
 func isForbidden(r rune) bool {
-	return (r < ' ' && !isSpace(byte(r))) || (r >= 0x7f && r < 0xa0 && r != 0x85) || r == 0xfffe || r == 0xffff
+	isLowControl := r < ' ' && !isSpace(byte(r))
+	isHighControl := r >= 0x7f && r < 0xa0 && r != 0x85
+	return isLowControl || isHighControl || r == 0xfffe || r == 0xffff
 }

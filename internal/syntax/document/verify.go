@@ -9,7 +9,8 @@ import (
 // window is a collection whose text can be parsed alone, with the splices that lie in it.
 type window struct {
 	node, want *Node
-	from, to   int
+	// from and to are indexes into the editor's splices.
+	from, to int
 }
 
 // verify sorts the splices, and reports whether the edited text means want. It
@@ -17,18 +18,19 @@ type window struct {
 // or the parser sees line breaks that the editor does not.
 func (e *editor) verify(want *Node) bool {
 	d := e.doc
-	enough := !d.hasAliases && !d.unusualBreaks
+	provenByWindows := !d.hasAliases && !d.unusualBreaks
 	for _, w := range e.windows {
-		enough = enough && e.verifyWindow(w)
+		provenByWindows = provenByWindows && e.verifyWindow(w)
 	}
 	if !source.Sort(e.splices) {
 		return false
 	}
-	return enough || d.means(source.Apply(nil, d.text, 0, len(d.text), e.splices), want)
+	return provenByWindows || d.means(source.Apply(nil, d.text, 0, len(d.text), e.splices), want)
 }
 
 func (e *editor) verifyWindow(w window) bool {
-	d, splices := e.doc, e.splices[w.from:w.to]
+	d := e.doc
+	splices := e.splices[w.from:w.to]
 	_, start := d.afterProperties(w.node)
 	end := d.end(w.node)
 	var text []byte
@@ -37,7 +39,8 @@ func (e *editor) verifyWindow(w window) bool {
 	}
 	if !isFlow(w.node) {
 		// What follows, up to the next token, could be drawn into a block scalar.
-		if end = d.nextToken(end); end < len(d.text) {
+		end = d.nextToken(end)
+		if end < len(d.text) {
 			end = d.skipBlanksBack(end)
 		}
 		if lineBreak := d.breakBefore(start); lineBreak >= 0 {
@@ -46,17 +49,26 @@ func (e *editor) verifyWindow(w window) bool {
 			text = []byte(d.indent(start))
 		}
 	}
-	return source.Sort(splices) && splices[0].Start >= start && splices[len(splices)-1].End <= end &&
-		d.means(source.Apply(text, d.text, start, end, splices), w.want)
-}
-
-func (d *Document) means(text []byte, want *Node) bool {
-	edited := Document{span: d.span, text: text}
-	var err error
-	if edited.Root, err = d.parse(text); err != nil || edited.Root == nil {
+	if !source.Sort(splices) {
 		return false
 	}
-	// A mistaken edit could tie an alias into a loop, which Equal would follow for ever.
-	edited.span.counted = true
-	return (!d.hasAliases || edited.checkLimits() == nil) && Equal(edited.Root, want)
+	staysInside := splices[0].Start >= start && splices[len(splices)-1].End <= end
+	return staysInside && d.means(source.Apply(text, d.text, start, end, splices), w.want)
+}
+
+// means reports whether an edited text parses to the tree want.
+func (d *Document) means(text []byte, want *Node) bool {
+	root, err := d.parse(text)
+	if err != nil || root == nil {
+		return false
+	}
+	if d.hasAliases {
+		// A mistaken edit could tie an alias into a loop, which Equal would follow for ever.
+		edited := Document{Root: root, span: d.span, text: text}
+		edited.span.aliasesCounted = true
+		if edited.checkLimits() != nil {
+			return false
+		}
+	}
+	return Equal(root, want)
 }

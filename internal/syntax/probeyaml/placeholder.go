@@ -26,7 +26,8 @@ func IsFilledInLater(f engine.Field, text string) bool {
 	case engine.FieldCommand, engine.FieldPath, engine.FieldHeaders, engine.FieldHost, engine.FieldService:
 		return IsEncrypted(text)
 	}
-	return IsEncrypted(text) || HasPlaceholder(text) || (strings.HasPrefix(text, "$") && bareVariable().MatchString(text))
+	isBareVariable := strings.HasPrefix(text, "$") && bareVariable().MatchString(text)
+	return isBareVariable || IsEncrypted(text) || HasPlaceholder(text)
 }
 
 // bareVariable matches $NAME, which envsubst fills in too.
@@ -38,11 +39,17 @@ func Overwritten(before, after *engine.Written) (lost engine.Gap, found bool) {
 		return lost, false
 	}
 	for _, gap := range before.Gaps {
+		if !isExpression(gap) {
+			continue
+		}
 		// A new handler may inherit the expression, at another path.
-		isKept := func(g engine.Gap) bool { return g.Code == "" && g.Field == gap.Field }
-		if gap.Code == "" && (after == nil || !slices.ContainsFunc(after.Gaps, isKept)) {
+		isKept := func(g engine.Gap) bool { return isExpression(g) && g.Field == gap.Field }
+		if after == nil || !slices.ContainsFunc(after.Gaps, isKept) {
 			return gap, true
 		}
 	}
 	return lost, false
 }
+
+// isExpression tells a value that is filled in later from a fault, which has a code.
+func isExpression(gap engine.Gap) bool { return gap.Code == "" }

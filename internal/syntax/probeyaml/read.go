@@ -41,35 +41,43 @@ func (r Reader) Read(n *document.Node) *engine.Written {
 	}
 	for key, value := range document.Entries(n) {
 		name := document.Text(key)
-		switch handler := engine.HandlerType(name); {
+		handler := engine.HandlerType(name)
+		switch {
 		case engine.Field(name).IsNumber():
 			p.readNumber(engine.Field(name), value)
-		case handler.Fields() != nil && p.Loose && document.TypeOf(value) != document.Map: // a switch, such as "grpc: true"
 		case handler.Fields() != nil:
-			p.readHandler(handler, value)
+			isOwnersSwitch := p.Loose && document.TypeOf(value) != document.Map // such as "grpc: true"
+			if !isOwnersSwitch {
+				p.readHandler(handler, value)
+			}
 		case !slices.Contains(r.OtherKeys, name):
 			p.strayInProbe(name)
 		}
 	}
 	types := engine.HandlerTypes()
-	slices.SortFunc(p.written.Actions, func(a, b engine.Action) int { return slices.Index(types[:], a.Type) - slices.Index(types[:], b.Type) })
+	slices.SortFunc(p.written.Actions, func(a, b engine.Action) int {
+		return slices.Index(types[:], a.Type) - slices.Index(types[:], b.Type)
+	})
 	return p.written
 }
 
 // mostValues bounds one probe, since each of its faults is looked up in it again.
 const mostValues = 5000
 
+// reading is the state of one call of [Reader.Read].
 type reading struct {
 	Reader
 	written *engine.Written
 }
 
 func (p *reading) fault(at engine.Gap, code engine.Code, message, hint string) {
-	at.Code, at.Message, at.Hint = code, message, hint
+	at.Code = code
+	at.Message = message
+	at.Hint = hint
 	p.written.Gaps = append(p.written.Gaps, at)
 }
 
-// usable reports whether n is there and is no expression.
+// usable reports whether n is there and is no expression. It notes an expression, or a forbidden null, as a gap.
 func (p *reading) usable(n *document.Node, at engine.Gap, name string) bool {
 	switch kind := document.TypeOf(n); {
 	case kind == document.Null:
@@ -94,7 +102,7 @@ func (p *reading) expect(n *document.Node, want document.Type, at engine.Gap, na
 		return true
 	}
 	hint := ""
-	if want == document.String && got < document.String {
+	if want == document.String && got.IsScalar() {
 		hint = "put it in quotes"
 	} else if want == document.List {
 		hint = "write it in brackets, or as lines that start with a dash"
@@ -103,7 +111,7 @@ func (p *reading) expect(n *document.Node, want document.Type, at engine.Gap, na
 	return false
 }
 
-// integer reads a whole number of at most the size given.
+// integer reads a whole number from -limit-1 to limit.
 func (p *reading) integer(n *document.Node, limit int64, at engine.Gap) (int64, bool) {
 	if !p.usable(n, at, string(at.Field)) {
 		return 0, false
@@ -112,20 +120,28 @@ func (p *reading) integer(n *document.Node, limit int64, at engine.Gap) (int64, 
 	if whole && value <= limit && value >= -limit-1 {
 		return value, true
 	}
-	text, got := document.Text(n), document.TypeOf(n)
-	message, hint := fmt.Sprintf("%s is %s, and must be a whole number", at.Field, got), ""
-	switch _, err := strconv.Atoi(text); {
-	case whole:
-		message = fmt.Sprintf("%s is %s, which is out of range", at.Field, text)
-	case got == document.Number:
-		message = fmt.Sprintf("%s is %s, and must be a whole number", at.Field, text)
-	case got == document.String && err == nil:
-		message, hint = fmt.Sprintf("%s is the string %q, and must be a number", at.Field, text), "remove the quotes"
-	case got == document.String:
-		message, hint = fmt.Sprintf("%s is %q, and must be a whole number", at.Field, text), "write digits alone, without a unit"
-	}
+	message, hint := describeBadInteger(at.Field, n)
 	p.fault(at, engine.CodeInvalidValue, message, hint)
 	return 0, false
+}
+
+// describeBadInteger says why n cannot be the value of a field that takes a whole number.
+func describeBadInteger(f engine.Field, n *document.Node) (message, hint string) {
+	text := document.Text(n)
+	got := document.TypeOf(n)
+	if _, whole := document.Int(n); whole {
+		return fmt.Sprintf("%s is %s, which is out of range", f, text), ""
+	}
+	switch got {
+	case document.Number:
+		return fmt.Sprintf("%s is %s, and must be a whole number", f, text), ""
+	case document.String:
+		if _, err := strconv.Atoi(text); err == nil {
+			return fmt.Sprintf("%s is the string %q, and must be a number", f, text), "remove the quotes"
+		}
+		return fmt.Sprintf("%s is %q, and must be a whole number", f, text), "write digits alone, without a unit"
+	}
+	return fmt.Sprintf("%s is %s, and must be a whole number", f, got), ""
 }
 
 func (p *reading) readNumber(f engine.Field, n *document.Node) {
@@ -165,14 +181,17 @@ func (p *reading) readHandler(t engine.HandlerType, n *document.Node) {
 }
 
 func (p *reading) readPort(n *document.Node, at engine.Gap) *intstr.IntOrString {
-	if document.TypeOf(n) != document.String {
-		if number, ok := p.integer(n, math.MaxInt32, at); ok {
-			return new(intstr.FromInt32(int32(number)))
+	if document.TypeOf(n) == document.String {
+		if !p.usable(n, at, "port") {
+			return nil
 		}
-	} else if p.usable(n, at, "port") {
 		return new(intstr.FromString(document.Text(n)))
 	}
-	return nil
+	number, ok := p.integer(n, math.MaxInt32, at)
+	if !ok {
+		return nil
+	}
+	return new(intstr.FromInt32(int32(number)))
 }
 
 // readCommand returns nil if any argument cannot be read.
@@ -180,7 +199,8 @@ func (p *reading) readCommand(n *document.Node, at engine.Gap) []string {
 	if !p.expect(n, document.List, at, "command") {
 		return nil
 	}
-	gaps, command := len(p.written.Gaps), []string{}
+	gapsBefore := len(p.written.Gaps)
+	command := []string{}
 	for i, item := range document.Items(n) {
 		if document.TypeOf(item) != document.String {
 			argument := at
@@ -189,7 +209,7 @@ func (p *reading) readCommand(n *document.Node, at engine.Gap) []string {
 		}
 		command = append(command, document.Text(item))
 	}
-	if len(p.written.Gaps) > gaps {
+	if len(p.written.Gaps) > gapsBefore {
 		return nil
 	}
 	return command
@@ -200,24 +220,31 @@ func (p *reading) readHeaders(n *document.Node, at engine.Gap) []corev1.HTTPHead
 	if !p.expect(n, document.List, at, "httpHeaders") {
 		return nil
 	}
-	gaps, headers := len(p.written.Gaps), []corev1.HTTPHeader{}
+	gapsBefore := len(p.written.Gaps)
+	headers := []corev1.HTTPHeader{}
 	for i, item := range document.Items(n) {
 		header := at
 		header.Path += "[" + strconv.Itoa(i) + "]"
-		p.expect(item, document.Map, header, "a header")
-		for key, value := range document.Entries(item) {
-			part, name := header, document.Text(key)
-			part.Path = document.ParsePath(header.Path).Key(name).String()
-			if name != "name" && name != "value" {
-				p.fault(part, engine.CodeUnknownField, fmt.Sprintf("a header has no field %q", name), "write each header as {name: …, value: …}")
-			} else {
-				p.expect(value, document.String, part, "a header's "+name)
-			}
-		}
-		headers = append(headers, corev1.HTTPHeader{Name: document.TextAt(item, "name"), Value: document.TextAt(item, "value")})
+		headers = append(headers, p.readHeader(item, header))
 	}
-	if len(p.written.Gaps) > gaps {
+	if len(p.written.Gaps) > gapsBefore {
 		return nil
 	}
 	return headers
+}
+
+func (p *reading) readHeader(n *document.Node, at engine.Gap) corev1.HTTPHeader {
+	p.expect(n, document.Map, at, "a header")
+	for key, value := range document.Entries(n) {
+		name := document.Text(key)
+		part := at
+		part.Path = document.ParsePath(at.Path).Key(name).String()
+		if name == "name" || name == "value" {
+			p.expect(value, document.String, part, "a header's "+name)
+			continue
+		}
+		message := fmt.Sprintf("a header has no field %q", name)
+		p.fault(part, engine.CodeUnknownField, message, "write each header as {name: …, value: …}")
+	}
+	return corev1.HTTPHeader{Name: document.TextAt(n, "name"), Value: document.TextAt(n, "value")}
 }

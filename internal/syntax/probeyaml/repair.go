@@ -8,8 +8,8 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// Repair returns a probe with the faults put right that have one right answer,
-// and the paths of those. It mends only faults whose code is allowed.
+// Repair returns a probe without the faults that have only one right answer, and the
+// paths of those faults. It mends only faults whose code is allowed, and does not change n.
 func Repair(n *document.Node, allowed func(engine.Code) bool) (*document.Node, []string) {
 	draft := document.NewDraft(n)
 	var repaired []string
@@ -17,9 +17,10 @@ func Repair(n *document.Node, allowed func(engine.Code) bool) (*document.Node, [
 		at := document.Path{}.Key(string(t))
 		for key, value := range document.Entries(document.Get(n, string(t))) {
 			name := document.Text(key)
-			switch fixed := repairValue(name, value); {
+			fixed := repairValue(name, value)
+			switch {
 			case engine.Field(name).IsNumber():
-				// If it stands beside the handler too, only the author knows which was meant.
+				// If the timing stands beside the handler too, only the author knows which was meant.
 				if !allowed(engine.CodeUnknownField) || document.Get(draft.Root(), name) != nil {
 					continue
 				}
@@ -34,7 +35,8 @@ func Repair(n *document.Node, allowed func(engine.Code) bool) (*document.Node, [
 		}
 	}
 	for _, f := range engine.NumberFields() {
-		if fixed := repairValue(string(f), document.Get(draft.Root(), string(f))); fixed != nil && allowed(engine.CodeInvalidValue) {
+		fixed := repairValue(string(f), document.Get(draft.Root(), string(f)))
+		if fixed != nil && allowed(engine.CodeInvalidValue) {
 			draft.Open(nil).Set(string(f), fixed)
 			repaired = append(repaired, string(f))
 		}
@@ -48,11 +50,17 @@ func repairValue(name string, value *document.Node) *document.Node {
 		return nil
 	}
 	text := document.Text(value)
-	if upper := strings.ToUpper(text); name == string(engine.FieldScheme) && upper != text && (upper == "HTTP" || upper == "HTTPS") {
-		return document.NewString(upper)
+	field := engine.Field(name)
+	if field == engine.FieldScheme {
+		upper := strings.ToUpper(text)
+		if upper != text && (upper == "HTTP" || upper == "HTTPS") {
+			return document.NewString(upper)
+		}
+		return nil
 	}
 	number, err := strconv.ParseUint(text, 10, 31)
-	if err == nil && (engine.Field(name).IsNumber() || (name == string(engine.FieldPort) && number >= 1 && number <= 65535)) {
+	isPort := field == engine.FieldPort && number >= 1 && number <= 65535
+	if err == nil && (field.IsNumber() || isPort) {
 		return document.NewInt(int64(number))
 	}
 	return nil

@@ -20,7 +20,8 @@ func Write(n *document.Node, before, after *engine.Written) *document.Node {
 	dropResolvedGaps(m, 0, "", before, after)
 	for _, f := range engine.NumberFields() {
 		was, wasSet := before.Get(f)
-		if now, set := after.Get(f); set && (!wasSet || now != was) {
+		now, set := after.Get(f)
+		if set && (!wasSet || now != was) {
 			m.Set(string(f), document.NewInt(now))
 		} else if wasSet && !set {
 			m.Delete(string(f))
@@ -29,7 +30,7 @@ func Write(n *document.Node, before, after *engine.Written) *document.Node {
 	return m.Node
 }
 
-// writeHandlers puts a new handler in the place of the one that it evicts.
+// writeHandlers puts a new handler in the place of the handler that it evicts.
 func writeHandlers(m document.MapBuilder, before, after *engine.Written) {
 	place := 0
 	var evicted []*document.Node
@@ -48,34 +49,43 @@ func writeHandlers(m document.MapBuilder, before, after *engine.Written) {
 			continue
 		}
 		handler := document.NewMap(document.Get(m.Node, string(action.Type)))
-		changed := dropResolvedGaps(handler, 1, action.Type, before, after)
-		for _, f := range action.Type.Fields() {
-			if action.Same(old, f) {
-				continue
-			}
-			changed = true
-			if action.Has(f) {
-				handler.Set(string(f), fieldNode(action, f))
-			} else {
-				handler.Delete(string(f))
-			}
-		}
-		if changed {
+		droppedGaps := dropResolvedGaps(handler, 1, action.Type, before, after)
+		wroteFields := writeFields(handler, old, action)
+		if droppedGaps || wroteFields {
 			m.SetAt(place, string(action.Type), handler.Node)
 		}
 	}
 }
 
-// newHandler starts from the entries that the handler has in common with the
-// one that it evicts, so that the editor keeps those as they are written.
+// writeFields brings a handler from old to action, and reports whether any field differs.
+func writeFields(handler document.MapBuilder, old, action *engine.Action) (changed bool) {
+	for _, f := range action.Type.Fields() {
+		if action.Same(old, f) {
+			continue
+		}
+		changed = true
+		if action.Has(f) {
+			handler.Set(string(f), fieldNode(action, f))
+		} else {
+			handler.Delete(string(f))
+		}
+	}
+	return changed
+}
+
+// newHandler starts from the entries that the new handler has in common with the
+// evicted handler, so that the editor keeps those entries as they are written.
 func newHandler(action *engine.Action, evicted []*document.Node, after *engine.Written) *document.Node {
 	handler := document.NewMap(nil)
 	if len(evicted) > 0 {
 		handler = document.NewMap(evicted[0])
 	}
 	fields := action.Type.Fields()
-	for key := range document.Entries(document.NewMap(handler.Node).Node) {
-		if f := engine.Field(document.Text(key)); !slices.Contains(fields, f) || (!action.Has(f) && !after.Unknown(f)) {
+	inherited := document.NewMap(handler.Node).Node // a copy, since the loop deletes from handler
+	for key := range document.Entries(inherited) {
+		f := engine.Field(document.Text(key))
+		stays := slices.Contains(fields, f) && (action.Has(f) || after.Unknown(f))
+		if !stays {
 			handler.Delete(string(f))
 		}
 	}
@@ -101,8 +111,8 @@ func firstWith(handlers []*document.Node, f engine.Field) *document.Node {
 	return nil
 }
 
-// dropResolvedGaps deletes the keys of m that were gaps and no longer are, but
-// for those about to get a value, which keep their place. depth is that of m in the probe.
+// dropResolvedGaps deletes the keys of m that were gaps and no longer are. A key that is about
+// to get a value keeps its place. depth is 0 if m is the probe, and 1 if m is the handler t.
 func dropResolvedGaps(m document.MapBuilder, depth int, t engine.HandlerType, before, after *engine.Written) (dropped bool) {
 	for _, gap := range before.Gaps {
 		if gap.Handler != t || slices.Contains(after.Gaps, gap) {
@@ -134,7 +144,10 @@ func fieldNode(a *engine.Action, f engine.Field) *document.Node {
 		}
 	case engine.FieldHeaders:
 		for _, h := range a.Headers {
-			items = append(items, document.NewMap(nil).Set("name", document.NewString(h.Name)).Set("value", document.NewString(h.Value)).Node)
+			header := document.NewMap(nil)
+			header.Set("name", document.NewString(h.Name))
+			header.Set("value", document.NewString(h.Value))
+			items = append(items, header.Node)
 		}
 	default:
 		return document.NewString(**a.Text(f))

@@ -10,10 +10,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// Diff returns the edit as a unified diff, which is empty if nothing changes. The
-// library's own printer reads the text from its start for each change, so it is not used.
+// Diff returns the edit as a unified diff, which is empty if nothing changes. The printer
+// of go-udiff is not used, because it reads the text from its start for each change.
 func (e Edit) Diff() string {
-	e = e.withMark()
+	e = e.withByteOrderMark()
 	changes := e.changedLines()
 	if len(changes) == 0 {
 		return ""
@@ -25,32 +25,45 @@ func (e Edit) Diff() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "--- %s\n+++ %[1]s\n", name)
 	text := e.File.Text
-	at, oldLine, newLine := 0, 1, 1
+	offset := 0
+	oldLine, newLine := 1, 1
 	for len(changes) > 0 {
-		start := changes[0].Start
-		for range udiff.DefaultContextLines {
-			start = startOfLine(text, max(start-1, 0))
-		}
-		skipped := bytes.Count(text[at:start], []byte("\n"))
-		at, oldLine, newLine = start, oldLine+skipped, newLine+skipped
-
 		var h hunk
-		for first := true; len(changes) > 0 && (first || changes[0].Start <= afterLines(text, at, 2*udiff.DefaultContextLines)); first = false {
-			h.add(' ', text[at:changes[0].Start])
-			h.add('-', text[changes[0].Start:changes[0].End])
-			h.add('+', []byte(changes[0].Text))
-			at, changes = changes[0].End, changes[1:]
-		}
-		end := afterLines(text, at, udiff.DefaultContextLines)
-		h.add(' ', text[at:end])
-		fmt.Fprintf(&out, "@@ -%d,%d +%d,%d @@\n%s", oldLine, h.oldLines, newLine, h.newLines, h.text)
-		at, oldLine, newLine = end, oldLine+h.oldLines, newLine+h.newLines
+		h, changes = nextHunk(text, changes)
+		skipped := bytes.Count(text[offset:h.start], []byte("\n"))
+		fmt.Fprintf(&out, "@@ -%d,%d +%d,%d @@\n%s", oldLine+skipped, h.oldLines, newLine+skipped, h.newLines, h.text)
+		offset = h.end
+		oldLine += skipped + h.oldLines
+		newLine += skipped + h.newLines
 	}
 	return out.String()
 }
 
-// withMark puts a UTF-8 byte order mark back, since it is part of the first line for patch(1).
-func (e Edit) withMark() Edit {
+// nextHunk makes a hunk of the first change, and of those that follow so closely that their context would touch.
+func nextHunk(text []byte, changes []Splice) (h hunk, rest []Splice) {
+	h.start = changes[0].Start
+	for range udiff.DefaultContextLines {
+		h.start = startOfLine(text, max(h.start-1, 0))
+	}
+	offset := h.start
+	for {
+		change := changes[0]
+		changes = changes[1:]
+		h.add(' ', text[offset:change.Start])
+		h.add('-', text[change.Start:change.End])
+		h.add('+', []byte(change.Text))
+		offset = change.End
+		if len(changes) == 0 || changes[0].Start > afterLines(text, offset, 2*udiff.DefaultContextLines) {
+			break
+		}
+	}
+	h.end = afterLines(text, offset, udiff.DefaultContextLines)
+	h.add(' ', text[offset:h.end])
+	return h, changes
+}
+
+// withByteOrderMark puts the mark of a UTF-8 file back, since the mark is part of the first line for patch(1).
+func (e Edit) withByteOrderMark() Edit {
 	const mark = "\ufeff"
 	if e.File.encoding != unicode.UTF8BOM {
 		return e
@@ -62,14 +75,19 @@ func (e Edit) withMark() Edit {
 	return marked
 }
 
+// hunk is one "@@" section of a diff.
 type hunk struct {
+	// start and end are the offsets of the old text that the hunk covers, context included.
+	start, end         int
 	text               []byte
 	oldLines, newLines int
 }
 
 func (h *hunk) add(mark byte, lines []byte) {
 	for line := range bytes.Lines(lines) {
-		if h.text = append(append(h.text, mark), line...); line[len(line)-1] != '\n' {
+		h.text = append(h.text, mark)
+		h.text = append(h.text, line...)
+		if line[len(line)-1] != '\n' {
 			h.text = append(h.text, "\n\\ No newline at end of file\n"...)
 		}
 		if mark != '+' {
@@ -87,19 +105,27 @@ func (e Edit) changedLines() (changes []Splice) {
 	text := e.File.Text
 	for rest := e.Splices; len(rest) > 0; {
 		start := startOfLine(text, rest[0].Start)
-		end, reach, run := start, rest[0].Start, 0 // a splice on the next line joins the run
-		for ; run < len(rest) && rest[run].Start <= reach; run++ {
-			if rest[run].End >= end {
-				end = afterLines(text, rest[run].End, 1)
-				reach = afterLines(text, end, 1)
-			}
-		}
-		for _, line := range udiff.Lines(string(text[start:end]), string(Apply(nil, text, start, end, rest[:run]))) {
+		count, end := firstRun(text, rest)
+		edited := Apply(nil, text, start, end, rest[:count])
+		for _, line := range udiff.Lines(string(text[start:end]), string(edited)) {
 			changes = append(changes, Splice{Start: start + line.Start, End: start + line.End, Text: line.New})
 		}
-		rest = rest[run:]
+		rest = rest[count:]
 	}
 	return changes
+}
+
+// firstRun counts the leading splices that each start at most one line after the last.
+// end is the end of the last line that they touch.
+func firstRun(text []byte, splices []Splice) (count, end int) {
+	reach := splices[0].Start
+	for ; count < len(splices) && splices[count].Start <= reach; count++ {
+		if splices[count].End >= end {
+			end = afterLines(text, splices[count].End, 1)
+			reach = afterLines(text, end, 1)
+		}
+	}
+	return count, end
 }
 
 func startOfLine(text []byte, offset int) int { return bytes.LastIndexByte(text[:offset], '\n') + 1 }

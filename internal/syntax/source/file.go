@@ -24,9 +24,9 @@ type File struct {
 	Name string
 	// Text is UTF-8, without a byte order mark.
 	Text []byte
-	// Live says that it is a cluster's answer, whose lines mean nothing to the user.
+	// Live says that the text is a cluster's answer, whose lines mean nothing to the user.
 	Live bool
-	// Walked says that it was found in a folder, and so may have nothing to do with probes.
+	// Walked says that the file was found in a folder, and so may have nothing to do with probes.
 	Walked bool
 
 	// encoding is the one that the file's byte order mark names, or nil.
@@ -83,10 +83,11 @@ func Read(name string, r io.Reader) (*File, error) {
 		return nil, tooLarge
 	}
 	file, err := New(name, raw)
-	if err == nil {
-		file.info = info
+	if err != nil {
+		return nil, err
 	}
-	return file, err
+	file.info = info
+	return file, nil
 }
 
 // readAll allocates once if info gives the size.
@@ -102,9 +103,10 @@ func readAll(r io.Reader, info fs.FileInfo) ([]byte, error) {
 // New makes a File of bytes. It refuses bytes that are not text, and text
 // with an unresolved merge conflict.
 func New(name string, raw []byte) (*File, error) {
-	f := &File{Name: name, Text: raw, encoding: encodingByMark[string(raw[:min(len(raw), 2)])]}
+	mark := raw[:min(len(raw), 2)]
+	f := &File{Name: name, Text: raw, encoding: encodingByMark[string(mark)]}
 	if f.encoding != nil {
-		// Decoding replaces what it cannot read, and writing that back would lose it.
+		// Decoding replaces what it cannot read, and writing that back would lose the original bytes.
 		f.Text, _ = f.encoding.NewDecoder().Bytes(raw)
 		if again, err := f.encode(f.Text); err != nil || !bytes.Equal(again, raw) {
 			at := f.Position(max(bytes.IndexRune(f.Text, utf8.RuneError), 0))
@@ -112,22 +114,39 @@ func New(name string, raw []byte) (*File, error) {
 		}
 	}
 	if bytes.HasPrefix(raw, []byte("PK\x03\x04")) {
-		return nil, &Error{Position{File: name}, "not a text file: it is a zip archive", "if it is a saved plan, give the output of terraform show -json"}
+		return nil, &Error{
+			Position: Position{File: name},
+			Message:  "not a text file: it is a zip archive",
+			Hint:     "if it is a saved plan, give the output of terraform show -json",
+		}
 	}
 	if i := bytes.IndexByte(f.Text, 0); i >= 0 {
 		return nil, Errorf(f.Position(i), "not a text file: it has a NUL byte")
 	}
 	if !utf8.Valid(f.Text) {
-		i := 0
-		for r, size := utf8.DecodeRune(f.Text); r != utf8.RuneError || size > 1; r, size = utf8.DecodeRune(f.Text[i:]) {
-			i += size
+		i := firstInvalidByte(f.Text)
+		return nil, &Error{
+			Position: f.Position(i),
+			Message:  fmt.Sprintf("not UTF-8 text: it has the byte 0x%02X", f.Text[i]),
+			Hint:     "save it as UTF-8",
 		}
-		return nil, &Error{f.Position(i), fmt.Sprintf("not UTF-8 text: it has the byte 0x%02X", f.Text[i]), "save it as UTF-8"}
 	}
 	if i := conflictMarker(f.Text); i >= 0 {
-		return nil, &Error{f.Position(i), "unresolved merge conflict marker", "finish the merge first"}
+		return nil, &Error{Position: f.Position(i), Message: "unresolved merge conflict marker", Hint: "finish the merge first"}
 	}
 	return f, nil
+}
+
+// firstInvalidByte returns the offset at which a text stops being UTF-8.
+func firstInvalidByte(text []byte) int {
+	offset := 0
+	for {
+		r, size := utf8.DecodeRune(text[offset:])
+		if r == utf8.RuneError && size <= 1 {
+			return offset
+		}
+		offset += size
+	}
 }
 
 // conflictMarker returns the offset of the first line that opens a merge conflict, or -1.
@@ -137,7 +156,8 @@ func conflictMarker(text []byte) int {
 		if i < 0 {
 			return -1
 		}
-		if from += i; from == 0 || text[from-1] == '\n' {
+		from += i
+		if from == 0 || text[from-1] == '\n' {
 			return from
 		}
 	}
@@ -148,11 +168,15 @@ func (f *File) encode(text []byte) ([]byte, error) {
 	return f.encoding.NewEncoder().Bytes(text)
 }
 
-// Position returns the place of an offset in Text. It reads all the text before it.
+// Position returns the place of an offset in Text. It reads all the text before the offset.
 func (f *File) Position(offset int) Position {
 	before := f.Text[:offset]
 	lineStart := startOfLine(f.Text, offset)
-	return Position{f.Name, bytes.Count(before, []byte("\n")) + 1, utf8.RuneCount(before[lineStart:]) + 1}
+	return Position{
+		File:   f.Name,
+		Line:   bytes.Count(before, []byte("\n")) + 1,
+		Column: utf8.RuneCount(before[lineStart:]) + 1,
+	}
 }
 
 // pathError drops the operation and the repeated path from an error of package os.

@@ -12,9 +12,10 @@ import (
 type Search struct {
 	// Wants chooses among the files in a folder, by name. A file that is named is always wanted.
 	Wants func(name string) bool
-	// Exclude holds patterns in the syntax of .gitignore. They start from the working folder, and from each folder that is named.
+	// Exclude holds patterns in the syntax of .gitignore.
+	// They start from the working folder, and from each folder that is named.
 	Exclude []string
-	// Gitignore leaves out of a walk what the repository's .gitignore files do.
+	// Gitignore makes a walk skip what the repository's .gitignore files exclude.
 	Gitignore bool
 	// AsWalked treats a file that is named as if a walk had found it.
 	AsWalked bool
@@ -27,9 +28,9 @@ type Entry struct {
 	Kind       EntryKind
 	// Named says that the user gave this very path.
 	Named bool
-	// Hidden is the outermost hidden folder that the walk entered to find it, or is empty.
+	// Hidden is the outermost hidden folder that the walk entered on its way to the entry, or is empty.
 	Hidden string
-	// Escapes says that it is a link which a walk has followed out of the repository.
+	// Escapes says that the entry is a link which a walk has followed out of the repository.
 	Escapes bool
 	// Err says why a ClosedFolder cannot be listed.
 	Err error
@@ -80,7 +81,7 @@ func (s Search) Covers(folders []string) func(path string) bool {
 		exclude = exclude.with(RealPath(folder), s.Exclude)
 	}
 	return func(path string) bool {
-		return slices.ContainsFunc(roots, func(root string) bool { return IsWithin(path, root) }) && !exclude.ignoreWithParents(path, false)
+		return isWithinAny(path, roots) && !exclude.ignoreWithParents(path, false)
 	}
 }
 
@@ -94,21 +95,30 @@ type finder struct {
 	roots []string
 }
 
+func isWithinAny(path string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return IsWithin(path, folder) })
+}
+
+// add keeps one entry for each real path. A name that the user gave, or that is not hidden, replaces an earlier name.
 func (f *finder) add(entry Entry) {
 	i, seen := f.index[entry.Real]
-	switch {
-	case !seen:
+	if !seen {
 		f.index[entry.Real] = len(f.entries)
 		f.entries = append(f.entries, entry)
-	case entry.Named && !f.entries[i].Named, entry.Hidden == "" && f.entries[i].Hidden != "":
-		f.entries[i] = entry
+		return
+	}
+	earlier := &f.entries[i]
+	newlyNamed := entry.Named && !earlier.Named
+	newlyVisible := entry.Hidden == "" && earlier.Hidden != ""
+	if newlyNamed || newlyVisible {
+		*earlier = entry
 	}
 }
 
-// walk is the state of one walk, as it stands in one folder.
+// walk holds the rules that are in force in the folder being walked.
 type walk struct {
 	exclude, gitignore ignoreRules
-	// repository is the root of the one that the walk began in, or is empty.
+	// repository is the root of the git repository that the walk began in, or is empty.
 	repository string
 }
 
@@ -118,7 +128,8 @@ func (f *finder) walkNamed(folder Entry) {
 	if f.Gitignore {
 		w.gitignore = gitignoresAbove(folder.Real)
 	}
-	// A folder that is named is read even if git ignores it, or everything in it.
+	// A folder that is named is read even if git ignores the folder or all that is inside.
+	// Only a pattern for every name matches anyName.
 	const anyName = "\x01"
 	if w.gitignore.ignoreWithParents(filepath.Join(folder.Real, anyName), false) {
 		w.gitignore = nil
@@ -129,7 +140,8 @@ func (f *finder) walkNamed(folder Entry) {
 func (f *finder) walk(folder Entry, w walk) {
 	listed, err := os.ReadDir(folder.Path)
 	if err != nil {
-		folder.Kind, folder.Err = ClosedFolder, pathError(folder.Path, err)
+		folder.Kind = ClosedFolder
+		folder.Err = pathError(folder.Path, err)
 		f.add(folder)
 		return
 	}
@@ -143,8 +155,10 @@ func (f *finder) walk(folder Entry, w walk) {
 			continue
 		}
 		entry := Entry{Path: filepath.Join(folder.Path, name), Real: filepath.Join(folder.Real, name), Hidden: folder.Hidden}
+		if w.exclude.ignore(entry.Real, item.IsDir()) || w.gitignore.ignore(entry.Real, item.IsDir()) {
+			continue
+		}
 		switch {
-		case w.exclude.ignore(entry.Real, item.IsDir()), w.gitignore.ignore(entry.Real, item.IsDir()):
 		case item.IsDir():
 			if entry.Hidden == "" && strings.HasPrefix(name, ".") {
 				entry.Hidden = entry.Path
@@ -165,11 +179,12 @@ func (f *finder) follow(entry Entry, w walk) {
 	if err != nil {
 		return
 	}
-	excluded := w.exclude.ignore(entry.Real, info.IsDir())
+	if w.exclude.ignore(entry.Real, info.IsDir()) {
+		return
+	}
 	entry.Real = RealPath(entry.Path)
 	entry.Escapes = w.repository != "" && !IsWithin(entry.Real, w.repository)
 	switch {
-	case excluded:
 	case info.IsDir():
 		entry.Kind = LinkedFolder
 		f.add(entry)
@@ -178,11 +193,12 @@ func (f *finder) follow(entry Entry, w walk) {
 	}
 }
 
-// settleLinks accounts for links that lead into a folder which was named too.
+// settleLinks returns the entries. A link into a folder that was named too escapes nothing,
+// and a linked folder there has been walked under its real name.
 func (f *finder) settleLinks() []Entry {
 	kept := f.entries[:0]
 	for _, entry := range f.entries {
-		covered := slices.ContainsFunc(f.roots, func(root string) bool { return IsWithin(entry.Real, root) })
+		covered := isWithinAny(entry.Real, f.roots)
 		entry.Escapes = entry.Escapes && !covered
 		if entry.Kind != LinkedFolder || !covered {
 			kept = append(kept, entry)

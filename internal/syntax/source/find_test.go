@@ -25,10 +25,23 @@ func pathsOf(entries []source.Entry) (paths []string) {
 
 func TestAFileIsFoundOnceAndItsPlaceIsKnown(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, name := range []string{"outside/x.yaml", "repo/a.yaml", "repo/b.txt", "repo/.git/c.yaml", "repo/.hidden/deep/d.yaml", "repo/sub/e.yaml"} {
+	for _, name := range []string{
+		"outside/x.yaml",
+		"repo/a.yaml",
+		"repo/b.txt",
+		"repo/.git/c.yaml",
+		"repo/.hidden/deep/d.yaml",
+		"repo/sub/e.yaml",
+	} {
 		testkit.Write(t, name, "x")
 	}
-	for link, target := range map[string]string{"again.yaml": "a.yaml", "loop": ".", "gone.yaml": "nowhere", "out": "../outside", "x.yaml": "../outside/x.yaml"} {
+	for link, target := range map[string]string{
+		"again.yaml": "a.yaml",
+		"loop":       ".",
+		"gone.yaml":  "nowhere",
+		"out":        "../outside",
+		"x.yaml":     "../outside/x.yaml",
+	} {
 		must(t, os.Symlink(target, "repo/"+link))
 	}
 	entries := source.Search{Wants: isYAML}.Find([]string{"repo", "repo/sub/e.yaml", "repo/b.txt"})
@@ -58,7 +71,20 @@ func TestAWalkLeavesOutWhatGitDoes(t *testing.T) {
 			testkit.Write(t, filepath.Join(folder, name), "")
 		}
 	}
-	step := rapid.SampledFrom([]string{"a", "b", "*", "**", "?", "[!a]", "x.yaml", "*.yaml", "[x-y].*", "{x,y}.yaml", `\#z.yaml`, "#z.yaml"})
+	step := rapid.SampledFrom([]string{
+		"a",
+		"b",
+		"*",
+		"**",
+		"?",
+		"[!a]",
+		"x.yaml",
+		"*.yaml",
+		"[x-y].*",
+		"{x,y}.yaml",
+		`\#z.yaml`,
+		"#z.yaml",
+	})
 	gitignore := rapid.Custom(func(t *rapid.T) (text string) {
 		for range rapid.IntRange(0, 4).Draw(t, "lines") {
 			text += testkit.OneOf(t, "start", "", "", "!", "/", "!/") + strings.Join(rapid.SliceOfN(step, 1, 3).Draw(t, "steps"), "/") +
@@ -67,7 +93,8 @@ func TestAWalkLeavesOutWhatGitDoes(t *testing.T) {
 		return text
 	})
 	for i := range 300 {
-		top, inner := gitignore.Example(2*i), gitignore.Example(2*i+1)
+		top := gitignore.Example(2 * i)
+		inner := gitignore.Example(2*i + 1)
 		testkit.Write(t, ".gitignore", top)
 		testkit.Write(t, "b/.gitignore", inner)
 		want := strings.Fields(testkit.Run(t, "", "git", "ls-files", "--others", "--exclude-standard", "*.yaml"))
@@ -95,7 +122,11 @@ func TestExcludeStartsFromTheWorkingFolderAndFromEachNamedOne(t *testing.T) {
 
 func TestScanSeesAWordAcrossItsStretchesAndInUTF16(t *testing.T) {
 	holds := func(text []byte) bool { return strings.Contains(string(text), "word") }
-	for text, want := range map[string]bool{strings.Repeat(" ", 1<<20-2) + "word": true, "w\x00o\x00r\x00d\x00": true, strings.Repeat("wo rd", 1<<19): false} {
+	for text, want := range map[string]bool{
+		strings.Repeat(" ", 1<<20-2) + "word": true,
+		"w\x00o\x00r\x00d\x00":                true,
+		strings.Repeat("wo rd", 1<<19):        false,
+	} {
 		got, err := source.Scan(testkit.Write(t, t.TempDir()+"/f", text), holds)
 		must(t, err)
 		testkit.Equal(t, "found", want, got)

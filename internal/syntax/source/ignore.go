@@ -56,7 +56,7 @@ func (rules ignoreRules) withGitignore(folder string) ignoreRules {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return rules
 	}
-	text, _ := os.ReadFile(path) // git too goes on without one that it cannot read
+	text, _ := os.ReadFile(path) // git also passes over a .gitignore that it cannot read
 	return rules.with(folder, strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n"))
 }
 
@@ -79,10 +79,11 @@ func (rules ignoreRules) ignore(path string, isFolder bool) bool {
 
 // ignoreWithParents reports whether the rules ignore an absolute path, or a folder above it.
 func (rules ignoreRules) ignoreWithParents(path string, isFolder bool) bool {
-	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {
+	for parent := filepath.Dir(path); parent != path; parent = filepath.Dir(path) {
 		if rules.ignore(path, isFolder) {
 			return true
 		}
+		path = parent
 		isFolder = true
 	}
 	return false

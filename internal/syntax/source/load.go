@@ -20,16 +20,18 @@ type Batch struct {
 // Load reads files, folders and "-" for stdin, in order. In a folder it reads
 // the files with one of the extensions given, outside hidden folders.
 func Load(paths []string, stdin io.Reader, extensions ...string) (batch Batch) {
-	search := Search{Wants: func(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }}
+	hasExtension := func(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }
+	search := Search{Wants: hasExtension}
 	for _, entry := range search.Find(paths) {
 		if entry.Hidden != "" || entry.Kind == LinkedFolder {
 			continue
 		}
-		if file, err := entry.Open(stdin); err != nil {
+		file, err := entry.Open(stdin)
+		if err != nil {
 			batch.Errors = append(batch.Errors, err)
-		} else {
-			batch.Files = append(batch.Files, file)
+			continue
 		}
+		batch.Files = append(batch.Files, file)
 	}
 	return batch
 }
@@ -43,10 +45,11 @@ func (e *Entry) Open(stdin io.Reader) (*File, error) {
 		return nil, e.Err
 	}
 	file, err := Open(e.Path)
-	if err == nil {
-		file.Walked = !e.Named
+	if err != nil {
+		return nil, err
 	}
-	return file, err
+	file.Walked = !e.Named
+	return file, nil
 }
 
 // Scan reports whether a test holds for some stretch of a file that is too large,

@@ -26,14 +26,7 @@ func Replace(ctx context.Context, edits []Edit) error {
 		}
 		r := &replacement{file: edit.File, target: RealPath(edit.File.Name)}
 		files = append(files, r)
-		err := r.checkWritable()
-		if err == nil {
-			err = r.stage(edit)
-		}
-		if err == nil {
-			err = context.Cause(ctx)
-		}
-		if err != nil {
+		if err := r.prepare(ctx, edit); err != nil {
 			return writeError(edit.File, err, nothingChanged)
 		}
 	}
@@ -57,7 +50,7 @@ func writeError(file *File, err error, hint string) error {
 	return failure
 }
 
-// putBack restores files that have been replaced, and says how that went.
+// putBack restores files that have been replaced, and returns a hint that names any that it could not.
 func putBack(replaced []*replacement) string {
 	var stillChanged []string
 	for _, r := range replaced {
@@ -104,6 +97,18 @@ func (r *replacement) checkWritable() error {
 	return f.Close()
 }
 
+// prepare does all that can fail before the file itself is touched.
+func (r *replacement) prepare(ctx context.Context, edit Edit) error {
+	if err := r.checkWritable(); err != nil {
+		return err
+	}
+	if err := r.stage(edit); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// stage writes the new content to a temporary file beside the target.
 func (r *replacement) stage(edit Edit) error {
 	f, err := os.CreateTemp(filepath.Dir(r.target), ".probesmith-*.tmp")
 	if err != nil {

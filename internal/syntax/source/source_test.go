@@ -93,7 +93,9 @@ func TestReplaceChangesAllFilesOrNone(t *testing.T) {
 func TestADiffLeadsToTheEditedText(t *testing.T) {
 	letters := rapid.StringOf(rapid.SampledFrom([]rune("ab\n\n")))
 	testkit.Check(t, func(t *rapid.T) {
-		edit := source.Edit{File: &source.File{Name: "f", Text: []byte(letters.Draw(t, "text") + strings.Repeat("c\n", rapid.IntRange(0, 20).Draw(t, "lines")) + letters.Draw(t, "text"))}}
+		filler := strings.Repeat("c\n", rapid.IntRange(0, 20).Draw(t, "lines"))
+		before := letters.Draw(t, "text") + filler + letters.Draw(t, "text")
+		edit := source.Edit{File: &source.File{Name: "f", Text: []byte(before)}}
 		for at, size := 0, len(edit.File.Text); len(edit.Splices) < 4; {
 			start := rapid.IntRange(at, size).Draw(t, "start")
 			at = rapid.IntRange(start, min(start+3, size)).Draw(t, "end")
@@ -108,7 +110,9 @@ func TestADiffLeadsToTheEditedText(t *testing.T) {
 
 // applyDiff does what patch(1) does, and is as strict about line numbers and context.
 func applyDiff(t *rapid.T, before, diff string) string {
-	old, used, after := strings.SplitAfter(before, "\n"), 0, ""
+	old := strings.SplitAfter(before, "\n")
+	used := 0
+	after := ""
 	var oldLeft, newLeft int
 	for _, line := range strings.SplitAfter(strings.ReplaceAll(diff, "\n\\ No newline at end of file\n", "\x00\n"), "\n") {
 		if line == "" || strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
@@ -130,10 +134,12 @@ func applyDiff(t *rapid.T, before, diff string) string {
 			if old[used] != text {
 				t.Fatalf("line %d is %q, not %q:\n%s", used+1, old[used], text, diff)
 			}
-			used, oldLeft = used+1, oldLeft-1
+			used = used + 1
+			oldLeft = oldLeft - 1
 		}
 		if line[0] != '-' {
-			after, newLeft = after+text, newLeft-1
+			after = after + text
+			newLeft = newLeft - 1
 		}
 	}
 	if oldLeft != 0 || newLeft != 0 {

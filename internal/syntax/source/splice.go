@@ -31,7 +31,8 @@ func Sort(splices []Splice) bool {
 // Apply appends text[start:end] to out, changed by sorted splices that lie within it.
 func Apply(out, text []byte, start, end int, splices []Splice) []byte {
 	for _, s := range splices {
-		out = append(append(out, text[start:s.Start]...), s.Text...)
+		out = append(out, text[start:s.Start]...)
+		out = append(out, s.Text...)
 		start = s.End
 	}
 	return append(out, text[start:end]...)
@@ -59,12 +60,14 @@ func (e Edit) Text() []byte {
 func (e Edit) Write(w io.Writer) error {
 	if e.File.encoding != nil {
 		encoded, err := e.File.encode(e.Text())
-		if err == nil {
-			_, err = w.Write(encoded)
+		if err != nil {
+			return err
 		}
+		_, err = w.Write(encoded)
 		return err
 	}
-	out, start := bufio.NewWriterSize(w, min(len(e.File.Text), 1<<16)), 0
+	out := bufio.NewWriterSize(w, min(len(e.File.Text), 1<<16))
+	start := 0
 	for _, s := range e.Splices {
 		out.Write(e.File.Text[start:s.Start])
 		out.WriteString(s.Text)
