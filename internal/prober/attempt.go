@@ -7,6 +7,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -20,6 +21,8 @@ type attempt struct {
 	Action  engine.Action
 	dial    Dial
 	timeout time.Duration
+	// answered says that the latest connection has received something. gRPC reads on goroutines of its own.
+	answered atomic.Bool
 }
 
 // address is where the kubelet would connect.
@@ -37,7 +40,26 @@ func (a *attempt) dialPort(ctx context.Context, address string) (net.Conn, error
 	if err != nil {
 		return nil, err
 	}
-	return a.dial(ctx, port)
+	a.answered.Store(false)
+	connection, err := a.dial(ctx, port)
+	if err != nil {
+		return nil, err
+	}
+	return &watchedConnection{Conn: connection, answered: &a.answered}, nil
+}
+
+// watchedConnection notes whether the other end has sent anything.
+type watchedConnection struct {
+	net.Conn
+	answered *atomic.Bool
+}
+
+func (c *watchedConnection) Read(buffer []byte) (int, error) {
+	size, err := c.Conn.Read(buffer)
+	if size > 0 {
+		c.answered.Store(true)
+	}
+	return size, err
 }
 
 // Confirmer is a connection that learns only later whether the other end was there, as through a port-forward.
@@ -59,9 +81,12 @@ func (a *attempt) tcp(ctx context.Context) Result {
 	return Result{Outcome: Success, Message: fmt.Sprintf("port %d is open", a.Port())}
 }
 
-// isRefused reports whether nothing listens on the port. gRPC and the kubelet's
-// port-forward pass the system's error on as text, so the word is the only signal there.
-func isRefused(err error) bool {
+// isRefused reports whether nothing listens on the port. gRPC and the kubelet's port-forward
+// pass the system's error on as text, so the word is the only signal there.
+func (a *attempt) isRefused(err error) bool {
+	if a.answered.Load() {
+		return false // the words are the server's, as about its own database
+	}
 	return errors.Is(err, syscall.ECONNREFUSED) || strings.Contains(err.Error(), "refused")
 }
 
@@ -69,7 +94,7 @@ func isRefused(err error) bool {
 func (a *attempt) unanswered(ctx context.Context, err error) Result {
 	deadline, _ := ctx.Deadline()
 	switch {
-	case isRefused(err):
+	case a.isRefused(err):
 		return Result{
 			Outcome: Failure,
 			Message: fmt.Sprintf("the connection to port %d was refused", a.Port()),

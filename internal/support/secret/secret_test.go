@@ -149,6 +149,31 @@ func TestOutputIsWithheldIfAPodHasASecretThatTheManifestLacks(t *testing.T) {
 	}
 }
 
+func TestHeaders(t *testing.T) {
+	for _, tt := range []struct {
+		name, value, shown string
+		isCredential       bool
+	}{
+		{"HOST", "shop", "shop", false},
+		{"X-Anything", "a", secret.Mask, false},
+		{"X-Api-Key", "a", secret.Mask, true},
+		{"Authorization", "", "", true},
+	} {
+		testkit.Equal(t, tt.name, tt.shown, secret.HeaderValue(tt.name, tt.value))
+		testkit.Equal(t, tt.name+" is a credential", tt.isCredential, secret.IsCredential(tt.name))
+	}
+}
+
+func TestInComment(t *testing.T) {
+	for comment, want := range map[string]string{
+		" slow on Mondays":           " slow on Mondays",
+		" the password is hunter2":   " ***",
+		" redis-cli -a hunter2 ping": " redis-cli -a *** ping",
+	} {
+		testkit.Equal(t, comment, want, secret.InComment(comment))
+	}
+}
+
 func FuzzInCommand(f *testing.F) {
 	f.Add(`PGPASSWORD="a\" b" psql $(x 'y) -fsH`, "-a")
 	f.Fuzz(func(t *testing.T, a, b string) {
