@@ -15,9 +15,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/probesmith/probesmith/internal/builtin"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/support/version"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // exitCode is an error that has been reported already.
@@ -34,12 +36,31 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 // Main runs the command line and returns its exit code.
 func Main(ctx context.Context, args []string, streams Streams) int {
+	return MainWith(ctx, builtin.All(), args, streams)
+}
+
+// MainWith is [Main] for other formats and platforms than the built-in ones.
+func MainWith(ctx context.Context, set builtin.Set, args []string, streams Streams) int {
 	args = route(args, &streams)
 	if len(args) > 0 && args[0] == postRender {
 		var done func()
 		streams.Err, done = logged(streams.Err, args)
 		defer done()
 	}
+	root := newRootCommand(&env{Streams: streams, Set: set})
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	if code, reported := errors.AsType[exitCode](err); reported || err == nil {
+		return int(code)
+	}
+	f := model.FindingFromError(err)
+	f.Hint = cmp.Or(f.Hint, "see "+command.CommandPath()+" --help")
+	f.Message, f.Notes = firstLine(f.Message)
+	_ = report.Text(streams.Err, []model.Finding{f})
+	return int(exitUnusable)
+}
+
+func newRootCommand(e *env) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "probesmith",
 		Short: "Override, explain, check and test container health probes",
@@ -53,31 +74,30 @@ usage, a bad policy, or input that cannot be read.`,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("probesmith {{.Version}}\n")
-	root.AddCommand(newPatchCommand(streams), newExplainCommand(streams), newLintCommand(streams), newDriftCommand(streams),
-		newConvertCommand(streams), newTryCommand(streams), newTuneCommand(streams), newRolloutCommand(streams),
-		newPostRenderCommand(streams), newKRMCommand(streams))
+	root.AddCommand(
+		newPatchCommand(e),
+		newExplainCommand(e),
+		newLintCommand(e),
+		newDriftCommand(e),
+		newConvertCommand(e),
+		newTryCommand(e),
+		newTuneCommand(e),
+		newRolloutCommand(e),
+		newPostRenderCommand(e),
+		newKRMCommand(e),
+	)
 	for _, command := range root.Commands() {
-		addCompletions(command)
+		addCompletions(command, e.Platforms)
 	}
-	if strings.HasPrefix(streams.Program, "kubectl") {
+	if strings.HasPrefix(e.Program, "kubectl") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl probesmith"}
 	}
 	root.SetFlagErrorFunc(suggestFlag)
-	root.SetArgs(args)
-	root.SetIn(streams.In)
-	root.SetOut(streams.Out)
-	root.SetErr(streams.Err)
+	root.SetIn(e.In)
+	root.SetOut(e.Out)
+	root.SetErr(e.Err)
 	refuseUnknownTopics(root)
-
-	command, err := root.ExecuteContextC(ctx)
-	if code, reported := errors.AsType[exitCode](err); reported || err == nil {
-		return int(code)
-	}
-	f := model.FindingFromError(err)
-	f.Hint = cmp.Or(f.Hint, "see "+command.CommandPath()+" --help")
-	f.Message, f.Notes = firstLine(f.Message)
-	_ = report.Text(streams.Err, []model.Finding{f})
-	return int(exitUnusable)
+	return root
 }
 
 // route returns the command that is meant where none is named, as when another program starts this one.
@@ -113,4 +133,11 @@ func isRedirected(in *os.File) bool {
 // interruptible returns a context that a signal ends, so that there is time to tidy up.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+// replaceFiles holds off signals, so that an interrupt leaves all files changed or none.
+func replaceFiles(ctx context.Context, edits []source.Edit) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	return source.Replace(ctx, edits)
 }

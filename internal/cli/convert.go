@@ -9,20 +9,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/probesmith/probesmith/internal/command/convert"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/pipeline/live"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/support/words"
 )
 
 type convertCommand struct {
-	Streams
+	*env
 	inputs   inputFlags
 	policies policyFlags
 	to       *choice
 }
 
-func newConvertCommand(streams Streams) *cobra.Command {
-	c := &convertCommand{Streams: streams}
+func newConvertCommand(e *env) *cobra.Command {
+	c := &convertCommand{env: e}
 	command := &cobra.Command{
 		Use:   "convert --to kubernetes|arm|azurerm [PATH...]",
 		Short: "Print the same probes for another platform",
@@ -40,47 +42,45 @@ nothing is printed. -p and --set change the probes first.`,
 	c.inputs.register(command)
 	c.policies.register(command)
 	var names []string
-	for _, target := range convert.Targets() {
-		names = append(names, target.Name)
+	for _, target := range convert.Targets(e.Platforms) {
+		names = append(names, target.Table.Name)
 	}
 	c.to = addChoice(command, "to", "", "the platform to convert to; azurerm is Terraform's provider", names...)
-	c.to.value, command.Flags().Lookup("to").DefValue = "", ""
+	c.to.value = "" // there is no default
+	command.Flags().Lookup("to").DefValue = ""
 	_ = command.MarkFlagRequired("to")
 	return command
 }
 
 func (c *convertCommand) run(ctx context.Context, paths []string) error {
-	applier, err := c.policies.load(c.Streams, &c.inputs, paths)
+	applier, err := c.policies.load(c.env, &c.inputs, paths)
 	if err != nil {
 		return err
 	}
-	batch, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{}, liveNeeds{})
+	in, err := c.inputs.load(ctx, c.env, paths, pipeline.Options{}, live.Needs{})
 	if err != nil {
 		return err
 	}
-	targets := convert.Targets()
-	target := targets[slices.IndexFunc(targets, func(t convert.Target) bool { return t.Name == c.to.value })]
-	pods := resolve(c.Streams, "Converting", batch, applier, target.Pod)
-	if err := c.sayCoverage(pods.Coverage, report.FailNamed); err != nil {
+	target := convert.Targets(c.Platforms)[slices.Index(c.to.allowed, c.to.value)]
+	result, err := convert.Run(in, applier, target)
+	if err != nil {
+		return c.unusable(err)
+	}
+	if err := c.sayCoverage(result.Coverage, report.FailNamed); err != nil {
 		return err
 	}
-	var notes []string
-	for _, app := range pods.results {
-		pods.refusals, notes = append(pods.refusals, app.Findings...), append(notes, app.Notes...)
-	}
-	c.sayNotes(notes)
-	_ = report.Text(c.Err, pods.refusals)
-	apps := slices.DeleteFunc(pods.results, func(app convert.App) bool { return app.Containers == nil })
+	c.sayNotes(result.Notes)
+	c.sayFindings(result.Findings)
 	switch {
-	case pods.refused():
+	case model.Tally(result.Findings).Errors > 0:
 		c.say("Refused: nothing was converted.")
 		return exitFindings
-	case len(apps) == 0:
+	case len(result.Apps) == 0:
 		return c.unusable(errors.New("the input has no container to convert"))
 	}
-	if _, err := io.WriteString(c.Out, target.Skeleton(apps)); err != nil {
+	if _, err := io.WriteString(c.Out, target.Skeleton(result.Apps)); err != nil {
 		return err
 	}
-	c.say("Converted the probes of %s. The rest is a skeleton, for you to fill in.", words.Count(len(apps), "workload"))
+	c.say("Converted the probes of %s. The rest is a skeleton, for you to fill in.", words.Count(len(result.Apps), "workload"))
 	return nil
 }

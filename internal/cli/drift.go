@@ -2,24 +2,22 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/probesmith/probesmith/internal/command/drift"
-	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/pipeline"
-	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/pipeline/live"
 )
 
 type driftCommand struct {
-	Streams
+	*env
 	inputs   inputFlags
 	findings findingFlags
 }
 
-func newDriftCommand(streams Streams) *cobra.Command {
-	c := &driftCommand{Streams: streams}
+func newDriftCommand(e *env) *cobra.Command {
+	c := &driftCommand{env: e}
 	command := &cobra.Command{
 		Use:   "drift [PATH...] [--live [TYPE/NAME...]]",
 		Short: "Compare what CRDs claim, what resources ask, and what pods have",
@@ -43,41 +41,19 @@ both. A warning makes the exit code 1.`,
 }
 
 func (c *driftCommand) run(ctx context.Context, paths []string) error {
-	inForce, err := c.inputs.live.inForce(ctx, c.Streams, c.inputs.namespace)
+	inForce, err := c.inputs.live.inForce(ctx, c.env, c.inputs.namespace)
 	if err != nil {
 		return err
 	}
-	needs := liveNeeds{crds: true}
-	if inForce != nil {
-		needs.also = namespaces
-	}
-	files, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{AllCRDs: true}, needs)
+	needs := live.Needs{CRDs: true, Namespaces: inForce != nil}
+	in, err := c.inputs.load(ctx, c.env, paths, reading(format.Options{AllCRDs: true}), needs)
 	if err != nil {
 		return err
 	}
-	in := files.input()
-	type observed struct {
-		observations []drift.Observation
-		notes        []string
-		model.Checked
+	result, err := drift.Run(in, inForce)
+	if err != nil {
+		return c.unusable(err)
 	}
-	units, coverage := visit(c.Streams, "Comparing", in, func(unit *model.Unit) (result observed) {
-		for _, pod := range unit.Pods {
-			resolutions := pod.Resolve()
-			count(&result.Checked, resolutions)
-			result.observations = append(result.observations, drift.Observe(pod, resolutions, inForce.Judge(pod)))
-			result.notes = append(result.notes, pod.Said()...)
-		}
-		return result
-	})
-	findings := &report.Findings{Rules: drift.Rules(), Checked: coverage.Checked()}
-	var observations []drift.Observation
-	var notes []string
-	for _, unit := range units {
-		observations, notes = append(observations, unit.observations...), append(notes, unit.notes...)
-		findings.Checked.Add(unit.Checked)
-	}
-	findings.List = slices.Concat(drift.CRDs(in.CRDs()), drift.Findings(observations))
-	c.sayNotes(notes)
-	return c.findings.finish(c.Streams, c.Out, findings, coverage)
+	c.sayNotes(result.Notes)
+	return c.findings.finish(c.env, c.Out, &result.Findings, result.Coverage)
 }

@@ -14,25 +14,28 @@ import (
 
 // findingFlags are the flags of a command that reports findings.
 type findingFlags struct {
-	format, failOn *choice
+	output, failOn *choice
 	allowUnread    bool
 }
 
 // register takes the severities that may fail the run, the default first.
 func (f *findingFlags) register(command *cobra.Command, failOn ...string) {
-	f.format = addChoice(command, "output", "o", "the format of the findings", "text", "json", "sarif", "github")
+	f.output = addChoice(command, "output", "o", "the format of the findings", "text", "json", "sarif", "github")
 	f.failOn = addChoice(command, "fail-on", "", "the least severity that makes the exit code 1", failOn...)
-	command.Flags().BoolVar(&f.allowUnread, "allow-unread", false, "only warn of probe settings that cannot be read, such as those in Helm values")
+	command.Flags().BoolVar(&f.allowUnread, "allow-unread", false,
+		"only warn of probe settings that cannot be read, such as those in Helm values")
 }
 
 // finish writes the findings to w, says what was checked, and returns the exit code.
-func (f *findingFlags) finish(s Streams, w io.Writer, findings *report.Findings, coverage *pipeline.Coverage) error {
-	findings.Unreadable, findings.Unread, findings.Strictness = coverage.Unreadable, coverage.Unread, report.FailBlocking
+func (f *findingFlags) finish(e *env, w io.Writer, findings *report.Findings, coverage *pipeline.Coverage) error {
+	findings.Unreadable = coverage.Unreadable
+	findings.Unread = coverage.Unread
+	findings.Strictness = report.FailBlocking
 	if f.allowUnread {
 		findings.Strictness = report.FailNone
 	}
 	var err error
-	switch f.format.value {
+	switch f.output.value {
 	case "json":
 		err = findings.JSON(w)
 	case "sarif":
@@ -42,27 +45,16 @@ func (f *findingFlags) finish(s Streams, w io.Writer, findings *report.Findings,
 	default:
 		err = report.Text(w, findings.List)
 	}
-	failure := cmp.Or(s.unusable(err), s.sayCoverage(coverage, findings.Strictness))
+	failure := cmp.Or(e.unusable(err), e.sayCoverage(coverage, findings.Strictness))
 	counts := model.Tally(findings.List)
 	if findings.Checked.Probes+findings.Checked.Policies == 0 && len(findings.List) == 0 {
-		s.say("Found no probe to check: %s.", findings.Checked)
+		e.say("Found no probe to check: %s.", findings.Checked)
 	} else {
-		s.say("Checked %s: %s.", findings.Checked, counts)
+		e.say("Checked %s: %s.", findings.Checked, counts)
 	}
-	if failure == nil && (counts.Errors > 0 || (counts.Warnings > 0 && f.failOn.value == string(engine.SeverityWarning))) {
+	failsOnWarnings := f.failOn.value == string(engine.SeverityWarning)
+	if failure == nil && (counts.Errors > 0 || (counts.Warnings > 0 && failsOnWarnings)) {
 		return exitFindings
 	}
 	return failure
-}
-
-// count adds a pod's probes to what has been checked.
-func count(checked *model.Checked, resolutions []engine.Resolution) {
-	checked.Workloads++
-	for i := range resolutions {
-		for _, p := range resolutions[i].After {
-			if p != nil {
-				checked.Probes++
-			}
-		}
-	}
 }

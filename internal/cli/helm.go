@@ -15,9 +15,11 @@ import (
 
 const postRender = "post-render"
 
-func newPostRenderCommand(streams Streams) *cobra.Command {
-	command := (&patchCommand{Streams: streams, inputs: inputFlags{takesEmptyStdin: true}}).command()
-	command.Use, command.Short, command.Args = postRender+" (--policy=FILE | --set=PROBE.FIELD=VALUE)", "Run patch as Helm's post-renderer", cobra.NoArgs
+func newPostRenderCommand(e *env) *cobra.Command {
+	command := (&patchCommand{env: e, inputs: inputFlags{takesEmptyStdin: true}}).command()
+	command.Use = postRender + " (--policy=FILE | --set=PROBE.FIELD=VALUE)"
+	command.Short = "Run patch as Helm's post-renderer"
+	command.Args = cobra.NoArgs
 	command.Long = `Run patch as Helm's post-renderer. Helm hides what a plugin says, so the
 messages also go to the terminal, and to a log of the last run.`
 	command.Example = "  helm upgrade shop ./chart --post-renderer probesmith --post-renderer-args=--policy=policy.yaml"
@@ -26,7 +28,8 @@ messages also go to the terminal, and to a log of the last run.`
 	}
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if command.Flags().Changed("diff") || command.Flags().Changed("emit") {
-			return errors.New("Helm would take the output of --diff or --emit for the release's manifests") //nolint:staticcheck // it starts with a name
+			//nolint:staticcheck // it starts with a name
+			return errors.New("Helm would take the output of --diff or --emit for the release's manifests")
 		}
 		return nil
 	}

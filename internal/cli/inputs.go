@@ -11,8 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/format/documents"
 	"github.com/probesmith/probesmith/internal/format/operator"
 	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/pipeline/live"
 	"github.com/probesmith/probesmith/internal/support/term"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
@@ -35,9 +38,11 @@ type inputFlags struct {
 func (f *inputFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none")
-	flags.StringArrayVar(&f.namespaceLabels, "namespace-labels", nil, "`KEY=VALUE` labels of each namespace that has no Namespace object in the input; repeats")
+	flags.StringArrayVar(&f.namespaceLabels, "namespace-labels", nil,
+		"`KEY=VALUE` labels of each namespace that has no Namespace object in the input; repeats")
 	flags.StringArrayVar(&f.workloads, "workload", nil, "only the workload with this `NAME`, KIND/NAME or pattern; repeats")
-	flags.StringArrayVar(&f.scope.Exclude, "exclude", nil, "leave out the paths in a folder that match this `PATTERN`, written as in .gitignore; repeats")
+	flags.StringArrayVar(&f.scope.Exclude, "exclude", nil,
+		"leave out the paths in a folder that match this `PATTERN`, written as in .gitignore; repeats")
 	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
 	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables or ARM parameters; repeats")
 	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
@@ -47,71 +52,63 @@ func (f *inputFlags) readsStdin(paths []string) bool {
 	return (len(paths) == 0 && !f.live.on) || slices.Contains(paths, "-")
 }
 
-// loaded is the files of an input, and how to read them.
-type loaded struct {
-	*pipeline.Sources
-	options pipeline.Options
-	split   *pipeline.Input
-}
-
-// input splits and surveys the files once.
-func (l *loaded) input() *pipeline.Input {
-	if l.split == nil {
-		l.split = pipeline.New(l.Sources, l.options)
-	}
-	return l.split
-}
-
-// load reads the files, which default to standard input, and with --live the cluster.
-func (f *inputFlags) load(ctx context.Context, s Streams, paths []string, options pipeline.Options, needs liveNeeds) (*loaded, error) {
-	if err := f.complete(s, &options); err != nil {
+// load opens the files, which default to standard input, and with --live reads the cluster.
+func (f *inputFlags) load(ctx context.Context, e *env, paths []string, options pipeline.Options, needs live.Needs) (*pipeline.Input, error) {
+	profiles, err := f.complete(e, &options)
+	if err != nil {
 		return nil, err
 	}
+	formats := e.Formats(profiles)
 	var targets []string
 	switch {
 	case f.live.on:
-		paths, targets = splitTargets(paths)
+		paths, targets = splitTargets(paths, formats)
 	case f.live.allNamespaces || f.live.selector != "":
 		return nil, errors.New("-A and -l go with --live")
 	case len(paths) == 0:
-		if in, ok := s.In.(*os.File); ok && term.IsTerminal(in) {
-			s.say("No path given, so reading standard input. Ctrl-D ends it.")
+		if stdin, isFile := e.In.(*os.File); isFile && term.IsTerminal(stdin) {
+			e.say("No path given, so reading standard input. Ctrl-D ends it.")
 		}
 		paths = []string{"-"}
 	}
-	l := &loaded{Sources: pipeline.Load(paths, s.In, f.scope), options: options}
-	if l.EmptyStdin && !f.takesEmptyStdin {
-		l.Errors = append(l.Errors, &source.Error{
+	in := pipeline.Load(formats, paths, e.In, f.scope)
+	in.Options = options
+	in.StartProgress = e.startProgress
+	if in.EmptyStdin && !f.takesEmptyStdin {
+		in.Errors = append(in.Errors, &source.Error{
 			Position: source.Position{File: source.StdinName},
 			Message:  "standard input is empty",
 			Hint:     "the command before this one may have failed; to read files, give their paths",
 		})
 	}
-	if f.live.on {
-		if err := s.unusable(f.live.read(ctx, s, l, targets, needs)); err != nil {
-			return nil, err
-		}
+	if !f.live.on {
+		return in, nil
 	}
-	return l, s.unusable(pipeline.CheckWorkloads(l.Sources, l.options)...)
+	return in, e.unusable(f.live.read(ctx, e, in, live.Request{Needs: needs, Targets: targets, Profiles: profiles}))
 }
 
-// complete checks the flags, and puts what they say into options.
-func (f *inputFlags) complete(s Streams, options *pipeline.Options) error {
+// complete checks the flags, puts what they say into options, and returns the operator profiles.
+func (f *inputFlags) complete(e *env, options *pipeline.Options) (*operator.Catalog, error) {
 	for _, pattern := range f.scope.Exclude {
 		if !source.ValidPattern(pattern) {
-			return fmt.Errorf("--exclude takes a pattern as in .gitignore, such as vendor/ or *.gen.yaml, not %q", pattern)
+			return nil, fmt.Errorf("--exclude takes a pattern as in .gitignore, such as vendor/ or *.gen.yaml, not %q", pattern)
 		}
 	}
 	if f.namespaceLabels != nil {
 		given, err := labels.ConvertSelectorToLabelsMap(strings.Join(f.namespaceLabels, ","))
 		if err != nil {
-			return fmt.Errorf("--namespace-labels takes KEY=VALUE: %w", err)
+			return nil, fmt.Errorf("--namespace-labels takes KEY=VALUE: %w", err)
 		}
 		options.NamespaceLabels = given
 	}
-	profiles := source.Load(f.profiles, s.In, pipeline.ManifestExtensions...)
-	catalog, errs := operator.NewCatalog(!f.noProfiles, profiles.Files)
-	variables := source.Load(f.varFiles, s.In, ".tfvars")
-	options.Namespace, options.Profiles, options.VarFiles, options.Workloads = f.namespace, catalog, variables.Files, f.workloads
-	return s.unusable(slices.Concat(profiles.Errors, errs, variables.Errors)...)
+	profileFiles := source.Load(f.profiles, e.In, documents.Extensions...)
+	profiles, errs := operator.NewCatalog(!f.noProfiles, profileFiles.Files)
+	variables := source.Load(f.varFiles, e.In, ".tfvars")
+	options.Namespace = f.namespace
+	options.VarFiles = variables.Files
+	options.Workloads = f.workloads
+	return profiles, e.unusable(slices.Concat(profileFiles.Errors, errs, variables.Errors)...)
 }
+
+// reading returns options that leave the choice of pods to the flags.
+func reading(options format.Options) pipeline.Options { return pipeline.Options{Options: options} }

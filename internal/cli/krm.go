@@ -7,14 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/probesmith/probesmith/internal/command/patch"
-	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/pipeline/apply"
+	"github.com/probesmith/probesmith/internal/pipeline/live"
 	"github.com/probesmith/probesmith/internal/policy"
-	"github.com/probesmith/probesmith/internal/syntax/document"
-	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-func newKRMCommand(streams Streams) *cobra.Command {
-	c := &patchCommand{Streams: streams, emit: &choice{}, inputs: inputFlags{takesEmptyStdin: true}}
+func newKRMCommand(e *env) *cobra.Command {
+	c := &patchCommand{env: e, emit: &choice{}, inputs: inputFlags{takesEmptyStdin: true}}
 	command := &cobra.Command{
 		Use:   "krm",
 		Short: "Run patch as a kustomize function, whose functionConfig is the policy",
@@ -34,31 +34,24 @@ ResourceList on standard input, probesmith does the same.`,
 }
 
 func (c *patchCommand) runAsFunction(ctx context.Context) error {
-	batch, err := c.inputs.load(ctx, c.Streams, nil, pipeline.Options{Discover: true}, liveNeeds{})
+	in, err := c.inputs.load(ctx, c.env, nil, reading(format.Options{Discover: true}), live.Needs{})
 	switch {
 	case err != nil:
 		return err
-	case len(batch.Files) == 0:
-		return c.unusable(batch.Errors...)
-	case batch.EmptyStdin:
-		return writeStream(c.Out, []source.Edit{{File: batch.Files[0]}})
+	case in.Errors != nil:
+		return c.unusable(in.Errors...)
+	case in.EmptyStdin:
+		return c.passThrough(in)
 	}
-	doc, err := document.Split(batch.Files[0])[0].Parse()
-	if err != nil {
-		return c.unusable(err)
-	}
-	config := document.Get(doc.Root, "functionConfig")
-	if document.TextAt(doc.Root, "kind") != "ResourceList" {
-		return errors.New("standard input is no ResourceList; to work on manifests, name a command such as patch or lint")
-	} else if config == nil {
-		return c.unusable(source.Errorf(doc.Position(doc.Root), "the ResourceList needs a ProbePolicy as its functionConfig"))
-	}
-	p, faults := policy.DecodeCopy(config)
-	if err := c.unusable(faults...); err != nil {
+	config, hasItems, err := patch.FunctionConfig(in)
+	switch {
+	case errors.Is(err, patch.ErrNoResourceList):
 		return err
+	case err != nil:
+		return c.unusable(err)
+	case !hasItems:
+		return c.passThrough(in)
 	}
-	if len(document.Items(document.Get(doc.Root, "items"))) == 0 {
-		return writeStream(c.Out, []source.Edit{{File: batch.Files[0]}})
-	}
-	return c.apply(ctx, batch, patch.NewApplier(policy.NewSet([]*policy.Policy{p}, c.inputs.namespace), c.policies.allowUnmatched))
+	policies := policy.NewSet([]*policy.Policy{config}, c.inputs.namespace)
+	return c.apply(ctx, in, apply.New(policies, c.policies.allowUnmatched))
 }

@@ -8,27 +8,25 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/command/lint"
-	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/pipeline/live"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/support/words"
-	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 type lintCommand struct {
-	Streams
+	*env
 	inputs    inputFlags
 	findings  findingFlags
 	config    lint.Config
 	fix, diff bool
 }
 
-func newLintCommand(streams Streams) *cobra.Command {
-	c := &lintCommand{Streams: streams}
+func newLintCommand(e *env) *cobra.Command {
+	c := &lintCommand{env: e}
 	command := &cobra.Command{
 		Use:   "lint [PATH...] [--live [TYPE/NAME...]]",
 		Short: "Report what the platform will refuse in a probe, and what will hurt",
@@ -51,14 +49,47 @@ rules off for one object, list them in its annotation probesmith.dev/ignore.`,
 	flags := command.Flags()
 	flags.StringSliceVar(&c.config.Disable, "disable", nil, "switch these `RULES` off")
 	flags.StringSliceVar(&c.config.Enable, "enable", nil, "switch on these `RULES`, which are off by default")
-	flags.StringSliceVar(&c.config.Gates, "feature-gates", nil, "the `GATES` that the cluster has on: "+strings.Join(lint.Gates(), ", "))
-	flags.BoolVar(&c.inputs.scope.AsWalked, "as-walked", false, "treat each named file as if it were found in a folder, for a hook that names every changed file")
+	flags.StringSliceVar(&c.config.Gates, "feature-gates", nil,
+		"the `GATES` that the cluster has on: "+strings.Join(lint.Gates(), ", "))
+	flags.BoolVar(&c.inputs.scope.AsWalked, "as-walked", false,
+		"treat each named file as if it were found in a folder, for a hook that names every changed file")
 	flags.BoolVar(&c.fix, "fix", false, "make the repairs that have one right answer, in place; standard input is printed")
 	flags.BoolVar(&c.diff, "diff", false, "print those repairs as a unified diff, and change nothing")
 	return command
 }
 
 func (c *lintCommand) run(ctx context.Context, paths []string) error {
+	if err := c.checkFlags(paths); err != nil {
+		return err
+	}
+	linter, err := lint.New(c.Platforms, c.config)
+	if err != nil {
+		return err
+	}
+	in, err := c.inputs.load(ctx, c.env, paths, reading(format.Options{Services: true}), live.Needs{Services: true, Namespaces: true})
+	if err != nil {
+		return err
+	}
+	findingsOut := c.Out
+	if c.fix || c.diff {
+		fromStdin := c.inputs.readsStdin(paths)
+		if c.diff || fromStdin {
+			findingsOut = c.Err // standard output carries the diff or the manifest
+		}
+		if err := c.repair(ctx, linter, in, fromStdin); err != nil {
+			return c.unusable(err)
+		}
+	}
+	result, err := linter.Run(in)
+	if err != nil {
+		return c.unusable(err)
+	}
+	c.sayNotes(result.Notes)
+	return c.findings.finish(c.env, findingsOut, &result.Findings, result.Coverage)
+}
+
+// checkFlags also takes "=true" off each feature gate.
+func (c *lintCommand) checkFlags(paths []string) error {
 	for i, gate := range c.config.Gates {
 		name, state, _ := strings.Cut(gate, "=")
 		if !slices.Contains(lint.Gates(), name) || (state != "" && state != "true" && state != "false") {
@@ -72,112 +103,29 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 	if (c.fix || c.diff) && c.inputs.live.on {
 		return errors.New("--fix and --diff work on files, and --live only reads")
 	}
-	linter, err := lint.New(c.config)
-	if err != nil {
-		return err
-	}
-
-	batch, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{Services: true}, liveNeeds{also: []schema.GroupKind{{Kind: "Service"}, {Kind: "Namespace"}}})
-	if err != nil {
-		return err
-	}
-	out := c.Out
-	if c.fix || c.diff {
-		// Standard output then carries the diff or the manifest.
-		if c.diff || c.inputs.readsStdin(paths) {
-			out = c.Err
-		}
-		if err := c.repair(ctx, linter, batch, c.inputs.readsStdin(paths)); err != nil {
-			return c.unusable(err)
-		}
-		batch.split = nil
-	}
-
-	type checked struct {
-		findings []model.Finding
-		// copied says, for each finding, that it is in a replica, a ReplicaSet or the like.
-		copied []bool
-		notes  []string
-		model.Checked
-	}
-	units, coverage := visit(c.Streams, "Checking", batch.input(), func(unit *model.Unit) (result checked) {
-		result.findings, result.Policies = linter.CheckPolicies(unit), len(unit.Policies)
-		result.copied = make([]bool, len(result.findings))
-		for _, pod := range unit.Pods {
-			if pod.Position.File == cluster.FileName && pod.Object != pod.Workload && !pod.IsPod() && pod.Object.Kind != "" {
-				continue // a cluster keeps the ReplicaSets of old rollouts
-			}
-			resolutions := pod.Resolve()
-			count(&result.Checked, resolutions)
-			found := linter.Check(pod, resolutions)
-			result.findings = append(result.findings, found...)
-			result.copied = append(result.copied, slices.Repeat([]bool{pod.Object != pod.Workload}, len(found))...)
-			if len(found) > 0 || pod.Owner.Kind != "" || (pod.Platform != nil && pod.Notes != nil) {
-				result.notes = append(result.notes, pod.Said()...)
-			}
-		}
-		return result
-	})
-	findings := &report.Findings{Rules: lint.Descriptions(), Checked: coverage.Checked()}
-	var copied []bool
-	var notes []string
-	lists := make([][]model.Finding, len(units))
-	for i, unit := range units {
-		lists[i], copied, notes = unit.findings, append(copied, unit.copied...), append(notes, unit.notes...)
-		findings.Checked.Add(unit.Checked)
-	}
-	findings.List = lint.WithoutRepeats(slices.Concat(lists...), copied)
-	c.sayNotes(notes)
-	return c.findings.finish(c.Streams, out, findings, coverage)
+	return nil
 }
 
-// repair makes or previews the repairs, and leaves in batch the files as they are
-// afterwards. A file that cannot be read whole is left alone.
-func (c *lintCommand) repair(ctx context.Context, linter *lint.Linter, batch *loaded, toStdout bool) error {
-	type repaired struct {
-		edits []source.Edit
-		count int
-		err   error
+// repair sends the repairs where the flags say.
+func (c *lintCommand) repair(ctx context.Context, linter *lint.Linter, in *pipeline.Input, toStdout bool) error {
+	repaired, err := linter.Repair(in)
+	if err != nil {
+		return err
 	}
-	units, coverage := visit(c.Streams, "Repairing", batch.input(), func(unit *model.Unit) (result repaired) {
-		for _, pod := range unit.Pods {
-			result.count += linter.Repair(pod)
-		}
-		result.edits, result.err = unit.Edits()
-		return result
-	})
-	broken := map[string]bool{}
-	for _, err := range coverage.Unreadable {
-		broken[model.FindingFromError(err).Position.File] = true
-	}
-	var parts []source.Edit
-	total := 0
-	for _, unit := range units {
-		if unit.err != nil {
-			return unit.err
-		}
-		if unit.count > 0 && !broken[unit.edits[0].File.Name] {
-			parts, total = append(parts, unit.edits...), total+unit.count
-		}
-	}
-	edits := coverage.Gather(parts)
-
-	var err error
+	count := words.Count(repaired.Count, "repair")
 	switch {
 	case c.diff:
-		c.say("--fix would make %s.", words.Count(total, "repair"))
-		return writeDiffs(c.Out, edits)
+		c.say("--fix would make %s.", count)
+		return report.Diffs(c.Out, repaired.Edits)
 	case !toStdout:
-		err = replaceFiles(ctx, edits)
-	case coverage.Unreadable == nil:
-		err = writeStream(c.Out, edits)
+		err = replaceFiles(ctx, repaired.Edits)
+	case repaired.IsWhole:
+		err = in.Print(c.Out, repaired.Edits)
 	}
 	if err != nil {
 		return err
 	}
-	c.say("Made %s.", words.Count(total, "repair"))
-	for _, edit := range edits {
-		edit.File.Text = edit.Text()
-	}
+	c.say("Made %s.", count)
+	repaired.ShowIn(in)
 	return nil
 }

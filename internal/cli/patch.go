@@ -8,23 +8,24 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/probesmith/probesmith/internal/command/patch"
-	"github.com/probesmith/probesmith/internal/format/kustomize"
+	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/pipeline/apply"
+	"github.com/probesmith/probesmith/internal/pipeline/live"
 	"github.com/probesmith/probesmith/internal/report"
-	"github.com/probesmith/probesmith/internal/support/words"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 type patchCommand struct {
-	Streams
+	*env
 	policies    policyFlags
 	inputs      inputFlags
 	write, diff bool
 	emit        *choice
 }
 
-func newPatchCommand(streams Streams) *cobra.Command {
-	return (&patchCommand{Streams: streams}).command()
+func newPatchCommand(e *env) *cobra.Command {
+	return (&patchCommand{env: e}).command()
 }
 
 func (c *patchCommand) command() *cobra.Command {
@@ -54,7 +55,8 @@ is printed and no file is changed.`,
 	flags := command.Flags()
 	flags.BoolVarP(&c.write, "write", "w", false, "edit the files in place")
 	flags.BoolVar(&c.diff, "diff", false, "print the changes as a unified diff, and change nothing")
-	c.emit = addChoice(command, "emit", "", "what to print: the manifests, or patches that make the same changes", "manifests", "kustomize")
+	c.emit = addChoice(command, "emit", "", "what to print: the manifests, or patches that make the same changes",
+		"manifests", "kustomize")
 	return command
 }
 
@@ -67,84 +69,68 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	case c.write && c.inputs.readsStdin(paths):
 		return errors.New("-w needs files or folders, not standard input")
 	}
-	applier, err := c.policies.load(c.Streams, &c.inputs, paths)
+	applier, err := c.policies.load(c.env, &c.inputs, paths)
 	if err != nil {
 		return err
 	}
 	c.inputs.scope.ForEditing = true
-	batch, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{Discover: true}, liveNeeds{})
+	in, err := c.inputs.load(ctx, c.env, paths, reading(format.Options{Discover: true}), live.Needs{})
 	if err != nil {
 		return err
 	}
-	if c.inputs.takesEmptyStdin && batch.EmptyStdin {
-		return writeStream(c.Out, []source.Edit{{File: batch.Files[0]}})
+	if c.inputs.takesEmptyStdin && in.EmptyStdin {
+		return c.passThrough(in)
 	}
-	return c.apply(ctx, batch, applier)
+	return c.apply(ctx, in, applier)
 }
 
-func (c *patchCommand) apply(ctx context.Context, batch *loaded, applier *patch.Applier) error {
-	in := batch.input()
-	var result *patch.Result
-	c.withProgress("Patching", in, func() { result = applier.Apply(in) })
+// passThrough prints standard input as it came.
+func (c *patchCommand) passThrough(in *pipeline.Input) error {
+	return source.Edit{File: in.Files()[0]}.Write(c.Out)
+}
+
+func (c *patchCommand) apply(ctx context.Context, in *pipeline.Input, applier *apply.Applier) error {
+	result, err := patch.Run(in, applier, patch.Options{Kustomize: c.emit.value == "kustomize"})
+	if err != nil {
+		return c.unusable(err)
+	}
 	if result.Unreadable != nil || report.FailNamed.Fails(result.Unread) {
 		return c.sayCoverage(result.Coverage, report.FailNamed)
 	}
 	c.sayNotes(result.Notes)
-	_ = report.Text(c.Err, result.Findings)
+	c.sayFindings(result.Findings)
 	_ = report.UnreadText(c.Err, result.Unread, report.FailNamed)
 	if result.Refused() {
 		c.say("Refused: nothing was changed.")
 		return exitFindings
 	}
-	if err := c.unusable(c.deliver(ctx, result.Edits)); err != nil {
-		return err
+	if err := c.deliver(ctx, in, result); err != nil {
+		return c.unusable(err)
 	}
-	c.summarize(result)
-	return nil
-}
-
-func (c *patchCommand) deliver(ctx context.Context, edits []source.Edit) error {
-	if c.emit.value == "kustomize" {
-		patches, err := kustomize.Patches(edits)
-		if err == nil {
-			_, err = io.WriteString(c.Out, patches)
-		}
-		return err
-	}
-	if c.diff {
-		return writeDiffs(c.Out, edits)
-	}
-	if c.write {
-		return replaceFiles(ctx, edits)
-	}
-	return writeStream(c.Out, edits)
-}
-
-const mostChangesListed = 10
-
-func (c *patchCommand) summarize(result *patch.Result) {
-	if len(result.Changes) == 0 {
-		c.say("No probe needed changing.")
-		return
-	}
-	for _, change := range result.Changes[:min(len(result.Changes), mostChangesListed)] {
-		subject := report.Subject(change.Workload, change.Container, change.Kind.String())
-		if len(result.Edits) > 1 {
-			subject = change.File + ": " + subject
-		}
-		c.say("%s: %s", subject, change.What)
-	}
-	if more := len(result.Changes) - mostChangesListed; more > 0 {
-		c.say("... and %d more; --diff shows them all", more)
-	}
-	verb, files := "Changed", 0
+	verb := "Changed"
 	if c.diff {
 		verb = "Would change"
 	}
-	for _, edit := range result.Edits {
-		if len(edit.Splices) > 0 {
-			files++
-		}
+	for _, line := range result.Summary(verb) {
+		c.say("%s", line)
 	}
-	c.say("%s %s in %s.", verb, words.Count(len(result.Changes), "probe"), words.Count(files, "file"))
+	return nil
+}
+
+// deliver sends the edits where the flags say.
+func (c *patchCommand) deliver(ctx context.Context, in *pipeline.Input, result *patch.Result) error {
+	switch {
+	case c.emit.value == "kustomize":
+		patches, err := result.KustomizePatches()
+		if err != nil {
+			return err
+		}
+		_, err = io.WriteString(c.Out, patches)
+		return err
+	case c.diff:
+		return report.Diffs(c.Out, result.Edits)
+	case c.write:
+		return replaceFiles(ctx, result.Edits)
+	}
+	return in.Print(c.Out, result.Edits)
 }

@@ -9,34 +9,32 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/command/rollout"
-	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/pipeline/live"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/support/words"
-	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 type rolloutCommand struct {
-	Streams
+	*env
 	inputs                     inputFlags
-	format                     *choice
+	output                     *choice
 	all, yes, dryRun, skipLook bool
 	soak                       time.Duration
 	options                    rollout.Options
 }
 
-func newRolloutCommand(streams Streams) *cobra.Command {
-	c := &rolloutCommand{Streams: streams, inputs: inputFlags{live: liveFlags{on: true}}}
+func newRolloutCommand(e *env) *cobra.Command {
+	c := &rolloutCommand{env: e, inputs: inputFlags{live: liveFlags{on: true}}}
 	command := &cobra.Command{
 		Use:   "rollout (POLICY... | TYPE/NAME... | --all)",
 		Short: "Replace the running pods that still have old probes",
@@ -74,9 +72,10 @@ not hold up the others, and a failed one stops the run.`,
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "only show the plan")
 	flags.BoolVar(&c.skipLook, "skip-first-look", false, "do not try new handlers on a running pod first")
-	flags.DurationVar(&c.soak, "soak", 0, "how long the first new pod must stay well (default: the time that its probes need to kill it)")
+	flags.DurationVar(&c.soak, "soak", 0,
+		"how long the first new pod must stay well (default: the time that its probes need to kill it)")
 	flags.DurationVar(&c.options.Timeout, "timeout", 5*time.Minute, "how long to wait without progress")
-	c.format = addChoice(command, "output", "o", "the format of the report", "text", "json")
+	c.output = addChoice(command, "output", "o", "the format of the report", "text", "json")
 	return command
 }
 
@@ -87,31 +86,32 @@ func (c *rolloutCommand) run(ctx context.Context, args []string) error {
 	case c.soak < 0 || c.options.Timeout <= 0:
 		return errors.New("--timeout must be more than 0, and --soak at least 0")
 	}
-	live, groups, err := c.find(ctx, args)
+	running, groups, err := c.find(ctx, args)
 	if err != nil {
 		return err
 	}
-	plan, err := c.plan(ctx, live, groups)
+	plan, err := running.PlanAll(ctx, groups, c.options, !c.skipLook)
 	if err != nil {
 		return c.unusable(err)
 	}
-	isJSON, planOut := c.format.value == "json", c.Out
+	isJSON := c.output.value == "json"
+	planOut := c.Out
 	if isJSON {
 		planOut = c.Err
 	}
 	if err := plan.Text(planOut); err != nil {
 		return err
 	}
-	err = c.carryOut(ctx, live, plan)
+	err = c.carryOut(ctx, running, plan)
 	if isJSON {
 		err = cmp.Or(plan.JSON(c.Out), err)
 	}
 	return err
 }
 
-func (c *rolloutCommand) carryOut(ctx context.Context, live *rollout.Live, plan rollout.Plan) error {
+func (c *rolloutCommand) carryOut(ctx context.Context, running *rollout.Live, plan rollout.Plan) error {
 	counts := plan.Count()
-	switch namespace := c.inputs.live.namespace; {
+	switch namespace := c.inputs.live.source.Namespace; {
 	case counts == rollout.Counts{} && namespace != "" && !c.options.Named:
 		c.say("No stale pod in namespace %s. -A looks in all.", namespace)
 		return nil
@@ -119,7 +119,8 @@ func (c *rolloutCommand) carryOut(ctx context.Context, live *rollout.Live, plan 
 		c.say("No stale pod.")
 		return nil
 	case c.dryRun:
-		c.say("%s to replace, %d blocked, and %d left alone. Nothing was changed.", words.Count(counts.Moving, "pod"), counts.Blocked, counts.LeftAlone)
+		c.say("%s to replace, %d blocked, and %d left alone. Nothing was changed.",
+			words.Count(counts.Moving, "pod"), counts.Blocked, counts.LeftAlone)
 		return nil
 	case counts.Moving+counts.Aside > 0:
 		if err := c.confirm(counts); err != nil {
@@ -129,102 +130,77 @@ func (c *rolloutCommand) carryOut(ctx context.Context, live *rollout.Live, plan 
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // a reader that goes away must not end the run halfway
-	runner := rollout.Runner{Cluster: live, Say: c.say}
+	runner := rollout.Runner{Cluster: running, Say: c.say}
 	runner.Run(ctx, plan)
 	counts = plan.Count()
 	if plan.IsComplete() {
 		c.say("Replaced %s, and left %d alone.", words.Count(counts.Replaced, "pod"), counts.LeftAlone)
 		return nil
 	}
-	c.say("Not done: replaced %d of %s, and left %d alone.", counts.Replaced, words.Count(counts.Moving+counts.Blocked, "pod"), counts.LeftAlone)
+	c.say("Not done: replaced %d of %s, and left %d alone.",
+		counts.Replaced, words.Count(counts.Moving+counts.Blocked, "pod"), counts.LeftAlone)
 	return exitFindings
-}
-
-// mostAtOnce bounds the workloads that are looked at together.
-const mostAtOnce = 8
-
-func (c *rolloutCommand) plan(ctx context.Context, live *rollout.Live, groups [][]*rollout.Target) (rollout.Plan, error) {
-	tasks := make([]*rollout.Task, len(groups))
-	var work errgroup.Group
-	work.SetLimit(mostAtOnce)
-	for i, group := range groups {
-		work.Go(func() (err error) {
-			tasks[i], err = live.Plan(ctx, group, c.options)
-			if err == nil && !c.skipLook {
-				live.Look(ctx, tasks[i])
-			}
-			return err
-		})
-	}
-	if err := work.Wait(); err != nil {
-		return nil, err
-	}
-	return rollout.NewPlan(tasks), nil
 }
 
 // find returns the workloads with stale pods, among those that the arguments choose.
 func (c *rolloutCommand) find(ctx context.Context, args []string) (*rollout.Live, [][]*rollout.Target, error) {
-	live := &c.inputs.live
-	if err := live.connect(ctx, c.inputs.namespace); err != nil {
+	if err := c.inputs.live.connect(ctx, c.inputs.namespace); err != nil {
 		return nil, nil, err
 	}
-	finder := &rollout.Finder{Cluster: admission.Cluster{Reach: live.client.Reach(ctx)}}
+	from := c.inputs.live.source
+	finder := &rollout.Finder{Cluster: admission.Cluster{Reach: from.Client.Reach(ctx)}}
 	var targets []string
-	for _, arg := range args {
-		typeName, name, typed := strings.Cut(arg, "/")
-		if t, _ := live.client.TypeNamed(typeName); !typed {
-			finder.Only = append(finder.Only, v1alpha1.KindProbePolicy+"/"+arg, v1alpha1.KindClusterProbePolicy+"/"+arg)
-		} else if t.Group == v1alpha1.Group {
-			finder.Only = append(finder.Only, t.Kind+"/"+name)
-		} else {
-			targets, c.options.Named = append(targets, arg), true
-		}
-	}
-	var err error
-	if finder.Policies, err = live.client.Policies(ctx, live.namespace); err != nil {
+	finder.Only, targets = splitPolicies(args, from.Client)
+	c.options.Named = targets != nil
+	named, err := c.readPolicies(ctx, finder)
+	if err != nil {
 		return nil, nil, err
 	}
-	named := slices.DeleteFunc(slices.Clone(finder.Policies.All), func(p *policy.Policy) bool { return !slices.Contains(finder.Only, p.ID()) })
-	if slices.ContainsFunc(named, func(p *policy.Policy) bool { return p.Scope == policy.ScopeCluster }) && c.inputs.namespace == "" && targets == nil {
-		live.namespace = ""
-		if finder.Policies, err = live.client.Policies(ctx, ""); err != nil {
-			return nil, nil, err
-		}
+	in, err := c.inputs.load(ctx, c.env, targets, pipeline.Options{VisitAll: true}, live.Needs{Namespaces: true, OnlyPods: true})
+	if err != nil {
+		return nil, nil, err
 	}
-	groups, err := c.survey(ctx, finder, targets)
-	if err == nil && finder.Only != nil && len(named)+len(groups) == 0 {
+	groups, err := finder.Survey(in)
+	if err != nil {
+		return nil, nil, c.unusable(err)
+	}
+	if finder.Only != nil && len(named)+len(groups) == 0 {
 		c.say("Note: there is no such policy, and no pod still has its probes.")
 	}
-	return &rollout.Live{Client: live.client, Policies: finder.Policies}, groups, err
+	return &rollout.Live{Client: from.Client, Policies: finder.Policies}, groups, nil
 }
 
-// survey reads the pods that are not chosen too, since an operator's restart may reach them.
-func (c *rolloutCommand) survey(ctx context.Context, finder *rollout.Finder, targets []string) ([][]*rollout.Target, error) {
-	files, err := c.inputs.load(ctx, c.Streams, targets, pipeline.Options{VisitAll: true}, liveNeeds{also: namespaces, onlyPods: true})
+// splitPolicies returns the IDs of the policies that the arguments may mean, and the other arguments, which are workloads.
+func splitPolicies(args []string, client *cluster.Client) (policies, targets []string) {
+	for _, arg := range args {
+		typeName, name, hasType := strings.Cut(arg, "/")
+		switch t, _ := client.TypeNamed(typeName); {
+		case !hasType:
+			policies = append(policies, v1alpha1.KindProbePolicy+"/"+arg, v1alpha1.KindClusterProbePolicy+"/"+arg)
+		case t.Group == v1alpha1.Group:
+			policies = append(policies, t.Kind+"/"+name)
+		default:
+			targets = append(targets, arg)
+		}
+	}
+	return policies, targets
+}
+
+// readPolicies gives the finder the cluster's policies, and returns those that the arguments name.
+// A ClusterProbePolicy that is named with no -n and no workload widens the run to all namespaces.
+func (c *rolloutCommand) readPolicies(ctx context.Context, finder *rollout.Finder) (named []*policy.Policy, err error) {
+	from := c.inputs.live.source
+	finder.Policies, err = from.Client.Policies(ctx, from.Namespace)
 	if err != nil {
 		return nil, err
 	}
-	in := files.input()
-	var inDoubt atomic.Pointer[model.Pod]
-	found, coverage := pipeline.Map(in, func(unit *model.Unit) (found []*rollout.Target) {
-		for _, pod := range unit.Pods {
-			isChosen := in.Chooses(pod)
-			if isChosen && pod.IsPod() && finder.IsInDoubt(pod) {
-				inDoubt.Store(pod)
-			}
-			if target := finder.Consider(pod, in.Operator(pod), isChosen); target != nil {
-				found = append(found, target)
-			}
-		}
-		return found
-	})
-	if pod := inDoubt.Load(); pod != nil {
-		coverage.Unreadable = append(coverage.Unreadable, &source.Error{
-			Message: "a policy selects namespaces by their labels, and you may not see those of " + pod.Namespace,
-			Hint:    "ask for the right to get that namespace, which the role probesmith-rollout has",
-		})
+	named = slices.DeleteFunc(slices.Clone(finder.Policies.All), func(p *policy.Policy) bool { return !slices.Contains(finder.Only, p.ID()) })
+	namesClusterPolicy := slices.ContainsFunc(named, func(p *policy.Policy) bool { return p.Scope == policy.ScopeCluster })
+	if namesClusterPolicy && c.inputs.namespace == "" && !c.options.Named {
+		from.Namespace = ""
+		finder.Policies, err = from.Client.Policies(ctx, "")
 	}
-	return rollout.Group(slices.Concat(found...)), c.unusable(coverage.Unreadable...)
+	return named, err
 }
 
 func (c *rolloutCommand) confirm(counts rollout.Counts) error {

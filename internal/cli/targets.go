@@ -3,25 +3,23 @@ package cli
 import (
 	"fmt"
 	"net/netip"
-	"path"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/command/try"
 	"github.com/probesmith/probesmith/internal/prober"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // targetFlags are the flags that choose the probes to run, and where.
 type targetFlags struct {
-	at                        string
-	exec                      bool
-	ports, containers, probes []string
-
-	kinds []engine.Kind
+	at            string
+	exec          bool
+	ports, probes []string
+	// filter gets its containers from the command, and its kinds from target.
+	filter try.Filter
 }
 
 // register leaves --container to the caller, since --set has one too.
@@ -40,7 +38,7 @@ func (f *targetFlags) target() (*prober.Target, error) {
 		if !known {
 			return nil, fmt.Errorf("--probe takes liveness, readiness or startup, not %q", name)
 		}
-		f.kinds = append(f.kinds, k)
+		f.filter.Kinds = append(f.filter.Kinds, k)
 	}
 	host := strings.Trim(f.at, "[]")
 	if _, err := netip.ParseAddr(host); err != nil && strings.ContainsAny(host, ":/@ ") {
@@ -51,43 +49,10 @@ func (f *targetFlags) target() (*prober.Target, error) {
 		fromText, toText, _ := strings.Cut(pair, "=")
 		from, fromErr := strconv.ParseUint(fromText, 10, 16)
 		to, toErr := strconv.ParseUint(toText, 10, 16)
-		if fromErr != nil || toErr != nil || from*to == 0 {
+		if fromErr != nil || toErr != nil || from == 0 || to == 0 {
 			return nil, fmt.Errorf("--port takes two port numbers, as in 8080=18080, not %q", pair)
 		}
 		ports[int(from)] = int(to)
 	}
 	return prober.At(host, ports, f.exec), nil
-}
-
-// chosen is a container, and those of its probes that are to run.
-type chosen struct {
-	pod       *model.Pod
-	container *model.Container
-	probes    []*prober.Probe
-}
-
-func (f *targetFlags) takesContainer(name string) bool {
-	return f.containers == nil || slices.ContainsFunc(f.containers, func(pattern string) bool {
-		matches, _ := path.Match(pattern, name)
-		return matches
-	})
-}
-
-// choose applies the filters. resolutions has one entry for each container.
-func (f *targetFlags) choose(pod *model.Pod, resolutions []engine.Resolution, target *prober.Target) (all []chosen) {
-	for i, c := range pod.Containers {
-		one := chosen{pod: pod, container: c}
-		for _, k := range [...]engine.Kind{engine.Startup, engine.Liveness, engine.Readiness} {
-			if p := resolutions[i].After[k]; p != nil && (f.kinds == nil || slices.Contains(f.kinds, k)) {
-				one.probes = append(one.probes, &prober.Probe{Target: target, Container: &c.Container, Resolved: p})
-				if c.UnknownBy != nil {
-					one.probes[len(one.probes)-1].UnknownBy = c.UnknownBy(k)
-				}
-			}
-		}
-		if one.probes != nil && f.takesContainer(c.Name) {
-			all = append(all, one)
-		}
-	}
-	return all
 }

@@ -3,18 +3,16 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/probesmith/probesmith/internal/command/patch"
 	"github.com/probesmith/probesmith/internal/command/tune"
-	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/pipeline/apply"
+	"github.com/probesmith/probesmith/internal/pipeline/live"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/prober"
 	"github.com/probesmith/probesmith/internal/report"
@@ -22,7 +20,7 @@ import (
 )
 
 type tuneCommand struct {
-	Streams
+	*env
 	inputs     inputFlags
 	targets    targetFlags
 	runs       int
@@ -30,8 +28,8 @@ type tuneCommand struct {
 	advisor    tune.Advisor
 }
 
-func newTuneCommand(streams Streams) *cobra.Command {
-	c := &tuneCommand{Streams: streams}
+func newTuneCommand(e *env) *cobra.Command {
+	c := &tuneCommand{env: e}
 	command := &cobra.Command{
 		Use:   "tune PATH... -- COMMAND...",
 		Short: "Start a program, measure it, and print a ProbePolicy",
@@ -55,7 +53,8 @@ cluster, the program may be slower than it is here.`,
 	c.inputs.register(command)
 	c.targets.register(command, "127.0.0.1")
 	flags := command.Flags()
-	flags.StringArrayVarP(&c.targets.containers, "container", "c", nil, "the `NAME` of the container that the program stands for")
+	flags.StringArrayVarP(&c.targets.filter.Containers, "container", "c", nil,
+		"the `NAME` of the container that the program stands for")
 	flags.IntVar(&c.runs, "runs", 3, "how many times to start the program")
 	flags.IntVar(&c.experiment.Samples, "samples", 10, "how many answers to time in each run")
 	flags.DurationVar(&c.experiment.MaxWait, "timeout", 2*time.Minute, "how long to wait for the program to turn healthy")
@@ -70,28 +69,64 @@ func (c *tuneCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if c.runs < 1 || c.experiment.Samples < 1 || c.experiment.MaxWait <= 0 || !(c.advisor.StartMargin >= 1 && c.advisor.LatencyMargin >= 1) {
+	hasMargins := c.advisor.StartMargin >= 1 && c.advisor.LatencyMargin >= 1 // false for NaN too
+	if c.runs < 1 || c.experiment.Samples < 1 || c.experiment.MaxWait <= 0 || !hasMargins {
 		return errors.New("--runs, --samples and the margins must be at least 1, and --timeout above 0")
 	}
-	batch, err := c.inputs.load(ctx, c.Streams, paths, pipeline.Options{}, liveNeeds{})
+	in, err := c.inputs.load(ctx, c.env, paths, pipeline.Options{}, live.Needs{})
 	if err != nil {
 		return err
 	}
-	if err := c.choose(batch, target); err != nil {
+	if err := c.choose(in, target); err != nil {
 		return err
 	}
+	if err := c.measure(ctx); err != nil {
+		return err
+	}
+	return c.deliver(in, c.advisor.Policy())
+}
 
+// choose settles the one container, and those of its probes that can run.
+func (c *tuneCommand) choose(in *pipeline.Input, target *prober.Target) error {
+	all, err := c.targets.filter.Choose(in, apply.New(policy.NewSet(nil, ""), false), target)
+	if err != nil {
+		return c.unusable(err)
+	}
+	if err := c.sayCoverage(all.Coverage, report.FailNamed); err != nil {
+		return err
+	}
+	chosen, err := tune.OnlyContainer(all.Results)
+	if err != nil {
+		return c.unusable(err)
+	}
+	probes, leftOut := tune.Runnable(chosen)
+	for _, sentence := range leftOut {
+		c.say("%s", sentence)
+	}
+	if probes == nil {
+		return c.unusable(errors.New("none of the container's probes can be run"))
+	}
+	c.experiment.Probes = probes
+	c.advisor.Pod = chosen.Pod
+	c.advisor.Container = chosen.Container
+	return nil
+}
+
+// measure gives the advisor each run, and returns the exit code for one that fails.
+func (c *tuneCommand) measure(ctx context.Context) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	var runs [][]tune.Measurement
 	for run := range c.runs {
 		c.say("Run %d of %d: starting %s", run+1, c.runs, c.experiment.Command[0])
 		measurements, err := c.experiment.Run(ctx, run == 0)
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return c.unusable(errors.New("interrupted; the program has been stopped"))
-		} else if failure := c.unusable(err); errors.Is(err, tune.ErrCannotStart) {
-			return failure
-		} else if failure != nil {
+		case errors.Is(err, tune.ErrCannotStart):
+			return c.unusable(err)
+		case err != nil:
+			c.sayFindings(findingsOf([]error{err}))
 			return exitFindings
 		}
 		runs = append(runs, measurements)
@@ -101,54 +136,11 @@ func (c *tuneCommand) run(ctx context.Context, paths []string) error {
 	for _, line := range tune.Plot(c.experiment.Probes, runs) {
 		c.say("  %s", line)
 	}
-	return c.deliver(batch, c.advisor.Policy())
-}
-
-// choose settles the one container, and those of its probes that can run.
-func (c *tuneCommand) choose(batch *loaded, target *prober.Target) error {
-	units, coverage := pipeline.Map(batch.input(), func(unit *model.Unit) (all []chosen) {
-		for _, pod := range unit.Pods {
-			all = append(all, c.targets.choose(pod, pod.Resolve(), target)...)
-		}
-		return all
-	})
-	if err := c.sayCoverage(coverage, report.FailNamed); err != nil {
-		return err
-	}
-	all := slices.Concat(units...)
-	if len(all) != 1 {
-		var names []string
-		for _, one := range all[:min(len(all), 10)] {
-			names = append(names, report.Subject(one.pod.Workload, one.container.Name, ""))
-		}
-		return c.unusable(&source.Error{
-			Message: fmt.Sprintf("tune takes one container with a probe, and there are %d", len(all)),
-			Hint:    strings.Join(append([]string{"choose with --workload and --container, or add a probe with patch"}, names...), "; "),
-		})
-	}
-	if pod := all[0].pod; pod.Part != nil {
-		return c.unusable(&source.Error{
-			Position: pod.Position,
-			Message:  "tune needs the whole container, and this is only a part, because " + pod.Part.Reason,
-			Hint:     "give the whole, as kustomize build, helm template or kubectl get prints it",
-		})
-	}
-	c.advisor.Pod, c.advisor.Container = all[0].pod, all[0].container
-	for _, p := range all[0].probes {
-		if obstacle, blocked := p.Obstacle(); blocked {
-			c.say("The %s probe is left out: %s; %s.", p.Kind, obstacle.Message, obstacle.Hint)
-		} else {
-			c.experiment.Probes = append(c.experiment.Probes, p)
-		}
-	}
-	if c.experiment.Probes == nil {
-		return c.unusable(errors.New("none of the container's probes can be run"))
-	}
 	return nil
 }
 
 // deliver prints the policy, and warns if patch would refuse it for these files, as where an expression sets a value.
-func (c *tuneCommand) deliver(batch *loaded, text string) error {
+func (c *tuneCommand) deliver(in *pipeline.Input, text string) error {
 	policies, errs := policy.Read(&source.File{Name: "the policy", Text: []byte(text)})
 	if err := c.unusable(errs...); err != nil {
 		return err
@@ -157,8 +149,12 @@ func (c *tuneCommand) deliver(batch *loaded, text string) error {
 		return err
 	}
 	c.say("Under a CPU limit in a cluster, the program may be slower than it was here.")
-	if result := patch.NewApplier(policy.NewSet(policies, c.inputs.namespace), false).Apply(batch.input()); result.Refused() {
-		_ = report.Text(c.Err, result.Findings)
+	result, err := patch.Run(in, apply.New(policy.NewSet(policies, c.inputs.namespace), false), patch.Options{})
+	if err != nil {
+		return c.unusable(err)
+	}
+	if result.Refused() {
+		c.sayFindings(result.Findings)
 		c.say("The measurements hold, but patch would refuse the policy for these files.")
 		return exitFindings
 	}

@@ -70,3 +70,15 @@ func (c Checked) String() string {
 func (c Counts) Plus(other Counts) Counts {
 	return Counts{c.Errors + other.Errors, c.Warnings + other.Warnings, c.Infos + other.Infos}
 }
+
+// AddPod counts a pod and its probes. resolutions has one entry for each container.
+func (c *Checked) AddPod(resolutions []engine.Resolution) {
+	c.Workloads++
+	for i := range resolutions {
+		for _, p := range resolutions[i].After {
+			if p != nil {
+				c.Probes++
+			}
+		}
+	}
+}

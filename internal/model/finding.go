@@ -32,6 +32,8 @@ type Finding struct {
 	Excerpt source.Excerpt
 	// Fixable says that lint --fix repairs it.
 	Fixable bool
+	// Unsent says that it is about a setting which is written, and which never reaches the platform.
+	Unsent bool
 	// Comparison is set by drift.
 	Comparison *Comparison
 }
@@ -91,4 +93,17 @@ func (q Quantity) MarshalJSON() ([]byte, error) {
 		return []byte(cmp.Or(q.text, "null")), nil
 	}
 	return json.Marshal(q.text)
+}
+
+// Errors is several errors, each of which is to be reported as a finding of its own.
+type Errors []error
+
+func (e Errors) Error() string { return errors.Join(e...).Error() }
+
+// OrNil returns nil for an empty list.
+func (e Errors) OrNil() error {
+	if len(e) == 0 {
+		return nil
+	}
+	return e
 }

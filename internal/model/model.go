@@ -9,29 +9,19 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// Unit is a part of the input that is read and edited on its own, such as one YAML document.
-type Unit struct {
-	Pods []*Pod
-	// Policies has, for each policy in it, a function that returns its faults.
-	Policies []func() []Finding
-	// Patches holds the workloads that are only parts, and have a pod template with no container in it.
-	Patches []*Pod
-	// Unread lists what bears on probes, and is in no pod.
-	Unread []Unread
-	// Edits returns what the calls to the containers' [Site.Write] and [Site.Repair] come to.
-	Edits func() ([]source.Edit, error)
-}
-
 // Pod is containers that run together.
 type Pod struct {
 	Subject
-	// Platform is nil for Kubernetes.
-	Platform   *engine.Platform
+	Platform   Platform
 	Position   source.Position
 	Containers []*Container
 
 	// Live says that it was read from a cluster.
 	Live bool
+	// Evaluated says that its values were worked out from expressions, so its notes bear on every result.
+	Evaluated bool
+	// RunsToEnd says that it is a job's.
+	RunsToEnd bool
 	// Part is nil if the pod spec is whole. Otherwise each container has a [engine.Part].
 	Part *Partial
 	// Builds returns the pod as each build that includes it has it. It may be nil.
@@ -72,27 +62,21 @@ type Partial struct {
 	InUnread bool
 }
 
-// Build is a pod after a tool such as kustomize has worked on it, as far as that is known without running the tool.
-type Build struct {
-	// File is the one that is built.
-	File string
-	Subject
-	// Lock is set if the build adds one.
-	Lock    engine.Lock
-	Patches []HiddenPatch
-}
-
-// HiddenPatch is a patch that no reader takes, and what it mentions.
-type HiddenPatch struct {
-	// File is the one that applies it.
-	File string
-	// Probes is indexed by kind.
-	Probes       [3]bool
-	Lock, Labels bool
-}
-
 // Obstacle is what stands in the way of an edit, and what to do about it.
 type Obstacle struct{ Reason, Hint string }
+
+// Refusal returns the error for a change that the obstacle keeps from being written.
+func (o *Obstacle) Refusal(container string, k engine.Kind, cause engine.Source) engine.Diagnostic {
+	return engine.Diagnostic{
+		Code:      CodeNotSettable,
+		Severity:  engine.SeverityError,
+		Container: container,
+		Kind:      k,
+		Message:   o.Reason,
+		Hint:      o.Hint,
+		Cause:     cause,
+	}
+}
 
 // CodeNotSettable is a change that is right, and cannot be written where it belongs.
 const CodeNotSettable engine.Code = "not-settable"
@@ -106,8 +90,8 @@ func (p *Pod) Engine() []*engine.Container {
 	return containers
 }
 
-// Said returns the notes, each with what it is about, for a list that mixes those of many pods.
-func (p *Pod) Said() (notes []string) {
+// QualifiedNotes returns the notes, each with the workload that it is about, for a list that mixes those of many pods.
+func (p *Pod) QualifiedNotes() (notes []string) {
 	for _, note := range p.Notes {
 		notes = append(notes, cmp.Or(p.Owner, p.Workload).String()+": "+note)
 	}
@@ -117,6 +101,9 @@ func (p *Pod) Said() (notes []string) {
 	return notes
 }
 
+// IsCopy reports whether the pod spec was made from its workload's template, as that of a replica or a ReplicaSet is.
+func (p *Pod) IsCopy() bool { return p.Object != p.Workload }
+
 // IsPod reports whether the object is a Pod itself, and no template.
 func (p *Pod) IsPod() bool { return p.Object.Kind == "Pod" }
 
@@ -124,7 +111,7 @@ func (p *Pod) IsPod() bool { return p.Object.Kind == "Pod" }
 func (p *Pod) Resolve() []engine.Resolution {
 	resolutions := make([]engine.Resolution, len(p.Containers))
 	for i, c := range p.Containers {
-		resolutions[i] = engine.Resolve(p.Platform, &c.Container)
+		resolutions[i] = engine.Resolve(p.Platform.Table(), &c.Container)
 	}
 	return resolutions
 }
@@ -141,10 +128,10 @@ type Container struct {
 	CPULimit string
 	// Service names a Service that sends traffic to the container. It may be nil.
 	Service func() string
-	// Vet, if set, may adapt a lint finding about one of the probes, and says whether to keep it.
-	Vet func(engine.Kind, *Finding) bool
-	// Says, if set, returns what else explain should tell of a probe, or of its absence if that is nil.
-	Says func(engine.Kind, *engine.Resolved) []string
+	// AdaptFinding, if set, may reword a lint finding about one of the probes, and says whether to keep it.
+	AdaptFinding func(engine.Kind, *Finding) bool
+	// ExtraNotes, if set, returns what else explain should tell of a probe, or of its absence if that is nil.
+	ExtraNotes func(engine.Kind, *engine.Resolved) []string
 	// UnknownBy, if set, names the expression that hides a part of a probe, or returns "".
 	UnknownBy func(engine.Kind) string
 	// Restarts is how often a running container has been restarted.

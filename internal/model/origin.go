@@ -5,7 +5,7 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// Origin is where a value comes from.
+// Origin is where a value comes from. It is a chain, from the place that was read to the one that decides.
 type Origin struct {
 	Layer engine.Layer `json:"layer"`
 	// Name is that of the policy, the operator, the resource, or a derivation's parameter.
@@ -17,6 +17,16 @@ type Origin struct {
 	Original string `json:"original,omitempty"`
 	// Expression names what computes the value.
 	Expression string `json:"expression,omitempty"`
+	// From is what gives this place its value, as a resource's field does for a pod's. It is nil at the end of the chain.
+	From *Origin `json:"-"`
+}
+
+// End follows the chain to the place that a person would edit.
+func (o Origin) End() Origin {
+	for o.From != nil {
+		o = *o.From
+	}
+	return o
 }
 
 // SetAt is the place to change a probe: a path in an object.
@@ -45,9 +55,18 @@ type Site interface {
 	// SetAt says where a probe is to be changed.
 	SetAt(k engine.Kind) SetAt
 	// Write notes the probes that a resolution changes, and returns what cannot be written.
+	// The edit may land in another file than the one that the container was read from.
 	Write(*engine.Resolution) []engine.Diagnostic
-	// Repair notes the fixes that have one right answer, among those of the codes allowed. It returns their paths.
-	Repair(k engine.Kind, allowed func(engine.Code) bool) []string
+	// Repairs returns the fixes that have one right answer, among those of the codes allowed. It changes nothing.
+	Repairs(k engine.Kind, allowed func(engine.Code) bool) []Repair
+}
+
+// Repair is a fix to one stanza.
+type Repair struct {
+	// Paths leads to each fault that it mends.
+	Paths []string
+	// Apply notes the fix, as [Site.Write] notes a change.
+	Apply func()
 }
 
 // OriginAt is [Site.Origin] for a site that has no layers of its own.

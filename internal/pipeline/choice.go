@@ -3,52 +3,86 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/support/suggest"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-func (o *Options) leavesOut(pod *model.Pod) bool {
-	named := func(pattern string) bool { return names(pattern, pod.Workload) || names(pattern, pod.Owner) }
-	return (o.Workloads != nil && !slices.ContainsFunc(o.Workloads, named)) || (o.Keep != nil && !o.Keep(pod))
+// Chooses reports whether the options choose a pod.
+func (o *Options) Chooses(pod *model.Pod) bool { return o.isNamed(pod) && o.keeps(pod) }
+
+func (o *Options) keeps(pod *model.Pod) bool { return o.Keep == nil || o.Keep(pod) }
+
+func (o *Options) isNamed(pod *model.Pod) bool {
+	namesIt := func(pattern string) bool { return matches(pattern, pod.Workload) || matches(pattern, pod.Owner) }
+	return o.Workloads == nil || slices.ContainsFunc(o.Workloads, namesIt)
 }
 
-func names(pattern string, w model.Workload) bool {
+// matches takes a pattern for a NAME or a KIND/NAME, in any letter case.
+func matches(pattern string, w model.Workload) bool {
 	name := w.Name
 	if strings.Contains(pattern, "/") {
 		name = w.Kind + "/" + name
 	}
-	matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name))
-	return matches && w.Kind != ""
+	matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name))
+	return matched && w.Kind != ""
 }
 
-// CheckWorkloads returns an error for each of [Options.Workloads] that names nothing in files that can all be read.
-func CheckWorkloads(sources *Sources, options Options) (errs []error) {
-	patterns := options.Workloads
-	if options.Workloads = nil; patterns == nil {
-		return nil
+// choose takes the pods that are not to be visited out of a unit. It counts in present what the patterns could have named.
+func (o *Options) choose(unit *format.Unit, present *census) {
+	if !o.VisitAll {
+		unit.Pods = slices.DeleteFunc(unit.Pods, func(pod *model.Pod) bool { return !o.keeps(pod) })
 	}
-	units, coverage := Map(New(sources, options), func(unit *model.Unit) (workloads []model.Workload) {
-		for _, pod := range unit.Pods {
-			workloads = append(workloads, pod.Workload, pod.Owner)
-		}
-		return workloads
-	})
-	present := slices.Concat(units...)
+	if o.Workloads == nil {
+		return
+	}
+	present.add(unit.Pods)
+	if !o.VisitAll {
+		unit.Pods = slices.DeleteFunc(unit.Pods, func(pod *model.Pod) bool { return !o.isNamed(pod) })
+	}
+}
+
+// census holds the workloads and the resources of an input. It is safe for several goroutines.
+type census struct {
+	mutex     sync.Mutex
+	workloads map[model.Workload]bool
+}
+
+func (c *census) add(pods []*model.Pod) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.workloads == nil {
+		c.workloads = map[model.Workload]bool{}
+	}
+	for _, pod := range pods {
+		c.workloads[pod.Workload] = true
+		c.workloads[pod.Owner] = true
+	}
+}
+
+// check returns an error for each pattern that names nothing, or nil.
+func (c *census) check(patterns []string) error {
+	present := slices.SortedFunc(maps.Keys(c.workloads), model.Workload.Compare)
+	var errs model.Errors
 	for _, pattern := range patterns {
-		if coverage.Unreadable != nil || slices.ContainsFunc(present, func(w model.Workload) bool { return names(pattern, w) }) {
+		if slices.ContainsFunc(present, func(w model.Workload) bool { return matches(pattern, w) }) {
 			continue
 		}
-		var known []string
+		var names []string
 		for _, w := range present {
-			known = append(known, w.Name)
+			names = append(names, w.Name)
 		}
-		hint := cmp.Or(suggest.Near(path.Base(pattern), known), "explain lists those that it has")
-		errs = append(errs, &source.Error{Message: fmt.Sprintf("the input has no workload %q", pattern), Hint: hint})
+		errs = append(errs, &source.Error{
+			Message: fmt.Sprintf("the input has no workload %q", pattern),
+			Hint:    cmp.Or(suggest.Near(path.Base(pattern), names), "explain lists those that it has"),
+		})
 	}
-	return errs
+	return errs.OrNil()
 }

@@ -3,52 +3,66 @@ package convert
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/probesmith/probesmith/internal/azure"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
+	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/pipeline/apply"
+	"github.com/probesmith/probesmith/internal/platform"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// Target is a platform to convert to.
-type Target struct {
-	*engine.Platform
-	// Skeleton returns a file with the apps.
-	Skeleton func([]App) string
+// Targets returns what the platforms can be written as, in their order.
+func Targets(platforms []platform.Platform) (targets []platform.Target) {
+	for _, p := range platforms {
+		targets = append(targets, p.Targets()...)
+	}
+	return targets
 }
 
-// Targets returns them all.
-func Targets() []Target {
-	return []Target{{engine.Kubernetes(), manifests}, {azure.ARM(), template}, {azure.Releases[0].Platform(false), terraform}}
-}
-
-// App is a workload as the target is to have it.
-type App struct {
-	Name string
-	// Job says that it runs to an end.
-	Job        bool
-	Containers []Container
-	// Findings has an error for each thing that cannot carry over.
+// Result is the workloads of an input as a target is to have them.
+type Result struct {
+	Apps []platform.App
+	// Findings has an error for each override that is refused and for each thing that cannot carry over, and the warnings.
 	Findings []model.Finding
 	// Notes says what had to be assumed.
-	Notes []string
+	Notes    []string
+	Coverage *pipeline.Coverage
 }
 
-// Container is one of its containers. Image may be empty.
-type Container struct {
-	engine.Container
-	Image string
+// Run converts an input, as the applier's policies leave it.
+func Run(in *pipeline.Input, applier *apply.Applier, to platform.Target) (*Result, error) {
+	pods, err := apply.Visit(in, applier, "Converting", target{to}.pod)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Findings: pods.Findings, Coverage: pods.Coverage}
+	for _, pod := range pods.Results {
+		result.Findings = append(result.Findings, pod.findings...)
+		result.Notes = append(result.Notes, pod.notes...)
+		if pod.app.Containers != nil {
+			result.Apps = append(result.Apps, pod.app)
+		}
+	}
+	return result, nil
 }
 
-// Pod converts a pod. resolutions has one entry for each container.
-func (t Target) Pod(pod *model.Pod, resolutions []engine.Resolution) App {
-	app := App{Name: pod.Name, Notes: pod.Said(), Job: pod.Kind == azure.KindJob || kinds.Named(pod.Kind).RunsToEnd}
+type target struct{ platform.Target }
+
+// converted is what came of one pod.
+type converted struct {
+	app      platform.App
+	findings []model.Finding
+	notes    []string
+}
+
+// pod takes one resolution for each container.
+func (t target) pod(pod *model.Pod, resolutions []engine.Resolution) converted {
+	result := converted{app: platform.App{Name: pod.Name, RunsToEnd: pod.RunsToEnd}, notes: pod.QualifiedNotes()}
 	if pod.Part != nil {
-		app.Findings = []model.Finding{{
+		result.findings = []model.Finding{{
 			Rule:     string(engine.CodeUnresolvable),
 			Severity: engine.SeverityError,
 			Position: pod.Position,
@@ -56,107 +70,129 @@ func (t Target) Pod(pod *model.Pod, resolutions []engine.Resolution) App {
 			Message:  "its probes are not all known: it is only a part, because " + pod.Part.Reason,
 			Hint:     "convert the whole, as kustomize build, helm template or kubectl get prints it",
 		}}
-		return app
+		return result
 	}
-	var findings []model.Finding
-	if pod.Remarks != nil {
-		findings = slices.DeleteFunc(pod.Remarks(), func(f model.Finding) bool { return f.Severity != engine.SeverityError && f.Rule != azure.RuleNotSent })
-		for i := range findings {
-			findings[i].Workload = pod.Workload
-		}
-	}
+	result.findings = remarksThatMatter(pod)
 	for i, c := range pod.Containers {
-		if !c.Role.TakesProbes() {
-			continue
+		if c.Role.TakesProbes() {
+			container, findings := t.container(pod, c, resolutions[i].After)
+			result.app.Containers = append(result.app.Containers, container)
+			result.findings = append(result.findings, findings...)
 		}
-		converted := Container{Image: c.Image, Container: engine.Container{Name: c.Name, Role: c.Role}}
-		for k, p := range resolutions[i].After {
-			if p == nil && c.Says != nil {
-				for _, note := range c.Says(engine.Kind(k), nil) {
-					findings = append(findings, model.Finding{Rule: "not-converted", Severity: engine.SeverityWarning, Workload: pod.Workload, Position: pod.Position, Message: note, Hint: "the skeleton has no ingress and so gets none; declare it if you rely on it"})
-				}
-			}
-			if p == nil {
-				continue
-			}
-			var faults []engine.Diagnostic
-			converted.Probes[k], faults = t.probe(c, &converted.Container, p)
-			for j := range faults {
-				faults[j].Severity, faults[j].Container, faults[j].Kind = engine.SeverityError, c.Name, p.Kind
-				findings = append(findings, model.FindingFromDiagnostic(&faults[j], pod.Workload, c.Position(p.Kind, faults[j].Path)))
-			}
-		}
-		app.Containers = append(app.Containers, converted)
 	}
-	app.Findings = findings
-	return app
+	return result
 }
 
-func (t Target) probe(from *model.Container, to *engine.Container, p *engine.Resolved) (*engine.Written, []engine.Diagnostic) {
-	if faults := slices.DeleteFunc(p.Faults(), func(d engine.Diagnostic) bool { return !d.Rejected }); len(faults) > 0 {
-		return nil, faults
+// remarksThatMatter returns the reader's errors, and its warnings of what is written and will not carry over.
+func remarksThatMatter(pod *model.Pod) (findings []model.Finding) {
+	if pod.Remarks == nil {
+		return nil
+	}
+	for _, f := range pod.Remarks() {
+		if f.Severity == engine.SeverityError || f.Unsent {
+			f.Workload = pod.Workload
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+func (t target) container(pod *model.Pod, c *model.Container, probes [3]*engine.Resolved) (platform.Container, []model.Finding) {
+	container := platform.Container{Image: c.Image, Container: engine.Container{Name: c.Name, Role: c.Role}}
+	var findings []model.Finding
+	for _, k := range engine.Kinds() {
+		if probes[k] == nil {
+			findings = append(findings, implicitProbe(pod, c, k)...)
+			continue
+		}
+		var faults []engine.Diagnostic
+		container.Probes[k], faults = t.probe(pod.Platform, c, container.Container, probes[k])
+		for _, fault := range faults {
+			fault.Severity = engine.SeverityError
+			fault.Container = c.Name
+			fault.Kind = k
+			findings = append(findings, model.FindingFromDiagnostic(&fault, pod.Workload, c.Position(k, fault.Path)))
+		}
+	}
+	return container, findings
+}
+
+// implicitProbe warns of what the platform adds in the place of an absent probe, since that does not carry over.
+func implicitProbe(pod *model.Pod, c *model.Container, k engine.Kind) (warnings []model.Finding) {
+	if c.ExtraNotes == nil {
+		return nil
+	}
+	for _, note := range c.ExtraNotes(k, nil) {
+		warnings = append(warnings, model.Finding{
+			Rule:     "not-converted",
+			Severity: engine.SeverityWarning,
+			Workload: pod.Workload,
+			Position: pod.Position,
+			Message:  note,
+			Hint:     "the skeleton has no ingress and so gets none; declare it if you rely on it",
+		})
+	}
+	return warnings
+}
+
+// probe returns what to write in the container to, and why that will not do.
+func (t target) probe(
+	source model.Platform,
+	from *model.Container,
+	to engine.Container,
+	p *engine.Resolved,
+) (*engine.Written, []engine.Diagnostic) {
+	if rejected := slices.DeleteFunc(p.Faults(), func(d engine.Diagnostic) bool { return !d.Rejected }); len(rejected) > 0 {
+		return nil, rejected
 	}
 	if len(p.Gaps) > 0 {
-		d := engine.Diagnostic{Code: engine.CodeUnresolvable, Path: p.Gaps[0].Path, Hint: "put a probe in its place with --set and strategy=Replace; or, unless it is a secret, give it a value with --var-file or convert a plan"}
-		if d.Message = cmp.Or(d.Path, "the probe") + " is unknown, so it cannot be converted"; from.UnknownBy != nil {
-			d.Message += ": it is set by " + from.UnknownBy(p.Kind)
-		}
-		return nil, []engine.Diagnostic{d}
+		return nil, []engine.Diagnostic{unknownIn(from, p)}
 	}
-	written := &engine.Written{Actions: slices.Clone(p.Actions)}
-	a := &written.Actions[0]
-	if number, named := from.PortNumber(a.Port.String()); named && a.Port.Type == intstr.String {
-		a.Port = new(intstr.FromInt32(number))
-	}
-	for _, f := range engine.NumberFields() {
-		value, has := p.Value(f)
-		_, given := p.Get(f)
-		if has && (given || value != t.Defaults.Setting(p.Kind, f).Default || t.always(p.Kind, f)) {
-			written.Timing = written.With(f, value)
-		}
-	}
-
-	trial := *to
-	trial.Probes[p.Kind] = written
-	faults := engine.Resolve(t.Platform, &trial).After[p.Kind].Faults()
+	written := t.restate(from, p)
+	to.Probes[p.Kind] = written
+	// A local host that means the node at either end does not keep its meaning, since the skeleton has no host network.
+	table := *t.Table
+	table.ProbesFromNode = table.ProbesFromNode || source.Table().ProbesFromNode
+	faults := engine.Resolve(&table, &to).After[p.Kind].Faults()
+	hasStartup := from.Probes[engine.Startup] != nil
 	for i := range faults {
 		d := &faults[i]
-		d.Message, d.Hint = "the probe cannot carry over to "+t.Name+": "+d.Message, cmp.Or(t.nearest(p, a, d.Field, from.Probes[engine.Startup] != nil), d.Hint)
+		d.Message = "the probe cannot carry over to " + t.Table.Name + ": " + d.Message
+		d.Hint = cmp.Or(t.nearest(p, &written.Actions[0], d.Field, hasStartup), d.Hint)
 	}
 	return written, faults
 }
 
-// always reports whether a value is written even if it is the default, because readers would expect another.
-func (t Target) always(k engine.Kind, f engine.Field) bool {
-	return t.Name != "kubernetes" && (f == engine.FieldSuccessThreshold || (t.Name == azure.NameAzurerm && k == engine.Liveness && f == engine.FieldInitialDelay))
+func unknownIn(c *model.Container, p *engine.Resolved) engine.Diagnostic {
+	d := engine.Diagnostic{
+		Code:    engine.CodeUnresolvable,
+		Path:    p.Gaps[0].Path,
+		Message: cmp.Or(p.Gaps[0].Path, "the probe") + " is unknown, so it cannot be converted",
+		Hint: "put a probe in its place with --set and strategy=Replace; " +
+			"or, unless it is a secret, give it a value with --var-file or convert a plan",
+	}
+	if c.UnknownBy != nil {
+		d.Message += ": it is set by " + c.UnknownBy(p.Kind)
+	}
+	return d
 }
 
-// nearest offers the closest thing that the target can do, or nothing.
-func (t Target) nearest(p *engine.Resolved, a *engine.Action, f engine.Field, hasStartup bool) string {
-	set := func(path string, value int64) string { return fmt.Sprintf("--set %s.%s=%d", p.Kind, path, value) }
-	schedule, _ := p.Schedule()
-	switch limit := t.Defaults.Setting(p.Kind, f); {
-	case f == engine.FieldHandler && a.Port != nil:
-		return "the nearest is a TCP probe, which only shows that the port is open: " + set("tcpSocket.port", int64(a.Port.IntVal))
-	case f == engine.FieldHandler:
-		return fmt.Sprintf("the nearest is an HTTP endpoint that makes the same check, or --set %s.tcpSocket.port=PORT", p.Kind)
-	case f == engine.FieldProtocol:
-		return fmt.Sprintf("the nearest is HTTP/1.1: --set %s.httpGet.protocol=", p.Kind)
-	case f == engine.FieldGracePeriod:
-		return "the nearest is the grace period of the whole template; remove it from the probe"
-	case limit.Max == 0:
-		return ""
-	case f == engine.FieldFailureThreshold && p.Kind == engine.Startup:
-		return "the nearest is fewer attempts, further apart: " + set("budgetSeconds", schedule.SafeStart())
-	case f == engine.FieldFailureThreshold:
-		period := engine.PeriodToSpan(schedule.Tolerance(), limit.Max)
-		return "the nearest is fewer attempts, further apart: " + set(string(engine.FieldPeriod), period) + " " + set(string(f), engine.FailuresToSpan(schedule.Tolerance(), period))
-	case f == engine.FieldInitialDelay && p.Kind == engine.Liveness && !hasStartup:
-		return fmt.Sprintf("the nearest is a startup probe: %s --set startup.strategy=AddIfMissing --set startup.from=liveness --set startup.budgetSeconds=%d",
-			set(string(f), 0), schedule.SafeStart())
-	case f == engine.FieldInitialDelay && p.Kind == engine.Startup:
-		return "the nearest is more attempts: " + set(string(f), limit.Max) + " " + set("budgetSeconds", schedule.SafeStart())
-	default:
-		return "the nearest is " + set(string(f), limit.Max)
+// restate gives a port its number, and writes out each value that the target would not have by default.
+func (t target) restate(from *model.Container, p *engine.Resolved) *engine.Written {
+	written := &engine.Written{Actions: slices.Clone(p.Actions)}
+	if a := &written.Actions[0]; a.Port != nil && a.Port.Type == intstr.String {
+		if number, isDeclared := from.PortNumber(a.Port.StrVal); isDeclared {
+			a.Port = new(intstr.FromInt32(number))
+		}
 	}
+	for _, f := range engine.NumberFields() {
+		value, has := p.Value(f)
+		_, isGiven := p.Get(f)
+		isTargetsDefault := value == t.Table.Defaults.Setting(p.Kind, f).Default
+		isAlwaysWritten := t.AlwaysWrites != nil && t.AlwaysWrites(p.Kind, f)
+		if has && (isGiven || !isTargetsDefault || isAlwaysWritten) {
+			written.Timing = written.With(f, value)
+		}
+	}
+	return written
 }

@@ -109,7 +109,7 @@ func Observe(pod *model.Pod, resolutions []engine.Resolution, verdict *admission
 		probes := resolutions[i].After
 		o.first[c.Name] = len(o.probes)
 		if original := trace.Original(running.Restore(&c.Container)); original.Probes != c.Probes {
-			probes = engine.Resolve(pod.Platform, original).After
+			probes = engine.Resolve(pod.Platform.Table(), original).After
 		}
 		for _, k := range engine.Kinds() {
 			p, opaque := probes[k], trace.Opaque(running, &c.Container, k)

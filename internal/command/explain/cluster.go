@@ -11,8 +11,8 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// Pending tells what a cluster's policies will change in the next pod. verdict may be nil.
-func Pending(pod *model.Pod, verdict *admission.Verdict) (notes []string) {
+// pending tells what a cluster's policies will change in the next pod. verdict may be nil.
+func pending(pod *model.Pod, verdict *admission.Verdict) (notes []string) {
 	if verdict == nil || pod.Object.Kind == "" {
 		return nil
 	}
@@ -44,7 +44,8 @@ func (e *explainer) addCommand(shown *report.Container, hidden operator.Hidden) 
 	if binding == nil || binding.Object == nil {
 		return
 	}
-	asked := slices.DeleteFunc(slices.Clone(e.steps), func(step *engine.Step) bool { return e.policies.EntryOf(step).Policy.IsStored() })
+	isStored := func(step *engine.Step) bool { return e.policies.EntryOf(step).Policy.IsStored() }
+	asked := slices.DeleteFunc(slices.Clone(e.steps), isStored)
 	command := binding.Command(asked, hidden)
 	for i := range shown.Probes {
 		p := &shown.Probes[i]
@@ -53,7 +54,8 @@ func (e *explainer) addCommand(shown *report.Container, hidden operator.Hidden) 
 		}
 		p.SetAt.Command = command
 		if fields := hiddenFields(p.Kind, hidden); fields != nil {
-			p.SetAt.Note = strings.TrimSpace(p.SetAt.Note + " That has no effect on " + strings.Join(fields, " or ") + ", which a policy sets.")
+			caveat := "That has no effect on " + strings.Join(fields, " or ") + ", which a policy sets."
+			p.SetAt.Note = strings.TrimSpace(p.SetAt.Note + " " + caveat)
 		}
 	}
 }

@@ -16,23 +16,10 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// Pod explains a pod. resolutions has one entry for each container, and policies holds the steps in them.
+// explainPod takes one resolution for each container, and the policies that hold the steps in them.
 // verdict is what a cluster's policies make of the pod, and is nil if that is not known.
-func Pod(pod *model.Pod, resolutions []engine.Resolution, policies *policy.Set, verdict *admission.Verdict) report.Pod {
-	explained := report.Pod{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, Position: pod.Position, Platform: "kubernetes", Notes: pod.Notes}
-	if pod.IsPod() {
-		explained.Pods = []string{pod.Object.Name}
-	}
-	if pod.Platform != nil {
-		explained.Platform = pod.Platform.Name
-	}
-	if pod.Assumed != "" {
-		explained.Notes = append(slices.Clone(pod.Notes), pod.Assumed)
-	}
-	if pod.Part != nil {
-		explained.PartBecause = pod.Part.Reason
-		explained.Notes = append(slices.Clone(explained.Notes), "this is only a part, because "+pod.Part.Reason+"; what it does not write is unknown")
-	}
+func explainPod(pod *model.Pod, resolutions []engine.Resolution, policies *policy.Set, verdict *admission.Verdict) report.Pod {
+	explained := describePod(pod)
 	trace := admission.TraceOf(admission.Pod{Annotations: pod.State.Annotations})
 	for i, c := range pod.Containers {
 		e := explainer{pod: pod, container: c, probes: resolutions[i].After, steps: resolutions[i].Steps, policies: policies}
@@ -40,21 +27,52 @@ func Pod(pod *model.Pod, resolutions []engine.Resolution, policies *policy.Set, 
 		for _, k := range [...]engine.Kind{engine.Startup, engine.Liveness, engine.Readiness} {
 			if p := e.probes[k]; p != nil {
 				container.Probes = append(container.Probes, e.probe(p))
-			} else if c.Part != nil && c.Part.Deletes[k] {
-				explained.Notes = append(explained.Notes, "it takes the "+k.String()+" probe out of container "+c.Name)
-			} else if c.Says != nil {
-				explained.Notes = slices.Concat(explained.Notes, c.Says(k, nil))
+			} else {
+				explained.Notes = append(explained.Notes, notesOnAbsence(c, k)...)
 			}
 		}
 		e.addCommand(&container, hiddenBy(verdict, i, trace, c.Name))
 		if trace != nil {
-			explained.Notes = slices.Concat(explained.Notes, e.credit(&container, trace))
+			explained.Notes = append(explained.Notes, e.credit(&container, trace)...)
 		}
 		if c.Role.TakesProbes() || container.Probes != nil {
 			explained.Containers = append(explained.Containers, container)
 		}
 	}
 	return explained
+}
+
+// describePod returns all but the containers.
+func describePod(pod *model.Pod) report.Pod {
+	described := report.Pod{
+		Workload: pod.Workload,
+		Object:   pod.Object,
+		Owner:    pod.Owner,
+		Position: pod.Position,
+		Platform: pod.Platform.Table().Name,
+		Notes:    slices.Clone(pod.Notes),
+	}
+	if pod.IsPod() {
+		described.Pods = []string{pod.Object.Name}
+	}
+	if pod.Assumed != "" {
+		described.Notes = append(described.Notes, pod.Assumed)
+	}
+	if pod.Part != nil {
+		described.PartBecause = pod.Part.Reason
+		described.Notes = append(described.Notes, "this is only a part, because "+pod.Part.Reason+"; what it does not write is unknown")
+	}
+	return described
+}
+
+func notesOnAbsence(c *model.Container, k engine.Kind) []string {
+	switch {
+	case c.Part != nil && c.Part.Deletes[k]:
+		return []string{"it takes the " + k.String() + " probe out of container " + c.Name}
+	case c.ExtraNotes != nil:
+		return c.ExtraNotes(k, nil)
+	}
+	return nil
 }
 
 type explainer struct {
@@ -68,8 +86,10 @@ type explainer struct {
 func (e *explainer) probe(p *engine.Resolved) report.Probe {
 	actions := p.EffectiveActions()
 	explained := report.Probe{
-		Kind: p.Kind, Handler: e.handler(p, actions), Numbers: make([]report.Value, 0, 6),
-		SetAt: e.container.SetAt(p.Kind),
+		Kind:    p.Kind,
+		Handler: e.handler(p, actions),
+		Numbers: make([]report.Value, 0, 6),
+		SetAt:   e.container.SetAt(p.Kind),
 	}
 	explained.Effective.Handler = engine.HandlerOf(actions...)
 	if grpc := explained.Effective.GRPC; grpc != nil && grpc.Port != nil && grpc.Port.Type == intstr.String {
@@ -78,9 +98,10 @@ func (e *explainer) probe(p *engine.Resolved) report.Probe {
 	for _, f := range engine.NumberFields() {
 		text := "unknown"
 		if value, known := p.Value(f); known {
-			text, explained.Effective.Timing = strconv.FormatInt(value, 10), explained.Effective.With(f, value)
-		} else if f == engine.FieldGracePeriod && (!p.Written.Unknown(f) || e.pod.Platform != nil) {
-			continue
+			text = strconv.FormatInt(value, 10)
+			explained.Effective.Timing = explained.Effective.With(f, value)
+		} else if f == engine.FieldGracePeriod && (!p.Written.Unknown(f) || e.pod.Platform.Timing().Kill == nil) {
+			continue // few probes set one, so it gets a row only where it is written and would count
 		}
 		explained.Numbers = append(explained.Numbers, report.Value{Field: f, Text: text, Source: e.source(p, f)})
 	}
@@ -88,8 +109,8 @@ func (e *explainer) probe(p *engine.Resolved) report.Probe {
 		explained.Schedule = &schedule
 	}
 	explained.Meaning = e.meaning(p, explained.Schedule)
-	if e.container.Says != nil {
-		explained.Notes = e.container.Says(p.Kind, p)
+	if e.container.ExtraNotes != nil {
+		explained.Notes = e.container.ExtraNotes(p.Kind, p)
 		explained.Meaning = append(explained.Meaning, explained.Notes...)
 	}
 	return explained
@@ -98,7 +119,7 @@ func (e *explainer) probe(p *engine.Resolved) report.Probe {
 func (e *explainer) source(p *engine.Resolved, f engine.Field) model.Origin {
 	from := p.Source(f)
 	if from.Step == nil {
-		return e.container.Origin(p, f)
+		return e.container.Origin(p, f).End()
 	}
 	at := e.policies.Position(from)
 	return model.Origin{Layer: from.Layer, Name: from.Step.Name, File: at.File, Line: at.Line}
@@ -110,12 +131,15 @@ func (e *explainer) handler(p *engine.Resolved, actions []engine.Action) []repor
 	for i := range actions {
 		types = append(types, string(actions[i].Type))
 	}
-	values := append(make([]report.Value, 0, 4), report.Value{Field: engine.FieldHandler, Text: strings.Join(types, " and "), Source: e.source(p, engine.FieldHandler)})
-	if len(actions) == 0 {
-		if values[0].Text = "none"; p.Unknown(engine.FieldHandler) {
-			values[0].Text = "unknown"
-		}
+	handler := report.Value{Field: engine.FieldHandler, Text: strings.Join(types, " and "), Source: e.source(p, engine.FieldHandler)}
+	switch {
+	case len(actions) > 0:
+	case p.Unknown(engine.FieldHandler):
+		handler.Text = "unknown"
+	default:
+		handler.Text = "none"
 	}
+	values := append(make([]report.Value, 0, 4), handler)
 	if len(actions) != 1 {
 		return values
 	}

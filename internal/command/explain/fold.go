@@ -8,10 +8,10 @@ import (
 	"github.com/probesmith/probesmith/internal/report"
 )
 
-// Fold shows each thing once. Replicas with the same probes become one entry,
+// fold shows each thing once. Replicas with the same probes become one entry,
 // which also stands for their template. A ReplicaSet, a Job, a prediction or a
 // part of a resource is left out where something nearer the truth is there.
-func Fold(pods []report.Pod) []report.Pod {
+func fold(pods []report.Pod) []report.Pod {
 	if !slices.ContainsFunc(pods, func(pod report.Pod) bool { return isCopy(pod) || pod.Owner.Kind != "" }) {
 		return pods
 	}
@@ -49,7 +49,8 @@ func Fold(pods []report.Pod) []report.Pod {
 		if at, seen := place[k]; seen && pod.PartBecause == folded[at].PartBecause && (isCopy(*pod) || folded[at].Pods != nil) {
 			merge(&folded[at], pod)
 		} else {
-			place[k], folded = len(folded), append(folded, *pod)
+			place[k] = len(folded)
+			folded = append(folded, *pod)
 		}
 	}
 	markTemplates(folded)
@@ -97,13 +98,13 @@ func merge(into, pod *report.Pod) {
 		c := &into.Containers[i]
 		c.Restarts += pod.Containers[i].Restarts
 		for j := range c.Probes {
-			c.Probes[j].Events = AddEvents(c.Probes[j].Events, pod.Containers[i].Probes[j].Events)
+			c.Probes[j].Events = mergeEvents(c.Probes[j].Events, pod.Containers[i].Probes[j].Events)
 		}
 	}
 }
 
-// AddEvents keeps one event of each outcome: the latest, with the count of all.
-func AddEvents(events, more []model.Event) []model.Event {
+// mergeEvents keeps one event of each outcome: the latest, with the count of all.
+func mergeEvents(events, more []model.Event) []model.Event {
 	for _, e := range more {
 		i := slices.IndexFunc(events, func(other model.Event) bool { return other.Outcome == e.Outcome })
 		if i < 0 {

@@ -19,6 +19,7 @@ func (e *explainer) meaning(p *engine.Resolved, s *engine.Schedule) []string {
 	if s == nil {
 		return []string{"A timing is unknown or invalid, so no times can be given."}
 	}
+	timing := e.pod.Platform.Timing()
 	held := e.probes[engine.Startup] != nil
 	mayBeHeld := held || p.IsPart() // the rest of a part may have a startup probe
 	sentences := make([]string, 0, 4)
@@ -34,13 +35,9 @@ func (e *explainer) meaning(p *engine.Resolved, s *engine.Schedule) []string {
 		if !mayBeHeld {
 			sentences = append(sentences, "Healthy from the start: ready at "+report.FormatWindow(s.Ready())+".")
 		}
-		leaves, rejoins := "leaves Services", "rejoins them"
-		if e.pod.Platform != nil {
-			leaves, rejoins = "loses its traffic", "gets it back"
-		}
 		return append(sentences,
-			"Turns unhealthy: "+leaves+" after "+either(s.Verdict)+".",
-			"Recovers: "+rejoins+" after "+report.FormatWindow(s.Recovery())+".")
+			"Turns unhealthy: "+timing.LosesTraffic+" after "+either(s.Verdict)+".",
+			"Recovers: "+timing.RegainsTraffic+" after "+report.FormatWindow(s.Recovery())+".")
 	}
 
 	if p.Kind == engine.Startup || !mayBeHeld {
@@ -57,9 +54,8 @@ func (e *explainer) meaning(p *engine.Resolved, s *engine.Schedule) []string {
 	if !known && !p.Unknown(engine.FieldGracePeriod) && e.pod.GraceSeconds != nil {
 		grace, known = *e.pod.GraceSeconds, true
 	}
-	if known && e.pod.Platform == nil {
-		// The kubelet never waits less than 2 s.
-		sentences = append(sentences, "A kill is SIGTERM, and SIGKILL "+seconds(max(grace, 2))+" later.")
+	if known && timing.Kill != nil {
+		sentences = append(sentences, "A kill is SIGTERM, and SIGKILL "+seconds(max(grace, timing.Kill.LeastGraceSeconds))+" later.")
 	}
 	return sentences
 }

@@ -28,31 +28,45 @@ func (e *explainer) credit(shown *report.Container, trace *admission.Trace) (not
 			notes = append(notes, traced.SetBy[engine.FieldHandler]+" removed "+what)
 			continue
 		}
-		was := map[engine.Field]string{}
-		if originals[k] != nil {
-			original := e.probe(originals[k])
-			for _, v := range slices.Concat(original.Handler, original.Numbers) {
-				was[v.Field] = v.Text
-			}
-		}
-		p := &shown.Probes[at]
-		for _, values := range [][]report.Value{p.Handler, p.Numbers} {
-			for i := range values {
-				v := &values[i]
-				id := traced.SetBy[v.Field]
-				if id == "" || v.Source.Layer == engine.LayerPolicy { // a preview comes later
-					continue
-				}
-				v.Source = model.Origin{Layer: engine.LayerPolicy, Original: was[v.Field]}
-				v.Source.Kind, v.Source.Name, _ = strings.Cut(id, "/")
-				if binding != nil && binding.Asks(k, v.Field) {
-					notes = append(notes, fmt.Sprintf("%s hides the %s that %s/%s sets for %s, so changing it there has no effect", id, v.Field, binding.Ref.Kind, binding.Ref.Name, what))
-				}
-				if sentence := "What a policy sets is changed in that policy."; !slices.Contains(p.Meaning, sentence) {
-					p.Meaning = append(p.Meaning, sentence)
-				}
+		for _, f := range creditProbe(&shown.Probes[at], traced.SetBy, e.textsOf(originals[k])) {
+			if binding != nil && binding.Asks(k, f) {
+				notes = append(notes, fmt.Sprintf("%s hides the %s that %s/%s sets for %s, so changing it there has no effect",
+					traced.SetBy[f], f, binding.Ref.Kind, binding.Ref.Name, what))
 			}
 		}
 	}
 	return notes
+}
+
+// textsOf returns each value of a probe as it is shown. p may be nil.
+func (e *explainer) textsOf(p *engine.Resolved) map[engine.Field]string {
+	texts := map[engine.Field]string{}
+	if p == nil {
+		return texts
+	}
+	shown := e.probe(p)
+	for _, v := range slices.Concat(shown.Handler, shown.Numbers) {
+		texts[v.Field] = v.Text
+	}
+	return texts
+}
+
+// creditProbe gives each value that a policy has set that policy as its source, and returns those fields.
+func creditProbe(p *report.Probe, setBy, originals map[engine.Field]string) (credited []engine.Field) {
+	for _, values := range [][]report.Value{p.Handler, p.Numbers} {
+		for i := range values {
+			v := &values[i]
+			isPreviewed := v.Source.Layer == engine.LayerPolicy // that comes later than the webhook
+			if setBy[v.Field] == "" || isPreviewed {
+				continue
+			}
+			v.Source = model.Origin{Layer: engine.LayerPolicy, Original: originals[v.Field]}
+			v.Source.Kind, v.Source.Name, _ = strings.Cut(setBy[v.Field], "/")
+			credited = append(credited, v.Field)
+		}
+	}
+	if credited != nil {
+		p.Meaning = append(p.Meaning, "What a policy sets is changed in that policy.")
+	}
+	return credited
 }

@@ -67,8 +67,14 @@ func (c *check) report(path, format string, args ...any) *model.Finding {
 
 func (c *check) reportAt(k engine.Kind, path string, part model.Part, message string) *model.Finding {
 	f := model.Finding{
-		Rule: c.rule.Name, Severity: c.rule.Severity, Message: message, Hint: c.rule.Hint,
-		Workload: c.pod.Workload, Container: c.container.Name, Probe: k.String(), Field: path,
+		Rule:      c.rule.Name,
+		Severity:  c.rule.Severity,
+		Message:   message,
+		Hint:      c.rule.Hint,
+		Workload:  c.pod.Workload,
+		Container: c.container.Name,
+		Probe:     k.String(),
+		Field:     path,
 	}
 	f.Position, f.Excerpt = c.container.Quote(k, path, part)
 	c.findings = append(c.findings, f)
@@ -88,10 +94,11 @@ func (c *check) engineFaults() {
 		if len(faults) == 0 {
 			continue
 		}
-		fixable := c.linter.repair(c.pod, c.container, p.Kind)
+		repairs := c.linter.repairs(c.pod, c.container, p.Kind)
 		for i := range faults {
 			d := &faults[i]
-			if c.rule = c.linter.rule(string(d.Code), c.pod); c.rule == nil {
+			c.rule = c.linter.rule(string(d.Code), c.pod)
+			if c.rule == nil {
 				continue
 			}
 			// A grace period that may not be there at all is a fault of its key.
@@ -100,8 +107,10 @@ func (c *check) engineFaults() {
 				part = model.Key
 			}
 			f := c.reportAt(d.Kind, d.Path, part, secret.InText(d.Message))
-			f.Severity, f.Rejected, f.Hint = d.Severity, d.Rejected, cmp.Or(d.Hint, f.Hint)
-			f.Fixable = slices.Contains(fixable, d.Path)
+			f.Severity = d.Severity
+			f.Rejected = d.Rejected
+			f.Hint = cmp.Or(d.Hint, f.Hint)
+			f.Fixable = slices.ContainsFunc(repairs, func(r model.Repair) bool { return slices.Contains(r.Paths, d.Path) })
 			c.refine(f, d, p)
 		}
 	}
@@ -119,7 +128,8 @@ func (c *check) refine(f *model.Finding, d *engine.Diagnostic, p *engine.Resolve
 			}
 			if other := c.declaring(*a.Port); other != nil && other != c.container {
 				number, _ := other.PortNumber(a.Port.StrVal)
-				f.Hint = fmt.Sprintf("container %s has that port, but a probe sees only its own container's names; write %d", other.Name, number)
+				f.Hint = fmt.Sprintf("container %s has that port, but a probe sees only its own container's names; write %d",
+					other.Name, number)
 			}
 		}
 	}
@@ -131,7 +141,8 @@ func (c *check) declaring(port intstr.IntOrString) *model.Container {
 		c.ports = map[intstr.IntOrString]*model.Container{}
 		for _, container := range c.pod.Containers {
 			for _, p := range container.Ports {
-				c.ports[intstr.FromString(p.Name)], c.ports[intstr.FromInt32(p.ContainerPort)] = container, container
+				c.ports[intstr.FromString(p.Name)] = container
+				c.ports[intstr.FromInt32(p.ContainerPort)] = container
 			}
 		}
 	}

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform"
 	"github.com/probesmith/probesmith/internal/support/suggest"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -20,99 +22,100 @@ type Config struct {
 
 // Linter checks pods. It is safe for several goroutines.
 type Linter struct {
+	// known describes every rule, and rules holds those that are on.
+	known  []model.Rule
 	rules  []*Rule
 	byName map[string]*Rule
 	gates  []string
 }
 
 // New returns an error if the configuration names a rule that does not exist.
-func New(config Config) (*Linter, error) {
+func New(platforms []platform.Platform, config Config) (*Linter, error) {
 	for _, name := range slices.Concat(config.Enable, config.Disable) {
-		if names := Names(); !slices.Contains(names, name) {
+		if names := Names(platforms); !slices.Contains(names, name) {
 			return nil, &source.Error{Message: fmt.Sprintf("there is no rule %q", name), Hint: suggest.Hint(name, names)}
 		}
 	}
 	l := &Linter{byName: map[string]*Rule{}, gates: config.Gates}
-	for _, rule := range registry {
+	for _, rule := range Rules(platforms) {
+		l.known = append(l.known, rule.Rule)
 		if (!rule.OptIn || slices.Contains(config.Enable, rule.Name)) && !slices.Contains(config.Disable, rule.Name) {
-			l.rules, l.byName[rule.Name] = append(l.rules, rule), rule
+			l.rules = append(l.rules, rule)
+			l.byName[rule.Name] = rule
 		}
 	}
 	return l, nil
 }
 
+// appliesTo reports whether the rule holds on the pod's platform, and no annotation switches it off.
+func (r *Rule) appliesTo(pod *model.Pod) bool {
+	return (r.isPlatformsOwn || pod.Platform.Holds(r.Name)) && !slices.Contains(pod.Ignored, r.Name)
+}
+
 // rule returns nil for a rule that is off for this pod.
 func (l *Linter) rule(name string, pod *model.Pod) *Rule {
-	if slices.Contains(pod.Ignored, name) {
-		return nil
+	if rule := l.byName[name]; rule != nil && rule.appliesTo(pod) {
+		return rule
 	}
-	return l.byName[name]
+	return nil
 }
 
 // Check returns the findings in a pod, in the order of the file. resolutions has one entry for each container.
 func (l *Linter) Check(pod *model.Pod, resolutions []engine.Resolution) []model.Finding {
-	c := check{linter: l, pod: pod}
-	if pod.Remarks != nil {
-		c.findings = l.adopt(pod.Remarks(), pod)
-	}
+	c := check{linter: l, pod: pod, findings: l.remarks(pod)}
 	for i, container := range pod.Containers {
-		c.container, c.probes = container, resolutions[i].After
+		c.container = container
+		c.probes = resolutions[i].After
 		first := len(c.findings)
 		c.engineFaults()
 		for _, rule := range l.rules {
-			if len(pod.Ignored) == 0 || l.rule(rule.Name, pod) != nil {
+			if rule.appliesTo(pod) {
 				c.run(rule)
 			}
 		}
-		if container.Vet != nil {
-			c.findings = append(c.findings[:first], vetted(container, c.findings[first:])...)
+		if container.AdaptFinding != nil {
+			c.findings = append(c.findings[:first], adapted(container, c.findings[first:])...)
 		}
 	}
 	slices.SortStableFunc(c.findings, func(a, b model.Finding) int { return a.Position.Compare(b.Position) })
 	return c.findings
 }
 
-// CheckPolicies returns the findings in a unit's policies.
-func (l *Linter) CheckPolicies(unit *model.Unit) (findings []model.Finding) {
-	for _, faults := range unit.Policies {
-		findings = append(findings, l.adopt(faults(), &model.Pod{})...)
+// remarks completes what the pod's reader has found, and drops it where its rule is off.
+func (l *Linter) remarks(pod *model.Pod) (findings []model.Finding) {
+	if pod.Remarks == nil {
+		return nil
 	}
-	return findings
-}
-
-// adopt completes what a reader has found, and drops it if its rule is off.
-func (l *Linter) adopt(remarks []model.Finding, pod *model.Pod) (findings []model.Finding) {
-	for _, f := range remarks {
+	for _, f := range pod.Remarks() {
 		if rule := l.rule(f.Rule, pod); rule != nil {
-			f.Workload, f.Hint = cmp.Or(f.Workload, pod.Workload), cmp.Or(f.Hint, rule.Hint)
+			f.Workload = cmp.Or(f.Workload, pod.Workload)
+			f.Hint = cmp.Or(f.Hint, rule.Hint)
 			findings = append(findings, f)
 		}
 	}
 	return findings
 }
 
-func vetted(container *model.Container, findings []model.Finding) (kept []model.Finding) {
+// checkPolicies returns the findings in a unit's policies.
+func (l *Linter) checkPolicies(unit *format.Unit) (findings []model.Finding) {
+	for _, faults := range unit.Policies {
+		for _, f := range faults() {
+			if rule := l.byName[f.Rule]; rule != nil {
+				f.Hint = cmp.Or(f.Hint, rule.Hint)
+				findings = append(findings, f)
+			}
+		}
+	}
+	return findings
+}
+
+func adapted(container *model.Container, findings []model.Finding) (kept []model.Finding) {
 	for _, f := range findings {
-		if k, _ := engine.ParseKind(f.Probe); container.Vet(k, &f) {
+		k, _ := engine.ParseKind(f.Probe)
+		isKept := container.AdaptFinding(k, &f)
+		if isKept {
 			kept = append(kept, f)
 		}
 	}
 	return kept
-}
-
-// Repair notes, at each container's site, the fixes that have one right answer. It returns their number.
-func (l *Linter) Repair(pod *model.Pod) (count int) {
-	for _, container := range pod.Containers {
-		for _, k := range engine.Kinds() {
-			count += len(l.repair(pod, container, k))
-		}
-	}
-	return count
-}
-
-func (l *Linter) repair(pod *model.Pod, container *model.Container, k engine.Kind) []string {
-	if pod.ReadOnly != nil {
-		return nil
-	}
-	return container.Repair(k, func(code engine.Code) bool { return l.rule(string(code), pod) != nil })
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/probesmith/probesmith/internal/builtin"
 	"github.com/probesmith/probesmith/internal/command/lint"
 	"github.com/probesmith/probesmith/internal/format/operator"
 	"github.com/probesmith/probesmith/internal/model"
@@ -17,22 +18,21 @@ import (
 
 func check(t *testing.T, files ...*source.File) []model.Finding {
 	t.Helper()
-	linter, err := lint.New(lint.Config{Enable: lint.Names()})
+	linter, err := lint.New(platforms, lint.Config{Enable: lint.Names(platforms)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	profiles, _ := operator.NewCatalog(true, nil)
-	units, coverage := pipeline.Map(pipeline.New(pipeline.Of(files...), pipeline.Options{Services: true, Profiles: profiles}), func(unit *model.Unit) (findings []model.Finding) {
-		for _, pod := range unit.Pods {
-			findings = append(findings, linter.Check(pod, pod.Resolve())...)
-		}
-		return append(findings, linter.CheckPolicies(unit)...)
-	})
-	if coverage.Unreadable != nil {
-		t.Fatal(coverage.Unreadable)
+	in := pipeline.New(builtin.All().Formats(profiles), files...)
+	in.Services = true
+	result, err := linter.Run(in)
+	if err != nil || result.Coverage.Unreadable != nil {
+		t.Fatal(err, result)
 	}
-	return slices.Concat(units...)
+	return result.List
 }
+
+var platforms = builtin.All().Platforms
 
 // severity returns how a rule rates whole objects, or the fields of a Deployment's container. It is empty for silence.
 func severity(t *testing.T, rule, example string) string {
@@ -56,10 +56,10 @@ func severity(t *testing.T, rule, example string) string {
 }
 
 func TestEachRuleFiresOnItsBadExampleAndNotOnItsGoodOne(t *testing.T) {
-	if names := lint.Names(); len(slices.Compact(slices.Sorted(slices.Values(names)))) != len(names) || len(names) < 36 {
+	if names := lint.Names(platforms); len(slices.Compact(slices.Sorted(slices.Values(names)))) != len(names) || len(names) < 36 {
 		t.Errorf("the rules are %v", names)
 	}
-	for _, rule := range lint.Rules() {
+	for _, rule := range lint.Rules(platforms) {
 		if severity(t, rule.Name, rule.Bad) == "" || severity(t, rule.Name, rule.Good) != "" {
 			t.Errorf("%s: bad gives %q, good gives %q", rule.Name, severity(t, rule.Name, rule.Bad), severity(t, rule.Name, rule.Good))
 		}
@@ -172,14 +172,14 @@ func TestRealManifestsHaveNoErrors(t *testing.T) {
 func TestGeneratedRulesPage(t *testing.T) {
 	var page strings.Builder
 	page.WriteString("# Rules\n\n<!-- Generated from internal/command/lint by make generate. -->\n\nThese are the rules of [lint](lint.md). An example shows a container's fields, or else whole objects, cut short.\n\n| Rule | Severity | Finds |\n|---|---|---|\n")
-	for _, rule := range lint.Rules() {
+	for _, rule := range lint.Rules(platforms) {
 		level := string(rule.Severity)
 		if rule.OptIn {
 			level += ", off by default"
 		}
 		fmt.Fprintf(&page, "| [%s](#%[1]s) | %s | %s |\n", rule.Name, level, rule.Summary)
 	}
-	for _, rule := range lint.Rules() {
+	for _, rule := range lint.Rules(platforms) {
 		fence := "```yaml\n"
 		if strings.HasPrefix(rule.Bad, "resource ") {
 			fence = "```hcl\n"

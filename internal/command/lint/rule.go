@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform"
 )
 
 // Rule is one kind of finding.
@@ -15,31 +16,30 @@ type Rule struct {
 	// Bad breaks the rule, and Good is a near miss. Each is the fields of a container, or else whole objects.
 	Bad, Good string
 
+	isPlatformsOwn bool
 	// A rule has one of these, or none if the engine or a reader finds its faults.
 	eachContainer func(*check)
 	eachProbe     func(*check)
 	eachHandler   func(*check)
 }
 
-var registry = slices.Concat(validityRules, networkRules, execRules, timingRules, designRules, resourceRules, azureRules)
+var generalRules = slices.Concat(validityRules, networkRules, execRules, timingRules, designRules, resourceRules)
 
-// Rules returns every rule, in the order of the documentation.
-func Rules() []*Rule { return registry }
+// Rules returns the general rules and then those of each platform, in the order of the documentation.
+func Rules(platforms []platform.Platform) []*Rule {
+	rules := slices.Clone(generalRules)
+	for _, p := range platforms {
+		for _, own := range p.Rules() {
+			rules = append(rules, &Rule{Rule: own.Rule, Bad: own.Bad, Good: own.Good, isPlatformsOwn: true})
+		}
+	}
+	return rules
+}
 
 // Names returns the name of every rule.
-func Names() []string {
-	var names []string
-	for _, rule := range registry {
+func Names(platforms []platform.Platform) (names []string) {
+	for _, rule := range Rules(platforms) {
 		names = append(names, rule.Name)
 	}
 	return names
-}
-
-// Descriptions returns what a report needs to know of every rule.
-func Descriptions() []model.Rule {
-	var rules []model.Rule
-	for _, rule := range registry {
-		rules = append(rules, rule.Rule)
-	}
-	return rules
 }

@@ -68,7 +68,7 @@ func TestOneEditOnRealManifestsChangesNoOtherLine(t *testing.T) {
 	edits := 0
 	for _, file := range batch.Files {
 		before := string(file.Text)
-		after, result := apply(t, before, set(t, "liveness.timeoutSeconds=77"))
+		after, result := patched(t, before, set(t, "liveness.timeoutSeconds=77"))
 		want := asKubectlReads(t, before)
 		eachContainer(want, func(_, liveness map[string]any) {
 			liveness["timeoutSeconds"] = 77.0
@@ -95,7 +95,7 @@ func TestStructuralEditsOnRealManifests(t *testing.T) {
 		}
 	}()
 	for _, file := range source.Load([]string{testkit.Corpus(t, "data", "manifests")}, nil, ".yaml", ".json").Files {
-		after, result := apply(t, string(file.Text), policies)
+		after, result := patched(t, string(file.Text), policies)
 		if result.Refused() {
 			// Some of the files are kustomize patches, or bases that get their selector from one.
 			if !slices.ContainsFunc(result.Findings, func(f model.Finding) bool { return strings.Contains(f.Message, "only a part") }) {

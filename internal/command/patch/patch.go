@@ -1,125 +1,92 @@
-// Package patch applies policies to manifests, and says what came of each override.
+// Package patch works out the edits that policies make to an input.
 package patch
 
 import (
-	"slices"
+	"cmp"
+	"fmt"
 
+	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/format/kustomize"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
-	"github.com/probesmith/probesmith/internal/syntax/source"
-	"github.com/probesmith/probesmith/probe/engine"
+	"github.com/probesmith/probesmith/internal/pipeline/apply"
+	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/support/words"
 )
 
-// Result is what patching would do. Its edits are to be used only if it has not failed.
+// Result is what patching would do. Its edits have one entry for each file, in order.
 type Result struct {
 	// Coverage says what was read. If something is unreadable, the rest of the result is empty.
 	*pipeline.Coverage
-	// Findings has the refusals, as errors, and the warnings.
-	Findings []model.Finding
-	// Edits has one entry for each file, in order.
-	Edits   []source.Edit
-	Changes []Change
-	// Notes says what had to be assumed about the pods that a policy selects.
-	Notes []string
+	apply.Edited
+
+	resources []kustomize.Resource
+	// restateErr is the first reason why kustomize cannot make the same changes.
+	restateErr error
 }
 
-// Change is one probe that is written anew.
-type Change struct {
-	File      string
-	Workload  model.Workload
-	Container string
-	Kind      engine.Kind
-	What      string
+// Options say what else to work out.
+type Options struct {
+	// Kustomize prepares for [Result.KustomizePatches].
+	Kustomize bool
 }
 
-// Refused reports whether an override was refused.
-func (r *Result) Refused() bool { return model.Tally(r.Findings).Errors > 0 }
-
-// outcome is what came of one unit.
-type outcome struct {
-	edits    []source.Edit
-	findings []model.Finding
-	changes  []Change
-	notes    []string
-}
-
-// Apply works out the edits that the policies make.
-func (a *Applier) Apply(in *pipeline.Input) *Result {
-	outcomes, coverage := pipeline.Map(in, a.edit)
+// Run changes no file.
+func Run(in *pipeline.Input, applier *apply.Applier, options Options) (*Result, error) {
+	units, coverage, err := pipeline.Visit(in, "Patching", func(unit *format.Unit) (part Result) {
+		part.Edited = applier.Edit(unit)
+		if options.Kustomize {
+			part.resources, part.restateErr = kustomize.Restate(unit, part.Edits)
+		}
+		return part
+	})
 	result := &Result{Coverage: coverage}
-	if coverage.Unreadable != nil {
-		return result
+	if err != nil || coverage.Unreadable != nil {
+		return result, err
 	}
-	var edits []source.Edit
-	for _, o := range outcomes {
-		edits = append(edits, o.edits...)
-		result.Findings = append(result.Findings, o.findings...)
-		result.Notes = append(result.Notes, o.notes...)
-		result.Changes = append(result.Changes, o.changes...)
+	for i := range units {
+		result.Add(&units[i].Edited)
+		result.resources = append(result.resources, units[i].resources...)
+		result.restateErr = cmp.Or(result.restateErr, units[i].restateErr)
 	}
-	result.Edits = coverage.Gather(edits)
-	result.Findings = append(result.Findings, a.Finish()...)
-	return result
+	result.Edits, err = coverage.Gather(result.Edits)
+	if err != nil {
+		result.Findings = append(result.Findings, model.FindingFromError(err))
+	}
+	result.Findings = append(result.Findings, applier.Finish()...)
+	return result, nil
 }
 
-func (a *Applier) edit(unit *model.Unit) outcome {
-	var o outcome
-	for _, bare := range unit.Patches {
-		a.Resolve(bare) // its labels and its lock bear on the workload that it patches
+// KustomizePatches returns a "patches:" list that does what the edits do. It needs [Options.Kustomize].
+func (r *Result) KustomizePatches() (string, error) {
+	if r.restateErr != nil {
+		return "", r.restateErr
 	}
-	for _, pod := range unit.Pods {
-		resolutions, findings := a.Resolve(pod)
-		if model.Tally(findings).Errors == 0 {
-			findings = append(findings, a.refuseForBuilds(pod)...)
-		}
-		for i, c := range pod.Containers {
-			r := &resolutions[i]
-			if len(r.Steps) > 0 && (pod.Owner.Kind != "" || pod.Platform != nil) {
-				o.notes = append(o.notes, pod.Said()...)
-				if pod.Object.Kind != "" && pod.Owner.Kind != "" {
-					o.notes = append(o.notes, pod.Object.String()+": it comes from "+pod.Owner.String()+", whose operator may undo an edit; patch that, or apply the policy in the cluster")
-				}
-			}
-			written := write(pod, c, r)
-			for _, d := range written {
-				// The engine's warning is moot if the change cannot be made, or if the site knows more of the same.
-				findings = slices.DeleteFunc(findings, func(f model.Finding) bool {
-					return f.Severity == engine.SeverityWarning && f.Container == c.Name && f.Probe == d.Kind.String() && (d.Severity == engine.SeverityError || f.Rule == string(d.Code))
-				})
-			}
-			findings = a.appendFindings(findings, pod, c, written)
-			for _, k := range engine.Kinds() {
-				if r.Changed(k) {
-					o.changes = append(o.changes, Change{pod.Position.File, pod.Workload, c.Name, k, model.Difference(r.Before[k], r.After[k])})
-				}
-			}
-		}
-		o.findings = append(o.findings, findings...)
-	}
-	var err error
-	if o.edits, err = unit.Edits(); err != nil {
-		o.findings = append(o.findings, model.FindingFromError(err))
-	}
-	return o
+	return kustomize.Patches(r.resources), nil
 }
 
-// write notes a container's changes at its site, and returns what cannot be written.
-func write(pod *model.Pod, c *model.Container, r *engine.Resolution) (refusals []engine.Diagnostic) {
-	if pod.ReadOnly == nil {
-		return c.Write(r)
+const mostChangesListed = 10
+
+// Summary returns a line for each of the first changes, and one that counts them all. verb is "Changed" or "Would change".
+func (r *Result) Summary(verb string) (lines []string) {
+	if len(r.Changes) == 0 {
+		return []string{"No probe needed changing."}
 	}
-	for _, k := range engine.Kinds() {
-		if r.Changed(k) {
-			refusals = append(refusals, engine.Diagnostic{
-				Code:      model.CodeNotSettable,
-				Severity:  engine.SeverityError,
-				Container: c.Name,
-				Kind:      k,
-				Message:   pod.ReadOnly.Reason,
-				Hint:      pod.ReadOnly.Hint,
-				Cause:     r.Cause(k, engine.FieldHandler),
-			})
+	for _, change := range r.Changes[:min(len(r.Changes), mostChangesListed)] {
+		subject := report.Subject(change.Workload, change.Container, change.Kind.String())
+		if len(r.Edits) > 1 {
+			subject = change.File + ": " + subject
+		}
+		lines = append(lines, subject+": "+change.What)
+	}
+	if more := len(r.Changes) - mostChangesListed; more > 0 {
+		lines = append(lines, fmt.Sprintf("... and %d more; --diff shows them all", more))
+	}
+	files := 0
+	for _, edit := range r.Edits {
+		if len(edit.Splices) > 0 {
+			files++
 		}
 	}
-	return refusals
+	return append(lines, fmt.Sprintf("%s %s in %s.", verb, words.Count(len(r.Changes), "probe"), words.Count(files, "file")))
 }

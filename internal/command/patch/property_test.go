@@ -14,8 +14,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/internal/builtin"
 	"github.com/probesmith/probesmith/internal/command/patch"
 	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/pipeline/apply"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/internal/testkit"
@@ -162,12 +164,15 @@ func typeOut(t *rapid.T, pod plainPod) string {
 	return strings.ReplaceAll(text+testkit.OneOf(t, "end", "\n", ""), "\n", testkit.OneOf(t, "break", "\n", "\r\n"))
 }
 
-func apply(t rapid.TB, text string, policies *policy.Set) (string, *patch.Result) {
+func patched(t rapid.TB, text string, policies *policy.Set) (string, *patch.Result) {
 	file, err := source.New("f.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	result := patch.NewApplier(policies, true).Apply(pipeline.New(pipeline.Of(file), pipeline.Options{}))
+	result, err := patch.Run(pipeline.New(builtin.All().Formats(nil), file), apply.New(policies, true), patch.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
 	if result.Unreadable != nil {
 		t.Fatalf("%v\n%s", result.Unreadable, text)
 	}
@@ -205,7 +210,7 @@ func TestTheEditedTextMeansWhatTheEngineReturned(t *testing.T) {
 		}
 
 		text := typeOut(t, before)
-		once, result := apply(t, text, policies)
+		once, result := patched(t, text, policies)
 		if result.Refused() != refused {
 			t.Fatalf("refused = %v, and the engine says %v: %+v\n%s", result.Refused(), refused, result.Findings, text)
 		}
@@ -223,7 +228,7 @@ func TestTheEditedTextMeansWhatTheEngineReturned(t *testing.T) {
 		if cmp.Equal(before, want) && once != text {
 			t.Fatalf("an empty change altered the text:\n%s", cmp.Diff(text, once))
 		}
-		if twice, _ := apply(t, once, policies); twice != once {
+		if twice, _ := patched(t, once, policies); twice != once {
 			t.Fatalf("twice differs from once:\n%s", cmp.Diff(once, twice))
 		}
 		if strings.Contains(text, "\r\n") && strings.Count(once, "\n") != strings.Count(once, "\r\n") {

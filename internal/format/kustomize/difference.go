@@ -27,7 +27,8 @@ func merge(patch document.MapBuilder, before, after *node) *node {
 			// kustomize moves the containers that a patch names to the front, so it names them all.
 			var containers []*node
 			for i, container := range document.Items(value) {
-				containers = append(containers, merge(document.NewMap(nil).Set("name", document.Plain(document.Get(container, "name"))), document.Items(old)[i], container))
+				named := document.NewMap(nil).Set("name", document.Plain(document.Get(container, "name")))
+				containers = append(containers, merge(named, document.Items(old)[i], container))
 			}
 			patch.Set(name, document.NewList(containers...))
 		case document.TypeOf(old) == document.Map && document.TypeOf(value) == document.Map:
@@ -62,11 +63,13 @@ func operations(path document.Path, before, after *node) (all []*node) {
 			at := path.Index(i)
 			if i >= len(old) {
 				all = append(all, document.NewOperation("add", path.Key("-"), item))
-			} else if changes := operations(at, old[i], item); changes != nil && document.Get(old[i], "name") != nil {
-				all = append(append(all, document.NewOperation("test", at.Key("name"), document.Get(old[i], "name"))), changes...)
-			} else {
-				all = append(all, changes...)
+				continue
 			}
+			changes := operations(at, old[i], item)
+			if name := document.Get(old[i], "name"); changes != nil && name != nil {
+				all = append(all, document.NewOperation("test", at.Key("name"), name))
+			}
+			all = append(all, changes...)
 		}
 	default:
 		all = append(all, document.NewOperation("add", path, after))

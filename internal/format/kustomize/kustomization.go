@@ -12,8 +12,8 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// FileNames are those that kustomize looks for in a folder.
-var FileNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+// fileNames are those that kustomize looks for in a folder.
+var fileNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
 var notBuilt = &model.UnreadCause{
 	Code:    "kustomization",
@@ -21,10 +21,10 @@ var notBuilt = &model.UnreadCause{
 	Hint:    "pipe in the output of kustomize build",
 }
 
-// Kustomization is what one such file says about other files. It is read, and not built.
-type Kustomization struct {
-	// Patches lists what it changes its objects with: patches, replacements and transformers.
-	Patches []Patch
+// kustomization is what one such file says about other files. It is read, and not built.
+type kustomization struct {
+	// patches lists what it changes its objects with: patches, replacements and transformers.
+	patches []change
 
 	file *source.File
 	root *document.Node
@@ -34,22 +34,22 @@ type Kustomization struct {
 	inlinePatch model.Unread
 }
 
-// Patch is one thing that a kustomization changes objects with.
-type Patch struct {
-	// Path is the real path of its file. It is empty for one that is written inline, as Text.
-	Path, Text string
-	// HasTarget says that the kustomization chooses the objects, by TargetKind and TargetName if it gives those.
-	HasTarget              bool
-	TargetKind, TargetName string
+// change is one thing that a kustomization changes objects with.
+type change struct {
+	// path is the real path of its file. It is empty for one that is written inline, as text.
+	path, text string
+	// hasTarget says that the kustomization chooses the objects, by targetKind and targetName if it gives those.
+	hasTarget              bool
+	targetKind, targetName string
 }
 
-// Read parses a kustomization.
-func Read(file *source.File) (*Kustomization, error) {
+// parse parses a kustomization.
+func parse(file *source.File) (*kustomization, error) {
 	doc, err := document.Split(file)[0].Parse()
 	if err != nil {
 		return nil, err
 	}
-	k := &Kustomization{file: file, root: doc.Root, folder: source.RealPath(filepath.Dir(file.Name))}
+	k := &kustomization{file: file, root: doc.Root, folder: source.RealPath(filepath.Dir(file.Name))}
 	for _, item := range k.list("patches", "patchesStrategicMerge", "patchesJson6902", "replacements") {
 		k.addPatch(item)
 	}
@@ -72,7 +72,7 @@ func field(n *document.Node, name string) *document.Node {
 	return nil
 }
 
-func (k *Kustomization) list(keys ...string) (items []*document.Node) {
+func (k *kustomization) list(keys ...string) (items []*document.Node) {
 	for _, key := range keys {
 		items = append(items, document.Items(field(k.root, key))...)
 	}
@@ -80,7 +80,7 @@ func (k *Kustomization) list(keys ...string) (items []*document.Node) {
 }
 
 // paths returns the real paths that some of its lists name.
-func (k *Kustomization) paths(keys ...string) (paths []string) {
+func (k *kustomization) paths(keys ...string) (paths []string) {
 	for _, item := range k.list(keys...) {
 		paths = append(paths, resolve(k.folder, document.Text(item)))
 	}
@@ -91,12 +91,12 @@ func resolve(folder, path string) string {
 	return source.RealPath(filepath.Join(folder, filepath.FromSlash(path)))
 }
 
-// Uses returns the real paths of its resources, its components and its patches. A remote one leads to nothing.
-func (k *Kustomization) Uses() []string {
+// uses returns the real paths of its resources, its components and its patches. A remote one leads to nothing.
+func (k *kustomization) uses() []string {
 	paths := k.paths("resources", "bases", "components")
-	for _, patch := range k.Patches {
-		if patch.Path != "" {
-			paths = append(paths, patch.Path)
+	for _, patch := range k.patches {
+		if patch.path != "" {
+			paths = append(paths, patch.path)
 		}
 	}
 	return paths
@@ -106,30 +106,30 @@ func (k *Kustomization) Uses() []string {
 func isInline(text string) bool { return strings.Contains(text, "\n") || strings.Contains(text, ": ") }
 
 // addPatch takes a path, a patch's text, or a map that has one of those and maybe a target. Any other map stands for itself.
-func (k *Kustomization) addPatch(item *document.Node) {
+func (k *kustomization) addPatch(item *document.Node) {
 	target := field(item, "target")
-	patch := Patch{
-		HasTarget:  target != nil,
-		TargetKind: document.Text(field(target, "kind")),
-		TargetName: document.Text(field(target, "name")),
+	patch := change{
+		hasTarget:  target != nil,
+		targetKind: document.Text(field(target, "kind")),
+		targetName: document.Text(field(target, "name")),
 	}
 	switch path, inline := field(item, "path"), field(item, "patch"); {
 	case path != nil:
-		patch.Path = resolve(k.folder, document.Text(path))
+		patch.path = resolve(k.folder, document.Text(path))
 	case inline != nil:
-		patch.Text = document.Text(inline)
+		patch.text = document.Text(inline)
 	case document.TypeOf(item) == document.Map:
-		patch.Text, patch.HasTarget = document.JSON(item), true
+		patch.text, patch.hasTarget = document.JSON(item), true
 	case isInline(document.Text(item)):
-		patch.Text = document.Text(item)
+		patch.text = document.Text(item)
 	default:
-		patch.Path = resolve(k.folder, document.Text(item))
+		patch.path = resolve(k.folder, document.Text(item))
 	}
-	k.Patches = append(k.Patches, patch)
+	k.patches = append(k.patches, patch)
 }
 
 // addTransformers takes their configuration inline, in a file, or among the resources of another kustomization.
-func (k *Kustomization) addTransformers(folder, item string, seen map[string]bool) {
+func (k *kustomization) addTransformers(folder, item string, seen map[string]bool) {
 	if isInline(item) {
 		k.addTransformersIn(&source.File{Name: k.file.Name, Text: []byte(item)})
 		return
@@ -142,14 +142,14 @@ func (k *Kustomization) addTransformers(folder, item string, seen map[string]boo
 	if file, err := source.OpenRegular(path); err == nil {
 		k.addTransformersIn(file)
 	}
-	for _, root := range rootsOf(FileIn(path)) {
+	for _, root := range rootsOf(fileIn(path)) {
 		for _, resource := range document.Items(field(root, "resources")) {
 			k.addTransformers(path, document.Text(resource), seen)
 		}
 	}
 }
 
-func (k *Kustomization) addTransformersIn(file *source.File) {
+func (k *kustomization) addTransformersIn(file *source.File) {
 	for _, root := range rootsOf(file) {
 		paths := document.Items(field(root, "paths"))
 		for _, item := range paths {
@@ -161,9 +161,9 @@ func (k *Kustomization) addTransformersIn(file *source.File) {
 	}
 }
 
-// FileIn returns the kustomization in a folder, or nil.
-func FileIn(folder string) *source.File {
-	for _, name := range FileNames {
+// fileIn returns the kustomization in a folder, or nil.
+func fileIn(folder string) *source.File {
+	for _, name := range fileNames {
 		if file, err := source.OpenRegular(filepath.Join(folder, name)); err == nil {
 			return file
 		}
@@ -184,7 +184,7 @@ func rootsOf(file *source.File) (roots []*document.Node) {
 	return roots
 }
 
-func (k *Kustomization) findInlinePatch(doc *document.Document) {
+func (k *kustomization) findInlinePatch(doc *document.Document) {
 	for _, s := range clue.Search(doc.Root, nil) {
 		switch strings.ToLower(s.Path[0].Key) {
 		case "patches", "patchesstrategicmerge", "patchesjson6902", "transformers":
@@ -197,16 +197,17 @@ func (k *Kustomization) findInlinePatch(doc *document.Document) {
 	}
 }
 
-// Unread says what reading the files by themselves leaves out, if it leaves out anything.
+// unread says what reading the files by themselves leaves out, if it leaves out anything.
 // isRead tells whether the run reads a file, or a folder's kustomization, by its real path.
-func (k *Kustomization) Unread(isRead func(path string) bool) []model.Unread {
+func (k *kustomization) unread(isRead func(path string) bool) []model.Unread {
 	whole := model.Unread{Position: source.Position{File: k.file.Name}, What: "a kustomization", Cause: notBuilt, Named: !k.file.Walked}
 	isUnread := func(path string) bool { return !isRead(path) }
-	switch {
-	case k.inlinePatch.Cause != nil:
-		k.inlinePatch.Named = whole.Named
-		return []model.Unread{k.inlinePatch}
-	case whole.Named, k.Patches != nil, k.list("transformers", "generators", "helmCharts") != nil, slices.ContainsFunc(k.Uses(), isUnread):
+	if inline := k.inlinePatch; inline.Cause != nil {
+		inline.Named = whole.Named
+		return []model.Unread{inline}
+	}
+	changesItsFiles := k.patches != nil || k.list("transformers", "generators", "helmCharts") != nil
+	if whole.Named || changesItsFiles || slices.ContainsFunc(k.uses(), isUnread) {
 		return []model.Unread{whole}
 	}
 	return nil

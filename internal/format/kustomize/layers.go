@@ -13,14 +13,14 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// Layers is what the kustomizations of one build do to the objects of a file.
-type Layers struct {
-	// Top is the file of the kustomization that is built.
-	Top string
-	// Namespace is empty if they set none.
-	Namespace string
-	PodLabels map[string]string
-	Lock      engine.Lock
+// layers is what the kustomizations of one build do to the objects of a file.
+type layers struct {
+	// top is the file of the kustomization that is built.
+	top string
+	// namespace is empty if they set none.
+	namespace string
+	podLabels map[string]string
+	lock      engine.Lock
 
 	hidden []hiddenPatch
 }
@@ -31,8 +31,8 @@ type hiddenPatch struct {
 	kind, name string
 }
 
-// PatchesOf returns the patches that may be applied to a workload, and that no reader takes.
-func (l *Layers) PatchesOf(w model.Workload) (patches []model.HiddenPatch) {
+// patchesOf returns the patches that may be applied to a workload, and that no reader takes.
+func (l *layers) patchesOf(w model.Workload) (patches []model.HiddenPatch) {
 	for _, p := range l.hidden {
 		// A lower layer may have added a prefix or a suffix to the name.
 		if (p.kind == "" || p.kind == w.Kind) && strings.Contains(cmp.Or(p.name, w.Name), w.Name) {
@@ -43,15 +43,15 @@ func (l *Layers) PatchesOf(w model.Workload) (patches []model.HiddenPatch) {
 }
 
 // under returns the layers with others on top of them.
-func (l Layers) under(outer Layers) Layers {
+func (l layers) under(outer layers) layers {
 	labels := map[string]string{}
-	maps.Copy(labels, l.PodLabels)
-	maps.Copy(labels, outer.PodLabels)
-	return Layers{
-		Top:       outer.Top,
-		Namespace: cmp.Or(outer.Namespace, l.Namespace),
-		PodLabels: labels,
-		Lock:      cmp.Or(outer.Lock, l.Lock),
+	maps.Copy(labels, l.podLabels)
+	maps.Copy(labels, outer.podLabels)
+	return layers{
+		top:       outer.top,
+		namespace: cmp.Or(outer.namespace, l.namespace),
+		podLabels: labels,
+		lock:      cmp.Or(outer.lock, l.lock),
 		hidden:    slices.Concat(l.hidden, outer.hidden),
 	}
 }
@@ -59,36 +59,36 @@ func (l Layers) under(outer Layers) Layers {
 // mostVisits bounds the work for one build, since kustomizations may include each other in a loop.
 const mostVisits = 2_000
 
-// LayersByFile follows each kustomization that no other includes down to its files, which it names by their real paths.
+// layersByFile follows each kustomization that no other includes down to its files, which it names by their real paths.
 // isRead tells whether the run reads a file.
-func LayersByFile(all []*Kustomization, isRead func(path string) bool) map[string][]Layers {
-	t := tracer{byFolder: map[string]*Kustomization{}, own: map[*Kustomization]Layers{}, found: map[string][]Layers{}}
+func layersByFile(all []*kustomization, isRead func(path string) bool) map[string][]layers {
+	t := tracer{byFolder: map[string]*kustomization{}, own: map[*kustomization]layers{}, found: map[string][]layers{}}
 	included := map[string]bool{}
 	for _, k := range all {
 		t.byFolder[k.folder], t.own[k] = k, k.layer(isRead)
-		for _, path := range k.Uses() {
+		for _, path := range k.uses() {
 			included[path] = true
 		}
 	}
 	for _, k := range all {
 		if !included[k.folder] {
 			t.visitsLeft = mostVisits
-			t.trace(k, Layers{Top: k.file.Name})
+			t.trace(k, layers{top: k.file.Name})
 		}
 	}
 	return t.found
 }
 
 type tracer struct {
-	byFolder   map[string]*Kustomization
-	own        map[*Kustomization]Layers
-	found      map[string][]Layers
+	byFolder   map[string]*kustomization
+	own        map[*kustomization]layers
+	found      map[string][]layers
 	visitsLeft int
 }
 
-func (t *tracer) trace(k *Kustomization, outer Layers) {
+func (t *tracer) trace(k *kustomization, outer layers) {
 	// A component works on all the objects of the kustomization that includes it.
-	members := []*Kustomization{k}
+	members := []*kustomization{k}
 	for i := 0; i < len(members); i++ {
 		outer = t.own[members[i]].under(outer)
 		for _, path := range members[i].paths("components") {
@@ -98,7 +98,7 @@ func (t *tracer) trace(k *Kustomization, outer Layers) {
 		}
 	}
 	for _, member := range members {
-		for _, path := range member.Uses() {
+		for _, path := range member.uses() {
 			switch base := t.byFolder[path]; {
 			case base == nil:
 				t.found[path] = append(t.found[path], outer)
@@ -111,42 +111,47 @@ func (t *tracer) trace(k *Kustomization, outer Layers) {
 }
 
 // layer returns what the kustomization does by itself.
-func (k *Kustomization) layer(isRead func(path string) bool) Layers {
-	l := Layers{
-		Namespace: document.Text(field(k.root, "namespace")),
-		PodLabels: map[string]string{},
-		Lock:      engine.Lock(document.TextAt(field(k.root, "commonAnnotations"), engine.LockAnnotation)),
+func (k *kustomization) layer(isRead func(path string) bool) layers {
+	l := layers{
+		namespace: document.Text(field(k.root, "namespace")),
+		podLabels: map[string]string{},
+		lock:      engine.Lock(document.TextAt(field(k.root, "commonAnnotations"), engine.LockAnnotation)),
 	}
-	maps.Copy(l.PodLabels, document.StringMap(field(k.root, "commonLabels")))
+	maps.Copy(l.podLabels, document.StringMap(field(k.root, "commonLabels")))
 	for _, item := range k.list("labels") {
 		if document.IsTrue(field(item, "includeTemplates")) || document.IsTrue(field(item, "includeSelectors")) {
-			maps.Copy(l.PodLabels, document.StringMap(field(item, "pairs")))
+			maps.Copy(l.podLabels, document.StringMap(field(item, "pairs")))
 		}
 	}
-	for _, patch := range k.Patches {
+	for _, patch := range k.patches {
 		l.hidden = append(l.hidden, k.hiddenIn(patch, isRead)...)
 	}
 	return l
 }
 
 // hiddenIn returns nothing for a patch that the run reads as a part.
-func (k *Kustomization) hiddenIn(patch Patch, isRead func(path string) bool) (hidden []hiddenPatch) {
-	file := &source.File{Text: []byte(patch.Text)}
-	if patch.Path != "" {
+func (k *kustomization) hiddenIn(patch change, isRead func(path string) bool) (hidden []hiddenPatch) {
+	file := &source.File{Text: []byte(patch.text)}
+	if patch.path != "" {
 		var err error
-		if file, err = source.OpenRegular(patch.Path); err != nil {
+		file, err = source.OpenRegular(patch.path)
+		if err != nil {
 			return nil // then kustomize cannot build it either
 		}
 	}
 	for _, root := range rootsOf(file) {
 		kind := document.TextAt(root, "kind")
-		if kind != "" && patch.Path != "" && isRead(patch.Path) {
+		if kind != "" && patch.path != "" && isRead(patch.path) {
 			continue
 		}
-		p := hiddenPatch{HiddenPatch: mentionsIn([]byte(document.JSON(root))), kind: kind, name: document.TextAt(root, "metadata", "name")}
+		p := hiddenPatch{
+			HiddenPatch: mentionsIn([]byte(document.JSON(root))),
+			kind:        kind,
+			name:        document.TextAt(root, "metadata", "name"),
+		}
 		p.File = k.file.Name
-		if patch.HasTarget {
-			p.kind, p.name = literal(patch.TargetKind), literal(patch.TargetName)
+		if patch.hasTarget {
+			p.kind, p.name = literal(patch.targetKind), literal(patch.targetName)
 		}
 		hidden = append(hidden, p)
 	}
@@ -165,7 +170,8 @@ func mentionsIn(json []byte) (p model.HiddenPatch) {
 	for _, k := range engine.Kinds() {
 		p.Probes[k] = bytes.Contains(json, []byte(k.Key()))
 	}
-	p.Lock = bytes.Contains(json, []byte(engine.LockAnnotation)) || bytes.Contains(json, []byte(strings.ReplaceAll(engine.LockAnnotation, "/", "~1")))
+	inPointer := strings.ReplaceAll(engine.LockAnnotation, "/", "~1") // as a JSON patch writes it
+	p.Lock = bytes.Contains(json, []byte(engine.LockAnnotation)) || bytes.Contains(json, []byte(inPointer))
 	p.Labels = bytes.Contains(json, []byte("labels"))
 	return p
 }

@@ -25,7 +25,7 @@ type Object struct {
 	Pods []*Pod
 
 	// Patch is nil unless a kustomization lists the object's file as a patch.
-	Patch *PatchUse
+	Patch *model.PatchUse
 
 	// nested holds the objects inside it.
 	nested map[*document.Node]bool
@@ -58,8 +58,8 @@ func (o *Object) owners() (controller, only model.Ref) {
 	return controller, only
 }
 
-// IsHelms reports whether Helm manages the object.
-func (o *Object) IsHelms() bool {
+// ManagedByHelm reports whether Helm manages the object.
+func (o *Object) ManagedByHelm() bool {
 	metadata := document.Get(o.Node, "metadata")
 	return document.TextAt(metadata, "labels", "app.kubernetes.io/managed-by") == "Helm" || document.TextAt(metadata, "annotations", "meta.helm.sh/release-name") != ""
 }

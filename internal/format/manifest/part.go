@@ -7,12 +7,6 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
-// PatchUse says how kustomizations use the file that an object is in.
-type PatchUse struct {
-	// Targets holds the name that each gives as the patch's target. It is "" for a target without a name.
-	Targets []string
-}
-
 const (
 	patchHint    = "set a plain timing, or patch the whole; for an overlay, pipe in kustomize build, and --emit kustomize prints the patches"
 	resourceHint = "set a plain timing, or apply the policy in the cluster, where the pod is whole"

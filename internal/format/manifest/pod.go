@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform/kubernetes"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -85,7 +86,14 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 
 // newPod returns what all the pods of an object have in common. part may be nil.
 func (o *Object) newPod(part *model.Partial) *model.Pod {
-	pod := &model.Pod{Position: o.Doc.Position(o.Node), Object: o.Workload, Ignored: o.Ignored(), Lock: o.Lock(), Part: part}
+	pod := &model.Pod{
+		Platform: kubernetes.Platform{},
+		Position: o.Doc.Position(o.Node),
+		Object:   o.Workload,
+		Ignored:  o.Ignored(),
+		Lock:     o.Lock(),
+		Part:     part,
+	}
 	pod.Workload, pod.Live = o.Workload, o.Doc.File().Live
 	pod.Unknown.PodLabels, pod.Unknown.Name = part != nil, o.isRetargeted()
 	return pod

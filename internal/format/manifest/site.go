@@ -128,11 +128,12 @@ func placeForProbe(container document.MapBuilder) int {
 	return last + 1
 }
 
-// Repair implements [model.Site].
-func (s *Site) Repair(k engine.Kind, allowed func(engine.Code) bool) []string {
+// Repairs implements [model.Site].
+func (s *Site) Repairs(k engine.Kind, allowed func(engine.Code) bool) []model.Repair {
 	fixed, paths := probeyaml.Repair(document.Get(s.Node, k.Key()), allowed)
-	if paths != nil {
-		s.draft.Open(s.path()).Set(k.Key(), fixed)
+	if paths == nil {
+		return nil
 	}
-	return paths
+	apply := func() { s.draft.Open(s.path()).Set(k.Key(), fixed) }
+	return []model.Repair{{Paths: paths, Apply: apply}}
 }

@@ -42,7 +42,7 @@ func (o *Object) stanzaPod(stanzas []clue.Sighting, draft *document.Draft) *mode
 		site := sites[group]
 		if site == nil || site.stanzas[s.Kind] != nil {
 			site = &stanzaSite{object: o, draft: draft, first: s}
-			site.container = &model.Container{Site: site, Container: engine.Container{Name: name, Lock: pod.Lock, Part: &engine.Part{}}, Vet: site.vet}
+			site.container = &model.Container{Site: site, Container: engine.Container{Name: name, Lock: pod.Lock, Part: &engine.Part{}}, AdaptFinding: site.adaptFinding}
 			sites[group] = site
 			pod.Containers = append(pod.Containers, site.container)
 		}
@@ -78,9 +78,9 @@ func (o *Object) stanzaReader(s *clue.Sighting) probeyaml.Reader {
 	return reader
 }
 
-// vet is a [model.Container.Vet]. What the API server makes of a stanza depends on a schema that is not known.
+// adaptFinding is a [model.Container.AdaptFinding]. What the API server makes of a stanza depends on a schema that is not known.
 // A chart leaves out a stanza that is switched off, and takes only the handler that "type" names.
-func (s *stanzaSite) vet(k engine.Kind, f *model.Finding) bool {
+func (s *stanzaSite) adaptFinding(k engine.Kind, f *model.Finding) bool {
 	f.Rejected = false
 	if s.stanzas[k] == nil || !isInValues(s.stanzas[k].Path) {
 		return true
@@ -136,5 +136,5 @@ func (s *stanzaSite) Write(r *engine.Resolution) (refusals []engine.Diagnostic) 
 	return refusals
 }
 
-// Repair implements [model.Site]. No repair has one right answer where the schema is not known.
-func (*stanzaSite) Repair(engine.Kind, func(engine.Code) bool) []string { return nil }
+// Repairs implements [model.Site]. No repair has one right answer where the schema is not known.
+func (*stanzaSite) Repairs(engine.Kind, func(engine.Code) bool) []model.Repair { return nil }

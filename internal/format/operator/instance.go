@@ -7,6 +7,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform/kubernetes"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/probe/engine"
 )
@@ -73,7 +74,14 @@ func (in *Instance) Predict(draft *document.Draft) []*model.Pod {
 }
 
 func (in *Instance) newPod(workload model.Workload) *model.Pod {
-	pod := &model.Pod{Owner: in.Ref.Workload, Position: in.Object.Doc.Position(in.Object.Node), Ignored: in.Object.Ignored(), Notes: in.Notes, Lock: in.Object.Lock()}
+	pod := &model.Pod{
+		Platform: kubernetes.Platform{},
+		Owner:    in.Ref.Workload,
+		Position: in.Object.Doc.Position(in.Object.Node),
+		Ignored:  in.Object.Ignored(),
+		Notes:    in.Notes,
+		Lock:     in.Object.Lock(),
+	}
 	pod.Workload, pod.Resource, pod.PodLabels = workload, in.Ref.Workload, map[string]string{}
 	pod.Live = in.Object.Doc.File().Live
 	return pod

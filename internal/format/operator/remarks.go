@@ -62,8 +62,8 @@ func (b *Binding) bare() [3]*engine.Resolved {
 	return (&Binding{Instance: b.Instance, spec: &spec}).resolve(b.root()).Before
 }
 
-// vet adapts a general finding to a predicted probe, and reports whether to keep it.
-func (b *Binding) vet(k engine.Kind, f *model.Finding) bool {
+// adaptFinding adapts a general finding to a predicted probe, and reports whether to keep it.
+func (b *Binding) adaptFinding(k engine.Kind, f *model.Finding) bool {
 	asked := b.Asked(k)
 	if _, written := b.place(k, f.Field); asked == nil || (!written && f.Severity != engine.SeverityError) {
 		return false // it is the operator's own doing

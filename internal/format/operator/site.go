@@ -22,7 +22,7 @@ type predicted struct {
 func populate(pod *model.Pod, bindings []*Binding, draft *document.Draft) *model.Pod {
 	for _, b := range bindings {
 		c := &model.Container{Container: *b.predict(b.root()), Site: &predicted{b, draft}}
-		c.Vet, c.Lock = b.vet, pod.Lock
+		c.AdaptFinding, c.Lock = b.adaptFinding, pod.Lock
 		pod.Containers = append(pod.Containers, c)
 	}
 	pod.Remarks = func() (findings []model.Finding) {
@@ -114,7 +114,7 @@ func (b *Binding) SetAt(k engine.Kind) model.SetAt {
 	case !b.takes(k, engine.FieldHandler):
 		at.Note = "It takes timings only."
 	}
-	if at.Path != "" && b.Object != nil && b.Object.IsHelms() {
+	if at.Path != "" && b.Object != nil && b.Object.ManagedByHelm() {
 		at.Note = strings.TrimSpace(at.Note + " Helm owns that resource, and an upgrade may undo a kubectl patch: change the chart's values.")
 	}
 	return at
@@ -173,13 +173,13 @@ func (s *predicted) isFree(k engine.Kind, node *document.Node) bool {
 	return document.Equal(now, lookUp(s.root(), s.Path(k))) || document.Equal(now, node)
 }
 
-// Repair implements [model.Site].
-func (s *predicted) Repair(k engine.Kind, allowed func(engine.Code) bool) (all []string) {
+// Repairs implements [model.Site].
+func (s *predicted) Repairs(k engine.Kind, allowed func(engine.Code) bool) (repairs []model.Repair) {
 	for _, stanza := range s.stanzas(s.root(), k) {
 		if fixed, paths := probeyaml.Repair(stanza.node, allowed); paths != nil {
-			put(s.draft, s.Object.Path, stanza.path, fixed)
-			all = append(all, paths...)
+			apply := func() { put(s.draft, s.Object.Path, stanza.path, fixed) }
+			repairs = append(repairs, model.Repair{Paths: paths, Apply: apply})
 		}
 	}
-	return all
+	return repairs
 }

@@ -19,15 +19,18 @@ func (b *Binding) Trace(site model.Site) *Traced {
 	return &Traced{Site: site, Binding: b, Expected: b.resolve(b.root()).Before}
 }
 
-// Origin implements [model.Site]. A value that the resource does not explain is the pod's own.
+// Origin implements [model.Site]. The chain leads from the pod to the resource or its operator, where those explain the value.
 func (t *Traced) Origin(p *engine.Resolved, f engine.Field) model.Origin {
-	if expected := t.Expected[p.Kind]; expected != nil && Agree(expected, p, f) {
-		return t.Binding.Origin(expected, f)
+	origin := t.Site.Origin(p, f)
+	expected := t.Expected[p.Kind]
+	switch {
+	case expected != nil && Agree(expected, p, f):
+		origin.From = new(t.Binding.Origin(expected, f))
+	case !f.IsNumber() && !t.Binding.Asks(p.Kind, engine.FieldHandler) && p.Source(f).Layer == engine.LayerWritten:
+		// A handler varies with more than a profile says.
+		origin.From = &model.Origin{Layer: engine.LayerOwnerDefault, Name: t.Binding.Operator()}
 	}
-	if !f.IsNumber() && !t.Binding.Asks(p.Kind, engine.FieldHandler) && p.Source(f).Layer == engine.LayerWritten {
-		return model.Origin{Layer: engine.LayerOwnerDefault, Name: t.Binding.Operator()} // a handler varies with more than a profile says
-	}
-	return t.Site.Origin(p, f)
+	return origin
 }
 
 // SetAt implements [model.Site].

@@ -11,12 +11,15 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// AzurermNames has the Terraform provider's name for each field. Its users type those by mistake.
-var AzurermNames = map[engine.Field]string{
-	engine.FieldHandler: "transport", engine.FieldScheme: "transport", engine.FieldPort: "port", engine.FieldHost: "host", engine.FieldPath: "path", engine.FieldHeaders: "header",
-	engine.FieldInitialDelay: "initial_delay", engine.FieldPeriod: "interval_seconds", engine.FieldTimeout: "timeout",
-	engine.FieldFailureThreshold: "failure_count_threshold", engine.FieldSuccessThreshold: "success_count_threshold",
-	engine.FieldGracePeriod: "termination_grace_period_seconds",
+// terraformNames has what Terraform providers call each field. Their users type those in YAML by mistake.
+var terraformNames = map[engine.Field]string{
+	engine.FieldHandler:          "transport",
+	engine.FieldInitialDelay:     "initial_delay",
+	engine.FieldPeriod:           "interval_seconds",
+	engine.FieldTimeout:          "timeout",
+	engine.FieldFailureThreshold: "failure_count_threshold",
+	engine.FieldSuccessThreshold: "success_count_threshold",
+	engine.FieldGracePeriod:      "termination_grace_period_seconds",
 }
 
 func (p *reading) strayInProbe(name string) {
@@ -29,7 +32,7 @@ func (p *reading) strayInProbe(name string) {
 		}
 	}
 	for _, f := range engine.NumberFields() {
-		if known = append(known, string(f)); name == AzurermNames[f] {
+		if known = append(known, string(f)); name == terraformNames[f] {
 			hint = "did you mean " + string(f) + "?"
 		}
 	}
@@ -37,7 +40,7 @@ func (p *reading) strayInProbe(name string) {
 		return
 	}
 	switch {
-	case name == AzurermNames[engine.FieldHandler]:
+	case name == terraformNames[engine.FieldHandler]:
 		hint = "give a handler: httpGet or tcpSocket"
 	case name == "enabled" && !slices.Contains(p.OtherKeys, "strategy"):
 		hint = "it is a chart's switch that was copied into the probe; the template must leave it out"

@@ -1,0 +1,56 @@
+// Package builtin lists the formats, the Terraform resource types and the platforms. Nothing else knows which there are.
+package builtin
+
+import (
+	"slices"
+
+	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/format/arm"
+	"github.com/probesmith/probesmith/internal/format/documents"
+	"github.com/probesmith/probesmith/internal/format/foreign"
+	"github.com/probesmith/probesmith/internal/format/helm"
+	"github.com/probesmith/probesmith/internal/format/kustomize"
+	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/terraform"
+	"github.com/probesmith/probesmith/internal/format/terraform/azure"
+	"github.com/probesmith/probesmith/internal/platform"
+	"github.com/probesmith/probesmith/internal/platform/containerapps"
+	"github.com/probesmith/probesmith/internal/platform/kubernetes"
+)
+
+// Set is what a run can read, and judge.
+type Set struct {
+	// Formats returns the list, in the order of reports. A later format takes a file from an earlier one.
+	Formats   func(profiles *operator.Catalog) []format.Format
+	Platforms []platform.Platform
+}
+
+// All returns the set that the command has.
+func All() Set {
+	return Set{
+		Formats: formats,
+		Platforms: []platform.Platform{
+			kubernetes.Platform{},
+			containerapps.New(),
+		},
+	}
+}
+
+func formats(profiles *operator.Catalog) []format.Format {
+	resourceTypes := slices.Concat(
+		azure.Types(),
+	)
+	return []format.Format{
+		documents.Format{
+			Profiles: profiles,
+			Others: []format.Document{
+				arm.Format{},
+				terraform.Plan{Types: resourceTypes},
+			},
+		},
+		helm.Format{},
+		terraform.Format{Types: resourceTypes},
+		foreign.Format{},
+		kustomize.Format{},
+	}
+}

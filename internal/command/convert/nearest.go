@@ -1,0 +1,38 @@
+package convert
+
+import (
+	"fmt"
+
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// nearest offers the closest thing that the target can do, or nothing.
+func (t target) nearest(p *engine.Resolved, a *engine.Action, f engine.Field, hasStartup bool) string {
+	set := func(path string, value int64) string { return fmt.Sprintf("--set %s.%s=%d", p.Kind, path, value) }
+	schedule, _ := p.Schedule()
+	switch limit := t.Table.Defaults.Setting(p.Kind, f); {
+	case f == engine.FieldHandler && a.Port != nil:
+		return "the nearest is a TCP probe, which only shows that the port is open: " + set("tcpSocket.port", int64(a.Port.IntVal))
+	case f == engine.FieldHandler:
+		return fmt.Sprintf("the nearest is an HTTP endpoint that makes the same check, or --set %s.tcpSocket.port=PORT", p.Kind)
+	case f == engine.FieldProtocol:
+		return fmt.Sprintf("the nearest is HTTP/1.1: --set %s.httpGet.protocol=", p.Kind)
+	case f == engine.FieldGracePeriod:
+		return "the nearest is the grace period of the whole template; remove it from the probe"
+	case limit.Max == 0:
+		return ""
+	case f == engine.FieldFailureThreshold && p.Kind == engine.Startup:
+		return "the nearest is fewer attempts, further apart: " + set("budgetSeconds", schedule.SafeStart())
+	case f == engine.FieldFailureThreshold:
+		period := engine.PeriodToSpan(schedule.Tolerance(), limit.Max)
+		failures := engine.FailuresToSpan(schedule.Tolerance(), period)
+		return "the nearest is fewer attempts, further apart: " + set(string(engine.FieldPeriod), period) + " " + set(string(f), failures)
+	case f == engine.FieldInitialDelay && p.Kind == engine.Liveness && !hasStartup:
+		return "the nearest is a startup probe: " + set(string(f), 0) +
+			fmt.Sprintf(" --set startup.strategy=AddIfMissing --set startup.from=liveness --set startup.budgetSeconds=%d", schedule.SafeStart())
+	case f == engine.FieldInitialDelay && p.Kind == engine.Startup:
+		return "the nearest is more attempts: " + set(string(f), limit.Max) + " " + set("budgetSeconds", schedule.SafeStart())
+	default:
+		return "the nearest is " + set(string(f), limit.Max)
+	}
+}

@@ -1,0 +1,88 @@
+package tune
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/probesmith/probesmith/api/v1alpha1"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/support/words"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// Policy returns a ProbePolicy, as YAML.
+func (a *Advisor) Policy() string {
+	w := &policyWriter{Advisor: a}
+	w.head()
+	probes := engine.Resolve(a.Pod.Platform.Table(), &a.Container.Container).Before
+	hasBudget := w.startup(cmp.Or(probes[engine.Startup], probes[engine.Liveness]))
+	for _, k := range [...]engine.Kind{engine.Liveness, engine.Readiness} {
+		m := a.worst[k]
+		if m == nil {
+			continue
+		}
+		settings := []setting{a.timeout(k, m), a.failures(probes[k], m)}
+		if k == engine.Liveness {
+			settings = append(settings, a.livenessDelay(probes[k], hasBudget)...)
+		}
+		w.text.WriteString("      " + k.Key() + ":\n")
+		w.floors(settings...)
+	}
+	return w.text.String()
+}
+
+// policyWriter writes the YAML by hand, since each number has its reason in a comment.
+type policyWriter struct {
+	*Advisor
+	text strings.Builder
+}
+
+func (w *policyWriter) head() {
+	w.text.WriteString("# Measured by probesmith tune. Under a CPU limit in a cluster, the program may be slower than it was here.\n")
+	w.text.WriteString("apiVersion: " + v1alpha1.APIVersion + "\nkind: " + v1alpha1.KindProbePolicy + "\nmetadata:\n")
+	fmt.Fprintf(&w.text, "  name: %.253s\nspec:\n", words.Slug("tuned-"+w.Pod.Name+"-"+w.Container.Name))
+	if w.Pod.Name != "" {
+		fmt.Fprintf(&w.text, "  target:\n    kinds: [%q]\n    names: [%q]\n", w.Pod.Kind, policy.Literally(w.Pod.Name))
+	}
+	fmt.Fprintf(&w.text, "  containers:\n    - name: %q\n", policy.Literally(w.Container.Name))
+}
+
+// startup writes a budget, and reports whether it could. guard is the probe that limits the start now, or nil.
+func (w *policyWriter) startup(guard *engine.Resolved) bool {
+	if guard == nil {
+		return false
+	}
+	if _, known := guard.Schedule(); !known && !w.Tighten {
+		w.text.WriteString("      # No startup budget: today's is unknown, so a new one could be tighter.\n")
+		return false
+	}
+	if w.worst[guard.Kind] == nil {
+		return false
+	}
+	w.text.WriteString("      startupProbe:\n")
+	if guard.Kind != engine.Startup {
+		// AddIfMissing keeps the handler of a startup probe that the workload gets later.
+		w.text.WriteString("        strategy: AddIfMissing\n        from: livenessProbe\n")
+	}
+	w.settings("        ", w.budget(guard))
+	w.floors(w.timeout(engine.Startup, w.worst[guard.Kind]))
+	return true
+}
+
+// floors writes settings as lower bounds, unless values may be tightened.
+func (w *policyWriter) floors(settings ...setting) {
+	if w.Tighten {
+		w.settings("        ", settings...)
+		return
+	}
+	w.text.WriteString("        atLeast:\n")
+	w.settings("          ", settings...)
+}
+
+func (w *policyWriter) settings(indent string, settings ...setting) {
+	for _, s := range settings {
+		fmt.Fprintf(&w.text, "%s# %s\n", indent, s.comment)
+		fmt.Fprintf(&w.text, "%s%s: %d\n", indent, s.key, s.value)
+	}
+}

@@ -1,0 +1,104 @@
+// Package documents reads YAML and JSON files. It cuts them into documents, hands each to
+// its reader, and ties together what one Kubernetes object says about another.
+package documents
+
+import (
+	"bufio"
+	"bytes"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/support/parallel"
+	"github.com/probesmith/probesmith/internal/syntax/clue"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+)
+
+// Extensions are those of YAML and JSON.
+var Extensions = []string{".yaml", ".yml", ".json"}
+
+// Format is YAML and JSON files. A file that is named, and that no other format claims, counts as one.
+type Format struct {
+	// Profiles may be nil.
+	Profiles *operator.Catalog
+	// Others are the formats whose documents are no Kubernetes objects.
+	Others []format.Document
+}
+
+// Name implements [format.Format].
+func (Format) Name() string { return "manifests" }
+
+// Wants implements [format.Format].
+func (Format) Wants(fileName string) bool {
+	return slices.Contains(Extensions, strings.ToLower(filepath.Ext(fileName)))
+}
+
+// Claims implements [format.Format].
+func (Format) Claims(file *format.File) bool { return !file.Walked || mayMatter(file.Text) }
+
+// mayMatter is false for YAML or JSON in which no reader would find anything, so that it need not be parsed.
+func mayMatter(text []byte) bool {
+	return bytes.Contains(text, []byte("kind")) || bytes.Contains(text, []byte("ontainer")) ||
+		bytes.Contains(text, []byte("services")) || clue.MayNameProbe(text)
+}
+
+// Join implements [format.Joiner]. It makes one YAML stream.
+func (Format) Join(out *bufio.Writer, edits []source.Edit) {
+	stream := document.NewStream(out)
+	for _, edit := range edits {
+		stream.Add(edit.Text())
+	}
+}
+
+// Read implements [format.Format]. Each document is a unit.
+func (f Format) Read(in *format.Input) format.Reading {
+	r := &Reading{format: f, options: in.Options, files: in.Files, fileOf: map[*source.File]*format.File{}}
+	r.cleanErrs = make([]error, len(in.Files))
+	split := make([][]document.Span, len(in.Files))
+	parallel.For(len(in.Files), func(i int) { split[i], r.cleanErrs[i] = f.split(in.Files[i].File) })
+	for i, spans := range split {
+		if len(spans) > 0 {
+			r.fileOf[spans[0].File] = in.Files[i]
+		}
+	}
+	r.spans = slices.Concat(split...)
+	r.states = make([]state, len(r.spans))
+	r.index = newIndex(in.Files, in.Options, f.Profiles)
+	r.survey()
+	return r
+}
+
+func (f Format) split(file *source.File) ([]document.Span, error) {
+	for _, other := range f.Others {
+		cleaner, cleans := other.(format.Cleaner)
+		if !cleans {
+			continue
+		}
+		cleaned, err := cleaner.Clean(file)
+		if err != nil {
+			return nil, err
+		}
+		file = cleaned
+	}
+	return document.Split(file), nil
+}
+
+// otherFor returns the format of a document that is no Kubernetes object, or nil.
+func (f Format) otherFor(root *document.Node) format.Document {
+	first := root
+	if items := document.Items(root); len(items) > 0 {
+		first = items[0]
+	}
+	if document.Get(first, "metadata", "name") != nil && document.Get(first, "apiVersion") != nil {
+		return nil
+	}
+	for _, other := range f.Others {
+		if other.Recognises(root) {
+			return other
+		}
+	}
+	return nil
+}

@@ -1,0 +1,244 @@
+package documents
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/format/manifest"
+	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+)
+
+// fact is what the survey keeps of one object. Only a custom resource keeps its tree.
+type fact struct {
+	model.Ref
+	owner, controller   model.Ref
+	managedByHelm, live bool
+	// specPath leads to its only pod spec, or is empty.
+	specPath string
+
+	labels   map[string]string // of a Namespace
+	service  *service
+	crd      *operator.CRD
+	resource *manifest.Object
+	// pods are kept only for discovery.
+	pods []*model.Pod
+}
+
+// index is what some objects say about others. Its maps do not change after the survey.
+type index struct {
+	options  format.Options
+	profiles *operator.Catalog
+	objects  map[model.Workload]*fact
+	// namespaces holds each one's labels. They are nil if two objects of that name disagree.
+	namespaces map[string]map[string]string
+	services   services
+	crds       []*operator.CRD
+	// deferred holds, by API group, the CRDs that are parsed when first asked for. One that is broken gives nil.
+	deferred map[string][]func() *operator.CRD
+	files    []*format.File
+	// owned holds one pod of each workload, by the object at the top of its owners.
+	owned map[model.Workload][]*model.Pod
+
+	// instances caches a *owner.Instance by instanceKey.
+	instances sync.Map
+	// tags caches, by an image's name, its tag in the files.
+	tags sync.Map
+}
+
+func newIndex(files []*format.File, options format.Options, profiles *operator.Catalog) *index {
+	return &index{
+		files:      files,
+		options:    options,
+		profiles:   profiles,
+		objects:    map[model.Workload]*fact{},
+		deferred:   map[string][]func() *operator.CRD{},
+		namespaces: map[string]map[string]string{},
+		owned:      map[model.Workload][]*model.Pod{},
+	}
+}
+
+func (x *index) learn(o *manifest.Object) fact {
+	f := fact{Ref: o.Ref, owner: o.Owner(), controller: o.Controller(), managedByHelm: o.ManagedByHelm(), live: o.Doc.File().Live}
+	switch {
+	case o.Kind == "Namespace" && o.Group() == "":
+		f.labels = map[string]string{corev1.LabelMetadataName: o.Name}
+		maps.Copy(f.labels, document.StringMap(document.Get(o.Node, "metadata", "labels")))
+	case o.Kind == "Service" && o.Group() == "":
+		f.service = readService(o)
+	case o.Kind == "CustomResourceDefinition":
+		f.crd = operator.ReadCRD(o, x.profiles)
+	case o.IsCustom():
+		f.resource = o
+	}
+	if document.Get(o.Node, "metadata", "namespace") == nil && o.IsCustom() {
+		f.Namespace = "" // it may be cluster-scoped
+	}
+	for _, spec := range o.Pods {
+		if len(o.Pods) == 1 {
+			f.specPath = spec.Path[len(o.Path):].String()
+		}
+		if x.options.Discover && f.owner.Kind != "" {
+			f.pods = append(f.pods, spec.Read(nil, nil))
+		}
+	}
+	return f
+}
+
+func imagesOf(pod *model.Pod) (images []string) {
+	for _, c := range pod.Containers {
+		images = append(images, c.Image)
+	}
+	return images
+}
+
+// build takes the facts in the order of the input. Of two objects with one name the first counts, so a file beats the cluster.
+func (x *index) build(facts []fact) {
+	for i := range facts {
+		f := &facts[i]
+		if x.objects[f.Workload] == nil {
+			x.objects[f.Workload] = f
+		}
+		switch {
+		case f.labels != nil:
+			x.addNamespace(f)
+		case f.service != nil:
+			x.services.all = append(x.services.all, f.service)
+		case f.crd != nil:
+			x.crds = append(x.crds, f.crd)
+		}
+	}
+	x.services.finish()
+
+	for i := range facts {
+		for _, pod := range facts[i].pods {
+			owners, _ := x.ancestry(facts[i].owner)
+			pod.Workload = x.workloadOf(pod, facts[i].controller)
+			top := x.key(owners[len(owners)-1].Workload)
+			if !slices.ContainsFunc(x.owned[top], func(seen *model.Pod) bool { return seen.Workload == pod.Workload }) {
+				x.owned[top] = append(x.owned[top], pod)
+			}
+		}
+	}
+}
+
+// addNamespace takes the cluster's over a file's, since policies are tested against that.
+func (x *index) addNamespace(f *fact) {
+	known, seen := x.namespaces[f.Name]
+	if seen && !f.live && !maps.Equal(known, f.labels) {
+		x.namespaces[f.Name] = nil
+		return
+	}
+	x.namespaces[f.Name] = f.labels
+}
+
+// find returns the object that an owner reference names, or nil. One with no namespace is in any.
+func (x *index) find(name model.Workload) *fact {
+	if f := x.objects[name]; f != nil {
+		return f
+	}
+	name.Namespace = ""
+	return x.objects[name]
+}
+
+// key returns the name under which an object is indexed.
+func (x *index) key(name model.Workload) model.Workload {
+	if f := x.find(name); f != nil {
+		return f.Workload
+	}
+	return name
+}
+
+// ancestry returns an owner and those above it, nearest first, and why the chain is cut short if it is.
+func (x *index) ancestry(first model.Ref) (owners []model.Ref, note string) {
+	for next := first; next.Kind != ""; {
+		if slices.ContainsFunc(owners, func(seen model.Ref) bool { return seen.Workload == next.Workload }) {
+			return owners, "its owner references form a loop at " + next.Kind + "/" + next.Name
+		}
+		owners = append(owners, next)
+		f := x.find(next.Workload)
+		if f == nil {
+			return owners, "its owner " + next.Kind + "/" + next.Name + " is not in sight"
+		}
+		namespace := next.Namespace
+		next = f.owner
+		next.Namespace = cmp.Or(next.Namespace, namespace)
+	}
+	return owners, ""
+}
+
+func (x *index) workloadOf(pod *model.Pod, controller model.Ref) model.Workload {
+	return kinds.WorkloadOf(pod.Object, controller.Workload, pod.PodLabels, func(w model.Workload) (model.Workload, bool) {
+		if f := x.find(w); f != nil {
+			return f.controller.Workload, true
+		}
+		return model.Workload{}, false
+	})
+}
+
+// crdOf prefers the cluster's, since that is the one in force.
+func (x *index) crdOf(ref model.Ref) (found *operator.CRD) {
+	candidates := slices.Clip(x.crds)
+	for _, read := range x.deferred[ref.Group()] {
+		candidates = append(candidates, read())
+	}
+	for _, crd := range candidates {
+		if crd != nil && crd.Kind == ref.Kind && crd.Group == ref.Group() && (found == nil || crd.Live) {
+			found = crd
+		}
+	}
+	return found
+}
+
+type instanceKey struct {
+	model.Ref
+	images string
+}
+
+// instance returns the resource that a reference names, as seen from a pod with these images.
+func (x *index) instance(ref model.Ref, images []string) *operator.Instance {
+	key := instanceKey{ref, strings.Join(images, " ")}
+	if cached, ok := x.instances.Load(key); ok {
+		return cached.(*operator.Instance)
+	}
+	var object *manifest.Object
+	if f := x.find(ref.Workload); f != nil && f.resource != nil && f.Group() == ref.Group() {
+		object = f.resource
+		ref = f.resource.Ref
+	}
+	in := operator.NewInstance(ref, object, x.crdOf(ref), x.profiles, x.tagOf(images))
+	x.instances.Store(key, in)
+	return in
+}
+
+// tagOf returns a function that finds the tag of an image by the last part of
+// its name: among some images, or else anywhere in the input.
+func (x *index) tagOf(images []string) func(name string) string {
+	find := func(text []byte, name string) string {
+		_, rest, _ := bytes.Cut(text, []byte("/"+name+":"))
+		return string(rest[:len(rest)-len(bytes.TrimLeft(rest, "v0123456789."))])
+	}
+	return func(name string) string {
+		if tag := find([]byte(strings.Join(images, " ")), name); tag != "" {
+			return tag
+		}
+		cached, known := x.tags.Load(name)
+		if !known {
+			tag := ""
+			for i := 0; i < len(x.files) && tag == ""; i++ {
+				tag = find(x.files[i].Text, name)
+			}
+			cached, _ = x.tags.LoadOrStore(name, tag)
+		}
+		return cached.(string)
+	}
+}

@@ -1,0 +1,68 @@
+// Package format says what a kind of input must provide. Each has a folder below this one.
+package format
+
+import (
+	"bufio"
+
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+)
+
+// Format is a kind of thing that people keep probes in. It claims files, yields pods, and takes edits.
+type Format interface {
+	// Name says what its files hold, for messages.
+	Name() string
+	// Wants reports whether a walk opens a file of this name.
+	Wants(fileName string) bool
+	// Claims reports whether a file is the format's. Of several formats that claim a file, the last in the list gets it.
+	Claims(file *File) bool
+	// Read splits the files that it has got, which are never none, into units. It may be called again for the same files.
+	Read(in *Input) Reading
+}
+
+// Surveyor is a [Format] whose files say something about the files around them, as a chart's do.
+type Surveyor interface {
+	// Survey is called before any file is opened, for the last format in the list first.
+	Survey(found *Found)
+}
+
+// Joiner is a [Format] whose files need more than a line break between them to be printed as one.
+type Joiner interface {
+	Join(out *bufio.Writer, edits []source.Edit)
+}
+
+// Input is what a format is to read.
+type Input struct {
+	Options
+	Files []*File
+	// WasOpened reports whether the run has opened a file, by its real path.
+	WasOpened func(path string) bool
+}
+
+// Options say how to read.
+type Options struct {
+	// Namespace is that of an object with none. If it is empty too, the object is in any.
+	Namespace string
+	// VarFiles give values to a format's variables.
+	VarFiles []*source.File
+	// Services ties Services to the containers that they select.
+	Services bool
+	// AllCRDs reads every CustomResourceDefinition, and not only those of the resources in the input.
+	AllCRDs bool
+	// Discover lets a resource with no profile stand in for the pods that it owns, so that it can be edited.
+	Discover bool
+}
+
+// Document is a format that has no files of its own: its documents stand in YAML or JSON files, beside Kubernetes objects.
+type Document interface {
+	// Recognises reports whether a document that is no Kubernetes object is the format's.
+	Recognises(root *document.Node) bool
+	// Read takes such a document. original is its file as the user keeps it, which differs from doc's only for a [Cleaner].
+	Read(doc *document.Document, original *source.File, options *Options) (*Unit, error)
+}
+
+// Cleaner is a [Document] format whose files may hold what JSON does not allow, such as comments.
+type Cleaner interface {
+	// Clean returns a copy with blanks in the place of that, so that offsets stay. It returns any other format's file itself.
+	Clean(file *source.File) (*source.File, error)
+}

@@ -1,0 +1,115 @@
+// Package terraform reads Terraform's configuration and its plans, through a list of resource types.
+package terraform
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/platform/shape"
+	"github.com/probesmith/probesmith/internal/syntax/evaluated"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/internal/syntax/tfconfig"
+)
+
+// ResourceType maps the instances of one type of resource to pods.
+type ResourceType interface {
+	// Name is the type as Terraform writes it.
+	Name() string
+	// Pod returns nil for an instance that runs no containers.
+	Pod(instance *Instance) *shape.Pod
+}
+
+// Instance is one instance of a resource, from a configuration or from a plan.
+type Instance struct {
+	// Resource lacks the workload's kind, which the type fills in.
+	shape.Resource
+	Evaluator
+	// IsPlanned says that it is from a plan, which lists every attribute, written or not.
+	IsPlanned bool
+	// Provider returns what is known of the version of a provider.
+	Provider func(name string) tfconfig.Versions
+}
+
+// Evaluator gives the values of an instance. [tfconfig.Instance] describes its methods.
+type Evaluator interface {
+	Attribute(name string) *evaluated.Node
+	JSON(name string) *evaluated.Node
+	Values(wanted tfconfig.Wanted) *evaluated.Node
+}
+
+// Types is a list of resource types.
+type Types []ResourceType
+
+// named returns nil for a type that is not in the list.
+func (types Types) named(name string) ResourceType {
+	if i := slices.IndexFunc(types, func(t ResourceType) bool { return t.Name() == name }); i >= 0 {
+		return types[i]
+	}
+	return nil
+}
+
+// Format is folders of .tf files.
+type Format struct{ Types Types }
+
+// Name implements [format.Format].
+func (Format) Name() string { return "Terraform" }
+
+// Wants implements [format.Format].
+func (Format) Wants(fileName string) bool { return strings.HasSuffix(strings.ToLower(fileName), ".tf") }
+
+// Claims implements [format.Format].
+func (Format) Claims(file *format.File) bool {
+	return tfconfig.IsConfiguration(file.File) || isJSONVariables(file)
+}
+
+func isJSONVariables(file *format.File) bool { return strings.HasSuffix(file.Name, ".tfvars.json") }
+
+// Read implements [format.Format]. Each folder is a unit.
+func (f Format) Read(in *format.Input) format.Reading {
+	r := &reading{types: f.Types}
+	for _, file := range in.Files {
+		if !isJSONVariables(file) { // those are read with their module
+			r.files = append(r.files, file.File)
+		}
+	}
+	r.folders = tfconfig.Folders(r.files, in.VarFiles)
+	r.outcomes = make([]format.Coverage, len(r.folders))
+	return r
+}
+
+type reading struct {
+	types   Types
+	files   []*source.File
+	folders []*tfconfig.Folder
+	// outcomes holds what was not read in each folder.
+	outcomes []format.Coverage
+}
+
+func (r *reading) Sizes() []int {
+	sizes := make([]int, len(r.folders))
+	for i, folder := range r.folders {
+		for _, file := range folder.Files {
+			sizes[i] += len(file.Text)
+		}
+	}
+	return sizes
+}
+
+func (r *reading) Unit(i int) *format.Unit {
+	unit, errs := r.types.read(r.folders[i])
+	r.outcomes[i] = format.Coverage{Unreadable: errs}
+	if unit != nil {
+		r.outcomes[i].Unread = unit.Unread
+	}
+	return unit
+}
+
+func (r *reading) Coverage() format.Coverage {
+	coverage := format.Coverage{Files: r.files}
+	for _, outcome := range r.outcomes {
+		coverage.Unreadable = append(coverage.Unreadable, outcome.Unreadable...)
+		coverage.Unread = append(coverage.Unread, outcome.Unread...)
+	}
+	return coverage
+}

@@ -1,0 +1,217 @@
+package tfconfig
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/evaluated"
+)
+
+// Wanted reports whether an attribute or a block, in a block of some type, is to be evaluated. The outermost type is "resource".
+type Wanted func(blockType, name string) bool
+
+// scope is what the blocks around a place give it.
+type scope struct {
+	bound variables
+	// dynamic describes the dynamic block around it, or is empty.
+	dynamic string
+	wanted  Wanted
+}
+
+// Attribute returns the value of one of the resource's attributes, or nil.
+func (in *Instance) Attribute(name string) *node {
+	written := in.Body.Attributes[name]
+	if written == nil {
+		return nil
+	}
+	return in.expression(written.Expr, written.NameRange, scope{bound: in.bound})
+}
+
+// JSON is [Instance.Attribute] for one that may be a string of JSON. It looks through
+// jsonencode, also by way of a local, so that one unknown value does not hide the rest.
+func (in *Instance) JSON(name string) *node {
+	written := in.Body.Attributes[name]
+	if written == nil {
+		return nil
+	}
+	if inner := encodedIn(written.Expr); inner != nil {
+		return in.expression(inner, written.NameRange, scope{bound: in.bound})
+	}
+	value := in.Attribute(name)
+	origin := *in.origins[value]
+	if inner := encodedIn(in.module.localBehind(written.Expr)); inner != nil {
+		return in.origins.Adopt(fromValue(in.module.evaluate(inner, nil)), origin)
+	}
+	if document.TypeOf(value) == document.String {
+		origin.By = cmp.Or(origin.By, "a string of JSON")
+		return in.origins.Adopt(evaluated.DecodeJSON(value), origin)
+	}
+	return value
+}
+
+// encodedIn returns the argument of a call to jsonencode, or nil. e may be nil.
+func encodedIn(e hcl.Expression) hclsyntax.Expression {
+	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "jsonencode" && len(call.Args) == 1 {
+		return call.Args[0]
+	}
+	return nil
+}
+
+// localBehind returns the definition of the local that e names, or nil.
+func (m *Module) localBehind(e hcl.Expression) hcl.Expression {
+	reference, ok := e.(*hclsyntax.ScopeTraversalExpr)
+	if !ok || len(reference.Traversal) != 2 || reference.Traversal.RootName() != "local" {
+		return nil
+	}
+	if definition := m.definition(referent(reference.Traversal)); definition != nil {
+		return definition.Expr
+	}
+	return nil
+}
+
+// Values returns a map with the resource's attributes, and a list for each type of block in it, as a plan has them.
+func (in *Instance) Values(wanted Wanted) *node {
+	return in.block(in.Block.Block, scope{bound: in.bound, wanted: wanted})
+}
+
+func (in *Instance) block(block *hclsyntax.Block, s scope) *node {
+	m := document.NewMap(nil)
+	for _, a := range inOrder(block.Body.Attributes) {
+		if s.wanted(block.Type, a.Name) {
+			m.Set(a.Name, in.expression(a.Expr, a.NameRange, s))
+		}
+	}
+	for _, inner := range block.Body.Blocks {
+		name := inner.Type
+		isDynamic := name == "dynamic" && len(inner.Labels) == 1
+		if isDynamic {
+			name = inner.Labels[0]
+		}
+		if !s.wanted(block.Type, name) {
+			continue
+		}
+		list := document.Get(m.Node, name)
+		if document.TypeOf(list) != document.List {
+			list = document.NewList()
+			place := &evaluated.HCLPlace{Key: inner.TypeRange, Value: inner.TypeRange, Block: block, ListOf: name}
+			in.origins[list] = &evaluated.Origin{By: s.dynamic, HCL: place}
+			m.Set(name, list)
+		}
+		if isDynamic {
+			blocks, by := in.expand(inner, s)
+			list.Content = append(list.Content, blocks...)
+			in.origins[list].By = by
+		} else {
+			list.Content = append(list.Content, in.block(inner, s))
+		}
+	}
+	place := &evaluated.HCLPlace{Key: block.TypeRange, Value: block.TypeRange, Entry: block.Range(), Block: block}
+	in.origins[m.Node] = &evaluated.Origin{By: s.dynamic, HCL: place}
+	return m.Node
+}
+
+func inOrder(attributes hclsyntax.Attributes) []*hclsyntax.Attribute {
+	byStart := func(a, b *hclsyntax.Attribute) int { return a.SrcRange.Start.Byte - b.SrcRange.Start.Byte }
+	return slices.SortedFunc(maps.Values(attributes), byStart)
+}
+
+// expand returns the blocks that a dynamic block makes, or one that is unknown, and a description of the dynamic block.
+func (in *Instance) expand(dynamic *hclsyntax.Block, outer scope) (blocks []*node, by string) {
+	each := dynamic.Body.Attributes["for_each"]
+	if each == nil || len(dynamic.Body.Blocks) != 1 {
+		in.module.fail(dynamic.TypeRange, "a dynamic block needs for_each and one content block")
+		return nil, outer.dynamic
+	}
+	content := *dynamic.Body.Blocks[0]
+	content.Type = dynamic.Labels[0]
+	iterator := content.Type
+	if named := dynamic.Body.Attributes["iterator"]; named != nil {
+		iterator = hcl.ExprAsKeyword(named.Expr)
+	}
+
+	by = in.describeDynamic(dynamic.TypeRange, each.Expr, outer.dynamic)
+	items, known := iterate(in.module.evaluate(each.Expr, outer.bound))
+	if !known && content.Type != "container" {
+		place := &evaluated.HCLPlace{Key: each.NameRange, Value: each.Expr.Range()}
+		return []*node{in.origins.Adopt(evaluated.Unknown(), evaluated.Origin{By: by, HCL: place})}, by
+	}
+	if !known {
+		items = []cty.Value{cty.DynamicVal} // as for a resource, one stands in, and shows which probes it has
+	}
+	for _, item := range items {
+		if !in.module.charge(item, each.Expr.Range()) {
+			continue
+		}
+		inner := scope{bound: variables{}, dynamic: by, wanted: outer.wanted}
+		maps.Copy(inner.bound, outer.bound)
+		inner.bound[iterator] = item
+		block := in.block(&content, inner)
+		in.origins[block].StandIn = !known
+		blocks = append(blocks, block)
+	}
+	return blocks, by
+}
+
+// describeDynamic names a dynamic block and what it goes over.
+// If that is a part of an outer dynamic block's item, it names the outer block.
+func (in *Instance) describeDynamic(at hcl.Range, each hcl.Expression, outer string) string {
+	if sources := in.sources(each); sources != "" {
+		return "the dynamic block at " + line(at) + ", over " + sources
+	}
+	return cmp.Or(outer, "the dynamic block at "+line(at))
+}
+
+// sources is [Module.sources], where "each" stands for the resource's for_each.
+func (in *Instance) sources(e hcl.Expression) string {
+	references := e.Variables()
+	usesEach := slices.ContainsFunc(references, func(r hcl.Traversal) bool { return r.RootName() == "each" })
+	if each := in.Body.Attributes["for_each"]; each != nil && usesEach {
+		references = append(references, each.Expr.Variables()...)
+	}
+	return in.module.sources(references)
+}
+
+// expression returns the value of e, whose attribute or key stands at key.
+func (in *Instance) expression(e hclsyntax.Expression, key hcl.Range, s scope) *node {
+	place := &evaluated.HCLPlace{Key: key, Value: e.Range(), Entry: hcl.RangeBetween(key, e.Range())}
+	origin := evaluated.Origin{By: s.dynamic, HCL: place}
+	if n := in.asWritten(e, s); n != nil {
+		in.origins[n] = &origin
+		return n
+	}
+	origin.By = cmp.Or(in.sources(e), s.dynamic, "the expression at "+line(e.Range()))
+	origin.Whole = s.dynamic == ""
+	return in.origins.Adopt(fromValue(in.module.evaluate(e, s.bound)), origin)
+}
+
+// asWritten follows literals, objects and tuples, so that their literal parts can be edited. It returns nil for anything else.
+func (in *Instance) asWritten(e hclsyntax.Expression, s scope) *node {
+	switch e := e.(type) {
+	case *hclsyntax.TupleConsExpr:
+		list := document.NewList()
+		for _, item := range e.Exprs {
+			list.Content = append(list.Content, in.expression(item, item.Range(), s))
+		}
+		return list
+	case *hclsyntax.ObjectConsExpr:
+		object := document.NewMap(nil)
+		for _, item := range e.Items {
+			name := constant(item.KeyExpr)
+			if evaluated.IsUnknown(name) {
+				return nil
+			}
+			object.Set(document.Text(name), in.expression(item.ValueExpr, item.KeyExpr.Range(), s))
+		}
+		return object.Node
+	}
+	if isLiteral(e) {
+		return constant(e)
+	}
+	return nil
+}

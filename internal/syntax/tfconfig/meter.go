@@ -1,0 +1,184 @@
+package tfconfig
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/probesmith/probesmith/internal/syntax/evaluated"
+)
+
+// A few characters of HCL can stand for gigabytes. This file charges for what
+// evaluation makes while it is being made, and stops it at the limit.
+
+// valuesLookedAtPerStep is how many of a collection's values can be looked at in one step.
+const valuesLookedAtPerStep = 8
+
+// meter makes the parts of an expression charge for their values, and gives the context the functions that it calls.
+// The library cannot walk a metered tree, so the caller must restore it once the expression is evaluated.
+func (m *Module) meter(expression hclsyntax.Expression, context *hcl.EvalContext) (restore func()) {
+	// Building a value copies or repeats its parts, which are charged in full. An operand is only looked at.
+	var parts, operands []*hclsyntax.Expression
+	_ = hclsyntax.VisitAll(expression, func(n hclsyntax.Node) hcl.Diagnostics {
+		switch n := n.(type) {
+		case *hclsyntax.TemplateExpr:
+			parts = append(parts, addresses(n.Parts)...)
+		case *hclsyntax.TupleConsExpr:
+			parts = append(parts, addresses(n.Exprs)...)
+		case *hclsyntax.ObjectConsExpr:
+			for i := range n.Items {
+				parts = append(parts, &n.Items[i].KeyExpr, &n.Items[i].ValueExpr)
+			}
+		case *hclsyntax.ForExpr:
+			parts = append(parts, &n.CollExpr, &n.KeyExpr, &n.ValExpr)
+		case *hclsyntax.FunctionCallExpr:
+			context.Functions[n.Name] = m.meteredFunction(n.Name, n.Range())
+			operands = append(operands, addresses(n.Args)...)
+		case *hclsyntax.BinaryOpExpr:
+			operands = append(operands, &n.LHS, &n.RHS)
+		case *hclsyntax.ConditionalExpr:
+			operands = append(operands, &n.TrueResult, &n.FalseResult)
+		case *hclsyntax.IndexExpr:
+			operands = append(operands, &n.Key)
+		}
+		return nil
+	})
+	var wrapped []*hclsyntax.Expression
+	wrap := func(slots []*hclsyntax.Expression, inFull bool) {
+		for _, slot := range slots {
+			if *slot != nil {
+				*slot = metered{Expression: *slot, module: m, inFull: inFull}
+				wrapped = append(wrapped, slot)
+			}
+		}
+	}
+	wrap(parts, true)
+	wrap(operands, false)
+	return func() {
+		for _, slot := range wrapped {
+			*slot = (*slot).(metered).Expression
+		}
+	}
+}
+
+func addresses(expressions []hclsyntax.Expression) (slots []*hclsyntax.Expression) {
+	for i := range expressions {
+		slots = append(slots, &expressions[i])
+	}
+	return slots
+}
+
+// metered is an expression that is charged each time that it is evaluated.
+type metered struct {
+	hclsyntax.Expression
+	module *Module
+	// inFull says that the value is copied or repeated, and not only looked at.
+	inFull bool
+}
+
+func (e metered) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	if e.module.hasStopped() {
+		return cty.DynamicVal, nil
+	}
+	value, diagnostics := e.Expression.Value(context)
+	if !e.inFull && !value.Type().IsPrimitiveType() {
+		e.module.spend(1+countValues(value)/valuesLookedAtPerStep, e.Range())
+	} else {
+		e.module.charge(value, e.Range())
+	}
+	if e.module.hasStopped() {
+		return cty.DynamicVal, nil
+	}
+	return value, diagnostics
+}
+
+// meteredFunction returns one of the functions, made to pay beforehand for a result that is larger than its arguments.
+func (m *Module) meteredFunction(name string, at hcl.Range) function.Function {
+	call := cmp.Or(functions[name], opaque)
+	cost := growingFunctions[name]
+	if cost == nil {
+		return call
+	}
+	return function.New(&function.Spec{
+		Params:   call.Params(),
+		VarParam: call.VarParam(),
+		Type:     function.StaticReturnType(cty.DynamicPseudoType),
+		Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
+			before := m.steps
+			if !m.charge(cty.TupleVal(arguments), at) || !m.spend(cost(arguments, m.steps-before), at) {
+				return cty.DynamicVal, nil
+			}
+			return call.Call(arguments)
+		},
+	})
+}
+
+// growingFunctions gives, for each function whose result can outgrow any one of its
+// arguments, the steps that the result may take beyond those of all the arguments.
+var growingFunctions = map[string]func(arguments []cty.Value, argumentSteps int) int{
+	"concat":     func([]cty.Value, int) int { return 0 },
+	"jsonencode": func(_ []cty.Value, steps int) int { return steps },
+	"jsondecode": func(arguments []cty.Value, _ int) int { return len(textOf(arguments[0])) / 2 },
+	"split": func(arguments []cty.Value, _ int) int {
+		return strings.Count(textOf(arguments[1]), textOf(arguments[0]))
+	},
+	"format": func(arguments []cty.Value, steps int) int {
+		if len(arguments) == 0 {
+			return 0
+		}
+		return strings.Count(textOf(arguments[0]), "%") * steps
+	},
+	"join": func(arguments []cty.Value, steps int) int {
+		return len(textOf(arguments[0])) * steps / evaluated.BytesPerStep
+	},
+}
+
+func countValues(value cty.Value) int {
+	count := 1
+	if value.IsKnown() && !value.IsNull() && value.CanIterateElements() {
+		for _, element := range value.Elements() {
+			count += countValues(element)
+		}
+	}
+	return count
+}
+
+// textOf returns "" for anything but a known string.
+func textOf(value cty.Value) string {
+	if value.Type() != cty.String || !value.IsKnown() || value.IsNull() {
+		return ""
+	}
+	return value.AsString()
+}
+
+// mostNumberBits bounds a number's exponent, since printing one takes time that grows faster than its digits.
+const mostNumberBits = 1024
+
+// charge counts the size of a value, and reports whether evaluation may go on.
+func (m *Module) charge(value cty.Value, at hcl.Range) bool {
+	switch {
+	case !m.spend(1+len(textOf(value))/evaluated.BytesPerStep, at) || !value.IsKnown() || value.IsNull():
+	case value.Type() == cty.Number:
+		if exponent := value.AsBigFloat().MantExp(nil); exponent > mostNumberBits || exponent < -mostNumberBits {
+			m.fail(at, "a number is beyond the limit of about 1e308")
+		}
+	case value.CanIterateElements():
+		value.ForEachElement(func(_, element cty.Value) bool { return !m.charge(element, at) })
+	}
+	return m.err == nil
+}
+
+// hasStopped reports whether evaluation has failed. The rest of it then only yields unknown values.
+func (m *Module) hasStopped() bool { return m.err != nil }
+
+func (m *Module) spend(steps int, at hcl.Range) bool {
+	m.steps += steps
+	if m.steps > evaluated.MostSteps {
+		m.fail(at, evaluated.TooManySteps)
+	}
+	return m.err == nil
+}
