@@ -24,7 +24,8 @@ func main() {
 		debug.SetGCPercent(gcPercent)
 	}
 	ballast := make([]byte, ballastBytes)
-	code := cli.Main(context.Background(), os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Program: filepath.Base(os.Args[0])})
+	streams := cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Program: filepath.Base(os.Args[0])}
+	code := cli.Main(context.Background(), os.Args[1:], streams)
 	runtime.KeepAlive(ballast)
 	os.Exit(code)
 }

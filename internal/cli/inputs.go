@@ -53,7 +53,13 @@ func (f *inputFlags) readsStdin(paths []string) bool {
 }
 
 // load opens the files, which default to standard input, and with --live reads the cluster.
-func (f *inputFlags) load(ctx context.Context, e *env, paths []string, options pipeline.Options, needs live.Needs) (*pipeline.Input, error) {
+func (f *inputFlags) load(
+	ctx context.Context,
+	e *env,
+	paths []string,
+	options pipeline.Options,
+	needs live.Needs,
+) (*pipeline.Input, error) {
 	profiles, err := f.complete(e, &options)
 	if err != nil {
 		return nil, err

@@ -194,7 +194,11 @@ func (c *rolloutCommand) readPolicies(ctx context.Context, finder *rollout.Finde
 	if err != nil {
 		return nil, err
 	}
-	named = slices.DeleteFunc(slices.Clone(finder.Policies.All), func(p *policy.Policy) bool { return !slices.Contains(finder.Only, p.ID()) })
+	for _, p := range finder.Policies.All {
+		if slices.Contains(finder.Only, p.ID()) {
+			named = append(named, p)
+		}
+	}
 	namesClusterPolicy := slices.ContainsFunc(named, func(p *policy.Policy) bool { return p.Scope == policy.ScopeCluster })
 	if namesClusterPolicy && c.inputs.namespace == "" && !c.options.Named {
 		from.Namespace = ""

@@ -29,7 +29,8 @@ func (t target) nearest(p *engine.Resolved, a *engine.Action, f engine.Field, ha
 		return "the nearest is fewer attempts, further apart: " + set(string(engine.FieldPeriod), period) + " " + set(string(f), failures)
 	case f == engine.FieldInitialDelay && p.Kind == engine.Liveness && !hasStartup:
 		return "the nearest is a startup probe: " + set(string(f), 0) +
-			fmt.Sprintf(" --set startup.strategy=AddIfMissing --set startup.from=liveness --set startup.budgetSeconds=%d", schedule.SafeStart())
+			" --set startup.strategy=AddIfMissing --set startup.from=liveness" +
+			fmt.Sprintf(" --set startup.budgetSeconds=%d", schedule.SafeStart())
 	case f == engine.FieldInitialDelay && p.Kind == engine.Startup:
 		return "the nearest is more attempts: " + set(string(f), limit.Max) + " " + set("budgetSeconds", schedule.SafeStart())
 	default:

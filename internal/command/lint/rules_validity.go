@@ -8,86 +8,117 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-const policyExample = "apiVersion: probesmith.dev/v1alpha1\nkind: ProbePolicy\nmetadata: {name: slow}\nspec:\n  containers:\n    - name: app\n      livenessProbe: "
+const policyExample = `apiVersion: probesmith.dev/v1alpha1
+kind: ProbePolicy
+metadata: {name: slow}
+spec:
+  containers:
+    - name: app
+      livenessProbe: `
 
 // validityRules are about what the API server refuses, changes or drops.
 var validityRules = []*Rule{
 	{
 		Rule: model.Rule{
-			Name: string(engine.CodeMultipleHandlers), Severity: engine.SeverityError,
-			Summary: "A probe has more than one handler",
-			Reason:  "The API server refuses it. It comes about when Helm values or a patch add a handler, since both merge maps and keep the old one.",
-			Hint:    "keep one; an override with that handler evicts the others",
+			Name:     string(engine.CodeMultipleHandlers),
+			Severity: engine.SeverityError,
+			Summary:  "A probe has more than one handler",
+			Reason: "The API server refuses it. " +
+				"It comes about when Helm values or a patch add a handler, since both merge maps and keep the old one.",
+			Hint: "keep one; an override with that handler evicts the others",
 		},
 		Bad:  "livenessProbe:\n  tcpSocket: {port: 8080}\n  grpc: {port: 8080}",
 		Good: "livenessProbe:\n  tcpSocket: null\n  grpc: {port: 8080}",
 	},
 	{
 		Rule: model.Rule{
-			Name: string(engine.CodeNoHandler), Severity: engine.SeverityError,
-			Summary: "A probe has no handler",
-			Reason:  "The API server refuses it. A part, such as a patch, may leave the handler out, and is not reported.",
-			Hint:    "give one of exec, httpGet, tcpSocket and grpc",
+			Name:     string(engine.CodeNoHandler),
+			Severity: engine.SeverityError,
+			Summary:  "A probe has no handler",
+			Reason:   "The API server refuses it. A part, such as a patch, may leave the handler out, and is not reported.",
+			Hint:     "give one of exec, httpGet, tcpSocket and grpc",
 		},
 		Bad:  "readinessProbe:\n  periodSeconds: 5",
 		Good: "readinessProbe:\n  tcpSocket: {port: 8080}\n  periodSeconds: 5",
 	},
 	{
 		Rule: model.Rule{
-			Name: string(engine.CodeUnknownField), Severity: engine.SeverityError,
-			Summary: "A key is misspelt or in the wrong place",
-			Reason:  "Under strict validation, which is kubectl's default, the API server refuses it. Otherwise the setting is dropped. This covers a probe, its handler, a misspelt probe, and a probe in the pod's spec.",
-			Hint:    "correct the key, or move it",
+			Name:     string(engine.CodeUnknownField),
+			Severity: engine.SeverityError,
+			Summary:  "A key is misspelt or in the wrong place",
+			Reason: "Under strict validation, which is kubectl's default, the API server refuses it. " +
+				"Otherwise the setting is dropped. " +
+				"This covers a probe, its handler, a misspelt probe, and a probe in the pod's spec.",
+			Hint: "correct the key, or move it",
 		},
 		Bad:  "readinessProbe:\n  tcpSocket:\n    port: 8080\n    periodSeconds: 5",
 		Good: "readinessProbe:\n  tcpSocket:\n    port: 8080\n  periodSeconds: 5",
 	},
 	{
 		Rule: model.Rule{
-			Name: string(engine.CodeInvalidValue), Severity: engine.SeverityError,
-			Summary: "A value has the wrong type, or is out of range",
-			Reason:  "The API server refuses a negative or quoted timing, a bad port or scheme, an empty command and a bad header name. It accepts an empty program and a line break in a header, which can never work.",
-			Hint:    "correct the value",
+			Name:     string(engine.CodeInvalidValue),
+			Severity: engine.SeverityError,
+			Summary:  "A value has the wrong type, or is out of range",
+			Reason: "The API server refuses a negative or quoted timing, a bad port or scheme, an empty command and a bad header name. " +
+				"It accepts an empty program and a line break in a header, which can never work.",
+			Hint: "correct the value",
 		},
 		Bad:  "readinessProbe:\n  tcpSocket: {port: \"8080\"}",
 		Good: "readinessProbe:\n  tcpSocket: {port: 8080}",
 	},
 	{
 		Rule: model.Rule{
-			Name: string(engine.CodeSuccessThreshold), Severity: engine.SeverityError,
-			Summary: "A liveness or startup probe has a success threshold above 1",
-			Reason:  "The API server refuses it. Only a readiness probe can ask for several successes.",
-			Hint:    "set it to 1, or leave it out",
+			Name:     string(engine.CodeSuccessThreshold),
+			Severity: engine.SeverityError,
+			Summary:  "A liveness or startup probe has a success threshold above 1",
+			Reason:   "The API server refuses it. Only a readiness probe can ask for several successes.",
+			Hint:     "set it to 1, or leave it out",
 		},
 		Bad:  "livenessProbe:\n  tcpSocket: {port: 8080}\n  successThreshold: 2",
 		Good: "readinessProbe:\n  tcpSocket: {port: 8080}\n  successThreshold: 2",
 	},
 	{
 		Rule: model.Rule{
-			Name: string(engine.CodeGraceInvalid), Severity: engine.SeverityError,
-			Summary: "A probe's grace period is not positive, or is on a readiness probe",
-			Reason:  "The API server refuses it. A readiness probe never kills, so it has no use for one.",
-			Hint:    "remove it",
+			Name:     string(engine.CodeGraceInvalid),
+			Severity: engine.SeverityError,
+			Summary:  "A probe's grace period is not positive, or is on a readiness probe",
+			Reason:   "The API server refuses it. A readiness probe never kills, so it has no use for one.",
+			Hint:     "remove it",
 		},
 		Bad:  "readinessProbe:\n  tcpSocket: {port: 8080}\n  terminationGracePeriodSeconds: 5",
 		Good: "livenessProbe:\n  tcpSocket: {port: 8080}\n  terminationGracePeriodSeconds: 5",
 	},
 	{
 		Rule: model.Rule{
-			Name: string(engine.CodeNotAllowed), Severity: engine.SeverityError,
-			Summary: "An init or ephemeral container has a probe",
-			Reason:  "The API server refuses it, unless the init container is a sidecar.",
-			Hint:    "remove the probe, or give the container restartPolicy: Always",
+			Name:     string(engine.CodeNotAllowed),
+			Severity: engine.SeverityError,
+			Summary:  "An init or ephemeral container has a probe",
+			Reason:   "The API server refuses it, unless the init container is a sidecar.",
+			Hint:     "remove the probe, or give the container restartPolicy: Always",
 		},
-		Bad:  "kind: Pod\nspec:\n  initContainers:\n    - name: proxy\n      image: proxy\n      startupProbe:\n        tcpSocket: {port: 8080}",
-		Good: "kind: Pod\nspec:\n  initContainers:\n    - name: proxy\n      image: proxy\n      restartPolicy: Always\n      startupProbe:\n        tcpSocket: {port: 8080}",
+		Bad: `kind: Pod
+spec:
+  initContainers:
+    - name: proxy
+      image: proxy
+      startupProbe:
+        tcpSocket: {port: 8080}`,
+		Good: `kind: Pod
+spec:
+  initContainers:
+    - name: proxy
+      image: proxy
+      restartPolicy: Always
+      startupProbe:
+        tcpSocket: {port: 8080}`,
 	},
 	{
 		Rule: model.Rule{
-			Name: "zero-is-default", Severity: engine.SeverityWarning,
-			Summary: "A period, a timeout or a threshold is 0",
-			Reason:  "Zero does not mean none or never: Kubernetes puts its own default in its place.",
-			Hint:    "write the value that you want, or leave it out",
+			Name:     "zero-is-default",
+			Severity: engine.SeverityWarning,
+			Summary:  "A period, a timeout or a threshold is 0",
+			Reason:   "Zero does not mean none or never: Kubernetes puts its own default in its place.",
+			Hint:     "write the value that you want, or leave it out",
 		},
 		Bad:       "readinessProbe:\n  tcpSocket: {port: 8080}\n  timeoutSeconds: 0",
 		Good:      "readinessProbe:\n  tcpSocket: {port: 8080}\n  initialDelaySeconds: 0",
@@ -95,20 +126,24 @@ var validityRules = []*Rule{
 	},
 	{
 		Rule: model.Rule{
-			Name: "null-probe", Severity: engine.SeverityInfo,
-			Summary: "A probe is null",
-			Reason:  "That means no probe. It is often a template whose value came out empty, or fields that lost their indentation.",
-			Hint:    "fill it in, or remove the key",
+			Name:     "null-probe",
+			Severity: engine.SeverityInfo,
+			Summary:  "A probe is null",
+			Reason:   "That means no probe. It is often a template whose value came out empty, or fields that lost their indentation.",
+			Hint:     "fill it in, or remove the key",
 		},
 		Bad:  "livenessProbe:",
 		Good: "livenessProbe:\n  tcpSocket: {port: 8080}",
 	},
 	{
 		Rule: model.Rule{
-			Name: string(engine.CodeGatedField), Severity: engine.SeverityWarning,
-			Summary: "A field needs a feature gate",
-			Reason:  "httpGet.protocol and grpc.mode are alpha in Kubernetes 1.37. With the gate off the API server drops them, and before 1.37 they are unknown. A bad value, or HTTP2 with HTTPS or a host, is an error.",
-			Hint:    "if the cluster has the gate on, say so with --feature-gates",
+			Name:     string(engine.CodeGatedField),
+			Severity: engine.SeverityWarning,
+			Summary:  "A field needs a feature gate",
+			Reason: "httpGet.protocol and grpc.mode are alpha in Kubernetes 1.37. " +
+				"With the gate off the API server drops them, and before 1.37 they are unknown. " +
+				"A bad value, or HTTP2 with HTTPS or a host, is an error.",
+			Hint: "if the cluster has the gate on, say so with --feature-gates",
 		},
 		Bad:         "readinessProbe:\n  grpc: {port: 8080, mode: TLS}",
 		Good:        "readinessProbe:\n  grpc: {port: 8080}",
@@ -116,20 +151,35 @@ var validityRules = []*Rule{
 	},
 	{
 		Rule: model.Rule{
-			Name: manifest.RuleMisplacedLock, Severity: engine.SeverityWarning,
-			Summary: "A lock is on a workload, and not on its pod template",
-			Reason:  "In a cluster the webhook sees only the pod, which does not get the workload's annotations. patch honours the lock in both places.",
-			Hint:    "move the annotation into the pod template's metadata",
+			Name:     manifest.RuleMisplacedLock,
+			Severity: engine.SeverityWarning,
+			Summary:  "A lock is on a workload, and not on its pod template",
+			Reason: "In a cluster the webhook sees only the pod, which does not get the workload's annotations. " +
+				"patch honours the lock in both places.",
+			Hint: "move the annotation into the pod template's metadata",
 		},
-		Bad:  "kind: Job\nmetadata:\n  annotations: {probesmith.dev/lock: all}\nspec:\n  template:\n    spec:\n      containers: [{name: app, image: app}]",
-		Good: "kind: Job\nspec:\n  template:\n    metadata:\n      annotations: {probesmith.dev/lock: all}\n    spec:\n      containers: [{name: app, image: app}]",
+		Bad: `kind: Job
+metadata:
+  annotations: {probesmith.dev/lock: all}
+spec:
+  template:
+    spec:
+      containers: [{name: app, image: app}]`,
+		Good: `kind: Job
+spec:
+  template:
+    metadata:
+      annotations: {probesmith.dev/lock: all}
+    spec:
+      containers: [{name: app, image: app}]`,
 	},
 	{
 		Rule: model.Rule{
-			Name: manifest.RuleInvalidPolicy, Severity: engine.SeverityError,
-			Summary: "A ProbePolicy or a ClusterProbePolicy has a fault",
-			Reason:  "patch refuses it, and in a cluster it is refused or has no effect.",
-			Hint:    "correct the policy",
+			Name:     manifest.RuleInvalidPolicy,
+			Severity: engine.SeverityError,
+			Summary:  "A ProbePolicy or a ClusterProbePolicy has a fault",
+			Reason:   "patch refuses it, and in a cluster it is refused or has no effect.",
+			Hint:     "correct the policy",
 		},
 		Bad:  policyExample + "{timeout: 5}",
 		Good: policyExample + "{timeoutSeconds: 5}",

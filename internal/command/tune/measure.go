@@ -64,9 +64,10 @@ func (e *Experiment) Run(ctx context.Context, first bool) ([]Measurement, error)
 	go func() {
 		<-program.Exited
 		lines := strings.Split(strings.TrimSpace(e.withoutSecrets(program.Output())), "\n")
+		lastLines := strings.Join(lines[max(len(lines)-3, 0):], " / ")
 		fail(&source.Error{
 			Message: fmt.Sprintf("the program exited after %.2f s, with code %d", time.Since(started).Seconds(), program.Code()),
-			Hint:    term.Safe(fmt.Sprintf("it must stay in the foreground; its last output was: %.300s", strings.Join(lines[max(len(lines)-3, 0):], " / "))),
+			Hint:    term.Safe(fmt.Sprintf("it must stay in the foreground; its last output was: %.300s", lastLines)),
 		})
 	}()
 	measurements := make([]Measurement, len(e.Probes))
@@ -74,7 +75,8 @@ func (e *Experiment) Run(ctx context.Context, first bool) ([]Measurement, error)
 	for i, p := range e.Probes {
 		watching.Go(func() {
 			var err error
-			if measurements[i], err = e.watch(ctx, p, started); err != nil {
+			measurements[i], err = e.watch(ctx, p, started)
+			if err != nil {
 				fail(err)
 			}
 		})
@@ -93,7 +95,10 @@ func (e *Experiment) awaitSilence(ctx context.Context, first bool) error {
 				if p.Port() == 0 {
 					what = fmt.Sprintf("the %s probe already passes", p.Kind)
 				}
-				return &source.Error{Message: what + " before the program is started", Hint: "stop what is running, or remove what it has left behind"}
+				return &source.Error{
+					Message: what + " before the program is started",
+					Hint:    "stop what is running, or remove what it has left behind",
+				}
 			}
 			time.Sleep(pollInterval)
 		}
@@ -116,23 +121,36 @@ func answers(ctx context.Context, p *prober.Probe) bool {
 	return err == nil && connection.Close() == nil
 }
 
+// watch probes until there are enough answers. The first success ends the start, and does not count among those.
 func (e *Experiment) watch(ctx context.Context, p *prober.Probe, started time.Time) (m Measurement, err error) {
-	failingSince, failing := started, true
+	lastGood := started
+	isFailing := true
 	for len(m.Answers) < e.Samples {
-		left := e.MaxWait - time.Since(failingSince)
-		result, pause := p.Run(ctx, min(max(p.Timeout(), patience), max(left, p.Timeout()))), sampleInterval
-		switch passes := result.Outcome.Passes(); {
-		case !passes && time.Since(failingSince) > e.MaxWait:
-			return m, &source.Error{Message: fmt.Sprintf("the program never turned healthy: after %v the %s probe still gives %s: %s", e.MaxWait, p.Kind, result.Outcome, result.Message), Hint: result.Hint}
-		case !passes:
-			failing, pause = true, pollInterval
-		case m.Start == 0:
-			m.Start, failing, failingSince = time.Since(started), false, time.Now()
-		default:
-			if failing {
-				m.Outage = max(m.Outage, time.Since(failingSince))
+		// An attempt may outlast the probe's own timeout, which is what is being measured, but not the wait.
+		left := e.MaxWait - time.Since(lastGood)
+		result := p.Run(ctx, max(p.Timeout(), min(patience, left)))
+		passes := result.Outcome.Passes()
+		switch {
+		case !passes && time.Since(lastGood) > e.MaxWait:
+			return m, &source.Error{
+				Message: fmt.Sprintf("the program never turned healthy: after %v the %s probe still gives %s: %s",
+					e.MaxWait, p.Kind, result.Outcome, result.Message),
+				Hint: result.Hint,
 			}
-			m.Answers, failing, failingSince = append(m.Answers, result), false, time.Now()
+		case !passes:
+		case m.Start == 0:
+			m.Start = time.Since(started)
+		default:
+			if isFailing {
+				m.Outage = max(m.Outage, time.Since(lastGood))
+			}
+			m.Answers = append(m.Answers, result)
+		}
+		isFailing = !passes
+		pause := pollInterval
+		if passes {
+			lastGood = time.Now()
+			pause = sampleInterval
 		}
 		select {
 		case <-ctx.Done():

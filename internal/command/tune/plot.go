@@ -19,7 +19,8 @@ func Plot(probes []*prober.Probe, runs [][]Measurement) (lines []string) {
 	for i, p := range probes {
 		for run, measurements := range runs {
 			start := measurements[i].Start
-			lines = append(lines, fmt.Sprintf("%-9s run %-2d %-*s %s", p.Kind, run+1, width, strings.Repeat("#", int(1+(width-1)*start/longest)), measured(start)))
+			bar := strings.Repeat("#", int(1+(width-1)*start/longest))
+			lines = append(lines, fmt.Sprintf("%-9s run %-2d %-*s %s", p.Kind, run+1, width, bar, measured(start)))
 		}
 	}
 	return lines

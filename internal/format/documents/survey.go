@@ -49,7 +49,8 @@ func (s *surveyor) isSpared(text []byte) bool {
 // maySayOfOthers also notes that there are owners, when it spares a Pod that has one.
 func (s *surveyor) maySayOfOthers(text []byte) bool {
 	if !bytes.Contains(text, []byte("ownerReferences")) {
-		return hasValue(text, "Namespace") || hasValue(text, "CustomResourceDefinition") || (s.options.Services && hasValue(text, "Service"))
+		isWantedService := s.options.Services && hasValue(text, "Service")
+		return isWantedService || hasValue(text, "Namespace") || hasValue(text, "CustomResourceDefinition")
 	}
 	if s.isSpared(text) {
 		s.sawOwners.Store(true)

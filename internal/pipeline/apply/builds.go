@@ -38,7 +38,8 @@ func (a *Applier) conflictWith(build *model.Build, pod *model.Pod, written []eng
 		return engine.CodeLocked, "the build of " + build.File + " locks its probes"
 	}
 	if !sameOutcome(written, a.resolveAll(pod, a.Policies.For(&build.Subject))) {
-		return engine.CodeUnresolvable, "the build of " + build.File + " gives it another namespace or other labels, so other policies apply there"
+		return engine.CodeUnresolvable, "the build of " + build.File +
+			" gives it another namespace or other labels, so other policies apply there"
 	}
 	for _, patch := range build.Patches {
 		switch {

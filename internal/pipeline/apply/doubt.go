@@ -43,7 +43,11 @@ func (a *Applier) reaching(resolutions []engine.Resolution, entries []*policy.En
 
 // doubtsAbout looks at what the selected entries would do to a pod. It returns the entries that must not be
 // applied, and the doubts that refuse the run. A part's unknown labels refuse nothing yet: the rest of it may tell.
-func (a *Applier) doubtsAbout(pod *model.Pod, selection *policy.Selection, resolutions []engine.Resolution) (doubts []doubt, withheld []*policy.Entry) {
+func (a *Applier) doubtsAbout(
+	pod *model.Pod,
+	selection *policy.Selection,
+	resolutions []engine.Resolution,
+) (doubts []doubt, withheld []*policy.Entry) {
 	namespace := a.Policies.NamespaceOf(&pod.Subject)
 	if selection.Needs == nil && (namespace != "" || !a.Policies.HasSeveralNamespaces()) {
 		return nil, nil
@@ -62,7 +66,12 @@ func (a *Applier) doubtsAbout(pod *model.Pod, selection *policy.Selection, resol
 		case needs.NamespaceLabels:
 			ask(askForLabels(entry.Policy, namespace))
 		case needs.Name:
-			ask(question{entry.Policy, "policy " + entry.Policy.Name + " selects by name, and a kustomization applies this patch to workloads of other names", pod.Part.Hint})
+			ask(question{
+				policy: entry.Policy,
+				message: "policy " + entry.Policy.Name +
+					" selects by name, and a kustomization applies this patch to workloads of other names",
+				hint: pod.Part.Hint,
+			})
 		}
 		if inDoubt {
 			withheld = append(withheld, entry)
@@ -133,12 +142,14 @@ func (a *Applier) reportDoubts() (findings []model.Finding) {
 			Hint:     d.hint,
 		}
 		if d.policy.IsStored() {
-			f.Severity, f.Hint = engine.SeverityWarning, "so the preview leaves it out; "+d.hint
+			f.Severity = engine.SeverityWarning
+			f.Hint = "so the preview leaves it out; " + d.hint
 		}
 		if more := counts[d.question] - 1; more > 0 {
 			f.Notes = []string{"the same holds for " + words.Count(more, "more workload")}
 		}
-		findings, counts[d.question] = append(findings, f), 0
+		findings = append(findings, f)
+		delete(counts, d.question) // so that it is reported once
 	}
 	return findings
 }

@@ -75,7 +75,8 @@ func (a *Applier) reportDisagreements(workloads namesakes) (findings []model.Fin
 		}
 		for _, other := range workloads.othersOf(patch) {
 			if breaksLock(patch, other.lock) || breaksLock(other, patch.lock) {
-				refuse(engine.CodeLocked, "this is merged with "+other.subject()+", and a lock in one of the two forbids the change to the other")
+				refuse(engine.CodeLocked,
+					"this is merged with "+other.subject()+", and a lock in one of the two forbids the change to the other")
 				break
 			}
 			if p := a.selectsOtherwise(patch, other); p != nil {
@@ -126,7 +127,8 @@ func (l *places) add(p *present) {
 	if l.last != nil && l.last.position == p.position {
 		return
 	}
-	l.example, l.last = cmp.Or(l.example, p), p
+	l.example = cmp.Or(l.example, p)
+	l.last = p
 	l.count++
 	if l.count <= mostNamed {
 		l.first = append(l.first, p.subject())
@@ -217,7 +219,8 @@ func (a *Applier) reportPassedOver() (findings []model.Finding) {
 		if passed == nil {
 			continue
 		}
-		hint := fmt.Sprintf("to reach %s, name its container, %s, or list %s in target.kinds", passed.last.Resource, containers[entry], passed.last.Resource.Kind)
+		hint := fmt.Sprintf("to reach %s, name its container, %s, or list %s in target.kinds",
+			passed.last.Resource, containers[entry], passed.last.Resource.Kind)
 		if entry.Policy.Scope == policy.ScopeCommandLine {
 			hint = fmt.Sprintf("to reach %s, give --container %s", passed.last.Resource, containers[entry])
 		}

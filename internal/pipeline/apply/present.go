@@ -79,7 +79,8 @@ func passedOver(pod *model.Pod, entries []*policy.Entry) (all []missed) {
 			}
 			r := engine.Resolve(pod.Platform.Table(), &c.Container, entry.Steps...)
 			matters := func(step *engine.Step) bool {
-				return r.Changed(step.Kind) || slices.ContainsFunc(r.Diagnostics, func(d engine.Diagnostic) bool { return d.Cause.Step == step })
+				isCausedByIt := func(d engine.Diagnostic) bool { return d.Cause.Step == step }
+				return r.Changed(step.Kind) || slices.ContainsFunc(r.Diagnostics, isCausedByIt)
 			}
 			if i := slices.IndexFunc(entry.Steps, matters); i >= 0 {
 				all = append(all, missed{entry.Steps[i], c.Name})

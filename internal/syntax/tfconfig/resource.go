@@ -1,7 +1,6 @@
 package tfconfig
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -138,5 +137,5 @@ func (in *Instance) quote(at hcl.Range) (source.Position, source.Excerpt) {
 func mayHoldSecret(line string) bool {
 	const longestSafe = 100
 	mentions := func(word string) bool { return strings.Contains(line, word) }
-	return len(line) > longestSafe || secret.InText(line) != line || slices.ContainsFunc([]string{"command", "value", "sensitive"}, mentions)
+	return len(line) > longestSafe || secret.InText(line) != line || mentions("command") || mentions("value") || mentions("sensitive")
 }
