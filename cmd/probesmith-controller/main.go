@@ -30,7 +30,8 @@ func main() {
 	ctrl.SetLogger(logger)
 	klog.SetLogger(logger)
 	logger.Info("Starting", "version", version.String())
-	if err := controller.Run(ctrl.SetupSignalHandler(), ctrl.GetConfigOrDie(), options); err != nil {
+	err := controller.Run(ctrl.SetupSignalHandler(), ctrl.GetConfigOrDie(), options)
+	if err != nil {
 		logger.Error(err, "Stopped")
 		os.Exit(1)
 	}

@@ -39,7 +39,8 @@ func (f *Flags) Register(flags *pflag.FlagSet) {
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ContextOverrideFlags.Namespace.LongName = ""
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"
-	names.Timeout.Default, names.Timeout.Description = "15s", "how long to wait for each of the cluster's answers"
+	names.Timeout.Default = "15s"
+	names.Timeout.Description = "how long to wait for each of the cluster's answers"
 	names.CurrentContext.Description = "the kubeconfig context to use; kubectl's other connection flags work too"
 	clientcmd.BindOverrideFlags(&f.overrides, own, names)
 	own.VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "context" && flag.Name != "request-timeout" })
@@ -60,37 +61,53 @@ type Client struct {
 // Connect reads the kubeconfig, and asks the cluster which types it has.
 func (f *Flags) Connect(ctx context.Context) (*Client, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = f.kubeconfig, nil
+	rules.ExplicitPath = f.kubeconfig
+	rules.MigrationRules = nil
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &f.overrides)
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, &source.Error{Message: "no cluster is configured", Hint: "set KUBECONFIG, or give --kubeconfig"}
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	c := &Client{Config: config, clock: &clock{}}
-	if c.Namespace, _, err = loader.Namespace(); err != nil {
+	namespace, _, err := loader.Namespace()
+	if err != nil {
 		return nil, err
 	}
 
 	scheme := runtime.NewScheme()
 	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	config.UserAgent, config.QPS, config.WarningHandler = "probesmith/"+version.String(), -1, rest.NoWarnings{}
+	config.UserAgent = "probesmith/" + version.String()
+	config.QPS = -1 // no limit on this side
+	config.WarningHandler = rest.NoWarnings{}
+
+	c := &Client{Config: config, Namespace: namespace, clock: &clock{}}
 	timed := rest.CopyConfig(config)
 	timed.Wrap(c.clock.listenTo)
-	if c.rest, err = rest.UnversionedRESTClientFor(timed); err != nil {
+	c.rest, err = rest.UnversionedRESTClientFor(timed)
+	if err != nil {
 		return nil, err
 	}
 	if err := c.discover(ctx); err != nil {
-		if cause, ok := errors.AsType[*url.Error](err); ok {
-			if err = cause.Err; cause.Timeout() {
-				err = fmt.Errorf("no answer in %v", config.Timeout.Round(time.Millisecond))
-			}
-		}
-		return nil, &source.Error{Message: fmt.Sprintf("cannot reach the cluster at %s: %v", config.Host, err), Hint: "check that kubectl can, with the same flags"}
+		return nil, unreachable(config, err)
 	}
 	return c, nil
+}
+
+// unreachable words the failure of the first request, without the URL that net/http puts before it.
+func unreachable(config *rest.Config, err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err
+		if failure.Timeout() {
+			err = fmt.Errorf("no answer in %v", config.Timeout.Round(time.Millisecond))
+		}
+	}
+	return &source.Error{
+		Message: fmt.Sprintf("cannot reach the cluster at %s: %v", config.Host, err),
+		Hint:    "check that kubectl can, with the same flags",
+	}
 }
 
 // Request starts a request for an absolute path. Where the server answers with Retry-After, it is sent again then,
@@ -106,14 +123,18 @@ func (c *Client) Post(path string, object []byte) *rest.Request {
 
 // Patch changes an object. Its fields are then probesmith's, which GitOps tools leave alone, unlike kubectl's.
 func (c *Client) Patch(ctx context.Context, path string, kind types.PatchType, patch []byte) error {
-	_, err := Body(ctx, c.Request(http.MethodPatch, path).Param("fieldManager", "probesmith").SetHeader("Content-Type", string(kind)).Body(patch))
+	request := c.Request(http.MethodPatch, path).Param("fieldManager", "probesmith")
+	_, err := Body(ctx, request.SetHeader("Content-Type", string(kind)).Body(patch))
 	return err
 }
 
 // May reports whether the user has a right. If the cluster does not say, the request itself will tell.
 func (c *Client) May(ctx context.Context, right authorizationv1.ResourceAttributes) bool {
-	question, _ := json.Marshal(&authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &right}})
-	answer, err := Decode[authorizationv1.SelfSubjectAccessReview](ctx, c.Post("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", question))
+	const path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
+	question, _ := json.Marshal(&authorizationv1.SelfSubjectAccessReview{
+		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &right},
+	})
+	answer, err := Decode[authorizationv1.SelfSubjectAccessReview](ctx, c.Post(path, question))
 	return err != nil || answer.Status.Allowed
 }
 

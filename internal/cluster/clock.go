@@ -15,7 +15,10 @@ func (c *Client) Now() time.Time {
 // clock knows how far the cluster's time is ahead of this machine's.
 type clock struct{ ahead atomic.Int64 }
 
-func (c *clock) listenTo(next http.RoundTripper) http.RoundTripper { return &listener{c, next} }
+// listenTo returns a transport that sets the clock by each answer.
+func (c *clock) listenTo(next http.RoundTripper) http.RoundTripper {
+	return &listener{clock: c, next: next}
+}
 
 type listener struct {
 	clock *clock

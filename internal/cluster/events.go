@@ -20,6 +20,7 @@ type ProbeID struct {
 }
 
 // The kubelet writes "Liveness probe failed: …", "… probe warning: …" and "… probe errored and resulted in unknown state: …".
+// No field of the event names the probe or the outcome, so its text is parsed.
 var probeEvent = lazy.Regexp(`(?s)^(\w+) probe (failed|warning|errored)[^:]*: ?(.*)`)
 
 var outcomes = map[string]string{"failed": "failure", "warning": "warning", "errored": "error"}
@@ -47,7 +48,12 @@ func probeEventsIn(page []corev1.Event) (map[ProbeID][]model.Event, error) {
 			continue
 		}
 		k, _ := engine.ParseKind(strings.ToLower(match[1]))
-		id := ProbeID{e.InvolvedObject.Namespace, e.InvolvedObject.Name, health.ContainerOf(e), k}
+		id := ProbeID{
+			Namespace: e.InvolvedObject.Namespace,
+			Pod:       e.InvolvedObject.Name,
+			Container: health.ContainerOf(e),
+			Kind:      k,
+		}
 		message, _, _ := strings.Cut(strings.TrimSpace(match[3]), "\n")
 		found[id] = append(found[id], model.Event{
 			Outcome: outcomes[match[2]],

@@ -70,6 +70,7 @@ func (c *Client) tunnel(ctx context.Context, pod string) (httpstream.Connection,
 	}
 }
 
+// forward returns a way to dial a pod's ports, and the function that closes the tunnel.
 func (c *Client) forward(ctx context.Context, pod string) (prober.Dial, func(), error) {
 	tunnel, err := c.tunnel(ctx, pod)
 	if err != nil {
@@ -77,18 +78,20 @@ func (c *Client) forward(ctx context.Context, pod string) (prober.Dial, func(), 
 	}
 	var mutex sync.Mutex
 	requests := 0
-	return func(_ context.Context, port int) (net.Conn, error) {
+	dial := func(_ context.Context, port int) (net.Conn, error) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		requests++
 		return openStreams(tunnel, port, requests)
-	}, func() { _ = tunnel.Close() }, nil
+	}
+	return dial, func() { _ = tunnel.Close() }, nil
 }
 
 // forwarded is a connection through a port-forward, where a refusal comes later, on a stream of its own.
 type forwarded struct {
 	net.Conn
-	data    httpstream.Stream
+	data httpstream.Stream
+	// settled is closed once the node has said all that it will. refusal may be read only then.
 	settled chan struct{}
 	refusal error
 }
@@ -123,7 +126,8 @@ func openStreams(tunnel httpstream.Connection, port, id int) (net.Conn, error) {
 		_ = data.Close()
 	}()
 	go func() {
-		if received, _ := io.Copy(far, data); received == 0 {
+		received, _ := io.Copy(far, data)
+		if received == 0 {
 			f.await(context.Background())
 		}
 		_ = far.Close()
@@ -140,7 +144,8 @@ func (f *forwarded) await(ctx context.Context) {
 	}
 }
 
-func (f *forwarded) or(err error) error {
+// refusalOr returns the node's refusal if one has come, and otherwise err.
+func (f *forwarded) refusalOr(err error) error {
 	select {
 	case <-f.settled:
 		return cmp.Or(f.refusal, err)
@@ -152,7 +157,7 @@ func (f *forwarded) or(err error) error {
 func (f *forwarded) Read(buffer []byte) (int, error) {
 	n, err := f.Conn.Read(buffer)
 	if err != nil {
-		err = f.or(err)
+		err = f.refusalOr(err)
 	}
 	return n, err
 }
@@ -161,5 +166,5 @@ func (f *forwarded) Read(buffer []byte) (int, error) {
 func (f *forwarded) Confirm(ctx context.Context) error {
 	_ = f.data.Close()
 	f.await(ctx)
-	return f.or(nil)
+	return f.refusalOr(nil)
 }

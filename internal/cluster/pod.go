@@ -18,7 +18,11 @@ import (
 // Target reaches a running container by port-forward and, if commands are allowed, by exec.
 func (c *Client) Target(namespace, pod, address, container string, commands bool) *prober.Target {
 	path := Pods.Path(namespace, pod)
-	target := &prober.Target{Host: address, InPod: true, Open: func(ctx context.Context) (prober.Dial, func(), error) { return c.forward(ctx, path) }}
+	target := &prober.Target{
+		Host:  address,
+		InPod: true,
+		Open:  func(ctx context.Context) (prober.Dial, func(), error) { return c.forward(ctx, path) },
+	}
 	if commands {
 		target.Exec = func(ctx context.Context, command, _ []string) (int, string, error) {
 			return c.exec(ctx, path, container, command)
@@ -36,15 +40,16 @@ func (c *Client) exec(ctx context.Context, pod, container string, command []stri
 	if err != nil {
 		return 0, "", err
 	}
-	var said process.Tail
-	err = executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdout: &said, Stderr: &said})
+	var printed process.Tail
+	err = executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdout: &printed, Stderr: &printed})
 	if exit, exited := errors.AsType[exec.CodeExitError](err); exited || err == nil {
-		return exit.Code, said.String(), nil
+		return exit.Code, printed.String(), nil
 	}
-	// Only the runtime's own complaint is about the command.
+	// Only the container runtime's own complaint is about the command. It comes as text with no code, so the text decides.
 	if _, why, fromRuntime := strings.Cut(err.Error(), "unable to start container process: "); fromRuntime {
 		return 0, "", errors.New(why)
-	} else if ctx.Err() != nil || strings.Contains(err.Error(), "error executing command in container") {
+	}
+	if ctx.Err() != nil || strings.Contains(err.Error(), "error executing command in container") {
 		return 0, "", err
 	}
 	return 0, "", fmt.Errorf("%w: %w", prober.ErrUnusable, err)

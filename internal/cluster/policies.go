@@ -14,9 +14,12 @@ import (
 )
 
 // ErrNotInstalled is the error for a cluster that lacks the CRDs.
-var ErrNotInstalled = &source.Error{Message: "the cluster has no type ProbePolicy or ClusterProbePolicy", Hint: "install the probesmith chart first"}
+var ErrNotInstalled = &source.Error{
+	Message: "the cluster has no type ProbePolicy or ClusterProbePolicy",
+	Hint:    "install the probesmith chart first",
+}
 
-// Policies returns those that could apply in a namespace, or all if that is empty.
+// Policies returns the policies that could apply in a namespace, or all policies if the namespace is empty.
 func (c *Client) Policies(ctx context.Context, namespace string) (*policy.Stored, error) {
 	wide, err := policies[v1alpha1.ClusterProbePolicy](ctx, c, v1alpha1.KindClusterProbePolicy, "")
 	if err != nil {
@@ -38,7 +41,7 @@ func policies[T any](ctx context.Context, c *Client, kind, namespace string) ([]
 	return all, nil
 }
 
-// Reach returns the pods that the webhook sees. If that cannot be read, it is all.
+// Reach returns the pods that the webhook sees. If its configuration cannot be read, that is taken to be all pods.
 func (c *Client) Reach(ctx context.Context) admission.Reach {
 	const path = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/" + admission.WebhookName
 	configuration, err := Decode[admissionv1.MutatingWebhookConfiguration](ctx, c.Request(http.MethodGet, path))

@@ -74,7 +74,8 @@ func (c *Client) Snapshot(ctx context.Context, q Query) *Snapshot {
 		result := s.results[name]
 		snapshot.Files = append(snapshot.Files, result.files...)
 		if result.err != nil {
-			snapshot.Unseen = append(snapshot.Unseen, Unseen{result.kind, source.Errorf(source.Position{File: FileName}, "could not see %s: %v", name, result.err)})
+			err := source.Errorf(source.Position{File: FileName}, "could not see %s: %v", name, result.err)
+			snapshot.Unseen = append(snapshot.Unseen, Unseen{Ref: result.kind, Err: err})
 		}
 	}
 	return snapshot
@@ -115,13 +116,19 @@ func (s *snapshotter) start(ctx context.Context, kind schema.GroupKind) {
 func (s *snapshotter) startCRD(ctx context.Context, name string) {
 	s.fetch("the CRD "+name, Type{Kind: "CustomResourceDefinition"}, func(result *listing) error {
 		body, err := Body(ctx, s.Request(http.MethodGet, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/"+name))
-		if err == nil {
-			result.files = []*source.File{{Name: FileName, Text: body, Live: true}}
-		} else if apierrors.IsNotFound(err) {
+		if apierrors.IsNotFound(err) {
 			return nil // an aggregated API has none
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		result.files = []*source.File{liveFile(body)}
+		return nil
 	})
+}
+
+func liveFile(text []byte) *source.File {
+	return &source.File{Name: FileName, Text: text, Live: true}
 }
 
 // item is what is kept of an object. Its managedFields are half its size, and are left out.
@@ -163,31 +170,22 @@ type podItem struct {
 	Status podStatus `json:"status,omitzero"`
 }
 
+// list reads the objects of one type into result.
 func (s *snapshotter) list(ctx context.Context, t Type, result *listing) (err error) {
-	owners := map[schema.GroupKind]bool{}
-	keep := func(out *bytes.Buffer, object *podItem) error {
-		object.APIVersion, object.Kind = t.APIVersion(), t.Kind
-		for _, owner := range object.Metadata.Owners {
-			if kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind(); !owners[kind] && kind.Kind != "Node" && kind.Kind != "Secret" {
-				owners[kind] = true
-				s.start(ctx, kind)
-			}
-		}
-		if len(object.Spec) > 0 && (model.Ref{APIVersion: object.APIVersion}).IsCustom() {
-			s.startCRD(ctx, t.String())
-		}
-		err := json.MarshalWrite(out, object)
-		out.WriteByte('\n')
-		return err
-	}
+	followed := map[schema.GroupKind]bool{}
 	podsToFile := func(objects []podItem) (*source.File, error) {
 		var out bytes.Buffer
 		for i := range objects {
-			if err := keep(&out, &objects[i]); err != nil {
+			object := &objects[i]
+			object.APIVersion = t.APIVersion()
+			object.Kind = t.Kind
+			s.follow(ctx, t, &object.item, followed)
+			if err := json.MarshalWrite(&out, object); err != nil {
 				return nil, err
 			}
+			out.WriteByte('\n')
 		}
-		return &source.File{Name: FileName, Text: out.Bytes(), Live: true}, nil
+		return liveFile(out.Bytes()), nil
 	}
 	toFile := func(items []item) (*source.File, error) {
 		objects := make([]podItem, len(items))
@@ -196,7 +194,8 @@ func (s *snapshotter) list(ctx context.Context, t Type, result *listing) (err er
 		}
 		return podsToFile(objects)
 	}
-	switch path := t.Path(s.query.Namespace); {
+	path := t.Path(s.query.Namespace)
+	switch {
 	case t.Kind == "Pod":
 		result.files, err = Pages(ctx, s.Client, Listing{Path: path, Labels: s.query.PodSelector}, podsToFile)
 	case t.Kind == "Namespace" && s.query.Namespace != "":
@@ -204,7 +203,8 @@ func (s *snapshotter) list(ctx context.Context, t Type, result *listing) (err er
 		own, err := Decode[item](ctx, s.Request(http.MethodGet, t.Path("", s.query.Namespace)))
 		if apierrors.IsNotFound(err) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		file, err := toFile([]item{*own})
@@ -214,4 +214,19 @@ func (s *snapshotter) list(ctx context.Context, t Type, result *listing) (err er
 		result.files, err = Pages(ctx, s.Client, Listing{Path: path}, toFile)
 	}
 	return err
+}
+
+// follow starts to read what an object leads to: the types of its owners, and its own CRD.
+// followed holds the owners' types that have been started already.
+func (s *snapshotter) follow(ctx context.Context, t Type, object *item, followed map[schema.GroupKind]bool) {
+	for _, owner := range object.Metadata.Owners {
+		kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
+		if !followed[kind] && kind.Kind != "Node" && kind.Kind != "Secret" {
+			followed[kind] = true
+			s.start(ctx, kind)
+		}
+	}
+	if len(object.Spec) > 0 && (model.Ref{APIVersion: object.APIVersion}).IsCustom() {
+		s.startCRD(ctx, t.String())
+	}
 }

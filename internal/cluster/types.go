@@ -44,8 +44,9 @@ func (t Type) Path(namespace string, name ...string) string {
 
 // discover notes each type in its preferred version, in two requests.
 func (c *Client) discover(ctx context.Context) error {
+	const aggregated = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
 	for _, root := range []string{"/api", "/apis"} {
-		request := c.Request(http.MethodGet, root).SetHeader("Accept", "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json")
+		request := c.Request(http.MethodGet, root).SetHeader("Accept", aggregated)
 		list, err := Decode[discoveryv2.APIGroupDiscoveryList](ctx, request)
 		if err != nil {
 			return err
@@ -55,18 +56,31 @@ func (c *Client) discover(ctx context.Context) error {
 		}
 		for _, group := range list.Items {
 			for _, version := range group.Versions {
-				for _, r := range version.Resources {
-					if r.ResponseKind == nil || !slices.Contains(r.Verbs, "list") {
-						continue
-					}
-					if _, known := c.Type(group.Name, r.ResponseKind.Kind); !known {
-						c.types = append(c.types, Type{group.Name, version.Version, r.ResponseKind.Kind, r.Resource, r.Scope == discoveryv2.ScopeNamespace, r.ShortNames})
-					}
-				}
+				c.noteTypes(group.Name, version)
 			}
 		}
 	}
 	return nil
+}
+
+// noteTypes adds the types that can be listed, unless an earlier version of the group has them.
+func (c *Client) noteTypes(group string, version discoveryv2.APIVersionDiscovery) {
+	for _, resource := range version.Resources {
+		if resource.ResponseKind == nil || !slices.Contains(resource.Verbs, "list") {
+			continue
+		}
+		if _, known := c.Type(group, resource.ResponseKind.Kind); known {
+			continue
+		}
+		c.types = append(c.types, Type{
+			Group:      group,
+			Version:    version.Version,
+			Kind:       resource.ResponseKind.Kind,
+			Plural:     resource.Resource,
+			Namespaced: resource.Scope == discoveryv2.ScopeNamespace,
+			shortNames: resource.ShortNames,
+		})
+	}
 }
 
 // Type returns the type of a kind, if the cluster has it.

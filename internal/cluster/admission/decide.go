@@ -13,11 +13,8 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// Pod is what admission needs of one. Its annotations may hold a trace, and a mesh's records.
+// Pod is a pod's containers and its annotations, which may hold a trace and a mesh's records.
 type Pod = mesh.Pod
-
-// Annotations lists the keys that a [Pod] needs.
-var Annotations = append([]string{TraceAnnotation}, mesh.Annotations[:]...)
 
 // Read takes a pod's init containers, and then the others.
 func Read(pod *corev1.Pod) Pod {
@@ -25,7 +22,8 @@ func Read(pod *corev1.Pod) Pod {
 	add := func(containers []corev1.Container, role engine.Role) {
 		for i := range containers {
 			c := engine.NewContainer(&containers[i], role)
-			c.HostNetwork, c.Lock = pod.Spec.HostNetwork, engine.Lock(pod.Annotations[engine.LockAnnotation])
+			c.HostNetwork = pod.Spec.HostNetwork
+			c.Lock = engine.Lock(pod.Annotations[engine.LockAnnotation])
 			all = append(all, c)
 		}
 	}
@@ -37,7 +35,7 @@ func Read(pod *corev1.Pod) Pod {
 // Skip is an override that is not applied to a container.
 type Skip struct {
 	Step *engine.Step
-	// Reason is one of those of the API.
+	// Reason is one of the constants of [v1alpha1], such as RefusedReason.
 	Reason, Message string
 }
 
@@ -54,9 +52,11 @@ type Decision struct {
 func decide(pod Pod, c *engine.Container, entries []*policy.Entry) Decision {
 	d := Decision{Selected: policy.Steps(entries, c)}
 	skip := func(step *engine.Step, reason, message string) {
-		d.Skips = append(d.Skips, Skip{step, reason, "container " + c.Name + ", " + step.Kind.String() + ": " + message})
+		place := "container " + c.Name + ", " + step.Kind.String()
+		d.Skips = append(d.Skips, Skip{Step: step, Reason: reason, Message: place + ": " + message})
 	}
-	steps, visible := d.Selected, *c
+	steps := d.Selected
+	visible := *c
 	for _, k := range engine.Kinds() {
 		if !pod.Rewrote(c, k) {
 			continue
@@ -91,7 +91,8 @@ func Admit(pod Pod, policies *policy.Set, subject *model.Subject) ([]Decision, *
 	decisions := make([]Decision, len(pod.Containers))
 	for i, c := range pod.Containers {
 		d := decide(pod, c, entries)
-		decisions[i], trace.Containers[c.Name] = d, ContainerTrace{}
+		decisions[i] = d
+		trace.Containers[c.Name] = ContainerTrace{}
 		for _, step := range d.Selected {
 			trace.Policies = append(trace.Policies, nameOf(step))
 		}

@@ -45,15 +45,17 @@ func (s *Staleness) HasNewHandler() bool {
 // Judge compares a running pod with a new one.
 func Judge(pod Pod, policies *policy.Set, subject *model.Subject) Verdict {
 	var v Verdict
-	entries, trace := policies.For(subject), TraceOf(pod)
+	entries := policies.For(subject)
+	trace := TraceOf(pod)
 	if entries == nil && trace == nil {
 		return v
 	}
 	for _, c := range pod.Containers {
 		if !trace.saw(c.Name) {
 			d := Decision{Selected: policy.Steps(entries, c)}
+			message := "container " + c.Name + " is injected after the webhook has run"
 			for _, step := range d.Selected {
-				d.Skips = append(d.Skips, Skip{step, v1alpha1.InjectedReason, "container " + c.Name + " is injected after the webhook has run"})
+				d.Skips = append(d.Skips, Skip{Step: step, Reason: v1alpha1.InjectedReason, Message: message})
 			}
 			v.Decisions = append(v.Decisions, d)
 			continue
@@ -94,7 +96,8 @@ func behaveAlike(c *engine.Container, a, b *engine.Resolved, ignoreHost bool) bo
 	}
 	for _, f := range engine.NumberFields() {
 		x, _ := a.Value(f)
-		if y, _ := b.Value(f); x != y {
+		y, _ := b.Value(f)
+		if x != y {
 			return false
 		}
 	}

@@ -2,6 +2,7 @@ package admission_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -26,7 +27,11 @@ func policyOf(t *testing.T, settings ...string) *policy.Set {
 func podOf(t *testing.T, annotations, liveness, proxy string) *corev1.Pod {
 	t.Helper()
 	var pod corev1.Pod
-	text := "{metadata: {annotations: {" + annotations + "}}, spec: {containers: [{name: app, ports: [{name: web, containerPort: 8080}], livenessProbe: " + liveness + "}, " + proxy + "]}}"
+	text := fmt.Sprintf(`
+metadata: {annotations: {%s}}
+spec:
+  containers: [{name: app, ports: [{name: web, containerPort: 8080}], livenessProbe: %s}, %s]
+`, annotations, liveness, proxy)
 	if err := yaml.Unmarshal([]byte(text), &pod); err != nil {
 		t.Fatal(err)
 	}
@@ -35,27 +40,53 @@ func podOf(t *testing.T, annotations, liveness, proxy string) *corev1.Pod {
 
 func TestAPodThatAMeshRewroteAfterTheWebhookIsCurrent(t *testing.T) {
 	const (
-		kuma, oldKuma = `kuma.io/application-probe-proxy-port: "9001"`, `kuma.io/virtual-probes-port: "9000"`
-		kumaProxy     = "{name: kuma-sidecar, livenessProbe: {httpGet: {path: /ready, port: 9901}}}"
-		consul        = `consul.hashicorp.com/original-pod: '{"spec":{"containers":[{"name":"app","livenessProbe":{"httpGet":{"port":"web"}}}]}}'`
-		timeout       = `{name: X-Kuma-Probes-Timeout, value: "5"}`
+		kuma      = `kuma.io/application-probe-proxy-port: "9001"`
+		oldKuma   = `kuma.io/virtual-probes-port: "9000"`
+		kumaProxy = "{name: kuma-sidecar, livenessProbe: {httpGet: {path: /ready, port: 9901}}}"
+		timeout   = `{name: X-Kuma-Probes-Timeout, value: "5"}`
+		consul    = `consul.hashicorp.com/original-pod: ` +
+			`'{"spec":{"containers":[{"name":"app","livenessProbe":{"httpGet":{"port":"web"}}}]}}'`
 	)
 	for name, tt := range map[string]struct{ original, annotations, rewritten, proxy string }{
 		"Kuma, HTTP": {
-			"httpGet: {port: web, path: live, scheme: HTTPS, host: localhost, httpHeaders: [{name: Host, value: shop}, {name: A, value: b}]}", kuma,
-			"httpGet: {port: 9001, path: /8080/live, scheme: HTTP, httpHeaders: [{name: X-Kuma-Probes-Host, value: shop}, {name: A, value: b}, " +
-				"{name: X-Kuma-Probes-Scheme, value: HTTPS}, " + timeout + "]}", kumaProxy,
+			original: `httpGet: {port: web, path: live, scheme: HTTPS, host: localhost,
+				httpHeaders: [{name: Host, value: shop}, {name: A, value: b}]}`,
+			annotations: kuma,
+			rewritten: `httpGet: {port: 9001, path: /8080/live, scheme: HTTP, httpHeaders: [
+				{name: X-Kuma-Probes-Host, value: shop}, {name: A, value: b},
+				{name: X-Kuma-Probes-Scheme, value: HTTPS}, ` + timeout + "]}",
+			proxy: kumaProxy,
 		},
-		"Kuma, TCP": {"tcpSocket: {port: web}", kuma, "httpGet: {port: 9001, path: /tcp/8080, httpHeaders: [" + timeout + "]}", kumaProxy},
+		"Kuma, TCP": {
+			original:    "tcpSocket: {port: web}",
+			annotations: kuma,
+			rewritten:   "httpGet: {port: 9001, path: /tcp/8080, httpHeaders: [" + timeout + "]}",
+			proxy:       kumaProxy,
+		},
 		"Kuma, gRPC": {
-			"grpc: {port: 7233, service: shop}", kuma,
-			"httpGet: {port: 9001, path: /grpc/7233, httpHeaders: [" + timeout + ", {name: X-Kuma-Probes-GRPC-Service, value: shop}]}", kumaProxy,
+			original:    "grpc: {port: 7233, service: shop}",
+			annotations: kuma,
+			rewritten: `httpGet: {port: 9001, path: /grpc/7233,
+				httpHeaders: [` + timeout + ", {name: X-Kuma-Probes-GRPC-Service, value: shop}]}",
+			proxy: kumaProxy,
 		},
-		"Kuma's virtual probes": {"httpGet: {port: web, scheme: HTTPS}", oldKuma, "httpGet: {port: 9000, path: /8080/, scheme: HTTPS}", kumaProxy},
+		"Kuma's virtual probes": {
+			original:    "httpGet: {port: web, scheme: HTTPS}",
+			annotations: oldKuma,
+			rewritten:   "httpGet: {port: 9000, path: /8080/, scheme: HTTPS}",
+			proxy:       kumaProxy,
+		},
 		"Consul": {
-			"httpGet: {port: web, path: /live}", consul, "httpGet: {port: 20300, path: /live}", "{name: consul-dataplane, livenessProbe: {tcpSocket: {port: 20000}}}",
+			original:    "httpGet: {port: web, path: /live}",
+			annotations: consul,
+			rewritten:   "httpGet: {port: 20300, path: /live}",
+			proxy:       "{name: consul-dataplane, livenessProbe: {tcpSocket: {port: 20000}}}",
 		},
-		"Linkerd": {"tcpSocket: {port: web}", "", "tcpSocket: {port: web}", "{name: linkerd-proxy, livenessProbe: {httpGet: {path: /live, port: 4191}}}"},
+		"Linkerd": {
+			original:  "tcpSocket: {port: web}",
+			rewritten: "tcpSocket: {port: web}",
+			proxy:     "{name: linkerd-proxy, livenessProbe: {httpGet: {path: /live, port: 4191}}}",
+		},
 	} {
 		slow := policyOf(t, "liveness.timeoutSeconds=5")
 		_, trace := admission.Admit(admission.Read(podOf(t, "", "{"+tt.original+"}", "")), slow, &model.Subject{})

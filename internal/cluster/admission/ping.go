@@ -16,6 +16,7 @@ const WebhookName = "00-probesmith"
 // To a dry run of a pod with PingAnnotation, the webhook answers with a warning:
 // PingPrefix, and the digest of the policies that it has for that namespace. A
 // warning comes back even if the pod is then refused, as by a quota.
+// PingPrefix is thus a part of the protocol between the webhook and its callers, and must not be reworded.
 const (
 	PingAnnotation = "probesmith.dev/ping"
 	PingPrefix     = "probesmith is serving policies "

@@ -82,18 +82,27 @@ func (t *Trace) Original(c *engine.Container) *engine.Container {
 		var holder corev1.Container
 		*k.In(&holder) = p.Original.DeepCopy()
 		written := engine.NewContainer(&holder, c.Role).Probes[k]
-		for i := 0; written != nil && i < len(written.Actions); i++ {
-			if a := &written.Actions[i]; p.HeadersChanged {
-				for j := range a.Headers {
-					a.Headers[j].Value = "(not recorded)"
-				}
-			} else if a.Type == engine.HandlerHTTPGet {
-				a.Headers = headersOf(c.Probes[k])
-			}
+		if written != nil {
+			p.restoreHeaders(written, headersOf(c.Probes[k]))
 		}
 		original.Probes[k] = written
 	}
 	return &original
+}
+
+// restoreHeaders fills in the header values of the original, which a trace leaves out. present are those that the pod has now.
+func (p *ProbeTrace) restoreHeaders(original *engine.Written, present []corev1.HTTPHeader) {
+	for i := range original.Actions {
+		action := &original.Actions[i]
+		switch {
+		case p.HeadersChanged:
+			for j := range action.Headers {
+				action.Headers[j].Value = "(not recorded)"
+			}
+		case action.Type == engine.HandlerHTTPGet:
+			action.Headers = present
+		}
+	}
 }
 
 // Opaque reports whether [Trace.Original] and [mesh.Pod.Restore] cannot give a probe's handler to the letter.
@@ -128,7 +137,8 @@ func newProbeTrace(before, after *engine.Resolved, nameOf func(*engine.Step) str
 	fields := append(numbers[:], engine.FieldHandler)
 	for _, f := range slices.Concat(fields, after.Actions[0].Type.Fields()) {
 		was, _ := before.Value(f)
-		if now, _ := after.Value(f); after.Source(f).Step != nil {
+		now, _ := after.Value(f)
+		if after.Source(f).Step != nil {
 			p.SetBy[f] = nameOf(after.Source(f).Step)
 		} else if before != nil && now != was { // Replace has returned it to its default
 			p.SetBy[f] = nameOf(last)

@@ -29,8 +29,12 @@ type census struct {
 	byID    map[policyID]*policy.Policy
 }
 
+// policyID tells a policy from all others. id is its kind and its name.
 type policyID struct{ namespace, id string }
 
+func idOf(p *policy.Policy) policyID { return policyID{namespace: p.Namespace, id: p.ID()} }
+
+// tally is what a census has counted for one policy.
 type tally struct {
 	current, stale, skipped int32
 	skips                   map[string]*v1alpha1.SkipReason
@@ -53,7 +57,7 @@ func (t *trouble) add(example string) {
 	t.pods++
 }
 
-// alike is pods that every policy treats in the same way.
+// alike is a group of pods that every policy treats in the same way.
 type alike struct {
 	subject *model.Subject
 	example *corev1.Pod
@@ -73,7 +77,7 @@ func newCensus(policies *policy.Stored, kills health.Kills, now time.Time) *cens
 	}
 	for _, p := range policies.All {
 		c.tallies[p] = &tally{skips: map[string]*v1alpha1.SkipReason{}}
-		c.byID[policyID{p.Namespace, p.ID()}] = p
+		c.byID[idOf(p)] = p
 	}
 	return c
 }
@@ -171,7 +175,8 @@ func (t *tally) count(s standing, group *alike) {
 
 func (c *census) noteWarnings(subject *model.Subject, container string, d *admission.Decision) {
 	d.Shadowed(c.policies.Set, func(step *engine.Step, message func() string) {
-		if t := c.tallies[c.policyOf(step)]; t.shadowed == "" {
+		t := c.tallies[c.policyOf(step)]
+		if t.shadowed == "" {
 			t.shadowed = subject.String() + ": " + message()
 		}
 	})
@@ -179,7 +184,8 @@ func (c *census) noteWarnings(subject *model.Subject, container string, d *admis
 		if warning.Code != engine.CodeShorterStart || warning.Cause.Step == nil {
 			continue
 		}
-		if t := c.tallies[c.policyOf(warning.Cause.Step)]; t.shorterStart == "" {
+		t := c.tallies[c.policyOf(warning.Cause.Step)]
+		if t.shorterStart == "" {
 			t.shorterStart = subject.String() + ", container " + container + ": " + warning.Message
 		}
 	}
@@ -190,8 +196,10 @@ const recheckTime = 15 * time.Second
 
 // noteHealth counts a pod against the policies that it has, if it is unhealthy.
 func (c *census) noteHealth(pod *corev1.Pod, containers []*engine.Container, holders []*policy.Policy) {
-	state, name := health.Of(pod, containers, c.kills), pod.Namespace+"/"+pod.Name
-	switch victim := state.BeingKilled(c.now); {
+	state := health.Of(pod, containers, c.kills)
+	name := pod.Namespace + "/" + pod.Name
+	victim := state.BeingKilled(c.now)
+	switch {
 	case victim != nil:
 		c.expireAt(c.now.Add(recheckTime))
 		for _, p := range holders {
@@ -205,6 +213,11 @@ func (c *census) noteHealth(pod *corev1.Pod, containers []*engine.Container, hol
 			c.tallies[p].unready.add("pod " + name + " is not ready")
 		}
 	}
+}
+
+// holdsFor reports whether the counts are still right, given that no pod has changed.
+func (c *census) holdsFor(policies *policy.Stored, now time.Time) bool {
+	return c.policies == policies && (c.holdsUntil.IsZero() || now.Before(c.holdsUntil))
 }
 
 func (c *census) expireAt(at time.Time) {

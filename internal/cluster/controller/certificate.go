@@ -32,20 +32,34 @@ func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	return nil, errors.New("no certificate yet")
 }
 
+// configure makes a server use the certificate, and speak only HTTP/1.1.
+func (c *certificate) configure(config *tls.Config) {
+	config.GetCertificate = c.get
+	config.NextProtos = []string{"http/1.1"}
+}
+
+// manage follows the Secret, and starts the rotator that fills it.
 func (c *certificate) manage(ctx context.Context, manager ctrl.Manager, options Options) error {
 	secrets, err := manager.GetCache().GetInformer(ctx, &corev1.Secret{})
 	if err != nil {
 		return err
 	}
-	if _, err := secrets.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: c.load, UpdateFunc: func(_, secret any) { c.load(secret) }}); err != nil {
+	_, err = secrets.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+		AddFunc:    c.load,
+		UpdateFunc: func(_, secret any) { c.load(secret) },
+	})
+	if err != nil {
 		return err
 	}
 	return rotator.AddRotator(manager, &rotator.CertRotator{
-		SecretKey: types.NamespacedName{Namespace: options.Namespace, Name: options.Name},
-		CertDir:   c.folder, CAName: "probesmith", CAOrganization: "probesmith",
-		DNSName:  options.Name + "." + options.Namespace + ".svc",
-		Webhooks: []rotator.WebhookInfo{{Name: admission.WebhookName, Type: rotator.Mutating}},
-		IsReady:  make(chan struct{}), FieldOwner: "probesmith",
+		SecretKey:      types.NamespacedName{Namespace: options.Namespace, Name: options.Name},
+		CertDir:        c.folder,
+		CAName:         "probesmith",
+		CAOrganization: "probesmith",
+		DNSName:        options.Name + "." + options.Namespace + ".svc",
+		Webhooks:       []rotator.WebhookInfo{{Name: admission.WebhookName, Type: rotator.Mutating}},
+		IsReady:        make(chan struct{}),
+		FieldOwner:     "probesmith",
 	})
 }
 

@@ -49,27 +49,19 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err := v1alpha1.AddToScheme(scheme); err != nil {
 		return err
 	}
-	own := map[string]cache.Config{options.Namespace: {}}
 	certificate := &certificate{folder: options.CertDir}
 	manager, err := ctrl.NewManager(config, ctrl.Options{
-		Scheme: scheme,
-		Cache: cache.Options{
-			DefaultTransform: slim,
-			NewInformer:      newPagingInformer,
-			ByObject: map[client.Object]cache.ByObject{
-				&corev1.Secret{}:             {Namespaces: own, Field: fields.OneTermEqualSelector("metadata.name", options.Name)},
-				&discoveryv1.EndpointSlice{}: {Namespaces: own, Label: labels.SelectorFromSet(labels.Set{discoveryv1.LabelServiceName: options.Name})},
-
-				&corev1.Event{}: {Field: fields.ParseSelectorOrDie(health.KillEvents)},
-				&admissionv1.MutatingWebhookConfiguration{}: {Field: fields.OneTermEqualSelector("metadata.name", admission.WebhookName)},
-			},
-		},
-		LeaderElection: true, LeaderElectionID: options.Name, LeaderElectionNamespace: options.Namespace, LeaderElectionReleaseOnCancel: true,
-		HealthProbeBindAddress: options.HealthAddress,
-		Metrics:                metricsserver.Options{BindAddress: options.MetricsAddress},
+		Scheme:                        scheme,
+		Cache:                         cacheOptions(options),
+		LeaderElection:                true,
+		LeaderElectionID:              options.Name,
+		LeaderElectionNamespace:       options.Namespace,
+		LeaderElectionReleaseOnCancel: true,
+		HealthProbeBindAddress:        options.HealthAddress,
+		Metrics:                       metricsserver.Options{BindAddress: options.MetricsAddress},
 		WebhookServer: webhook.NewServer(webhook.Options{
 			Port:    options.WebhookPort,
-			TLSOpts: []func(*tls.Config){func(c *tls.Config) { c.GetCertificate, c.NextProtos = certificate.get, []string{"http/1.1"} }},
+			TLSOpts: []func(*tls.Config){certificate.configure},
 		}),
 	})
 	if err != nil {
@@ -86,13 +78,14 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		return nil
 	}
 	var silenced atomic.Bool
-	if err := errors.Join(
+	err = errors.Join(
 		manager.Add(view),
 		certificate.manage(ctx, manager, options),
 		addReporter(manager, view, &silenced),
 		manager.AddHealthzCheck("alive", healthz.Ping),
 		manager.AddReadyzCheck("serving", ready),
-	); err != nil {
+	)
+	if err != nil {
 		return err
 	}
 
@@ -109,4 +102,22 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		}
 	})
 	return manager.Start(running)
+}
+
+// cacheOptions keeps the cache to the objects, and the parts of them, that the controller reads.
+func cacheOptions(options Options) cache.Options {
+	ownNamespace := map[string]cache.Config{options.Namespace: {}}
+	named := func(name string) fields.Selector { return fields.OneTermEqualSelector("metadata.name", name) }
+	ofOwnService := labels.SelectorFromSet(labels.Set{discoveryv1.LabelServiceName: options.Name})
+	return cache.Options{
+		DefaultTransform: slim,
+		NewInformer:      newPagingInformer,
+		ByObject: map[client.Object]cache.ByObject{
+			&corev1.Secret{}:             {Namespaces: ownNamespace, Field: named(options.Name)},
+			&discoveryv1.EndpointSlice{}: {Namespaces: ownNamespace, Label: ofOwnService},
+			&corev1.Event{}:              {Field: fields.ParseSelectorOrDie(health.KillEvents)},
+
+			&admissionv1.MutatingWebhookConfiguration{}: {Field: named(admission.WebhookName)},
+		},
+	}
 }

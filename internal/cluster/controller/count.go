@@ -91,8 +91,13 @@ var seed = maphash.MakeSeed()
 // likeness is the same for slimmed pods that every policy treats alike.
 func likeness(pod *corev1.Pod) uint64 {
 	same := corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Labels: pod.Labels, Annotations: pod.Annotations, OwnerReferences: pod.OwnerReferences},
-		Spec:       pod.Spec,
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:       pod.Namespace,
+			Labels:          pod.Labels,
+			Annotations:     pod.Annotations,
+			OwnerReferences: pod.OwnerReferences,
+		},
+		Spec: pod.Spec,
 	}
 	if metav1.GetControllerOfNoCopy(pod) == nil {
 		same.Name = pod.Name

@@ -26,7 +26,8 @@ var (
 
 	unhealthyPods = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "probesmith_policy_unhealthy_pods",
-		Help: "Pods with a policy that are unready beyond their time to start, or that a probe is killing, by reason: unready or killed. Only the leader has it.",
+		Help: "Pods with a policy that are unready beyond their time to start, or that a probe is killing, " +
+			"by reason: unready or killed. Only the leader has it.",
 	}, []string{"policy_namespace", "policy", "reason"})
 
 	policyReady = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{

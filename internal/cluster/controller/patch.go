@@ -20,7 +20,8 @@ import (
 func patchFor(pod *corev1.Pod, decisions []admission.Decision, trace *admission.Trace) ([]byte, error) {
 	var operations []jsonpatch.Operation
 	for i := range decisions {
-		path, inits := "/spec/initContainers/"+strconv.Itoa(i), len(pod.Spec.InitContainers)
+		inits := len(pod.Spec.InitContainers)
+		path := "/spec/initContainers/" + strconv.Itoa(i)
 		if i >= inits {
 			path = "/spec/containers/" + strconv.Itoa(i-inits)
 		}
@@ -36,19 +37,30 @@ func patchFor(pod *corev1.Pod, decisions []admission.Decision, trace *admission.
 	}
 
 	text, err := fittingTrace(pod, trace)
-	path := "/metadata/annotations/" + strings.ReplaceAll(admission.TraceAnnotation, "/", "~1")
-	switch _, forged := pod.Annotations[admission.TraceAnnotation]; {
-	case text != "" && len(pod.Annotations) == 0:
-		operations = append(operations, jsonpatch.NewOperation("add", "/metadata/annotations", map[string]string{admission.TraceAnnotation: text}))
-	case text != "":
-		operations = append(operations, jsonpatch.NewOperation("add", path, text))
-	case forged:
-		operations = append(operations, jsonpatch.NewOperation("remove", path, nil))
-	}
-	if err != nil || operations == nil {
+	if err != nil {
 		return nil, err
 	}
+	operations = append(operations, traceOperations(pod, text)...)
+	if operations == nil {
+		return nil, nil
+	}
 	return json.Marshal(operations)
+}
+
+// traceOperations sets the trace annotation to text. If text is empty, it takes away a trace that the pod came with.
+func traceOperations(pod *corev1.Pod, text string) []jsonpatch.Operation {
+	const annotations = "/metadata/annotations"
+	path := annotations + "/" + strings.ReplaceAll(admission.TraceAnnotation, "/", "~1")
+	_, isForged := pod.Annotations[admission.TraceAnnotation]
+	switch {
+	case text != "" && len(pod.Annotations) == 0:
+		return []jsonpatch.Operation{jsonpatch.NewOperation("add", annotations, map[string]string{admission.TraceAnnotation: text})}
+	case text != "":
+		return []jsonpatch.Operation{jsonpatch.NewOperation("add", path, text)}
+	case isForged:
+		return []jsonpatch.Operation{jsonpatch.NewOperation("remove", path, nil)}
+	}
+	return nil
 }
 
 // probeOperations goes by effective probes, which is what the API server has sent: it fills in the defaults first.
@@ -65,12 +77,18 @@ func probeOperations(path string, before, after *corev1.Probe) ([]jsonpatch.Oper
 	for i := range operations {
 		operation := &operations[i]
 		// "add" also replaces a member of an object, and does not fail if an earlier webhook has left it out.
-		if _, inList := strconv.Atoi(operation.Path[strings.LastIndex(operation.Path, "/")+1:]); operation.Operation == "replace" && inList != nil {
+		if operation.Operation == "replace" && !endsInIndex(operation.Path) {
 			operation.Operation = "add"
 		}
 		operation.Path = path + operation.Path
 	}
 	return operations, cmp.Or(wasErr, nowErr, err)
+}
+
+// endsInIndex reports whether a JSON pointer is to an item of a list.
+func endsInIndex(pointer string) bool {
+	_, err := strconv.Atoi(pointer[strings.LastIndex(pointer, "/")+1:])
+	return err == nil
 }
 
 // fittingTrace returns as much of the trace as keeps the pod's annotations within

@@ -14,11 +14,12 @@ type patience struct {
 type unmatchedEntry struct {
 	policyID
 	generation int64
-	message    string
+	problem    problem
 }
 
 func (p *patience) startPass() {
-	p.last, p.next = p.next, map[unmatchedEntry]time.Time{}
+	p.last = p.next
+	p.next = map[unmatchedEntry]time.Time{}
 }
 
 // isOver reports whether an unmatched entry is to be reported. wasMatched says that the status has it as matched.

@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -47,28 +48,42 @@ type reporter struct {
 	census                      *census
 	// restUntil is the time before which no pass starts, so that a busy cluster costs a share of one core.
 	restUntil time.Time
+	// reached is the result of the last self-check, and nextCheck is when another is due.
 	reached   bool
 	nextCheck time.Time
 	unmatched patience
-	gauges    gauges
+	// reported holds the problems that this replica has last put into each policy's status.
+	reported map[policyID][]problem
+	gauges   gauges
 }
 
 const (
+	// gatherTime lets a burst of changes lead to one pass.
 	gatherTime = 250 * time.Millisecond
-	// The self-check is made more often while it fails.
-	checkTime, failedCheckTime = 10 * time.Second, 2 * time.Second
+	// checkTime is the pause between self-checks, and failedCheckTime the pause while they fail.
+	checkTime       = 10 * time.Second
+	failedCheckTime = 2 * time.Second
 )
 
 func addReporter(manager ctrl.Manager, view *view, silenced *atomic.Bool) error {
 	config := rest.CopyConfig(manager.GetConfig())
 	config.WarningHandlerWithContext = rest.NoWarnings{}
-	kind, codecs := schema.FromAPIVersionAndKind(v1alpha1.APIVersion, v1alpha1.KindProbePolicy), serializer.NewCodecFactory(manager.GetScheme())
+	kind := schema.FromAPIVersionAndKind(v1alpha1.APIVersion, v1alpha1.KindProbePolicy)
+	codecs := serializer.NewCodecFactory(manager.GetScheme())
 	api, err := apiutil.RESTClientForGVK(kind, false, false, config, codecs, manager.GetHTTPClient())
 	if err != nil {
 		return err
 	}
-	r := &reporter{Client: manager.GetClient(), view: view, recorder: manager.GetEventRecorder("probesmith"), api: api, silenced: silenced}
-	count, check := passAfter(&r.podsChanged), passAfter(&r.podsChanged, &r.webhookChanged)
+	r := &reporter{
+		Client:   manager.GetClient(),
+		view:     view,
+		recorder: manager.GetEventRecorder("probesmith"),
+		api:      api,
+		silenced: silenced,
+		reported: map[policyID][]problem{},
+	}
+	count := passAfter(&r.podsChanged)
+	check := passAfter(&r.podsChanged, &r.webhookChanged)
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	b := ctrl.NewControllerManagedBy(manager).Named("status").
 		Watches(&v1alpha1.ProbePolicy{}, count, specChanged).
@@ -106,7 +121,8 @@ func podChanged(e event.UpdateEvent) bool {
 }
 
 func labelsOrOwnersChanged(e event.UpdateEvent) bool {
-	return predicate.LabelChangedPredicate{}.Update(e) || !equality.Semantic.DeepEqual(e.ObjectOld.GetOwnerReferences(), e.ObjectNew.GetOwnerReferences())
+	return predicate.LabelChangedPredicate{}.Update(e) ||
+		!equality.Semantic.DeepEqual(e.ObjectOld.GetOwnerReferences(), e.ObjectNew.GetOwnerReferences())
 }
 
 func isKill(object client.Object) bool {
@@ -150,7 +166,12 @@ func (r *reporter) pass(ctx context.Context) error {
 	problems := r.census.problems()
 	var reports []policyReport
 	for _, p := range policies.All {
-		report := policyReport{policy: p, tally: r.census.tallies[p], ready: r.readiness(ctx, p, policies.Faults[p], webhook), problems: problems[p]}
+		report := policyReport{
+			policy:   p,
+			tally:    r.census.tallies[p],
+			ready:    r.readiness(ctx, p, policies.Faults[p], webhook),
+			problems: problems[p],
+		}
 		if fault := policies.Faults[p]; fault != "" {
 			report.problems = []problem{{v1alpha1.InvalidReason, fault}}
 		}
@@ -158,6 +179,7 @@ func (r *reporter) pass(ctx context.Context) error {
 	}
 	r.gauges.set(reports)
 	r.unmatched.startPass()
+	maps.DeleteFunc(r.reported, func(id policyID, _ []problem) bool { return r.census.byID[id] == nil })
 	var errs []error
 	for i := range reports {
 		errs = append(errs, r.write(ctx, &reports[i]))
@@ -181,7 +203,8 @@ func (r *reporter) check(ctx context.Context, policies *policy.Stored, reach adm
 		if err != nil {
 			return "", err
 		}
-		r.reached, r.nextCheck = reached, time.Now().Add(failedCheckTime)
+		r.reached = reached
+		r.nextCheck = time.Now().Add(failedCheckTime)
 		if reached {
 			r.nextCheck = time.Now().Add(checkTime)
 		}
@@ -198,8 +221,9 @@ func (r *reporter) isInReach(ctx context.Context, p *policy.Policy, reach admiss
 
 // recount takes a new census if the last one is out of date.
 func (r *reporter) recount(ctx context.Context, policies *policy.Stored, reach admission.Reach) error {
-	start, changed := time.Now(), r.podsChanged.Swap(false)
-	if c := r.census; !changed && c != nil && c.policies == policies && (c.holdsUntil.IsZero() || start.Before(c.holdsUntil)) {
+	start := time.Now()
+	podsChanged := r.podsChanged.Swap(false)
+	if !podsChanged && r.census != nil && r.census.holdsFor(policies, start) {
 		return nil
 	}
 	var err error
@@ -218,5 +242,10 @@ func (r *reporter) readiness(ctx context.Context, p *policy.Policy, fault string
 	case !r.isInReach(ctx, p, webhook.reach):
 		return notReady(v1alpha1.ExcludedReason, "The webhook leaves this namespace out.")
 	}
-	return metav1.Condition{Type: v1alpha1.ReadyCondition, Status: metav1.ConditionTrue, Reason: v1alpha1.InForceReason, Message: "New pods get this policy."}
+	return metav1.Condition{
+		Type:    v1alpha1.ReadyCondition,
+		Status:  metav1.ConditionTrue,
+		Reason:  v1alpha1.InForceReason,
+		Message: "New pods get this policy.",
+	}
 }

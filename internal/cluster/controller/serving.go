@@ -17,7 +17,7 @@ import (
 	"github.com/probesmith/probesmith/internal/policy"
 )
 
-// serving is how the webhook stands.
+// serving says which pods the webhook is meant to see, and whether it does.
 type serving struct {
 	reach admission.Reach
 	// obstacle says why the API server does not reach it, and is empty if it does.

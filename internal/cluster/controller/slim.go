@@ -32,7 +32,11 @@ func slim(object any) (any, error) {
 	return object, nil
 }
 
-var keptAnnotations = append([]string{engine.LockAnnotation, corev1.MirrorPodAnnotationKey}, admission.Annotations...)
+// keptAnnotations are those that are read to judge a running pod.
+var keptAnnotations = append(
+	[]string{engine.LockAnnotation, corev1.MirrorPodAnnotationKey, admission.TraceAnnotation},
+	mesh.Annotations[:]...,
+)
 
 func slimPod(pod *corev1.Pod) corev1.Pod {
 	slimmed := corev1.Pod{
@@ -100,11 +104,12 @@ func slimStates(statuses []corev1.ContainerStatus) (slimmed []corev1.ContainerSt
 	return slimmed
 }
 
-// slimEvent keeps only the name of one that is not about a probe's kill.
+// slimEvent keeps only the name of an event that is not about a probe's kill.
 func slimEvent(e *corev1.Event) corev1.Event {
 	slimmed := corev1.Event{ObjectMeta: slimMeta(&e.ObjectMeta)}
 	if _, isKill := health.KilledBy(e); isKill {
-		slimmed.Reason, slimmed.Message = e.Reason, e.Message
+		slimmed.Reason = e.Reason
+		slimmed.Message = e.Message
 		slimmed.InvolvedObject = corev1.ObjectReference{UID: e.InvolvedObject.UID, FieldPath: e.InvolvedObject.FieldPath}
 		slimmed.LastTimestamp = metav1.NewTime(health.LastSeen(e))
 	}
@@ -113,8 +118,13 @@ func slimEvent(e *corev1.Event) corev1.Event {
 
 func slimMeta(m *metav1.ObjectMeta) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
-		Name: m.Name, Namespace: m.Namespace, UID: m.UID, ResourceVersion: m.ResourceVersion,
-		Labels: m.Labels, OwnerReferences: m.OwnerReferences, DeletionTimestamp: m.DeletionTimestamp,
+		Name:              m.Name,
+		Namespace:         m.Namespace,
+		UID:               m.UID,
+		ResourceVersion:   m.ResourceVersion,
+		Labels:            m.Labels,
+		OwnerReferences:   m.OwnerReferences,
+		DeletionTimestamp: m.DeletionTimestamp,
 	}
 }
 
@@ -123,8 +133,12 @@ func slimContainers(containers []corev1.Container) []corev1.Container {
 	for i := range containers {
 		c := &containers[i]
 		kept := corev1.Container{
-			Name: c.Name, Ports: c.Ports, RestartPolicy: c.RestartPolicy,
-			LivenessProbe: c.LivenessProbe, ReadinessProbe: c.ReadinessProbe, StartupProbe: c.StartupProbe,
+			Name:           c.Name,
+			Ports:          c.Ports,
+			RestartPolicy:  c.RestartPolicy,
+			LivenessProbe:  c.LivenessProbe,
+			ReadinessProbe: c.ReadinessProbe,
+			StartupProbe:   c.StartupProbe,
 		}
 		for _, variable := range c.Env {
 			if variable.ValueFrom != nil {
@@ -138,17 +152,25 @@ func slimContainers(containers []corev1.Container) []corev1.Container {
 	return slices.Clip(slimmed)
 }
 
+// anySource stands for wherever a variable's value comes from. Only the fact that it has a source is read.
 var anySource = &corev1.EnvVarSource{}
 
 // newPagingInformer lists in pages, and slims each before it asks for the next.
 // An informer's own first list holds every object whole, many times its final size.
-func newPagingInformer(lister toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+func newPagingInformer(
+	lister toolscache.ListerWatcher,
+	example runtime.Object,
+	resync time.Duration,
+	indexers toolscache.Indexers,
+) toolscache.SharedIndexInformer {
 	source := toolscache.ToListerWatcherWithContext(lister)
 	return toolscache.NewSharedIndexInformer(&toolscache.ListWatch{
 		WatchFuncWithContext: source.WatchWithContext,
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			// With a resource version, the API server ignores the limit.
-			options.ResourceVersion, options.ResourceVersionMatch, options.Limit = "", "", 250
+			options.ResourceVersion = ""
+			options.ResourceVersionMatch = ""
+			options.Limit = 250
 			page, err := source.ListWithContext(ctx, options)
 			if err != nil {
 				return nil, err

@@ -2,7 +2,6 @@ package controller
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
@@ -51,9 +49,11 @@ func (r *reporter) write(ctx context.Context, found *policyReport) error {
 		return client.IgnoreNotFound(err)
 	}
 	before := status.DeepCopy()
-	found.problems = r.lasting(found, before)
+	reported := r.alreadyReported(found, before)
+	found.problems = r.lasting(found, before, reported)
 	found.fill(status)
 	if equality.Semantic.DeepEqual(before, status) {
+		r.reported[idOf(found.policy)] = found.problems
 		return nil
 	}
 	err = r.Status().Update(ctx, object)
@@ -63,22 +63,34 @@ func (r *reporter) write(ctx context.Context, found *policyReport) error {
 	if err != nil {
 		return err
 	}
-	for _, news := range found.newSince(before) {
+	r.reported[idOf(found.policy)] = found.problems
+	for _, news := range found.newSince(before, reported) {
 		r.recorder.Eventf(object, nil, corev1.EventTypeWarning, news.reason, "Override", "%.1000s", news.message)
 	}
 	return nil
 }
 
-func isReported(p problem, status *v1alpha1.PolicyStatus) bool {
-	applied := meta.FindStatusCondition(status.Conditions, v1alpha1.FullyAppliedCondition)
-	return applied != nil && strings.Contains(applied.Message, p.message)
+// alreadyReported returns the problems that a policy's status tells of.
+func (r *reporter) alreadyReported(found *policyReport, status *v1alpha1.PolicyStatus) []problem {
+	if !meta.IsStatusConditionFalse(status.Conditions, v1alpha1.FullyAppliedCondition) {
+		return nil
+	}
+	if problems, isOwn := r.reported[idOf(found.policy)]; isOwn {
+		return problems
+	}
+	// An earlier leader wrote the status. If that was for the same spec, it is taken to have found the same problems,
+	// so that a restart neither repeats the events nor withdraws a problem for a while.
+	if status.ObservedGeneration == found.policy.Generation {
+		return found.problems
+	}
+	return nil
 }
 
-// lasting leaves out an entry that has only just stopped matching.
-func (r *reporter) lasting(found *policyReport, before *v1alpha1.PolicyStatus) (problems []problem) {
+// lasting returns the problems to report. It leaves out an entry that has only just stopped matching.
+func (r *reporter) lasting(found *policyReport, before *v1alpha1.PolicyStatus, reported []problem) (problems []problem) {
 	for _, p := range found.problems {
-		entry := unmatchedEntry{policyID{found.policy.Namespace, found.policy.ID()}, found.policy.Generation, p.message}
-		wasMatched := before.ObservedGeneration == found.policy.Generation && !isReported(p, before)
+		entry := unmatchedEntry{policyID: idOf(found.policy), generation: found.policy.Generation, problem: p}
+		wasMatched := before.ObservedGeneration == found.policy.Generation && !slices.Contains(reported, p)
 		if p.reason != v1alpha1.UnmatchedReason || r.unmatched.isOver(entry, wasMatched, time.Now()) {
 			problems = append(problems, p)
 		}
@@ -116,13 +128,14 @@ func setConditions(status *v1alpha1.PolicyStatus, p *policy.Policy, conditions .
 	}
 }
 
-// newSince returns what an earlier status did not tell.
-func (r *policyReport) newSince(before *v1alpha1.PolicyStatus) []problem {
-	news := slices.DeleteFunc(slices.Clone(r.problems), func(p problem) bool { return isReported(p, before) })
+// newSince returns what an earlier status, which had the reported problems, did not tell.
+func (r *policyReport) newSince(before *v1alpha1.PolicyStatus, reported []problem) []problem {
+	news := slices.DeleteFunc(slices.Clone(r.problems), func(p problem) bool { return slices.Contains(reported, p) })
 	if r.shorterStart != "" && !slices.Contains(before.Warnings, r.shorterStart) {
 		news = append(news, problem{v1alpha1.ShorterStartReason, r.shorterStart})
 	}
-	if healthy := r.healthy(); healthy.Status == metav1.ConditionFalse && !meta.IsStatusConditionFalse(before.Conditions, healthy.Type) {
+	healthy := r.healthy()
+	if healthy.Status == metav1.ConditionFalse && !meta.IsStatusConditionFalse(before.Conditions, healthy.Type) {
 		news = append(news, problem{healthy.Reason, healthy.Message})
 	}
 	return news
@@ -139,7 +152,9 @@ func fullyApplied(problems []problem) metav1.Condition {
 		lines = append(lines, fmt.Sprintf("%.1000s", p.message))
 	}
 	if lines != nil {
-		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, problems[0].reason, strings.Join(lines, "\n")
+		condition.Status = metav1.ConditionFalse
+		condition.Reason = problems[0].reason
+		condition.Message = strings.Join(lines, "\n")
 	}
 	return condition
 }
@@ -147,7 +162,12 @@ func fullyApplied(problems []problem) metav1.Condition {
 func (t *tally) healthy() metav1.Condition {
 	unhealthy := func(reason, example string) metav1.Condition {
 		pods := words.Count(int(t.unready.pods+t.killed.pods), "unhealthy pod")
-		return metav1.Condition{Type: v1alpha1.HealthyCondition, Status: metav1.ConditionFalse, Reason: reason, Message: pods + ": " + example + "."}
+		return metav1.Condition{
+			Type:    v1alpha1.HealthyCondition,
+			Status:  metav1.ConditionFalse,
+			Reason:  reason,
+			Message: pods + ": " + example + ".",
+		}
 	}
 	switch {
 	case t.killed.pods > 0:
@@ -156,37 +176,4 @@ func (t *tally) healthy() metav1.Condition {
 		return unhealthy(v1alpha1.UnreadyReason, t.unready.example)
 	}
 	return metav1.Condition{Type: v1alpha1.HealthyCondition, Status: metav1.ConditionTrue, Reason: v1alpha1.NoneUnhealthyReason}
-}
-
-// signOff is the last act of a replica. If no other serves, nobody would be left to say so.
-func signOff(ctx context.Context, v *view, api client.Client) error {
-	if !v.synced.Load() {
-		return nil
-	}
-	webhook, err := v.configured(ctx)
-	if err != nil || webhook.obstacle == "" {
-		return err
-	}
-	policies, err := v.policies(ctx)
-	if err != nil {
-		return err
-	}
-	unobserved := metav1.Condition{
-		Type:    v1alpha1.HealthyCondition,
-		Status:  metav1.ConditionUnknown,
-		Reason:  v1alpha1.NotObservedReason,
-		Message: "The controller has stopped, so the counts are not kept up to date.",
-	}
-	var errs []error
-	for _, p := range policies.All {
-		errs = append(errs, retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-			object, status, err := getPolicy(ctx, api, p)
-			if err != nil {
-				return client.IgnoreNotFound(err)
-			}
-			setConditions(status, p, notReady(v1alpha1.WebhookNotServingReason, webhook.obstacle), unobserved)
-			return api.Status().Update(ctx, object)
-		}))
-	}
-	return errors.Join(errs...)
 }

@@ -16,8 +16,9 @@ import (
 
 func TestHealthCountsOnlyThePodsWithThePolicy(t *testing.T) {
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	stored := policy.NewStored(nil, []v1alpha1.ProbePolicy{testkit.Decode[v1alpha1.ProbePolicy](t,
-		`{"metadata": {"name": "p", "namespace": "shop"}, "spec": {"containers": [{"name": "app", "livenessProbe": {"periodSeconds": 5}}]}}`)})
+	stored := policy.NewStored(nil, []v1alpha1.ProbePolicy{testkit.Decode[v1alpha1.ProbePolicy](t, `{
+		"metadata": {"name": "p", "namespace": "shop"},
+		"spec": {"containers": [{"name": "app", "livenessProbe": {"periodSeconds": 5}}]}}`)})
 	const earlier = `"probesmith.dev/trace": "{\"version\": 1, \"policies\": [\"ProbePolicy/p\"]}"`
 	for name, tt := range map[string]struct {
 		annotations string
@@ -32,7 +33,9 @@ func TestHealthCountsOnlyThePodsWithThePolicy(t *testing.T) {
 	} {
 		pod := testkit.Decode[corev1.Pod](t, fmt.Sprintf(`{"metadata": {"name": "web", "namespace": "shop", "annotations": {%s}},
 			"spec": {"containers": [{"name": "app", "livenessProbe": {"grpc": {"port": 1}, "periodSeconds": %d}}]},
-			"status": {"containerStatuses": [{"name": "app", "started": true, "state": {"running": {"startedAt": "2030-01-01T00:00:00Z"}}}]}}`, tt.annotations, tt.period))
+			"status": {"containerStatuses": [{"name": "app", "started": true,
+				"state": {"running": {"startedAt": "2030-01-01T00:00:00Z"}}}]}}`,
+			tt.annotations, tt.period))
 		group := groupAlike([]*corev1.Pod{new(slimPod(&pod))})[0]
 		group.subject = &model.Subject{Workload: model.Workload{Namespace: "shop"}}
 		c := newCensus(stored, nil, start.Add(tt.age))

@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -64,12 +63,8 @@ func (v *view) Start(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		changed := func(any) { v.changes.Add(1) }
-		if _, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: changed, DeleteFunc: changed, UpdateFunc: func(before, after any) {
-			if a, b := before.(client.Object), after.(client.Object); a.GetGeneration() != b.GetGeneration() || a.GetUID() != b.GetUID() {
-				changed(after)
-			}
-		}}); err != nil {
+		_, err = informer.AddEventHandler(v.changeCounter())
+		if err != nil {
 			return err
 		}
 	}
@@ -87,28 +82,49 @@ func (v *view) Start(ctx context.Context) error {
 	return nil
 }
 
-// policies compiles them anew only after a change.
+// changeCounter returns a handler that counts the changes to policies. A change to the status alone is none.
+func (v *view) changeCounter() toolscache.ResourceEventHandler {
+	count := func(any) { v.changes.Add(1) }
+	return toolscache.ResourceEventHandlerFuncs{
+		AddFunc:    count,
+		DeleteFunc: count,
+		UpdateFunc: func(oldObject, newObject any) {
+			before, after := oldObject.(client.Object), newObject.(client.Object)
+			if before.GetGeneration() != after.GetGeneration() || before.GetUID() != after.GetUID() {
+				count(after)
+			}
+		},
+	}
+}
+
+// policies returns the cluster's policies. It compiles them anew only after a change.
 func (v *view) policies(ctx context.Context) (*policy.Stored, error) {
 	v.mutex.Lock()
 	defer v.mutex.Unlock()
 	changes := v.changes.Load()
 	if v.compiled == nil || changes != v.compiledAt {
 		var cluster v1alpha1.ClusterProbePolicyList
-		var namespaced v1alpha1.ProbePolicyList
-		if err := cmp.Or(v.cache.List(ctx, &cluster, client.UnsafeDisableDeepCopy), v.cache.List(ctx, &namespaced, client.UnsafeDisableDeepCopy)); err != nil {
+		if err := v.cache.List(ctx, &cluster, client.UnsafeDisableDeepCopy); err != nil {
 			return nil, err
 		}
-		v.compiled, v.compiledAt = policy.NewStored(cluster.Items, namespaced.Items), changes
+		var namespaced v1alpha1.ProbePolicyList
+		if err := v.cache.List(ctx, &namespaced, client.UnsafeDisableDeepCopy); err != nil {
+			return nil, err
+		}
+		v.compiled = policy.NewStored(cluster.Items, namespaced.Items)
+		v.compiledAt = changes
 	}
 	return v.compiled, nil
 }
 
-// lookUp returns an object of one of the cachedKinds, or nil. With askLive, it asks the API server about one that is too new for the cache.
+// lookUp returns an object of one of the cachedKinds, or nil.
+// With askLive, it asks the API server about one that is too new for the cache.
 func (v *view) lookUp(ctx context.Context, name model.Workload, askLive bool) *metav1.PartialObjectMetadata {
 	if _, cached := cachedKinds[name.Kind]; !cached {
 		return nil
 	}
-	object, key := metadataOf(name.Kind), client.ObjectKey{Namespace: name.Namespace, Name: name.Name}
+	object := metadataOf(name.Kind)
+	key := client.ObjectKey{Namespace: name.Namespace, Name: name.Name}
 	err := v.cache.Get(ctx, key, object)
 	if err != nil && askLive {
 		err = v.live.Get(ctx, key, object)
@@ -128,8 +144,9 @@ func (v *view) namespaceLabels(ctx context.Context, name string, askLive bool) m
 
 // subject returns what the targets of some policies are tested against.
 func (v *view) subject(ctx context.Context, pod *corev1.Pod, policies *policy.Set, askLive bool) *model.Subject {
+	lookUp := func(w model.Workload) *metav1.PartialObjectMetadata { return v.lookUp(ctx, w, askLive) }
 	subject := &model.Subject{
-		Workload:        admission.WorkloadOf(pod, func(w model.Workload) *metav1.PartialObjectMetadata { return v.lookUp(ctx, w, askLive) }),
+		Workload:        admission.WorkloadOf(pod, lookUp),
 		PodLabels:       pod.Labels,
 		NamespaceLabels: v.namespaceLabels(ctx, pod.Namespace, askLive),
 	}
@@ -139,7 +156,7 @@ func (v *view) subject(ctx context.Context, pod *corev1.Pod, policies *policy.Se
 	var owners []metav1.OwnerReference
 	if subject.Kind == "Pod" {
 		owners = pod.OwnerReferences
-	} else if workload := v.lookUp(ctx, subject.Workload, askLive); workload != nil {
+	} else if workload := lookUp(subject.Workload); workload != nil {
 		owners = workload.OwnerReferences
 	}
 	subject.OwnedBy = operator.ResourcesBehind(subject.Workload, ownerAmong(owners, pod.Namespace), pod.Labels)

@@ -56,22 +56,28 @@ func (m *mutator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	response := &admissionv1.AdmissionResponse{Allowed: true}
 	err := json.UnmarshalRead(io.LimitReader(r.Body, largestRequest), &review)
-	if response.UID = review.Request.UID; err == nil {
+	response.UID = review.Request.UID
+	if err == nil {
 		err = m.admit(r.Context(), &review.Request, response)
 	}
 
 	result := "unchanged"
 	if err != nil {
-		result, response.Patch = "error", nil
+		result = "error"
+		response.Patch = nil
 		ctrl.Log.Error(err, "Let a pod through unchanged", "namespace", review.Request.Namespace)
 	} else if response.Patch != nil {
-		result, response.PatchType = "patched", new(admissionv1.PatchTypeJSONPatch)
+		result = "patched"
+		response.PatchType = new(admissionv1.PatchTypeJSONPatch)
 	}
 	if m.stopping.Err() != nil {
 		w.Header().Set("Connection", "close") // the API server then dials a replica that stays
 	}
 	w.Header().Set("Content-Type", "application/json")
-	answer := admissionv1.AdmissionReview{TypeMeta: metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "AdmissionReview"}, Response: response}
+	answer := admissionv1.AdmissionReview{
+		TypeMeta: metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "AdmissionReview"},
+		Response: response,
+	}
 	if err := stdjson.NewEncoder(w).Encode(&answer); err != nil {
 		ctrl.Log.Error(err, "Cannot answer the API server")
 	}

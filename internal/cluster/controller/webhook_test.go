@@ -30,10 +30,12 @@ func TestWhateverGoesWrongThePodIsAllowed(t *testing.T) {
 		"too large":       {true, create + `"` + strings.Repeat("x", largestRequest) + `"}}`},
 		"a panic (cache)": {true, create + `{}}}`},
 	} {
-		m, answer := &mutator{view: &view{}, stopping: t.Context()}, httptest.NewRecorder()
+		m := &mutator{view: &view{}, stopping: t.Context()}
+		answer := httptest.NewRecorder()
 		m.view.synced.Store(c.synced)
 		m.ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/mutate", strings.NewReader(c.body)))
-		if r := testkit.Decode[admissionv1.AdmissionReview](t, answer.Body.String()).Response; answer.Code != http.StatusOK || !r.Allowed || r.Patch != nil {
+		response := testkit.Decode[admissionv1.AdmissionReview](t, answer.Body.String()).Response
+		if answer.Code != http.StatusOK || !response.Allowed || response.Patch != nil {
 			t.Errorf("%s: %d %s", name, answer.Code, answer.Body)
 		}
 	}
@@ -41,7 +43,12 @@ func TestWhateverGoesWrongThePodIsAllowed(t *testing.T) {
 
 func patched(t *testing.T, pod *corev1.Pod) string {
 	t.Helper()
-	policies, errs := policy.Read(&source.File{Text: []byte(`{apiVersion: probesmith.dev/v1alpha1, kind: ProbePolicy, metadata: {name: p}, spec: {containers: [{name: app, livenessProbe: {timeoutSeconds: 5}}]}}`)})
+	policies, errs := policy.Read(&source.File{Text: []byte(`
+apiVersion: probesmith.dev/v1alpha1
+kind: ProbePolicy
+metadata: {name: p}
+spec: {containers: [{name: app, livenessProbe: {timeoutSeconds: 5}}]}
+`)})
 	if errs != nil {
 		t.Fatal(errs)
 	}
@@ -54,9 +61,12 @@ func patched(t *testing.T, pod *corev1.Pod) string {
 }
 
 func TestThePatchTouchesOnlyWhatChanges(t *testing.T) {
-	pod := testkit.Decode[corev1.Pod](t, `{"spec":{"initContainers":[{"name":"a"}],"containers":[{"name":"b"},{"name":"app","livenessProbe":{"grpc":{"port":1}}}]}}`)
+	pod := testkit.Decode[corev1.Pod](t, `{"spec": {
+		"initContainers": [{"name": "a"}],
+		"containers": [{"name": "b"}, {"name": "app", "livenessProbe": {"grpc": {"port": 1}}}]}}`)
 	const change = `[{"op":"add","path":"/spec/containers/1/livenessProbe/timeoutSeconds","value":5}`
-	testkit.Contains(t, patched(t, &pod), change+`,{"op":"add","path":"/metadata/annotations","value":{"probesmith.dev/trace":"{\"version\":1,`)
+	const trace = `{"op":"add","path":"/metadata/annotations","value":{"probesmith.dev/trace":"{\"version\":1,`
+	testkit.Contains(t, patched(t, &pod), change+","+trace)
 
 	// One more annotation would take the pod over the API server's limit.
 	pod.Annotations = map[string]string{"a": strings.Repeat("x", 256<<10-10)}

@@ -20,16 +20,25 @@ func running(since int) string { return `{"running": {"startedAt": ` + stamp(sin
 
 // ended returns a run that began at 100 s.
 func ended(to, code int, reason string) string {
-	return fmt.Sprintf(`{"terminated": {"startedAt": %s, "finishedAt": %s, "exitCode": %d, "reason": %q}}`, stamp(100), stamp(to), code, reason)
+	const state = `{"terminated": {"startedAt": %s, "finishedAt": %s, "exitCode": %d, "reason": %q}}`
+	return fmt.Sprintf(state, stamp(100), stamp(to), code, reason)
 }
 
 // observe takes a container's status. Its liveness probe kills at 20 to 31 s. killedAt is the time of an event, or zero.
 func observe(t *testing.T, status string, killedAt int) health.Pod {
 	t.Helper()
-	pod := testkit.Decode[corev1.Pod](t, `{"metadata": {"uid": "u", "creationTimestamp": `+stamp(0)+`}, "status": {"containerStatuses": [{"name": "app", `+status+`}]},
-		"spec": {"containers": [{"name": "app", "livenessProbe": {"tcpSocket": {"port": 1}}, "readinessProbe": {"tcpSocket": {"port": 1}, "periodSeconds": 2}}]}}`)
+	pod := testkit.Decode[corev1.Pod](t, `{
+		"metadata": {"uid": "u", "creationTimestamp": `+stamp(0)+`},
+		"spec": {"containers": [{
+			"name": "app",
+			"livenessProbe": {"tcpSocket": {"port": 1}},
+			"readinessProbe": {"tcpSocket": {"port": 1}, "periodSeconds": 2}}]},
+		"status": {"containerStatuses": [{"name": "app", `+status+`}]}}`)
 	kills := health.Kills{}
-	for message, second := range map[string]int{"Container app failed liveness probe, will be restarted": killedAt, "Stopping container app": 5000} {
+	for message, second := range map[string]int{
+		"Container app failed liveness probe, will be restarted": killedAt,
+		"Stopping container app":                                 5000,
+	} {
 		if second > 0 {
 			kills.Note(new(testkit.Decode[corev1.Event](t, fmt.Sprintf(`{"reason": "Killing", "message": %q, "lastTimestamp": %s,
 				"involvedObject": {"uid": "u", "fieldPath": "spec.containers{app}"}}`, message, stamp(second)))))

@@ -38,6 +38,7 @@ func (k Kills) Note(e *corev1.Event) {
 }
 
 // KilledBy returns the probe in an event such as "Container app failed liveness probe, will be restarted".
+// The kubelet gives every stop of a container the reason Killing, so only its text tells a probe's kill from the others.
 func KilledBy(e *corev1.Event) (engine.Kind, bool) {
 	for _, k := range engine.Kinds() {
 		if e.Reason == "Killing" && strings.Contains(e.Message, " failed "+k.String()+" probe") {

@@ -6,13 +6,12 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/probesmith/probesmith/probe/engine"
-
-	"k8s.io/utils/ptr"
 )
 
-// Pod is the state of one.
+// Pod is what a pod's status says of its health.
 type Pod struct {
 	Ready bool
 	// Since is when it turned ready, or unready.
@@ -25,12 +24,14 @@ type Pod struct {
 	Containers []Container
 }
 
-// Container is the state of one, and the probes that it has.
+// Container is a container's state, and the probes that it has.
 type Container struct {
-	Name   string
-	Probes Probes
+	Name    string
+	Probes  Probes
+	Running bool
 	// Started says that it is past its startup probe.
-	Running, Started, Ready bool
+	Started bool
+	Ready   bool
 	// Since is when its present run began. If it is not running, it is when its last run did.
 	Since    time.Time
 	Restarts int32
@@ -47,7 +48,8 @@ func Of(pod *corev1.Pod, containers []*engine.Container, kills Kills) Pod {
 	for _, c := range pod.Status.Conditions {
 		switch {
 		case c.Type == corev1.PodReady:
-			p.Ready, p.Since = c.Status == corev1.ConditionTrue, c.LastTransitionTime.Time
+			p.Ready = c.Status == corev1.ConditionTrue
+			p.Since = c.LastTransitionTime.Time
 		case c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable:
 			p.Unschedulable = true
 		}

@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"cmp"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,7 +36,12 @@ func (p Pod) byKuma(c *engine.Container, get *engine.Action) *rewrite {
 	if match == nil {
 		return nil
 	}
-	return &rewrite{dropsHost: true, original: func() *corev1.ProbeHandler { return kumaOriginal(get, match[1], match[2]+match[3], match[4]) }}
+	protocol, path := match[1], match[4]
+	originalPort := cmp.Or(match[2], match[3])
+	return &rewrite{
+		dropsHost: true,
+		original:  func() *corev1.ProbeHandler { return kumaOriginal(get, protocol, originalPort, path) },
+	}
 }
 
 func kumaOriginal(get *engine.Action, protocol, portText, path string) *corev1.ProbeHandler {

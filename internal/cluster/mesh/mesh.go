@@ -22,7 +22,7 @@ func IsProxy(name string) bool {
 // Annotations are the keys that [Pod] needs.
 var Annotations = [...]string{kumaProbePort, kumaOldProbePort, consulOriginal}
 
-// Pod is what a mesh leaves in one.
+// Pod is the parts of a pod in which a mesh leaves its changes and its records.
 type Pod struct {
 	Containers []*engine.Container
 	// Annotations needs only the keys that [Annotations] lists.
@@ -73,7 +73,8 @@ func (p Pod) Restore(c *engine.Container) *engine.Container {
 		if handler := r.original(); handler != nil {
 			var holder corev1.Container
 			*k.In(&holder) = &corev1.Probe{ProbeHandler: *handler}
-			written.Actions, written.Gaps = engine.NewContainer(&holder, c.Role).Probes[k].Actions, nil
+			written.Actions = engine.NewContainer(&holder, c.Role).Probes[k].Actions
+			written.Gaps = nil
 		}
 		restored.Probes[k] = written
 	}

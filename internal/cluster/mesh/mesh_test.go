@@ -13,11 +13,13 @@ import (
 
 const (
 	consulKey    = "consul.hashicorp.com/original-pod"
-	consulRecord = `{"metadata":{"name":"p"},"spec":{"containers":[{"name":"app","image":"app","livenessProbe":{"httpGet":{"port":20301}}}]}}`
+	consulRecord = `{"metadata":{"name":"p"},
+		"spec":{"containers":[{"name":"app","image":"app","livenessProbe":{"httpGet":{"port":20301}}}]}}`
 )
 
 func TestOnlyAMeshsOwnRewriteCounts(t *testing.T) {
 	kuma := map[string]string{"kuma.io/application-probe-proxy-port": "9001"}
+	consul := func(record string) map[string]string { return map[string]string{consulKey: record} }
 	for name, tt := range map[string]struct {
 		annotations map[string]string
 		proxy, path string
@@ -28,14 +30,15 @@ func TestOnlyAMeshsOwnRewriteCounts(t *testing.T) {
 		"Kuma":                            {kuma, "kuma-sidecar", "/80/live", 9001, "80"},
 		"Kuma's annotation with no proxy": {kuma, "other", "/80/live", 9001, ""},
 		"another port":                    {kuma, "kuma-sidecar", "/80/live", 80, ""},
-		"Consul":                          {map[string]string{consulKey: consulRecord}, "consul-dataplane", "/", 20300, "20301"},
-		"Consul, shortened":               {map[string]string{consulKey: mesh.Shorten(consulKey, consulRecord)}, "consul-dataplane", "/", 20300, "20301"},
-		"an own port in Consul's range":   {map[string]string{consulKey: consulRecord}, "consul-dataplane", "/", 20301, ""},
-		"a damaged record":                {map[string]string{consulKey: "{"}, "consul-dataplane", "/", 20300, "unknown"},
+		"Consul":                          {consul(consulRecord), "consul-dataplane", "/", 20300, "20301"},
+		"Consul, shortened":               {consul(mesh.Shorten(consulKey, consulRecord)), "consul-dataplane", "/", 20300, "20301"},
+		"an own port in Consul's range":   {consul(consulRecord), "consul-dataplane", "/", 20301, ""},
+		"a damaged record":                {consul("{"), "consul-dataplane", "/", 20300, "unknown"},
 		"Istio with no record":            {nil, "istio-proxy", "/app-health/app/livez", 15020, "unknown"},
 	} {
 		get := &corev1.HTTPGetAction{Path: tt.path, Port: intstr.FromInt32(tt.port)}
-		app := engine.NewContainer(&corev1.Container{Name: "app", LivenessProbe: &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: get}}}, engine.RoleApp)
+		liveness := &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: get}}
+		app := engine.NewContainer(&corev1.Container{Name: "app", LivenessProbe: liveness}, engine.RoleApp)
 		pod := mesh.Pod{Containers: []*engine.Container{app, {Name: tt.proxy}}, Annotations: tt.annotations}
 		got := ""
 		if actions := pod.Restore(app).Probes[engine.Liveness].Actions; actions == nil {

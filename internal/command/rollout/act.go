@@ -24,7 +24,7 @@ func (l *Live) Do(ctx context.Context, step Step) (instead *Step, err error) {
 	case Evict:
 		err = l.evict(ctx, m.Namespace, step.Pods[0])
 		if apierrors.IsTooManyRequests(err) {
-			return new(m.wait(whyNotEvicted(err, step.Pods[0]))), nil
+			return new(m.waitToEvict(step.Pods[0], err)), nil
 		}
 	case Rescue:
 		return l.rescue(ctx, m, step.Pods)
@@ -41,11 +41,14 @@ func (l *Live) Do(ctx context.Context, step Step) (instead *Step, err error) {
 	return nil, err
 }
 
-func whyNotEvicted(err error, p *Pod) string {
-	if apierrors.HasStatusCause(err, policyv1.DisruptionBudgetCause) {
-		return "a disruption budget does not let " + p.Name + " go"
+// waitToEvict returns the wait for an eviction that the API server has put off.
+func (m *Member) waitToEvict(p *Pod, refusal error) Step {
+	if apierrors.HasStatusCause(refusal, policyv1.DisruptionBudgetCause) {
+		return m.wait("a disruption budget does not let " + p.Name + " go")
 	}
-	return "the eviction of " + p.Name + " is put off: " + err.Error()
+	step := m.wait("the eviction of " + p.Name + " is put off")
+	step.Cause = refusal
+	return step
 }
 
 // onlyThis keeps a request from hitting a StatefulSet's next pod of the same name.
@@ -78,12 +81,10 @@ func (l *Live) rescue(ctx context.Context, m *Member, pods []*Pod) (instead *Ste
 		if l.evict(ctx, m.Namespace, p) == nil {
 			continue
 		}
-		options, _ := json.Marshal(onlyThis(p))
-		request := l.Client.Request(http.MethodDelete, cluster.Pods.Path(m.Namespace, p.Name)).SetHeader("Content-Type", "application/json").Body(options)
-		_, err := cluster.Body(ctx, request)
+		err := l.deletePod(ctx, m.Namespace, p)
 		if apierrors.IsForbidden(err) {
 			refused = append(refused, p)
-		} else if unlessGone(err) != nil {
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -91,6 +92,14 @@ func (l *Live) rescue(ctx context.Context, m *Member, pods []*Pod) (instead *Ste
 		return &Step{Verb: Block, Member: m, Reason: m.needsDeleting(refused)}, nil
 	}
 	return nil, nil
+}
+
+// deletePod asks no disruption budget.
+func (l *Live) deletePod(ctx context.Context, namespace string, p *Pod) error {
+	options, _ := json.Marshal(onlyThis(p))
+	request := l.Client.Request(http.MethodDelete, cluster.Pods.Path(namespace, p.Name))
+	_, err := cluster.Body(ctx, request.SetHeader("Content-Type", "application/json").Body(options))
+	return unlessGone(err)
 }
 
 func (l *Live) annotation(restart *operator.Restart) map[string]string {

@@ -53,7 +53,7 @@ func (t *Task) planAnnotation(mayAnnotate bool) {
 		}
 		for _, f := range ready {
 			if m.isKept(f.Pod) {
-				f.Way, f.Why = Blocked, "the operator does not replace the primary; switch over, and run this again"
+				f.block("the operator does not replace the primary; switch over, and run this again")
 			}
 		}
 	}
@@ -88,7 +88,7 @@ func (t *Task) dropAnnotation(why string) {
 		m.Fates = slices.DeleteFunc(m.Fates, func(f *Fate) bool { return !slices.Contains(m.Chosen, f.Name) })
 		for _, f := range m.Fates {
 			if f.Way == ByRestart {
-				f.Way, f.Why = Blocked, why
+				f.block(why)
 			}
 		}
 	}

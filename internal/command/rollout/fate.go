@@ -39,6 +39,11 @@ const (
 
 func (f *Fate) moves() bool { return f.Way != Blocked && f.Way != LeftAlone }
 
+func (f *Fate) block(why string) {
+	f.Way = Blocked
+	f.Why = why
+}
+
 // inOrder puts first the pods that serve nobody or are about to be killed, then the highest ordinal, and the primary last.
 func inOrder(w *Workload, pods []*Pod, now time.Time) []*Pod {
 	isSound := func(p *Pod) bool { return p.Ready && p.BeingKilled(now) == nil }
@@ -67,6 +72,7 @@ func falseFirst(a, b bool) int {
 	return 1
 }
 
+// command returns the command line that names the workload.
 func (m *Member) command() string {
 	kind := strings.ToLower(m.Kind)
 	if m.ref().IsCustom() {
@@ -104,10 +110,17 @@ func (m *Member) wayFor(p *Pod) (Way, string) {
 		return Blocked, m.needsNaming(m.brokenUpdate())
 	case !isBroken:
 		return ByEviction, ""
-	case !m.rights.Delete && (!m.rights.Evict || slices.ContainsFunc(p.Budgets, func(b Budget) bool { return !b.AllowsUnready })):
-		return Blocked, m.needsDeleting(m.planned.where(func(p *Pod) bool { return p.Stale != nil && !p.Ready && p.isBrokenByProbe(m.at) }))
+	case !m.mayRescue(p):
+		needsRescue := func(p *Pod) bool { return p.Stale != nil && !p.Ready && p.isBrokenByProbe(m.at) }
+		return Blocked, m.needsDeleting(m.planned.where(needsRescue))
 	}
 	return ByRescue, ""
+}
+
+// mayRescue reports whether the user can remove an unready pod: by deleting it, or by an eviction that its budgets allow.
+func (m *Member) mayRescue(p *Pod) bool {
+	refuses := func(b Budget) bool { return !b.AllowsUnready }
+	return m.rights.Delete || (m.rights.Evict && !slices.ContainsFunc(p.Budgets, refuses))
 }
 
 func (m *Member) wayWhenReady() Way {
@@ -126,8 +139,8 @@ func (m *Member) needsDeleting(pods []*Pod) string {
 	if m.isStateful() {
 		pods = pods[:1]
 	}
-	return fmt.Sprintf("passing a disruption budget needs the right to delete pods; someone who has it can run: kubectl delete pod -n %s %s",
-		m.Namespace, strings.Join(names(pods), " "))
+	command := "kubectl delete pod -n " + m.Namespace + " " + strings.Join(names(pods), " ")
+	return "passing a disruption budget needs the right to delete pods; someone who has it can run: " + command
 }
 
 // brokenUpdate describes a pod that already has the new probes and is not well with them, or returns "".
@@ -167,7 +180,7 @@ func (m *Member) blockReadyPods() {
 		}
 		if why != "" {
 			for _, later := range ready[i:] {
-				later.Way, later.Why = Blocked, why
+				later.block(why)
 			}
 			return
 		}
@@ -181,7 +194,8 @@ func (m *Member) obstacleToEvicting(p *Pod) string {
 	case !m.rights.Evict:
 		return "that needs the right to create pods/eviction"
 	case len(p.Budgets) > 1:
-		return fmt.Sprintf("the disruption budgets %s and %s both cover %s, and Kubernetes evicts no such pod", p.Budgets[0].Name, p.Budgets[1].Name, p.Name)
+		return fmt.Sprintf("the disruption budgets %s and %s both cover %s, and Kubernetes evicts no such pod",
+			p.Budgets[0].Name, p.Budgets[1].Name, p.Name)
 	case len(p.Budgets) == 1 && p.Budgets[0].NeverAllows:
 		return "the disruption budget " + p.Budgets[0].Name + " lets no ready pod go"
 	}

@@ -29,7 +29,7 @@ func (m *Member) holdsUpRescue(w *Workload, next *Pod, now time.Time) (Step, boo
 		return m.waitForMissing(missing), true
 	}
 	for _, p := range w.counted() {
-		// Members that need a quorum never turn ready alone, so a later run goes on without such a one.
+		// Members that need a quorum never turn ready alone, so a later run does not wait for an earlier run's pod.
 		isStarting := p.isUpdated() && (m.isNew(p) || now.Sub(p.Since) <= m.options.Timeout)
 		if !p.Ready && (isStarting || (w.Ordered && p.Ordinal < next.Ordinal)) {
 			return m.waitFor(p, "is not ready", time.Time{}), true
@@ -92,7 +92,8 @@ func (m *Member) holdsUpTheEnd(w *Workload, now time.Time) (Step, bool) {
 }
 
 func (m *Member) holdsUpWhileUnwell(p *Pod, now time.Time) (Step, bool) {
-	switch c := p.restarting(now); {
+	c := p.restarting(now)
+	switch {
 	case p.Unschedulable:
 		return m.waitFor(p, "has no node", time.Time{}), true
 	case !p.Ready:

@@ -69,7 +69,8 @@ type limits struct {
 }
 
 func scaled(limit *intstr.IntOrString, otherwise intstr.IntOrString, total int, roundUp bool) int {
-	value, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(limit, otherwise), total, roundUp) // the API server has checked it
+	// The API server has checked the limit, so there is no error.
+	value, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(limit, otherwise), total, roundUp)
 	return value
 }
 
@@ -89,14 +90,18 @@ type deployment struct {
 
 func (d *deployment) strategy(replicas int) Strategy {
 	s := Strategy{MinReady: inSeconds(d.Spec.MinReadySeconds), HoldsBack: d.Spec.Paused}
-	quarter, given := intstr.FromString("25%"), d.Spec.Strategy
-	switch rolling := ptr.Deref(cmp.Or(given.RollingUpdate, given.Canary), limits{}); {
+	given := d.Spec.Strategy
+	switch {
 	case given.Type == appsv1.RecreateDeploymentStrategyType:
 		s.Unavailable = replicas
 	case given.BlueGreen != nil:
-		s.Surge, s.Unavailable = 1, scaled(given.BlueGreen.MaxUnavailable, intstr.FromInt32(0), replicas, false)
+		s.Surge = 1
+		s.Unavailable = scaled(given.BlueGreen.MaxUnavailable, intstr.FromInt32(0), replicas, false)
 	default:
-		s.Surge, s.Unavailable = scaled(rolling.MaxSurge, quarter, replicas, true), scaled(rolling.MaxUnavailable, quarter, replicas, false)
+		rolling := ptr.Deref(cmp.Or(given.RollingUpdate, given.Canary), limits{})
+		quarter := intstr.FromString("25%")
+		s.Surge = scaled(rolling.MaxSurge, quarter, replicas, true)
+		s.Unavailable = scaled(rolling.MaxUnavailable, quarter, replicas, false)
 	}
 	if s.Surge == 0 {
 		s.Unavailable = max(s.Unavailable, 1)
@@ -210,7 +215,7 @@ func (l *Live) describeDaemonSet(ctx context.Context, target *Target) (*descript
 	return d, nil
 }
 
-// describeReplicaSet takes one that nothing rolls out, or a ReplicationController.
+// describeReplicaSet takes a ReplicaSet that nothing rolls out, or a ReplicationController.
 func (l *Live) describeReplicaSet(ctx context.Context, target *Target) (*description, error) {
 	set, err := get[struct {
 		Metadata metav1.ObjectMeta
@@ -224,7 +229,8 @@ func (l *Live) describeReplicaSet(ctx context.Context, target *Target) (*descrip
 		return nil, err
 	}
 	d := &description{has: controlledBy(set.Metadata.UID)}
-	d.Desired, d.Strategy = set.Spec.Replicas, Strategy{Unavailable: 1, MinReady: inSeconds(set.Spec.MinReadySeconds), HoldsBack: true}
+	d.Desired = set.Spec.Replicas
+	d.Strategy = Strategy{Unavailable: 1, MinReady: inSeconds(set.Spec.MinReadySeconds), HoldsBack: true}
 	d.pending = func(pod *corev1.Pod) []string { return visibleChanges(pod, &set.Spec.Template) }
 	return d, nil
 }
@@ -235,7 +241,8 @@ func (l *Live) describeOther(ctx context.Context, target *Target) *description {
 	if target.ref().IsCustom() {
 		scale, err := get[autoscalingv1.Scale](ctx, l, target.ref(), "scale")
 		if err == nil && scale.Spec.Replicas > 0 {
-			d.Desired, d.isSizeGuessed = int(scale.Spec.Replicas), false
+			d.Desired = int(scale.Spec.Replicas)
+			d.isSizeGuessed = false
 		}
 	}
 	between := map[model.Workload]*metav1.PartialObjectMetadata{}

@@ -94,7 +94,8 @@ func (t *Task) Did(step Step, workloads []*Workload, now time.Time) {
 	case Annotate:
 		t.noteAnnotated(workloads)
 	case SetAside:
-		m.asideSince, m.hasRetired = now, false
+		m.asideSince = now
+		m.hasRetired = false
 		for _, p := range step.Pods {
 			m.timesAside[p.UID]++
 		}
@@ -131,7 +132,8 @@ func (m *Member) failure(w *Workload) string {
 	for _, p := range w.counted() {
 		old := m.atPlan(p)
 		if p.Stale != nil && old == nil {
-			return "the new pod " + p.Name + " is stale too: it missed the webhook, a policy has changed, or something changes its probes afterwards"
+			return "the new pod " + p.Name + " is stale too: " +
+				"it missed the webhook, a policy has changed, or something changes its probes afterwards"
 		}
 		if p.Stale != nil || (old != nil && m.Changes == nil) {
 			continue
@@ -164,7 +166,8 @@ func (m *Member) next(w *Workload, now time.Time, annotates bool) Step {
 	if len(w.counted()) > w.Desired && !w.PerNode && m.hasActed {
 		return m.wait("its controller has yet to remove a pod")
 	}
-	if unready := slices.DeleteFunc(slices.Clone(left), func(p *Pod) bool { return p.Ready || p.Aside }); len(unready) > 0 {
+	unready := slices.DeleteFunc(slices.Clone(left), func(p *Pod) bool { return p.Ready || p.Aside })
+	if len(unready) > 0 {
 		return m.nextUnready(w, unready, now)
 	}
 	if w.aside() != nil {
@@ -189,7 +192,8 @@ func (m *Member) next(w *Workload, now time.Time, annotates bool) Step {
 // unplannedChange stops at a pod whose replacement would no longer be what the plan has shown.
 func (m *Member) unplannedChange(pods []*Pod) (Step, bool) {
 	for _, p := range pods {
-		switch old := m.atPlan(p); {
+		old := m.atPlan(p)
+		switch {
 		case old == nil:
 		case !slices.Equal(p.Pending, old.Pending):
 			return Step{Verb: Block, Member: m, Reason: "its template has changed since the plan was made"}, true
@@ -227,12 +231,14 @@ func (m *Member) take(w *Workload, left []*Pod) Step {
 	return Step{Verb: Evict, Member: m, Pods: left[:1]}
 }
 
+// mostTimesAside ends a run in which the controller keeps the old pod and removes its replacement, again and again.
 const mostTimesAside = 4
 
 // nextUnready deals with the stale pods that serve nobody.
 func (m *Member) nextUnready(w *Workload, unready []*Pod, now time.Time) Step {
 	if !m.isStateful() {
-		if broken := slices.DeleteFunc(slices.Clone(unready), func(p *Pod) bool { return !p.isBrokenByProbe(now) }); len(broken) > 0 {
+		broken := slices.DeleteFunc(slices.Clone(unready), func(p *Pod) bool { return !p.isBrokenByProbe(now) })
+		if len(broken) > 0 {
 			return Step{Verb: Rescue, Member: m, Pods: broken}
 		}
 		return Step{Verb: Evict, Member: m, Pods: unready[:1]}
@@ -241,7 +247,8 @@ func (m *Member) nextUnready(w *Workload, unready []*Pod, now time.Time) Step {
 	if step, holds := m.holdsUpRescue(w, p, now); holds {
 		return step
 	}
-	switch isBroken := p.isBrokenByProbe(now); {
+	isBroken := p.isBrokenByProbe(now)
+	switch {
 	case m.Restart.Unready == operator.UnreadyLeave, p.IsWorking() && (!isBroken || !m.options.Named):
 		return m.wait(p.Name + " is not ready, and may be recovering data")
 	case isBroken:

@@ -92,9 +92,18 @@ func (l *Live) namespace(ctx context.Context, name string) (*namespaceState, err
 
 func (l *Live) readNamespace(ctx context.Context, name string) (*namespaceState, error) {
 	may := func(verb, subresource string) bool {
-		return l.Client.May(ctx, authorizationv1.ResourceAttributes{Namespace: name, Verb: verb, Resource: "pods", Subresource: subresource})
+		return l.Client.May(ctx, authorizationv1.ResourceAttributes{
+			Namespace:   name,
+			Verb:        verb,
+			Resource:    "pods",
+			Subresource: subresource,
+		})
 	}
-	state := &namespaceState{rights: Rights{Evict: may("create", "eviction"), Delete: may("delete", ""), Patch: may("patch", "")}}
+	state := &namespaceState{rights: Rights{
+		Evict:  may("create", "eviction"),
+		Delete: may("delete", ""),
+		Patch:  may("patch", ""),
+	}}
 	var err error
 	state.budgets, err = cluster.List[policyv1.PodDisruptionBudget](ctx, l.Client, cluster.Listing{Path: budgets.Path(name)})
 	if apierrors.IsForbidden(err) {
@@ -103,7 +112,8 @@ func (l *Live) readNamespace(ctx context.Context, name string) (*namespaceState,
 		return nil, err
 	}
 	state.view, err = l.view(ctx, name)
-	state.view.pods, state.view.replicaSets = listedOnce(state.view.pods), listedOnce(state.view.replicaSets)
+	state.view.pods = listedOnce(state.view.pods)
+	state.view.replicaSets = listedOnce(state.view.replicaSets)
 	if state.view.kills == nil {
 		state.notes = append(state.notes, "you may not list events, so a probe's kill shows only once the container has stopped")
 	}
@@ -112,7 +122,8 @@ func (l *Live) readNamespace(ctx context.Context, name string) (*namespaceState,
 
 // kills returns nil if the user may not list events.
 func (l *Live) kills(ctx context.Context, namespace string) (health.Kills, error) {
-	events, err := cluster.List[corev1.Event](ctx, l.Client, cluster.Listing{Path: cluster.Events.Path(namespace), Fields: health.KillEvents})
+	listing := cluster.Listing{Path: cluster.Events.Path(namespace), Fields: health.KillEvents}
+	events, err := cluster.List[corev1.Event](ctx, l.Client, listing)
 	if apierrors.IsForbidden(err) {
 		return nil, nil
 	}
@@ -144,15 +155,24 @@ func (l *Live) Plan(ctx context.Context, group []*Target, options Options) (*Tas
 		s.Workloads = append(s.Workloads, w)
 	}
 	if first := group[0]; first.Restart.Method.RestartsAll() {
-		t, _ := l.Client.Type(first.Annotated.Group(), first.Annotated.Kind)
-		right := authorizationv1.ResourceAttributes{Verb: "patch", Group: t.Group, Resource: t.Plural, Namespace: first.Annotated.Namespace, Name: first.Annotated.Name}
-		s.MayAnnotate = l.Client.May(ctx, right)
+		s.MayAnnotate = l.mayPatch(ctx, first.Annotated)
 	}
 	task := NewTask(s, options)
 	if task.Moves() {
 		task.Members[0].Notes = append(task.Members[0].Notes, namespace.notes...)
 	}
 	return task, nil
+}
+
+func (l *Live) mayPatch(ctx context.Context, object model.Ref) bool {
+	t, _ := l.Client.Type(object.Group(), object.Kind)
+	return l.Client.May(ctx, authorizationv1.ResourceAttributes{
+		Verb:      "patch",
+		Group:     t.Group,
+		Resource:  t.Plural,
+		Namespace: object.Namespace,
+		Name:      object.Name,
+	})
 }
 
 // unseenTask blocks the pods of workloads that cannot be observed.
@@ -168,6 +188,7 @@ func unseenTask(group []*Target, cause error) *Task {
 	return t
 }
 
+// covering returns the disruption budgets that select a pod.
 func covering(all []policyv1.PodDisruptionBudget, podLabels labels.Set) (found []Budget) {
 	for i := range all {
 		selector, err := metav1.LabelSelectorAsSelector(all[i].Spec.Selector)
@@ -176,11 +197,12 @@ func covering(all []policyv1.PodDisruptionBudget, podLabels labels.Set) (found [
 		}
 		status := &all[i].Status
 		isMet := status.DesiredHealthy > 0 && status.CurrentHealthy >= status.DesiredHealthy
+		alwaysAllows := ptr.Deref(all[i].Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow
 		found = append(found, Budget{
 			Name:          all[i].Name,
 			NeverAllows:   status.ExpectedPods > 0 && status.DesiredHealthy >= status.ExpectedPods,
 			AllowsReady:   status.DisruptionsAllowed > 0,
-			AllowsUnready: status.DisruptionsAllowed > 0 || isMet || ptr.Deref(all[i].Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow,
+			AllowsUnready: status.DisruptionsAllowed > 0 || isMet || alwaysAllows,
 		})
 	}
 	return found
@@ -260,7 +282,9 @@ func (l *Live) observe(ctx context.Context, target *Target, v *view) (*Workload,
 }
 
 func (l *Live) podOf(pod *corev1.Pod, target *Target, kills health.Kills) *Pod {
-	running, subject, restart := admission.Read(pod), target.Subject, &target.Restart
+	running := admission.Read(pod)
+	restart := &target.Restart
+	subject := target.Subject
 	subject.PodLabels = pod.Labels
 	_, isAnnotated := pod.Annotations[restart.Annotation]
 	p := &Pod{

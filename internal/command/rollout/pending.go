@@ -91,7 +91,8 @@ func visibleChanges(pod *corev1.Pod, template *corev1.PodTemplateSpec) []string 
 	have, wanted := containersOf(&pod.Spec), containersOf(&template.Spec)
 	changes := imageChanges(have, wanted)
 	for i := range wanted {
-		next, old := &wanted[i], containerNamed(wanted[i].Name, have)
+		next := &wanted[i]
+		old := containerNamed(next.Name, have)
 		isNew := func(v corev1.EnvVar) bool {
 			return !slices.ContainsFunc(old.Env, func(had corev1.EnvVar) bool { return equality.Semantic.DeepEqual(had, v) })
 		}

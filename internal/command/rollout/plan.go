@@ -65,15 +65,19 @@ type Member struct {
 	at      time.Time
 	// plannedPods indexes the pods of planned.
 	plannedPods map[types.UID]*Pod
-	// hasTrial says that one ready pod is replaced and soaked before the annotation is set. lacksTrial says that none can be.
-	hasTrial, lacksTrial bool
+	// hasTrial says that one ready pod is replaced and soaked before the annotation is set.
+	hasTrial bool
+	// lacksTrial says that a trial is called for, and that no pod can safely be taken for it.
+	lacksTrial bool
 	// room is the most pods that may be set aside at once, and asideSince is when the present ones were.
 	room       int
 	asideSince time.Time
 	// timesAside counts how often each pod has been set aside.
 	timesAside map[types.UID]int
+	// hasActed says that this run has changed something of the workload.
+	hasActed bool
 	// hasRetired says that a DaemonSet has been prompted to remove the pods that are aside.
-	hasActed, hasRetired bool
+	hasRetired bool
 }
 
 // NewTask makes the plan.
@@ -99,8 +103,15 @@ func NewTask(s *Snapshot, options Options) *Task {
 }
 
 func newMember(target *Target, w *Workload, s *Snapshot, options Options) *Member {
-	m := &Member{Target: target, options: options, rights: s.Rights, planned: w, at: s.Now, timesAside: map[types.UID]int{}}
-	m.plannedPods = make(map[types.UID]*Pod, len(w.Pods))
+	m := &Member{
+		Target:      target,
+		options:     options,
+		rights:      s.Rights,
+		planned:     w,
+		at:          s.Now,
+		plannedPods: make(map[types.UID]*Pod, len(w.Pods)),
+		timesAside:  map[types.UID]int{},
+	}
 	for _, p := range w.Pods {
 		m.plannedPods[p.UID] = p
 	}
@@ -119,7 +130,7 @@ func newMember(target *Target, w *Workload, s *Snapshot, options Options) *Membe
 		why := m.Fates[i].Why
 		for _, f := range m.Fates {
 			if f.Way != LeftAlone {
-				f.Way, f.Why = Blocked, why
+				f.block(why)
 			}
 		}
 	}
@@ -127,7 +138,8 @@ func newMember(target *Target, w *Workload, s *Snapshot, options Options) *Membe
 		m.Soak = health.Watch{Window: *options.Soak}
 	}
 	if aside := w.aside(); aside != nil {
-		m.Notes = append(m.Notes, "another run has set "+strings.Join(names(aside), ", ")+" aside; this one first puts that back, and removes what was made in its place")
+		m.Notes = append(m.Notes, "another run has set "+strings.Join(names(aside), ", ")+" aside; "+
+			"this one first puts that back, and removes what was made in its place")
 	}
 	return m
 }
@@ -177,7 +189,8 @@ func (m *Member) noteSideEffects() {
 
 // stopsAll reports whether taking ready pods in some way leaves the workload with none.
 func (m *Member) stopsAll(way Way) bool {
-	switch w := m.planned; way {
+	w := m.planned
+	switch way {
 	case BySurge:
 		return false
 	case ByRestart:
@@ -190,7 +203,7 @@ func (m *Member) stopsAll(way Way) bool {
 func (m *Member) block(why string) {
 	for _, f := range m.Fates {
 		if f.moves() {
-			f.Way, f.Why = Blocked, why
+			f.block(why)
 		}
 	}
 }

@@ -50,7 +50,11 @@ func withCaution(c Caution) func(*sim) {
 
 func operated(s *sim) {
 	s.primary = 1
-	s.target.Restart = operator.Restart{Method: operator.RestartAnnotateResource, Annotation: "restart", Primary: map[string]string{"role": "primary"}}
+	s.target.Restart = operator.Restart{
+		Method:     operator.RestartAnnotateResource,
+		Annotation: "restart",
+		Primary:    map[string]string{"role": "primary"},
+	}
 	s.target.Annotated = s.target.ref()
 }
 
@@ -83,84 +87,120 @@ func TestThePlan(t *testing.T) {
 		adjust         []func(*Snapshot)
 	}{
 		"a Deployment surges": {
-			sim: stale("Deployment", 1, surging, withBudget(1)), unnamed: "001:surge", says: "stay well for up to 12s",
+			sim:     stale("Deployment", 1, surging, withBudget(1)),
+			unnamed: "001:surge",
+			says:    "stay well for up to 12s",
 		},
 		"one that may not is evicted": {
-			sim: stale("Deployment", 2, oneByOne), unnamed: "002:evict 001:evict",
+			sim:     stale("Deployment", 2, oneByOne),
+			unnamed: "002:evict 001:evict",
 		},
 		"so is one that the user may not patch": {
-			sim: stale("Deployment", 2, Strategy{Surge: 1, Unavailable: 1}, withRights(Rights{Evict: true})), unnamed: "002:evict 001:evict",
+			sim:     stale("Deployment", 2, Strategy{Surge: 1, Unavailable: 1}, withRights(Rights{Evict: true})),
+			unnamed: "002:evict 001:evict",
 		},
 		"unless its strategy forbids that": {
-			sim: stale("Deployment", 2, surging, withRights(Rights{Evict: true})), unnamed: "002:blocked 001:blocked", says: "the right to patch pods",
+			sim:     stale("Deployment", 2, surging, withRights(Rights{Evict: true})),
+			unnamed: "002:blocked 001:blocked",
+			says:    "the right to patch pods",
 		},
 		"downtime needs a name": {
-			sim: stale("StatefulSet", 1, inOrdinal), unnamed: "0:blocked", named: "0:evict", says: "probesmith rollout -n shop statefulset/web",
+			sim:     stale("StatefulSet", 1, inOrdinal),
+			unnamed: "0:blocked",
+			named:   "0:evict",
+			says:    "probesmith rollout -n shop statefulset/web",
 		},
 		"so does a held-back change": {
-			sim: stale("StatefulSet", 2, inOrdinal), adjust: []func(*Snapshot){heldBack},
-			unnamed: "1:blocked 0:blocked", named: "1:evict 0:evict", says: "side effect: a new pod also gets a held-back change: the image",
+			sim:     stale("StatefulSet", 2, inOrdinal),
+			adjust:  []func(*Snapshot){heldBack},
+			unnamed: "1:blocked 0:blocked",
+			named:   "1:evict 0:evict",
+			says:    "side effect: a new pod also gets a held-back change: the image",
 		},
 		"a budget that never allows": {
-			sim: stale("StatefulSet", 2, inOrdinal, withBudget(2)), unnamed: "1:blocked 0:blocked", says: "budget web lets no ready pod go",
+			sim:     stale("StatefulSet", 2, inOrdinal, withBudget(2)),
+			unnamed: "1:blocked 0:blocked",
+			says:    "budget web lets no ready pod go",
 		},
 		"a Deployment's broken pods pass a budget": {
-			sim: stale("Deployment", 2, surging, unready, withBudget(1)), unnamed: "002:rescue 001:rescue", says: "together",
+			sim:     stale("Deployment", 2, surging, unready, withBudget(1)),
+			unnamed: "002:rescue 001:rescue",
+			says:    "together",
 		},
 		"but only with the right to delete": {
 			sim:     stale("Deployment", 2, surging, inBackOff, withBudget(1), withRights(Rights{Evict: true, Patch: true})),
-			unnamed: "002:blocked 001:blocked", says: "kubectl delete pod -n shop web-002 web-001",
+			unnamed: "002:blocked 001:blocked",
+			says:    "kubectl delete pod -n shop web-002 web-001",
 		},
 		"a StatefulSet's may be recovering": {
-			sim: stale("StatefulSet", 2, oneByOne, unready), unnamed: "1:blocked 0:blocked", named: "1:rescue 0:rescue", says: "may be recovering data",
+			sim:     stale("StatefulSet", 2, oneByOne, unready),
+			unnamed: "1:blocked 0:blocked",
+			named:   "1:rescue 0:rescue",
+			says:    "may be recovering data",
 		},
 		"unless they are down": {
-			sim: stale("StatefulSet", 2, oneByOne, inBackOff), unnamed: "1:rescue 0:rescue", says: "one at a time",
+			sim:     stale("StatefulSet", 2, oneByOne, inBackOff),
+			unnamed: "1:rescue 0:rescue",
+			says:    "one at a time",
 		},
 		"an ordered one is rescued from the lowest": {
-			sim: stale("StatefulSet", 2, inOrdinal, inBackOff), unnamed: "0:rescue 1:rescue",
+			sim:     stale("StatefulSet", 2, inOrdinal, inBackOff),
+			unnamed: "0:rescue 1:rescue",
 		},
 		"the primary is rescued last": {
-			sim: stale("Cluster", 3, oneByOne, operated, inBackOff), unnamed: "2:rescue 0:rescue 1:rescue", says: "web-1 (primary)",
+			sim:     stale("Cluster", 3, oneByOne, operated, inBackOff),
+			unnamed: "2:rescue 0:rescue 1:rescue",
+			says:    "web-1 (primary)",
 		},
 		"a profile may leave an unready pod": {
 			sim:     stale("Cluster", 2, oneByOne, operated, inBackOff, func(s *sim) { s.target.Restart.Unready = operator.UnreadyLeave }),
-			unnamed: "0:blocked 1:blocked", says: "says to leave such a pod",
+			unnamed: "0:blocked 1:blocked",
+			says:    "says to leave such a pod",
 		},
 		"an annotation follows a trial": {
 			sim:     stale("Cluster", 3, oneByOne, operated),
-			unnamed: "2:annotate-owner 0:annotate-owner 1:annotate-owner", says: "web-2 is replaced first as a trial",
+			unnamed: "2:annotate-owner 0:annotate-owner 1:annotate-owner",
+			says:    "web-2 is replaced first as a trial",
 		},
 		"it lists the pods that are not stale": {
 			sim:     stale("Cluster", 3, oneByOne, operated, func(s *sim) { s.pods[0].version = s.current }),
-			unnamed: "2:annotate-owner 1:annotate-owner 0:annotate-owner", says: "web-0 (not stale)",
+			unnamed: "2:annotate-owner 1:annotate-owner 0:annotate-owner",
+			says:    "web-0 (not stale)",
 		},
 		"one stale replica needs none": {
 			sim:     stale("Cluster", 2, oneByOne, operated, func(s *sim) { s.pods[1].version = s.current }),
 			unnamed: "0:evict",
 		},
 		"nor does a workload that it would not restart": {
-			sim: stale("StatefulSet", 2, Strategy{Unavailable: 1, HoldsBack: true}, operated), unnamed: "0:evict 1:evict",
+			sim:     stale("StatefulSet", 2, Strategy{Unavailable: 1, HoldsBack: true}, operated),
+			unnamed: "0:evict 1:evict",
 		},
 		"an operator may keep its primary": {
 			sim:     stale("Cluster", 3, oneByOne, operated, func(s *sim) { s.target.KeepsPrimary = true }),
-			unnamed: "2:annotate-owner 0:annotate-owner 1:blocked", says: "switch over",
+			unnamed: "2:annotate-owner 0:annotate-owner 1:blocked",
+			says:    "switch over",
 		},
 		"an unknown operator's StatefulSet": {
-			sim: stale("StatefulSet", 2, oneByOne, withCaution(IfNamed)), unnamed: "1:left-alone 0:left-alone", named: "1:evict 0:evict",
+			sim:     stale("StatefulSet", 2, oneByOne, withCaution(IfNamed)),
+			unnamed: "1:left-alone 0:left-alone",
+			named:   "1:evict 0:evict",
 		},
 		"an unknown operator's pods": {
-			sim: stale("Pool", 2, oneByOne, withCaution(IfNamedAndBroken)), unnamed: "1:left-alone 0:left-alone",
+			sim:     stale("Pool", 2, oneByOne, withCaution(IfNamedAndBroken)),
+			unnamed: "1:left-alone 0:left-alone",
 		},
 		"and those that a probe has broken": {
-			sim: stale("Pool", 2, oneByOne, withCaution(IfNamedAndBroken), unready), unnamed: "1:blocked 0:blocked", named: "1:rescue 0:rescue",
+			sim:     stale("Pool", 2, oneByOne, withCaution(IfNamedAndBroken), unready),
+			unnamed: "1:blocked 0:blocked",
+			named:   "1:rescue 0:rescue",
 		},
 		"a pod that has the new probes and is broken": {
 			sim: stale("StatefulSet", 2, oneByOne, func(s *sim) {
 				s.apply(neverReady)
 				s.pods[1].version = s.current
 			}),
-			unnamed: "0:blocked", says: "web-1 already has the new probes, and is not ready",
+			unnamed: "0:blocked",
+			says:    "web-1 already has the new probes, and is not ready",
 		},
 	} {
 		task := tt.sim.plan(Options{}, tt.adjust...)
@@ -174,10 +214,12 @@ func TestAnAnnotationListsTheOtherWorkloadsThatItRestarts(t *testing.T) {
 	leaders := newSim("StatefulSet", 1, oneByOne)
 	leaders.pods[0].name = "leader"
 	withLeaders := func(s *Snapshot) {
-		s.Targets, s.Workloads = append(s.Targets, &leaders.target), append(s.Workloads, leaders.snapshot())
+		s.Targets = append(s.Targets, &leaders.target)
+		s.Workloads = append(s.Workloads, leaders.snapshot())
 	}
 	followers := stale("StatefulSet", 2, oneByOne, operated)
-	testkit.Equal(t, "named", "0:annotate-owner 1:annotate-owner leader:annotate-owner", ways(followers.plan(Options{Named: true}, withLeaders)))
+	named := followers.plan(Options{Named: true}, withLeaders)
+	testkit.Equal(t, "named", "0:annotate-owner 1:annotate-owner leader:annotate-owner", ways(named))
 	testkit.Equal(t, "the leader's downtime is a side effect", "0:blocked 1:blocked", ways(followers.plan(Options{}, withLeaders)))
 }
 

@@ -44,7 +44,8 @@ func drawSim(t *rapid.T) *sim {
 func disturbedRun(t *rapid.T, s *sim, options Options) (m *Member, wasCutOff bool) {
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
-	mishap, when := testkit.OneOf(t, "mishap", "none", "none", "interrupt", "error", "cut off"), rapid.IntRange(0, 60).Draw(t, "request")
+	mishap := testkit.OneOf(t, "mishap", "none", "none", "interrupt", "error", "cut off")
+	when := rapid.IntRange(0, 60).Draw(t, "request")
 	requests := 0
 	s.disturb = func() error {
 		requests++
@@ -107,7 +108,8 @@ func TestNoSequenceOfRunsTakesMoreReadyPodsThanTheStrategyAllows(t *testing.T) {
 		for range 2 { // the first may only tidy up after a run that was cut off
 			s.run(context.Background(), Options{Named: true})
 		}
-		if cured := s.where(func(p *simPod) bool { return p.version == s.current && s.isReady(p) }); len(cured) != w.Desired || len(s.pods) != w.Desired {
+		cured := s.where(func(p *simPod) bool { return p.version == s.current && s.isReady(p) })
+		if len(cured) != w.Desired || len(s.pods) != w.Desired {
 			t.Fatalf("%d of %d pods are cured, and there are %d", len(cured), w.Desired, len(s.pods))
 		}
 	})

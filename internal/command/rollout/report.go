@@ -106,7 +106,8 @@ func (m *Member) notes() []string {
 	case m.hasTrial:
 		return append(slices.Clip(m.Notes), m.Fates[0].Name+" is replaced first as a trial, and restarts again with the others")
 	case m.lacksTrial:
-		return append(slices.Clip(m.Notes), "the profile names no primary, so no pod is tried first, and the operator does not wait for the soak")
+		const note = "the profile names no primary, so no pod is tried first, and the operator does not wait for the soak"
+		return append(slices.Clip(m.Notes), note)
 	}
 	return m.Notes
 }

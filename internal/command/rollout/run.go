@@ -10,7 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
-// Cluster is what a run needs of one. [Live] is the real one.
+// Cluster is what a run needs of a cluster. [Live] implements it with a real API server.
 type Cluster interface {
 	Observe(context.Context, *Task) ([]*Workload, error)
 	CheckWebhook(ctx context.Context, namespace string) (string, error)
@@ -63,7 +63,7 @@ func (r *Runner) Run(ctx context.Context, plan Plan) {
 			t.conclude(NotReached, "")
 			continue
 		}
-		run := &taskRun{Runner: r, task: t, said: map[string]bool{}}
+		run := &taskRun{Runner: r, task: t, waitedFor: map[string]bool{}}
 		outcome, reason := Replaced, ""
 		if t.Moves() {
 			outcome, reason = run.steps(ctx)
@@ -104,14 +104,15 @@ type taskRun struct {
 	task *Task
 	// last is the member that the last step was about, or nil.
 	last *Member
-	// said holds the reasons to wait since the last action. A new one counts as progress, and moves the deadline.
-	said     map[string]bool
-	deadline time.Time
-	pause    time.Duration
+	// waitedFor holds the reasons to wait since the last action. A new one counts as progress, and moves the deadline.
+	waitedFor map[string]bool
+	deadline  time.Time
+	pause     time.Duration
 }
 
 const (
-	shortestPause, longestPause = 200 * time.Millisecond, 2 * time.Second
+	shortestPause = 200 * time.Millisecond
+	longestPause  = 2 * time.Second
 	// webhookPatience covers a chart that has only just been installed.
 	webhookPatience = 30 * time.Second
 	// requestTime bounds a change, which an interrupt must not cut off halfway.
@@ -130,7 +131,8 @@ func (r *taskRun) steps(ctx context.Context) (Outcome, string) {
 		case Fail:
 			return Failed, step.Reason
 		case Wait:
-			if r.await(ctx, step, patience) {
+			hasTimeLeft := r.await(ctx, step, patience)
+			if hasTimeLeft {
 				continue
 			}
 			if step.IsOwnDoing {
@@ -138,7 +140,7 @@ func (r *taskRun) steps(ctx context.Context) (Outcome, string) {
 			}
 			return Stayed, "after " + patience.String() + ", " + step.why()
 		default:
-			clear(r.said)
+			clear(r.waitedFor)
 			r.pause = 0
 		}
 	}
@@ -151,7 +153,8 @@ func (r *taskRun) steps(ctx context.Context) (Outcome, string) {
 // advance observes, decides and acts once. It returns the step that was taken, and for a wait how long that may last.
 func (r *taskRun) advance(ctx context.Context) (Step, time.Duration) {
 	first := r.task.Members[0]
-	timeout, now := first.options.Timeout, r.Cluster.Now()
+	timeout := first.options.Timeout
+	now := r.Cluster.Now()
 	workloads, err := r.Cluster.Observe(ctx, r.task)
 	if apierrors.IsNotFound(err) {
 		return Step{Verb: Block, Member: first, Reason: "it has been deleted"}, 0
@@ -198,10 +201,11 @@ func (r *taskRun) do(ctx context.Context, step Step) Step {
 // await pauses, and reports whether there is still time to wait.
 func (r *taskRun) await(ctx context.Context, step Step, patience time.Duration) bool {
 	now := r.Cluster.Now()
-	switch left := step.Until.Sub(now); {
+	left := step.Until.Sub(now)
+	switch {
 	case ctx.Err() != nil:
 		return true
-	case r.said[step.Reason]:
+	case r.waitedFor[step.Reason]:
 		if now.After(r.deadline) {
 			return false
 		}
@@ -212,7 +216,7 @@ func (r *taskRun) await(ctx context.Context, step Step, patience time.Duration) 
 		r.deadline = now.Add(patience)
 		r.Say("  waiting: %s", step.why())
 	}
-	r.said[step.Reason] = true
+	r.waitedFor[step.Reason] = true
 	r.pause = min(max(r.pause*3/2, shortestPause), longestPause)
 	r.Cluster.Sleep(ctx, r.pause)
 	return true
@@ -227,7 +231,8 @@ func (r *taskRun) tidyUp(ctx context.Context) string {
 		return ""
 	}
 	for range attempts {
-		if r.putBack(ctx) {
+		isTidy := r.putBack(ctx)
+		if isTidy {
 			return ""
 		}
 		r.Cluster.Sleep(ctx, longestPause)
@@ -242,8 +247,13 @@ func (r *taskRun) putBack(ctx context.Context) (isTidy bool) {
 	}
 	isTidy = true
 	for i, m := range r.task.Members {
-		if step := m.PutBack(workloads[i], "the rollout ends here"); step.Pods != nil {
-			isTidy = r.do(ctx, step).Verb == PutBack && isTidy
+		step := m.PutBack(workloads[i], "the rollout ends here")
+		if step.Pods == nil {
+			continue
+		}
+		taken := r.do(ctx, step)
+		if taken.Verb != PutBack {
+			isTidy = false
 		}
 	}
 	return isTidy

@@ -21,16 +21,72 @@ func TestARun(t *testing.T) {
 		removed string
 		fewest  int
 	}{
-		"a surge loses no pod":             {stale("Deployment", 2, surging), Replaced, "", "web-002 web-001", 2},
-		"a bad readiness probe is undone":  {stale("Deployment", 2, surging, flawed(neverReady)), Failed, "the new pod web-003 is not ready", "web-003", 2},
-		"so is a bad liveness probe":       {stale("Deployment", 2, surging, flawed(killing)), Failed, "liveness probe has killed", "web-003", 2},
-		"with no room it evicts":           {stale("Deployment", 2, Strategy{Surge: 1, Unavailable: 1}, withRoom(2)), Replaced, "", "web-003 web-002 web-001", 1},
-		"but only if it may":               {stale("Deployment", 2, surging, withRoom(2)), Failed, "has no node", "web-003", 2},
-		"a StatefulSet stops at the first": {stale("StatefulSet", 3, inOrdinal, flawed(killing)), Failed, "has killed", "web-2", 2},
-		"the last pod is soaked too":       {stale("StatefulSet", 1, inOrdinal, flawed(killing)), Failed, "has killed", "web-0", 0},
-		"an outage ends past a budget":     {stale("StatefulSet", 2, inOrdinal, inBackOff, withBudget(1)), Replaced, "", "web-0 web-1", 0},
-		"an operator gets its annotation":  {stale("Cluster", 3, oneByOne, operated), Replaced, "", "web-2 web-2 web-1 web-0", 2},
-		"but not after a failed trial":     {stale("Cluster", 3, oneByOne, operated, flawed(killing)), Failed, "has killed", "web-2", 2},
+		"a surge loses no pod": {
+			sim:     stale("Deployment", 2, surging),
+			outcome: Replaced,
+			removed: "web-002 web-001",
+			fewest:  2,
+		},
+		"a bad readiness probe is undone": {
+			sim:     stale("Deployment", 2, surging, flawed(neverReady)),
+			outcome: Failed,
+			reason:  "the new pod web-003 is not ready",
+			removed: "web-003",
+			fewest:  2,
+		},
+		"so is a bad liveness probe": {
+			sim:     stale("Deployment", 2, surging, flawed(killing)),
+			outcome: Failed,
+			reason:  "liveness probe has killed",
+			removed: "web-003",
+			fewest:  2,
+		},
+		"with no room it evicts": {
+			sim:     stale("Deployment", 2, Strategy{Surge: 1, Unavailable: 1}, withRoom(2)),
+			outcome: Replaced,
+			removed: "web-003 web-002 web-001",
+			fewest:  1,
+		},
+		"but only if it may": {
+			sim:     stale("Deployment", 2, surging, withRoom(2)),
+			outcome: Failed,
+			reason:  "has no node",
+			removed: "web-003",
+			fewest:  2,
+		},
+		"a StatefulSet stops at the first": {
+			sim:     stale("StatefulSet", 3, inOrdinal, flawed(killing)),
+			outcome: Failed,
+			reason:  "has killed",
+			removed: "web-2",
+			fewest:  2,
+		},
+		"the last pod is soaked too": {
+			sim:     stale("StatefulSet", 1, inOrdinal, flawed(killing)),
+			outcome: Failed,
+			reason:  "has killed",
+			removed: "web-0",
+			fewest:  0,
+		},
+		"an outage ends past a budget": {
+			sim:     stale("StatefulSet", 2, inOrdinal, inBackOff, withBudget(1)),
+			outcome: Replaced,
+			removed: "web-0 web-1",
+			fewest:  0,
+		},
+		"an operator gets its annotation": {
+			sim:     stale("Cluster", 3, oneByOne, operated),
+			outcome: Replaced,
+			removed: "web-2 web-2 web-1 web-0",
+			fewest:  2,
+		},
+		"but not after a failed trial": {
+			sim:     stale("Cluster", 3, oneByOne, operated, flawed(killing)),
+			outcome: Failed,
+			reason:  "has killed",
+			removed: "web-2",
+			fewest:  2,
+		},
 	} {
 		m := tt.sim.run(t.Context(), Options{Named: true})
 		testkit.Equal(t, name, tt.outcome, m.Outcome)

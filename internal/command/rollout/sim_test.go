@@ -38,12 +38,16 @@ type version struct {
 
 // The times of a simulated pod, in seconds.
 const (
-	startTime, killTime, backOffTime, stopTime = 3, 9, 10, 2
+	startTime   = 3
+	killTime    = 9
+	backOffTime = 10
+	stopTime    = 2
 )
 
 // simProbes kill a container that never answers within killTime.
 var simContainer, simProbes = func() (*engine.Container, health.Probes) {
-	check := &corev1.Probe{ProbeHandler: corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt32(80)}}, PeriodSeconds: 3}
+	handler := corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt32(80)}}
+	check := &corev1.Probe{ProbeHandler: handler, PeriodSeconds: 3}
 	c := engine.NewContainer(&corev1.Container{Name: "app", LivenessProbe: check, ReadinessProbe: check}, engine.RoleApp)
 	return c, engine.Resolve(nil, c).Before
 }()
@@ -88,7 +92,11 @@ func at(second int) time.Time { return epoch.Add(time.Duration(second) * time.Se
 
 func newSim(kind string, replicas int, strategy Strategy) *sim {
 	s := &sim{
-		target:   Target{APIVersion: "apps/v1", Restart: operator.Restart{Method: operator.RestartEvict}, Stateful: kind != "Deployment" && kind != "DaemonSet"},
+		target: Target{
+			APIVersion: "apps/v1",
+			Restart:    operator.Restart{Method: operator.RestartEvict},
+			Stateful:   kind != "Deployment" && kind != "DaemonSet",
+		},
 		workload: Workload{Desired: replicas, Strategy: strategy},
 		rights:   Rights{Evict: true, Delete: true, Patch: true},
 		primary:  -1,
@@ -104,7 +112,8 @@ func (s *sim) apply(f flaw) { s.current = version{s.current.number + 1, f} }
 
 func (s *sim) state(p *simPod) health.Pod {
 	c := health.Container{Name: "app", Probes: simProbes, Running: true, Started: true, Since: at(p.born)}
-	state, age := health.Pod{Since: at(p.born)}, s.second-p.born
+	state := health.Pod{Since: at(p.born)}
+	age := s.second - p.born
 	if s.room > 0 && slices.Index(s.staying(), p) >= s.room {
 		state.Unschedulable = true
 		return state
@@ -112,7 +121,9 @@ func (s *sim) state(p *simPod) health.Pod {
 	if p.version.flaw == killing {
 		cycles := age / (killTime + backOffTime)
 		age %= killTime + backOffTime
-		c.Since, c.Restarts, c.Running = at(s.second-age), int32(cycles), age < killTime
+		c.Since = at(s.second - age)
+		c.Restarts = int32(cycles)
+		c.Running = age < killTime
 		switch {
 		case !c.Running:
 			c.Kill = health.Kill{Probe: engine.Liveness, At: c.Since.Add(killTime * time.Second)}
@@ -154,7 +165,13 @@ func (s *sim) remove(p *simPod) {
 
 func (s *sim) create(ordinal int) {
 	s.made++
-	p := &simPod{name: fmt.Sprint("web-", ordinal), uid: types.UID(fmt.Sprint(s.made)), ordinal: ordinal, version: s.current, born: s.second}
+	p := &simPod{
+		name:    fmt.Sprint("web-", ordinal),
+		uid:     types.UID(fmt.Sprint(s.made)),
+		ordinal: ordinal,
+		version: s.current,
+		born:    s.second,
+	}
 	if !s.target.Stateful {
 		p.name = fmt.Sprintf("web-%03d", s.made)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// Workload is the state of one at some moment.
+// Workload is a workload's state at some moment.
 type Workload struct {
 	UID types.UID
 	// Pods leaves out those that have ended.
@@ -46,7 +46,7 @@ type Strategy struct {
 	PerNode bool
 }
 
-// Pod is the state of one.
+// Pod is a pod's state at some moment.
 type Pod struct {
 	Name    string
 	UID     types.UID

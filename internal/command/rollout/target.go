@@ -28,7 +28,7 @@ type Target struct {
 	Because string
 
 	operator *operator.Instance
-	// hasWork is false for one that is known only because a restart of another may reach it.
+	// hasWork is false for a workload that is known only because a restart of another may reach it.
 	hasWork bool
 }
 
@@ -76,25 +76,33 @@ func (f *Finder) Consider(pod *model.Pod, operator *operator.Instance, isChosen 
 }
 
 func (f *Finder) isStale(pod *model.Pod) bool {
-	counts := func(id string) bool { return slices.Contains(f.Only, id) }
 	verdict := f.Judge(pod)
-	return verdict != nil && slices.ContainsFunc(verdict.Stale, func(s admission.Staleness) bool { return f.Only == nil || slices.ContainsFunc(s.Policies, counts) })
+	return verdict != nil && slices.ContainsFunc(verdict.Stale, f.counts)
+}
+
+// counts reports whether a difference comes from a policy that the user has asked about.
+func (f *Finder) counts(s admission.Staleness) bool {
+	isAskedAbout := func(id string) bool { return slices.Contains(f.Only, id) }
+	return f.Only == nil || slices.ContainsFunc(s.Policies, isAskedAbout)
 }
 
 func (t *Target) ref() model.Ref { return model.Ref{Workload: t.Workload, APIVersion: t.APIVersion} }
 
 func (t *Target) chooseMethod(pod *model.Pod) {
 	if pod.Workload == pod.Object {
-		t.Caution, t.Because = Never, "nothing would make the pod again"
+		t.limit(Never, "nothing would make the pod again")
 		return
 	}
 	controller := pod.Owners[0]
 	isStateless := mayBeAside(pod) || (!controller.IsCustom() && kinds.Named(controller.Kind).Stateless)
-	t.Stateful, t.Restart.Method, t.Annotated = !isStateless, operator.RestartEvict, t.ref()
+	t.Stateful = !isStateless
+	t.Restart.Method = operator.RestartEvict
+	t.Annotated = t.ref()
 	isJob := controller.Kind == "Job" && !controller.IsCustom()
 	if t.operator != nil && !isJob {
 		if w := t.operator.Workload(&pod.Subject); w != nil && w.Restart.Method != "" {
-			t.Restart, t.KeepsPrimary = w.Restart, t.operator.KeepsPrimary(&w.Restart)
+			t.Restart = w.Restart
+			t.KeepsPrimary = t.operator.KeepsPrimary(&w.Restart)
 			if w.Restart.Method == operator.RestartAnnotateResource {
 				t.Annotated = t.operator.Ref
 			}
@@ -104,12 +112,17 @@ func (t *Target) chooseMethod(pod *model.Pod) {
 	switch {
 	case isStateless:
 	case isJob:
-		t.Caution, t.Because = IfNamedAndBroken, "a Job's pod would lose its work; the next one gets the policies"
+		t.limit(IfNamedAndBroken, "a Job's pod would lose its work; the next one gets the policies")
 	case controller.IsCustom() || controller.Kind != "StatefulSet":
-		t.Caution, t.Because = IfNamedAndBroken, "no profile says how "+controller.Kind+" restarts its pods; give one with --profile"
+		t.limit(IfNamedAndBroken, "no profile says how "+controller.Kind+" restarts its pods; give one with --profile")
 	case len(pod.Owners) > 1:
-		t.Caution, t.Because = IfNamed, fmt.Sprintf("%s/%s owns it, so it may have a primary", pod.Owners[1].Kind, pod.Owners[1].Name)
+		t.limit(IfNamed, fmt.Sprintf("%s/%s owns it, so it may have a primary", pod.Owners[1].Kind, pod.Owners[1].Name))
 	}
+}
+
+func (t *Target) limit(caution Caution, because string) {
+	t.Caution = caution
+	t.Because = because
 }
 
 // Group joins the targets of each workload, and returns those that have work. Workloads that one annotation restarts come together.
@@ -122,7 +135,8 @@ func Group(targets []*Target) (groups [][]*Target) {
 			continue
 		}
 		last := joined[len(joined)-1]
-		last.Chosen, last.hasWork = append(last.Chosen, t.Chosen...), last.hasWork || t.hasWork
+		last.Chosen = append(last.Chosen, t.Chosen...)
+		last.hasWork = last.hasWork || t.hasWork
 	}
 	taken := map[*Target]bool{}
 	for _, t := range joined {
@@ -133,7 +147,8 @@ func Group(targets []*Target) (groups [][]*Target) {
 		taken[t] = true
 		for _, other := range joined {
 			if t.restarts(other) && !taken[other] {
-				group, taken[other] = append(group, other), true
+				group = append(group, other)
+				taken[other] = true
 			}
 		}
 		groups = append(groups, group)

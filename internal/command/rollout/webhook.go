@@ -30,6 +30,7 @@ func (l *Live) CheckWebhook(ctx context.Context, namespace string) (string, erro
 			return "the policies have just changed", l.reloadPolicies(ctx, namespace)
 		}
 	}
+	// A quota or another webhook also answers Forbidden. Only the API server's text tells that the user lacks the right.
 	if err := result.Error(); apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot create resource") {
 		return "", fmt.Errorf("cannot check the webhook, which takes a dry run of a pod: %w", err)
 	}
@@ -40,7 +41,8 @@ func (l *Live) CheckWebhook(ctx context.Context, namespace string) (string, erro
 func (l *Live) reloadPolicies(ctx context.Context, namespace string) error {
 	policies, err := l.Client.Policies(ctx, namespace)
 	if err == nil {
-		l.Policies, l.loadedFor = policies, namespace
+		l.Policies = policies
+		l.loadedFor = namespace
 	}
 	return err
 }
