@@ -44,7 +44,7 @@ func main() {
 	made, err := os.MkdirTemp("", "probesmith-bench")
 	check(err)
 	defer os.RemoveAll(made)
-	in := inputs{made, cmp.Or(os.Getenv("PROBESMITH_SHARED"), "../shared")}
+	in := inputs{made: made, shared: cmp.Or(os.Getenv("PROBESMITH_SHARED"), "../shared")}
 	runOnce([]string{"python3", filepath.Join(in.shared, "bin", "make-streams"), made})
 	repeat(in.stream(50000), in.stream(5000), 10)
 
@@ -69,7 +69,8 @@ func repeat(to, from string, times int) {
 		in, err := os.Open(from)
 		check(err)
 		_, err = io.Copy(out, io.MultiReader(in, strings.NewReader("---\n")))
-		check(cmp.Or(err, in.Close()))
+		check(err)
+		check(in.Close())
 	}
 	check(out.Close())
 }
@@ -88,13 +89,18 @@ func patchSuite(in inputs) {
 		{"50,000 workloads", in.stream(50000), 1},
 		{"CloudNativePG's install file", in.operator("cnpg-1.30.0-install.yaml"), 15},
 	} {
-		costs := measure(c.runs, []string{"probesmith", "patch", "--set", "liveness.timeoutSeconds=5", c.path}, []string{"yq", yqEdit, c.path})
+		patch := []string{"probesmith", "patch", "--set", "liveness.timeoutSeconds=5", c.path}
+		costs := measure(c.runs, patch, []string{"yq", yqEdit, c.path})
 		row(c.name, costs[0].String(), costs[0].wallTime(), costs[1].String(), costs[1].times(costs[0]))
 	}
 }
 
 func reportsSuite(in inputs) {
-	labels := []string{"bare parse", "lint -o text", "lint -o json", "lint -o sarif", "lint -o github", "explain -o text", "explain -o json", "explain -o html"}
+	labels := []string{
+		"bare parse",
+		"lint -o text", "lint -o json", "lint -o sarif", "lint -o github",
+		"explain -o text", "explain -o json", "explain -o html",
+	}
 	var columns [][]cost
 	for _, workloads := range []int{500, 5000} {
 		commands := [][]string{{"bare-parse", in.stream(workloads)}}
@@ -124,7 +130,8 @@ func driftSuite(in inputs) {
 func azureSuite(in inputs) {
 	folder := filepath.Dir(write(in.made+"/terraform/main.tf", terraform(500)))
 	tofu, err := exec.LookPath("tofu")
-	check(cmp.Or(err, os.Setenv("TF_CLI_CONFIG_FILE", os.DevNull)))
+	check(err)
+	check(os.Setenv("TF_CLI_CONFIG_FILE", os.DevNull))
 	runOnce([]string{tofu, "-chdir=" + folder, "init", "-backend=false", "-plugin-dir=" + filepath.Join(tofu, "..", "..", "plugins")})
 
 	costs := measure(15, []string{"probesmith", "lint", folder}, []string{"bare-parse", folder + "/main.tf"})

@@ -56,12 +56,18 @@ func runOnce(words []string) cost {
 	command.Stderr = &stderr
 	start := time.Now()
 	err := command.Run()
+	wall := time.Since(start)
+	state := command.ProcessState
 	// Exit code 1 means findings, but for patch, which would then have done less work.
-	if code := command.ProcessState.ExitCode(); err != nil && (code != 1 || words[0] != "probesmith" || words[1] == "patch") {
+	hasFindings := state.ExitCode() == 1 && words[0] == "probesmith" && words[1] != "patch"
+	if err != nil && !hasFindings {
 		log.Fatalf("%v: %v\n%s", words, err, &stderr)
 	}
-	state := command.ProcessState
-	return cost{state.UserTime() + state.SystemTime(), time.Since(start), state.SysUsage().(*syscall.Rusage).Maxrss >> 10}
+	return cost{
+		cpu:     state.UserTime() + state.SystemTime(),
+		wall:    wall,
+		peakMiB: state.SysUsage().(*syscall.Rusage).Maxrss / 1024,
+	}
 }
 
 func header(title string, columns ...string) {

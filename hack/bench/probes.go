@@ -29,7 +29,8 @@ func probesSuite(in inputs) {
 		}
 		return string(match[1])
 	}
-	row("What `tune` reports for a program that sleeps for 2.5 s", output(`starts took ([\d.]+ s)`, "tune", exampleApp, "--port=8080=18080", "--", slow))
+	measured := output(`starts took ([\d.]+ s)`, "tune", exampleApp, "--port=8080=18080", "--", slow)
+	row("What `tune` reports for a program that sleeps for 2.5 s", measured)
 
 	serving, stop := context.WithCancel(context.Background())
 	defer stop()
@@ -41,9 +42,10 @@ func probesSuite(in inputs) {
 	row("Its request alone", output(`success in ([\d.]+ ms)`, try[1:]...))
 	row("`explain`, the same file", costs[1].wallTime())
 
-	pod := write(in.made+"/hanging.json", fmt.Sprintf(podJSON, 0, numbered(container, 200, ",")))
+	pod := write(in.made+"/hanging.json", fmt.Sprintf(podJSON, 0, numbered(containerJSON, 200, ",")))
 	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	defer silent.Close()
-	many := []string{"probesmith", "try", pod, "--at=127.0.0.1", "--probe=liveness", fmt.Sprint("--port=8080=", silent.Listener.Addr().(*net.TCPAddr).Port)}
+	port := silent.Listener.Addr().(*net.TCPAddr).Port
+	many := []string{"probesmith", "try", pod, "--at=127.0.0.1", "--probe=liveness", fmt.Sprint("--port=8080=", port)}
 	row("`try`, 200 hanging probes with a timeout of 1 s", measure(3, many)[0].wallTime())
 }

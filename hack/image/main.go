@@ -25,22 +25,29 @@ func main() {
 	if len(os.Args) < 4 {
 		log.Fatal("usage: image NAME:TAG OUT.tar ARCH=BINARY...")
 	}
-	name := os.Args[1]
+	writeArchive(os.Args[1], os.Args[2], os.Args[3:])
+}
+
+// writeArchive takes binaries as ARCH=PATH.
+func writeArchive(name, path string, binaries []string) {
 	var index v1.ImageIndex = empty.Index
-	for _, argument := range os.Args[3:] {
+	for _, argument := range binaries {
 		arch, binary, _ := strings.Cut(argument, "=")
 		index = mutate.AppendManifests(index, mutate.IndexAddendum{
-			Add: image(arch, binary), Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: arch}},
+			Add:        image(arch, binary),
+			Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: arch}},
 		})
 	}
 
 	folder := must(os.MkdirTemp("", "image"))
 	defer os.RemoveAll(folder)
-	check(must(layout.Write(folder, empty.Index)).AppendIndex(index, layout.WithAnnotations(map[string]string{
+	names := layout.WithAnnotations(map[string]string{
 		"io.containerd.image.name":          name,
 		"org.opencontainers.image.ref.name": name[strings.LastIndex(name, ":")+1:],
-	})))
-	out := must(os.Create(os.Args[2]))
+	})
+	oci := must(layout.Write(folder, empty.Index))
+	check(oci.AppendIndex(index, names))
+	out := must(os.Create(path))
 	archive := tar.NewWriter(out)
 	check(archive.AddFS(os.DirFS(folder)))
 	check(archive.Close())
@@ -59,10 +66,13 @@ func image(arch, binary string) v1.Image {
 
 	base := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
 	base = must(mutate.ConfigFile(base, &v1.ConfigFile{
-		OS: "linux", Architecture: arch, RootFS: v1.RootFS{Type: "layers"},
-		Config: v1.Config{Entrypoint: []string{binaryPath}, User: "65532:65532"},
+		OS:           "linux",
+		Architecture: arch,
+		RootFS:       v1.RootFS{Type: "layers"},
+		Config:       v1.Config{Entrypoint: []string{binaryPath}, User: "65532:65532"},
 	}))
-	return must(mutate.AppendLayers(base, must(tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching))))
+	layer := must(tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching))
+	return must(mutate.AppendLayers(base, layer))
 }
 
 func must[T any](value T, err error) T {

@@ -19,18 +19,25 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if strings.HasSuffix(os.Args[1], ".tf") {
-		if _, diagnostics := hclsyntax.ParseConfig(text, os.Args[1], hcl.InitialPos); diagnostics.HasErrors() {
-			log.Fatal(diagnostics)
-		}
-		return
+	if err := parse(os.Args[1], text); err != nil {
+		log.Fatal(err)
 	}
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+}
+
+func parse(name string, text []byte) error {
+	if strings.HasSuffix(name, ".tf") {
+		_, diagnostics := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
+		return errors.Join(diagnostics.Errs()...)
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return
-		} else if err != nil {
-			log.Fatal(err)
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
 		}
 	}
 }
