@@ -22,12 +22,16 @@ func TestStatusSaysWhatHasNoEffect(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
 	s.apply(
-		policy("a-shadowed", "livenessProbe: {timeoutSeconds: 2}"), policy("b-wins", "livenessProbe: {timeoutSeconds: 3}"),
-		policy("c-invalid", "livenessProbe: {tcpSocket: {port: nowhere}}"), strings.Replace(policy("d-unmatched", "livenessProbe: {periodSeconds: 2}"), "name: app", "name: ap", 1))
+		policy("a-shadowed", "livenessProbe: {timeoutSeconds: 2}"),
+		policy("b-wins", "livenessProbe: {timeoutSeconds: 3}"),
+		policy("c-invalid", "livenessProbe: {tcpSocket: {port: nowhere}}"),
+		strings.Replace(policy("d-unmatched", "livenessProbe: {periodSeconds: 2}"), "name: app", "name: ap", 1),
+	)
 	s.awaitAdmitted(pod("name: p", httpProbe), "c-invalid")
 	s.apply(pod("name: p", httpProbe))
 	testkit.Contains(t, s.get("pod/p", "{..livenessProbe}"), `"httpGet"`, `"timeoutSeconds":3`)
-	s.await("probepolicies", "{..conditions[*].reason}", "^InForce Shadowed \\w+ InForce Applied \\w+ InForce Refused \\w+ InForce Unmatched \\w+$")
+	const reasons = `^InForce Shadowed \w+ InForce Applied \w+ InForce Refused \w+ InForce Unmatched \w+$`
+	s.await("probepolicies", "{..conditions[*].reason}", reasons)
 	s.await("events", "{.items[*].message}", "ProbePolicy/b-wins overrides the timeoutSeconds")
 	testkit.Contains(t, s.kubectl("get", "probepolicy/c-invalid"), "STALE", "SKIPPED")
 	testkit.Contains(t, s.kubectl("explain", "probepolicy.spec.containers.startupProbe.budgetSeconds"), "failureThreshold")
@@ -37,7 +41,8 @@ func TestForgedAnnotationsChangeNothing(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
 	const probes = "livenessProbe: {httpGet: {port: 8080, httpHeaders: [{name: Authorization, value: hunter2}]}}"
-	forged := pod(`generateName: p-, annotations: {probesmith.dev/trace: '{"version":1,"policies":["planted"],"containers":{"app":{"liveness":{"original":{"exec":{"command":["planted"]}}}}}}'}`, probes)
+	const trace = `{"version":1,"policies":["planted"],"containers":{"app":{"liveness":{"original":{"exec":{"command":["planted"]}}}}}}`
+	forged := pod("generateName: p-, annotations: {probesmith.dev/trace: '"+trace+"'}", probes)
 	if out := s.admitted(forged); strings.Contains(out, "planted") {
 		t.Errorf("with no policy, the annotation stays: %s", out)
 	}
@@ -51,12 +56,15 @@ func TestForgedAnnotationsChangeNothing(t *testing.T) {
 func TestTheWorkloadIsFoundHoweverNew(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
-	s.apply(strings.Replace(policy("named", "livenessProbe: {timeoutSeconds: 7}"), "spec: {", "spec: {target: {kinds: [Deployment, CronJob, Pod], names: ['w-*']}, ", 1))
+	s.apply(withTarget(policy("named", "livenessProbe: {timeoutSeconds: 7}"), "kinds: [Deployment, CronJob, Pod], names: ['w-*']"))
 	s.awaitAdmitted(pod("generateName: w-", httpProbe), `"timeoutSeconds":7`)
 	unscheduled := "schedulerName: none, terminationGracePeriodSeconds"
-	objects := []string{"{apiVersion: batch/v1, kind: CronJob, metadata: {name: w-cron}, spec: {schedule: '@yearly', jobTemplate: {spec: {template: {spec: {restartPolicy: Never, " + podSpec(httpProbe)[1:] + "}}}}}"}
+	objects := []string{`{
+		apiVersion: batch/v1, kind: CronJob, metadata: {name: w-cron},
+		spec: {schedule: '@yearly', jobTemplate: {spec: ` + jobSpec(httpProbe) + "}}}"}
 	for i := range 10 {
-		objects = append(objects, strings.Replace(workload("Deployment", fmt.Sprint("w-", i), "", "", httpProbe), "terminationGracePeriodSeconds", unscheduled, 1))
+		deployment := workload("Deployment", fmt.Sprint("w-", i), "", "", httpProbe)
+		objects = append(objects, strings.Replace(deployment, "terminationGracePeriodSeconds", unscheduled, 1))
 	}
 	s.apply(objects...)
 	s.kubectl("create", "job", "by-hand", "--from=cronjob/w-cron")
@@ -71,14 +79,28 @@ func TestTheAPIServerRefusesWhatTheCommandDoes(t *testing.T) {
 	}
 	var policies []string
 	for rule := range testkit.BadOverrides {
-		policies = append(policies, "apiVersion: probesmith.dev/v1alpha1\nkind: ProbePolicy\nmetadata: {name: p}\nspec:\n  containers:\n  - name: app\n    livenessProbe: "+rule+"\n")
+		policies = append(policies, `
+apiVersion: probesmith.dev/v1alpha1
+kind: ProbePolicy
+metadata: {name: p}
+spec:
+  containers:
+  - name: app
+    livenessProbe: `+rule+"\n")
 	}
 	good := policy("p", "livenessProbe: {httpGet: {host: ''}}")
-	for _, target := range []string{"names: ['[a']", "namespaceSelector: {}", "selector: {matchLabels: {'a b': c}}", "selector: {matchExpressions: [{key: a, operator: In}]}"} {
-		policies = append(policies, strings.Replace(good, "spec: {", "spec: {target: {"+target+"}, ", 1))
-	}
-	policies = append(policies, policy("p", ""), policy("p", "livenessProbe: {periodSeconds: 1}, startupProbe: null"), policy("p", "livenessProbe: {httpGet: {path: null}}"), policy("p", "livenessProbe: {httpGet: {host: elsewhere}}"), policy("p", "readinessProbe: {terminationGracePeriodSeconds: 1}"),
-		strings.Replace(good, "kind: ", "kind: Cluster", 1))
+	policies = append(policies,
+		withTarget(good, "names: ['[a']"),
+		withTarget(good, "namespaceSelector: {}"),
+		withTarget(good, "selector: {matchLabels: {'a b': c}}"),
+		withTarget(good, "selector: {matchExpressions: [{key: a, operator: In}]}"),
+		policy("p", ""),
+		policy("p", "livenessProbe: {periodSeconds: 1}, startupProbe: null"),
+		policy("p", "livenessProbe: {httpGet: {path: null}}"),
+		policy("p", "livenessProbe: {httpGet: {host: elsewhere}}"),
+		policy("p", "readinessProbe: {terminationGracePeriodSeconds: 1}"),
+		clusterWide(good),
+	)
 	for _, text := range policies {
 		// kubectl drops the first of two keys before the API server sees them.
 		if !strings.Contains(text, "timeoutSeconds: 1, timeoutSeconds: 2") && !refuses(text) {
@@ -107,7 +129,8 @@ func TestTheWebhookAndPatchAgree(t *testing.T) {
 			spec.Containers = append(spec.Containers, entry)
 		}
 		pods[i] = encode(t, &p)
-		policies[i] = fmt.Sprintf(`{"apiVersion":"probesmith.dev/v1alpha1","kind":"ProbePolicy","metadata":{"name":%q},"spec":%s}`, name, encode(t, &spec))
+		const format = `{"apiVersion":"probesmith.dev/v1alpha1","kind":"ProbePolicy","metadata":{"name":%q},"spec":%s}`
+		policies[i] = fmt.Sprintf(format, name, encode(t, &spec))
 	}
 	s.apply(policies[:]...)
 	s.awaitAdmitted(pods[cases-1], fmt.Sprint("ProbePolicy/case-", cases-1))
@@ -115,7 +138,7 @@ func TestTheWebhookAndPatchAgree(t *testing.T) {
 	admit := func(text string, annotations map[string]string) corev1.Container {
 		p := testkit.Decode[corev1.Pod](t, text)
 		p.Annotations = annotations
-		made, err := client.CoreV1().Pods(s.name).Create(t.Context(), &p, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		made, err := s.dryRun(&p)
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}
@@ -124,7 +147,8 @@ func TestTheWebhookAndPatchAgree(t *testing.T) {
 	compared := 0
 	for i := range cases {
 		hooked := admit(pods[i], nil) // never denied, even where patch refuses
-		patched := testkit.Try(t, pods[i], "probesmith", "patch", "--allow-unmatched", "-p", testkit.Write(t, t.TempDir()+"/policy.json", policies[i]))
+		policyFile := testkit.Write(t, t.TempDir()+"/policy.json", policies[i])
+		patched := testkit.Try(t, pods[i], "probesmith", "patch", "--allow-unmatched", "-p", policyFile)
 		if patched.Code == 0 {
 			compared++
 			want := admit(patched.Stdout, map[string]string{admission.PingAnnotation: ""}) // the webhook leaves this one alone
@@ -148,11 +172,16 @@ func encode[T any](t *testing.T, value *T) string {
 func TestAPreviewIsOrderedAmongTheClustersPolicies(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
-	s.apply(policy("b", "livenessProbe: {timeoutSeconds: 9, periodSeconds: 7}"), policy("c", "livenessProbe: {failureThreshold: 8}"), policy("d", "livenessProbe: {httpGet: {port: absent}}"))
+	s.apply(
+		policy("b", "livenessProbe: {timeoutSeconds: 9, periodSeconds: 7}"),
+		policy("c", "livenessProbe: {failureThreshold: 8}"),
+		policy("d", "livenessProbe: {httpGet: {port: absent}}"),
+	)
 	s.awaitAdmitted(pod("name: p", httpProbe), `"failureThreshold":8`)
 	s.awaitAdmitted(pod("name: p", httpProbe), slowed)
 	s.apply(pod("name: p", httpProbe))
 	edited := testkit.Write(t, t.TempDir()+"/b.yaml", policy("b", "livenessProbe: {timeoutSeconds: 4, failureThreshold: 5}"))
-	testkit.Contains(t, s.probesmith("explain", "--live", "-p", edited, "-o", "json"), `"periodSeconds":10,"timeoutSeconds":4,"successThreshold":1,"failureThreshold":8`)
+	testkit.Contains(t, s.probesmith("explain", "--live", "-p", edited, "-o", "json"),
+		`"periodSeconds":10,"timeoutSeconds":4,"successThreshold":1,"failureThreshold":8`)
 	testkit.Contains(t, s.probesmith("explain", "--live", "-p", edited), "policy c, in the cluster")
 }

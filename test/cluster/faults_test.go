@@ -71,15 +71,17 @@ func TestWithTheControllerDown(t *testing.T) {
 }
 
 func TestReadyIsFalseWhileTheAPIServerDoesNotReachTheWebhook(t *testing.T) {
+	needsLab(t, "the API server must reach a webhook on the test's loopback")
 	s, controller := disturbed(t)
 	own, err := client.CoreV1().Secrets("probesmith").Get(t.Context(), "probesmith", metav1.GetOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	const webhook, path = "mutatingwebhookconfiguration/00-probesmith", "/webhooks/0/clientConfig"
+	const webhook = "mutatingwebhookconfiguration/00-probesmith"
 	service := controller.get(webhook, "{.webhooks[0].clientConfig}")
 	point := func(to string) {
-		controller.kubectl("patch", webhook, "--field-manager=helm", "--type=json", "-p", fmt.Sprintf(`[{"op":"replace","path":%q,"value":%s}]`, path, to))
+		patch := fmt.Sprintf(`[{"op":"replace","path":"/webhooks/0/clientConfig","value":%s}]`, to)
+		controller.kubectl("patch", webhook, "--field-manager=helm", "--type=json", "-p", patch)
 	}
 	// Each server would pass the check but for its one fault.
 	answer := func(w http.ResponseWriter, r *http.Request) {
@@ -117,7 +119,11 @@ func issue(t *testing.T, own *corev1.Secret, validFor time.Duration) tls.Certifi
 		t.Fatal(err)
 	}
 	public, private, _ := ed25519.GenerateKey(nil)
-	template := &x509.Certificate{NotBefore: time.Now().Add(-2 * time.Hour), NotAfter: time.Now().Add(validFor), IPAddresses: []net.IP{{127, 0, 0, 1}}}
+	template := &x509.Certificate{
+		NotBefore:   time.Now().Add(-2 * time.Hour),
+		NotAfter:    time.Now().Add(validFor),
+		IPAddresses: []net.IP{{127, 0, 0, 1}},
+	}
 	der, err := x509.CreateCertificate(rand.Reader, template, authority.Leaf, public, authority.PrivateKey)
 	if err != nil {
 		t.Fatal(err)
@@ -131,9 +137,22 @@ func TestAsASubchartOnTheHostsNetworkAndAsAnyUser(t *testing.T) {
 	if err := os.CopyFS(parent+"/charts/probesmith", os.DirFS(chart)); err != nil {
 		t.Fatal(err)
 	}
-	testkit.Write(t, parent+"/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0, dependencies: [{name: probesmith, condition: probesmith.enabled}]}")
-	testkit.Write(t, parent+"/values.yaml", `probesmith: {enabled: true, replicas: 1, hostNetwork: true, podSecurityContext: {runAsUser: 1000650000, runAsGroup: 0},
-  webhook: {port: 10260}, metrics: {port: 10261}, health: {port: 10262}}`)
+	testkit.Write(t, parent+"/Chart.yaml", `
+apiVersion: v2
+name: shop
+version: 1.0.0
+dependencies: [{name: probesmith, condition: probesmith.enabled}]
+`)
+	testkit.Write(t, parent+"/values.yaml", `
+probesmith:
+  enabled: true
+  replicas: 1
+  hostNetwork: true
+  podSecurityContext: {runAsUser: 1000650000, runAsGroup: 0}
+  webhook: {port: 10260}
+  metrics: {port: 10261}
+  health: {port: 10262}
+`)
 	helm(t, "uninstall", "probesmith")
 	install := []string{"upgrade", "--install", "shop", parent, "-n", s.name, "--wait", "--take-ownership", "--force-conflicts"}
 	testkit.Run(t, "", "helm", install...)
@@ -146,23 +165,36 @@ func TestAsASubchartOnTheHostsNetworkAndAsAnyUser(t *testing.T) {
 	s.apply(policy("slow", "livenessProbe: {timeoutSeconds: 9}"))
 	s.awaitAdmitted(pod("name: p", httpProbe), slowed)
 	s.await("probepolicy/slow", isReady, "^True$")
-	testkit.Contains(t, s.get("mutatingwebhookconfiguration/00-probesmith", "{.metadata.annotations}"), `"admissions.enforcer/disabled":"true"`)
+	annotations := s.get("mutatingwebhookconfiguration/00-probesmith", "{.metadata.annotations}")
+	testkit.Contains(t, annotations, `"admissions.enforcer/disabled":"true"`)
 }
 
 func TestAnExpiredCertificateIsReplaced(t *testing.T) {
 	s, controller := disturbed(t)
 	public, private, _ := ed25519.GenerateKey(nil)
-	template := &x509.Certificate{NotAfter: time.Now().Add(-time.Hour), DNSNames: []string{"probesmith.probesmith.svc"}, IsCA: true, BasicConstraintsValid: true}
+	template := &x509.Certificate{
+		NotAfter:              time.Now().Add(-time.Hour),
+		DNSNames:              []string{"probesmith.probesmith.svc"},
+		IsCA:                  true,
+		BasicConstraintsValid: true,
+	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	if err != nil {
 		t.Fatal(err)
 	}
 	key, _ := x509.MarshalPKCS8PrivateKey(private)
-	certificate, keyPEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})
-	patch, _ := json.Marshal(corev1.Secret{Data: map[string][]byte{"ca.crt": certificate, "ca.key": keyPEM, "tls.crt": certificate, "tls.key": keyPEM}})
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
+	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})
+	patch, _ := json.Marshal(corev1.Secret{Data: map[string][]byte{
+		"ca.crt":  certificate,
+		"ca.key":  keyPEM,
+		"tls.crt": certificate,
+		"tls.key": keyPEM,
+	}})
 	expired := controller.kubectl("patch", "secret/probesmith", "--type=merge", "-p", string(patch), "-o", `jsonpath={.data.ca\.crt}`)
 	testkit.Eventually(t, "a new certificate, with no pod denied meanwhile", func() (string, bool) {
-		ca, bundle := controller.get("secret/probesmith", `{.data.ca\.crt}`), controller.get("mutatingwebhookconfiguration/00-probesmith", "{..caBundle}")
+		ca := controller.get("secret/probesmith", `{.data.ca\.crt}`)
+		bundle := controller.get("mutatingwebhookconfiguration/00-probesmith", "{..caBundle}")
 		out := s.admitted(pod("name: p", httpProbe))
 		return out, ca != expired && ca == bundle && strings.Contains(out, slowed)
 	})
@@ -170,14 +202,17 @@ func TestAnExpiredCertificateIsReplaced(t *testing.T) {
 
 func TestARollingUpgradeMissesNoPod(t *testing.T) {
 	s, controller := disturbed(t)
-	sample := testkit.Decode[corev1.Pod](t, `{"metadata":{"name":"p"},"spec":{"containers":[{"name":"app","image":"app","livenessProbe":{"tcpSocket":{"port":1}}}]}}`)
+	sample := testkit.Decode[corev1.Pod](t, `{
+		"metadata": {"name": "p"},
+		"spec": {"containers": [{"name": "app", "image": "app", "livenessProbe": {"tcpSocket": {"port": 1}}}]}}`)
 	ctx, stop := context.WithCancel(t.Context())
 	var stream sync.WaitGroup
 	var sent, missed int
 	stream.Go(func() {
 		for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-			made, err := client.CoreV1().Pods(s.name).Create(t.Context(), &sample, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
-			if sent++; err != nil || made.Spec.Containers[0].LivenessProbe.TimeoutSeconds != 9 {
+			made, err := s.dryRun(&sample)
+			sent++
+			if err != nil || made.Spec.Containers[0].LivenessProbe.TimeoutSeconds != 9 {
 				missed++
 			}
 		}
@@ -185,7 +220,8 @@ func TestARollingUpgradeMissesNoPod(t *testing.T) {
 	// An older CRD must be brought up to date, too (case 4).
 	const description = "{.spec.versions[0].schema.openAPIV3Schema.description}"
 	current := controller.get("crd/probepolicies.probesmith.dev", description)
-	controller.kubectl("patch", "crd/probepolicies.probesmith.dev", "--field-manager=helm", "--type=json", "-p", `[{"op":"add","path":"/spec/versions/0/schema/openAPIV3Schema/description","value":"old"}]`)
+	const older = `[{"op":"add","path":"/spec/versions/0/schema/openAPIV3Schema/description","value":"old"}]`
+	controller.kubectl("patch", "crd/probepolicies.probesmith.dev", "--field-manager=helm", "--type=json", "-p", older)
 	helm(t, "upgrade", "probesmith", chart, "--set", "podAnnotations.round=two", "--force-conflicts")
 	controller.await("pods", "{.items[*].metadata.annotations.round}|{..deletionTimestamp}", `^two two\|$`)
 	stop()
@@ -197,19 +233,23 @@ func TestARollingUpgradeMissesNoPod(t *testing.T) {
 
 func TestSettingAHandlerNeedsExecAlsoAfterAnUninstall(t *testing.T) {
 	s, controller := disturbed(t)
+	s.deleteAtEnd("clusterrole/"+s.name, "clusterrolebinding/"+s.name)
 	s.kubectl("create", "clusterrole", s.name, "--verb=*", "--resource=probepolicies,clusterprobepolicies")
 	s.kubectl("create", "clusterrolebinding", s.name, "--clusterrole="+s.name, "--user=writer", "--user=executor")
 	s.kubectl("create", "role", "exec", "--verb=create", "--resource=pods/exec")
 	s.kubectl("create", "rolebinding", "exec", "--role=exec", "--user=executor")
 	s.kubectl("create", "rolebinding", "admin", "--clusterrole=admin", "--user=admin")
-	const timing, handler = "livenessProbe: {periodSeconds: 5}", "livenessProbe: {exec: {command: [id]}}"
+	const (
+		timing  = "livenessProbe: {periodSeconds: 5}"
+		handler = "livenessProbe: {exec: {command: [id]}}"
+	)
 	check := func() {
 		for _, c := range []struct{ user, policy, refusal string }{
 			{"writer", policy("new", timing), ""},
 			{"writer", policy("new", handler), "needs the right to create pods/exec in namespace"},
 			{"writer", policy("slow", handler), "needs the right to create pods/exec in namespace"},
 			{"executor", policy("new", handler), ""},
-			{"executor", strings.NewReplacer("kind: ", "kind: Cluster", "spec: {", "spec: {target: {namespaceSelector: {}}, ").Replace(policy("new", handler)), "in all namespaces"},
+			{"executor", clusterWide(withTarget(policy("new", handler), "namespaceSelector: {}")), "in all namespaces"},
 		} {
 			out := s.try("---\n"+c.policy, "apply", "--dry-run=server", "--as", c.user, "-f", "-")
 			if (out.Code == 0) != (c.refusal == "") || !strings.Contains(out.Stderr, c.refusal) {

@@ -1,19 +1,27 @@
 //go:build e2e
 
-// Package cluster tests the chart and the command in a cluster with a real kubelet. It needs root.
+// Package cluster tests the chart and the command in a cluster with a real kubelet. Run it with "make e2e-kubelet".
+//
+// By default the tests start hack/lab-cluster, which needs root and cgroup v1. They use another cluster only if two variables name it:
+//
+//	PROBESMITH_TEST_KUBECONFIG  a kubeconfig file that is for this cluster alone
+//	PROBESMITH_TEST_LOAD_IMAGE  a shell command that loads an image archive into the node; the archive's path is added to it
+//
+// That cluster must have one node, and must be one to throw away: the tests install CRDs, roles and webhooks, and break them on purpose.
 package cluster
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -21,159 +29,160 @@ import (
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 
-const serverImage = "lab.local/server:1"
+const (
+	kubeconfigVariable = "PROBESMITH_TEST_KUBECONFIG"
+	loadVariable       = "PROBESMITH_TEST_LOAD_IMAGE"
+	// labVariable holds the lab cluster's folder, once the tests run on its network.
+	labVariable = "PROBESMITH_LAB"
+)
 
+var (
+	chart     = testkit.Root("charts", "probesmith")
+	labScript = testkit.Root("hack", "lab-cluster")
+)
+
+// These are set before the first test.
 var (
 	config *rest.Config
 	client *kubernetes.Clientset
-	chart  = testkit.Root("charts", "probesmith")
+	node   corev1.Node
 )
 
-// TestMain starts a cluster, and runs the tests again on its network, where KUBECONFIG is the cluster's.
 func TestMain(m *testing.M) {
-	if os.Getenv("PROBESMITH_LAB") == "" {
-		if err := runInLab(); err != nil {
-			log.Fatal(err)
-		}
-		return
-	}
 	var err error
-	if config, err = clientcmd.BuildConfigFromFlags("", filepath.Join(os.Getenv("PROBESMITH_LAB"), "kubeconfig")); err != nil {
+	lab := os.Getenv(labVariable)
+	switch {
+	case lab != "":
+		err = runTests(m, filepath.Join(lab, "kubeconfig"), []string{labScript, "load", lab})
+	case os.Getenv(kubeconfigVariable) != "":
+		err = runInNamedCluster(m)
+	default:
+		err = runInLab()
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
-	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
-	client = kubernetes.NewForConfigOrDie(config)
-	m.Run()
 }
 
+// needsLab skips a test that cannot work in a cluster which the contributor has named.
+func needsLab(t testing.TB, because string) {
+	t.Helper()
+	if os.Getenv(labVariable) == "" {
+		t.Skip("this needs hack/lab-cluster, since " + because)
+	}
+}
+
+// runInLab starts a cluster, and runs this test binary again on its network.
 func runInLab() error {
+	if os.Geteuid() != 0 {
+		return fmt.Errorf("hack/lab-cluster needs root; or name a throw-away cluster in %s and %s", kubeconfigVariable, loadVariable)
+	}
 	work, err := os.MkdirTemp("", "probesmith-lab")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(work)
-	script, lab, root := testkit.Root("hack", "lab-cluster"), filepath.Join(work, "lab"), filepath.Join(work, "root")
-	run := func(words ...string) error {
-		command := exec.Command(words[0], words[1:]...) //nolint:noctx // it ends with the tests
-		command.Stdout, command.Stderr = os.Stdout, os.Stderr
-		command.Env = append(os.Environ(), "PROBESMITH_LAB="+lab, "HELM_CACHE_HOME="+work, "HELM_CONFIG_HOME="+work, "HELM_DATA_HOME="+work)
-		return command.Run()
+	lab := filepath.Join(work, "lab")
+	err = runEach(
+		[]string{labScript, "up", lab},
+		append([]string{labScript, "exec", lab, "env", labVariable + "=" + lab}, os.Args...),
+	)
+	return errors.Join(err, runEach([]string{labScript, "down", lab}))
+}
+
+func runInNamedCluster(m *testing.M) error {
+	kubeconfig := os.Getenv(kubeconfigVariable)
+	if !filepath.IsAbs(kubeconfig) {
+		return fmt.Errorf("%s must be an absolute path", kubeconfigVariable)
 	}
-	for _, step := range [][]string{
-		{"go", "build", "-o", root + "/server", "./server"},
-		{"go", "build", "-o", root + "/app", "./testdata/app"},
-		{script, "up", lab},
-		{script, "image", lab, "lab.local/app:1", root, "/app"},
-		{script, "exec", lab, "kubectl", "apply", "-f", "testdata/stand-ins.yaml"},
-		{script, "image", lab, serverImage, root, "/server"},
-		{script, "load", lab, testkit.Root("bin", "image.tar")},
-		{script, "exec", lab, "helm", "install", "probesmith", chart, "-n", "probesmith", "--create-namespace", "--wait"},
-		append([]string{script, "exec", lab}, os.Args...),
-	} {
-		if err = run(step...); err != nil {
-			err = fmt.Errorf("%q: %w", step, err)
-			break
+	named, err := os.Stat(kubeconfig)
+	if err != nil {
+		return err
+	}
+	usual, err := os.Stat(clientcmd.RecommendedHomeFile)
+	if err == nil && os.SameFile(named, usual) {
+		return fmt.Errorf("%s is your default kubeconfig; give the throw-away cluster a file of its own", kubeconfig)
+	}
+	load := os.Getenv(loadVariable)
+	if load == "" {
+		return fmt.Errorf("set %s too, for example to: kind load image-archive --name probesmith", loadVariable)
+	}
+	return runTests(m, kubeconfig, []string{"sh", "-c", load + ` "$1"`, "sh"})
+}
+
+// runTests installs what the tests need, and runs them. load is the command that takes an image archive as one more argument.
+func runTests(m *testing.M, kubeconfig string, load []string) error {
+	work, err := os.MkdirTemp("", "probesmith-cluster")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(work)
+	if err := pointToolsAt(kubeconfig, work); err != nil {
+		return err
+	}
+	if err := connect(kubeconfig); err != nil {
+		return err
+	}
+	if err := loadImages(work, load); err != nil {
+		return err
+	}
+	err = runEach(
+		[]string{"helm", "install", "probesmith", chart, "-n", "probesmith", "--create-namespace", "--wait"},
+		[]string{"kubectl", "apply", "-f", "testdata/stand-ins.yaml"},
+	)
+	if err != nil {
+		return err
+	}
+	m.Run() // the testing package takes the exit code from this
+	// The next run in the same cluster must start the controller from its own image.
+	return runEach([]string{"helm", "uninstall", "probesmith", "-n", "probesmith", "--wait", "--ignore-not-found"})
+}
+
+// pointToolsAt makes kubectl, Helm and probesmith use one kubeconfig, and keep their files in a folder.
+func pointToolsAt(kubeconfig, folder string) error {
+	errs := []error{os.Setenv("KUBECONFIG", kubeconfig)}
+	for _, name := range []string{"KUBECACHEDIR", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME"} {
+		errs = append(errs, os.Setenv(name, folder))
+	}
+	// These would win over the kubeconfig.
+	for _, name := range []string{"HELM_KUBEAPISERVER", "HELM_KUBECONTEXT", "HELM_KUBETOKEN"} {
+		errs = append(errs, os.Unsetenv(name))
+	}
+	return errors.Join(errs...)
+}
+
+// connect sets config, client and node.
+func connect(kubeconfig string) (err error) {
+	config, err = clientcmd.BuildConfigFromFlags("", kubeconfig)
+	if err != nil {
+		return err
+	}
+	config.QPS = -1
+	config.WarningHandler = rest.NoWarnings{}
+	client, err = kubernetes.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	nodes, err := client.CoreV1().Nodes().List(context.Background(), metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
+	if len(nodes.Items) != 1 {
+		return fmt.Errorf("the cluster has %d nodes, and the tests count on one", len(nodes.Items))
+	}
+	node = nodes.Items[0]
+	return nil
+}
+
+// runEach runs commands in turn, until one fails.
+func runEach(commands ...[]string) error {
+	for _, words := range commands {
+		command := exec.CommandContext(context.Background(), words[0], words[1:]...)
+		command.Stdout = os.Stdout
+		command.Stderr = os.Stderr
+		if err := command.Run(); err != nil {
+			return fmt.Errorf("%q: %w", words, err)
 		}
 	}
-	return errors.Join(err, run(script, "down", lab))
-}
-
-// space is a test's own namespace.
-type space struct {
-	testing.TB
-	name string
-}
-
-func newSpace(t testing.TB) space {
-	t.Helper()
-	name := strings.ToLower(regexp.MustCompile(`\W`).ReplaceAllString(t.Name(), "-"))
-	s := space{t, strings.TrimSuffix(name[:min(len(name), 50)], "-")}
-	s.kubectl("create", "namespace", s.name)
-	s.kubectl("wait", "--for=create", "serviceaccount/default")
-	t.Cleanup(func() { s.kubectl("delete", "namespace", s.name, "--wait=false") })
-	return s
-}
-
-func (s space) try(stdin string, args ...string) testkit.Outcome {
-	s.Helper()
-	return testkit.Try(s, stdin, "kubectl", append([]string{"-n", s.name}, args...)...)
-}
-
-func (s space) kubectl(args ...string) string {
-	s.Helper()
-	return testkit.Run(s, "", "kubectl", append([]string{"-n", s.name}, args...)...)
-}
-
-func (s space) probesmith(command string, args ...string) string {
-	s.Helper()
-	return testkit.Run(s, "", "probesmith", append([]string{command, "-n", s.name}, args...)...)
-}
-
-func (s space) get(object, path string) string {
-	s.Helper()
-	return s.kubectl("get", object, "-o", "jsonpath="+path)
-}
-
-func (s space) apply(objects ...string) {
-	s.Helper()
-	testkit.Run(s, "---\n"+strings.Join(objects, "\n---\n"), "kubectl", "-n", s.name, "apply", "-f", "-")
-}
-
-// await waits until a JSONPath of an object gives a text that matches a regular expression.
-func (s space) await(object, path, pattern string) {
-	s.Helper()
-	testkit.Eventually(s, object+" "+path+" to match "+pattern, func() (string, bool) {
-		out := s.try("", "get", object, "-o", "jsonpath="+path)
-		return out.Stdout + out.Stderr, regexp.MustCompile(pattern).MatchString(out.Stdout)
-	})
-}
-
-// condition returns the JSONPath of a field of one of a policy's conditions.
-func condition(name, field string) string {
-	return `{.status.conditions[?(@.type=="` + name + `")].` + field + "}"
-}
-
-// ownedBy returns the metadata that makes an object in the namespace the controller of another.
-func (s space) ownedBy(object string) string {
-	s.Helper()
-	fields := s.get(object, "apiVersion: {.apiVersion}, kind: {.kind}, name: {.metadata.name}, uid: {.metadata.uid}")
-	return "ownerReferences: [{" + fields + ", controller: true}]"
-}
-
-// counts is a policy's matched, current, stale and skipped pods.
-const counts = "{.status['matched','current','stale','skipped']}"
-
-// admitted returns what admission makes of a pod, as JSON.
-func (s space) admitted(pod string) string {
-	s.Helper()
-	return testkit.Run(s, "---\n"+pod, "kubectl", "-n", s.name, "create", "--dry-run=server", "-o", "jsonpath={}", "-f", "-")
-}
-
-// awaitAdmitted waits until admission gives a pod some text.
-func (s space) awaitAdmitted(pod, text string) {
-	s.Helper()
-	testkit.Eventually(s, text, func() (string, bool) {
-		out := s.admitted(pod)
-		return out, strings.Contains(out, text)
-	})
-}
-
-func policy(name, entry string) string {
-	return fmt.Sprintf("{apiVersion: probesmith.dev/v1alpha1, kind: ProbePolicy, metadata: {name: %s}, spec: {containers: [{name: app, %s}]}}", name, entry)
-}
-
-const httpProbe = "livenessProbe: {httpGet: {port: 8080}}"
-
-func podSpec(probes string) string {
-	return "{terminationGracePeriodSeconds: 1, containers: [{name: app, image: '" + serverImage + "', ports: [{name: http, containerPort: 8080}], " + probes + "}]}"
-}
-
-func pod(metadata, probes string) string {
-	return "{apiVersion: v1, kind: Pod, metadata: {" + metadata + "}, spec: " + podSpec(probes) + "}"
-}
-
-// workload returns a Deployment, a StatefulSet or a DaemonSet. metadata and spec are more fields, or empty.
-func workload(kind, name, metadata, spec, probes string) string {
-	return fmt.Sprintf("{apiVersion: apps/v1, kind: %s, metadata: {name: %s, %s}, spec: {selector: {matchLabels: {app: %[2]s}}, template: {metadata: {labels: {app: %[2]s}}, spec: %[5]s}, %[4]s}}",
-		kind, name, metadata, spec, podSpec(probes))
+	return nil
 }

@@ -23,7 +23,8 @@ import (
 )
 
 func (s space) installCRD(path string) {
-	s.await(strings.TrimSpace(s.kubectl("apply", "--server-side", "-o", "name", "-f", path)), "{.status.conditions}", `"status":"True","type":"Established"`)
+	name := strings.TrimSpace(s.kubectl("apply", "--server-side", "-o", "name", "-f", path))
+	s.await(name, "{.status.conditions}", `"status":"True","type":"Established"`)
 }
 
 func TestTheExampleOperatorSeesNoFight(t *testing.T) {
@@ -39,7 +40,9 @@ func TestTheExampleOperatorSeesNoFight(t *testing.T) {
 		if err := operator.Start(); err != nil {
 			t.Fatal(err)
 		}
-		s.apply("{apiVersion: example.probesmith.dev/v1, kind: Shop, metadata: {name: shop}, spec: {image: '" + serverImage + "', " + spec + "}}")
+		s.apply(fmt.Sprintf(`{
+			apiVersion: example.probesmith.dev/v1, kind: Shop, metadata: {name: shop},
+			spec: {image: '%s', %s}}`, serverImage, spec))
 		s.await("shop/shop", "{.status.conditions[0].observedGeneration}", "^"+s.get("shop/shop", "{.metadata.generation}")+"$")
 		stop()
 		_ = operator.Wait()
@@ -58,17 +61,21 @@ func TestTheExampleOperatorSeesNoFight(t *testing.T) {
 
 // runPoolOperator keeps one pod for the Pool "db", and replaces it when the Pool's annotation "restart" changes.
 func runPoolOperator(s space, passes, created *atomic.Int32) {
-	pools := metadata.NewForConfigOrDie(config).Resource(schema.GroupVersionResource{Group: "test.example.com", Version: "v1", Resource: "pools"}).Namespace(s.name)
+	poolType := schema.GroupVersionResource{Group: "test.example.com", Version: "v1", Resource: "pools"}
+	pools := metadata.NewForConfigOrDie(config).Resource(poolType).Namespace(s.name)
 	pods := client.CoreV1().Pods(s.name)
 	go wait.UntilWithContext(s.Context(), func(ctx context.Context) {
 		pool, err := pools.Get(ctx, "db", metav1.GetOptions{})
 		if err != nil {
 			return
 		}
+		restart := pool.Annotations["restart"]
+		podMetadata := fmt.Sprintf(`name: db-1, annotations: {restart: %q},
+			ownerReferences: [{apiVersion: test.example.com/v1, kind: Pool, name: db, controller: true, uid: %s}]`, restart, pool.UID)
 		var want corev1.Pod
-		_ = yaml.Unmarshal([]byte(pod(fmt.Sprintf("name: db-1, annotations: {restart: %q}, ownerReferences: [{apiVersion: test.example.com/v1, kind: Pool, name: db, controller: true, uid: %s}]",
-			pool.Annotations["restart"], pool.UID), "livenessProbe: {httpGet: {port: 8080}, timeoutSeconds: 2}")), &want)
-		if have, err := pods.Get(ctx, want.Name, metav1.GetOptions{}); err == nil && have.Annotations["restart"] != want.Annotations["restart"] {
+		_ = yaml.Unmarshal([]byte(pod(podMetadata, "livenessProbe: {httpGet: {port: 8080}, timeoutSeconds: 2}")), &want)
+		have, err := pods.Get(ctx, want.Name, metav1.GetOptions{})
+		if err == nil && have.Annotations["restart"] != restart {
 			_ = pods.Delete(ctx, want.Name, metav1.DeleteOptions{})
 		} else if _, err := pods.Create(ctx, &want, metav1.CreateOptions{}); err == nil {
 			created.Add(1)
@@ -96,6 +103,7 @@ func TestAnOperatorThatOwnsPodsSeesNoFight(t *testing.T) {
 	testkit.Equal(t, "pods made", 2, created.Load())
 	testkit.Equal(t, "generation", "1", s.get("pool/db", "{.metadata.generation}"))
 	testkit.Contains(t, s.probesmith("explain", "--live", "-o", "json", profile),
-		`"timeoutSeconds":{"layer":"policy","name":"slow","kind":"ProbePolicy","original":"2"}`, "ProbePolicy/slow hides the timeoutSeconds that Pool/db sets")
+		`"timeoutSeconds":{"layer":"policy","name":"slow","kind":"ProbePolicy","original":"2"}`,
+		"ProbePolicy/slow hides the timeoutSeconds that Pool/db sets")
 	testkit.Equal(t, "drift", "", s.probesmith("drift", "--live", profile))
 }

@@ -58,7 +58,8 @@ func TestAProxyThatAnswers429(t *testing.T) {
 func TestAProxyThatTakesOnlyOneKindOfUpgrade(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
-	s.apply(workload("Deployment", "web", "", "", quickProbe+", livenessProbe: {exec: {command: [/server, exit, '0']}, timeoutSeconds: 20}"))
+	const execProbe = "livenessProbe: {exec: {command: [/server, exit, '0']}, timeoutSeconds: 20}"
+	s.apply(workload("Deployment", "web", "", "", quickProbe+", "+execProbe))
 	s.awaitReady("web", 1)
 	for refused, want := range map[string]string{"spdy": "websocket websocket", "websocket": "websocket spdy/3.1 websocket spdy/3.1"} {
 		upgrades := make(chan string, 100)
@@ -73,7 +74,8 @@ func TestAProxyThatTakesOnlyOneKindOfUpgrade(t *testing.T) {
 			return strings.HasPrefix(upgrade, refused)
 		})
 		for _, kind := range []string{"readiness", "liveness"} {
-			testkit.Contains(t, s.probesmith("try", append(flags, "--live", "deploy/web", "--exec", "--probe", kind, "-o", "json")...), `"success"`)
+			out := s.probesmith("try", append(flags, "--live", "deploy/web", "--exec", "--probe", kind, "-o", "json")...)
+			testkit.Contains(t, out, `"success"`)
 		}
 		var tried []string
 		for len(upgrades) > 0 {

@@ -24,14 +24,23 @@ func TestAShorterStartIsReportedAndAGapIsNot(t *testing.T) {
 	s.await("probepolicy/quick", counts, "^0 0 0 0$")
 	s.kubectl("scale", "sts/db", "--replicas=1")
 	s.await("probepolicy/quick", counts, "^1 1 0 0$")
-	testkit.Equal(t, "events", "ShorterStart", s.kubectl("get", "events", "--field-selector=involvedObject.name=quick", "-o", "jsonpath={..reason}"))
+	events := s.kubectl("get", "events", "--field-selector=involvedObject.name=quick", "-o", "jsonpath={..reason}")
+	testkit.Equal(t, "events", "ShorterStart", events)
 }
 
 func TestAResourcesKindSelectsItsPods(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
-	s.apply("{apiVersion: redis.redis.opstreelabs.in/v1beta2, kind: Redis, metadata: {name: app, labels: {app.kubernetes.io/managed-by: Helm}}, spec: {}}")
-	s.apply(workload("StatefulSet", "app", s.ownedBy("redis/app"), "", quickProbe+", "+httpProbe), workload("StatefulSet", "other", "", "", quickProbe))
+	s.apply(`
+apiVersion: redis.redis.opstreelabs.in/v1beta2
+kind: Redis
+metadata: {name: app, labels: {app.kubernetes.io/managed-by: Helm}}
+spec: {}
+`)
+	s.apply(
+		workload("StatefulSet", "app", s.ownedBy("redis/app"), "", quickProbe+", "+httpProbe),
+		workload("StatefulSet", "other", "", "", quickProbe),
+	)
 	s.await("pods", "{..ready}", "^true true$")
 	const byKind = "testdata/faults/by-cr.yaml"
 	testkit.Contains(t, s.probesmith("explain", "--live", "-p", byKind, "-o", "json", "redis/app"), `"name":"all-redis"`)
@@ -49,7 +58,8 @@ func TestAResourcesKindSelectsItsPods(t *testing.T) {
 		"-p " + other: `{"spec":{"livenessProbe":{"periodSeconds":7}}}`,
 		"--set readiness.timeoutSeconds=2 -c app": "That has no effect on timeoutSeconds",
 	} {
-		rows := testkit.Decode[testkit.Explanation](t, s.probesmith("explain", append(strings.Fields(flags), "--live", "-o", "json", "redis/app")...)).Probes
+		explained := s.probesmith("explain", append(strings.Fields(flags), "--live", "-o", "json", "redis/app")...)
+		rows := testkit.Decode[testkit.Explanation](t, explained).Probes
 		setAt := rows[len(rows)-1].SetAt
 		testkit.Contains(t, setAt.Command+setAt.Note, want, "Helm owns that resource")
 		testkit.Equal(t, flags+": a command", !strings.HasPrefix(flags, "--set"), setAt.Command != "")
@@ -62,9 +72,9 @@ func TestATenantMaySeeItsOwnNamespacesLabelsOrIsRefused(t *testing.T) {
 	s.kubectl("label", "namespace", s.name, "tenant=one")
 	s.apply(workload("Deployment", "web", "", "", quickProbe))
 	s.awaitReady("web", 1)
-	s.apply(`{apiVersion: probesmith.dev/v1alpha1, kind: ClusterProbePolicy, metadata: {name: tenants}, spec: {target: {namespaceSelector: {matchLabels: {tenant: one}}},
-		containers: [{name: app, readinessProbe: {timeoutSeconds: 5}}]}}`)
-	t.Cleanup(func() { s.kubectl("delete", "clusterprobepolicy/tenants") })
+	tenants := clusterWide(policy("tenants", "readinessProbe: {timeoutSeconds: 5}"))
+	s.apply(withTarget(tenants, "namespaceSelector: {matchLabels: {tenant: one}}"))
+	s.deleteAtEnd("clusterprobepolicy/tenants")
 	testkit.Contains(t, s.rollout(2, "--all", s.tenant("namespaces")), "you may not see those of "+s.name)
 	testkit.Contains(t, s.rollout(0, "--all", "--dry-run", s.tenant()), "1 stale pod")
 }

@@ -65,7 +65,8 @@ func (r *readyCount) note(pod *corev1.Pod, isGone bool) {
 	} else {
 		delete(r.ready, pod.UID)
 	}
-	r.fewest, r.most = min(r.fewest, len(r.ready)), max(r.most, len(r.ready))
+	r.fewest = min(r.fewest, len(r.ready))
+	r.most = max(r.most, len(r.ready))
 }
 
 // limits returns the fewest and the most that have been ready.
@@ -125,6 +126,7 @@ func (s space) tenant(without ...string) string {
 	if _, err := client.RbacV1().ClusterRoles().Create(s.Context(), role, metav1.CreateOptions{}); err != nil {
 		s.Fatal(err)
 	}
+	s.deleteAtEnd("clusterrole/"+user, "clusterrolebinding/"+user)
 	s.kubectl("create", "clusterrolebinding", user, "--clusterrole=probesmith-cluster-policy-viewer", "--user="+user)
 	s.kubectl("create", "rolebinding", user, "--clusterrole="+user, "--user="+user)
 	testkit.Eventually(s, "the user's rights", func() (string, bool) { return "", s.try("", "get", "pods", "--as="+user).Code == 0 })

@@ -40,15 +40,27 @@ func object(keysAndValues ...string) string {
 }
 
 func (w podWriter) handler() (string, string) {
-	port := w.pick(`80|65535|"http"|"nope"`, `|null|0|-1|65536|"80"|""|"HTTP"|"a--b"|"aaaaaaaaaaaaaaaa"|1.5|true|[]|"1a"|4294967376`)
+	port := w.pick(
+		`80|65535|"http"|"nope"`,
+		`|null|0|-1|65536|"80"|""|"HTTP"|"a--b"|"aaaaaaaaaaaaaaaa"|1.5|true|[]|"1a"|4294967376`,
+	)
 	host := w.pick(`||"example.com"`, `""|null|"localhost"|"not a host"|1`)
 	switch w.IntN(4) {
 	case 0:
 		return "exec", object("command", w.pick(`["true"]|["sh","-c","a"]`, `|[]|null|[""]|[null]|"a"|[1]|[["a"]]|["a b"]|{}`))
 	case 1:
-		header := object("name", w.pick(`"Host"|"x-1"`, `|""|"a_b"|"a b"|1|null|"é"`), "value", w.pick(`"a"|""`, `|null|1|true|"a\nb"`), "x", w.pick("", "|1"))
-		return "httpGet", object("port", port, "host", host, "path", w.pick(`|"/"|"a?b"`, `""|null|1|"http://a/"`),
-			"scheme", w.pick(`|"HTTP"|"HTTPS"`, `""|null|"https"|"H2C"|1`), "httpHeaders", w.pick("|["+header+"]", `[]|null|{}|[null]|["a"]`))
+		header := object(
+			"name", w.pick(`"Host"|"x-1"`, `|""|"a_b"|"a b"|1|null|"é"`),
+			"value", w.pick(`"a"|""`, `|null|1|true|"a\nb"`),
+			"x", w.pick("", "|1"),
+		)
+		return "httpGet", object(
+			"port", port,
+			"host", host,
+			"path", w.pick(`|"/"|"a?b"`, `""|null|1|"http://a/"`),
+			"scheme", w.pick(`|"HTTP"|"HTTPS"`, `""|null|"https"|"H2C"|1`),
+			"httpHeaders", w.pick("|["+header+"]", `[]|null|{}|[null]|["a"]`),
+		)
 	case 2:
 		return "tcpSocket", object("port", port, "host", host, "path", w.pick("", `|"/"|null`))
 	}
@@ -67,16 +79,31 @@ func (w podWriter) probe() string {
 	for _, name := range []string{"initialDelaySeconds", "periodSeconds", "timeoutSeconds", "failureThreshold"} {
 		fields = append(fields, name, w.pick("||0|1|30", `null|2147483647|0|7|-1|2147483648|"5"|1.5|true`))
 	}
-	return object(append(fields, "successThreshold", w.pick("||1|0", "2|-1|null"),
-		"terminationGracePeriodSeconds", w.pick("", `1|60|0|-1|null|4294967296|"1"`), w.pick("enabled|Exec|$patch", "x"), w.pick("", "||||null|true"))...)
+	fields = append(fields,
+		"successThreshold", w.pick("||1|0", "2|-1|null"),
+		"terminationGracePeriodSeconds", w.pick("", `1|60|0|-1|null|4294967296|"1"`),
+		w.pick("enabled|Exec|$patch", "x"), w.pick("", "||||null|true"),
+	)
+	return object(fields...)
 }
 
 func (w podWriter) pod(name string) string {
 	container := func(name, restartPolicy string) string {
-		return object("name", `"`+name+`"`, "image", `"a"`, "restartPolicy", restartPolicy, "ports", `[{"name":"http","containerPort":80}]`,
-			"livenessProbe", w.probe(), "readinessProbe", w.probe(), "startupProbe", w.probe(), "livenesProbe", w.pick("", "||||{}"))
+		return object(
+			"name", `"`+name+`"`,
+			"image", `"a"`,
+			"restartPolicy", restartPolicy,
+			"ports", `[{"name":"http","containerPort":80}]`,
+			"livenessProbe", w.probe(),
+			"readinessProbe", w.probe(),
+			"startupProbe", w.probe(),
+			"livenesProbe", w.pick("", "||||{}"),
+		)
 	}
-	spec := object("containers", "["+container("app", "")+"]", "initContainers", w.pick("", "["+container("init", w.pick(`"Always"|`, ""))+"]"))
+	spec := object(
+		"containers", "["+container("app", "")+"]",
+		"initContainers", w.pick("", "["+container("init", w.pick(`"Always"|`, ""))+"]"),
+	)
 	return object("apiVersion", `"v1"`, "kind", `"Pod"`, "metadata", object("name", `"`+name+`"`), "spec", spec)
 }
 
@@ -118,12 +145,17 @@ func TestLintAndExplainAgreeWithTheAPIServer(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, c := range append(stored.Spec.InitContainers, stored.Spec.Containers...) {
-			for kind, want := range map[string]*corev1.Probe{"liveness": c.LivenessProbe, "readiness": c.ReadinessProbe, "startup": c.StartupProbe} {
+			for kind, want := range map[string]*corev1.Probe{
+				"liveness":  c.LivenessProbe,
+				"readiness": c.ReadinessProbe,
+				"startup":   c.StartupProbe,
+			} {
 				testkit.Equal(t, pod, want, effective[name+" "+c.Name+" "+kind])
 			}
 		}
 	}
-	if t.Logf("%d of %d accepted", accepted, len(pods)); accepted < len(pods)/4 || accepted > len(pods)*3/4 {
+	t.Logf("%d of %d accepted", accepted, len(pods))
+	if accepted < len(pods)/4 || accepted > len(pods)*3/4 {
 		t.Error("the generator is too one-sided to tell much")
 	}
 }

@@ -43,7 +43,8 @@ func TestASOPSFileStillDecrypts(t *testing.T) {
 		patched := testkit.Try(t, "", "probesmith", "patch", "-w", "--set", "liveness.failureThreshold=9", folder)
 		testkit.Equal(t, tt.name+": "+patched.Stderr, tt.patch, patched.Code)
 		linted := testkit.Try(t, "", "probesmith", "lint", "--fix", folder)
-		testkit.Equal(t, tt.name+" is said to be unread: "+linted.Stderr, tt.name == "all.yaml", strings.Contains(linted.Stderr, "not read"))
+		isUnread := strings.Contains(linted.Stderr, "not read")
+		testkit.Equal(t, tt.name+" is said to be unread: "+linted.Stderr, tt.name == "all.yaml", isUnread)
 		testkit.Equal(t, tt.name+" has a finding on a ciphertext", false, strings.Contains(linted.Stdout, "ENC["))
 		testkit.Equal(t, tt.name, encrypted, testkit.Read(t, path))
 		testkit.Contains(t, testkit.Run(t, "", "sops", "decrypt", path), "apiVersion")
@@ -52,8 +53,13 @@ func TestASOPSFileStillDecrypts(t *testing.T) {
 
 func TestKubectlReadsJSONThatIsPrintedBesideYAML(t *testing.T) {
 	edits := testkit.Root("internal", "cli", "testdata", "faults", "edits")
-	odd := testkit.Write(t, t.TempDir()+"/odd.json", "{\n\t\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\", \"metadata\": {\"name\": \"odd\"},\n\t\"data\": {\"a\": \"\\/ \u0085 \u2028 \x7f \\ud83d\"}\n}")
-	stream := testkit.Run(t, "", "probesmith", "patch", "--set", "liveness.atLeast.timeoutSeconds=5", edits+"/emoji.json", edits+"/has-startup.yaml", odd)
+	const oddText = "\\/ \u0085 \u2028 \x7f \\ud83d"
+	odd := testkit.Write(t, t.TempDir()+"/odd.json", `{
+	"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "odd"},
+	"data": {"a": "`+oddText+`"}
+}`)
+	stream := testkit.Run(t, "", "probesmith", "patch", "--set", "liveness.atLeast.timeoutSeconds=5",
+		edits+"/emoji.json", edits+"/has-startup.yaml", odd)
 	read := func(stdin, file string) string {
 		return kubectl(t, stdin, "create", "--dry-run=client", "-f", file, "-o", "jsonpath={.metadata.annotations.note}{.data.a}")
 	}

@@ -20,10 +20,23 @@ import (
 // With SCREENSHOTS set to a folder, this leaves pictures of the page there.
 func TestThePageWorksInABrowserWithAThousandWorkloads(t *testing.T) {
 	shop := testkit.Read(t, testkit.Root("examples", "explain-and-lint", "shop.yaml"))
-	manifests := `{kind: Pod, metadata: {name: "<img src=x onerror=document.title=1>"}, spec: {containers: [{name: helper, image: helper}, {name: db, image: db,
-  startupProbe: {exec: {command: [pg_isready]}, failureThreshold: 30}, livenessProbe: {httpGet: {port: 80, path: /ready}}, readinessProbe: {grpc: {port: 1}}}]}}`
+	manifests := `
+kind: Pod
+metadata: {name: "<img src=x onerror=document.title=1>"}
+spec:
+  containers:
+    - {name: helper, image: helper}
+    - name: db
+      image: db
+      startupProbe: {exec: {command: [pg_isready]}, failureThreshold: 30}
+      livenessProbe: {httpGet: {port: 80, path: /ready}}
+      readinessProbe: {grpc: {port: 1}}`
 	for i := range 999 {
-		manifests += "\n---\n" + strings.NewReplacer("name: shop", fmt.Sprintf("name: shop-%03d", i), `"8080"`, []string{`"8080"`, "8080", "8080"}[i%3]).Replace(shop)
+		copied := strings.ReplaceAll(shop, "name: shop", fmt.Sprintf("name: shop-%03d", i))
+		if i%3 > 0 { // two in three lose the example's error
+			copied = strings.ReplaceAll(copied, `"8080"`, "8080")
+		}
+		manifests += "\n---\n" + copied
 	}
 	page := testkit.Write(t, filepath.Join(t.TempDir(), "page.html"), testkit.Run(t, manifests, "probesmith", "explain", "-o", "html"))
 

@@ -31,7 +31,13 @@ func TestTheHelmPlugin(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	testkit.Write(t, chart+"/Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}")
 	testkit.Write(t, chart+"/templates/deployment.yaml", testkit.Read(t, case1Manifest))
-	testkit.Write(t, chart+"/templates/hook.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: hook\n  annotations: {helm.sh/hook: pre-install}\n")
+	testkit.Write(t, chart+"/templates/hook.yaml", `
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: hook
+  annotations: {helm.sh/hook: pre-install}
+`)
 	testkit.Run(t, "", "helm", "plugin", "install", testkit.Root("plugins", "helm"))
 	helm := func(command string, arguments ...string) testkit.Outcome {
 		args := append(strings.Fields(command), "c", chart, "-n", "helm-plugin", "--post-renderer", "probesmith")
@@ -40,9 +46,11 @@ func TestTheHelmPlugin(t *testing.T) {
 		}
 		return testkit.Try(t, "", "helm", args...)
 	}
-	testkit.Contains(t, helm("template", "--policy="+case1Policy).Stdout, "grpc:", "# Source: c/templates/deployment.yaml", "helm.sh/hook: pre-install")
+	rendered := helm("template", "--policy="+case1Policy).Stdout
+	testkit.Contains(t, rendered, "grpc:", "# Source: c/templates/deployment.yaml", "helm.sh/hook: pre-install")
 	testkit.Equal(t, "exit code", 0, helm("upgrade --install --create-namespace", "--policy="+case1Policy).Code)
-	testkit.Contains(t, kubectl(t, "", "get", "-n", "helm-plugin", "deployment/temporal-frontend", "configmap/hook", "-o", "yaml"), "grpc:", "meta.helm.sh/release-name: c")
+	installed := kubectl(t, "", "get", "-n", "helm-plugin", "deployment/temporal-frontend", "configmap/hook", "-o", "yaml")
+	testkit.Contains(t, installed, "grpc:", "meta.helm.sh/release-name: c")
 
 	testkit.Equal(t, "exit code", 1, helm("template", "--set=startup.timeoutSeconds=5").Code)
 	testkit.Contains(t, testkit.Read(t, os.Getenv("XDG_CACHE_HOME")+"/probesmith/post-render.log"), "has a startup probe to change")
@@ -51,9 +59,12 @@ func TestTheHelmPlugin(t *testing.T) {
 	testkit.Contains(t, testkit.Read(t, chart+"/log"), "unknown flag: --polcy")
 
 	t.Setenv("HELM_PLUGINS", t.TempDir())
-	testkit.Contains(t, testkit.Run(t, "", front("helm"), "template", "c", chart, "--post-renderer", "probesmith", "--post-renderer-args=--policy="+case1Policy), "grpc:")
+	byHelm3 := testkit.Run(t, "", front("helm"), "template", "c", chart,
+		"--post-renderer", "probesmith", "--post-renderer-args=--policy="+case1Policy)
+	testkit.Contains(t, byHelm3, "grpc:")
 }
 
+// kustomize builds some manifests. rest is the rest of the kustomization, and files are pairs of a name and a text.
 func kustomize(t *testing.T, manifests, rest string, files ...string) testkit.Outcome {
 	folder := t.TempDir()
 	testkit.Write(t, folder+"/all.yaml", manifests)
@@ -67,14 +78,16 @@ func kustomize(t *testing.T, manifests, rest string, files ...string) testkit.Ou
 func TestTheKRMFunction(t *testing.T) {
 	manifest := testkit.Read(t, case1Manifest)
 	function := func(exec string) string {
-		return strings.Replace(testkit.Read(t, case1Policy), "metadata:\n", "metadata:\n  annotations:\n    config.kubernetes.io/function: 'exec: {"+exec+"}'\n", 1)
+		annotations := "  annotations:\n    config.kubernetes.io/function: 'exec: {" + exec + "}'\n"
+		return strings.Replace(testkit.Read(t, case1Policy), "metadata:\n", "metadata:\n"+annotations, 1)
 	}
 	want := kustomize(t, testkit.Run(t, manifest, "probesmith", "patch", "-p", case1Policy), "")
 	testkit.Contains(t, want.Stdout, "grpc:")
 	for _, exec := range []string{"path: probesmith", "path: probesmith, args: [krm]"} {
 		testkit.Equal(t, exec, want.Stdout, kustomize(t, manifest, "transformers: [policy.yaml]", "policy.yaml", function(exec)).Stdout)
 	}
-	refused := kustomize(t, strings.Replace(manifest, "name: service", "name: other", 1), "transformers: [policy.yaml]", "policy.yaml", function("path: probesmith"))
+	renamed := strings.Replace(manifest, "name: service", "name: other", 1)
+	refused := kustomize(t, renamed, "transformers: [policy.yaml]", "policy.yaml", function("path: probesmith"))
 	testkit.Equal(t, "exit code", 1, refused.Code)
 	testkit.Contains(t, refused.Stderr, "[unmatched]")
 }
@@ -90,11 +103,14 @@ func TestEmittedPatchesDoWhatPatchDoes(t *testing.T) {
 		testkit.Equal(t, emitted, testkit.Outcome{Stdout: want.Stdout}, kustomize(t, manifests, emitted))
 		return true
 	}
-	testkit.Contains(t, testkit.Run(t, "", "probesmith", "patch", "--emit=kustomize", "-p", case1Policy, case1Manifest), "- name: service", "tcpSocket: null")
+	patches := testkit.Run(t, "", "probesmith", "patch", "--emit=kustomize", "-p", case1Policy, case1Manifest)
+	testkit.Contains(t, patches, "- name: service", "tcpSocket: null")
 	compared := 0
 	for i := range 40 {
-		pod := strings.Replace(rapid.Custom(testkit.PortablePod).Example(i), `"containers":[`, `"containers":[{"name":"first","image":"a"},`, 1)
-		if block, _ := yaml.JSONToYAML([]byte(pod)); i%4 > 0 {
+		pod := rapid.Custom(testkit.PortablePod).Example(i)
+		pod = strings.Replace(pod, `"containers":[`, `"containers":[{"name":"first","image":"a"},`, 1)
+		if i%4 > 0 {
+			block, _ := yaml.JSONToYAML([]byte(pod))
 			pod = string(block)
 		}
 		if i%5 == 0 {
@@ -105,9 +121,14 @@ func TestEmittedPatchesDoWhatPatchDoes(t *testing.T) {
 		}
 	}
 	manifest := testkit.Read(t, case1Manifest)
-	emitted := testkit.Run(t, strings.Replace(manifest, "  name: temporal-frontend", "  name: prod-temporal-frontend", 1), "probesmith", "patch", "--emit=kustomize", "-p", case1Policy, "--set=liveness.timeoutSeconds=5", "--allow-unmatched")
+	prefixed := strings.Replace(manifest, "  name: temporal-frontend", "  name: prod-temporal-frontend", 1)
+	emitted := testkit.Run(t, prefixed, "probesmith", "patch", "--emit=kustomize", "-p", case1Policy,
+		"--set=liveness.timeoutSeconds=5", "--allow-unmatched")
 	testkit.Contains(t, kustomize(t, manifest, "namePrefix: prod-\n"+emitted).Stderr, "prod-temporal-frontend")
-	twin := strings.NewReplacer("  name: temporal-frontend", "  name: temporal-frontend\n  namespace: other", "name: service", "name: other").Replace(manifest)
+	twin := strings.NewReplacer(
+		"  name: temporal-frontend", "  name: temporal-frontend\n  namespace: other",
+		"name: service", "name: other",
+	).Replace(manifest)
 	for _, changed := range []bool{
 		compared >= 30,
 		same(manifest+"---\n"+twin, "-p", case1Policy),
@@ -130,7 +151,11 @@ func TestAsAKubectlPlugin(t *testing.T) {
 	t.Setenv("PATH", folder+":"+os.Getenv("PATH"))
 	testkit.Contains(t, kubectl(t, "", "probesmith", "lint", "--help"), "kubectl probesmith lint [PATH...]")
 	testkit.Contains(t, kubectl(t, "", "probesmith", "patch", "-p", case1Policy, case1Manifest), "grpc:")
-	for typed, offered := range map[string]string{"lint --disable no-handler,exec-t": "no-handler,exec-timeout", "patch --set startup.b": "startup.budgetSeconds=", "try --rep": "--repeat"} {
+	for typed, offered := range map[string]string{
+		"lint --disable no-handler,exec-t": "no-handler,exec-timeout",
+		"patch --set startup.b":            "startup.budgetSeconds=",
+		"try --rep":                        "--repeat",
+	} {
 		testkit.Contains(t, kubectl(t, "", append([]string{"__complete", "probesmith"}, strings.Fields(typed)...)...), offered)
 	}
 }

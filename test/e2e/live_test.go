@@ -18,20 +18,35 @@ import (
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 
+const replica = `
+spec:
+  containers:
+    - name: app
+      image: app
+      args: [serve, --port=8080]
+      ports: [{name: http, containerPort: 8080}]
+      env: [{name: MODE, value: production}, {name: IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}]
+      resources: {requests: {cpu: 100m, memory: 64Mi}}
+      livenessProbe: {httpGet: {port: http}}
+      readinessProbe: {httpGet: {port: http, path: /ready}}
+`
+
 // fill makes a namespace with copies of one pod, in Deployments of ten.
 func fill(t testing.TB, namespace string, pods int) {
 	client := kubernetes.NewForConfigOrDie(server)
 	testkit.Run(t, "", "kubectl", "create", "namespace", namespace)
 	var template corev1.Pod
-	if err := yaml.Unmarshal([]byte(`spec: {containers: [{name: app, image: app, args: [serve, --port=8080], ports: [{name: http, containerPort: 8080}],
-  env: [{name: MODE, value: production}, {name: IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}], resources: {requests: {cpu: 100m, memory: 64Mi}},
-  livenessProbe: {httpGet: {port: http}}, readinessProbe: {httpGet: {port: http, path: /ready}}}]}`), &template); err != nil {
+	if err := yaml.Unmarshal([]byte(replica), &template); err != nil {
 		t.Fatal(err)
 	}
 	parallel.For(pods, func(i int) {
-		pod, set := template.DeepCopy(), fmt.Sprintf("web%d-abc", i/10)
-		pod.Name, pod.Labels = fmt.Sprint(set, "-", i), map[string]string{"pod-template-hash": "abc", "group": fmt.Sprint(i / 10)}
-		pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: set, UID: "1", Controller: new(true)}}
+		set := fmt.Sprintf("web%d-abc", i/10)
+		pod := template.DeepCopy()
+		pod.Name = fmt.Sprint(set, "-", i)
+		pod.Labels = map[string]string{"pod-template-hash": "abc", "group": fmt.Sprint(i / 10)}
+		pod.OwnerReferences = []metav1.OwnerReference{
+			{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: set, UID: "1", Controller: new(true)},
+		}
 		if _, err := client.CoreV1().Pods(namespace).Create(t.Context(), pod, metav1.CreateOptions{}); err != nil {
 			t.Error(err)
 		}
@@ -42,7 +57,8 @@ func fill(t testing.TB, namespace string, pods int) {
 func podRequests(t *testing.T) (total int) {
 	for line := range strings.Lines(kubectl(t, "", "get", "--raw", "/metrics")) {
 		var count int
-		if strings.HasPrefix(line, "apiserver_request_total") && strings.Contains(line, `resource="pods"`) && (strings.Contains(line, `verb="GET"`) || strings.Contains(line, `verb="LIST"`)) {
+		isAboutPods := strings.HasPrefix(line, "apiserver_request_total") && strings.Contains(line, `resource="pods"`)
+		if isAboutPods && (strings.Contains(line, `verb="GET"`) || strings.Contains(line, `verb="LIST"`)) {
 			_, _ = fmt.Sscan(line[strings.LastIndex(line, " "):], &count)
 		}
 		total += count
@@ -68,8 +84,10 @@ func TestLive(t *testing.T) {
 	})
 
 	t.Run("restarts and events", func(t *testing.T) {
-		kubectl(t, "", "patch", "-n", "live", "pod/web0-abc-0", "--subresource=status", "-p", `{"status":{"containerStatuses":[{"name":"app","image":"app","imageID":"","ready":false,"restartCount":4}]}}`)
-		kubectl(t, `{"apiVersion":"v1","kind":"Event","metadata":{"name":"a","namespace":"live"},"type":"Warning","reason":"Unhealthy","count":9,
+		const status = `{"status":{"containerStatuses":[{"name":"app","image":"app","imageID":"","ready":false,"restartCount":4}]}}`
+		kubectl(t, "", "patch", "-n", "live", "pod/web0-abc-0", "--subresource=status", "-p", status)
+		kubectl(t, `{"apiVersion":"v1","kind":"Event","metadata":{"name":"a","namespace":"live"},
+			"type":"Warning","reason":"Unhealthy","count":9,
 			"involvedObject":{"kind":"Pod","namespace":"live","name":"web0-abc-1","fieldPath":"spec.containers{app}"},
 			"message":"Liveness probe errored and resulted in unknown state: no such port"}`, "create", "-f", "-")
 		testkit.Contains(t, explain("-l", "group=0"), `"restarts":4`, `"outcome":"error","count":9`, `"message":"no such port"`)
@@ -89,7 +107,8 @@ func TestLive(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer silent.Close()
-		out := testkit.Try(t, "", "probesmith", "drift", "--live", "--server", "https://"+silent.Addr().String(), "--request-timeout", "300ms")
+		address := "https://" + silent.Addr().String()
+		out := testkit.Try(t, "", "probesmith", "drift", "--live", "--server", address, "--request-timeout", "300ms")
 		testkit.Contains(t, out.Stderr, "cannot reach the cluster at https://127.0.0.1", "no answer in 300ms")
 		testkit.Equal(t, "exit code", 2, out.Code)
 	})

@@ -32,7 +32,8 @@ func runWithServer(m *testing.M) (int, error) {
 		return 0, err
 	}
 	env := &envtest.Environment{BinaryAssetsDirectory: filepath.Dir(apiserver), UseExistingCluster: new(false)}
-	if server, err = env.Start(); err != nil {
+	server, err = env.Start()
+	if err != nil {
 		return 0, err
 	}
 	defer func() { _ = env.Stop() }()

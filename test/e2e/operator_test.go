@@ -86,14 +86,17 @@ func TestTheExampleOperator(t *testing.T) {
 	t.Run("Case3DocumentedDefaults", func(t *testing.T) {
 		refused(t, "cache: {livenessProbe: {periodSeconds: 0}}", "should be greater than or equal to 1")
 		testkit.Contains(t, outcome(t, "old", "cache", "liveness"), "False spec.cache.livenessProbe.periodSeconds", `"periodSeconds":15`)
-		testkit.Contains(t, kubectl(t, "", "get", "crd", "shops.example.probesmith.dev", "-o", "json"), "Seconds between attempts. Defaults to 15.")
+		installed := kubectl(t, "", "get", "crd", "shops.example.probesmith.dev", "-o", "json")
+		testkit.Contains(t, installed, "Seconds between attempts. Defaults to 15.")
 	})
 	t.Run("Case4DefaultsWithoutAParent", func(t *testing.T) {
 		apply(t, "four", "")
-		testkit.Contains(t, outcome(t, "four", "cache", "liveness"), `"failureThreshold":5`, `"periodSeconds":15,"successThreshold":1,"timeoutSeconds":5`)
+		testkit.Contains(t, outcome(t, "four", "cache", "liveness"),
+			`"failureThreshold":5`, `"periodSeconds":15,"successThreshold":1,"timeoutSeconds":5`)
 		testkit.Contains(t, outcome(t, "four", "cache", "startup"), `"failureThreshold":31`)
 		apply(t, "four", "cacheStartSeconds: 600, cache: {startupProbe: {periodSeconds: 20}}")
-		testkit.Contains(t, outcome(t, "four", "cache", "startup"), `"failureThreshold":31`, `"periodSeconds":20,"successThreshold":1,"timeoutSeconds":5`)
+		testkit.Contains(t, outcome(t, "four", "cache", "startup"),
+			`"failureThreshold":31`, `"periodSeconds":20,"successThreshold":1,"timeoutSeconds":5`)
 	})
 }
 
@@ -139,20 +142,20 @@ func TestAModuleOutsideGeneratesAndInstallsItsCRD(t *testing.T) {
 	testkit.Run(t, "", "go", "build", "./...")
 	installCRD(t, testkit.Read(t, "config/outside.example.com_fleets.yaml"))
 
-	for spec, refusal := range map[string]string{
-		"servers: [{livenessProbe: {initialDelaySeconds: 0, $patch: replace, httpGet: {port: http, scheme: '', httpHeaders: []}}}]": "",
-		"tuned: [{readinessProbe: {successThreshold: 2}}], single: {grpc: {port: 1}}":                                               "",
-		"servers: [{livenessProbe: {periodSeconds: 0}}]":                                                                            "greater than or equal to 1",
-		"servers: [{startupProbe: {exec: {}, grpc: {}}}]":                                                                           "may have only one of",
-		"servers: [{livenessProbe: {successThreshold: 2}}]":                                                                         "successThreshold must be 1",
-		"tuned: [{livenessProbe: {successThreshold: 2}}]":                                                                           "successThreshold must be 1",
-		"tuned: [{readinessProbe: {terminationGracePeriodSeconds: 5}}]":                                                             "takes no terminationGracePeriodSeconds",
-		"single: {tcpSocket: {port: '80'}}":                                                                                         "should match",
+	for _, tt := range []struct{ spec, refusal string }{
+		{"servers: [{livenessProbe: {initialDelaySeconds: 0, $patch: replace, httpGet: {port: http, scheme: '', httpHeaders: []}}}]", ""},
+		{"tuned: [{readinessProbe: {successThreshold: 2}}], single: {grpc: {port: 1}}", ""},
+		{"servers: [{livenessProbe: {periodSeconds: 0}}]", "greater than or equal to 1"},
+		{"servers: [{startupProbe: {exec: {}, grpc: {}}}]", "may have only one of"},
+		{"servers: [{livenessProbe: {successThreshold: 2}}]", "successThreshold must be 1"},
+		{"tuned: [{livenessProbe: {successThreshold: 2}}]", "successThreshold must be 1"},
+		{"tuned: [{readinessProbe: {terminationGracePeriodSeconds: 5}}]", "takes no terminationGracePeriodSeconds"},
+		{"single: {tcpSocket: {port: '80'}}", "should match"},
 	} {
-		fleet := "apiVersion: outside.example.com/v1\nkind: Fleet\nmetadata: {name: a}\nspec: {" + spec + "}"
+		fleet := "apiVersion: outside.example.com/v1\nkind: Fleet\nmetadata: {name: a}\nspec: {" + tt.spec + "}"
 		out := testkit.Try(t, fleet, "kubectl", "apply", "--server-side", "--dry-run=server", "-o", "json", "-f", "-")
-		if (out.Code == 0) != (refusal == "") || !strings.Contains(out.Stderr, refusal) || strings.Contains(out.Stdout, `"$patch": "replace"`) != strings.Contains(spec, "$patch") {
-			t.Errorf("%s: got %+v, want the refusal %q", spec, out, refusal)
-		}
+		testkit.Equal(t, tt.spec+" is taken: "+out.Stderr, tt.refusal == "", out.Code == 0)
+		testkit.Contains(t, out.Stderr, tt.refusal)
+		testkit.Equal(t, tt.spec+" keeps $patch", strings.Contains(tt.spec, "$patch"), strings.Contains(out.Stdout, `"$patch": "replace"`))
 	}
 }

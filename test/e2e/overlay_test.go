@@ -30,7 +30,10 @@ func toYAML(value any) string {
 }
 
 func drawProbe(t *rapid.T, k engine.Kind) (fields tree) {
-	text, _ := json.Marshal(engine.Override{Timing: testkit.Timing(t, k), Handler: engine.HandlerOf(testkit.Action(t, testkit.HandlerType(t), false))})
+	text, _ := json.Marshal(engine.Override{
+		Timing:  testkit.Timing(t, k),
+		Handler: engine.HandlerOf(testkit.Action(t, testkit.HandlerType(t), false)),
+	})
 	_ = json.Unmarshal(text, &fields)
 	return fields
 }
@@ -79,7 +82,10 @@ func splitContainer(t *rapid.T, name string) (base, patch tree) {
 		patch["image"] = "app:2"
 	}
 	if testkit.Sometimes(t, 8) {
-		patch["ports"] = []tree{{"name": "rpc", "containerPort": 8080, "protocol": "TCP"}, {"name": "http", "containerPort": 7233, "protocol": "TCP"}}
+		patch["ports"] = []tree{
+			{"name": "rpc", "containerPort": 8080, "protocol": "TCP"},
+			{"name": "http", "containerPort": 7233, "protocol": "TCP"},
+		}
 	}
 	return base, patch
 }
@@ -106,11 +112,10 @@ func drawOverlay(t *rapid.T) overlay {
 		}
 		return toYAML(tree{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": tree{"name": "web"}, "spec": spec})
 	}
-	return overlay{
-		base:   deployment(inBase, tree{"app": "web", "tier": "a"}, true),
-		patch:  deployment(inPatch, testkit.OneOf(t, "labels", tree{}, tree{}, tree{"tier": "a"}, tree{"tier": "b"}), testkit.Sometimes(t, 4)),
-		policy: drawPolicy(t),
-	}
+	base := deployment(inBase, tree{"app": "web", "tier": "a"}, true)
+	patchLabels := testkit.OneOf(t, "labels", tree{}, tree{}, tree{"tier": "a"}, tree{"tier": "b"})
+	patch := deployment(inPatch, patchLabels, testkit.Sometimes(t, 4))
+	return overlay{base: base, patch: patch, policy: drawPolicy(t)}
 }
 
 func drawPolicy(t *rapid.T) string {

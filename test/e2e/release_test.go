@@ -23,7 +23,8 @@ func TestThePreCommitHook(t *testing.T) {
 	testkit.Write(t, project+"/values.yaml", "livenessProbe: {timeoutSeconds: 5}")
 	testkit.Write(t, project+"/kustomization.yaml", "resources: [shop.yaml]")
 	revision := strings.TrimSpace(testkit.Run(t, "", "git", "-C", testkit.Root(), "rev-parse", "HEAD"))
-	testkit.Write(t, project+"/.pre-commit-config.yaml", fmt.Sprintf("repos: [{repo: %q, rev: %q, hooks: [{id: probesmith}]}]", testkit.Root(), revision))
+	hooks := fmt.Sprintf("repos: [{repo: %q, rev: %q, hooks: [{id: probesmith}]}]", testkit.Root(), revision)
+	testkit.Write(t, project+"/.pre-commit-config.yaml", hooks)
 	t.Chdir(project)
 	testkit.Run(t, "", "git", "init", "--quiet")
 	testkit.Run(t, "", "git", "add", ".")
@@ -48,9 +49,11 @@ func TestTheMainJobRunsOutsideTheCheckout(t *testing.T) {
 	t.Chdir(work + "/clone")
 	t.Setenv("GOBIN", work+"/installed")
 	testkit.Run(t, "", "go", "install", "./cmd/probesmith")
-	testkit.Run(t, "", "hack/dist", "1.2.3", "-X github.com/probesmith/probesmith/internal/support/version.release=1.2.3", runtime.GOOS+"/"+runtime.GOARCH)
+	const ldflags = "-X github.com/probesmith/probesmith/internal/support/version.release=1.2.3"
+	testkit.Run(t, "", "hack/dist", "1.2.3", ldflags, runtime.GOOS+"/"+runtime.GOARCH)
 	t.Chdir("dist")
-	testkit.Contains(t, testkit.Run(t, "", "sha256sum", "--check", "checksums.txt"), "probesmith.yaml", ".oci.tar", "probesmith-0.1.0.tgz", "helm-plugin")
+	checked := testkit.Run(t, "", "sha256sum", "--check", "checksums.txt")
+	testkit.Contains(t, checked, "probesmith.yaml", ".oci.tar", "probesmith-0.1.0.tgz", "helm-plugin")
 	archive := fmt.Sprintf("probesmith_1.2.3_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)
 	testkit.Contains(t, testkit.Read(t, "probesmith.yaml"), strings.Fields(testkit.Run(t, "", "sha256sum", archive))[0])
 	testkit.Run(t, "", "tar", "-xf", archive, "-C", work)
@@ -60,7 +63,8 @@ func TestTheMainJobRunsOutsideTheCheckout(t *testing.T) {
 	t.Setenv("HELM_DATA_HOME", work+"/helm")
 	t.Setenv("HELM_PLUGINS", work+"/helm/plugins")
 	testkit.Run(t, "", "helm", "plugin", "install", "--verify=false", "./probesmith-0.1.0-helm-plugin.tgz")
-	rendered := testkit.Run(t, "", "helm", "template", "probesmith-0.1.0.tgz", "--set=serviceMonitor.enabled=true,prometheusRule.enabled=true",
+	rendered := testkit.Run(t, "", "helm", "template", "probesmith-0.1.0.tgz",
+		"--set=serviceMonitor.enabled=true,prometheusRule.enabled=true",
 		"--post-renderer=probesmith", "--post-renderer-args=--set=liveness.timeoutSeconds=77")
 	testkit.Contains(t, rendered, "timeoutSeconds: 77", "kind: ServiceMonitor", "alert: ProbePolicyPodsUnhealthy")
 	testkit.Contains(t, testkit.Run(t, "", "tar", "-tf", "probesmith-controller_1.2.3.oci.tar"), "index.json")

@@ -14,8 +14,38 @@ func example(t *testing.T, parts ...string) string {
 	return testkit.Read(t, testkit.Root(append([]string{"examples"}, parts...)...))
 }
 
+const redisCluster = `
+kind: RedisCluster
+metadata: {name: a}
+spec:
+  clusterSize: 3
+  kubernetesConfig: {image: redis}
+`
+
+const kafka = `
+apiVersion: kafka.strimzi.io/v1
+kind: Kafka
+metadata: {name: a}
+spec:
+  kafka: {listeners: [{name: a, port: 9092, type: internal, tls: false}]}
+  entityOperator: {topicOperator: {}}
+`
+
+const collector = `
+apiVersion: opentelemetry.io/v1beta1
+kind: OpenTelemetryCollector
+metadata: {name: a}
+spec:
+  managementState: managed
+  config: {receivers: {}, exporters: {}, service: {pipelines: {}, extensions: [health_check]}}
+`
+
+// withoutUID takes out the UID that an example gives its resource, since the API server sets that.
+func withoutUID(resource string) string {
+	return strings.ReplaceAll(resource, ", uid: 00000000-0000-0000-0000-000000000003", "")
+}
+
 func TestPatchedResourcesAndPrintedCommandsPassTheRealCRDs(t *testing.T) {
-	const redis = "\nmetadata: {name: a}\nspec:\n  clusterSize: 3\n  kubernetesConfig: {image: redis}\n"
 	policy := func(folder string) []string { return []string{"-p", testkit.Root("examples", folder, "policy.yaml")} }
 	set := func(container string) []string {
 		return []string{"--set", "liveness.timeoutSeconds=77", "-c", container}
@@ -26,17 +56,70 @@ func TestPatchedResourcesAndPrintedCommandsPassTheRealCRDs(t *testing.T) {
 		// want is in the stored resource afterwards, and kept is in it before and after.
 		want, kept string
 	}{
-		{"temporal-v0.22.0-temporalclusters", example(t, "1-replace-handler", "temporalcluster.yaml"), policy("1-replace-handler"), `"$patch":"replace","grpc":{"port":7233,"service":"temporal.api.workflowservice.v1.WorkflowService"},"tcpSocket":null`, ""},
-		{"temporal-v0.22.0-temporalclusters", example(t, "1-replace-handler", "temporalcluster.yaml") + "  services: {frontend: {overrides: {deployment: {spec: {template: {spec: {containers: [{name: it's, image: a}]}}}}}}}\n",
-			[]string{"--set", "liveness.exec.command=[sh, -c, \"echo 'a' $HOME\"]", "-c", "service"}, `["sh","-c","echo 'a' $HOME"]},"tcpSocket":null`, `"name":"it's"`},
-		{"tigera-v1.43.0-installations", example(t, "2-timing-only", "installation.yaml"), policy("2-timing-only"), `"readinessProbe":{"periodSeconds":15,"timeoutSeconds":8}`, ""},
-		{"redis-f1c547e-redisclusters", "apiVersion: redis.redis.opstreelabs.in/v1beta1\nkind: RedisCluster" + redis, set("a-leader"), `"failureThreshold":5,"initialDelaySeconds":15,"periodSeconds":15,"timeoutSeconds":77`, ""},
-		{"redis-8f925f17-redisclusters", "apiVersion: redis.redis.opstreelabs.in/v1beta1\nkind: RedisCluster" + redis, set("a-leader"), `"timeoutSeconds":77`, ""},
-		{"redis-v0.26.0-redisclusters", "apiVersion: redis.redis.opstreelabs.in/v1beta2\nkind: RedisCluster" + redis, set("a-follower"), `"redisFollower":{"livenessProbe":{"timeoutSeconds":77}`, ""},
-		{"cnpg-v1.25.1-clusters", example(t, "4-crd-default-ignored", "cluster.yaml"), policy("4-crd-default-ignored"), `"startup":{"failureThreshold":60,"timeoutSeconds":30}`, ""},
-		{"cnpg-v1.30.0-clusters", example(t, "4-crd-default-ignored", "cluster.yaml") + "  probes: {startup: {type: query}}\n", policy("4-crd-default-ignored"), `"failureThreshold":60,"timeoutSeconds":30`, `"type":"query"`},
-		{"strimzi-kafka", "apiVersion: kafka.strimzi.io/v1\nkind: Kafka\nmetadata: {name: a}\nspec:\n  kafka: {listeners: [{name: a, port: 9092, type: internal, tls: false}]}\n  entityOperator: {topicOperator: {}}\n", set("topic-operator"), `"livenessProbe":{"initialDelaySeconds":10,"timeoutSeconds":77}`, ""},
-		{"otel-collectors", "apiVersion: opentelemetry.io/v1beta1\nkind: OpenTelemetryCollector\nmetadata: {name: a}\nspec:\n  managementState: managed\n  config: {receivers: {}, exporters: {}, service: {pipelines: {}, extensions: [health_check]}}\n", set("otc-container"), `"livenessProbe":{"timeoutSeconds":77}`, ""},
+		{
+			crd:      "temporal-v0.22.0-temporalclusters",
+			resource: example(t, "1-replace-handler", "temporalcluster.yaml"),
+			flags:    policy("1-replace-handler"),
+			want: `"$patch":"replace","grpc":{"port":7233,"service":"temporal.api.workflowservice.v1.WorkflowService"},` +
+				`"tcpSocket":null`,
+		},
+		{
+			crd: "temporal-v0.22.0-temporalclusters",
+			resource: example(t, "1-replace-handler", "temporalcluster.yaml") +
+				"  services: {frontend: {overrides: {deployment: {spec: {template: {spec: {containers: [{name: it's, image: a}]}}}}}}}\n",
+			flags: []string{"--set", `liveness.exec.command=[sh, -c, "echo 'a' $HOME"]`, "-c", "service"},
+			want:  `["sh","-c","echo 'a' $HOME"]},"tcpSocket":null`,
+			kept:  `"name":"it's"`,
+		},
+		{
+			crd:      "tigera-v1.43.0-installations",
+			resource: example(t, "2-timing-only", "installation.yaml"),
+			flags:    policy("2-timing-only"),
+			want:     `"readinessProbe":{"periodSeconds":15,"timeoutSeconds":8}`,
+		},
+		{
+			crd:      "redis-f1c547e-redisclusters",
+			resource: "apiVersion: redis.redis.opstreelabs.in/v1beta1" + redisCluster,
+			flags:    set("a-leader"),
+			want:     `"failureThreshold":5,"initialDelaySeconds":15,"periodSeconds":15,"timeoutSeconds":77`,
+		},
+		{
+			crd:      "redis-8f925f17-redisclusters",
+			resource: "apiVersion: redis.redis.opstreelabs.in/v1beta1" + redisCluster,
+			flags:    set("a-leader"),
+			want:     `"timeoutSeconds":77`,
+		},
+		{
+			crd:      "redis-v0.26.0-redisclusters",
+			resource: "apiVersion: redis.redis.opstreelabs.in/v1beta2" + redisCluster,
+			flags:    set("a-follower"),
+			want:     `"redisFollower":{"livenessProbe":{"timeoutSeconds":77}`,
+		},
+		{
+			crd:      "cnpg-v1.25.1-clusters",
+			resource: example(t, "4-crd-default-ignored", "cluster.yaml"),
+			flags:    policy("4-crd-default-ignored"),
+			want:     `"startup":{"failureThreshold":60,"timeoutSeconds":30}`,
+		},
+		{
+			crd:      "cnpg-v1.30.0-clusters",
+			resource: example(t, "4-crd-default-ignored", "cluster.yaml") + "  probes: {startup: {type: query}}\n",
+			flags:    policy("4-crd-default-ignored"),
+			want:     `"failureThreshold":60,"timeoutSeconds":30`,
+			kept:     `"type":"query"`,
+		},
+		{
+			crd:      "strimzi-kafka",
+			resource: kafka,
+			flags:    set("topic-operator"),
+			want:     `"livenessProbe":{"initialDelaySeconds":10,"timeoutSeconds":77}`,
+		},
+		{
+			crd:      "otel-collectors",
+			resource: collector,
+			flags:    set("otc-container"),
+			want:     `"livenessProbe":{"timeoutSeconds":77}`,
+		},
 	} {
 		t.Run(tt.crd, func(t *testing.T) {
 			crd := testkit.Corpus(t, "data", "operators", tt.crd+".crd.yaml")
@@ -48,13 +131,14 @@ func TestPatchedResourcesAndPrintedCommandsPassTheRealCRDs(t *testing.T) {
 				kubectl(t, "", "delete", "-f", file)
 			}
 			create := func() {
-				kubectl(t, strings.ReplaceAll(testkit.Read(t, file), ", uid: 00000000-0000-0000-0000-000000000003", ""), "create", "--validate=strict", "-f", "-")
+				kubectl(t, withoutUID(testkit.Read(t, file)), "create", "--validate=strict", "-f", "-")
 			}
 
 			// The commands are those for the resource as the cluster has it.
 			create()
 			commands := map[string]bool{}
-			for _, row := range testkit.Decode[testkit.Explanation](t, testkit.Run(t, "", "probesmith", append([]string{"explain", "--live", "-o", "json"}, tt.flags...)...)).Probes {
+			explained := testkit.Run(t, "", "probesmith", append([]string{"explain", "--live", "-o", "json"}, tt.flags...)...)
+			for _, row := range testkit.Decode[testkit.Explanation](t, explained).Probes {
 				if command := row.SetAt.Command; !commands[command] {
 					commands[command] = true
 					testkit.Run(t, "", "sh", "-c", command)
@@ -62,7 +146,8 @@ func TestPatchedResourcesAndPrintedCommandsPassTheRealCRDs(t *testing.T) {
 			}
 			check()
 
-			patched, _, _ := strings.Cut(testkit.Run(t, "", "probesmith", append([]string{"patch", file, crd}, tt.flags...)...), "\n---\n")
+			stream := testkit.Run(t, "", "probesmith", append([]string{"patch", file, crd}, tt.flags...)...)
+			patched, _, _ := strings.Cut(stream, "\n---\n")
 			testkit.Write(t, file, patched)
 			create()
 			check()
@@ -71,10 +156,11 @@ func TestPatchedResourcesAndPrintedCommandsPassTheRealCRDs(t *testing.T) {
 }
 
 func TestCase4HelmLeavesTheCRDAlone(t *testing.T) {
-	chart, edited := t.TempDir(), example(t, "4-crd-default-ignored", "crd.yaml")
+	chart := t.TempDir()
+	edited := example(t, "4-crd-default-ignored", "crd.yaml")
 	testkit.Write(t, chart+"/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}")
 	testkit.Write(t, chart+"/crds/crd.yaml", strings.Replace(edited, ", default: 6", "", 1))
-	testkit.Write(t, chart+"/templates/cluster.yaml", strings.Replace(example(t, "4-crd-default-ignored", "cluster.yaml"), ", uid: 00000000-0000-0000-0000-000000000003", "", 1))
+	testkit.Write(t, chart+"/templates/cluster.yaml", withoutUID(example(t, "4-crd-default-ignored", "cluster.yaml")))
 	testkit.Run(t, "", "helm", "install", "db", chart)
 	t.Cleanup(func() {
 		testkit.Run(t, "", "helm", "uninstall", "db")
@@ -83,7 +169,8 @@ func TestCase4HelmLeavesTheCRDAlone(t *testing.T) {
 	kubectl(t, example(t, "4-crd-default-ignored", "pod.yaml"), "create", "-f", "-")
 	drift := func() string {
 		var rules []string
-		for _, f := range testkit.Decode[testkit.Findings](t, testkit.Try(t, "", "probesmith", "drift", "--live", "-o", "json", chart+"/crds", "cluster/db").Stdout).Findings {
+		out := testkit.Try(t, "", "probesmith", "drift", "--live", "-o", "json", chart+"/crds", "cluster/db")
+		for _, f := range testkit.Decode[testkit.Findings](t, out.Stdout).Findings {
 			rules = append(rules, f.Rule)
 		}
 		return strings.Join(rules, " ")

@@ -43,14 +43,19 @@ func main() {
 	time.Sleep(*delay)
 
 	for _, port := range []string{"8080", "8081", "8443"} {
-		server := &httptest.Server{Listener: listen(port), Config: &http.Server{Handler: http.HandlerFunc(serve), ReadHeaderTimeout: time.Minute}, EnableHTTP2: true}
+		server := &httptest.Server{
+			Listener:    listen(port),
+			Config:      &http.Server{Handler: http.HandlerFunc(serve), ReadHeaderTimeout: time.Minute},
+			EnableHTTP2: true,
+		}
 		if port == "8443" {
 			server.StartTLS()
 		} else {
 			server.Start()
 		}
 	}
-	states, server := health.NewServer(), grpc.NewServer(grpc.UnaryInterceptor(intercept))
+	server := grpc.NewServer(grpc.UnaryInterceptor(intercept))
+	states := health.NewServer()
 	states.SetServingStatus("down", healthpb.HealthCheckResponse_NOT_SERVING)
 	states.SetServingStatus("unknown", healthpb.HealthCheckResponse_UNKNOWN)
 	healthpb.RegisterHealthServer(server, states)
@@ -86,6 +91,7 @@ func intercept(ctx context.Context, request any, info *grpc.UnaryServerInfo, nex
 	return next(ctx, request)
 }
 
+// serve answers as the first step of the path says. The rest of the path is that behaviour's argument.
 func serve(w http.ResponseWriter, r *http.Request) {
 	record(r.RemoteAddr, fmt.Sprint(r.Proto, " ", r.Method, " ", r.Host, " ", r.RequestURI, " ", r.Header))
 	behaviour, argument, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
