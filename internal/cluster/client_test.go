@@ -8,10 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spf13/pflag"
-
 	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/testkit"
+	"github.com/probesmith/probesmith/internal/testkit/apiserver"
 )
 
 // connect returns a client of a server that has no types, and otherwise answers with a handler.
@@ -26,15 +25,25 @@ func connect(t *testing.T, handler http.HandlerFunc, args ...string) *cluster.Cl
 		}
 	}))
 	t.Cleanup(server.Close)
-	var connection cluster.Flags
-	flags := pflag.NewFlagSet("", pflag.PanicOnError)
-	connection.Register(flags)
-	_ = flags.Parse(append(args, "--server", server.URL, "--kubeconfig", testkit.Write(t, t.TempDir()+"/config", "")))
-	client, err := connection.Connect(t.Context())
+	client, err := dial(t, append(args, "--server", server.URL, "--kubeconfig", emptyKubeconfig(t))...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return client
+}
+
+func emptyKubeconfig(t *testing.T) string { return testkit.Write(t, t.TempDir()+"/config", "") }
+
+func TestWhatIsNoClusterIsSaidSo(t *testing.T) {
+	for want, handler := range map[string]http.HandlerFunc{
+		"it is not a Kubernetes API server": func(w http.ResponseWriter, _ *http.Request) { apiserver.Answer(w, struct{}{}) },
+		"the server could not find":         http.NotFound,
+	} {
+		server := httptest.NewServer(handler)
+		_, err := dial(t, "--server", server.URL, "--kubeconfig", emptyKubeconfig(t))
+		testkit.Contains(t, fmt.Sprint(err), "cannot reach the cluster at "+server.URL+": "+want)
+		server.Close()
+	}
 }
 
 func list(t *testing.T, client *cluster.Client) string {
@@ -74,6 +83,13 @@ func TestAnExpiredTokenLosesNothingAndRepeatsNothing(t *testing.T) {
 		}
 	})
 	testkit.Equal(t, "things", "a b", list(t, client))
+}
+
+func TestAServerThatNeverAnswersIsGivenUp(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	defer server.Close()
+	_, err := dial(t, "--server", server.URL, "--kubeconfig", emptyKubeconfig(t), "--request-timeout=50ms")
+	testkit.Contains(t, fmt.Sprint(err), "no answer in 50ms")
 }
 
 func TestTheTimeIsTheClusters(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
 )
 
 // These types read the JSON that the commands document, apart from the types that write it.
@@ -83,4 +84,13 @@ func Generated(t testing.TB, path, want string) {
 		Write(t, path, want)
 	}
 	Equal(t, path+" is stale; run make generate", want, Read(t, path))
+}
+
+// DecodeYAML reads YAML into a type with JSON tags.
+func DecodeYAML[T any](t testing.TB, text string) (value T) {
+	t.Helper()
+	if err := yaml.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatalf("%v in:\n%.2000s", err, text)
+	}
+	return value
 }

@@ -58,8 +58,10 @@ func TestAProxyThatAnswers429(t *testing.T) {
 func TestAProxyThatTakesOnlyOneKindOfUpgrade(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
-	const execProbe = "livenessProbe: {exec: {command: [/server, exit, '0']}, timeoutSeconds: 20}"
-	s.apply(workload("Deployment", "web", "", "", quickProbe+", "+execProbe))
+	// The timeouts leave room for the way through the proxy on a busy machine.
+	s.apply(workload("Deployment", "web", "", "", `
+		readinessProbe: {httpGet: {port: http}, periodSeconds: 1, timeoutSeconds: 20},
+		livenessProbe: {exec: {command: [/server, exit, '0']}, timeoutSeconds: 20}`))
 	s.awaitReady("web", 1)
 	for refused, want := range map[string]string{"spdy": "websocket websocket", "websocket": "websocket spdy/3.1 websocket spdy/3.1"} {
 		upgrades := make(chan string, 100)

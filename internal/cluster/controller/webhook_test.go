@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/model"
@@ -71,4 +73,85 @@ func TestThePatchTouchesOnlyWhatChanges(t *testing.T) {
 	// One more annotation would take the pod over the API server's limit.
 	pod.Annotations = map[string]string{"a": strings.Repeat("x", 256<<10-10)}
 	testkit.Equal(t, "the patch", change+"]", patched(t, &pod))
+}
+
+// ask sends the creation of a pod, given as YAML, to the webhook.
+func (f *fixture) ask(pod string, dryRun bool) *admissionv1.AdmissionResponse {
+	object, err := yaml.YAMLToJSON([]byte(pod))
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	const review = `{"request": {
+		"uid": "u", "kind": {"kind": "Pod"}, "operation": "CREATE", "namespace": "shop", "dryRun": %t, "object": %s}}`
+	body := strings.NewReader(fmt.Sprintf(review, dryRun, object))
+	answer := httptest.NewRecorder()
+	webhook := &mutator{view: f.view, stopping: f.t.Context()}
+	webhook.ServeHTTP(answer, httptest.NewRequestWithContext(f.t.Context(), http.MethodPost, "/mutate", body))
+	response := testkit.Decode[admissionv1.AdmissionReview](f.t, answer.Body.String()).Response
+	testkit.Equal(f.t, "the answer", "u true", fmt.Sprint(response.UID, " ", response.Allowed))
+	return response
+}
+
+const (
+	labelledNamespace = "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {tier: gold}}}"
+	replicaSet        = `
+apiVersion: apps/v1
+kind: ReplicaSet
+metadata: {name: web-1, namespace: shop, ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: web, controller: true}]}
+`
+	deployment = `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, namespace: shop, ownerReferences: [{apiVersion: example.com/v1, kind: Shop, name: main}]}
+`
+	// targetedPolicy takes the fields of its target.
+	targetedPolicy = `
+apiVersion: probesmith.dev/v1alpha1
+kind: ClusterProbePolicy
+metadata: {name: p}
+spec:
+  target: {%s}
+  containers: [{name: app, livenessProbe: {timeoutSeconds: 5}}]
+`
+)
+
+func TestTheWebhookTestsATargetAgainstThePodsOwners(t *testing.T) {
+	pod := readyPod("generateName: web-1-, ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web-1, controller: true}]", 1)
+	for target, want := range map[string]bool{
+		"namespaceSelector: {}, kinds: [Deployment], names: [web]": true,
+		"namespaceSelector: {}, kinds: [Shop], names: [main]":      true,
+		"namespaceSelector: {}, kinds: [StatefulSet]":              false,
+		"namespaceSelector: {matchLabels: {tier: gold}}":           true,
+		"namespaceSelector: {matchLabels: {tier: tin}}":            false,
+	} {
+		f := newFixture(t, labelledNamespace, replicaSet, deployment, fmt.Sprintf(targetedPolicy, target))
+		testkit.Equal(t, target, want, strings.Contains(string(f.ask(pod, false).Patch), `timeoutSeconds","value":5`))
+	}
+}
+
+func TestTheWebhookAddsAndRemovesWholeProbes(t *testing.T) {
+	swap := policyWith("swap", "containers: [{name: app, livenessProbe: {strategy: Remove}, readinessProbe: {grpc: {port: 1}}}]")
+	patch := newFixture(t, swap).ask(readyPod("name: web, annotations: {a: b}", 1), false).Patch
+	testkit.Contains(t, string(patch),
+		`{"op":"remove","path":"/spec/containers/0/livenessProbe"}`,
+		`{"op":"add","path":"/spec/containers/0/readinessProbe","value":{"grpc":{"port":1`,
+		`{"op":"add","path":"/metadata/annotations/probesmith.dev~1trace"`)
+}
+
+func TestAForgedTraceIsRemoved(t *testing.T) {
+	patch := newFixture(t).ask(readyPod("name: web, annotations: {probesmith.dev/trace: forged}", 1), false).Patch
+	testkit.Equal(t, "the patch", `[{"op":"remove","path":"/metadata/annotations/probesmith.dev~1trace"}]`, string(patch))
+}
+
+func TestAMirrorPodIsLeftAlone(t *testing.T) {
+	mirror := readyPod("name: web, annotations: {kubernetes.io/config.mirror: a}", 1)
+	testkit.Equal(t, "the patch", nil, newFixture(t, slow).ask(mirror, false).Patch)
+}
+
+func TestAPingCountsOnlyInADryRun(t *testing.T) {
+	f := newFixture(t, slow)
+	policies, _ := f.view.policies(t.Context())
+	ping := readyPod("name: web, annotations: {probesmith.dev/ping: ''}", 1)
+	testkit.Equal(t, "in a dry run", []string{admission.PingPrefix + policies.Digest("shop")}, f.ask(ping, true).Warnings)
+	testkit.Contains(t, string(f.ask(ping, false).Patch), `timeoutSeconds","value":5`)
 }

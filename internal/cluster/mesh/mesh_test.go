@@ -49,3 +49,18 @@ func TestOnlyAMeshsOwnRewriteCounts(t *testing.T) {
 		testkit.Equal(t, name, tt.restored, got)
 	}
 }
+
+func TestIstiosRecordGivesTheHandlerBack(t *testing.T) {
+	spec := testkit.DecodeYAML[corev1.PodSpec](t, `
+containers:
+  - name: app
+    livenessProbe: {httpGet: {path: /app-health/app/livez, port: 15020}, periodSeconds: 7}
+  - name: istio-proxy
+    env: [{name: ISTIO_KUBE_APP_PROBERS, value: '{"/app-health/app/livez": {"grpc": {"port": 7233}}}'}]
+`)
+	app := engine.NewContainer(&spec.Containers[0], engine.RoleApp)
+	pod := mesh.Pod{Containers: []*engine.Container{app, engine.NewContainer(&spec.Containers[1], engine.RoleApp)}}
+	restored := engine.Resolve(nil, pod.Restore(app)).Before[engine.Liveness].Effective()
+	testkit.Equal(t, "the port", 7233, restored.GRPC.Port)
+	testkit.Equal(t, "the period", 7, restored.PeriodSeconds)
+}
