@@ -43,30 +43,51 @@ func (e *Explanation) HTML(w io.Writer) error {
 	for i := range e.Pods {
 		counts = counts.Plus(model.Tally(e.Pods[i].Findings))
 	}
-	hash := sha256.Sum256([]byte(pageScript))
-	h.raw("<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n")
-	h.text(`<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-`,
-		base64.StdEncoding.EncodeToString(hash[:]), `'">`)
-	h.raw("\n<title>Probes explained</title>\n<style>" + markup(pageStyle) + "</style></head><body>\n<header><h1>Probes explained</h1>")
+	h.head()
+	h.raw("<body>\n<header><h1>Probes explained</h1>")
 	h.text("<p>", e.Checked.String()+": "+counts.String(), "</p>")
-	h.raw(`<form role="search"><input id="filter" type="search" placeholder="Workload, container, file or rule" aria-label="Filter">` +
-		`<select id="severity" aria-label="Severity"><option value="">All workloads</option><option value=".error">With errors</option>` +
-		`<option value=".error,.warning">With errors or warnings</option></select><output id="shown" aria-live="polite"></output></form></header>` +
-		`<main><p class="legend">Timelines show a container that never turns healthy:<i class="waits"></i>waits<i class="fails"></i>fails` +
-		`<i class="kills"></i>kills<i class="held"></i>held back by the startup probe. The kubelet may add up to 2 s.</p>` + "\n")
+	h.raw(filterForm + "</header><main>" + timelineLegend + "\n")
 	for i := range e.Pods {
 		h.pod(&e.Pods[i])
 	}
 	for i := range e.CRDs {
-		h.text("<section><h2>", "CustomResourceDefinition/"+e.CRDs[i].Name, "</h2>")
-		for _, line := range e.CRDs[i].describe() {
-			h.text("<div>", line, "</div>")
-		}
-		h.raw("</section>\n")
+		h.crd(&e.CRDs[i])
 	}
 	h.unread(e.Unread)
 	h.raw("</main><script>" + markup(pageScript) + "</script></body></html>\n")
 	return h.out.Flush()
+}
+
+const filterForm markup = `<form role="search">` +
+	`<input id="filter" type="search" placeholder="Workload, container, file or rule" aria-label="Filter">` +
+	`<select id="severity" aria-label="Severity">` +
+	`<option value="">All workloads</option>` +
+	`<option value=".error">With errors</option>` +
+	`<option value=".error,.warning">With errors or warnings</option>` +
+	`</select><output id="shown" aria-live="polite"></output></form>`
+
+const timelineLegend markup = `<p class="legend">Timelines show a container that never turns healthy:` +
+	`<i class="waits"></i>waits` +
+	`<i class="fails"></i>fails` +
+	`<i class="kills"></i>kills` +
+	`<i class="held"></i>held back by the startup probe. The kubelet may add up to 2 s.</p>`
+
+// head starts the page. Its security policy lets no script run but the page's own, and loads nothing.
+func (h htmlPage) head() {
+	hash := sha256.Sum256([]byte(pageScript))
+	h.raw("<!doctype html>\n")
+	h.raw(`<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">` + "\n")
+	h.text(`<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-`,
+		base64.StdEncoding.EncodeToString(hash[:]), `'">`)
+	h.raw("\n<title>Probes explained</title>\n<style>" + markup(pageStyle) + "</style></head>")
+}
+
+func (h htmlPage) crd(crd *CRD) {
+	h.text("<section><h2>", "CustomResourceDefinition/"+crd.Name, "</h2>")
+	for _, line := range crd.describe() {
+		h.text("<div>", line, "</div>")
+	}
+	h.raw("</section>\n")
 }
 
 func (h htmlPage) unread(unread []model.Unread) {
@@ -87,33 +108,36 @@ func (h htmlPage) pod(pod *Pod) {
 		h.text("<p>Note: ", note, "</p>")
 	}
 	for i := range pod.Containers {
-		c := &pod.Containers[i]
-		h.text("<h3>", c.Name, " ")
-		if c.Sidecar {
-			h.raw("<small>sidecar</small> ")
-		}
-		if runs := pod.describeRuns(c); runs != "" {
-			h.text("<small>", runs, "</small> ")
-		}
-		if len(c.Probes) == 0 {
-			h.text("<small>", pod.describeAbsence(), "</small></h3>")
-			continue
-		}
-		h.raw("</h3>")
-		h.timeline(pod.timeline(c))
-		h.raw(`<div class="probes">`)
-		for j := range c.Probes {
-			h.probe(&c.Probes[j], pod.Position.File)
-		}
-		h.raw("</div>")
-		if command := c.command(); command != "" {
-			h.text("<pre>", command, "</pre>")
-		}
+		h.container(pod, &pod.Containers[i])
 	}
 	for i := range pod.Findings {
 		h.finding(&pod.Findings[i])
 	}
 	h.raw("</section>\n")
+}
+
+func (h htmlPage) container(pod *Pod, c *Container) {
+	h.text("<h3>", c.Name, " ")
+	if c.Sidecar {
+		h.raw("<small>sidecar</small> ")
+	}
+	if runs := pod.describeRuns(c); runs != "" {
+		h.text("<small>", runs, "</small> ")
+	}
+	if len(c.Probes) == 0 {
+		h.text("<small>", pod.describeAbsence(), "</small></h3>")
+		return
+	}
+	h.raw("</h3>")
+	h.timeline(pod.timeline(c))
+	h.raw(`<div class="probes">`)
+	for i := range c.Probes {
+		h.probe(&c.Probes[i], pod.Position.File)
+	}
+	h.raw("</div>")
+	if command := c.command(); command != "" {
+		h.text("<pre>", command, "</pre>")
+	}
 }
 
 func (h htmlPage) probe(p *Probe, file string) {
@@ -144,7 +168,8 @@ func (h htmlPage) timeline(t timeline) {
 	segment := func(class markup, from, to int64) {
 		if to > from {
 			h.raw(`<i class="` + class)
-			h.text(`" style="flex:`, strconv.Itoa(max(t.scale(to-from, 1000), 5)), `"></i>`)
+			thousandths := max(t.scale(to-from, 1000), 5) // however short the segment, it shows
+			h.text(`" style="flex:`, strconv.Itoa(thousandths), `"></i>`)
 		}
 	}
 	h.raw(`<div class="timeline">`)
@@ -153,9 +178,9 @@ func (h htmlPage) timeline(t timeline) {
 		if l.held {
 			segment("held", 0, t.seconds)
 		} else {
-			segment("waits", 0, l.waits)
-			segment("fails", l.waits, l.kills)
-			segment("kills", l.kills, l.ends)
+			segment("waits", 0, l.firstAttempt)
+			segment("fails", l.firstAttempt, l.killStart)
+			segment("kills", l.killStart, l.end)
 		}
 		h.text("</div><span>", l.outcome, "</span>")
 	}

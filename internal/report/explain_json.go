@@ -55,7 +55,7 @@ type (
 func pair(w engine.Window) [2]int64 { return [2]int64{w.Earliest, w.Latest} }
 
 func windows(of func(engine.Failure) engine.Window) *jsonWindows {
-	return &jsonWindows{pair(of(engine.Failing)), pair(of(engine.Hanging))}
+	return &jsonWindows{Failing: pair(of(engine.Failing)), Hanging: pair(of(engine.Hanging))}
 }
 
 func (p *Probe) jsonTiming() jsonTiming {
@@ -76,48 +76,61 @@ func (p *Probe) jsonSources() jsonSources {
 		}
 		return &p.Numbers[i].Source
 	}
-	return jsonSources{&p.Handler[0].Source, number(0), number(1), number(2), number(3), number(4), number(5)}
+	return jsonSources{
+		Handler:   &p.Handler[0].Source,
+		Delay:     number(0),
+		Period:    number(1),
+		Timeout:   number(2),
+		Successes: number(3),
+		Failures:  number(4),
+		Grace:     number(5),
+	}
+}
+
+func newJSONProbe(pod *Pod, c *Container, p *Probe) *jsonProbe {
+	row := &jsonProbe{
+		jsonContainer: jsonContainer{Workload: pod.Workload, Container: c.Name},
+		Probe:         p.Kind.String(),
+		Platform:      pod.Platform,
+		Effective:     &p.Effective,
+		Sources:       p.jsonSources(),
+		Timing:        p.jsonTiming(),
+		SetAt:         &p.SetAt,
+		Notes:         slices.Concat(pod.Notes, p.Notes),
+		Pods:          pod.Pods,
+		Template:      pod.IsTemplate,
+		Events:        p.Events,
+	}
+	if pod.Pods != nil {
+		row.Restarts = &c.Restarts
+	}
+	return row
 }
 
 // JSON writes the explanation for a program.
 func (e *Explanation) JSON(w io.Writer) error {
 	j := newJSONWriter(w)
-	var bare []jsonContainer
+	var withoutProbes []jsonContainer
 	var parts []jsonPart
 	j.raw(`{"probes": [`)
-	for _, pod := range e.Pods {
-		for _, c := range pod.Containers {
+	for i := range e.Pods {
+		pod := &e.Pods[i]
+		for i := range pod.Containers {
+			c := &pod.Containers[i]
 			subject := jsonContainer{pod.Workload, c.Name}
 			if pod.PartBecause != "" {
 				parts = append(parts, jsonPart{subject, pod.PartBecause})
 			} else if len(c.Probes) == 0 {
-				bare = append(bare, subject)
+				withoutProbes = append(withoutProbes, subject)
 			}
 			for i := range c.Probes {
-				p := &c.Probes[i]
-				row := jsonProbe{
-					jsonContainer: subject,
-					Probe:         p.Kind.String(),
-					Platform:      pod.Platform,
-					Effective:     &p.Effective,
-					Sources:       p.jsonSources(),
-					Timing:        p.jsonTiming(),
-					SetAt:         &p.SetAt,
-					Notes:         slices.Concat(pod.Notes, p.Notes),
-					Pods:          pod.Pods,
-					Template:      pod.IsTemplate,
-					Events:        p.Events,
-				}
-				if pod.Pods != nil {
-					row.Restarts = &c.Restarts
-				}
-				writeItem(j, &row)
+				writeItem(j, newJSONProbe(pod, c, &c.Probes[i]))
 			}
 		}
 	}
 	j.raw("],\n \"containersWithoutProbes\": [")
-	for i := range bare {
-		writeItem(j, &bare[i])
+	for i := range withoutProbes {
+		writeItem(j, &withoutProbes[i])
 	}
 	j.raw("],\n \"parts\": [")
 	for i := range parts {

@@ -25,9 +25,13 @@ type page struct {
 	palette term.Palette
 }
 
+// line writes a text, and indents it by two more columns where it wraps. style may be empty.
 func (p page) line(indent int, style term.Style, text string) {
 	for i, line := range term.Wrap(term.Safe(text), pageWidth-indent-2) {
-		p.WriteString(spaces[:indent+2*min(i, 1)])
+		p.WriteString(spaces[:indent])
+		if i > 0 {
+			p.WriteString("  ")
+		}
 		if style != "" {
 			line = p.palette.Paint(style, line)
 		}
@@ -44,7 +48,7 @@ func (p page) padded(text string, width int) {
 // Text writes the explanation for a terminal.
 func (e *Explanation) Text(w io.Writer) error {
 	p := page{bufio.NewWriterSize(w, 1<<16), term.PaletteFor(w)}
-	timelines := false
+	hasTimeline := false
 	for i := range e.Pods {
 		pod := &e.Pods[i]
 		if i > 0 {
@@ -56,7 +60,12 @@ func (e *Explanation) Text(w io.Writer) error {
 		}
 		errors := pod.errorsByContainer()
 		for j := range pod.Containers {
-			timelines = p.container(pod, &pod.Containers[j], errors[pod.Containers[j].Name]) || timelines
+			c := &pod.Containers[j]
+			p.container(pod, c, errors[c.Name])
+			if t := pod.timeline(c); len(t.lanes) > 0 {
+				p.timeline(&t)
+				hasTimeline = true
+			}
 		}
 	}
 	for i := range e.CRDs {
@@ -68,7 +77,7 @@ func (e *Explanation) Text(w io.Writer) error {
 			p.line(2, "", line)
 		}
 	}
-	if timelines {
+	if hasTimeline {
 		p.WriteString("\n")
 		p.line(0, term.Faint, "Timelines: . waits   - fails   X kills   ~ held back by the startup probe")
 		p.line(0, term.Faint, "Times count from the start of the process. The kubelet may add up to 2 s.")
@@ -86,8 +95,7 @@ func (p *Pod) errorsByContainer() map[string][]*model.Finding {
 	return errors
 }
 
-// container reports whether it drew a timeline.
-func (p page) container(pod *Pod, c *Container, errors []*model.Finding) bool {
+func (p page) container(pod *Pod, c *Container, errors []*model.Finding) {
 	title := "container " + c.Name
 	if c.Sidecar {
 		title = "sidecar " + c.Name
@@ -100,32 +108,31 @@ func (p page) container(pod *Pod, c *Container, errors []*model.Finding) bool {
 	}
 	p.line(2, term.Bold, title)
 	for i := range c.Probes {
-		shown := &c.Probes[i]
-		p.line(4, term.Cyan, shown.Kind.String())
-		p.values(shown.Handler, pod.Position.File)
-		p.values(shown.Numbers, pod.Position.File)
-		for _, sentence := range shown.Meaning {
-			p.line(6, "", sentence)
-		}
-		for _, f := range errors {
-			if f.Probe == shown.Kind.String() {
-				p.line(6, term.Red, "Error: "+f.Message+" ["+f.Rule+"]")
-			}
-		}
-		for j := range shown.Events {
-			p.line(6, term.Yellow, describeEvent(&shown.Events[j]))
-		}
-		p.line(6, term.Faint, describeSetAt(&shown.SetAt))
+		p.probe(&c.Probes[i], pod.Position.File, errors)
 	}
 	if command := c.command(); command != "" {
 		p.line(4, term.Cyan, "to change them, run this with the values that you want")
 		p.WriteString(spaces[:6] + term.Safe(command) + "\n") // on one line, so that it can be pasted
 	}
-	t := pod.timeline(c)
-	if len(t.lanes) > 0 {
-		p.timeline(&t)
+}
+
+// probe writes one probe, with those of its container's errors that are about it.
+func (p page) probe(shown *Probe, file string, errors []*model.Finding) {
+	p.line(4, term.Cyan, shown.Kind.String())
+	p.values(shown.Handler, file)
+	p.values(shown.Numbers, file)
+	for _, sentence := range shown.Meaning {
+		p.line(6, "", sentence)
 	}
-	return len(t.lanes) > 0
+	for _, f := range errors {
+		if f.Probe == shown.Kind.String() {
+			p.line(6, term.Red, "Error: "+f.Message+" ["+f.Rule+"]")
+		}
+	}
+	for i := range shown.Events {
+		p.line(6, term.Yellow, describeEvent(&shown.Events[i]))
+	}
+	p.line(6, term.Faint, describeSetAt(&shown.SetAt))
 }
 
 // values writes a table of field, value and source. A source that does not fit goes below its value.
@@ -133,7 +140,8 @@ func (p page) values(values []Value, file string) {
 	const indent = 6
 	for i := range values {
 		v := &values[i]
-		text, from := term.Safe(v.Text), term.Safe(describeOrigin(&v.Source, file))
+		text := term.Safe(v.Text)
+		from := term.Safe(describeOrigin(&v.Source, file))
 		column := indent + max(fieldWidth, len(v.Field)+1)
 		p.WriteString(spaces[:indent])
 		p.padded(string(v.Field), column-indent)
@@ -155,16 +163,7 @@ func (p page) timeline(t *timeline) {
 	for _, l := range t.lanes {
 		p.WriteString(spaces[:indent])
 		p.padded(l.kind.String(), labelWidth)
-		if l.held {
-			p.WriteString(strings.Repeat("~", laneWidth))
-		} else {
-			kills := t.scale(l.kills, laneWidth)
-			if l.ends > l.kills {
-				kills = min(kills, laneWidth-1) // however short the window, it shows
-			}
-			waits := min(t.scale(l.waits, laneWidth), kills)
-			p.WriteString(strings.Repeat(".", waits) + strings.Repeat("-", kills-waits) + p.palette.Paint(term.Red, strings.Repeat("X", laneWidth-kills)))
-		}
+		p.bar(t, &l)
 		if room := pageWidth - indent - labelWidth - laneWidth - 1; len(l.outcome) > room {
 			p.WriteByte('\n')
 			p.line(indent+labelWidth, "", l.outcome)
@@ -174,4 +173,20 @@ func (p page) timeline(t *timeline) {
 	}
 	end := strconv.FormatInt(t.seconds, 10) + " s"
 	p.WriteString(spaces[:indent+labelWidth] + p.palette.Paint(term.Faint, "0"+spaces[:laneWidth-1-len(end)]+end) + "\n")
+}
+
+// bar draws one lane in laneWidth columns.
+func (p page) bar(t *timeline, l *lane) {
+	if l.held {
+		p.WriteString(strings.Repeat("~", laneWidth))
+		return
+	}
+	killColumn := t.scale(l.killStart, laneWidth)
+	if l.end > l.killStart {
+		killColumn = min(killColumn, laneWidth-1) // however short the window, it shows
+	}
+	attemptColumn := min(t.scale(l.firstAttempt, laneWidth), killColumn)
+	p.WriteString(strings.Repeat(".", attemptColumn))
+	p.WriteString(strings.Repeat("-", killColumn-attemptColumn))
+	p.WriteString(p.palette.Paint(term.Red, strings.Repeat("X", laneWidth-killColumn)))
 }

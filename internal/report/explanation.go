@@ -35,7 +35,7 @@ func (e *Explanation) Count() {
 type CRD struct {
 	Name string `json:"name"`
 	File string `json:"file"`
-	// Paths holds them by API version. A list's items are "[]".
+	// Paths holds the fields' paths by API version. A list's items are "[]".
 	Paths map[string][]string `json:"paths"`
 }
 
@@ -47,11 +47,11 @@ type Pod struct {
 	Position      source.Position
 	Platform      string
 	Containers    []Container
-	// PartBecause says why the pod spec is only a part of one, and is empty if it is whole.
+	// PartBecause says why the pod spec is only a part, and is empty if the pod spec is whole.
 	PartBecause string
 	// Pods names the running pods that have these probes.
 	Pods []string
-	// IsTemplate says that it is the template of running pods whose probes differ from it.
+	// IsTemplate says that the pod spec is a template, and that the running pods have other probes.
 	IsTemplate bool
 	Notes      []string
 	// Findings are shown beside the probes that they are about.
@@ -130,14 +130,20 @@ type Value struct {
 	Source model.Origin
 }
 
-// describeOrigin leaves out the name of the file if that is the one given.
-func describeOrigin(s *model.Origin, file string) string {
-	place := s.File
-	if s.File == file && s.Line > 0 {
-		place = "line " + strconv.Itoa(s.Line)
-	} else if s.Line > 0 {
-		place += ":" + strconv.Itoa(s.Line)
+// describePlace returns "file:line", or "line 7" for a place in the file that is being shown.
+func describePlace(s *model.Origin, shownFile string) string {
+	switch {
+	case s.Line == 0:
+		return s.File
+	case s.File == shownFile:
+		return "line " + strconv.Itoa(s.Line)
 	}
+	return s.File + ":" + strconv.Itoa(s.Line)
+}
+
+// describeOrigin says in a few words where a value comes from.
+func describeOrigin(s *model.Origin, shownFile string) string {
+	place := describePlace(s, shownFile)
 	if s.Expression != "" {
 		return s.Expression
 	}

@@ -21,45 +21,55 @@ var (
 
 // GitHub writes the findings as workflow commands, which GitHub Actions shows beside the code.
 func (r *Findings) GitHub(w io.Writer) error {
-	out := bufio.NewWriterSize(w, 1<<16)
-	files := map[string]string{}
-	write := func(f *model.Finding, title string) {
-		level := string(f.Severity)
-		if f.Severity == engine.SeverityInfo {
-			level = "notice"
-		}
-		p := f.Position
-		if files[p.File] == "" {
-			files[p.File] = githubProperty.Replace(term.Safe(filepath.ToSlash(relative(p.File))))
-		}
-		out.WriteString("::" + level + " ")
-		if p.Line > 0 {
-			out.WriteString("file=" + files[p.File] + ",line=" + strconv.Itoa(p.Line) + ",col=" + strconv.Itoa(p.Column) +
-				",endColumn=" + strconv.Itoa(p.Column+f.Excerpt.Columns) + ",")
-		}
-		message := sentence(f)
-		if p.Line == 0 && p.File != "" {
-			message = p.File + ": " + message
-		}
-		out.WriteString("title=" + title + "::" + githubMessage.Replace(term.Safe(message)) + "\n")
-	}
+	g := githubWriter{out: bufio.NewWriterSize(w, 1<<16), files: map[string]string{}}
 	for _, err := range r.Unreadable {
-		write(new(model.FindingFromError(err)), "unreadable")
+		g.annotate(new(model.FindingFromError(err)), "unreadable")
 	}
-	// GitHub shows few annotations, so what only may yield probes gets one for each cause.
+	// GitHub shows few annotations, so the things that only may yield probes share one annotation for each cause.
 	var possible []model.Unread
 	for i := range r.Unread {
 		if u := &r.Unread[i]; u.Blocks() {
-			write(r.Strictness.finding(u), "unread")
+			g.annotate(r.Strictness.finding(u), "unread")
 		} else {
 			possible = append(possible, *u)
 		}
 	}
 	for _, f := range r.Strictness.Summarize(possible) {
-		write(&f, "unread")
+		g.annotate(&f, "unread")
 	}
 	for i := range r.List {
-		write(&r.List[i], r.List[i].Rule)
+		g.annotate(&r.List[i], r.List[i].Rule)
 	}
-	return out.Flush()
+	return g.out.Flush()
+}
+
+type githubWriter struct {
+	out *bufio.Writer
+	// files caches each file's name as a property has it.
+	files map[string]string
+}
+
+// annotate writes one workflow command. A file with no line to point at is named in the message.
+func (g *githubWriter) annotate(f *model.Finding, title string) {
+	level := string(f.Severity)
+	if f.Severity == engine.SeverityInfo {
+		level = "notice"
+	}
+	g.out.WriteString("::" + level + " ")
+	message := sentence(f)
+	at := f.Position
+	if at.Line > 0 {
+		g.out.WriteString("file=" + g.fileProperty(at.File) + ",line=" + strconv.Itoa(at.Line))
+		g.out.WriteString(",col=" + strconv.Itoa(at.Column) + ",endColumn=" + strconv.Itoa(at.Column+f.Excerpt.Columns) + ",")
+	} else if at.File != "" {
+		message = at.File + ": " + message
+	}
+	g.out.WriteString("title=" + title + "::" + githubMessage.Replace(term.Safe(message)) + "\n")
+}
+
+func (g *githubWriter) fileProperty(file string) string {
+	if g.files[file] == "" {
+		g.files[file] = githubProperty.Replace(term.Safe(filepath.ToSlash(relative(file))))
+	}
+	return g.files[file]
 }

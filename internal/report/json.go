@@ -35,16 +35,18 @@ func (j *jsonWriter) raw(text string) {
 
 func writeValue[T any](j *jsonWriter, value *T) {
 	j.scratch.Reset()
-	if err := j.encoder.Encode(value); j.err == nil {
+	err := j.encoder.Encode(value)
+	if j.err == nil {
 		j.err = err
 	}
 	j.out.Write(bytes.TrimSuffix(j.scratch.Bytes(), []byte("\n")))
 }
 
 func writeItem[T any](j *jsonWriter, item *T) {
-	if j.items++; j.items > 1 {
+	if j.items > 0 {
 		j.out.WriteString(",")
 	}
+	j.items++
 	j.out.WriteString("\n  ")
 	writeValue(j, item)
 }
@@ -82,9 +84,20 @@ func (r *Findings) JSON(w io.Writer) error {
 	for i := range r.List {
 		f := &r.List[i]
 		item = jsonFinding{
-			Rule: f.Rule, Severity: f.Severity, Rejected: f.Rejected, Message: f.Message, Hint: f.Hint,
-			File: f.Position.File, Line: f.Position.Line, Column: f.Position.Column,
-			Workload: f.Workload, Container: f.Container, Probe: f.Probe, Field: f.Field, Fixable: f.Fixable, Comparison: f.Comparison,
+			Rule:       f.Rule,
+			Severity:   f.Severity,
+			Rejected:   f.Rejected,
+			Message:    f.Message,
+			Hint:       f.Hint,
+			File:       f.Position.File,
+			Line:       f.Position.Line,
+			Column:     f.Position.Column,
+			Workload:   f.Workload,
+			Container:  f.Container,
+			Probe:      f.Probe,
+			Field:      f.Field,
+			Fixable:    f.Fixable,
+			Comparison: f.Comparison,
 		}
 		writeItem(j, &item)
 	}

@@ -62,26 +62,19 @@ func (r *Findings) SARIF(w io.Writer) error {
 	writeValue(j, new(version.String()))
 	j.raw(`, "rules": [`)
 	for _, rule := range r.Rules {
-		item := sarifRule{ID: rule.Name, Short: sarifText{rule.Summary}, Full: sarifText{rule.Reason}, Help: sarifText{rule.Hint}}
+		item := sarifRule{
+			ID:    rule.Name,
+			Short: sarifText{rule.Summary},
+			Full:  sarifText{rule.Reason},
+			Help:  sarifText{rule.Hint},
+		}
 		item.Configuration.Level = sarifLevel(rule.Severity)
 		writeItem(j, &item)
 	}
 
 	uris := map[string]string{}
 	writeResult := func(f *model.Finding) {
-		result := sarifResult{RuleID: f.Rule, Level: sarifLevel(f.Severity), Message: sarifText{sarifEscapes.Replace(sentence(f))}}
-		if file := f.Position.File; file != "" {
-			if uris[file] == "" {
-				uris[file] = fileURI(file)
-			}
-			var at sarifLocation
-			at.Physical.Artifact.URI = uris[file]
-			if p := f.Position; p.Line > 0 {
-				at.Physical.Region = sarifRegion{p.Line, p.Column, p.Column + f.Excerpt.Columns}
-			}
-			result.Locations = []sarifLocation{at}
-		}
-		writeItem(j, &result)
+		writeItem(j, newSARIFResult(f, uris))
 	}
 	j.raw("]}},\n \"invocations\": [{\"executionSuccessful\": ")
 	writeValue(j, new(len(r.Unreadable) == 0 && !r.Strictness.Fails(r.Unread)))
@@ -97,6 +90,25 @@ func (r *Findings) SARIF(w io.Writer) error {
 		writeResult(&r.List[i])
 	}
 	return j.close("]}]}")
+}
+
+// newSARIFResult presents a finding. uris caches the URI of each file.
+func newSARIFResult(f *model.Finding, uris map[string]string) *sarifResult {
+	result := &sarifResult{RuleID: f.Rule, Level: sarifLevel(f.Severity), Message: sarifText{sarifEscapes.Replace(sentence(f))}}
+	at := f.Position
+	if at.File == "" {
+		return result
+	}
+	if uris[at.File] == "" {
+		uris[at.File] = fileURI(at.File)
+	}
+	var location sarifLocation
+	location.Physical.Artifact.URI = uris[at.File]
+	if at.Line > 0 {
+		location.Physical.Region = sarifRegion{StartLine: at.Line, StartColumn: at.Column, EndColumn: at.Column + f.Excerpt.Columns}
+	}
+	result.Locations = []sarifLocation{location}
+	return result
 }
 
 // In a SARIF message, "[text](uri)" is a link.
@@ -128,7 +140,8 @@ func fileURI(file string) string {
 	file = relative(file)
 	uri := url.URL{Path: filepath.ToSlash(file)}
 	if filepath.IsAbs(file) {
-		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+		uri.Scheme = "file"
+		uri.Path = "/" + strings.TrimPrefix(uri.Path, "/")
 	}
 	return uri.String()
 }

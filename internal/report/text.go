@@ -20,7 +20,8 @@ var severityStyles = map[engine.Severity]term.Style{
 
 // Text writes findings for a person.
 func Text(w io.Writer, findings []model.Finding) error {
-	out, palette := bufio.NewWriter(w), term.PaletteFor(w)
+	out := bufio.NewWriter(w)
+	palette := term.PaletteFor(w)
 	line := func(label, text string) {
 		if text != "" {
 			out.WriteString("  " + palette.Paint(term.Faint, label) + term.Safe(text) + "\n")
@@ -58,9 +59,12 @@ func writeExcerpt(out *bufio.Writer, palette term.Palette, f *model.Finding) {
 		return
 	}
 	show := func(text string) string { return term.Safe(strings.ReplaceAll(text, "\t", " ")) }
-	before, marked := show(strings.TrimLeft(f.Excerpt.Before, " \t")), show(f.Excerpt.Marked)
+	before := show(strings.TrimLeft(f.Excerpt.Before, " \t"))
+	marked := show(f.Excerpt.Marked)
 	number := strconv.Itoa(f.Position.Line)
 	out.WriteString(palette.Paint(term.Faint, "  "+number+" | ") + before + marked + show(f.Excerpt.After) + "\n")
-	out.WriteString(palette.Paint(term.Faint, strings.Repeat(" ", len(number)+2)+" | ") + strings.Repeat(" ", term.Width(before)))
-	out.WriteString(palette.Paint(severityStyles[f.Severity], strings.Repeat("^", max(term.Width(marked), 1))) + "\n")
+	gutter := strings.Repeat(" ", len(number)+2) + " | "
+	underline := strings.Repeat("^", max(term.Width(marked), 1))
+	out.WriteString(palette.Paint(term.Faint, gutter) + strings.Repeat(" ", term.Width(before)))
+	out.WriteString(palette.Paint(severityStyles[f.Severity], underline) + "\n")
 }

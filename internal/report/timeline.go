@@ -8,12 +8,14 @@ type timeline struct {
 	lanes   []lane
 }
 
-// lane is one probe's part. It waits, then probes from waits on, and may kill from kills to ends.
+// lane is one probe's row in a timeline. Its times are seconds from the start of the container.
 type lane struct {
-	kind               engine.Kind
-	held               bool
-	waits, kills, ends int64
-	outcome            string
+	kind engine.Kind
+	// held says that the startup probe keeps this probe from ever running.
+	held bool
+	// The probe waits until firstAttempt, and then fails. It may kill from killStart until end.
+	firstAttempt, killStart, end int64
+	outcome                      string
 }
 
 // timeline has no lanes if some timings are unknown, or if the container may have other probes too.
@@ -24,28 +26,34 @@ func (p *Pod) timeline(c *Container) timeline {
 	}
 	held := false
 	for i := range c.Probes {
-		p := &c.Probes[i]
-		if p.Schedule == nil {
+		probe := &c.Probes[i]
+		if probe.Schedule == nil {
 			return timeline{}
 		}
-		l := lane{kind: p.Kind, held: held, waits: p.Schedule.FirstAttempt().Earliest}
-		switch kill := p.Schedule.Kill(engine.Failing); {
+		l := lane{kind: probe.Kind, held: held, firstAttempt: probe.Schedule.FirstAttempt().Earliest}
+		switch kill := probe.Schedule.Kill(engine.Failing); {
 		case held:
 			l.outcome = "held back"
-		case p.Kind == engine.Readiness:
+		case probe.Kind == engine.Readiness:
 			l.outcome = "never ready"
 			if t.seconds == 0 {
 				t.seconds = kill.Latest
 			}
 		default:
-			l.kills, l.ends, l.outcome = kill.Earliest, kill.Latest, "kills at "+FormatWindow(kill)
-			t.seconds, held = kill.Latest, p.Kind == engine.Startup
+			l.killStart = kill.Earliest
+			l.end = kill.Latest
+			l.outcome = "kills at " + FormatWindow(kill)
+			t.seconds = kill.Latest
+			held = probe.Kind == engine.Startup
 		}
 		t.lanes = append(t.lanes, l)
 	}
+	// A lane that never kills runs to the end of the timeline.
 	for i := range t.lanes {
-		if l := &t.lanes[i]; l.ends == 0 {
-			l.waits, l.kills, l.ends = min(l.waits, t.seconds), t.seconds, t.seconds
+		if l := &t.lanes[i]; l.end == 0 {
+			l.firstAttempt = min(l.firstAttempt, t.seconds)
+			l.killStart = t.seconds
+			l.end = t.seconds
 		}
 	}
 	return t

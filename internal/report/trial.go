@@ -12,7 +12,7 @@ import (
 // Trial is what came of running one probe. With several attempts it is about the worst.
 type Trial struct {
 	Workload model.Workload `json:"workload"`
-	// Pod is the one that was tried, in a cluster.
+	// Pod names the pod that was tried, and is empty outside a cluster.
 	Pod       string  `json:"pod,omitempty"`
 	Container string  `json:"container"`
 	Probe     string  `json:"probe"`
@@ -38,7 +38,7 @@ type Latency struct {
 // Trials is the output of try.
 type Trials []Trial
 
-// JSON writes them for a program, with what the input left unread.
+// JSON writes the trials for a program, with what the input left unread.
 func (trials Trials) JSON(w io.Writer, unread []model.Unread) error {
 	j := newJSONWriter(w)
 	j.raw(`{"results": [`)
@@ -58,10 +58,22 @@ func FormatSeconds(seconds float64) string {
 	return fmt.Sprintf("%.2f s", seconds)
 }
 
-// Text writes them for a terminal.
+var outcomeStyles = map[string]term.Style{
+	"success": term.Green,
+	"warning": term.Yellow,
+	"failure": term.Red,
+	"error":   term.Red,
+	"skipped": term.Faint,
+}
+
+func (l *Latency) describe() string {
+	return fmt.Sprintf("%d of %d passed, in %s to %s (median %s). The slowest took %.0f%% of the timeout of %.0f s.",
+		l.Passed, l.Attempts, FormatSeconds(l.Min), FormatSeconds(l.Max), FormatSeconds(l.Median), 100*l.Max/l.Timeout, l.Timeout)
+}
+
+// Text writes the trials for a terminal.
 func (trials Trials) Text(w io.Writer) error {
 	p := page{bufio.NewWriter(w), term.PaletteFor(w)}
-	styles := map[string]term.Style{"success": term.Green, "warning": term.Yellow, "failure": term.Red, "error": term.Red, "skipped": term.Faint}
 	title := ""
 	for i := range trials {
 		t := &trials[i]
@@ -77,10 +89,9 @@ func (trials Trials) Text(w io.Writer) error {
 		if t.Seconds > 0 {
 			took = " in " + FormatSeconds(t.Seconds)
 		}
-		p.line(2, styles[t.Outcome], t.Probe+": "+t.Outcome+took+": "+t.Message)
-		if l := t.Latency; l != nil {
-			p.line(4, "", fmt.Sprintf("%d of %d passed, in %s to %s (median %s). The slowest took %.0f%% of the timeout of %.0f s.",
-				l.Passed, l.Attempts, FormatSeconds(l.Min), FormatSeconds(l.Max), FormatSeconds(l.Median), 100*l.Max/l.Timeout, l.Timeout))
+		p.line(2, outcomeStyles[t.Outcome], t.Probe+": "+t.Outcome+took+": "+t.Message)
+		if t.Latency != nil {
+			p.line(4, "", t.Latency.describe())
 		}
 		if t.Next != "" {
 			p.line(4, "", t.Next)

@@ -66,7 +66,11 @@ func (s Strictness) Summarize(unread []model.Unread) []model.Finding {
 	}
 	var findings []model.Finding
 	for _, g := range order {
-		f := model.Finding{Severity: g.severity, Message: "not read: " + g.cause.Summary + ": " + listPlaces(members[g]), Hint: g.cause.Hint}
+		f := model.Finding{
+			Severity: g.severity,
+			Message:  "not read: " + g.cause.Summary + ": " + listPlaces(members[g]),
+			Hint:     g.cause.Hint,
+		}
 		if g.severity == engine.SeverityError && s == FailBlocking {
 			f.Hint += "; --allow-unread or --exclude lets the run pass"
 		}
@@ -80,20 +84,30 @@ func listPlaces(unread []*model.Unread) string {
 	for _, u := range unread[:min(len(unread), mostUnreadListed)] {
 		places = append(places, source.Position{File: u.Position.File, Line: u.Position.Line}.String())
 	}
-	switch more := len(unread) - mostUnreadListed; {
-	case len(unread) == 1 && !strings.Contains(unread[0].Cause.Summary, unread[0].What):
-		return places[0] + " (" + unread[0].What + ")"
-	case more > 0:
+	if len(unread) == 1 {
+		return places[0] + aside(unread[0].What, unread[0].Cause.Summary)
+	}
+	if more := len(unread) - mostUnreadListed; more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(places, ", "), more)
 	}
 	return strings.Join(places, ", ")
 }
 
+// aside returns " (words)", or "" if the sentence has those words already.
+func aside(words, sentence string) string {
+	if strings.Contains(sentence, words) {
+		return ""
+	}
+	return " (" + words + ")"
+}
+
 // UnreadText writes one line for each cause.
 func UnreadText(w io.Writer, unread []model.Unread, strictness Strictness) error {
-	out, palette := bufio.NewWriter(w), term.PaletteFor(w)
+	out := bufio.NewWriter(w)
+	palette := term.PaletteFor(w)
 	for _, f := range strictness.Summarize(unread) {
-		out.WriteString(palette.Paint(severityStyles[f.Severity], string(f.Severity)+":") + " " + term.Safe(sentence(&f)) + "\n")
+		label := palette.Paint(severityStyles[f.Severity], string(f.Severity)+":")
+		out.WriteString(label + " " + term.Safe(sentence(&f)) + "\n")
 	}
 	return out.Flush()
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format/operator"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -18,52 +17,71 @@ func CRDs(crds []*operator.CRD) (findings []model.Finding) {
 		if file.Live || i < 0 {
 			continue
 		}
-		installed := crds[i]
-		add := func(place *operator.Place, field engine.Field, at source.Position, what string, expected, actual model.Quantity) {
-			f := finding(&installedCRDDiffers, fmt.Sprintf("%s is %s in this file, and %s in the cluster", what, expected, actual), expected, actual)
-			f.Position, f.Field = cmp.Or(at, file.Position), string(field)
-			f.Workload = model.Workload{Kind: "CustomResourceDefinition", Name: file.Name}
-			if len(place.Kinds) == 1 {
-				f.Probe = place.Kinds[0].String()
-			}
-			findings = append(findings, f)
-		}
-		for j := range installed.Places {
-			if place := &installed.Places[j]; file.PlaceAt(place.Version, place.Path) == nil {
-				add(place, "", file.Position, place.Version+" "+place.Path, presence(false), presence(true))
-			}
-		}
-		for j := range file.Places {
-			place := &file.Places[j]
-			other, name := installed.PlaceAt(place.Version, place.Path), place.Version+" "+place.Path
-			if other == nil {
-				add(place, "", file.Position, name, presence(true), presence(false))
-				continue
-			}
-			if place.HasHandler != other.HasHandler {
-				add(place, engine.FieldHandler, file.Position, "the handler of "+name, presence(place.HasHandler), presence(other.HasHandler))
-			}
-			for _, f := range engine.NumberFields() {
-				ours, inFile := place.Numbers[f]
-				theirs, inCluster := other.Numbers[f]
-				if inFile != inCluster {
-					add(place, f, ours.Position, name+"."+string(f), presence(inFile), presence(inCluster))
-					continue
-				}
-				compare := func(what string, a, b *int64) {
-					if quantity(a) != quantity(b) {
-						add(place, f, ours.Position, fmt.Sprintf("the %s of %s.%s", what, name, f), quantity(a), quantity(b))
-					}
-				}
-				compare("default", ours.Default, theirs.Default)
-				compare("minimum", ours.Minimum, theirs.Minimum)
-				compare("maximum", ours.Maximum, theirs.Maximum)
-				compare("described default", ours.Described, theirs.Described)
-			}
-		}
+		c := crdComparison{file: file, installed: crds[i]}
+		c.compare()
+		findings = append(findings, c.findings...)
 	}
 	return findings
 }
+
+// crdComparison collects the differences between a CRD in a file and the cluster's CRD of the same name.
+type crdComparison struct {
+	file, installed *operator.CRD
+	findings        []model.Finding
+}
+
+func (c *crdComparison) compare() {
+	for i := range c.installed.Places {
+		place := &c.installed.Places[i]
+		if c.file.PlaceAt(place.Version, place.Path) == nil {
+			c.note(place, "", nameOf(place), presence(false), presence(true))
+		}
+	}
+	for i := range c.file.Places {
+		place := &c.file.Places[i]
+		installed := c.installed.PlaceAt(place.Version, place.Path)
+		if installed == nil {
+			c.note(place, "", nameOf(place), presence(true), presence(false))
+			continue
+		}
+		c.note(place, engine.FieldHandler, "the handler of "+nameOf(place), presence(place.HasHandler), presence(installed.HasHandler))
+		for _, f := range engine.NumberFields() {
+			c.compareNumber(place, installed, f)
+		}
+	}
+}
+
+func (c *crdComparison) compareNumber(place, installed *operator.Place, f engine.Field) {
+	name := nameOf(place) + "." + string(f)
+	ours, inFile := place.Numbers[f]
+	theirs, inCluster := installed.Numbers[f]
+	if inFile != inCluster {
+		c.note(place, f, name, presence(inFile), presence(inCluster))
+		return
+	}
+	c.note(place, f, "the default of "+name, quantity(ours.Default), quantity(theirs.Default))
+	c.note(place, f, "the minimum of "+name, quantity(ours.Minimum), quantity(theirs.Minimum))
+	c.note(place, f, "the maximum of "+name, quantity(ours.Maximum), quantity(theirs.Maximum))
+	c.note(place, f, "the described default of "+name, quantity(ours.Described), quantity(theirs.Described))
+}
+
+// note adds a finding if the two values differ. field is empty for a place as a whole.
+func (c *crdComparison) note(place *operator.Place, field engine.Field, what string, inFile, inCluster model.Quantity) {
+	if inFile == inCluster {
+		return
+	}
+	message := fmt.Sprintf("%s is %s in this file, and %s in the cluster", what, inFile, inCluster)
+	f := finding(&installedCRDDiffers, message, inFile, inCluster)
+	f.Position = cmp.Or(place.Numbers[field].Position, c.file.Position)
+	f.Field = string(field)
+	f.Workload = model.Workload{Kind: "CustomResourceDefinition", Name: c.file.Name}
+	if len(place.Kinds) == 1 {
+		f.Probe = place.Kinds[0].String()
+	}
+	c.findings = append(c.findings, f)
+}
+
+func nameOf(place *operator.Place) string { return place.Version + " " + place.Path }
 
 func presence(present bool) model.Quantity {
 	if present {

@@ -19,16 +19,16 @@ type Observation struct {
 	Workload, Object, Owner model.Workload
 	ignored                 []string
 	live                    bool
-	// findings are those against the pod's resource and its CRD.
+	// findings compare the pod with the pod's resource and its CRD.
 	findings []model.Finding
-	// pending are those against the cluster's policies.
+	// pending compares the pod with the cluster's policies.
 	pending []model.Finding
 	probes  []observed
-	// first leads from a container's name to the first of its three probes.
-	first map[string]int
+	// firstProbe holds, by a container's name, the index of the first of its three probes.
+	firstProbe map[string]int
 }
 
-// observed is one probe, be it absent.
+// observed is one probe, which may be absent.
 type observed struct {
 	container string
 	kind      engine.Kind
@@ -69,27 +69,38 @@ func unknownIn(p *engine.Resolved) (unknown [len(values{})]bool) {
 	return unknown
 }
 
+func (v values) isAbsent() bool { return v == values{} }
+
 // describeHandler tells handlers apart without showing a secret: a command and headers stand as a checksum.
 func describeHandler(actions []engine.Action) model.Quantity {
-	var words []string
+	var parts []string
 	for i := range actions {
 		a := &actions[i]
-		words = append(words, string(a.Type))
+		parts = append(parts, string(a.Type))
 		for _, f := range a.Type.Fields() {
-			switch text := a.Text(f); {
-			case !a.Has(f):
-			case f == engine.FieldPort:
-				words = append(words, "port="+a.Port.String())
-			case text == nil:
-				words = append(words, string(f)+"="+checksum(fmt.Sprintf("%q%q", a.Command, a.Headers)))
-			case secret.InText(**text) != **text:
-				words = append(words, string(f)+"="+secret.InText(**text)+checksum(**text))
-			case **text != "":
-				words = append(words, string(f)+"="+**text)
+			if value := describeField(a, f); value != "" {
+				parts = append(parts, string(f)+"="+value)
 			}
 		}
 	}
-	return model.Words(strings.Join(words, " "))
+	return model.Words(strings.Join(parts, " "))
+}
+
+// describeField returns "" for a field that is absent or empty.
+func describeField(a *engine.Action, f engine.Field) string {
+	switch {
+	case !a.Has(f):
+		return ""
+	case f == engine.FieldPort:
+		return a.Port.String()
+	case f == engine.FieldCommand, f == engine.FieldHeaders:
+		return checksum(fmt.Sprintf("%q%q", a.Command, a.Headers))
+	}
+	text := **a.Text(f)
+	if masked := secret.InText(text); masked != text {
+		return masked + checksum(text)
+	}
+	return text
 }
 
 func checksum(text string) string {
@@ -97,34 +108,29 @@ func checksum(text string) string {
 }
 
 // Observe looks at one pod spec, as it was before a policy or a mesh changed it. resolutions has one entry for each container.
-// verdict is what a cluster's policies make of it, and is nil if that is not known.
+// verdict is what a cluster's policies make of the pod, and is nil if that is not known.
 func Observe(pod *model.Pod, resolutions []engine.Resolution, verdict *admission.Verdict) Observation {
+	if pod.Part != nil {
+		return Observation{} // a part is no template to compare pods with
+	}
 	running := admission.Running(pod)
 	trace := admission.TraceOf(running)
-	o := Observation{Workload: pod.Workload, Object: pod.Object, Owner: pod.Owner, ignored: pod.Ignored, live: pod.Live, first: map[string]int{}}
-	if pod.Part != nil {
-		return Observation{} // it is no template to compare pods with
+	o := Observation{
+		Workload:   pod.Workload,
+		Object:     pod.Object,
+		Owner:      pod.Owner,
+		ignored:    pod.Ignored,
+		live:       pod.Live,
+		firstProbe: map[string]int{},
 	}
 	for i, c := range pod.Containers {
 		probes := resolutions[i].After
-		o.first[c.Name] = len(o.probes)
 		if original := trace.Original(running.Restore(&c.Container)); original.Probes != c.Probes {
 			probes = engine.Resolve(pod.Platform.Table(), original).After
 		}
+		o.firstProbe[c.Name] = len(o.probes)
 		for _, k := range engine.Kinds() {
-			p, opaque := probes[k], trace.Opaque(running, &c.Container, k)
-			for _, f := range againstResource(pod, c, k, p) {
-				if opaque && f.Field == string(engine.FieldHandler) {
-					continue
-				}
-				f.Workload, f.Container, f.Probe = pod.Workload, c.Name, k.String()
-				o.findings = append(o.findings, f)
-			}
-			seen := observed{container: c.Name, kind: k, values: valuesOf(p), unknown: unknownIn(p), opaque: opaque}
-			if pod.IsPod() {
-				seen.position, seen.excerpt = c.Quote(k, "", model.Key)
-			}
-			o.probes = append(o.probes, seen)
+			o.addProbe(pod, c, k, probes[k], trace.Opaque(running, &c.Container, k))
 		}
 	}
 	if verdict != nil && pod.IsPod() {
@@ -133,20 +139,51 @@ func Observe(pod *model.Pod, resolutions []engine.Resolution, verdict *admission
 	return o
 }
 
+// addProbe records one probe, which may be nil, and compares it with the pod's resource.
+func (o *Observation) addProbe(pod *model.Pod, c *model.Container, k engine.Kind, p *engine.Resolved, opaque bool) {
+	for _, f := range againstResource(pod, c, k, p) {
+		if opaque && f.Field == string(engine.FieldHandler) {
+			continue
+		}
+		f.Workload = pod.Workload
+		f.Container = c.Name
+		f.Probe = k.String()
+		o.findings = append(o.findings, f)
+	}
+	seen := observed{container: c.Name, kind: k, values: valuesOf(p), unknown: unknownIn(p), opaque: opaque}
+	if pod.IsPod() {
+		seen.position, seen.excerpt = c.Quote(k, "", model.Key)
+	}
+	o.probes = append(o.probes, seen)
+}
+
+func (o *Observation) isPod() bool { return o.Object.Kind == "Pod" }
+
+func (o *Observation) isTemplate() bool { return o.Object == o.Workload && !o.isPod() }
+
+// isPredicted reports whether the pod spec is written nowhere, and follows from an operator's resource.
+func (o *Observation) isPredicted() bool { return o.Object.Kind == "" }
+
 func againstPolicies(pod *model.Pod, verdict *admission.Verdict) (findings []model.Finding) {
 	for _, s := range verdict.Stale {
-		want, have := valuesOf(s.Wanted[s.Kind]), valuesOf(s.Have[s.Kind])
+		want := valuesOf(s.Wanted[s.Kind])
+		have := valuesOf(s.Have[s.Kind])
 		for i, field := range comparedFields {
-			if want[i] == have[i] || (field == engine.FieldHandler && !s.HasNewHandler() && want != values{}) {
+			handlerStays := field == engine.FieldHandler && !s.HasNewHandler() && !want.isAbsent()
+			if want[i] == have[i] || handlerStays {
 				continue
 			}
-			message := fmt.Sprintf("because of %s, %s will be %s in a new pod, and is %s in the running one", s.Cause(), field, want[i], have[i])
+			message := fmt.Sprintf("because of %s, %s will be %s in a new pod, and is %s in the running one",
+				s.Cause(), field, want[i], have[i])
 			f := finding(&policyPending, message, want[i], have[i])
-			f.Position, f.Workload = pod.Position, pod.Workload
-			f.Container, f.Probe, f.Field = s.Container.Name, s.Kind.String(), string(field)
+			f.Position = pod.Position
+			f.Workload = pod.Workload
+			f.Container = s.Container.Name
+			f.Probe = s.Kind.String()
+			f.Field = string(field)
 			findings = append(findings, f)
-			if want == (values{}) || have == (values{}) {
-				break // the whole probe is missing
+			if want.isAbsent() || have.isAbsent() {
+				break // one finding stands for the whole probe
 			}
 		}
 	}
@@ -156,58 +193,75 @@ func againstPolicies(pod *model.Pod, verdict *admission.Verdict) (findings []mod
 // Findings compares the observations. One cause gives one finding, however many replicas show it.
 func Findings(observations []Observation) []model.Finding {
 	templates := map[model.Workload]*Observation{}
-	running := map[model.Workload]bool{}
+	hasRealPodSpec := map[model.Workload]bool{} // by the owner
 	for i := range observations {
 		o := &observations[i]
-		if o.Object == o.Workload && o.Object.Kind != "Pod" && (templates[o.Workload] == nil || o.live) {
+		if o.isTemplate() && (templates[o.Workload] == nil || o.live) {
 			templates[o.Workload] = o
 		}
-		if o.Object.Kind != "" {
-			running[unscoped(o.Owner)] = true
+		if !o.isPredicted() {
+			hasRealPodSpec[unscoped(o.Owner)] = true
 		}
 	}
 
-	type cause struct {
-		workload                     model.Workload
-		rule, container, kind, field string
-	}
-	var findings []model.Finding
-	pods := map[cause][]string{}
-	add := func(o *Observation, f model.Finding) {
-		key := cause{f.Workload, f.Rule, f.Container, f.Probe, f.Field}
-		if slices.Contains(o.ignored, f.Rule) {
-			return
-		}
-		if pods[key] == nil {
-			findings = append(findings, f)
-		}
-		pods[key] = append(pods[key], o.Object.Name)
-	}
+	folded := foldedFindings{pods: map[cause][]string{}}
 	for i := range observations {
 		o := &observations[i]
 		template := templates[o.Workload]
-		// A workload speaks through its template, else its pods, and a prediction only where there are neither.
-		if template == o || (template == nil && o.Object.Kind == "Pod") || (o.Object.Kind == "" && !running[unscoped(o.Owner)]) {
-			for _, f := range o.findings {
-				add(o, f)
-			}
+		// A resource is compared with the workload's template, or else with its pods, or else with a prediction.
+		podStandsIn := o.isPod() && template == nil
+		predictionStandsIn := o.isPredicted() && !hasRealPodSpec[unscoped(o.Owner)]
+		if template == o || podStandsIn || predictionStandsIn {
+			folded.add(o, o.findings)
 		}
-		for _, f := range o.pending {
-			add(o, f)
-		}
-		if template != nil && o.Object.Kind == "Pod" {
-			for _, f := range stale(o, template) {
-				add(o, f)
-			}
+		folded.add(o, o.pending)
+		if o.isPod() && template != nil {
+			folded.add(o, againstTemplate(o, template))
 		}
 	}
+	return folded.withCounts()
+}
+
+// cause is what the findings of several replicas have in common.
+type cause struct {
+	workload                     model.Workload
+	rule, container, kind, field string
+}
+
+func causeOf(f *model.Finding) cause {
+	return cause{workload: f.Workload, rule: f.Rule, container: f.Container, kind: f.Probe, field: f.Field}
+}
+
+// foldedFindings keeps the first finding of each cause, and the names of all the pods that show it.
+type foldedFindings struct {
+	findings []model.Finding
+	pods     map[cause][]string
+}
+
+func (folded *foldedFindings) add(o *Observation, findings []model.Finding) {
 	for i := range findings {
-		if f := &findings[i]; f.Rule == stalePod.Name || f.Rule == policyPending.Name {
-			names := pods[cause{f.Workload, f.Rule, f.Container, f.Probe, f.Field}]
+		f := &findings[i]
+		if slices.Contains(o.ignored, f.Rule) {
+			continue
+		}
+		key := causeOf(f)
+		if folded.pods[key] == nil {
+			folded.findings = append(folded.findings, *f)
+		}
+		folded.pods[key] = append(folded.pods[key], o.Object.Name)
+	}
+}
+
+// withCounts returns the findings. Those about running pods say how many pods there are.
+func (folded *foldedFindings) withCounts() []model.Finding {
+	for i := range folded.findings {
+		f := &folded.findings[i]
+		if f.Rule == stalePod.Name || f.Rule == policyPending.Name {
+			names := folded.pods[causeOf(f)]
 			f.Message = fmt.Sprintf("%s (%s, such as %s)", f.Message, words.Count(len(names), "pod"), names[0])
 		}
 	}
-	return findings
+	return folded.findings
 }
 
 // unscoped lets a resource with no namespace meet its pods.
@@ -216,25 +270,42 @@ func unscoped(w model.Workload) model.Workload {
 	return w
 }
 
-func stale(pod, template *Observation) (findings []model.Finding) {
-	for _, have := range pod.probes {
-		// A container that the template lacks was injected.
-		i, inTemplate := template.first[have.container]
-		if i += int(have.kind); !inTemplate || template.probes[i].values == have.values {
+func againstTemplate(pod, template *Observation) (findings []model.Finding) {
+	for i := range pod.probes {
+		have := &pod.probes[i]
+		first, inTemplate := template.firstProbe[have.container]
+		if !inTemplate {
+			continue // the container was injected
+		}
+		want := &template.probes[first+int(have.kind)]
+		if want.values != have.values {
+			findings = append(findings, staleValues(pod.Workload, want, have)...)
+		}
+	}
+	return findings
+}
+
+// staleValues compares a template's probe with a pod's.
+func staleValues(workload model.Workload, want, have *observed) (findings []model.Finding) {
+	for i, field := range comparedFields {
+		inTemplate := want.values[i]
+		inPod := have.values[i]
+		unknownInTemplate := want.unknown[i] && !have.values.isAbsent()
+		unknownInPod := have.opaque && field == engine.FieldHandler && !want.values.isAbsent()
+		if inTemplate == inPod || unknownInTemplate || unknownInPod {
 			continue
 		}
-		want := template.probes[i].values
-		for j, field := range comparedFields {
-			hidden := template.probes[i].unknown[j] && have.values != values{}
-			if want[j] == have.values[j] || hidden || (have.opaque && field == engine.FieldHandler && want != values{}) {
-				continue
-			}
-			f := finding(&stalePod, fmt.Sprintf("%s is %s in the template, and %s in the pod", field, want[j], have.values[j]), want[j], have.values[j])
-			f.Position, f.Excerpt = have.position, have.excerpt
-			f.Workload, f.Container, f.Probe, f.Field = pod.Workload, have.container, have.kind.String(), string(field)
-			if findings = append(findings, f); want == (values{}) || have.values == (values{}) {
-				break // the whole probe is missing
-			}
+		message := fmt.Sprintf("%s is %s in the template, and %s in the pod", field, inTemplate, inPod)
+		f := finding(&stalePod, message, inTemplate, inPod)
+		f.Position = have.position
+		f.Excerpt = have.excerpt
+		f.Workload = workload
+		f.Container = have.container
+		f.Probe = have.kind.String()
+		f.Field = string(field)
+		findings = append(findings, f)
+		if want.values.isAbsent() || have.values.isAbsent() {
+			break // one finding stands for the whole probe
 		}
 	}
 	return findings

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/probesmith/probesmith/internal/format/operator"
@@ -9,70 +10,94 @@ import (
 )
 
 // againstResource compares one probe, which may be absent, with what its resource asks and its CRD promises.
-func againstResource(pod *model.Pod, c *model.Container, k engine.Kind, p *engine.Resolved) (findings []model.Finding) {
+func againstResource(pod *model.Pod, c *model.Container, k engine.Kind, p *engine.Resolved) []model.Finding {
 	b := operator.Of(c.Site)
 	if b == nil || b.Object == nil || b.Path(k) == "" {
 		return nil
 	}
-	has := "the pods have"
-	if pod.Object.Kind == "" {
-		has = "the pods will have"
-	} else if !pod.IsPod() {
-		has = "the pod template has"
-	}
-	resource, actual := b.Ref.Kind+"/"+b.Ref.Name, valuesOf(p)
-	notInPod := func(f engine.Field, path string, asked, got model.Quantity) {
-		found := finding(&settingNotInPod, fmt.Sprintf("%s asks for %s %s, and %s %s", resource, f, asked, has, got), asked, got)
-		found.Field = string(f)
-		found.Position, found.Excerpt = b.Quote(k, path, model.Value)
-		findings = append(findings, found)
-	}
-
+	r := resourceComparison{binding: b, kind: k, resource: b.Ref.Kind + "/" + b.Ref.Name, podsHave: podsHave(pod)}
+	actual := valuesOf(p)
 	asked := b.Asked(k)
 	if asked != nil && asked.Actions != nil && !p.HasHandler(&asked.Actions[0]) {
-		notInPod(engine.FieldHandler, string(asked.Actions[0].Type), describeHandler(asked.Actions[:1]), actual[0])
+		r.notInPod(engine.FieldHandler, string(asked.Actions[0].Type), describeHandler(asked.Actions[:1]), actual[0])
 	}
 	for i, f := range comparedFields[1:] {
 		got := actual[i+1]
 		if b.Asks(k, f) {
-			if value, _ := asked.Get(f); model.Number(value) != got {
-				notInPod(f, string(f), model.Number(value), got)
-			}
+			value, _ := asked.Get(f)
+			r.compareNumber(f, string(f), value, got)
 		} else if derived, set := b.Derived(k, f); set {
-			if model.Number(derived) != got {
-				notInPod(f, "", model.Number(derived), got)
-			}
-		} else if found, differs := againstPromise(b, k, f, got, has); differs && p != nil {
-			findings = append(findings, found)
+			r.compareNumber(f, "", derived, got)
+		} else if p != nil {
+			r.comparePromise(f, got)
 		}
 	}
-	return findings
+	return r.findings
 }
 
-// againstPromise looks at a number that the resource does not set.
-func againstPromise(b *operator.Binding, k engine.Kind, f engine.Field, got model.Quantity, has string) (found model.Finding, differs bool) {
-	place := b.Promised(k)
+// podsHave returns the words that bring in an actual value.
+func podsHave(pod *model.Pod) string {
+	switch {
+	case pod.Object.Kind == "": // a prediction
+		return "the pods will have"
+	case pod.IsPod():
+		return "the pods have"
+	}
+	return "the pod template has"
+}
+
+// resourceComparison collects the findings for one probe.
+type resourceComparison struct {
+	binding *operator.Binding
+	kind    engine.Kind
+	// resource and podsHave are pieces of the messages.
+	resource, podsHave string
+	findings           []model.Finding
+}
+
+// compareNumber looks at a number that the resource sets, at a path in the stanza, or derives.
+func (r *resourceComparison) compareNumber(f engine.Field, path string, asked int64, got model.Quantity) {
+	if model.Number(asked) != got {
+		r.notInPod(f, path, model.Number(asked), got)
+	}
+}
+
+func (r *resourceComparison) notInPod(f engine.Field, path string, asked, got model.Quantity) {
+	message := fmt.Sprintf("%s asks for %s %s, and %s %s", r.resource, f, asked, r.podsHave, got)
+	found := finding(&settingNotInPod, message, asked, got)
+	found.Field = string(f)
+	found.Position, found.Excerpt = r.binding.Quote(r.kind, path, model.Value)
+	r.findings = append(r.findings, found)
+}
+
+// comparePromise looks at a number that the resource does not set. The schema's default goes before the description's.
+func (r *resourceComparison) comparePromise(f engine.Field, got model.Quantity) {
+	place := r.binding.Promised(r.kind)
 	if place == nil {
-		return found, false
+		return
 	}
 	promise := place.Numbers[f]
-	switch path, missing := b.MissingParent(k); {
-	case promise.Default != nil && model.Number(*promise.Default) == got:
-		return found, false
-	case promise.Default != nil && missing:
-		found = finding(&defaultNeverApplies,
-			fmt.Sprintf("the CRD's default of %d for %s never applies, because %s/%s has no %s; %s %s", *promise.Default, f, b.Ref.Kind, b.Ref.Name, path, has, got),
-			model.Number(*promise.Default), got)
-	case promise.Default != nil:
-		found = finding(&documentedDefaultDiffers, fmt.Sprintf("the CRD's default for %s is %d, and %s %s", f, *promise.Default, has, got), model.Number(*promise.Default), got)
-	case promise.Described != nil && model.Number(*promise.Described) != got:
-		found = finding(&documentedDefaultDiffers,
-			fmt.Sprintf("the CRD's description says that %s defaults to %d, but the default is in the code of %s, and %s %s", f, *promise.Described, b.Operator(), has, got),
-			model.Number(*promise.Described), got)
-	default:
-		return found, false
+	promised := cmp.Or(promise.Default, promise.Described)
+	if promised == nil || model.Number(*promised) == got {
+		return
 	}
-	found.Field, found.Position = string(f), promise.Position
-	found.Hint = fmt.Sprintf("write the value that you want in %s/%s at %s.%s; explain prints the command", b.Ref.Kind, b.Ref.Name, b.Path(k), f)
-	return found, true
+
+	rule := &documentedDefaultDiffers
+	path, isMissing := r.binding.MissingParent(r.kind)
+	var claim string
+	switch {
+	case promise.Default == nil:
+		claim = fmt.Sprintf("the CRD's description says that %s defaults to %d, but the default is in the code of %s, and",
+			f, *promised, r.binding.Operator())
+	case isMissing:
+		rule = &defaultNeverApplies
+		claim = fmt.Sprintf("the CRD's default of %d for %s never applies, because %s has no %s;", *promised, f, r.resource, path)
+	default:
+		claim = fmt.Sprintf("the CRD's default for %s is %d, and", f, *promised)
+	}
+	found := finding(rule, fmt.Sprintf("%s %s %s", claim, r.podsHave, got), model.Number(*promised), got)
+	found.Field = string(f)
+	found.Position = promise.Position
+	found.Hint = fmt.Sprintf("write the value that you want in %s at %s.%s; explain prints the command", r.resource, path, f)
+	r.findings = append(r.findings, found)
 }

@@ -13,6 +13,7 @@ import (
 // command is an exec probe's list of arguments.
 type command []string
 
+// program returns the name in a path such as "/bin/sh" or `C:\curl.exe`.
 func program(word string) string {
 	return strings.TrimSuffix(path.Base(strings.ReplaceAll(word, `\`, "/")), ".exe")
 }
@@ -39,12 +40,18 @@ func (c command) hasInterpreter() bool {
 // scriptIndex returns the index of the script after a shell's -c, or -1.
 func (c command) scriptIndex() int {
 	shell := slices.IndexFunc(c, isShell)
+	if shell < 0 {
+		return -1
+	}
 	runsScript := false
-	for i := shell + 1; shell >= 0 && i < len(c); i++ {
-		switch word := c[i]; {
+	for i := shell + 1; i < len(c); i++ {
+		word := c[i]
+		switch {
+		case strings.HasPrefix(word, "--"):
+			continue
 		case strings.HasPrefix(word, "-"):
-			runsScript = runsScript || (!strings.HasPrefix(word, "--") && strings.Contains(word, "c"))
-			if !strings.HasPrefix(word, "--") && strings.HasSuffix(word, "o") {
+			runsScript = runsScript || strings.Contains(word, "c")
+			if strings.HasSuffix(word, "o") {
 				i++ // -o pipefail
 			}
 		case runsScript:
@@ -55,6 +62,9 @@ func (c command) scriptIndex() int {
 	}
 	return -1
 }
+
+// trivialPrograms only look at a file or a process. "1" and "2" are what is left of "2>&1" and ">&2".
+var trivialPrograms = strings.Fields("cat test [ [[ true false ls stat echo exit grep pgrep pidof touch date 1 2")
 
 // line returns what is run, and the index of the argument that holds it: a shell's script, or else the whole command.
 func (c command) line() (string, int) {
@@ -81,21 +91,21 @@ func runs(line string, programs ...string) string {
 	return ""
 }
 
-// isTrivial reports whether each step of a line only looks at a file or a process.
+// isTrivial reports whether each step of a line runs one of the trivialPrograms.
 func isTrivial(line string) bool {
-	for step := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune("|&;\n(`", r) }) {
-		if first := words(step); len(first) > 0 {
-			switch program(first[0]) {
-			case "cat", "test", "[", "[[", "true", "false", "ls", "stat", "echo", "exit", "grep", "pgrep", "pidof", "touch", "date", "1", "2":
-			default:
-				return false
-			}
+	startsStep := func(r rune) bool { return strings.ContainsRune("|&;\n(`", r) }
+	for step := range strings.FieldsFuncSeq(line, startsStep) {
+		stepWords := words(step)
+		if len(stepWords) > 0 && !slices.Contains(trivialPrograms, program(stepWords[0])) {
+			return false
 		}
 	}
 	return true
 }
 
-var timeoutOption = lazy.Regexp(`(?:timeout|--max-time|\bcurl\b[^|;&]* -m|\bwget\b[^|;&]* -T|\bpg_isready\b[^|;&]* -t)[ =]+(\d+(?:\.\d+)?)(ms|s|m)?(?:\s|$)`)
+// timeoutOption matches an option that sets a timeout. Its groups are the number and the unit.
+var timeoutOption = lazy.Regexp(`(?:timeout|--max-time|\bcurl\b[^|;&]* -m|\bwget\b[^|;&]* -T|\bpg_isready\b[^|;&]* -t)` +
+	`[ =]+(\d+(?:\.\d+)?)(ms|s|m)?(?:\s|$)`)
 
 // ownTimeout returns the longest time that a line allows itself, or zero.
 func ownTimeout(line string) (longest time.Duration) {
@@ -103,9 +113,11 @@ func ownTimeout(line string) (longest time.Duration) {
 		return 0
 	}
 	for _, match := range timeoutOption().FindAllStringSubmatch(line, -1) {
-		value, err := time.ParseDuration(match[1] + cmp.Or(match[2], "s"))
+		number := match[1]
+		unit := match[2]
+		value, err := time.ParseDuration(number + cmp.Or(unit, "s"))
 		// A large number with no unit is more likely milliseconds.
-		if err == nil && (match[2] != "" || value < 500*time.Second) {
+		if err == nil && (unit != "" || value < 500*time.Second) {
 			longest = max(longest, value)
 		}
 	}

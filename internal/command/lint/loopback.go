@@ -63,7 +63,7 @@ func loopbackBind(c *check) {
 	})
 }
 
-// mayBind tells an address to listen on from one that the program connects to, or tells others.
+// mayBind reports whether a setting's name suggests an address to listen on, and not one to connect to or to advertise.
 func mayBind(name string) bool {
 	name = strings.ToLower(name)
 	has := func(word string) bool { return strings.Contains(name, word) }
@@ -71,18 +71,26 @@ func mayBind(name string) bool {
 		!slices.ContainsFunc([]string{"upstream", "advertise", "backend", "target", "remote"}, has)
 }
 
-// boundToLoopback says which setting has a port on loopback, unless one has it on another address too.
+// boundToLoopback says which setting binds a port, such as ":80", to loopback.
+// It returns "" if none does, or if any setting binds that port to another address.
 func boundToLoopback(settings []setting, port string) (where string) {
 	for _, s := range settings {
 		for address := range strings.SplitSeq(s.value, ",") {
-			host, onPort := strings.CutSuffix(strings.TrimRight(strings.Trim(address, `"'`), "/"), port)
-			host = host[strings.LastIndexByte(host, '/')+1:]
-			if onPort && host != "localhost" && host != "[::1]" && !strings.HasPrefix(host, "127.") {
-				return ""
-			} else if onPort {
-				where = s.name + " has " + host + port
+			address = strings.TrimRight(strings.Trim(address, `"'`), "/")
+			host, onPort := strings.CutSuffix(address, port)
+			if !onPort {
+				continue
 			}
+			host = host[strings.LastIndexByte(host, '/')+1:] // without a scheme
+			if !isLoopback(host) {
+				return ""
+			}
+			where = s.name + " has " + host + port
 		}
 	}
 	return where
+}
+
+func isLoopback(host string) bool {
+	return host == "localhost" || host == "[::1]" || strings.HasPrefix(host, "127.")
 }

@@ -14,32 +14,52 @@ import (
 var designRules = []*Rule{
 	{
 		Rule: model.Rule{
-			Name: "liveness-equals-readiness", Severity: engine.SeverityWarning,
-			Summary: "Liveness makes the same check as readiness, and gives up no later",
-			Reason:  "A container that is overloaded, or waits for a dependency, is then killed as soon as it is taken out of service, and its load moves to the others. TCP probes are not reported.",
-			Hint:    "give liveness a shallower check, or a higher failureThreshold",
+			Name:     "liveness-equals-readiness",
+			Severity: engine.SeverityWarning,
+			Summary:  "Liveness makes the same check as readiness, and gives up no later",
+			Reason: "A container that is overloaded, or waits for a dependency, is then killed as soon as it is taken out of service," +
+				" and its load moves to the others. TCP probes are not reported.",
+			Hint: "give liveness a shallower check, or a higher failureThreshold",
 		},
-		Bad:       "livenessProbe:\n  httpGet: {path: /health, port: 8080}\n  timeoutSeconds: 5\nreadinessProbe:\n  httpGet: {path: /health, port: 8080}",
-		Good:      "livenessProbe:\n  httpGet: {path: /health, port: 8080}\n  timeoutSeconds: 5\n  failureThreshold: 9\nreadinessProbe:\n  httpGet: {path: /health, port: 8080}",
+		Bad: `livenessProbe:
+  httpGet: {path: /health, port: 8080}
+  timeoutSeconds: 5
+readinessProbe:
+  httpGet: {path: /health, port: 8080}`,
+		Good: `livenessProbe:
+  httpGet: {path: /health, port: 8080}
+  timeoutSeconds: 5
+  failureThreshold: 9
+readinessProbe:
+  httpGet: {path: /health, port: 8080}`,
 		eachProbe: scheduled(engine.Liveness, livenessEqualsReadiness),
 	},
 	{
 		Rule: model.Rule{
-			Name: "liveness-deep-path", Severity: engine.SeverityWarning,
-			Summary: "Liveness asks a readiness endpoint",
-			Reason:  "Such an endpoint, like Spring's bare /actuator/health, usually checks dependencies. When the database is down, every replica is restarted.",
-			Hint:    "ask the liveness endpoint, such as /livez or /actuator/health/liveness",
+			Name:     "liveness-deep-path",
+			Severity: engine.SeverityWarning,
+			Summary:  "Liveness asks a readiness endpoint",
+			Reason: "Such an endpoint, like Spring's bare /actuator/health, usually checks dependencies. " +
+				"When the database is down, every replica is restarted.",
+			Hint: "ask the liveness endpoint, such as /livez or /actuator/health/liveness",
 		},
-		Bad:         "livenessProbe:\n  httpGet: {path: /readyz, port: 8080}\n  timeoutSeconds: 5",
-		Good:        "livenessProbe:\n  httpGet: {path: /livez, port: 8080}\n  timeoutSeconds: 5",
+		Bad: `livenessProbe:
+  httpGet: {path: /readyz, port: 8080}
+  timeoutSeconds: 5`,
+		Good: `livenessProbe:
+  httpGet: {path: /livez, port: 8080}
+  timeoutSeconds: 5`,
 		eachHandler: livenessDeepPath,
 	},
 	{
 		Rule: model.Rule{
-			Name: "service-without-readiness", Severity: engine.SeverityInfo,
-			Summary: "A Service sends traffic to a container as soon as it is running",
-			Reason:  "With neither a readiness nor a startup probe, requests arrive before the program listens, at every rollout. Many programs start too quickly for that to matter, so this is only info. Jobs, headless Services and metrics ports are not reported.",
-			Hint:    "add a readiness probe, if the program needs time to start",
+			Name:     "service-without-readiness",
+			Severity: engine.SeverityInfo,
+			Summary:  "A Service sends traffic to a container as soon as it is running",
+			Reason: "With neither a readiness nor a startup probe, requests arrive before the program listens, at every rollout. " +
+				"Many programs start too quickly for that to matter, so this is only info. " +
+				"Jobs, headless Services and metrics ports are not reported.",
+			Hint: "add a readiness probe, if the program needs time to start",
 		},
 		Bad:           serviceExample,
 		Good:          serviceExample + "\n      readinessProbe:\n        tcpSocket: {port: 8080}",
@@ -47,13 +67,26 @@ var designRules = []*Rule{
 	},
 	{
 		Rule: model.Rule{
-			Name: "helper-gates-pod", Severity: engine.SeverityInfo,
-			Summary: "A metrics exporter's readiness decides that of the whole pod",
-			Reason:  "A pod is ready only when all its containers are, so a failing exporter takes a healthy server out of service.",
-			Hint:    "remove the exporter's readiness probe",
+			Name:     "helper-gates-pod",
+			Severity: engine.SeverityInfo,
+			Summary:  "A metrics exporter's readiness decides that of the whole pod",
+			Reason:   "A pod is ready only when all its containers are, so a failing exporter takes a healthy server out of service.",
+			Hint:     "remove the exporter's readiness probe",
 		},
-		Bad:       "kind: Pod\nspec:\n  containers:\n    - name: redis\n    - name: redis-exporter\n      readinessProbe:\n        tcpSocket: {port: 9121}",
-		Good:      "kind: Pod\nspec:\n  containers:\n    - name: redis\n    - name: redis-exporter\n      livenessProbe:\n        tcpSocket: {port: 9121}",
+		Bad: `kind: Pod
+spec:
+  containers:
+    - name: redis
+    - name: redis-exporter
+      readinessProbe:
+        tcpSocket: {port: 9121}`,
+		Good: `kind: Pod
+spec:
+  containers:
+    - name: redis
+    - name: redis-exporter
+      livenessProbe:
+        tcpSocket: {port: 9121}`,
 		eachProbe: helperGatesPod,
 	},
 }
@@ -74,25 +107,43 @@ spec:
 
 func livenessEqualsReadiness(c *check, s engine.Schedule) {
 	readiness := c.probes[engine.Readiness]
-	if readiness == nil || readiness.IsPart() || len(readiness.Actions) != 1 || len(c.probe.Actions) != 1 || readiness.Unknown(engine.FieldHandler) || c.probe.Unknown(engine.FieldHandler) {
+	if readiness == nil || readiness.IsPart() || !hasOneKnownHandler(readiness) || !hasOneKnownHandler(c.probe) {
 		return
 	}
 	other, known := readiness.Schedule()
-	if t := c.probe.Actions[0].Type; !known || s.Tolerance() > other.Tolerance() || t == engine.HandlerTCPSocket || t != readiness.Actions[0].Type {
+	if !known || s.Tolerance() > other.Tolerance() {
 		return
 	}
-	a, b := &c.probe.EffectiveActions()[0], &readiness.EffectiveActions()[0]
-	differs := func(f engine.Field) bool {
-		if f != engine.FieldPort || a.Same(b, f) {
-			return !a.Same(b, f)
+	handler := c.probe.Actions[0].Type
+	if handler == engine.HandlerTCPSocket || handler != readiness.Actions[0].Type {
+		return
+	}
+	if c.sameFields(&c.probe.EffectiveActions()[0], &readiness.EffectiveActions()[0]) {
+		c.report("", "liveness makes the same check as readiness, and kills after %d s of failure; readiness allows %d s",
+			s.Tolerance(), other.Tolerance())
+	}
+}
+
+func hasOneKnownHandler(p *engine.Resolved) bool {
+	return len(p.Actions) == 1 && !p.Unknown(engine.FieldHandler)
+}
+
+// sameFields compares two handlers of one type. A port's name and its number count as the same.
+func (c *check) sameFields(a, b *engine.Action) bool {
+	for _, f := range a.Type.Fields() {
+		if a.Same(b, f) {
+			continue
 		}
-		mine, _ := c.port(a)
-		theirs, _ := c.port(b)
-		return mine == 0 || mine != theirs
+		if f != engine.FieldPort {
+			return false
+		}
+		portOfA, _ := c.port(a)
+		portOfB, _ := c.port(b)
+		if portOfA == 0 || portOfA != portOfB {
+			return false
+		}
 	}
-	if !slices.ContainsFunc(a.Type.Fields(), differs) {
-		c.report("", "liveness makes the same check as readiness, and kills after %d s of failure; readiness allows %d s", s.Tolerance(), other.Tolerance())
-	}
+	return true
 }
 
 func livenessDeepPath(c *check) {
@@ -128,7 +179,8 @@ func helperGatesPod(c *check) {
 	if c.probe.Kind != engine.Readiness || !isExporter(c.container) || strings.Contains(c.pod.Name, "exporter") {
 		return
 	}
-	if slices.ContainsFunc(c.pod.Containers, func(other *model.Container) bool { return other.Role.TakesProbes() && !isExporter(other) }) {
+	isServer := func(other *model.Container) bool { return other.Role.TakesProbes() && !isExporter(other) }
+	if slices.ContainsFunc(c.pod.Containers, isServer) {
 		c.report("", "when %s is not ready, the whole pod leaves its Services", c.container.Name)
 	}
 }

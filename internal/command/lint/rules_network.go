@@ -20,89 +20,131 @@ import (
 var networkRules = []*Rule{
 	{
 		Rule: model.Rule{
-			Name: string(engine.CodePortNameUnresolved), Severity: engine.SeverityError,
-			Summary: "A probe names a port that its container does not have",
-			Reason:  "The API server accepts it, and every attempt then errors. The kubelet discards those, so liveness never kills, readiness never passes, and startup does neither.",
-			Hint:    "give a number, or the name of one of the container's ports",
+			Name:     string(engine.CodePortNameUnresolved),
+			Severity: engine.SeverityError,
+			Summary:  "A probe names a port that its container does not have",
+			Reason: "The API server accepts it, and every attempt then errors. " +
+				"The kubelet discards those, so liveness never kills, readiness never passes, and startup does neither.",
+			Hint: "give a number, or the name of one of the container's ports",
 		},
-		Bad:  "ports: [{name: web, containerPort: 8080}]\nreadinessProbe:\n  httpGet: {port: http}",
-		Good: "ports: [{name: web, containerPort: 8080}]\nreadinessProbe:\n  httpGet: {port: web}",
+		Bad: `ports: [{name: web, containerPort: 8080}]
+readinessProbe:
+  httpGet: {port: http}`,
+		Good: `ports: [{name: web, containerPort: 8080}]
+readinessProbe:
+  httpGet: {port: web}`,
 	},
 	{
 		Rule: model.Rule{
-			Name: "port-number-undeclared", Severity: engine.SeverityInfo,
-			Summary: "A probe's port is not among those that the pod declares",
-			Reason:  "It may be a typing error. Declaring a port is optional, so this rule is off unless it is switched on.",
-			Hint:    "check the number, and declare the port",
+			Name:     "port-number-undeclared",
+			Severity: engine.SeverityInfo,
+			Summary:  "A probe's port is not among those that the pod declares",
+			Reason:   "It may be a typing error. Declaring a port is optional, so this rule is off unless it is switched on.",
+			Hint:     "check the number, and declare the port",
 		},
-		OptIn:       true,
-		Bad:         "ports: [{containerPort: 8080}]\nreadinessProbe:\n  httpGet: {port: 8008}",
-		Good:        "ports: [{containerPort: 8080}]\nreadinessProbe:\n  httpGet: {port: 8080}",
+		OptIn: true,
+		Bad: `ports: [{containerPort: 8080}]
+readinessProbe:
+  httpGet: {port: 8008}`,
+		Good: `ports: [{containerPort: 8080}]
+readinessProbe:
+  httpGet: {port: 8080}`,
 		eachHandler: portNumberUndeclared,
 	},
 	{
 		Rule: model.Rule{
-			Name: string(engine.CodeHostIsNode), Severity: engine.SeverityError,
-			Summary: "A probe's host is a loopback or wildcard address",
-			Reason:  "The kubelet connects from the node, so that address is the node's, unless the pod has hostNetwork.",
-			Hint:    "remove host, so that the pod's address is used",
+			Name:     string(engine.CodeHostIsNode),
+			Severity: engine.SeverityError,
+			Summary:  "A probe's host is a loopback or wildcard address",
+			Reason:   "The kubelet connects from the node, so that address is the node's, unless the pod has hostNetwork.",
+			Hint:     "remove host, so that the pod's address is used",
 		},
-		Bad:  "readinessProbe:\n  httpGet: {host: localhost, port: 8080}",
-		Good: "readinessProbe:\n  httpGet:\n    port: 8080\n    httpHeaders: [{name: Host, value: localhost}]",
+		Bad: `readinessProbe:
+  httpGet: {host: localhost, port: 8080}`,
+		Good: `readinessProbe:
+  httpGet:
+    port: 8080
+    httpHeaders: [{name: Host, value: localhost}]`,
 	},
 	{
 		Rule: model.Rule{
-			Name: "host-forbidden", Severity: engine.SeverityWarning,
-			Summary: "A probe sets host",
-			Reason:  "From Kubernetes 1.34, the baseline and restricted Pod Security levels refuse such a pod. It is an error if a Namespace in the input enforces one, and only info with hostNetwork.",
-			Hint:    "remove host; to choose a virtual host, send a Host header",
+			Name:     "host-forbidden",
+			Severity: engine.SeverityWarning,
+			Summary:  "A probe sets host",
+			Reason: "From Kubernetes 1.34, the baseline and restricted Pod Security levels refuse such a pod. " +
+				"It is an error if a Namespace in the input enforces one, and only info with hostNetwork.",
+			Hint: "remove host; to choose a virtual host, send a Host header",
 		},
-		Bad:         "readinessProbe:\n  httpGet: {host: shop.example.com, port: 8080}",
-		Good:        "readinessProbe:\n  httpGet:\n    port: 8080\n    httpHeaders: [{name: Host, value: shop.example.com}]",
+		Bad: `readinessProbe:
+  httpGet: {host: shop.example.com, port: 8080}`,
+		Good: `readinessProbe:
+  httpGet:
+    port: 8080
+    httpHeaders: [{name: Host, value: shop.example.com}]`,
 		eachHandler: hostForbidden,
 	},
 	{
 		Rule: model.Rule{
-			Name: "loopback-bind", Severity: engine.SeverityWarning,
-			Summary: "The probed port seems to listen on loopback only",
-			Reason:  "The kubelet connects to the pod's address, so it is refused, although a port-forward or a curl inside the container works. Only flags and variables are seen, not configuration files.",
-			Hint:    "listen on all addresses, or use an exec probe",
+			Name:     "loopback-bind",
+			Severity: engine.SeverityWarning,
+			Summary:  "The probed port seems to listen on loopback only",
+			Reason: "The kubelet connects to the pod's address, so it is refused, although a port-forward or a curl inside the " +
+				"container works. Only flags and variables are seen, not configuration files.",
+			Hint: "listen on all addresses, or use an exec probe",
 		},
-		Bad:           "args: [--listen-address=127.0.0.1:8080]\nreadinessProbe:\n  tcpSocket: {port: 8080}",
-		Good:          "args: [--listen-address=:8080, --debug-address=127.0.0.1:6060]\nreadinessProbe:\n  tcpSocket: {port: 8080}",
+		Bad: `args: [--listen-address=127.0.0.1:8080]
+readinessProbe:
+  tcpSocket: {port: 8080}`,
+		Good: `args: [--listen-address=:8080, --debug-address=127.0.0.1:6060]
+readinessProbe:
+  tcpSocket: {port: 8080}`,
 		eachContainer: loopbackBind,
 	},
 	{
 		Rule: model.Rule{
-			Name: "scheme-mismatch", Severity: engine.SeverityWarning,
-			Summary: "A probe sends plain HTTP to a port that looks like HTTPS",
-			Reason:  "The scheme is HTTP unless it is given, whatever the port. This goes by the numbers 443 and 8443 and the name https.",
-			Hint:    "set scheme: HTTPS; the kubelet does not verify the certificate",
+			Name:     "scheme-mismatch",
+			Severity: engine.SeverityWarning,
+			Summary:  "A probe sends plain HTTP to a port that looks like HTTPS",
+			Reason: "The scheme is HTTP unless it is given, whatever the port. " +
+				"This goes by the numbers 443 and 8443 and the name https.",
+			Hint: "set scheme: HTTPS; the kubelet does not verify the certificate",
 		},
-		Bad:         "readinessProbe:\n  httpGet: {port: 8443}",
-		Good:        "readinessProbe:\n  httpGet: {port: 8443, scheme: HTTPS}",
+		Bad: `readinessProbe:
+  httpGet: {port: 8443}`,
+		Good: `readinessProbe:
+  httpGet: {port: 8443, scheme: HTTPS}`,
 		eachHandler: schemeMismatch,
 	},
 	{
 		Rule: model.Rule{
-			Name: "http-variable", Severity: engine.SeverityWarning,
-			Summary: "A path, a host or a header refers to a variable",
-			Reason:  "The kubelet expands nothing there, and sends the text as it is.",
-			Hint:    "write the value itself, or use an exec probe with a shell",
+			Name:     "http-variable",
+			Severity: engine.SeverityWarning,
+			Summary:  "A path, a host or a header refers to a variable",
+			Reason:   "The kubelet expands nothing there, and sends the text as it is.",
+			Hint:     "write the value itself, or use an exec probe with a shell",
 		},
-		Bad:         "readinessProbe:\n  httpGet: {path: $(BASE_PATH)/healthz, port: 8080}",
-		Good:        "readinessProbe:\n  httpGet: {path: /shop/healthz, port: 8080}",
+		Bad: `readinessProbe:
+  httpGet: {path: $(BASE_PATH)/healthz, port: 8080}`,
+		Good: `readinessProbe:
+  httpGet: {path: /shop/healthz, port: 8080}`,
 		eachHandler: httpVariable,
 	},
 	{
 		Rule: model.Rule{
-			Name: "literal-credential", Severity: engine.SeverityWarning,
-			Summary: "A header holds a credential",
-			Reason:  "Anyone who can read the pod, or the repository, can read it. A probe cannot take a header from a Secret.",
-			Hint:    "serve the health endpoint without authentication, or use an exec probe that reads the Secret",
+			Name:     "literal-credential",
+			Severity: engine.SeverityWarning,
+			Summary:  "A header holds a credential",
+			Reason:   "Anyone who can read the pod, or the repository, can read it. A probe cannot take a header from a Secret.",
+			Hint:     "serve the health endpoint without authentication, or use an exec probe that reads the Secret",
 		},
-		Bad:         "readinessProbe:\n  httpGet:\n    port: 8080\n    httpHeaders: [{name: Authorization, value: Bearer abc}]",
-		Good:        "readinessProbe:\n  httpGet:\n    port: 8080\n    httpHeaders: [{name: Accept, value: application/json}]",
+		Bad: `readinessProbe:
+  httpGet:
+    port: 8080
+    httpHeaders: [{name: Authorization, value: Bearer abc}]`,
+		Good: `readinessProbe:
+  httpGet:
+    port: 8080
+    httpHeaders: [{name: Accept, value: application/json}]`,
 		eachHandler: literalCredential,
 	},
 }
@@ -113,7 +155,9 @@ func (c *check) port(a *engine.Action) (number int32, name string) {
 		return 0, ""
 	}
 	for _, p := range c.container.Ports {
-		if (a.Port.StrVal != "" && p.Name == a.Port.StrVal) || (a.Port.IntVal != 0 && p.ContainerPort == a.Port.IntVal) {
+		hasName := a.Port.StrVal != "" && p.Name == a.Port.StrVal
+		hasNumber := a.Port.IntVal != 0 && p.ContainerPort == a.Port.IntVal
+		if hasName || hasNumber {
 			return p.ContainerPort, p.Name
 		}
 	}
@@ -125,7 +169,8 @@ func portNumberUndeclared(c *check) {
 		return
 	}
 	number := c.handler.Port.IntVal
-	if !slices.ContainsFunc(c.container.Ports, func(p corev1.ContainerPort) bool { return p.ContainerPort == number }) && c.declaring(*c.handler.Port) == nil {
+	isOwn := slices.ContainsFunc(c.container.Ports, func(p corev1.ContainerPort) bool { return p.ContainerPort == number })
+	if !isOwn && c.declaring(*c.handler.Port) == nil {
 		c.report(c.at(engine.FieldPort), "no container in the pod declares port %d", number)
 	}
 }
@@ -136,9 +181,11 @@ func hostForbidden(c *check) {
 	}
 	path := c.at(engine.FieldHost)
 	if level := enforcedLevel(c.pod.NamespaceLabels); level != "" {
-		f := c.report(path, "namespace %s enforces the %s Pod Security level, which refuses a pod whose probe sets host", c.pod.Namespace, level)
+		f := c.report(path, "namespace %s enforces the %s Pod Security level, which refuses a pod whose probe sets host",
+			c.pod.Namespace, level)
 		// A template is accepted, and then its pods are not.
-		f.Severity, f.Rejected = engine.SeverityError, c.pod.IsPod()
+		f.Severity = engine.SeverityError
+		f.Rejected = c.pod.IsPod()
 		return
 	}
 	if slices.ContainsFunc(c.probe.Faults(), func(d engine.Diagnostic) bool { return d.Code == engine.CodeHostIsNode }) {
@@ -146,7 +193,8 @@ func hostForbidden(c *check) {
 	}
 	f := c.report(path, "the baseline and restricted Pod Security levels refuse a pod whose probe sets host")
 	if c.container.HostNetwork {
-		f.Severity, f.Hint = engine.SeverityInfo, "they refuse hostNetwork too, so this pod already needs a privileged namespace"
+		f.Severity = engine.SeverityInfo
+		f.Hint = "they refuse hostNetwork too, so this pod already needs a privileged namespace"
 	}
 }
 
@@ -154,24 +202,32 @@ func hostForbidden(c *check) {
 func enforcedLevel(labels map[string]string) string {
 	level := labels["pod-security.kubernetes.io/enforce"]
 	minor, err := strconv.Atoi(strings.TrimPrefix(labels["pod-security.kubernetes.io/enforce-version"], "v1."))
-	if (level != "baseline" && level != "restricted") || (err == nil && minor < 34) {
+	predatesTheRule := err == nil && minor < 34
+	if predatesTheRule || (level != "baseline" && level != "restricted") {
 		return ""
 	}
 	return level
 }
 
 func schemeMismatch(c *check) {
-	if c.handler.Type != engine.HandlerHTTPGet || c.probe.Unknown(engine.FieldScheme) || strings.EqualFold(ptr.Deref(c.handler.Scheme, ""), "HTTPS") {
+	if c.handler.Type != engine.HandlerHTTPGet || c.probe.Unknown(engine.FieldScheme) {
 		return
 	}
-	number, name := c.port(c.handler)
-	if name == "https" || strings.HasPrefix(name, "https-") || strings.HasSuffix(name, "-https") || ((number == 443 || number == 8443) && name != "http") {
-		path := c.at(engine.FieldPort)
-		if c.handler.Scheme != nil {
-			path = c.at(engine.FieldScheme)
-		}
-		c.report(path, "the probe sends plain HTTP to port %s, which looks like HTTPS", c.handler.Port)
+	if strings.EqualFold(ptr.Deref(c.handler.Scheme, ""), "HTTPS") || !looksLikeHTTPS(c.port(c.handler)) {
+		return
 	}
+	path := c.at(engine.FieldPort)
+	if c.handler.Scheme != nil {
+		path = c.at(engine.FieldScheme)
+	}
+	c.report(path, "the probe sends plain HTTP to port %s, which looks like HTTPS", c.handler.Port)
+}
+
+func looksLikeHTTPS(number int32, name string) bool {
+	if name == "https" || strings.HasPrefix(name, "https-") || strings.HasSuffix(name, "-https") {
+		return true
+	}
+	return (number == 443 || number == 8443) && name != "http"
 }
 
 var reference = lazy.Regexp(`\$(\([\w.-]+\)|\{\w+\})`)

@@ -15,20 +15,23 @@ const (
 var resourceRules = []*Rule{
 	{
 		Rule: model.Rule{
-			Name: operator.RuleSettingIgnored, Severity: engine.SeverityWarning,
-			Summary: "An operator ignores a probe setting in its resource",
-			Reason:  "The container has no such probe, the operator does not take that field, or it takes 0 as not set. Nothing reports that.",
-			Hint:    "remove it, or use a ProbePolicy in the cluster",
+			Name:     operator.RuleSettingIgnored,
+			Severity: engine.SeverityWarning,
+			Summary:  "An operator ignores a probe setting in its resource",
+			Reason: "The container has no such probe, the operator does not take that field, or it takes 0 as not set. " +
+				"Nothing reports that.",
+			Hint: "remove it, or use a ProbePolicy in the cluster",
 		},
 		Bad:  cnpgExample + "{timeoutSeconds: 0}",
 		Good: cnpgExample + "{timeoutSeconds: 30}",
 	},
 	{
 		Rule: model.Rule{
-			Name: operator.RuleDropsDefaults, Severity: engine.SeverityWarning,
-			Summary: "A probe setting drops the operator's other defaults",
-			Reason:  "Some operators take a stanza in place of their defaults, so setting one field changes the others.",
-			Hint:    "write those values too; patch does so by itself",
+			Name:     operator.RuleDropsDefaults,
+			Severity: engine.SeverityWarning,
+			Summary:  "A probe setting drops the operator's other defaults",
+			Reason:   "Some operators take a stanza in place of their defaults, so setting one field changes the others.",
+			Hint:     "write those values too; patch does so by itself",
 		},
 		Bad:  connectExample + "{timeoutSeconds: 10}",
 		Good: connectExample + "{timeoutSeconds: 10, initialDelaySeconds: 60}",

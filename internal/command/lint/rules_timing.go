@@ -12,68 +12,122 @@ import (
 var timingRules = []*Rule{
 	{
 		Rule: model.Rule{
-			Name: "liveness-tight-timeout", Severity: engine.SeverityWarning,
-			Summary: "A liveness probe has one second to get its answer",
-			Reason:  "A container that is throttled, or collects garbage, misses that and is killed while it is merely busy. It is a warning with a CPU limit of 500m or less, and otherwise info. A TCP probe is not reported, because the kernel answers it.",
-			Hint:    "raise timeoutSeconds",
+			Name:     "liveness-tight-timeout",
+			Severity: engine.SeverityWarning,
+			Summary:  "A liveness probe has one second to get its answer",
+			Reason: "A container that is throttled, or collects garbage, misses that and is killed while it is merely busy. " +
+				"It is a warning with a CPU limit of 500m or less, and otherwise info. " +
+				"A TCP probe is not reported, because the kernel answers it.",
+			Hint: "raise timeoutSeconds",
 		},
-		Bad:       "resources: {limits: {cpu: 200m}}\nlivenessProbe:\n  httpGet: {port: 8080}",
-		Good:      "resources: {limits: {cpu: 200m}}\nlivenessProbe:\n  httpGet: {port: 8080}\n  timeoutSeconds: 5",
+		Bad: `resources: {limits: {cpu: 200m}}
+livenessProbe:
+  httpGet: {port: 8080}`,
+		Good: `resources: {limits: {cpu: 200m}}
+livenessProbe:
+  httpGet: {port: 8080}
+  timeoutSeconds: 5`,
 		eachProbe: scheduled(engine.Liveness, livenessTightTimeout),
 	},
 	{
 		Rule: model.Rule{
-			Name: "liveness-no-start-allowance", Severity: engine.SeverityWarning,
-			Summary: "Liveness can kill the container before it is expected to be ready",
-			Reason:  "With no startup probe, liveness limits the time to start. It is a warning if that is no more than the readiness delay, and info if a StatefulSet has under 60 s.",
-			Hint:    "add a startup probe: patch --set startup.strategy=AddIfMissing --set startup.from=liveness --set startup.budgetSeconds=300",
+			Name:     "liveness-no-start-allowance",
+			Severity: engine.SeverityWarning,
+			Summary:  "Liveness can kill the container before it is expected to be ready",
+			Reason: "With no startup probe, liveness limits the time to start. " +
+				"It is a warning if that is no more than the readiness delay, and info if a StatefulSet has under 60 s.",
+			Hint: "add a startup probe: " +
+				"patch --set startup.strategy=AddIfMissing --set startup.from=liveness --set startup.budgetSeconds=300",
 		},
-		Bad:       "livenessProbe:\n  tcpSocket: {port: 8080}\nreadinessProbe:\n  tcpSocket: {port: 8080}\n  initialDelaySeconds: 60",
-		Good:      "livenessProbe:\n  tcpSocket: {port: 8080}\n  initialDelaySeconds: 60\nreadinessProbe:\n  tcpSocket: {port: 8080}\n  initialDelaySeconds: 60",
+		Bad: `livenessProbe:
+  tcpSocket: {port: 8080}
+readinessProbe:
+  tcpSocket: {port: 8080}
+  initialDelaySeconds: 60`,
+		Good: `livenessProbe:
+  tcpSocket: {port: 8080}
+  initialDelaySeconds: 60
+readinessProbe:
+  tcpSocket: {port: 8080}
+  initialDelaySeconds: 60`,
 		eachProbe: scheduled(engine.Liveness, livenessNoStartAllowance),
 	},
 	{
 		Rule: model.Rule{
-			Name: "startup-adds-nothing", Severity: engine.SeverityInfo,
-			Summary: "A startup probe allows little time, or less than liveness would",
-			Reason:  "With the defaults it allows 20 s, the same as no startup probe. A sidecar's is not reported, because it is there to hold back the other containers.",
-			Hint:    "raise failureThreshold, or set budgetSeconds in a policy",
+			Name:     "startup-adds-nothing",
+			Severity: engine.SeverityInfo,
+			Summary:  "A startup probe allows little time, or less than liveness would",
+			Reason: "With the defaults it allows 20 s, the same as no startup probe. " +
+				"A sidecar's is not reported, because it is there to hold back the other containers.",
+			Hint: "raise failureThreshold, or set budgetSeconds in a policy",
 		},
-		Bad:       "startupProbe:\n  tcpSocket: {port: 8080}",
-		Good:      "startupProbe:\n  tcpSocket: {port: 8080}\n  failureThreshold: 30",
+		Bad: `startupProbe:
+  tcpSocket: {port: 8080}`,
+		Good: `startupProbe:
+  tcpSocket: {port: 8080}
+  failureThreshold: 30`,
 		eachProbe: scheduled(engine.Startup, startupAddsNothing),
 	},
 	{
 		Rule: model.Rule{
-			Name: "startup-over-deadline", Severity: engine.SeverityInfo,
-			Summary: "A startup probe allows more time than its Deployment's rollout does",
-			Reason:  "A pod that uses that time fails the rollout with ProgressDeadlineExceeded while it is still starting. The deadline is 600 s unless it is set.",
-			Hint:    "raise spec.progressDeadlineSeconds",
+			Name:     "startup-over-deadline",
+			Severity: engine.SeverityInfo,
+			Summary:  "A startup probe allows more time than its Deployment's rollout does",
+			Reason: "A pod that uses that time fails the rollout with ProgressDeadlineExceeded while it is still starting. " +
+				"The deadline is 600 s unless it is set.",
+			Hint: "raise spec.progressDeadlineSeconds",
 		},
-		Bad:       "startupProbe:\n  tcpSocket: {port: 8080}\n  failureThreshold: 90",
-		Good:      "startupProbe:\n  tcpSocket: {port: 8080}\n  failureThreshold: 60",
+		Bad: `startupProbe:
+  tcpSocket: {port: 8080}
+  failureThreshold: 90`,
+		Good: `startupProbe:
+  tcpSocket: {port: 8080}
+  failureThreshold: 60`,
 		eachProbe: scheduled(engine.Startup, startupOverDeadline),
 	},
 	{
 		Rule: model.Rule{
-			Name: "timeout-over-period", Severity: engine.SeverityInfo,
-			Summary: "A timeout is longer than the period",
-			Reason:  "Attempts never overlap, so when they hang the timeout sets the pace, and the verdict comes later than the period suggests.",
-			Hint:    "lengthen periodSeconds, or shorten timeoutSeconds",
+			Name:     "timeout-over-period",
+			Severity: engine.SeverityInfo,
+			Summary:  "A timeout is longer than the period",
+			Reason: "Attempts never overlap, so when they hang the timeout sets the pace, and the verdict comes later than the period" +
+				" suggests.",
+			Hint: "lengthen periodSeconds, or shorten timeoutSeconds",
 		},
-		Bad:       "readinessProbe:\n  tcpSocket: {port: 8080}\n  timeoutSeconds: 15",
-		Good:      "readinessProbe:\n  tcpSocket: {port: 8080}\n  timeoutSeconds: 10",
+		Bad: `readinessProbe:
+  tcpSocket: {port: 8080}
+  timeoutSeconds: 15`,
+		Good: `readinessProbe:
+  tcpSocket: {port: 8080}
+  timeoutSeconds: 10`,
 		eachProbe: timeoutOverPeriod,
 	},
 	{
 		Rule: model.Rule{
-			Name: "slow-liveness-kill", Severity: engine.SeverityInfo,
-			Summary: "A hung container lingers for the pod's long grace period",
-			Reason:  "After a liveness failure the kubelet waits the pod's grace period, here 300 s or more, before SIGKILL. A database may want that.",
-			Hint:    "give the liveness probe its own terminationGracePeriodSeconds",
+			Name:     "slow-liveness-kill",
+			Severity: engine.SeverityInfo,
+			Summary:  "A hung container lingers for the pod's long grace period",
+			Reason: "After a liveness failure the kubelet waits the pod's grace period, here 300 s or more, before SIGKILL. " +
+				"A database may want that.",
+			Hint: "give the liveness probe its own terminationGracePeriodSeconds",
 		},
-		Bad:       "kind: Pod\nspec:\n  terminationGracePeriodSeconds: 3600\n  containers:\n    - name: app\n      image: app\n      livenessProbe:\n        tcpSocket: {port: 8080}",
-		Good:      "kind: Pod\nspec:\n  terminationGracePeriodSeconds: 3600\n  containers:\n    - name: app\n      image: app\n      livenessProbe:\n        tcpSocket: {port: 8080}\n        terminationGracePeriodSeconds: 30",
+		Bad: `kind: Pod
+spec:
+  terminationGracePeriodSeconds: 3600
+  containers:
+    - name: app
+      image: app
+      livenessProbe:
+        tcpSocket: {port: 8080}`,
+		Good: `kind: Pod
+spec:
+  terminationGracePeriodSeconds: 3600
+  containers:
+    - name: app
+      image: app
+      livenessProbe:
+        tcpSocket: {port: 8080}
+        terminationGracePeriodSeconds: 30`,
 		eachProbe: scheduled(engine.Liveness, slowLivenessKill),
 	},
 }
@@ -95,15 +149,20 @@ func livenessTightTimeout(c *check, s engine.Schedule) {
 	if s.Timeout != 1 || handler == engine.HandlerTCPSocket {
 		return
 	}
-	if limit, err := resource.ParseQuantity(c.container.CPULimit); err == nil && limit.Sign() > 0 && limit.MilliValue() <= 500 {
-		c.report(string(engine.FieldTimeout), "liveness allows 1 s for an answer from a container that is throttled at %s CPU", c.container.CPULimit)
-	} else if handler != engine.HandlerExec { // exec-timeout speaks for those
-		c.report(string(engine.FieldTimeout), "liveness allows 1 s for an answer").Severity = engine.SeverityInfo
+	limit, err := resource.ParseQuantity(c.container.CPULimit)
+	isThrottled := err == nil && limit.Sign() > 0 && limit.MilliValue() <= 500
+	switch {
+	case isThrottled:
+		c.report(string(engine.FieldTimeout), "liveness allows 1 s for an answer from a container that is throttled at %s CPU",
+			c.container.CPULimit)
+	case handler != engine.HandlerExec: // the rule exec-timeout reports commands
+		f := c.report(string(engine.FieldTimeout), "liveness allows 1 s for an answer")
+		f.Severity = engine.SeverityInfo
 	}
 }
 
 func livenessNoStartAllowance(c *check, s engine.Schedule) {
-	if c.probes[engine.Startup] != nil || c.container.Part != nil { // the rest of a part may have one
+	if c.probes[engine.Startup] != nil || c.container.Part != nil { // the rest of a part may have a startup probe
 		return
 	}
 	var readyAfter int64
@@ -114,7 +173,8 @@ func livenessNoStartAllowance(c *check, s engine.Schedule) {
 	case readyAfter > 0 && safe <= readyAfter:
 		c.report("", "liveness can kill the container after %d s, and readiness does not even try it before %d s", safe, readyAfter)
 	case c.pod.Kind == "StatefulSet" && safe < 60:
-		c.report("", "the container has %d s to start, which is short if it has data to recover", safe).Severity = engine.SeverityInfo
+		f := c.report("", "the container has %d s to start, which is short if it has data to recover", safe)
+		f.Severity = engine.SeverityInfo
 	}
 }
 

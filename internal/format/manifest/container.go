@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -13,7 +14,7 @@ import (
 // patchDirectives may stand in the probe of a strategic merge patch.
 var patchDirectives = []string{"$patch", "$retainKeys"}
 
-// reader returns the one for the probes at a path in the object.
+// reader returns a reader for the probes at a path in the object.
 func (o *Object) reader(path document.Path, isPart bool) probeyaml.Reader {
 	reader := probeyaml.Reader{IsExpression: probeyaml.IsFilledInLater}
 	if isPart {
@@ -33,13 +34,17 @@ func (o *Object) reader(path document.Path, isPart bool) probeyaml.Reader {
 
 // read fills in the container.
 func (s *Site) read(isPart bool) {
-	c, n := s.container, s.Node
-	c.Name, c.Image, c.CPULimit = document.TextAt(n, "name"), document.TextAt(n, "image"), document.TextAt(n, "resources", "limits", "cpu")
+	c := s.container
+	n := s.Node
+	c.Name = document.TextAt(n, "name")
+	c.Image = document.TextAt(n, "image")
+	c.CPULimit = document.TextAt(n, "resources", "limits", "cpu")
 	for _, port := range document.Items(document.Get(n, "ports")) {
 		number, _ := document.Int(document.Get(port, "containerPort"))
 		c.Ports = append(c.Ports, corev1.ContainerPort{Name: document.TextAt(port, "name"), ContainerPort: int32(number)})
 	}
-	c.Env, c.Arguments = s.env, s.arguments
+	c.Env = s.env
+	c.Arguments = s.arguments
 	if isPart {
 		c.Part = &engine.Part{MayBeNew: c.Image != ""}
 	}
@@ -56,7 +61,8 @@ func (s *Site) read(isPart bool) {
 }
 
 func (s *Site) role() engine.Role {
-	c, policy := s.container, document.TextAt(s.Node, "restartPolicy")
+	c := s.container
+	policy := document.TextAt(s.Node, "restartPolicy")
 	switch {
 	case s.list == "ephemeralContainers":
 		return engine.RoleEphemeral
@@ -64,15 +70,22 @@ func (s *Site) role() engine.Role {
 		return engine.RoleApp
 	case policy == string(corev1.ContainerRestartPolicyAlways):
 		return engine.RoleSidecar
-	case c.Part != nil && policy == "" && (c.Probes != [3]*engine.Written{} || c.Part.Deletes != [3]bool{}):
+	case c.Part != nil && policy == "" && mentionsProbe(c):
 		return engine.RoleSidecar // what completes the part may say so
 	}
 	return engine.RoleInit
 }
 
+// mentionsProbe reports whether a part sets or deletes any probe.
+func mentionsProbe(c *model.Container) bool {
+	return c.Probes != [3]*engine.Written{} || c.Part.Deletes != [3]bool{}
+}
+
 func (s *Site) arguments() []string {
+	command := document.Items(document.Get(s.Node, "command"))
+	args := document.Items(document.Get(s.Node, "args"))
 	var arguments []string
-	for _, argument := range slices.Concat(document.Items(document.Get(s.Node, "command")), document.Items(document.Get(s.Node, "args"))) {
+	for _, argument := range slices.Concat(command, args) {
 		arguments = append(arguments, document.Text(argument))
 	}
 	return arguments
@@ -90,5 +103,5 @@ func (s *Site) env() []corev1.EnvVar {
 	return env
 }
 
-// someSource stands for any valueFrom: all that matters is that there is one.
+// someSource stands for any valueFrom: the rules ask only whether a variable has a valueFrom.
 var someSource = &corev1.EnvVarSource{}

@@ -25,7 +25,7 @@ func (o *Object) workloadKind() *kinds.Kind {
 // IsWorkload reports whether the object is of a kind that holds whole pod templates.
 func (o *Object) IsWorkload() bool { return o.workloadKind() != nil }
 
-// lacksSelector reports whether the API server would refuse the workload for having none.
+// lacksSelector reports whether the API server would refuse the workload for having no selector.
 func (o *Object) lacksSelector() bool {
 	if o.APIVersion == "apps/v1beta1" {
 		return false // that version took the selector from the template's labels
@@ -36,7 +36,10 @@ func (o *Object) lacksSelector() bool {
 // hasWorkloadAPI reports whether the object's API is one of Kubernetes' own with workloads.
 // All of those are known, so a pod spec in another of its kinds shows a mistake.
 func (o *Object) hasWorkloadAPI() bool {
-	return o.APIVersion == "v1" || (strings.Contains(o.APIVersion, "/") && slices.Contains([]string{"apps", "batch"}, o.Group()))
+	if !strings.Contains(o.APIVersion, "/") {
+		return o.APIVersion == "v1"
+	}
+	return o.Group() == "apps" || o.Group() == "batch"
 }
 
 // releaseKinds are the objects that have a controller install a chart, or sync a source, by API group.

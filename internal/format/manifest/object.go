@@ -21,7 +21,7 @@ type Object struct {
 	Node *document.Node
 	// Path leads from the document's root to Node.
 	Path document.Path
-	// Pods holds the pod specs in it, but for those of objects nested in it.
+	// Pods holds the object's pod specs, without those of the objects nested in it.
 	Pods []*Pod
 
 	// Patch is nil unless a kustomization lists the object's file as a patch.
@@ -48,7 +48,10 @@ func (o *Object) Owner() model.Ref {
 func (o *Object) owners() (controller, only model.Ref) {
 	all := document.Items(document.Get(o.Node, "metadata", "ownerReferences"))
 	for _, owner := range all {
-		ref := model.Ref{Workload: model.Workload{Kind: document.TextAt(owner, "kind"), Namespace: o.Namespace, Name: document.TextAt(owner, "name")}, APIVersion: document.TextAt(owner, "apiVersion")}
+		ref := model.Ref{
+			Workload:   model.Workload{Kind: document.TextAt(owner, "kind"), Namespace: o.Namespace, Name: document.TextAt(owner, "name")},
+			APIVersion: document.TextAt(owner, "apiVersion"),
+		}
 		if document.IsTrue(document.Get(owner, "controller")) {
 			controller = ref
 		} else if len(all) == 1 {
@@ -61,19 +64,21 @@ func (o *Object) owners() (controller, only model.Ref) {
 // ManagedByHelm reports whether Helm manages the object.
 func (o *Object) ManagedByHelm() bool {
 	metadata := document.Get(o.Node, "metadata")
-	return document.TextAt(metadata, "labels", "app.kubernetes.io/managed-by") == "Helm" || document.TextAt(metadata, "annotations", "meta.helm.sh/release-name") != ""
+	hasLabel := document.TextAt(metadata, "labels", "app.kubernetes.io/managed-by") == "Helm"
+	return hasLabel || document.TextAt(metadata, "annotations", "meta.helm.sh/release-name") != ""
 }
 
-// Objects returns the objects of a document, in the order of the text. One
-// with no namespace gets defaultNamespace.
+// Objects returns the objects of a document, in the order of the text.
+// An object with no namespace gets defaultNamespace.
 func Objects(doc *document.Document, defaultNamespace string) []*Object {
 	f := finder{doc: doc, defaultNamespace: defaultNamespace}
 	if kind := document.TextAt(doc.Root, "kind"); kind != "" && !probeyaml.IsEncrypted(kind) {
-		f.object(doc.Root, nil)
+		f.addObject(doc.Root, nil)
 	}
 	for i, item := range document.Items(doc.Root) {
-		if f.path = (document.Path{}).Index(i); document.TextAt(item, "kind") != "" {
-			f.object(item, nil)
+		if document.TextAt(item, "kind") != "" {
+			f.path = document.Path{}.Index(i)
+			f.addObject(item, nil)
 		}
 	}
 	return f.objects
@@ -87,10 +92,12 @@ type finder struct {
 	path document.Path
 }
 
-func (f *finder) object(n *document.Node, outer *Object) {
+// addObject notes the object at n, and then what is inside it. outer is the object around it, or nil.
+func (f *finder) addObject(n *document.Node, outer *Object) {
 	metadata := document.Get(n, "metadata")
 	o := &Object{Doc: f.doc, Node: n, Path: slices.Clone(f.path)}
-	o.Kind, o.APIVersion = document.TextAt(n, "kind"), document.TextAt(n, "apiVersion")
+	o.Kind = document.TextAt(n, "kind")
+	o.APIVersion = document.TextAt(n, "apiVersion")
 	o.Name = cmp.Or(document.TextAt(metadata, "name"), document.TextAt(metadata, "generateName"))
 	o.Namespace = document.TextAt(metadata, "namespace")
 	if o.Namespace == "" || probeyaml.HasPlaceholder(o.Namespace) {
@@ -103,7 +110,8 @@ func (f *finder) object(n *document.Node, outer *Object) {
 		outer.nested[n] = true
 		o.inTemplate = outer.inTemplate || outer.Kind == "Template"
 		if o.Kind == "" { // the API server leaves it out in a DeploymentList
-			o.Kind, o.APIVersion = strings.TrimSuffix(outer.Kind, "List"), outer.APIVersion
+			o.Kind = strings.TrimSuffix(outer.Kind, "List")
+			o.APIVersion = outer.APIVersion
 		}
 	}
 	f.objects = append(f.objects, o)
@@ -121,7 +129,7 @@ func (o *Object) onlyDescribesProbes() bool {
 }
 
 // holdsNoSettings reports whether a key of an object has below it a record, a schema or a
-// pattern to test pods against. What looks like a probe there is not one.
+// pattern to test pods against. What looks like a probe there is no probe.
 func (o *Object) holdsNoSettings(key string) bool {
 	switch key {
 	case "status", "metadata", "openAPIV3Schema":
@@ -147,23 +155,23 @@ func (f *finder) descend(n *document.Node, o *Object) {
 }
 
 func (f *finder) visit(step document.Step, n, parent *document.Node, o *Object) {
-	if document.TypeOf(n) < document.List {
+	if !document.TypeOf(n).IsCollection() {
 		return
 	}
 	f.path = append(f.path, step)
 	switch {
 	case f.isObject(n, o):
-		f.object(n, o)
-	case isPattern(n):
+		f.addObject(n, o)
+	case isPattern(n): // it sets no probes
 	case isPodSpec(step.Key, n):
-		f.podSpec(n, parent, o)
+		f.addPodSpec(n, parent, o)
 	default:
 		f.descend(n, o)
 	}
 	f.path = f.path[:len(f.path)-1]
 }
 
-func (f *finder) podSpec(n, parent *document.Node, o *Object) {
+func (f *finder) addPodSpec(n, parent *document.Node, o *Object) {
 	isWorkload := o.IsWorkload()
 	if !isWorkload && o.hasWorkloadAPI() {
 		return // its kind is misspelt, so its probes are reported as unread
@@ -175,7 +183,9 @@ func (f *finder) podSpec(n, parent *document.Node, o *Object) {
 }
 
 func (f *finder) isObject(n *document.Node, outer *Object) bool {
-	if inList := f.path[len(outer.Path):]; len(inList) == 2 && inList[0].Key == "items" && strings.HasSuffix(outer.Kind, "List") {
+	fromOuter := f.path[len(outer.Path):]
+	isListItem := len(fromOuter) == 2 && fromOuter[0].Key == "items" && strings.HasSuffix(outer.Kind, "List")
+	if isListItem {
 		return document.TypeOf(n) == document.Map
 	}
 	return document.TextAt(n, "kind") != "" && document.TextAt(n, "apiVersion") != "" && document.TextAt(n, "metadata", "name") != ""

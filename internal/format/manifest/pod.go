@@ -18,7 +18,7 @@ import (
 // IgnoreAnnotation lists, on an object or its pod template, the lint rules to switch off for it.
 const IgnoreAnnotation = "probesmith.dev/ignore"
 
-// Pod is a pod spec, be it a Pod's own or a template's.
+// Pod is a pod spec, of a Pod or of a template.
 type Pod struct {
 	Object *Object
 	Spec   *document.Node
@@ -40,22 +40,34 @@ type Top struct {
 
 var containerLists = [...]string{"initContainers", "containers", "ephemeralContainers"}
 
-// Read returns the pod and its containers, whose changes go into draft. It
-// leaves out those whose path, as in "spec.containers[name=x]", is covered,
-// which may be nil. The caller fills in what depends on other objects.
+// Read returns the pod and its containers, whose changes go into draft. It leaves out a container if covered,
+// which may be nil, is true for its path, such as "spec.containers[name=x]". The caller fills in what depends on other objects.
 func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model.Pod {
 	o := p.Object
 	pod := o.newPod(p.part())
 	pod.Ignored = append(pod.Ignored, ignored(p.Metadata)...)
 	pod.PodLabels = document.StringMap(document.Get(p.Metadata, "labels"))
 	pod.Lock = cmp.Or(lockIn(p.Metadata), pod.Lock)
-	pod.GraceSeconds = effectiveNumber(pod, document.Get(p.Spec, "terminationGracePeriodSeconds"), corev1.DefaultTerminationGracePeriodSeconds)
+	grace := document.Get(p.Spec, "terminationGracePeriodSeconds")
+	pod.GraceSeconds = effectiveNumber(pod, grace, corev1.DefaultTerminationGracePeriodSeconds)
 	if o.Kind == "Deployment" {
-		pod.DeadlineSeconds = ptr.Deref(effectiveNumber(pod, document.Get(o.Node, "spec", "progressDeadlineSeconds"), 600), 0)
+		deadline := document.Get(o.Node, "spec", "progressDeadlineSeconds")
+		pod.DeadlineSeconds = ptr.Deref(effectiveNumber(pod, deadline, defaultDeadlineSeconds), 0)
 	}
 	if pod.IsPod() {
 		pod.State = p.state()
 	}
+	sites := p.addContainers(pod, draft, covered)
+	pod.Remarks = func() []model.Finding { return p.remarks(sites) }
+	return pod
+}
+
+// defaultDeadlineSeconds is a Deployment's default progressDeadlineSeconds.
+const defaultDeadlineSeconds = 600
+
+// addContainers gives pod the containers that are not covered, and returns their sites.
+func (p *Pod) addContainers(pod *model.Pod, draft *document.Draft, covered func(path string) bool) []*Site {
+	o := p.Object
 	shared := engine.Container{
 		Lock:         pod.Lock,
 		HostNetwork:  document.IsTrue(document.Get(p.Spec, "hostNetwork")),
@@ -77,11 +89,11 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 				continue
 			}
 			c.Restarts = restarts[c.Name]
-			sites, pod.Containers = append(sites, site), append(pod.Containers, c)
+			sites = append(sites, site)
+			pod.Containers = append(pod.Containers, c)
 		}
 	}
-	pod.Remarks = func() []model.Finding { return p.remarks(sites) }
-	return pod
+	return sites
 }
 
 // newPod returns what all the pods of an object have in common. part may be nil.
@@ -94,13 +106,15 @@ func (o *Object) newPod(part *model.Partial) *model.Pod {
 		Lock:     o.Lock(),
 		Part:     part,
 	}
-	pod.Workload, pod.Live = o.Workload, o.Doc.File().Live
-	pod.Unknown.PodLabels, pod.Unknown.Name = part != nil, o.isRetargeted()
+	pod.Workload = o.Workload
+	pod.Live = o.Doc.File().Live
+	pod.Unknown.PodLabels = part != nil
+	pod.Unknown.Name = o.isRetargeted()
 	return pod
 }
 
-// Lock returns the one on the object itself. It counts in a file, where its writer
-// plainly means it. In a cluster it does not, since the webhook sees only the pod's.
+// Lock returns the lock annotation of the object itself. That counts in a file, where its writer
+// plainly means it. In a cluster it does not count, since the webhook sees only the pod's annotations.
 func (o *Object) Lock() engine.Lock {
 	if o.Doc.File().Live {
 		return engine.Unlocked
@@ -112,6 +126,7 @@ func lockIn(metadata *document.Node) engine.Lock {
 	return engine.Lock(document.TextAt(metadata, "annotations", engine.LockAnnotation))
 }
 
+// isDirective reports whether an item in a patch's list deletes a container, or says how to merge the list.
 func isDirective(container *document.Node) bool {
 	directive := document.TextAt(container, "$patch")
 	return directive == "delete" || (directive != "" && document.Get(container, "name") == nil)
@@ -147,7 +162,9 @@ func (p *Pod) state() model.State {
 // restarts returns, by name, how often each container of a Pod has been restarted.
 func (o *Object) restarts() map[string]int64 {
 	status := document.Get(o.Node, "status")
-	all := slices.Concat(document.Items(document.Get(status, "containerStatuses")), document.Items(document.Get(status, "initContainerStatuses")))
+	containers := document.Items(document.Get(status, "containerStatuses"))
+	initContainers := document.Items(document.Get(status, "initContainerStatuses"))
+	all := slices.Concat(containers, initContainers)
 	if len(all) == 0 {
 		return nil
 	}
@@ -162,5 +179,6 @@ func (o *Object) restarts() map[string]int64 {
 func (o *Object) Ignored() []string { return ignored(document.Get(o.Node, "metadata")) }
 
 func ignored(metadata *document.Node) []string {
-	return strings.FieldsFunc(document.TextAt(metadata, "annotations", IgnoreAnnotation), func(r rune) bool { return r == ',' || r <= ' ' })
+	rules := document.TextAt(metadata, "annotations", IgnoreAnnotation)
+	return strings.FieldsFunc(rules, func(r rune) bool { return r == ',' || r <= ' ' })
 }

@@ -16,74 +16,92 @@ import (
 
 var probeKeys = []string{engine.Liveness.Key(), engine.Readiness.Key(), engine.Startup.Key()}
 
-// remarks finds the probes that are not read as probes: null, misspelt or misplaced ones.
-func (p *Pod) remarks(sites []*Site) []model.Finding {
-	doc := p.Object.Doc
-	var findings []model.Finding
-	add := func(key *document.Node, k engine.Kind, f model.Finding) {
-		f.Position, f.Excerpt, f.Probe = doc.Position(key), doc.Quote(key), k.String()
-		if f.Rule == "" {
-			f.Rule, f.Severity, f.Rejected, f.Field = string(engine.CodeUnknownField), engine.SeverityError, true, document.Text(key)
-		}
-		findings = append(findings, f)
-	}
-
+// remarks finds what is wrong around a pod's probes: a key that is misspelt, null or misplaced, and a misplaced lock.
+func (p *Pod) remarks(sites []*Site) (findings []model.Finding) {
 	for _, site := range sites {
-		for key, value := range document.Entries(site.Node) {
-			name := document.Text(key)
-			k, exact := probeNamed(name)
-			switch {
-			case k == noProbe:
-			case !exact:
-				add(key, k, model.Finding{
-					Container: site.container.Name,
-					Message:   fmt.Sprintf("a container has no field %q", name), Hint: "did you mean " + k.Key() + "?",
-				})
-			case document.TypeOf(value) == document.Null && site.container.Part == nil:
-				add(key, k, model.Finding{
-					Rule: "null-probe", Severity: engine.SeverityInfo, Container: site.container.Name,
-					Message: name + " is null, so there is no such probe",
-				})
-			}
-		}
+		findings = append(findings, site.remarks()...)
 	}
 	// An operator's resource may well have probes beside its containers.
 	if p.Object.IsWorkload() {
-		for _, k := range engine.Kinds() {
-			if key, _ := document.Entry(p.Spec, k.Key()); key != nil {
-				add(key, k, model.Finding{Message: k.Key() + " stands in the pod's spec, and belongs to a container", Hint: "indent it under the container"})
-			}
-		}
+		findings = append(findings, p.probesOutsideContainers()...)
 	}
-	if key, _ := document.Entry(document.Get(p.Object.Node, "metadata", "annotations"), engine.LockAnnotation); key != nil && lockIn(p.Metadata) == engine.Unlocked {
-		findings = append(findings, model.Finding{
-			Rule:     RuleMisplacedLock,
-			Severity: engine.SeverityWarning,
-			Position: doc.Position(key),
-			Excerpt:  doc.Quote(key),
-			Message:  "the lock is on the " + p.Object.Kind + " and not on its pod template, so a policy in the cluster does not see it",
-		})
+	lock, _ := document.Entry(document.Get(p.Object.Node, "metadata", "annotations"), engine.LockAnnotation)
+	if lock != nil && lockIn(p.Metadata) == engine.Unlocked {
+		f := p.Object.findingAt(lock, RuleMisplacedLock, engine.SeverityWarning)
+		f.Message = "the lock is on the " + p.Object.Kind + " and not on its pod template, so a policy in the cluster does not see it"
+		findings = append(findings, f)
 	}
 	return findings
+}
+
+// remarks finds a container's probes that are misspelt or null.
+func (s *Site) remarks() (findings []model.Finding) {
+	for key, value := range document.Entries(s.Node) {
+		name := document.Text(key)
+		k, namesProbe := probeNamed(name)
+		if !namesProbe {
+			continue
+		}
+		var f model.Finding
+		switch {
+		case name != k.Key():
+			f = s.Object.unknownField(key, fmt.Sprintf("a container has no field %q", name), "did you mean "+k.Key()+"?")
+		case document.TypeOf(value) == document.Null && s.container.Part == nil:
+			f = s.Object.findingAt(key, "null-probe", engine.SeverityInfo)
+			f.Message = name + " is null, so there is no such probe"
+		default:
+			continue
+		}
+		f.Container = s.container.Name
+		f.Probe = k.String()
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func (p *Pod) probesOutsideContainers() (findings []model.Finding) {
+	for _, k := range engine.Kinds() {
+		key, _ := document.Entry(p.Spec, k.Key())
+		if key == nil {
+			continue
+		}
+		message := k.Key() + " stands in the pod's spec, and belongs to a container"
+		f := p.Object.unknownField(key, message, "indent it under the container")
+		f.Probe = k.String()
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// findingAt returns a finding that points at a key, and has no message yet.
+func (o *Object) findingAt(key *document.Node, rule string, severity engine.Severity) model.Finding {
+	return model.Finding{Rule: rule, Severity: severity, Position: o.Doc.Position(key), Excerpt: o.Doc.Quote(key)}
+}
+
+// unknownField returns the finding for a key that the API server refuses.
+func (o *Object) unknownField(key *document.Node, message, hint string) model.Finding {
+	f := o.findingAt(key, string(engine.CodeUnknownField), engine.SeverityError)
+	f.Rejected = true
+	f.Field = document.Text(key)
+	f.Message = message
+	f.Hint = hint
+	return f
 }
 
 // RuleMisplacedLock is the lint rule for a lock that pods do not get.
 const RuleMisplacedLock = "misplaced-lock"
 
-const noProbe = engine.Kind(255)
-
 // probeNamed returns the probe that a container's key names, exactly or within two edits.
-func probeNamed(key string) (k engine.Kind, exact bool) {
+func probeNamed(key string) (k engine.Kind, found bool) {
 	switch key {
 	case "name", "image", "imagePullPolicy", "command", "args", "env", "ports", "resources", "volumeMounts", "securityContext":
-		return noProbe, false // the commonest keys are spared the search
+		return k, false // the commonest keys are spared the search
 	}
 	near, found := suggest.Nearest(key, probeKeys, 2)
 	if !found {
-		return noProbe, false
+		return k, false
 	}
-	k, _ = engine.ParseKind(near)
-	return k, near == key
+	return engine.ParseKind(near)
 }
 
 // RuleInvalidPolicy is the lint rule for a policy among the manifests.
@@ -94,9 +112,11 @@ func (o *Object) IsPolicy() bool {
 	return o.Group() == v1alpha1.Group && (o.Kind == v1alpha1.KindProbePolicy || o.Kind == v1alpha1.KindClusterProbePolicy)
 }
 
-// PolicyFaults returns what patch would say of a policy, whatever it is applied to. It passes over what something else completes.
+// PolicyFaults returns what patch would say of a policy, whatever it is applied to.
+// It passes over a policy that something else completes, and over placeholders.
 func (o *Object) PolicyFaults() (findings []model.Finding) {
-	if slices.Contains(o.Ignored(), RuleInvalidPolicy) || o.inTemplate || o.Patch != nil || document.Get(o.Node, "$patch") != nil {
+	isCompletedElsewhere := o.inTemplate || o.Patch != nil || document.Get(o.Node, "$patch") != nil
+	if isCompletedElsewhere || slices.Contains(o.Ignored(), RuleInvalidPolicy) {
 		return nil
 	}
 	_, faults := policy.Decode(o.Doc, o.Node)
@@ -106,7 +126,8 @@ func (o *Object) PolicyFaults() (findings []model.Finding) {
 	}
 	for _, fault := range faults {
 		f := model.FindingFromError(fault)
-		f.Rule, f.Workload = RuleInvalidPolicy, o.Workload
+		f.Rule = RuleInvalidPolicy
+		f.Workload = o.Workload
 		if !placeholders[f.Position] {
 			findings = append(findings, f)
 		}

@@ -24,15 +24,15 @@ type Site struct {
 
 func (s *Site) path() document.Path { return s.pod.Path.Key(s.list).Index(s.index) }
 
+// locate returns what to point at for a path from a probe. With no such probe, that is the container's name.
 func (s *Site) locate(k engine.Kind, path string, part model.Part) *document.Node {
-	place := document.Place{Value: s.Node}
-	if key, value := document.Entry(s.Node, "name"); key != nil {
-		place = document.Place{Key: key, Value: value}
-	}
 	if key, value := document.Entry(s.Node, k.Key()); key != nil && part != model.Name {
 		return document.Place{Key: key, Value: value}.Locate(path, part == model.Value)
 	}
-	return place.Culprit()
+	if key, value := document.Entry(s.Node, "name"); key != nil {
+		return document.Place{Key: key, Value: value}.Culprit()
+	}
+	return s.Node
 }
 
 // Position implements [model.Site].
@@ -65,7 +65,10 @@ func (s *Site) item() string {
 func (s *Site) SetAt(k engine.Kind) model.SetAt {
 	at := model.SetAt{Kind: s.Object.Kind, Name: s.Object.Name, Path: s.namedPath() + "." + k.Key()}
 	if top := s.pod.Top; top != nil {
-		at.Kind, at.Name, at.Path, at.Note = top.Kind, top.Name, "", top.Note
+		at.Kind = top.Kind
+		at.Name = top.Name
+		at.Path = ""
+		at.Note = top.Note
 		if top.SpecPath != "" {
 			at.Path = top.SpecPath + "." + s.item() + "." + k.Key()
 		}

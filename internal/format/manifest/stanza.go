@@ -20,7 +20,7 @@ type stanzaSite struct {
 	object    *Object
 	draft     *document.Draft
 	container *model.Container
-	// stanzas is indexed by kind, and first is any one of them.
+	// stanzas is indexed by kind, and first is the earliest in the text.
 	stanzas [3]*clue.Sighting
 	first   *clue.Sighting
 }
@@ -36,13 +36,15 @@ func (o *Object) stanzaPod(stanzas []clue.Sighting, draft *document.Draft) *mode
 	sites := map[string]*stanzaSite{}
 	for i := range stanzas {
 		s := &stanzas[i]
-		name := containerNameOf(s)
-		// A chart may have both "livenessProbe" and "customLivenessProbe".
-		group := s.Path[:s.KeyDepth].String() + " " + strings.Replace(strings.ToLower(s.Path[s.KeyDepth].Key), s.Kind.String(), "", 1)
+		group := groupOf(s)
 		site := sites[group]
 		if site == nil || site.stanzas[s.Kind] != nil {
 			site = &stanzaSite{object: o, draft: draft, first: s}
-			site.container = &model.Container{Site: site, Container: engine.Container{Name: name, Lock: pod.Lock, Part: &engine.Part{}}, AdaptFinding: site.adaptFinding}
+			site.container = &model.Container{
+				Container:    engine.Container{Name: containerNameOf(s), Lock: pod.Lock, Part: &engine.Part{}},
+				Site:         site,
+				AdaptFinding: site.adaptFinding,
+			}
 			sites[group] = site
 			pod.Containers = append(pod.Containers, site.container)
 		}
@@ -52,10 +54,18 @@ func (o *Object) stanzaPod(stanzas []clue.Sighting, draft *document.Draft) *mode
 	return pod
 }
 
-// containerNameOf returns the name beside a stanza in a list's item, or else the path to the map that holds it.
+// groupOf returns a key that is the same for the stanzas of one container. They stand in one map, under keys that
+// differ only in the probe's name: a chart may have both "livenessProbe" and "customLivenessProbe".
+func groupOf(s *clue.Sighting) string {
+	key := strings.ToLower(s.Path[s.KeyDepth].Key)
+	return s.Path[:s.KeyDepth].String() + " " + strings.Replace(key, s.Kind.String(), "", 1)
+}
+
+// containerNameOf returns the name beside a stanza in a list's item, or else the path to the map that holds the stanza.
 func containerNameOf(s *clue.Sighting) string {
 	holder := s.Path[:s.KeyDepth]
-	if name := document.TextAt(s.Holder, "name"); name != "" && len(holder) > 0 && holder[len(holder)-1].InList {
+	isListItem := len(holder) > 0 && holder[len(holder)-1].InList
+	if name := document.TextAt(s.Holder, "name"); name != "" && isListItem {
 		return name
 	}
 	// A pattern's "*" does not match a slash.
@@ -131,7 +141,8 @@ func (s *stanzaSite) Write(r *engine.Resolution) (refusals []engine.Diagnostic) 
 		}
 		path := slices.Concat(s.object.Path, s.stanzas[k].Path)
 		last := len(path) - 1
-		s.draft.Open(path[:last]).Set(path[last].Key, probeyaml.Write(s.stanzas[k].Value, s.container.Probes[k], &r.After[k].Written))
+		written := probeyaml.Write(s.stanzas[k].Value, s.container.Probes[k], &r.After[k].Written)
+		s.draft.Open(path[:last]).Set(path[last].Key, written)
 	}
 	return refusals
 }

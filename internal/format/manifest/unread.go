@@ -96,14 +96,22 @@ func (o *Object) Leftovers(draft *document.Draft, covered func(path string) bool
 		}
 	}
 	for _, lost := range document.Overridden(o.Node) {
-		if slices.ContainsFunc(clue.Search(lost.Value, nil), func(s clue.Sighting) bool { return s.Form == clue.Stanza }) {
-			unread = append(unread, model.Unread{Position: o.Doc.Position(lost.Key), What: document.Text(lost.Key), Cause: underRepeatedKey})
+		if hasStanza(lost.Value) {
+			unread = append(unread, model.Unread{
+				Position: o.Doc.Position(lost.Key),
+				What:     document.Text(lost.Key),
+				Cause:    underRepeatedKey,
+			})
 		}
 	}
 	if unread == nil && o.isRelease() {
 		unread = append(unread, model.Unread{Position: o.Doc.Position(o.Node), What: o.Kind + "/" + o.Name, Cause: inRelease})
 	}
 	return o.stanzaPod(stanzas, draft), unread
+}
+
+func hasStanza(n *document.Node) bool {
+	return slices.ContainsFunc(clue.Search(n, nil), func(s clue.Sighting) bool { return s.Form == clue.Stanza })
 }
 
 // takesStanzas reports whether the object's own schema may have a probe anywhere.
@@ -142,22 +150,24 @@ func isUnder(path document.Path, word string) bool {
 	return slices.ContainsFunc(path, func(step document.Step) bool { return strings.Contains(strings.ToLower(step.Key), word) })
 }
 
-// sightings searches the object, but for what its pods and the objects inside it have taken.
+// sightings searches the object, except for what its pods and the objects inside it have taken.
 func (o *Object) sightings() []clue.Sighting {
 	if o.onlyDescribesProbes() || !o.mayHaveLeftovers() {
 		return nil
 	}
-	containers, specs := map[*document.Node]bool{}, map[*document.Node]bool{}
+	containers := map[*document.Node]bool{}
+	workloadSpecs := map[*document.Node]bool{}
 	for _, pod := range o.Pods {
-		specs[pod.Spec] = o.IsWorkload()
+		workloadSpecs[pod.Spec] = o.IsWorkload()
 		for _, container := range pod.containers() {
 			containers[container] = true
 		}
 	}
 	return clue.Search(o.Node, func(_ document.Path, parent *document.Node, key string, value *document.Node) bool {
-		if containers[parent] || specs[parent] {
-			// A probe there is read, or is a finding of its own. What a container is told is no setting of its probes.
-			if k, _ := probeNamed(key); k != noProbe || key == "env" || key == "args" || key == "command" {
+		if containers[parent] || workloadSpecs[parent] {
+			// A probe there is read, or is a finding of its own. Variables and arguments are no probe settings.
+			_, namesProbe := probeNamed(key)
+			if namesProbe || key == "env" || key == "args" || key == "command" {
 				return true
 			}
 		}
@@ -203,9 +213,11 @@ func UnreadWithoutKind(doc *document.Document) []model.Unread {
 		case Encrypted(doc) != nil:
 			found.Cause = whollyEncrypted
 		case s.Form == clue.Operation && document.Get(s.Value, "op") != nil:
-			found.What, found.Cause = "a JSON patch", InPatch
+			found.What = "a JSON patch"
+			found.Cause = InPatch
 		case s.Form == clue.Text:
-			found.What, found.Cause = "a string", inString
+			found.What = "a string"
+			found.Cause = inString
 		}
 		if found.Cause.HasSettings {
 			return []model.Unread{found}

@@ -25,15 +25,15 @@ func builtInFiles() map[string][]byte {
 	return files
 }
 
-// Catalog holds profiles by their API group. It is safe for several goroutines, and nil has none.
+// Catalog holds profiles by their API group. It is safe for several goroutines, and a nil Catalog has no profiles.
 type Catalog struct {
 	byGroup map[string]func() *Profile
 	// given holds the groups of the user's own profiles.
 	given []string
 }
 
-// NewCatalog returns the built-in profiles, if they are wanted, and those in
-// the files, which take the place of any for the same group.
+// NewCatalog returns the built-in profiles, if they are wanted, and the profiles in
+// the files. A file's profile replaces a built-in profile of the same group.
 func NewCatalog(withBuiltIn bool, files []*source.File) (*Catalog, []error) {
 	c := &Catalog{byGroup: map[string]func() *Profile{}}
 	if withBuiltIn {
@@ -41,7 +41,7 @@ func NewCatalog(withBuiltIn bool, files []*source.File) (*Catalog, []error) {
 			c.byGroup[group] = sync.OnceValue(func() *Profile {
 				profile, err := ReadProfile(&source.File{Name: group + ".yaml", Text: text})
 				if err != nil {
-					panic(err) // a test reads each one
+					panic(err) // a test reads every built-in profile
 				}
 				return profile
 			})
@@ -49,11 +49,13 @@ func NewCatalog(withBuiltIn bool, files []*source.File) (*Catalog, []error) {
 	}
 	var errs []error
 	for _, file := range files {
-		if profile, err := ReadProfile(file); err != nil {
+		profile, err := ReadProfile(file)
+		if err != nil {
 			errs = append(errs, err)
-		} else {
-			c.byGroup[profile.Group], c.given = func() *Profile { return profile }, append(c.given, profile.Group)
+			continue
 		}
+		c.byGroup[profile.Group] = func() *Profile { return profile }
+		c.given = append(c.given, profile.Group)
 	}
 	return c, errs
 }
@@ -66,7 +68,7 @@ func (c *Catalog) Groups() []string {
 	return slices.Sorted(maps.Keys(c.byGroup))
 }
 
-// Profile returns the profile that describes a kind, or nil.
+// Profile returns the profile that describes a kind, or nil. An empty kind stands for any.
 func (c *Catalog) Profile(group, kind string) *Profile {
 	if c == nil || c.byGroup[group] == nil {
 		return nil

@@ -6,7 +6,8 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// Asked returns what the resource's stanzas say of a probe, whether or not the operator heeds it. It is nil if there are none.
+// Asked returns what the resource's stanzas say of a probe, whether or not the operator uses it.
+// It returns nil if the resource has no stanza for the probe.
 func (b *Binding) Asked(k engine.Kind) *engine.Written {
 	stanzas := b.stanzas(b.root(), k)
 	if stanzas == nil {
@@ -39,8 +40,8 @@ func (b *Binding) Asks(k engine.Kind, f engine.Field) bool {
 // Promised returns what the CRD says of a probe's stanza, or nil.
 func (b *Binding) Promised(k engine.Kind) *Place { return b.CRD.PlaceAt(b.Ref.Version(), b.Path(k)) }
 
-// MissingParent returns the path of the stanza if the API server does not apply
-// the defaults in it, because it is absent and no default brings it about.
+// MissingParent returns the path of the stanza, and whether the API server skips the defaults in it.
+// That happens when the stanza, or a parent, is absent and has no default of its own.
 func (b *Binding) MissingParent(k engine.Kind) (string, bool) {
 	path := locate(b.root(), b.Path(k))
 	needed := path[:min(b.Promised(k).DefaultedFrom, len(path))]
@@ -49,7 +50,8 @@ func (b *Binding) MissingParent(k engine.Kind) (string, bool) {
 
 // Derived returns a number that follows from a parameter which the resource sets.
 func (b *Binding) Derived(k engine.Kind, f engine.Field) (int64, bool) {
-	if from := b.spec.Defaults.Setting(k, f).Derive.From; from == "" || lookUp(b.root(), from) == nil {
+	parameter := b.spec.Defaults.Setting(k, f).Derive.From
+	if parameter == "" || lookUp(b.root(), parameter) == nil {
 		return 0, false
 	}
 	p := b.resolve(b.root()).Before[k]

@@ -20,36 +20,50 @@ type Hidden func(engine.Kind, engine.Field) bool
 // missing parent would undo one another.
 func (b *Binding) Command(steps []*engine.Step, hidden Hidden) string {
 	r := b.resolve(b.root(), steps...)
-	if !r.Changed(engine.Liveness) && !r.Changed(engine.Readiness) && !r.Changed(engine.Startup) {
+	switch {
+	case !changesAny(&r):
 		r = b.resolve(b.root(), b.restatements(&r, hidden)...)
-	} else if changesHidden(&r, hidden) {
+	case changesHidden(&r, hidden):
 		return ""
 	}
-	draft, merge := document.NewDraft(b.root()), document.NewDraft(nil)
+	edited := document.NewDraft(b.root())
+	mergePatch := document.NewDraft(nil)
+	mergeSuffices := true
 	var paths []string
-	plain := true // whether a merge patch can do it: that replaces a list whole, drops a null, and deletes nothing
 	for _, k := range engine.Kinds() {
 		if r.After[k] == r.Before[k] {
 			continue
 		}
-		if node, why := b.compose(k, r.Before[k], r.After[k]); why == nil {
-			if document.HoldsSecret(node) {
-				return ""
-			}
-			path := b.Path(k)
-			put(draft, nil, path, node)
-			put(merge, nil, path, node)
-			paths = append(paths, path)
-			plain = plain && !strings.Contains(path, "[name=") && !hasNull(node) && keeps(node, lookUp(b.root(), path))
+		node, refused := b.compose(k, r.Before[k], r.After[k])
+		if refused != nil {
+			continue
 		}
+		if document.HoldsSecret(node) {
+			return ""
+		}
+		path := b.Path(k)
+		put(edited, nil, path, node)
+		put(mergePatch, nil, path, node)
+		paths = append(paths, path)
+		mergeSuffices = mergeSuffices && b.canMerge(path, node)
 	}
 	switch {
 	case paths == nil:
 		return ""
-	case plain:
-		return b.kubectl("merge", merge.Root())
+	case mergeSuffices:
+		return b.kubectl("merge", mergePatch.Root())
 	}
-	return b.jsonPatch(draft.Root(), paths)
+	return b.jsonPatch(edited.Root(), paths)
+}
+
+// canMerge reports whether a merge patch can put a stanza at a path.
+// A merge patch replaces a list whole, drops a null, and leaves the keys that it does not name.
+func (b *Binding) canMerge(path string, stanza *document.Node) bool {
+	return !picksItem(path) && !hasNull(stanza) && hasAllKeys(stanza, lookUp(b.root(), path))
+}
+
+func changesAny(r *engine.Resolution) bool {
+	return r.Changed(engine.Liveness) || r.Changed(engine.Readiness) || r.Changed(engine.Startup)
 }
 
 func changesHidden(r *engine.Resolution, hidden Hidden) bool {
@@ -59,15 +73,16 @@ func changesHidden(r *engine.Resolution, hidden Hidden) bool {
 				return true
 			}
 		}
-		isNew := r.Changed(k) && (r.Before[k] == nil || r.After[k] == nil || !engine.EqualActions(r.Before[k].Actions, r.After[k].Actions))
-		if isNew && hidden(k, engine.FieldHandler) {
+		before, after := r.Before[k], r.After[k]
+		keepsHandler := before != nil && after != nil && engine.EqualActions(before.Actions, after.Actions)
+		if r.Changed(k) && !keepsHandler && hidden(k, engine.FieldHandler) {
 			return true
 		}
 	}
 	return false
 }
 
-// restatements returns steps that set the usual three numbers to the values that they have.
+// restatements returns steps that set the period, the timeout and the failure threshold to the values that they have.
 func (b *Binding) restatements(r *engine.Resolution, hidden Hidden) (steps []*engine.Step) {
 	for _, p := range r.Before {
 		if p == nil {
@@ -75,7 +90,9 @@ func (b *Binding) restatements(r *engine.Resolution, hidden Hidden) (steps []*en
 		}
 		step := &engine.Step{Kind: p.Kind}
 		for _, f := range [...]engine.Field{engine.FieldPeriod, engine.FieldTimeout, engine.FieldFailureThreshold} {
-			if value, known := p.Value(f); known && b.takes(p.Kind, f) && p.Source(f).Layer != engine.LayerDerived && !hidden(p.Kind, f) {
+			value, known := p.Value(f)
+			isDerived := p.Source(f).Layer == engine.LayerDerived
+			if known && !isDerived && b.takes(p.Kind, f) && !hidden(p.Kind, f) {
 				step.Rule.Timing = step.Rule.With(f, value)
 			}
 		}
@@ -86,52 +103,70 @@ func (b *Binding) restatements(r *engine.Resolution, hidden Hidden) (steps []*en
 	return steps
 }
 
-// keeps reports whether next has every key of old, at any depth.
-func keeps(next, old *document.Node) bool {
+// hasAllKeys reports whether next has every key of old, at any depth.
+func hasAllKeys(next, old *document.Node) bool {
 	for key, value := range document.Entries(old) {
-		if kept := document.Get(next, document.Text(key)); kept == nil || !keeps(kept, value) {
+		if kept := document.Get(next, document.Text(key)); kept == nil || !hasAllKeys(kept, value) {
 			return false
 		}
 	}
 	return true
 }
 
-// jsonPatch adds each path's value in after. Its tests make it fail, and not
-// overwrite something, where the cluster's resource differs from the one read.
+// jsonPatch returns a command that gives each path the value that it has in after. The patch's tests
+// make it fail, and not overwrite something, if the cluster's resource differs from the resource that was read.
 func (b *Binding) jsonPatch(after *document.Node, patterns []string) string {
-	var operations []*document.Node
-	add := func(op string, path document.Path, value *document.Node) {
-		operation := document.NewOperation(op, path, value)
-		if !slices.ContainsFunc(operations, func(o *document.Node) bool { return document.Equal(o, operation) }) {
-			operations = append(operations, operation)
-		}
-	}
-	prefix := ""
+	var operations operationList
+	makeParents := ""
 	for _, pattern := range patterns {
 		path := locate(b.root(), pattern)
-		present := 0
-		for present < len(path) && document.TypeOf(valueAt(b.root(), path[:present+1])) != document.Null {
-			present++
-		}
+		present := stepsPresent(b.root(), path)
 		// Other commands, or the operator's own defaults, may make the upper parents, and a merge patch does not mind that.
-		// A pod template's "template.spec" is left out, since it may not be valid while empty.
-		if upper := slices.IndexFunc(path, func(s document.Step) bool { return s.InList }) - 3; upper > present {
+		if upper := upperSteps(path); upper > present {
 			parents := document.NewDraft(nil)
 			parents.Open(path[:upper])
-			prefix, present = b.kubectl("merge", parents.Root())+" && ", upper
+			makeParents = b.kubectl("merge", parents.Root()) + " && "
+			present = upper
 		}
 		for i, step := range path[:present] {
 			if step.InList {
-				add("test", path[:i+1].Key("name"), valueAt(b.root(), path[:i+1].Key("name")))
+				name := path[:i+1].Key("name")
+				operations.add("test", name, valueAt(b.root(), name))
 			}
 		}
 		target := path[:min(present+1, len(path))]
 		if present < len(path) && !path[present].InList {
-			add("test", target, document.NewNull()) // passes where the key is absent
+			operations.add("test", target, document.NewNull()) // passes where the key is absent
 		}
-		add("add", target, valueAt(after, target))
+		operations.add("add", target, valueAt(after, target))
 	}
-	return prefix + b.kubectl("json", document.NewList(operations...))
+	return makeParents + b.kubectl("json", document.NewList(operations...))
+}
+
+// operationList is a JSON patch in which no operation comes twice.
+type operationList []*document.Node
+
+func (list *operationList) add(op string, path document.Path, value *document.Node) {
+	operation := document.NewOperation(op, path, value)
+	if !slices.ContainsFunc(*list, func(other *document.Node) bool { return document.Equal(other, operation) }) {
+		*list = append(*list, operation)
+	}
+}
+
+// stepsPresent counts the leading steps of a path that lead to something other than null.
+func stepsPresent(root *document.Node, path document.Path) int {
+	present := 0
+	for present < len(path) && document.TypeOf(valueAt(root, path[:present+1])) != document.Null {
+		present++
+	}
+	return present
+}
+
+// upperSteps counts the steps of a path before the "template.spec.containers" of its first list. Those three are left out,
+// since a pod template may not be valid while it is empty. The count is negative for a path with no list.
+func upperSteps(path document.Path) int {
+	const templateSteps = 3
+	return slices.IndexFunc(path, func(s document.Step) bool { return s.InList }) - templateSteps
 }
 
 func (b *Binding) kubectl(patchType string, patch *document.Node) string {

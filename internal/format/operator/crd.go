@@ -17,7 +17,7 @@ import (
 type CRD struct {
 	Name, Group, Kind, Plural string
 	Position                  source.Position
-	// Live says that it was read from the cluster.
+	// Live says that the CRD was read from the cluster.
 	Live     bool
 	Versions []string
 	Places   []Place
@@ -31,13 +31,13 @@ type Place struct {
 	Version string
 	// Path has "[]" for a list's items, and "*" for a map's values.
 	Path string
-	// Kinds lists the probes that it may be for, by its name.
+	// Kinds lists the probes that the field may be for, going by its name.
 	Kinds      []engine.Kind
 	HasHandler bool
 	Numbers    map[engine.Field]Promise
 	// DefaultedFrom is the length of the shortest part of Path below which every parent has a default of its own.
 	DefaultedFrom int
-	// WholeContainer says that it is in a complete container, such as a sidecar that the user adds.
+	// WholeContainer says that the field is in a complete container, such as a sidecar that the user adds.
 	WholeContainer bool
 }
 
@@ -60,40 +60,46 @@ type Promise struct {
 func ReadCRD(o *manifest.Object, catalog *Catalog) *CRD {
 	spec := document.Get(o.Node, "spec")
 	crd := &CRD{
-		Name: o.Name, Group: document.TextAt(spec, "group"), Kind: document.TextAt(spec, "names", "kind"), Plural: document.TextAt(spec, "names", "plural"),
-		Position: o.Doc.Position(o.Node), Live: o.Doc.File().Live, marks: map[string]bool{},
+		Name:     o.Name,
+		Group:    document.TextAt(spec, "group"),
+		Kind:     document.TextAt(spec, "names", "kind"),
+		Plural:   document.TextAt(spec, "names", "plural"),
+		Position: o.Doc.Position(o.Node),
+		Live:     o.Doc.File().Live,
+		marks:    map[string]bool{},
 	}
 	w := schemaWalk{doc: o.Doc, crd: crd}
 	if profile := catalog.Profile(crd.Group, crd.Kind); profile != nil {
 		for _, release := range profile.Releases {
-			w.wanted = slices.Concat(w.wanted, release.CRD.Has, release.CRD.Lacks)
+			w.marksWanted = slices.Concat(w.marksWanted, release.CRD.Has, release.CRD.Lacks)
 		}
 	}
+	path := make([]string, 0, 32) // with room for the keys that the walk appends
 	for _, version := range document.Items(document.Get(spec, "versions")) {
 		w.version = document.TextAt(version, "name")
 		crd.Versions = append(crd.Versions, w.version)
 		for key, value := range document.Entries(document.Get(version, "schema", "openAPIV3Schema", "properties")) {
 			if name := document.Text(key); name != "status" && name != "metadata" {
-				w.visit(value, append(w.path[:0], name), 1, false)
+				w.visit(value, append(path, name), 1, false)
 			}
 		}
 	}
 	return crd
 }
 
+// schemaWalk collects the places and the marks of a CRD, one version at a time.
 type schemaWalk struct {
-	doc     *document.Document
-	crd     *CRD
-	version string
-	wanted  []string
-	path    []string
+	doc         *document.Document
+	crd         *CRD
+	version     string
+	marksWanted []string
 }
 
 func joinPath(keys []string) string { return strings.ReplaceAll(strings.Join(keys, "."), ".[]", "[]") }
 
 // visit looks at one schema. Below the first defaultedFrom keys of the path, every parent has a default.
 func (w *schemaWalk) visit(schema *document.Node, path []string, defaultedFrom int, inContainer bool) {
-	for _, mark := range w.wanted {
+	for _, mark := range w.marksWanted {
 		if strings.HasSuffix(mark, path[len(path)-1]) && strings.HasSuffix(joinPath(path), mark) {
 			w.crd.marks[mark] = true
 		}
@@ -119,7 +125,8 @@ func (w *schemaWalk) visit(schema *document.Node, path []string, defaultedFrom i
 
 // isProbeShaped asks for two timings: an autoscaler's policy has a periodSeconds too.
 func isProbeShaped(properties *document.Node) bool {
-	timings, count := engine.TimingFields(), 0
+	timings := engine.TimingFields()
+	count := 0
 	for key := range document.Entries(properties) {
 		if slices.Contains(timings[:], engine.Field(document.Text(key))) {
 			count++
@@ -130,47 +137,75 @@ func isProbeShaped(properties *document.Node) bool {
 
 var describedDefault = lazy.Regexp(`(?i)\bdefaults?(?: value)?(?: to| is|:) "?(\d+)\b(?:[^.\d]|\.(?:\s|$)|$)`)
 
+// place describes the probe-shaped schema at a path.
 func (w *schemaWalk) place(schema *document.Node, path []string, defaultedFrom int, inContainer bool) Place {
-	p := Place{Version: w.version, Path: joinPath(path), Numbers: map[engine.Field]Promise{}, DefaultedFrom: defaultedFrom, WholeContainer: inContainer}
-	name := strings.ToLower(path[len(path)-1])
-	for k, word := range [...]string{engine.Liveness: "live", engine.Readiness: "read", engine.Startup: "start"} {
-		if strings.Contains(name, word) {
-			p.Kinds = append(p.Kinds, engine.Kind(k))
-		}
+	p := Place{
+		Version:        w.version,
+		Path:           joinPath(path),
+		Kinds:          kindsNamedBy(path[len(path)-1]),
+		Numbers:        map[engine.Field]Promise{},
+		DefaultedFrom:  defaultedFrom,
+		WholeContainer: inContainer,
 	}
-	if kinds := engine.Kinds(); p.Kinds == nil {
-		p.Kinds = kinds[:]
-	}
+	properties := document.Get(schema, "properties")
 	for _, t := range engine.HandlerTypes() {
-		p.HasHandler = p.HasHandler || document.Get(schema, "properties", string(t)) != nil
-	}
-	number := func(n *document.Node) *int64 {
-		if value, ok := document.Int(n); ok {
-			return &value
+		if document.Get(properties, string(t)) != nil {
+			p.HasHandler = true
 		}
-		return nil
 	}
 	for _, f := range engine.NumberFields() {
-		key, field := document.Entry(document.Get(schema, "properties"), string(f))
+		key, field := document.Entry(properties, string(f))
 		if key == nil {
 			continue
 		}
-		promise := Promise{
-			Default: cmp.Or(number(document.Get(field, "default")), number(document.Get(schema, "default", string(f)))),
-			Minimum: number(document.Get(field, "minimum")), Maximum: number(document.Get(field, "maximum")),
-			Position: w.doc.Position(key),
+		p.Numbers[f] = Promise{
+			Default:   cmp.Or(numberAt(field, "default"), numberAt(schema, "default", string(f))),
+			Described: defaultIn(document.TextAt(field, "description")),
+			Minimum:   numberAt(field, "minimum"),
+			Maximum:   numberAt(field, "maximum"),
+			Position:  w.doc.Position(key),
 		}
-		if match := describedDefault().FindStringSubmatch(document.TextAt(field, "description")); match != nil {
-			if value, err := strconv.ParseInt(match[1], 10, 64); err == nil {
-				promise.Described = &value
-			}
-		}
-		p.Numbers[f] = promise
 	}
 	return p
 }
 
-// fits reports whether the CRD could be one of the release's.
+// kindsNamedBy returns the probes that a field's name points to, or all three if it points to none.
+func kindsNamedBy(name string) (kinds []engine.Kind) {
+	name = strings.ToLower(name)
+	for k, word := range [...]string{engine.Liveness: "live", engine.Readiness: "read", engine.Startup: "start"} {
+		if strings.Contains(name, word) {
+			kinds = append(kinds, engine.Kind(k))
+		}
+	}
+	if kinds == nil {
+		all := engine.Kinds()
+		return all[:]
+	}
+	return kinds
+}
+
+// numberAt returns nil if the keys do not lead to a whole number.
+func numberAt(n *document.Node, keys ...string) *int64 {
+	if value, ok := document.Int(document.Get(n, keys...)); ok {
+		return &value
+	}
+	return nil
+}
+
+// defaultIn returns the number in a sentence such as "Defaults to 3.", or nil.
+func defaultIn(description string) *int64 {
+	match := describedDefault().FindStringSubmatch(description)
+	if match == nil {
+		return nil
+	}
+	value, err := strconv.ParseInt(match[1], 10, 64)
+	if err != nil {
+		return nil
+	}
+	return &value
+}
+
+// fits reports whether the CRD could belong to the release that the evidence describes.
 func (c *CRD) fits(e Evidence) bool {
 	marked := func(mark string) bool { return c.marks[mark] }
 	return (e.Has == nil || slices.ContainsFunc(e.Has, marked)) && !slices.ContainsFunc(e.Lacks, marked)

@@ -25,10 +25,10 @@ func (in *Instance) Bind(pod *model.Subject, c *engine.Container) *Binding {
 	return in.discover(c)
 }
 
-// discover makes a profile of one container: its settings are the places that
-// fit, and the operator's defaults are what it has where the resource sets nothing.
+// discover makes a profile of one container. Its settings are the places that fit, and
+// the operator's defaults are the values that the container has.
 func (in *Instance) discover(c *engine.Container) *Binding {
-	b := &Binding{Instance: in, hostNetwork: c.HostNetwork, discovered: new([3][]*Place)}
+	b := &Binding{Instance: in, hostNetwork: c.HostNetwork, discovered: new([3]discovery)}
 	b.spec = &Container{Name: c.Name, Handlers: map[string]engine.Handler{}, Settings: Settings{Handler: HandlerWhole}}
 	for _, port := range c.Ports {
 		b.spec.Ports = append(b.spec.Ports, Port{Name: port.Name, Number: port.ContainerPort})
@@ -36,13 +36,14 @@ func (in *Instance) discover(c *engine.Container) *Binding {
 	actual := engine.Resolve(nil, c).Before
 	platform := &engine.Kubernetes().Defaults
 	for _, k := range engine.Kinds() {
-		b.discovered[k] = b.placesFor(k)
+		b.discovered[k] = b.discoverPlaces(k)
+		defaults := b.spec.Defaults.For(k)
 		for f, promise := range b.Promised(k).promises() {
-			if setting := b.spec.Defaults.For(k).Of(f); promise.Minimum != nil {
-				setting.Min = *promise.Minimum
+			if promise.Minimum != nil {
+				defaults.Of(f).Min = *promise.Minimum
 			}
-			if setting := b.spec.Defaults.For(k).Of(f); promise.Maximum != nil {
-				setting.Max = *promise.Maximum
+			if promise.Maximum != nil {
+				defaults.Of(f).Max = *promise.Maximum
 			}
 		}
 		if actual[k] == nil {
@@ -51,56 +52,69 @@ func (in *Instance) discover(c *engine.Container) *Binding {
 		b.spec.Handlers[k.String()] = engine.HandlerOf(actual[k].Actions...)
 		for _, f := range engine.NumberFields() {
 			if value, _ := actual[k].Value(f); value != platform.Setting(k, f).Default {
-				b.spec.Defaults.For(k).Of(f).Default = value
+				defaults.Of(f).Default = value
 			}
 		}
 	}
 	return b
 }
 
-func (b *Binding) placesFor(k engine.Kind) (places []*Place) {
+// discovery is where a CRD may keep the settings of one probe. At most one of the fields is set.
+type discovery struct {
+	// place is the only place that fits, and leads to a single stanza.
+	place *Place
+	// candidates are the places that fit, if together they lead to several stanzas.
+	candidates []*Place
+}
+
+func (b *Binding) discoverPlaces(k engine.Kind) discovery {
+	var places []*Place
 	for i := range b.CRD.Places {
 		p := &b.CRD.Places[i]
 		if p.Version != b.Ref.Version() || !slices.Contains(p.Kinds, k) {
 			continue
 		}
-		// A resource that lists the container by name settles it. A list of the user's own sidecars fits no other.
-		item, isItem := strings.CutSuffix(b.pathOf(p)[:strings.LastIndex(b.pathOf(p), ".")+1], "].")
-		if isItem && lookUp(b.root(), item+"]") != nil {
-			return []*Place{p}
+		// A resource that lists the container by name settles the matter.
+		parent := parentOf(b.pathOf(p))
+		if strings.HasSuffix(parent, "]") && lookUp(b.root(), parent) != nil {
+			return discovery{place: p}
 		}
-		if !p.WholeContainer || strings.HasSuffix(item, ".containers[name="+b.spec.Name) {
+		// Whole containers in any list but "containers" are the user's own sidecars.
+		if !p.WholeContainer || strings.HasSuffix(parent, ".containers[name="+b.spec.Name+"]") {
 			places = append(places, p)
 		}
 	}
-	if len(places) == 1 && !isDefinite(b.pathOf(places[0])) {
-		return append(places, nil) // one path, but to several stanzas
+	if len(places) == 1 && isDefinite(b.pathOf(places[0])) {
+		return discovery{place: places[0]}
 	}
-	return places
+	return discovery{candidates: places}
 }
 
-// pathOf picks the container in the list that holds a place, if it is in one.
+// parentOf returns a path without its last key.
+func parentOf(path string) string { return path[:max(strings.LastIndex(path, "."), 0)] }
+
+// pathOf returns the path of a place. If the place is directly in a list of containers, the path picks this container.
 func (b *Binding) pathOf(p *Place) string {
-	i := strings.LastIndex(p.Path, "[].")
-	if i < 0 || strings.Contains(p.Path[i+3:], ".") || !strings.HasSuffix(strings.ToLower(p.Path[:i]), "containers") {
+	parent := parentOf(p.Path)
+	list, isItem := strings.CutSuffix(parent, "[]")
+	if !isItem || !strings.HasSuffix(strings.ToLower(list), "containers") {
 		return p.Path
 	}
-	return p.Path[:i] + "[name=" + b.spec.Name + "]" + p.Path[i+2:]
+	return list + "[name=" + b.spec.Name + "]" + p.Path[len(parent):]
 }
 
+// isDefinite reports whether a path leads to one stanza, and not to every item of a list or a map.
 func isDefinite(path string) bool {
 	return !strings.Contains(path, "[]") && !strings.Contains(path, "*")
 }
 
 // Candidates lists the places where a probe's setting could belong, if there are several.
 func (b *Binding) Candidates(k engine.Kind) (paths []string) {
-	if b.discovered == nil || len(b.discovered[k]) < 2 {
+	if b.discovered == nil {
 		return nil
 	}
-	for _, p := range b.discovered[k] {
-		if p != nil {
-			paths = append(paths, b.pathOf(p))
-		}
+	for _, p := range b.discovered[k].candidates {
+		paths = append(paths, b.pathOf(p))
 	}
 	return paths
 }

@@ -37,6 +37,7 @@ func (in *Instance) root() *document.Node {
 	return in.Object.Node
 }
 
+// expand puts the resource's name in the place of "{name}".
 func (in *Instance) expand(text string) string {
 	return strings.ReplaceAll(text, "{name}", in.Ref.Name)
 }
@@ -82,7 +83,9 @@ func (in *Instance) newPod(workload model.Workload) *model.Pod {
 		Notes:    in.Notes,
 		Lock:     in.Object.Lock(),
 	}
-	pod.Workload, pod.Resource, pod.PodLabels = workload, in.Ref.Workload, map[string]string{}
+	pod.Workload = workload
+	pod.Resource = in.Ref.Workload
+	pod.PodLabels = map[string]string{}
 	pod.Live = in.Object.Doc.File().Live
 	return pod
 }
@@ -101,7 +104,7 @@ func (in *Instance) Covers(path string) bool {
 	return false
 }
 
-// leadsThrough reports whether a profile's path starts with another, which may pick a list's item by name or by index.
+// leadsThrough reports whether a profile's path starts with path, which may pick a list's item by name or by index.
 func (in *Instance) leadsThrough(pattern, path string) bool {
 	for _, k := range engine.Kinds() {
 		stanza := strings.ReplaceAll(pattern, "{probe}", k.String())
@@ -114,9 +117,13 @@ func (in *Instance) leadsThrough(pattern, path string) bool {
 
 // Workload returns the profile of a workload that the resource yields, by its name or its pods' labels, or nil.
 func (in *Instance) Workload(pod *model.Subject) *Workload {
-	for i := 0; in.resource != nil && i < len(in.resource.Workloads); i++ {
+	if !in.HasProfile() {
+		return nil
+	}
+	for i := range in.resource.Workloads {
 		w := &in.resource.Workloads[i]
-		if named, _ := path.Match(in.expand(w.Name), pod.Name); (named && w.Kind == pod.Kind) || nameIn(w.Labels, pod.PodLabels) == in.Ref.Name {
+		hasName, _ := path.Match(in.expand(w.Name), pod.Name)
+		if (hasName && w.Kind == pod.Kind) || nameIn(w.Labels, pod.PodLabels) == in.Ref.Name {
 			return w
 		}
 	}

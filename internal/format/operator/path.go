@@ -10,6 +10,9 @@ import (
 // itemName returns the x of a step written "[name=x]".
 func itemName(step document.Step) (string, bool) { return strings.CutPrefix(step.Key, "name=") }
 
+// picksItem reports whether a path has a step written "[name=x]".
+func picksItem(pattern string) bool { return strings.Contains(pattern, "[name=") }
+
 // locate turns each "[name=x]" of a path into that item's index in root, or
 // into the index past the list's end if there is none.
 func locate(root *document.Node, pattern string) document.Path {
@@ -37,6 +40,7 @@ func valueAt(root *document.Node, path document.Path) *document.Node {
 	return nil
 }
 
+// lookUp returns the value at a path that may pick items by name, or nil.
 func lookUp(root *document.Node, pattern string) *document.Node {
 	return valueAt(root, locate(root, pattern))
 }
@@ -67,7 +71,8 @@ func holds(root *document.Node, condition string) bool {
 	}
 	// The "=" of a "[name=x]" is part of the path.
 	if i := strings.LastIndex(condition, "="); i > strings.LastIndex(condition, "]") {
-		return slices.Contains(strings.Split(condition[i+1:], "|"), document.Text(lookUp(root, condition[:i])))
+		choices := strings.Split(condition[i+1:], "|")
+		return slices.Contains(choices, document.Text(lookUp(root, condition[:i])))
 	}
 	n := lookUp(root, condition)
 	return n != nil && (document.TypeOf(n) != document.Bool || document.IsTrue(n))

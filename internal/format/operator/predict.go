@@ -16,8 +16,8 @@ type Binding struct {
 	*Instance
 	spec        *Container
 	hostNetwork bool
-	// discovered holds the places that could fit each probe, if there is no profile. Only one that stands alone is used.
-	discovered *[3][]*Place
+	// discovered says where the CRD may keep each probe's settings. It is nil if a profile describes the container.
+	discovered *[3]discovery
 }
 
 // stanza is one probe's settings in a resource.
@@ -27,11 +27,11 @@ type stanza struct {
 	written *engine.Written
 }
 
-// paths returns where the stanzas for a probe stand, if it has any. The last is the one to write to.
+// paths returns where the stanzas for a probe stand, if it has any. Changes are written to the last.
 func (b *Binding) paths(k engine.Kind) []string {
 	if b.discovered != nil {
-		if places := b.discovered[k]; len(places) == 1 {
-			return []string{b.pathOf(places[0])}
+		if place := b.discovered[k].place; place != nil {
+			return []string{b.pathOf(place)}
 		}
 		return nil
 	}
@@ -53,7 +53,7 @@ func (b *Binding) Path(k engine.Kind) string {
 	return ""
 }
 
-// stanzas returns those that are written in root.
+// stanzas returns the probe's stanzas that are written in root.
 func (b *Binding) stanzas(root *document.Node, k engine.Kind) []stanza {
 	var found []stanza
 	for _, path := range b.paths(k) {
@@ -71,9 +71,10 @@ func (b *Binding) stanzas(root *document.Node, k engine.Kind) []stanza {
 	return found
 }
 
+// takes reports whether a stanza may set a number, or the handler.
 func (b *Binding) takes(k engine.Kind, f engine.Field) bool {
-	if b.discovered != nil && len(b.discovered[k]) == 1 {
-		place := b.discovered[k][0]
+	if b.discovered != nil && b.discovered[k].place != nil {
+		place := b.discovered[k].place
 		_, has := place.Numbers[f]
 		return has || (f == engine.FieldHandler && place.HasHandler)
 	}
@@ -83,8 +84,8 @@ func (b *Binding) takes(k engine.Kind, f engine.Field) bool {
 	return b.spec.Settings.Fields == nil || slices.Contains(b.spec.Settings.Fields, f)
 }
 
-// heeds reports whether the operator uses a number that a stanza has.
-func (b *Binding) heeds(k engine.Kind, f engine.Field, value int64) bool {
+// uses reports whether the operator uses a number that a stanza has.
+func (b *Binding) uses(k engine.Kind, f engine.Field, value int64) bool {
 	return b.takes(k, f) && (value != 0 || !slices.Contains(b.spec.Settings.IgnoresZero, f))
 }
 
@@ -124,39 +125,43 @@ func hideDerived(written *engine.Written, f engine.Field, parameter *document.No
 	}
 }
 
-var unknownHandler = engine.Gap{Path: "handler", Field: engine.FieldHandler}
+// unknownHandler hides the handler and nothing else. An empty Path would hide the whole probe.
+var unknownHandler = engine.Gap{Path: string(engine.FieldHandler), Field: engine.FieldHandler}
 
 // merge returns the operator's probe with the stanzas applied, and its default numbers left out.
 func (b *Binding) merge(root *document.Node, k engine.Kind, stanzas []stanza) *engine.Written {
-	own, exists := b.spec.Handlers[k.String()]
-	if !holds(root, b.spec.ProbesWhen) {
-		own, exists = engine.Handler{}, false
+	var own engine.Handler
+	hasOwn := false
+	if holds(root, b.spec.ProbesWhen) {
+		own, hasOwn = b.spec.Handlers[k.String()]
 	}
-	if !exists && (stanzas == nil || !b.spec.Settings.Adds) {
+	if !hasOwn && (stanzas == nil || !b.spec.Settings.Adds) {
 		return nil
 	}
 	merged := &engine.Written{Actions: own.Actions()}
-	if exists && merged.Actions == nil { // "{}" in a profile: there is one, and it depends on more than the profile can say
-		merged.Gaps = []engine.Gap{unknownHandler}
-	}
+	// "{}" in a profile stands for a handler that depends on more than a profile can say.
+	isHandlerUnknown := hasOwn && merged.Actions == nil
 	for _, s := range stanzas {
 		for _, f := range engine.NumberFields() {
-			if value, set := s.written.Get(f); set && b.heeds(k, f, value) {
+			if value, set := s.written.Get(f); set && b.uses(k, f, value) {
 				merged.Timing = merged.With(f, value)
 			}
 		}
 		if b.takes(k, engine.FieldHandler) {
-			if merged.Actions = b.mergeHandlers(merged.Actions, s); merged.Actions != nil {
-				merged.Gaps = slices.DeleteFunc(merged.Gaps, func(g engine.Gap) bool { return g == unknownHandler })
-			}
+			merged.Actions = b.mergeHandlers(merged.Actions, s)
+			isHandlerUnknown = isHandlerUnknown && merged.Actions == nil
 		}
 		merged.Gaps = append(merged.Gaps, s.written.Gaps...)
+	}
+	if isHandlerUnknown {
+		merged.Gaps = slices.Insert(merged.Gaps, 0, unknownHandler)
 	}
 	return merged
 }
 
 func (b *Binding) mergeHandlers(actions []engine.Action, s stanza) []engine.Action {
-	given, mode := s.written.Actions, b.spec.Settings.Handler
+	given := s.written.Actions
+	mode := b.spec.Settings.Handler
 	if mode == HandlerRequired || (mode == HandlerWhole && given != nil) {
 		return given
 	}

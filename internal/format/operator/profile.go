@@ -21,7 +21,7 @@ type Profile struct {
 	Name       string `json:"name"`
 	// Group is the API group of its resources.
 	Group string `json:"group"`
-	// Releases lists the ways in which it has behaved, newest first.
+	// Releases lists the ways in which the operator has behaved, newest first.
 	Releases []Release `json:"releases"`
 }
 
@@ -29,12 +29,12 @@ type Profile struct {
 type Release struct {
 	// Name is shown to the user, as in "v0.18.0 and later".
 	Name string `json:"name"`
-	// Since is the first of the versions, which is compared with the tag of an image that the operator ships.
-	Since string `json:"since"`
-	// Image is the last part of that image's name.
+	// Image is the end of the name of an image that the operator ships, and Since is the first tag that this release covers.
+	// With "redis-operator" and "0.18.0", the release fits quay.io/opstree/redis-operator:v0.19.1.
+	Since       string   `json:"since"`
 	Image       string   `json:"image"`
 	APIVersions []string `json:"apiVersions"`
-	// CRD tells this release's CRD from those of newer ones.
+	// CRD tells this release's CRD from the CRDs of other releases.
 	CRD Evidence `json:"crd"`
 	// NeedsCRD says that the release is not assumed without evidence for it.
 	NeedsCRD  bool       `json:"needsCRD"`
@@ -60,7 +60,7 @@ type Resource struct {
 	Workloads []Workload `json:"workloads"`
 }
 
-// Workload is one that a resource yields. In its texts, {name} is the resource's name.
+// Workload describes a workload that a resource yields. In its texts, {name} is the resource's name.
 type Workload struct {
 	Kind string `json:"kind"`
 	// Name may be a pattern, where the resource alone does not tell.
@@ -70,7 +70,7 @@ type Workload struct {
 	// When is a condition on the resource. "path" must be there and not false,
 	// "path=a|b" must be one of those, "path~a" must hold that text, and "!" negates.
 	When string `json:"when"`
-	// Labels are on its pods. They tell a pod whose owners are not in sight if one of them has {name}.
+	// Labels are on its pods. If a value has {name}, they lead to the resource even where a pod's owners are not in the input.
 	Labels      map[string]string `json:"labels"`
 	HostNetwork bool              `json:"hostNetwork"`
 	Restart     Restart           `json:"restart"`
@@ -93,7 +93,7 @@ type Restart struct {
 	Unready          UnreadyMethod `json:"unready"`
 }
 
-// UnreadyMethod is what to do with a stale pod that is not ready. An annotation is not relied on for one.
+// UnreadyMethod is what to do with a stale pod that is not ready. An annotation may never replace such a pod.
 type UnreadyMethod string
 
 // The methods. The default is UnreadyDelete.
@@ -119,14 +119,14 @@ const (
 	RestartAnnotateTemplate RestartMethod = "AnnotateTemplate"
 )
 
-// Container is one that the operator makes, and how its probes are set.
+// Container describes a container that the operator makes, and how its probes are set.
 type Container struct {
 	Name string `json:"name"`
 	When string `json:"when"`
-	// ProbesWhen is a condition for it to have any probes.
+	// ProbesWhen is a condition that must hold for the container to have any probes.
 	ProbesWhen string `json:"probesWhen"`
 	Ports      []Port `json:"ports"`
-	// Handlers holds the handler of each probe that the operator gives it, by the probe's short name.
+	// Handlers holds the handler of each probe that the operator gives the container, by the probe's short name.
 	Handlers map[string]engine.Handler `json:"handlers"`
 	// Defaults are the operator's. A derivation's parameter is a path in the resource.
 	Defaults engine.Defaults `json:"defaults"`
@@ -146,11 +146,11 @@ type Port struct {
 
 // Settings says what a stanza takes, and how the operator merges it.
 type Settings struct {
-	// Probes lists those that have a stanza. Nil means all three.
+	// Probes lists the probes that have a stanza. Nil means all three.
 	Probes []string `json:"probes"`
-	// Fields lists the numbers that it takes. Nil means all six.
+	// Fields lists the numbers that a stanza takes. Nil means all six.
 	Fields []engine.Field `json:"fields"`
-	// OtherKeys are the operator's own, beside them.
+	// OtherKeys are the operator's own keys in a stanza.
 	OtherKeys []string    `json:"otherKeys"`
 	Handler   HandlerMode `json:"handler"`
 	// Adds says that a stanza with a handler can add a probe.
@@ -171,16 +171,16 @@ type HandlerMode string
 
 // The modes.
 const (
-	// HandlerFixed takes none.
+	// HandlerFixed ignores the stanza's handler.
 	HandlerFixed HandlerMode = ""
-	// HandlerWhole puts it in the place of the operator's.
+	// HandlerWhole puts the stanza's handler in the place of the operator's.
 	HandlerWhole HandlerMode = "Whole"
-	// HandlerRequired does too, and a stanza without one leaves the probe with none.
+	// HandlerRequired is HandlerWhole, but a stanza without a handler leaves the probe with none.
 	HandlerRequired HandlerMode = "Required"
 	// HandlerEvicts merges by field, and another type evicts the operator's.
 	HandlerEvicts HandlerMode = "Evicts"
 	// HandlerStacks merges by field, and another type stands beside the operator's.
 	HandlerStacks HandlerMode = "Stacks"
-	// HandlerNeedsNull is HandlerStacks, but a null for the old one, together with "$patch: replace", removes it.
+	// HandlerNeedsNull is HandlerStacks, but a null for the old handler, together with "$patch: replace", removes it.
 	HandlerNeedsNull HandlerMode = "NeedsNull"
 )

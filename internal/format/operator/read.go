@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,67 +16,96 @@ import (
 
 // ReadProfile reads the one profile in a file, strictly.
 func ReadProfile(file *source.File) (*Profile, error) {
-	var doc *document.Document
-	for _, span := range document.Split(file) {
-		parsed, err := span.Parse()
-		if err != nil {
-			return nil, err
-		}
-		if parsed.Root != nil && doc != nil {
-			return nil, source.Errorf(parsed.Position(parsed.Root), "a file holds one profile, and this is a second document")
-		} else if parsed.Root != nil {
-			doc = parsed
-		}
-	}
-	if doc == nil {
-		return nil, source.Errorf(source.Position{File: file.Name}, "the file holds no profile")
-	}
-	at := func(path string) source.Position {
-		return doc.Position(document.Place{Value: doc.Root}.Locate(path, false))
+	doc, err := onlyDocument(file)
+	if err != nil {
+		return nil, err
 	}
 	if document.TextAt(doc.Root, "apiVersion") != ProfileAPIVersion || document.TextAt(doc.Root, "kind") != ProfileKind {
-		return nil, source.Errorf(at("kind"), "a profile has apiVersion %s and kind %s", ProfileAPIVersion, ProfileKind)
+		return nil, errorAt(doc, "kind", "a profile has apiVersion %s and kind %s", ProfileAPIVersion, ProfileKind)
 	}
-
 	profile := &Profile{}
-	if err := json.Unmarshal([]byte(document.JSON(doc.Root)), profile, json.RejectUnknownMembers(true)); err != nil {
-		semantic, ok := errors.AsType[*json.SemanticError](err)
-		if !ok {
-			return nil, source.Errorf(at(""), "a value has no form in JSON; put it in quotes")
-		}
-		path := ""
-		for token := range semantic.JSONPointer.Tokens() {
-			path += "[" + token + "]"
-		}
-		if errors.Is(err, json.ErrUnknownName) {
-			return nil, source.Errorf(at(path), "a profile has no field %q here", semantic.JSONPointer.LastToken())
-		}
-		return nil, source.Errorf(at(path), "%s has the wrong type", semantic.JSONPointer.LastToken())
+	if err := decodeOver([]byte(document.JSON(doc.Root)), profile); err != nil {
+		return nil, decodeError(doc, err)
 	}
 	for i := range profile.Releases {
 		if err := profile.Releases[i].overlay(); err != nil {
-			return nil, source.Errorf(at(fmt.Sprintf("releases[%d]", i)), "in the release's handlers, defaults or settings: %v", err)
+			return nil, errorAt(doc, fmt.Sprintf("releases[%d]", i), "in the release's handlers, defaults or settings: %v", err)
 		}
 	}
 	if path, message := profile.mistake(); message != "" {
-		return nil, source.Errorf(at(path), "%s", message)
+		return nil, errorAt(doc, path, "%s", message)
 	}
 	return profile, nil
 }
 
+func onlyDocument(file *source.File) (*document.Document, error) {
+	var only *document.Document
+	for _, span := range document.Split(file) {
+		doc, err := span.Parse()
+		if err != nil {
+			return nil, err
+		}
+		if doc.Root == nil {
+			continue
+		}
+		if only != nil {
+			return nil, source.Errorf(doc.Position(doc.Root), "a file holds one profile, and this is a second document")
+		}
+		only = doc
+	}
+	if only == nil {
+		return nil, source.Errorf(source.Position{File: file.Name}, "the file holds no profile")
+	}
+	return only, nil
+}
+
+// errorAt returns an error that points at the key of a path in a profile.
+func errorAt(doc *document.Document, path, format string, args ...any) error {
+	key := document.Place{Value: doc.Root}.Locate(path, false)
+	return source.Errorf(doc.Position(key), format, args...)
+}
+
+// decodeError restates an error of the JSON decoder for the YAML that the user wrote.
+func decodeError(doc *document.Document, err error) error {
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return errorAt(doc, "", "a value has no form in JSON; put it in quotes")
+	}
+	path := ""
+	for token := range semantic.JSONPointer.Tokens() {
+		path += "[" + token + "]"
+	}
+	if errors.Is(err, json.ErrUnknownName) {
+		return errorAt(doc, path, "a profile has no field %q here", semantic.JSONPointer.LastToken())
+	}
+	return errorAt(doc, path, "%s has the wrong type", semantic.JSONPointer.LastToken())
+}
+
 // overlay lays the release's own handlers, defaults and settings over those of each container.
-func (r *Release) overlay() (err error) {
+func (r *Release) overlay() error {
 	for _, resource := range r.Resources {
 		for _, w := range resource.Workloads {
 			for i := range w.Containers {
-				c := &w.Containers[i]
-				err = cmp.Or(err, decodeOver(r.Handlers, &c.Handlers), decodeOver(r.Defaults, &c.Defaults), decodeOver(r.Settings, &c.Settings))
+				if err := r.overlayContainer(&w.Containers[i]); err != nil {
+					return err
+				}
 			}
 		}
 	}
-	return err
+	return nil
 }
 
+func (r *Release) overlayContainer(c *Container) error {
+	if err := decodeOver(r.Handlers, &c.Handlers); err != nil {
+		return err
+	}
+	if err := decodeOver(r.Defaults, &c.Defaults); err != nil {
+		return err
+	}
+	return decodeOver(r.Settings, &c.Settings)
+}
+
+// decodeOver sets the fields that text has, and leaves the others. A nil text has none.
 func decodeOver[T any](text []byte, value *T) error {
 	if text == nil {
 		return nil
@@ -107,37 +135,65 @@ func (p *Profile) mistake() (path, message string) {
 }
 
 func (w *Workload) mistake() (path, message string) {
-	switch method := w.Restart.Method; {
-	case w.Kind == "" || w.Name == "":
+	if w.Kind == "" || w.Name == "" {
 		return "name", "a workload needs a kind and a name"
-	case method != "" && method != RestartEvict && method != RestartAnnotatePod && !method.RestartsAll():
-		return "restart.method", "the method must be Evict, AnnotatePod, AnnotateResource, AnnotateWorkload or AnnotateTemplate"
-	case !slices.Contains([]UnreadyMethod{"", UnreadyDelete, UnreadyLeave}, w.Restart.Unready):
-		return "restart.unready", "it must be Delete or Leave"
-	case w.Restart.Reaches != nil && method != RestartAnnotateResource:
-		return "restart.reaches", "it goes with the method AnnotateResource"
-	case w.Restart.KeepsPrimaryWhen != nil && w.Restart.Primary == nil:
-		return "restart.keepsPrimaryWhen", "it needs the labels of the primary"
-	case method != "" && method != RestartEvict && w.Restart.Annotation == "":
-		return "restart", "this method needs an annotation"
 	}
-	for i, c := range w.Containers {
-		at, s := fmt.Sprintf("containers[%d].", i), c.Settings
-		unknownProbe := func(name string) bool { k, ok := engine.ParseKind(name); return !ok || name != k.String() }
-		switch errs := c.Defaults.Validate(); {
-		case c.Name == "":
-			return at + "name", "a container needs a name"
-		case len(errs) > 0:
-			return at + "defaults." + errs[0].Field, errs[0].Error()
-		case slices.ContainsFunc(slices.Collect(maps.Keys(c.Handlers)), unknownProbe), slices.ContainsFunc(s.Probes, unknownProbe):
-			return at + "handlers", "the probes are liveness, readiness and startup"
-		case slices.ContainsFunc(slices.Concat(s.Fields, s.IgnoresZero), func(f engine.Field) bool { return !f.IsNumber() }):
-			return at + "settings", "fields and ignoresZero take the names of a probe's numbers"
-		case !slices.Contains([]HandlerMode{HandlerFixed, HandlerWhole, HandlerRequired, HandlerEvicts, HandlerStacks, HandlerNeedsNull}, s.Handler):
-			return at + "settings.handler", "the mode must be Whole, Required, Evicts, Stacks or NeedsNull"
-		case slices.ContainsFunc(c.Paths, func(path string) bool { return !strings.Contains(path, "{probe}") && len(s.Probes) != 1 }):
-			return at + "paths", "a path needs {probe}, unless settings.probes names one probe"
+	if path, message := w.Restart.mistake(); message != "" {
+		return path, message
+	}
+	for i := range w.Containers {
+		if path, message := w.Containers[i].mistake(); message != "" {
+			return fmt.Sprintf("containers[%d].%s", i, path), message
 		}
 	}
 	return "", ""
+}
+
+// mistake returns a path that starts at the workload.
+func (r *Restart) mistake() (path, message string) {
+	annotates := r.Method == RestartAnnotatePod || r.Method.RestartsAll()
+	switch {
+	case r.Method != "" && r.Method != RestartEvict && !annotates:
+		return "restart.method", "the method must be Evict, AnnotatePod, AnnotateResource, AnnotateWorkload or AnnotateTemplate"
+	case !slices.Contains([]UnreadyMethod{"", UnreadyDelete, UnreadyLeave}, r.Unready):
+		return "restart.unready", "it must be Delete or Leave"
+	case r.Reaches != nil && r.Method != RestartAnnotateResource:
+		return "restart.reaches", "it goes with the method AnnotateResource"
+	case r.KeepsPrimaryWhen != nil && r.Primary == nil:
+		return "restart.keepsPrimaryWhen", "it needs the labels of the primary"
+	case annotates && r.Annotation == "":
+		return "restart", "this method needs an annotation"
+	}
+	return "", ""
+}
+
+var handlerModes = []HandlerMode{HandlerFixed, HandlerWhole, HandlerRequired, HandlerEvicts, HandlerStacks, HandlerNeedsNull}
+
+func (c *Container) mistake() (path, message string) {
+	s := &c.Settings
+	errs := c.Defaults.Validate()
+	probeNames := slices.Concat(slices.Collect(maps.Keys(c.Handlers)), s.Probes)
+	isNoNumber := func(f engine.Field) bool { return !f.IsNumber() }
+	lacksProbe := func(path string) bool { return !strings.Contains(path, "{probe}") }
+	switch {
+	case c.Name == "":
+		return "name", "a container needs a name"
+	case len(errs) > 0:
+		return "defaults." + errs[0].Field, errs[0].Error()
+	case slices.ContainsFunc(probeNames, isUnknownProbe):
+		return "handlers", "the probes are liveness, readiness and startup"
+	case slices.ContainsFunc(slices.Concat(s.Fields, s.IgnoresZero), isNoNumber):
+		return "settings", "fields and ignoresZero take the names of a probe's numbers"
+	case !slices.Contains(handlerModes, s.Handler):
+		return "settings.handler", "the mode must be Whole, Required, Evicts, Stacks or NeedsNull"
+	case len(s.Probes) != 1 && slices.ContainsFunc(c.Paths, lacksProbe):
+		return "paths", "a path needs {probe}, unless settings.probes names one probe"
+	}
+	return "", ""
+}
+
+// isUnknownProbe is false only for the short names, such as "liveness".
+func isUnknownProbe(name string) bool {
+	k, ok := engine.ParseKind(name)
+	return !ok || name != k.String()
 }

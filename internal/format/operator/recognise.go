@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,12 +11,16 @@ import (
 
 // Recognise returns the resource that a pod's labels point to, if they are those of a profile.
 func (c *Catalog) Recognise(namespace string, labels map[string]string) (model.Ref, bool) {
-	for _, group := range c.suspects(labels) {
-		release := &c.Profile(group, "").Releases[0]
-		for _, resource := range release.Resources {
+	for _, group := range c.groupsToTry(labels) {
+		newest := &c.Profile(group, "").Releases[0]
+		if len(newest.APIVersions) == 0 {
+			continue
+		}
+		for _, resource := range newest.Resources {
 			for _, w := range resource.Workloads {
-				if name := nameIn(w.Labels, labels); name != "" && len(release.APIVersions) > 0 {
-					return model.Ref{Workload: model.Workload{Kind: resource.Kind, Namespace: namespace, Name: name}, APIVersion: group + "/" + release.APIVersions[0]}, true
+				if name := nameIn(w.Labels, labels); name != "" {
+					workload := model.Workload{Kind: resource.Kind, Namespace: namespace, Name: name}
+					return model.Ref{Workload: workload, APIVersion: group + "/" + newest.APIVersions[0]}, true
 				}
 			}
 		}
@@ -31,7 +34,7 @@ var builtInCatalog = sync.OnceValue(func() *Catalog {
 })
 
 // ResourcesBehind returns the custom resources that a policy may name in the place of a workload: its owner,
-// which may be zero, and the one that a built-in profile tells by the pods' labels.
+// which may be zero, and the resource that a built-in profile recognises by the pods' labels.
 //
 // A policy must mean the same to the webhook, which sees neither a custom resource nor a user's profiles.
 // Jobs are left out: an operator runs those for chores, and a resource's probes are not theirs.
@@ -48,48 +51,51 @@ func ResourcesBehind(workload model.Workload, itsOwner model.Ref, podLabels map[
 	return resources
 }
 
-// suspects returns, sorted, the groups whose profiles are worth parsing for a pod with these labels.
-func (c *Catalog) suspects(labels map[string]string) []string {
+// groupsToTry returns, sorted, the groups whose profiles are worth parsing for a pod with these labels.
+func (c *Catalog) groupsToTry(labels map[string]string) []string {
 	if c == nil {
 		return nil
 	}
 	groups := slices.Clone(c.given)
-	for key, value := range labels {
-		groups = slices.Concat(groups, builtInLabels()[[2]string{key, value}], builtInLabels()[[2]string{key}])
-	}
-	slices.Sort(groups)
-	return slices.DeleteFunc(slices.Compact(groups), func(group string) bool { return c.byGroup[group] == nil })
-}
-
-// builtInLabels leads from a label to the built-in profiles that have it. The value is empty for a workload's only label.
-// Each workload has its labels on one line, so they are found without parsing.
-var builtInLabels = sync.OnceValue(func() map[[2]string][]string {
-	groups := map[[2]string][]string{}
-	for group, text := range builtInFiles() {
-		for _, rest := range strings.Split(string(text), " labels: {")[1:] {
-			line, _, _ := strings.Cut(rest, "}\n")
-			for pair := range strings.SplitSeq(line, ", ") {
-				key, value, _ := strings.Cut(pair, ": ")
-				if pair == line {
-					value = ""
-				}
-				groups[[2]string{key, value}] = append(groups[[2]string{key, value}], group)
-			}
+	for _, marker := range builtInMarkers {
+		value, has := labels[marker.key]
+		if has && (marker.value == "" || marker.value == value) && c.byGroup[marker.group] != nil {
+			groups = append(groups, marker.group)
 		}
 	}
-	return groups
-})
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}
+
+// builtInMarkers spares most runs the parsing of every built-in profile. A workload whose labels have {name} must
+// have one of its profile's markers among them, and a test checks that. An empty value stands for any.
+var builtInMarkers = []struct{ group, key, value string }{
+	{"kafka.strimzi.io", "strimzi.io/cluster", ""},
+	{"monitoring.coreos.com", "app.kubernetes.io/managed-by", "prometheus-operator"},
+	{"opentelemetry.io", "app.kubernetes.io/managed-by", "opentelemetry-operator"},
+	{"postgresql.cnpg.io", "cnpg.io/cluster", ""},
+	{"postgresql.cnpg.io", "cnpg.io/poolerName", ""},
+	{"redis.redis.opstreelabs.in", "redis_setup_type", ""},
+	{"temporal.io", "app.kubernetes.io/part-of", "temporal"},
+}
 
 // nameIn returns what {name} stands for in labels that have all those wanted, or "".
 func nameIn(wanted, labels map[string]string) (name string) {
 	for key, pattern := range wanted {
 		prefix, suffix, hasName := strings.Cut(pattern, "{name}")
+		if !hasName {
+			if labels[key] != pattern {
+				return ""
+			}
+			continue
+		}
 		rest, starts := strings.CutPrefix(labels[key], prefix)
 		middle, ends := strings.CutSuffix(rest, suffix)
-		if !starts || !ends || hasName != (middle != "") || (hasName && name != "" && middle != name) {
+		contradicts := name != "" && middle != name
+		if !starts || !ends || middle == "" || contradicts {
 			return ""
 		}
-		name = cmp.Or(middle, name)
+		name = middle
 	}
 	return name
 }

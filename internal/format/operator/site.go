@@ -22,7 +22,8 @@ type predicted struct {
 func populate(pod *model.Pod, bindings []*Binding, draft *document.Draft) *model.Pod {
 	for _, b := range bindings {
 		c := &model.Container{Container: *b.predict(b.root()), Site: &predicted{b, draft}}
-		c.AdaptFinding, c.Lock = b.adaptFinding, pod.Lock
+		c.AdaptFinding = b.adaptFinding
+		c.Lock = pod.Lock
 		pod.Containers = append(pod.Containers, c)
 	}
 	pod.Remarks = func() (findings []model.Finding) {
@@ -37,17 +38,20 @@ func populate(pod *model.Pod, bindings []*Binding, draft *document.Draft) *model
 // place returns what a path from a probe leads to in the last stanza that has it.
 func (b *Binding) place(k engine.Kind, path string) (document.Place, bool) {
 	for _, pattern := range slices.Backward(b.paths(k)) {
-		if place, found := (document.Place{Value: b.root()}).Follow(append(locate(b.root(), pattern), document.ParsePath(path)...)); found {
+		fromRoot := append(locate(b.root(), pattern), document.ParsePath(path)...)
+		if place, found := (document.Place{Value: b.root()}).Follow(fromRoot); found {
 			return place, true
 		}
 	}
 	return document.Place{}, false
 }
 
+// node returns what to point at for a path from a probe. With no stanza, that is the resource's name.
 func (b *Binding) node(k engine.Kind, path string, part model.Part) *document.Node {
-	if place, found := b.place(k, path); found && part == model.Value {
-		return place.Culprit()
-	} else if found {
+	if place, found := b.place(k, path); found {
+		if part == model.Value {
+			return place.Culprit()
+		}
 		return place.Head()
 	}
 	if place, found := b.place(k, ""); found {
@@ -72,18 +76,21 @@ func (b *Binding) Origin(p *engine.Resolved, f engine.Field) model.Origin {
 	from := p.Source(f)
 	origin := model.Origin{Layer: from.Layer}
 	place, written := b.place(p.Kind, from.Key)
+	// The engine sees the operator's own handler as written.
+	isOperatorsOwn := from.Layer == engine.LayerWritten && (!written || !b.takesPart(p.Kind, f))
 	switch {
 	case from.Layer == engine.LayerDerived:
 		origin.Name = from.Key
 		place, written = document.Place{Value: b.root()}.Follow(locate(b.root(), from.Key))
 	case from.Layer == engine.LayerPlatformDefault:
 		return origin
-	case from.Layer == engine.LayerOwnerDefault, from.Layer == engine.LayerWritten && (!written || !b.takesPart(p.Kind, f)):
+	case from.Layer == engine.LayerOwnerDefault, isOperatorsOwn:
 		return model.Origin{Layer: engine.LayerOwnerDefault, Name: b.Operator()}
 	}
 	if written && from.Key != "" {
 		at := b.Object.Doc.Position(place.Head())
-		origin.File, origin.Line = at.File, at.Line
+		origin.File = at.File
+		origin.Line = at.Line
 	}
 	if origin.Layer == engine.LayerWritten {
 		origin.Name = b.Ref.Kind + "/" + b.Ref.Name
@@ -115,7 +122,8 @@ func (b *Binding) SetAt(k engine.Kind) model.SetAt {
 		at.Note = "It takes timings only."
 	}
 	if at.Path != "" && b.Object != nil && b.Object.ManagedByHelm() {
-		at.Note = strings.TrimSpace(at.Note + " Helm owns that resource, and an upgrade may undo a kubectl patch: change the chart's values.")
+		const warning = "Helm owns that resource, and an upgrade may undo a kubectl patch: change the chart's values."
+		at.Note = strings.TrimSpace(at.Note + " " + warning)
 	}
 	return at
 }
@@ -123,38 +131,54 @@ func (b *Binding) SetAt(k engine.Kind) model.SetAt {
 // Write implements [model.Site].
 func (s *predicted) Write(r *engine.Resolution) (diagnostics []engine.Diagnostic) {
 	for _, k := range engine.Kinds() {
-		if !r.Changed(k) {
-			continue
-		}
-		d := engine.Diagnostic{Container: s.expand(s.spec.Name), Kind: k}
-		if refusal, refused := s.refuseOverwrite(r, k); refused {
-			diagnostics = append(diagnostics, refusal)
-			continue
-		}
-		node, why := s.compose(k, r.Before[k], r.After[k])
-		if why == nil && !s.isFree(k, node) {
-			why = &refusal{engine.FieldHandler, "another container's probe is set at " + s.Path(k) + " too, and to something else"}
-		}
-		if why != nil {
-			d.Code, d.Severity, d.Message, d.Hint = model.CodeNotSettable, engine.SeverityError, why.reason, useAPolicy
-			d.Cause = r.Cause(k, why.field)
-			diagnostics = append(diagnostics, d)
-			continue
-		}
-		put(s.draft, s.Object.Path, s.Path(k), node)
-		if s.CRD != nil && s.Promised(k) == nil && !s.spec.Settings.Schemaless {
-			d.Code, d.Severity, d.Cause = "not-in-crd", engine.SeverityWarning, r.Cause(k, engine.FieldHandler)
-			d.Message, d.Hint = "the CRD in the input has no "+s.Path(k)+", so the API server will refuse or drop it", "upgrade the CRD first"
-			diagnostics = append(diagnostics, d)
-		}
-		if hasNull(node) && s.spec.Settings.Handler == HandlerNeedsNull {
-			d.Code, d.Severity, d.Cause = "needs-server-side-apply", engine.SeverityWarning, r.Cause(k, engine.FieldHandler)
-			d.Message = s.Operator() + " needs a null to drop its own handler, and client-side apply and merge patches lose a null"
-			d.Hint = "use kubectl apply --server-side; where that is not possible, apply the policy in the cluster"
-			diagnostics = append(diagnostics, d)
+		if r.Changed(k) {
+			diagnostics = append(diagnostics, s.writeProbe(r, k)...)
 		}
 	}
 	return diagnostics
+}
+
+// writeProbe puts one probe's stanza into the draft. It returns a refusal, or else any warnings.
+func (s *predicted) writeProbe(r *engine.Resolution, k engine.Kind) []engine.Diagnostic {
+	if overwrite, refused := s.refuseOverwrite(r, k); refused {
+		return []engine.Diagnostic{overwrite}
+	}
+	node, refused := s.compose(k, r.Before[k], r.After[k])
+	if refused == nil && !s.isFree(k, node) {
+		refused = refuseProbe("another container's probe is set at " + s.Path(k) + " too, and to something else")
+	}
+	if refused != nil {
+		obstacle := model.Obstacle{Reason: refused.reason, Hint: useAPolicy}
+		return []engine.Diagnostic{obstacle.Refusal(s.expand(s.spec.Name), k, r.Cause(k, refused.field))}
+	}
+	put(s.draft, s.Object.Path, s.Path(k), node)
+	return s.warnings(r, k, node)
+}
+
+// warnings says what may keep a stanza that has been written from taking effect.
+func (s *predicted) warnings(r *engine.Resolution, k engine.Kind, stanza *document.Node) (warnings []engine.Diagnostic) {
+	warn := func(code engine.Code, message, hint string) {
+		warnings = append(warnings, engine.Diagnostic{
+			Code:      code,
+			Severity:  engine.SeverityWarning,
+			Container: s.expand(s.spec.Name),
+			Kind:      k,
+			Message:   message,
+			Hint:      hint,
+			Cause:     r.Cause(k, engine.FieldHandler),
+		})
+	}
+	if s.CRD != nil && s.Promised(k) == nil && !s.spec.Settings.Schemaless {
+		warn("not-in-crd",
+			"the CRD in the input has no "+s.Path(k)+", so the API server will refuse or drop it",
+			"upgrade the CRD first")
+	}
+	if hasNull(stanza) && s.spec.Settings.Handler == HandlerNeedsNull {
+		warn("needs-server-side-apply",
+			s.Operator()+" needs a null to drop its own handler, and client-side apply and merge patches lose a null",
+			"use kubectl apply --server-side; where that is not possible, apply the policy in the cluster")
+	}
+	return warnings
 }
 
 // refuseOverwrite guards the placeholders in a stanza. A value that is unknown for another reason may be set.

@@ -46,5 +46,8 @@ func Agree(a, b *engine.Resolved, f engine.Field) bool {
 		return x == y
 	}
 	x, y := a.EffectiveActions(), b.EffectiveActions()
-	return len(x) == 1 && len(y) == 1 && x[0].Type == y[0].Type && (f == engine.FieldHandler || x[0].Same(&y[0], f))
+	if len(x) != 1 || len(y) != 1 || x[0].Type != y[0].Type {
+		return false
+	}
+	return f == engine.FieldHandler || x[0].Same(&y[0], f)
 }

@@ -18,81 +18,107 @@ type refusal struct {
 	reason string
 }
 
+// refuseProbe returns a refusal that is about the probe as a whole, and so blames what set its handler.
+func refuseProbe(reason string) *refusal { return &refusal{field: engine.FieldHandler, reason: reason} }
+
 // compose returns the stanza that makes the operator give the probe wanted. It
 // checks that by predicting from the stanza, and so also finds the unchanged
 // values that must be written because a stanza drops the defaults.
 func (b *Binding) compose(k engine.Kind, before, wanted *engine.Resolved) (*document.Node, *refusal) {
+	if reason := b.obstacle(k, before, wanted); reason != "" {
+		return nil, refuseProbe(reason)
+	}
 	path := b.Path(k)
-	if why := b.obstacle(k, before, wanted); why != nil {
-		return nil, why
+	old := &engine.Written{}
+	earlier := b.stanzas(b.root(), k) // those that the operator applies before the stanza at path
+	if last := len(earlier) - 1; last >= 0 && earlier[last].path == path {
+		old = earlier[last].written
+		earlier = earlier[:last]
 	}
-	old, next := &engine.Written{}, &engine.Written{}
-	stanzas := b.stanzas(b.root(), k)
-	if last := len(stanzas) - 1; last >= 0 && stanzas[last].path == path {
-		*old, *next, stanzas = *stanzas[last].written, *stanzas[last].written, stanzas[:last]
-	}
-	next.Gaps = slices.DeleteFunc(slices.Clone(old.Gaps), func(g engine.Gap) bool { return !slices.Contains(wanted.Gaps, g) })
-	for _, f := range engine.NumberFields() {
-		value, set := wanted.Get(f)
-		if _, had := old.Get(f); had && !set && b.takes(k, f) && before.Source(f).Layer == engine.LayerWritten {
-			next.Timing = next.Without(f)
-		} else if set && wanted.Source(f).Step != nil && b.takes(k, f) {
-			next.Timing = next.With(f, value)
-		}
-	}
-	if b.spec.Settings.Handler == HandlerRequired || (b.takes(k, engine.FieldHandler) && !sameHandler(before, wanted)) {
-		next.Actions = wanted.Actions
-	}
+	next := b.withChanges(k, old, before, wanted)
 
-	for attempt := 0; ; attempt++ {
+	// The first round may add the numbers that came out wrong. The second must be right.
+	for round := 1; ; round++ {
 		node := probeyaml.Write(lookUp(b.root(), path), old, next)
 		if b.spec.Settings.Handler == HandlerNeedsNull && next.Actions != nil {
-			node = withNulls(node, b.merge(b.root(), k, stanzas), next)
+			node = withNulls(node, b.merge(b.root(), k, earlier), next)
 		}
-		scratch := document.NewDraft(b.root())
-		put(scratch, nil, path, node)
-		got := b.resolve(scratch.Root()).After[k]
+		got := b.predictWith(k, node)
 		if !sameHandler(got, wanted) {
-			return nil, &refusal{engine.FieldHandler, b.Operator() + " would not give this handler, whatever " + path + " says"}
+			return nil, refuseProbe(b.Operator() + " would not give this handler, whatever " + path + " says")
 		}
-		settled := true
-		for _, f := range engine.NumberFields() {
-			want, _ := wanted.Value(f)
-			if have, _ := got.Value(f); have == want {
-				continue
-			}
-			if !b.heeds(k, f, want) || attempt > 0 {
-				return nil, &refusal{f, fmt.Sprintf("%s cannot be set to %d in %s", f, want, b.Ref.Workload)}
-			}
-			next.Timing, settled = next.With(f, want), false
-		}
-		if settled {
+		wrong := differingNumbers(got, wanted)
+		if wrong == nil {
 			return node, nil
+		}
+		for _, f := range wrong {
+			want, _ := wanted.Value(f)
+			if round > 1 || !b.uses(k, f, want) {
+				return nil, &refusal{field: f, reason: fmt.Sprintf("%s cannot be set to %d in %s", f, want, b.Ref.Workload)}
+			}
+			next.Timing = next.With(f, want)
 		}
 	}
 }
 
-// obstacle returns what plainly stands in the way of a change, or nil.
-func (b *Binding) obstacle(k engine.Kind, before, wanted *engine.Resolved) *refusal {
+// withChanges returns a copy of the stanza old, with the changes from before to wanted that the operator takes.
+func (b *Binding) withChanges(k engine.Kind, old *engine.Written, before, wanted *engine.Resolved) *engine.Written {
+	next := *old
+	next.Gaps = slices.DeleteFunc(slices.Clone(old.Gaps), func(g engine.Gap) bool { return !slices.Contains(wanted.Gaps, g) })
+	for _, f := range engine.NumberFields() {
+		if !b.takes(k, f) {
+			continue
+		}
+		_, had := old.Get(f)
+		value, set := wanted.Get(f)
+		switch {
+		case set && wanted.Source(f).Step != nil:
+			next.Timing = next.With(f, value)
+		case !set && had && before.Source(f).Layer == engine.LayerWritten:
+			next.Timing = next.Without(f)
+		}
+	}
+	hasNewHandler := b.takes(k, engine.FieldHandler) && !sameHandler(before, wanted)
+	if hasNewHandler || b.spec.Settings.Handler == HandlerRequired {
+		next.Actions = wanted.Actions
+	}
+	return &next
+}
+
+// predictWith returns the probe that the operator would give if the resource had this stanza.
+func (b *Binding) predictWith(k engine.Kind, stanza *document.Node) *engine.Resolved {
+	scratch := document.NewDraft(b.root())
+	put(scratch, nil, b.Path(k), stanza)
+	return b.resolve(scratch.Root()).After[k]
+}
+
+func differingNumbers(a, b *engine.Resolved) (fields []engine.Field) {
+	for _, f := range engine.NumberFields() {
+		if !Agree(a, b, f) {
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+// obstacle returns what plainly stands in the way of a change, or "".
+func (b *Binding) obstacle(k engine.Kind, before, wanted *engine.Resolved) string {
 	s := &b.spec.Settings
-	var reason string
 	switch candidates := b.Candidates(k); {
 	case candidates != nil:
-		reason = "the setting could belong at any of: " + strings.Join(candidates, ", ")
+		return "the setting could belong at any of: " + strings.Join(candidates, ", ")
 	case b.Path(k) == "":
-		reason = fmt.Sprintf("%s has no setting for this container's %s probe", b.Ref.Kind, k)
+		return fmt.Sprintf("%s has no setting for this container's %s probe", b.Ref.Kind, k)
 	case wanted == nil:
-		reason = b.Operator() + " offers no way to remove a probe"
+		return b.Operator() + " offers no way to remove a probe"
 	case before == nil && !s.Adds:
-		reason = b.Operator() + " offers no way to add a probe"
+		return b.Operator() + " offers no way to add a probe"
 	case !b.takes(k, engine.FieldHandler) && !sameHandler(before, wanted):
-		reason = b.Operator() + " takes timings only, and keeps the handler"
+		return b.Operator() + " takes timings only, and keeps the handler"
 	case s.Excludes != "" && lookUp(b.root(), s.Excludes) != nil:
-		reason = b.Operator() + " refuses a probe setting beside " + s.Excludes
-	default:
-		return nil
+		return b.Operator() + " refuses a probe setting beside " + s.Excludes
 	}
-	return &refusal{engine.FieldHandler, reason}
+	return ""
 }
 
 func sameHandler(a, b *engine.Resolved) bool {
@@ -102,9 +128,13 @@ func sameHandler(a, b *engine.Resolved) bool {
 // withNulls adds what [HandlerNeedsNull] takes to drop the handlers of base, which may be nil.
 func withNulls(node *document.Node, base, next *engine.Written) *document.Node {
 	m := document.NewMap(node)
-	for i := 0; base != nil && i < len(base.Actions); i++ {
-		if t := base.Actions[i].Type; t != next.Actions[0].Type {
-			m.SetAt(0, "$patch", document.NewString("replace")).SetAt(1, string(t), document.NewNull())
+	if base == nil {
+		return m.Node
+	}
+	for _, old := range base.Actions {
+		if old.Type != next.Actions[0].Type {
+			m.SetAt(0, "$patch", document.NewString("replace"))
+			m.SetAt(1, string(old.Type), document.NewNull())
 		}
 	}
 	return m.Node

@@ -22,36 +22,49 @@ var terraformNames = map[engine.Field]string{
 	engine.FieldGracePeriod:      "termination_grace_period_seconds",
 }
 
+// strayInProbe notes a key that a probe does not have.
 func (p *reading) strayInProbe(name string) {
-	var known []string
-	hint := ""
-	for _, t := range engine.HandlerTypes() {
-		known = append(known, string(t))
-		if hint == "" && slices.Contains(t.Fields(), engine.Field(name)) {
-			hint = "it belongs inside the handler, as in " + string(t) + "." + name
-		}
-	}
-	for _, f := range engine.NumberFields() {
-		if known = append(known, string(f)); name == terraformNames[f] {
-			hint = "did you mean " + string(f) + "?"
-		}
-	}
-	if p.Loose && !isMisspelling(name, known) {
+	if p.Loose && !isMisspelling(name, probeKeys()) {
 		return
 	}
+	at := engine.Gap{Path: document.Path{}.Key(name).String()}
+	p.fault(at, engine.CodeUnknownField, fmt.Sprintf("a probe has no field %q", secret.InText(name)), p.hintForStray(name))
+}
+
+// probeKeys returns the keys that a probe has: its handlers and its numbers.
+func probeKeys() (keys []string) {
+	for _, t := range engine.HandlerTypes() {
+		keys = append(keys, string(t))
+	}
+	for _, f := range engine.NumberFields() {
+		keys = append(keys, string(f))
+	}
+	return keys
+}
+
+// hintForStray guesses what was meant by a key that a probe does not have.
+func (p *reading) hintForStray(name string) string {
 	switch {
 	case name == terraformNames[engine.FieldHandler]:
-		hint = "give a handler: httpGet or tcpSocket"
-	case name == "enabled" && !slices.Contains(p.OtherKeys, "strategy"):
-		hint = "it is a chart's switch that was copied into the probe; the template must leave it out"
+		return "give a handler: httpGet or tcpSocket"
+	case name == "enabled" && slices.Contains(p.OtherKeys, "strategy"):
+		return "to switch a probe off, use strategy: Remove"
 	case name == "enabled":
-		hint = "to switch a probe off, use strategy: Remove"
+		return "it is a chart's switch that was copied into the probe; the template must leave it out"
 	case name == "$patch":
-		hint = "it works in a patch, not in a manifest that is applied"
-	case hint == "":
-		hint = suggest.Hint(name, append(known, p.OtherKeys...))
+		return "it works in a patch, not in a manifest that is applied"
 	}
-	p.fault(engine.Gap{Path: document.Path{}.Key(name).String()}, engine.CodeUnknownField, fmt.Sprintf("a probe has no field %q", secret.InText(name)), hint)
+	for _, f := range engine.NumberFields() {
+		if name == terraformNames[f] {
+			return "did you mean " + string(f) + "?"
+		}
+	}
+	for _, t := range engine.HandlerTypes() {
+		if slices.Contains(t.Fields(), engine.Field(name)) {
+			return "it belongs inside the handler, as in " + string(t) + "." + name
+		}
+	}
+	return suggest.Hint(name, append(probeKeys(), p.OtherKeys...))
 }
 
 func (p *reading) strayInHandler(t engine.HandlerType, name string) {
@@ -70,8 +83,8 @@ func (p *reading) strayInHandler(t engine.HandlerType, name string) {
 	p.fault(at, engine.CodeUnknownField, fmt.Sprintf("%s has no field %q", t, secret.InText(name)), hint)
 }
 
-// isMisspelling reports whether a key is so near a known one that it can hardly be meant as another.
-// A short key can, unless it has the same letters. So can one in another naming style, such as "timeout_seconds".
+// isMisspelling reports whether a key is so near a known key that it can hardly mean anything else. A short key counts
+// only if it has the same letters. A key in another naming style, such as "timeout_seconds", does not count.
 func isMisspelling(key string, known []string) bool {
 	_, near := suggest.Nearest(key, known, min(len(key)/5, 2))
 	hasSameLetters := func(name string) bool {
