@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 )
 
@@ -35,10 +36,56 @@ func YAML(n *Node) string {
 	return s.item(n, "") + s.lineBreak
 }
 
-// JSON returns a tree as JSON on one line. Its scalars must be ones that JSON has.
-func JSON(n *Node) string {
-	s := style{inline: true, colon: ":", comma: ",", quote: true}
-	return s.flow(n, "")
+// JSON returns a tree as JSON on one line, however its scalars are spelt in YAML.
+// The result is not valid only for what JSON cannot say, such as ".inf".
+func JSON(n *Node) string { return string(appendJSON(nil, n)) }
+
+func appendJSON(out []byte, n *Node) []byte {
+	switch TypeOf(n) {
+	case Null:
+		return append(out, "null"...)
+	case Bool:
+		return strconv.AppendBool(out, IsTrue(n))
+	case Number:
+		return append(out, jsonNumber(n)...)
+	case String:
+		return append(out, doubleQuoted(Text(n))...)
+	case List:
+		out = append(out, '[')
+		for i, item := range Items(n) {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = appendJSON(out, item)
+		}
+		return append(out, ']')
+	}
+	out = append(out, '{')
+	content := flatten(n)
+	for i := 0; i < len(content); i += 2 {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(out, doubleQuoted(keyName(content[i]))...)
+		out = append(out, ':')
+		out = appendJSON(out, content[i+1])
+	}
+	return append(out, '}')
+}
+
+// jsonNumber keeps a number's spelling if JSON has it, and otherwise rewrites it, as for 0x1F and .5.
+func jsonNumber(n *Node) string {
+	text := Text(n)
+	if jsontext.Value(text).IsValid() {
+		return text
+	}
+	if whole, ok := Int(n); ok {
+		return strconv.FormatInt(whole, 10)
+	}
+	if value, err := strconv.ParseFloat(strings.ReplaceAll(text, "_", ""), 64); err == nil {
+		return strconv.FormatFloat(value, 'g', -1, 64)
+	}
+	return text
 }
 
 // isBlock reports whether n is written on lines of its own.

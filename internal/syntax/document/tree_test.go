@@ -54,7 +54,7 @@ func TestLocatePointsAtTheNearestThingThatIsWritten(t *testing.T) {
 }
 
 func TestMapsAreReadThroughMergesAndTheLastKeyWins(t *testing.T) {
-root := parseOne(t, "base: &base {a: 1, b: 1}\nm: {<<: *base, b: 2, c: 3, c: 4}").Root
+	root := parseOne(t, "base: &base {a: 1, b: 1}\nm: {<<: *base, b: 2, c: 3, c: 4}").Root
 	m := document.Get(root, "m")
 	testkit.Equal(t, "values", map[string]string{"a": "1", "b": "2", "c": "4"}, document.StringMap(m))
 	testkit.Equal(t, "a merged key", "1", document.TextAt(m, "a"))
@@ -69,6 +69,17 @@ func TestHasMoreThanCountsValuesAtAnyDepth(t *testing.T) {
 	root := value(t, "{a: [1, 2], b: 3}")
 	testkit.Equal(t, "3", true, document.HasMoreThan(root, 3))
 	testkit.Equal(t, "4", false, document.HasMoreThan(root, 4))
+}
+
+func TestJSONIsValidHoweverTheYAMLIsSpelt(t *testing.T) {
+	for text, want := range map[string]string{
+		"['it''s', !!str 5, 2020-01-01]":      `["it's","5","2020-01-01"]`,
+		"[~, Null, yes, Off]":                 `[null,null,true,false]`,
+		"[0x1F, 010, 1_0, +5, .5, 1.50]":      `[31,8,10,5,0.5,1.50]`,
+		"{1: a, 'b': , c: &c {d: 1}, <<: *c}": `{"1":"a","b":null,"c":{"d":1},"d":1}`,
+	} {
+		testkit.Equal(t, text, want, document.JSON(parseOne(t, text).Root))
+	}
 }
 
 func TestNewOperation(t *testing.T) {
