@@ -4,6 +4,8 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -27,6 +29,22 @@ func TestProbesmithReadsAllOfEachShape(t *testing.T) {
 			containers[row.Workload.Name+" "+row.Container] = true
 		}
 		testkit.Equal(t, s.name+": has a container for each thing", true, len(containers) >= things)
+	}
+}
+
+func TestEveryTimedCommandTakesItsShape(t *testing.T) {
+	t.Chdir(testkit.Root())
+	for _, s := range shapes {
+		folder := t.TempDir() + "/input"
+		flags := s.write(folder, 20)
+		for _, command := range s.commands(flags != nil) {
+			var errs strings.Builder
+			args := slices.Concat(strings.Fields(command), flags, []string{folder})
+			code := cli.Main(t.Context(), args, cli.Streams{Out: io.Discard, Err: &errs})
+			if code > 1 || (code == 1 && args[0] == "patch") {
+				t.Errorf("%s, %s: exit code %d\n%s", s.name, command, code, &errs)
+			}
+		}
 	}
 }
 

@@ -58,14 +58,16 @@ func splitProbe(t *rapid.T, k engine.Kind) (base, patch tree) {
 	}
 	for _, handler := range engine.HandlerTypes() {
 		if key := string(handler); other[key] != nil && whole[key] == nil && testkit.Sometimes(t, 6) {
-			base[key], patch[key] = other[key], nil
+			base[key] = other[key]
+			patch[key] = nil
 		}
 	}
 	return base, patch
 }
 
 func splitContainer(t *rapid.T, name string) (base, patch tree) {
-	base, patch = tree{"name": name, "image": "app", "ports": testkit.Ports}, tree{"name": name}
+	base = tree{"name": name, "image": "app", "ports": testkit.Ports}
+	patch = tree{"name": name}
 	for _, k := range engine.Kinds() {
 		switch testkit.OneOf(t, k.Key(), "absent", "base", "base", "base", "patch", "split", "deleted") {
 		case "base":

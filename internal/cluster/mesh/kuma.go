@@ -36,7 +36,8 @@ func (p Pod) byKuma(c *engine.Container, get *engine.Action) *rewrite {
 	if match == nil {
 		return nil
 	}
-	protocol, path := match[1], match[4]
+	protocol := match[1]
+	path := match[4]
 	originalPort := cmp.Or(match[2], match[3])
 	return &rewrite{
 		dropsHost: true,

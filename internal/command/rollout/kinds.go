@@ -171,9 +171,11 @@ func (l *Live) describeStatefulSet(ctx context.Context, target *Target) (*descri
 	}
 	history := l.historyOf(ctx, set.Namespace)
 	d.pending = func(pod *corev1.Pod) []string {
-		next, template := set.Status.UpdateRevision, &set.Spec.Template
+		next := set.Status.UpdateRevision
+		template := &set.Spec.Template
 		if ordinalOf(pod)-d.firstOrdinal < partition {
-			next, template = set.Status.CurrentRevision, nil
+			next = set.Status.CurrentRevision
+			template = nil
 		}
 		revision := pod.Labels[appsv1.ControllerRevisionHashLabelKey]
 		if revision == next {

@@ -21,7 +21,8 @@ func drawSim(t *rapid.T) *sim {
 		strategy.Surge = rapid.IntRange(0, 3).Draw(t, "surge")
 		strategy.Unavailable = rapid.IntRange(1-min(strategy.Surge, 1), 2).Draw(t, "unavailable")
 	case "DaemonSet":
-		strategy.PerNode, strategy.Surge = true, rapid.IntRange(0, 2).Draw(t, "surge")
+		strategy.PerNode = true
+		strategy.Surge = rapid.IntRange(0, 2).Draw(t, "surge")
 		strategy.Unavailable = 1 - min(strategy.Surge, 1)
 	case "StatefulSet":
 		strategy.Ordered = rapid.Bool().Draw(t, "ordered")
@@ -104,7 +105,8 @@ func TestNoSequenceOfRunsTakesMoreReadyPodsThanTheStrategyAllows(t *testing.T) {
 		// Whatever has happened, a sound policy ends it.
 		s.pass(200)
 		s.apply(sound)
-		s.minAvailable, s.room = 0, 0
+		s.minAvailable = 0
+		s.room = 0
 		for range 2 { // the first may only tidy up after a run that was cut off
 			s.run(context.Background(), Options{Named: true})
 		}

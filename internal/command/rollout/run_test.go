@@ -153,10 +153,12 @@ func TestABlockedTaskHoldsUpNoOtherAndAFailedOneStopsTheRun(t *testing.T) {
 func TestNoReadyPodGoesWhileAnUpdatedOneRestarts(t *testing.T) {
 	s := stale("StatefulSet", 3, oneByOne)
 	s.pods[1].version, s.pods[2].version = s.current, s.current
-	task, w := s.plan(Options{}), s.snapshot()
+	task := s.plan(Options{})
+	w := s.snapshot()
 	testkit.Equal(t, "while all are well", Evict, task.Next([]*Workload{w}, s.Now()).Verb)
 	crashed := &w.Pods[2].Containers[0]
-	crashed.Restarts, crashed.Since = 1, s.Now().Add(-5*time.Second)
+	crashed.Restarts = 1
+	crashed.Since = s.Now().Add(-5 * time.Second)
 	testkit.Equal(t, "after a crash", "web-2 has restarted lately", task.Next([]*Workload{w}, s.Now()).Reason)
 }
 

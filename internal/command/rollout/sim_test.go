@@ -135,7 +135,8 @@ func (s *sim) state(p *simPod) health.Pod {
 	}
 	c.Ready = c.Running && age >= startTime && p.version.flaw != neverReady
 	if c.Ready {
-		state.Ready, state.Since = true, c.Since.Add(startTime*time.Second)
+		state.Ready = true
+		state.Since = c.Since.Add(startTime * time.Second)
 	}
 	state.Containers = []health.Container{c}
 	return state
@@ -249,7 +250,8 @@ func (s *sim) snapshot() *Workload {
 	for _, p := range s.pods {
 		pod := &Pod{Name: p.name, UID: p.uid, Created: at(p.born), Pod: s.state(p), Leaving: p.leavesAt != 0, Aside: p.aside}
 		if s.target.Stateful {
-			pod.Ordinal, pod.Primary = p.ordinal, p.ordinal == s.primary
+			pod.Ordinal = p.ordinal
+			pod.Primary = p.ordinal == s.primary
 		}
 		for _, k := range [...]engine.Kind{engine.Liveness, engine.Readiness} {
 			if p.version != s.current {
@@ -267,7 +269,8 @@ func (s *sim) snapshot() *Workload {
 
 // plan plans for every stale pod. adjust may change what was observed.
 func (s *sim) plan(options Options, adjust ...func(*Snapshot)) *Task {
-	w, target := s.snapshot(), s.target
+	w := s.snapshot()
+	target := s.target
 	target.Chosen = names(w.where(func(p *Pod) bool { return p.Stale != nil }))
 	snapshot := &Snapshot{Targets: []*Target{&target}, Workloads: []*Workload{w}, Rights: s.rights, MayAnnotate: true, Now: s.Now()}
 	for _, change := range adjust {
@@ -320,7 +323,8 @@ func (s *sim) Do(_ context.Context, step Step) (*Step, error) {
 			s.remove(p)
 		case step.Verb == Retire && s.workload.PerNode:
 		case step.Verb == Retire:
-			p.aside, p.cost = false, retiredCost
+			p.aside = false
+			p.cost = retiredCost
 		default:
 			p.aside = step.Verb == SetAside
 		}
@@ -347,6 +351,7 @@ func (s *sim) removedNames() string {
 func (s *sim) breakAll(f flaw, age int) {
 	s.apply(f)
 	for _, p := range s.pods {
-		p.version, p.born = s.current, s.second-age
+		p.version = s.current
+		p.born = s.second - age
 	}
 }
