@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 )
 
 // Action is a handler of any type in one flat shape, for code that treats the
@@ -16,26 +17,45 @@ type Action struct {
 	Command []string
 	Headers []corev1.HTTPHeader
 
-	Path, Host, Scheme, Protocol, Service, Mode *string
+	Path     *string
+	Host     *string
+	Scheme   *string
+	Protocol *string
+	Service  *string
+	Mode     *string
 }
 
 // Actions returns the handlers that are set, in the order of [HandlerTypes].
 func (h Handler) Actions() []Action {
 	var actions []Action
-	if a := h.Exec; a != nil {
-		actions = append(actions, Action{Type: HandlerExec, Command: a.Command})
+	if h.Exec != nil {
+		actions = append(actions, Action{Type: HandlerExec, Command: h.Exec.Command})
 	}
-	if a := h.HTTPGet; a != nil {
+	if h.HTTPGet != nil {
 		actions = append(actions, Action{
-			Type: HandlerHTTPGet, Port: a.Port, Path: a.Path, Host: a.Host,
-			Scheme: a.Scheme, Headers: a.HTTPHeaders, Protocol: a.Protocol,
+			Type:     HandlerHTTPGet,
+			Port:     h.HTTPGet.Port,
+			Path:     h.HTTPGet.Path,
+			Host:     h.HTTPGet.Host,
+			Scheme:   h.HTTPGet.Scheme,
+			Headers:  h.HTTPGet.HTTPHeaders,
+			Protocol: h.HTTPGet.Protocol,
 		})
 	}
-	if a := h.TCPSocket; a != nil {
-		actions = append(actions, Action{Type: HandlerTCPSocket, Port: a.Port, Host: a.Host})
+	if h.TCPSocket != nil {
+		actions = append(actions, Action{
+			Type: HandlerTCPSocket,
+			Port: h.TCPSocket.Port,
+			Host: h.TCPSocket.Host,
+		})
 	}
-	if a := h.GRPC; a != nil {
-		actions = append(actions, Action{Type: HandlerGRPC, Port: a.Port, Service: a.Service, Mode: a.Mode})
+	if h.GRPC != nil {
+		actions = append(actions, Action{
+			Type:    HandlerGRPC,
+			Port:    h.GRPC.Port,
+			Service: h.GRPC.Service,
+			Mode:    h.GRPC.Mode,
+		})
 	}
 	return actions
 }
@@ -49,8 +69,12 @@ func HandlerOf(actions ...Action) Handler {
 			h.Exec = &Exec{Command: a.Command}
 		case HandlerHTTPGet:
 			h.HTTPGet = &HTTPGet{
-				Port: a.Port, Path: a.Path, Host: a.Host,
-				Scheme: a.Scheme, HTTPHeaders: a.Headers, Protocol: a.Protocol,
+				Port:        a.Port,
+				Path:        a.Path,
+				Host:        a.Host,
+				Scheme:      a.Scheme,
+				HTTPHeaders: a.Headers,
+				Protocol:    a.Protocol,
 			}
 		case HandlerTCPSocket:
 			h.TCPSocket = &TCPSocket{Port: a.Port, Host: a.Host}
@@ -80,7 +104,7 @@ func (a *Action) Text(f Field) **string {
 	return nil
 }
 
-// Has reports whether a field is given, be it empty.
+// Has reports whether a field is given. An empty value counts as given.
 func (a *Action) Has(f Field) bool {
 	switch f {
 	case FieldPort:
@@ -126,6 +150,22 @@ func (a *Action) take(from *Action, f Field) {
 	}
 }
 
+// Clear unsets one of the handler's fields.
+func (a *Action) Clear(f Field) {
+	switch f {
+	case FieldPort:
+		a.Port = nil
+	case FieldCommand:
+		a.Command = nil
+	case FieldHeaders:
+		a.Headers = nil
+	}
+	text := a.Text(f)
+	if text != nil {
+		*text = nil
+	}
+}
+
 // Merged returns the action with the fields that over gives.
 func (a *Action) Merged(over *Action) Action {
 	merged := *a
@@ -137,12 +177,16 @@ func (a *Action) Merged(over *Action) Action {
 	return merged
 }
 
-// complete reports whether the action needs nothing from an older handler.
-func (a *Action) complete() bool {
-	if a.Type == HandlerExec {
-		return len(a.Command) > 0
+// hasCompleteHandler reports whether the rule gives a handler that needs nothing from an older one.
+func (r *Rule) hasCompleteHandler() bool {
+	actions := r.Actions()
+	if len(actions) == 0 {
+		return false
 	}
-	return a.Port != nil
+	if actions[0].Type == HandlerExec {
+		return len(actions[0].Command) > 0
+	}
+	return actions[0].Port != nil
 }
 
 // withDefaults fills in what the API server would.
@@ -150,26 +194,39 @@ func (a *Action) withDefaults() Action {
 	filled := *a
 	switch a.Type {
 	case HandlerHTTPGet:
-		filled.Path = new(cmp.Or(deref(a.Path), "/"))
-		filled.Scheme = new(cmp.Or(deref(a.Scheme), string(corev1.URISchemeHTTP)))
+		filled.Path = ptr.To(cmp.Or(deref(a.Path), "/"))
+		filled.Scheme = ptr.To(cmp.Or(deref(a.Scheme), string(corev1.URISchemeHTTP)))
 	case HandlerGRPC:
-		filled.Service = new(deref(a.Service))
+		filled.Service = ptr.To(deref(a.Service))
 	}
-	filled.Host, filled.Headers = nilIfZero(deref(a.Host)), nilIfEmpty(a.Headers)
+	filled.Host = nilIfZero(deref(a.Host))
+	filled.Headers = nilIfEmpty(a.Headers)
 	return filled
 }
 
 // EqualActions reports whether two lists of handlers are written alike.
 func EqualActions(a, b []Action) bool {
-	return slices.EqualFunc(a, b, func(x, y Action) bool {
-		return x.Type == y.Type && !slices.ContainsFunc(x.Type.Fields(), func(f Field) bool { return !x.Same(&y, f) })
-	})
+	return slices.EqualFunc(a, b, equalAction)
+}
+
+func equalAction(a, b Action) bool {
+	if a.Type != b.Type {
+		return false
+	}
+	for _, f := range a.Type.Fields() {
+		if !a.Same(&b, f) {
+			return false
+		}
+	}
+	return true
 }
 
 // FindAction returns the address of the handler of a type, or nil.
 func FindAction(actions []Action, t HandlerType) *Action {
-	if i := slices.IndexFunc(actions, func(a Action) bool { return a.Type == t }); i >= 0 {
-		return &actions[i]
+	for i := range actions {
+		if actions[i].Type == t {
+			return &actions[i]
+		}
 	}
 	return nil
 }

@@ -23,10 +23,12 @@ type Container struct {
 	PortOptional bool
 	// Part is nil for a container that is whole.
 	Part *Part
-
-	// portsUnknown is for a probe that comes without its container.
-	portsUnknown bool
+	// PortsUnknown is for a probe that comes without its container. A port's name is then not checked.
+	PortsUnknown bool
 }
+
+// noContainer stands in where a container is not given. It must not be changed.
+var noContainer = &Container{}
 
 // Role is the part that a container plays in its pod.
 type Role uint8
@@ -75,9 +77,15 @@ type Gap struct {
 	// Field is the setting that is unknown as a result. It is empty for a stray key.
 	Field Field
 	// Code is empty when the part is no fault, as with an expression.
-	Code          Code
-	Message, Hint string
+	Code    Code
+	Message string
+	Hint    string
 }
+
+func (g Gap) isWholeProbe() bool { return g.Path == "" }
+
+// isInHandler reports whether the gap is a handler, or is inside one.
+func (g Gap) isInHandler() bool { return g.Handler != "" || g.Field == FieldHandler }
 
 func (w *Written) equal(other *Written) bool {
 	// Merging drops gaps, or moves one with the handler, so their number tells whether they changed.
@@ -88,7 +96,8 @@ func (w *Written) equal(other *Written) bool {
 // it reports a gap in any of the handler's fields.
 func (w *Written) Unknown(f Field) bool {
 	for _, g := range w.Gaps {
-		if g.Path == "" || g.Field == f || (f == FieldHandler && g.Handler != "" && g.Field != "") {
+		hidesHandlerField := g.Handler != "" && g.Field != ""
+		if g.isWholeProbe() || g.Field == f || (f == FieldHandler && hidesHandlerField) {
 			return true
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
+// This file converts between the engine's types and those of k8s.io/api/core/v1.
+
 // Effective returns the probe as the API server would store it, with every
 // default filled in. An unknown number is zero.
 func (r *Resolved) Effective() *corev1.Probe {
@@ -15,15 +17,35 @@ func (r *Resolved) Effective() *corev1.Probe {
 	}
 	effective := Written{Actions: r.EffectiveActions()}
 	for _, f := range NumberFields() {
-		if value, known := r.Value(f); known {
+		value, known := r.Value(f)
+		if known {
 			effective.Timing = effective.With(f, value)
 		}
 	}
-	return effective.core()
+	return effective.toCore()
 }
 
-// core returns a Kubernetes probe that shares no memory with w.
-func (w *Written) core() *corev1.Probe {
+// WithOwnerDefaults returns the probe as its owner hands it to the platform:
+// with the container's [Defaults] filled in, and without the platform's.
+func (r *Resolved) WithOwnerDefaults() *corev1.Probe {
+	if r == nil {
+		return nil
+	}
+	if r.container == nil || r.container.Defaults == nil {
+		return r.toCore()
+	}
+	filled := r.Written
+	for _, f := range NumberFields() {
+		value, layer := r.ownerDefault(f)
+		if layer != "" {
+			filled.Timing = filled.With(f, value)
+		}
+	}
+	return filled.toCore()
+}
+
+// toCore returns a Kubernetes probe that shares no memory with w.
+func (w *Written) toCore() *corev1.Probe {
 	p := &corev1.Probe{
 		InitialDelaySeconds:           deref(w.InitialDelaySeconds),
 		PeriodSeconds:                 deref(w.PeriodSeconds),
@@ -33,20 +55,30 @@ func (w *Written) core() *corev1.Probe {
 		TerminationGracePeriodSeconds: clone(w.TerminationGracePeriodSeconds),
 	}
 	for i := range w.Actions {
-		switch a := &w.Actions[i]; a.Type {
+		action := &w.Actions[i]
+		switch action.Type {
 		case HandlerExec:
-			p.Exec = &corev1.ExecAction{Command: slices.Clone(a.Command)}
+			p.Exec = &corev1.ExecAction{Command: slices.Clone(action.Command)}
 		case HandlerHTTPGet:
 			p.HTTPGet = &corev1.HTTPGetAction{
-				Path: deref(a.Path), Port: deref(a.Port), Host: deref(a.Host), Scheme: corev1.URIScheme(deref(a.Scheme)),
-				HTTPHeaders: slices.Clone(a.Headers), Protocol: nilIfZero(corev1.HTTPProtocol(deref(a.Protocol))),
+				Path:        deref(action.Path),
+				Port:        deref(action.Port),
+				Host:        deref(action.Host),
+				Scheme:      corev1.URIScheme(deref(action.Scheme)),
+				HTTPHeaders: slices.Clone(action.Headers),
 			}
+			httpProtocol.set(p.HTTPGet, deref(action.Protocol))
 		case HandlerTCPSocket:
-			p.TCPSocket = &corev1.TCPSocketAction{Port: deref(a.Port), Host: deref(a.Host)}
+			p.TCPSocket = &corev1.TCPSocketAction{
+				Port: deref(action.Port),
+				Host: deref(action.Host),
+			}
 		case HandlerGRPC:
 			p.GRPC = &corev1.GRPCAction{
-				Port: deref(a.Port).IntVal, Service: clone(a.Service), Mode: nilIfZero(corev1.GRPCProbeMode(deref(a.Mode))),
+				Port:    deref(action.Port).IntVal,
+				Service: clone(action.Service),
 			}
+			grpcMode.set(p.GRPC, deref(action.Mode))
 		}
 	}
 	return p
@@ -61,22 +93,35 @@ func NewContainer(c *corev1.Container, role Role) *Container {
 	if role == RoleInit && deref(c.RestartPolicy) == corev1.ContainerRestartPolicyAlways {
 		role = RoleSidecar
 	}
-	read := &Container{Name: c.Name, Role: role, Ports: c.Ports, Env: func() []corev1.EnvVar { return c.Env }}
-	for _, k := range Kinds() {
-		read.Probes[k] = writtenOf(*k.In(c))
+	container := &Container{
+		Name:  c.Name,
+		Role:  role,
+		Ports: c.Ports,
+		Env:   func() []corev1.EnvVar { return c.Env },
 	}
-	return read
+	for _, k := range Kinds() {
+		container.Probes[k] = fromCore(*k.In(c))
+	}
+	return container
 }
 
 // In returns the address of this probe in a container, or nil if there is no container.
 func (k Kind) In(c *corev1.Container) **corev1.Probe {
-	if c == nil || k >= kindCount {
+	if c == nil {
 		return nil
 	}
-	return [...]**corev1.Probe{&c.LivenessProbe, &c.ReadinessProbe, &c.StartupProbe}[k]
+	switch k {
+	case Liveness:
+		return &c.LivenessProbe
+	case Readiness:
+		return &c.ReadinessProbe
+	case Startup:
+		return &c.StartupProbe
+	}
+	return nil
 }
 
-func writtenOf(p *corev1.Probe) *Written {
+func fromCore(p *corev1.Probe) *Written {
 	if p == nil {
 		return nil
 	}
@@ -88,37 +133,34 @@ func writtenOf(p *corev1.Probe) *Written {
 		FailureThreshold:              unlessZero(&p.FailureThreshold),
 		TerminationGracePeriodSeconds: p.TerminationGracePeriodSeconds,
 	}}
-	if a := p.Exec; a != nil {
-		w.Actions = append(w.Actions, Action{Type: HandlerExec, Command: a.Command})
+	if p.Exec != nil {
+		w.Actions = append(w.Actions, Action{Type: HandlerExec, Command: p.Exec.Command})
 	}
-	if a := p.HTTPGet; a != nil {
+	if p.HTTPGet != nil {
 		w.Actions = append(w.Actions, Action{
-			Type: HandlerHTTPGet, Port: unlessZero(&a.Port), Path: unlessZero(&a.Path), Host: unlessZero(&a.Host),
-			Scheme: unlessZero((*string)(&a.Scheme)), Headers: a.HTTPHeaders, Protocol: (*string)(a.Protocol),
+			Type:     HandlerHTTPGet,
+			Port:     unlessZero(&p.HTTPGet.Port),
+			Path:     unlessZero(&p.HTTPGet.Path),
+			Host:     unlessZero(&p.HTTPGet.Host),
+			Scheme:   unlessZero((*string)(&p.HTTPGet.Scheme)),
+			Headers:  p.HTTPGet.HTTPHeaders,
+			Protocol: httpProtocol.get(p.HTTPGet),
 		})
 	}
-	if a := p.TCPSocket; a != nil {
-		w.Actions = append(w.Actions, Action{Type: HandlerTCPSocket, Port: unlessZero(&a.Port), Host: unlessZero(&a.Host)})
+	if p.TCPSocket != nil {
+		w.Actions = append(w.Actions, Action{
+			Type: HandlerTCPSocket,
+			Port: unlessZero(&p.TCPSocket.Port),
+			Host: unlessZero(&p.TCPSocket.Host),
+		})
 	}
-	if a := p.GRPC; a != nil {
-		w.Actions = append(w.Actions, Action{Type: HandlerGRPC, Port: nilIfZero(intstr.FromInt32(a.Port)), Service: a.Service, Mode: (*string)(a.Mode)})
+	if p.GRPC != nil {
+		w.Actions = append(w.Actions, Action{
+			Type:    HandlerGRPC,
+			Port:    nilIfZero(intstr.FromInt32(p.GRPC.Port)),
+			Service: p.GRPC.Service,
+			Mode:    grpcMode.get(p.GRPC),
+		})
 	}
 	return w
-}
-
-// withOwnerDefaults returns the probe as its owner hands it to the platform.
-func (r *Resolved) withOwnerDefaults() *corev1.Probe {
-	if r == nil {
-		return nil
-	}
-	if r.container.Defaults == nil {
-		return r.core()
-	}
-	filled := r.Written
-	for _, f := range NumberFields() {
-		if value, layer := r.ownerDefault(f); layer != "" {
-			filled.Timing = filled.With(f, value)
-		}
-	}
-	return filled.core()
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -67,20 +68,29 @@ func (d *Defaults) Setting(k Kind, f Field) Setting { return *d.setting(k, f) }
 
 var nothingDeclared Setting
 
-// setting spares a copy. What it points to must not be changed.
+// setting is [Defaults.Setting] without the copy. What it points to must not be changed.
 func (d *Defaults) setting(k Kind, f Field) *Setting {
-	if s := d.For(k).Of(f); s != nil {
-		return s
+	s := d.For(k).Of(f)
+	if s == nil {
+		return &nothingDeclared
 	}
-	return &nothingDeclared
+	return s
 }
 
 // For returns the address of one probe's settings, or nil.
 func (d *Defaults) For(k Kind) *Settings {
-	if d == nil || k >= kindCount {
+	if d == nil {
 		return nil
 	}
-	return [...]*Settings{&d.Liveness, &d.Readiness, &d.Startup}[k]
+	switch k {
+	case Liveness:
+		return &d.Liveness
+	case Readiness:
+		return &d.Readiness
+	case Startup:
+		return &d.Startup
+	}
+	return nil
 }
 
 // Of returns the address of the setting for one of the [NumberFields], or nil.
@@ -121,38 +131,57 @@ func (d *Defaults) Validate() field.ErrorList {
 	var errs field.ErrorList
 	for _, k := range Kinds() {
 		for _, f := range NumberFields() {
-			s := d.Setting(k, f)
-			if s == (Setting{Unsupported: s.Unsupported}) {
-				continue
-			}
-			at := field.NewPath(k.String(), string(f))
-			low, high := d.Range(k, f)
-			effective := s.Default
-			if effective == 0 {
-				effective = kubernetes.Defaults.Setting(k, f).Default
-			}
-			switch {
-			case kubernetes.Defaults.Setting(k, f).Unsupported:
-				errs = append(errs, field.Forbidden(at, "Kubernetes does not take it"))
-			case low > high || ((effective < low || effective > high) && (effective != 0 || f != FieldGracePeriod)):
-				errs = append(errs, field.Invalid(at, effective, fmt.Sprintf("the default must be from %d to %d", low, high)))
-			case s.Derive != Derivation{} && !s.Derive.fits(f):
-				errs = append(errs, field.Invalid(at.Child("derive"), s.Derive.Formula, "needs a parameter, and a formula for this field"))
+			err := d.validateSetting(k, f)
+			if err != nil {
+				errs = append(errs, err)
 			}
 		}
 	}
 	return errs
 }
 
+func (d *Defaults) validateSetting(k Kind, f Field) *field.Error {
+	own := d.setting(k, f)
+	declaresNoValue := *own == Setting{Unsupported: own.Unsupported}
+	if declaresNoValue {
+		return nil
+	}
+	path := field.NewPath(k.String(), string(f))
+	platform := kubernetes.Defaults.setting(k, f)
+	if platform.Unsupported {
+		return field.Forbidden(path, "Kubernetes does not take it")
+	}
+
+	low, high := d.Range(k, f)
+	value := cmp.Or(own.Default, platform.Default)
+	// A grace period of 0 is none: the pod's applies.
+	hasDefault := value != 0 || f != FieldGracePeriod
+	if low > high || (hasDefault && (value < low || value > high)) {
+		return field.Invalid(path, value, fmt.Sprintf("the default must be from %d to %d", low, high))
+	}
+	if own.Derive != (Derivation{}) && !own.Derive.worksFor(f) {
+		return field.Invalid(path.Child("derive"), own.Derive.Formula, "needs a parameter, and a formula for this field")
+	}
+	return nil
+}
+
 // Range returns the values that both the declaration and Kubernetes allow for one of the [NumberFields].
 func (d *Defaults) Range(k Kind, f Field) (low, high int64) {
-	own, platform := d.Setting(k, f), kubernetes.Defaults.Setting(k, f)
+	own := d.setting(k, f)
+	platform := kubernetes.Defaults.setting(k, f)
 	return max(own.Min, platform.Min), min(own.ceiling(f), platform.ceiling(f))
 }
 
-func (d Derivation) fits(f Field) bool {
-	if d.Formula == FormulaMinutes {
-		return d.From != "" && (f == FieldFailureThreshold || f == FieldPeriod)
+// worksFor reports whether the derivation names a parameter, and a formula that can give a value for f.
+func (d Derivation) worksFor(f Field) bool {
+	if d.From == "" {
+		return false
 	}
-	return d.From != "" && f == FieldFailureThreshold && (d.Formula == FormulaBudget || d.Formula == FormulaPeriods)
+	switch d.Formula {
+	case FormulaMinutes:
+		return f == FieldFailureThreshold || f == FieldPeriod
+	case FormulaBudget, FormulaPeriods:
+		return f == FieldFailureThreshold
+	}
+	return false
 }

@@ -1,20 +1,14 @@
-// Package engine gives an operator correct overrides for the health probes of
-// its containers, and is the engine of the probesmith command.
+// Package engine merges overrides into probes, fills in defaults, validates the
+// result and works out its timing. The probesmith command and package probe
+// both run on it.
 //
-// # For operators
+// Operators should use package probe. This package can be imported, but it makes
+// no promise of stability: any release may rename or remove what is here. The
+// exception is a type or a constant that package probe declares too.
 //
-// Embed a [TimingSet] (numbers only) or an [OverrideSet] (handlers too) in your
-// resource, declare your [Defaults] once, and call [ApplyToTemplate]. The
-// [Result] turns into a webhook's errors or a status condition. If you already
-// take a raw patch of the pod template, use [MergePodTemplate]. The package
-// probetest keeps your CRD and your docs true to the declaration.
+// [Resolve] is the entry point. It takes a [Container] read from any source, a
+// [Platform] and a list of [Step] values. For each probe it returns the
+// effective values, the [Source] of each, the faults and the [Schedule].
 //
-// # For tools
-//
-// [Resolve] is what all of those run on. It works on a [Container] read from
-// any source, for any [Platform], and gives each probe's effective values,
-// their sources, its faults and its [Schedule]. An operator needs none of that.
-//
-// The package does no I/O. No function changes its arguments or panics on nil,
-// and all are safe to call from several goroutines.
+// The package does no I/O, and is safe to call from several goroutines.
 package engine

@@ -29,13 +29,15 @@ const (
 	FieldMode     Field = "mode"
 )
 
+const timingCount = 5
+
 // TimingFields lists the five timings that every probe has.
-func TimingFields() [5]Field {
+func TimingFields() [timingCount]Field {
 	return [...]Field{FieldInitialDelay, FieldPeriod, FieldTimeout, FieldSuccessThreshold, FieldFailureThreshold}
 }
 
 // NumberFields lists the five timings and the grace period.
-func NumberFields() [6]Field {
+func NumberFields() [timingCount + 1]Field {
 	return [...]Field{FieldInitialDelay, FieldPeriod, FieldTimeout, FieldSuccessThreshold, FieldFailureThreshold, FieldGracePeriod}
 }
 

@@ -3,23 +3,31 @@ package engine
 import "fmt"
 
 // goals are the bounds and the budget in force for a probe. They are met last,
-// on the merged result. Arrays follow the order of [TimingFields].
+// on the merged result. The arrays follow the order of [TimingFields].
 type goals struct {
-	atLeast, atMost [5]goal
-	budget          goal
+	atLeast [timingCount]goal
+	atMost  [timingCount]goal
+	budget  goal
 }
 
-// goal is in force when it has a step.
+// goal is one bound or budget, and the step that asked for it. The zero goal is none.
 type goal struct {
 	value int64
 	step  *Step
 }
 
-// cancel makes way for an explicit value.
+func (g goal) inForce() bool { return g.step != nil }
+
+func atLeastKey(f Field) string { return "atLeast." + string(f) }
+
+func atMostKey(f Field) string { return "atMost." + string(f) }
+
+// cancel drops the goals for a field, because a later step gives its value.
 func (g *goals) cancel(f Field) {
 	for i, timing := range TimingFields() {
 		if timing == f {
-			g.atLeast[i], g.atMost[i] = goal{}, goal{}
+			g.atLeast[i] = goal{}
+			g.atMost[i] = goal{}
 		}
 	}
 	if f == FieldFailureThreshold {
@@ -31,107 +39,136 @@ func (g *goals) cancel(f Field) {
 func (g *goals) add(step *Step) {
 	rule := &step.Rule
 	if rule.BudgetSeconds != nil {
-		g.budget = goal{int64(*rule.BudgetSeconds), step}
+		g.budget = goal{value: int64(*rule.BudgetSeconds), step: step}
 	}
 	if rule.AtLeast == nil && rule.AtMost == nil {
 		return
 	}
 	for i, f := range TimingFields() {
-		if value, set := rule.AtLeast.timing().Get(f); set {
-			g.atLeast[i] = goal{value, step}
-			if g.atMost[i].value < value {
+		low, hasLow := rule.AtLeast.timing().Get(f)
+		if hasLow {
+			g.atLeast[i] = goal{value: low, step: step}
+			if g.atMost[i].value < low {
 				g.atMost[i] = goal{}
 			}
 		}
-		if value, set := rule.AtMost.timing().Get(f); set {
-			g.atMost[i] = goal{value, step}
-			if g.atLeast[i].value > value {
+		high, hasHigh := rule.AtMost.timing().Get(f)
+		if hasHigh {
+			g.atMost[i] = goal{value: high, step: step}
+			if g.atLeast[i].value > high {
 				g.atLeast[i] = goal{}
 			}
 		}
 	}
 }
 
-// broken returns the bound on f that value breaks, and the bound's key in its rule.
-func (g *goals) broken(f Field, value int64) (bound goal, key string, broken bool) {
+// brokenBound returns the bound on f that a value breaks, and the bound's key in
+// its rule. The bound is not in force if the value breaks none.
+func (g *goals) brokenBound(f Field, value int64) (bound goal, key string) {
 	for i, timing := range TimingFields() {
 		if timing != f {
 			continue
 		}
-		if low := g.atLeast[i]; low.step != nil && value < low.value {
-			return low, "atLeast." + string(f), true
+		if g.atLeast[i].inForce() && value < g.atLeast[i].value {
+			return g.atLeast[i], atLeastKey(f)
 		}
-		if high := g.atMost[i]; high.step != nil && value > high.value {
-			return high, "atMost." + string(f), true
+		if g.atMost[i].inForce() && value > g.atMost[i].value {
+			return g.atMost[i], atMostKey(f)
 		}
 	}
-	return goal{}, "", false
+	return goal{}, ""
 }
 
+// applyBounds moves each timing that is outside its bounds to the bound.
 func (m *merger) applyBounds() {
 	for i, f := range TimingFields() {
-		low, high := m.goals.atLeast[i].step, m.goals.atMost[i].step
-		if (low == nil && high == nil) || (f == FieldFailureThreshold && m.goals.budget.step != nil) {
+		low := m.goals.atLeast[i]
+		high := m.goals.atMost[i]
+		isLeftToTheBudget := f == FieldFailureThreshold && m.goals.budget.inForce()
+		if isLeftToTheBudget || (!low.inForce() && !high.inForce()) {
 			continue
 		}
+
 		value, known := m.Value(f)
-		bound, key, broken := m.goals.broken(f, value)
-		if !known {
-			bound, key = m.goals.atLeast[i], "atLeast."+string(f)
-			if low == nil {
-				bound, key = m.goals.atMost[i], "atMost."+string(f)
-			}
-		}
 		switch {
-		case known && !broken:
-		case m.IsPart():
-			m.refuse(bound.step.source(key), f, "a bound on "+string(f)+onlyAPart, "")
-		case !known:
-			m.refuse(bound.step.source(key), f, string(f)+" cannot be worked out, so it cannot be held to a bound", "give the value itself")
+		case known:
+			m.holdToBounds(f, value)
+		case low.inForce():
+			m.refuseBound(f, low.step.Source(atLeastKey(f)))
 		default:
-			m.setNumber(f, bound.value, bound.step.source(key))
+			m.refuseBound(f, high.step.Source(atMostKey(f)))
 		}
 	}
+}
+
+func (m *merger) holdToBounds(f Field, value int64) {
+	bound, key := m.goals.brokenBound(f, value)
+	switch {
+	case !bound.inForce():
+	case m.IsPart():
+		m.refuseBound(f, bound.step.Source(key))
+	default:
+		m.setNumber(f, bound.value, bound.step.Source(key))
+	}
+}
+
+// refuseBound is for a bound on a [Part], or on a value that is unknown.
+func (m *merger) refuseBound(f Field, bound Source) {
+	if m.IsPart() {
+		m.refuse(bound, f, "a bound on "+string(f)+needsTheWhole, "")
+		return
+	}
+	m.refuse(bound, f, string(f)+" cannot be worked out, so it cannot be held to a bound", "give the value itself")
 }
 
 // applyBudget sets the failure threshold. Where that would pass the platform's
 // ceiling, it lengthens the period, unless a step has fixed the period.
 func (m *merger) applyBudget() {
 	budget := m.goals.budget
-	if budget.step == nil {
+	if !budget.inForce() {
 		return
 	}
-	source := budget.step.source("budgetSeconds")
-	seconds, period, known := m.budgetTerms(budget.value)
+	source := budget.step.Source("budgetSeconds")
+	span, period, known := m.budgetTerms(budget.value)
 	if !known {
-		m.refuse(source, FieldFailureThreshold, "a budget needs the period and the delay, and they cannot be worked out", "give them beside budgetSeconds")
+		const message = "a budget needs the period and the delay, and they cannot be worked out"
+		m.refuse(source, FieldFailureThreshold, message, "give them beside budgetSeconds")
 		return
 	}
 
-	ceiling := m.platform.Defaults.setting(m.Kind, FieldFailureThreshold).ceiling(FieldFailureThreshold)
-	if FailuresToSpan(seconds, period) > ceiling {
-		if ceiling < 2 || m.Source(FieldPeriod).Key == string(FieldPeriod) && m.overriddenIndex(FieldPeriod) >= 0 {
-			m.refuse(source, FieldFailureThreshold,
-				fmt.Sprintf("a budget of %d s at a period of %d s needs a failureThreshold above the limit of %d", budget.value, period, ceiling),
-				"lengthen periodSeconds, or leave it out")
+	mostFailures := m.platformCeiling(FieldFailureThreshold)
+	if FailuresToSpan(span, period) > mostFailures {
+		periodIsFixed := m.isOverridden(FieldPeriod) && m.Source(FieldPeriod).Key == string(FieldPeriod)
+		if mostFailures < 2 || periodIsFixed {
+			const format = "a budget of %d s at a period of %d s needs a failureThreshold above the limit of %d"
+			message := fmt.Sprintf(format, budget.value, period, mostFailures)
+			m.refuse(source, FieldFailureThreshold, message, "lengthen periodSeconds, or leave it out")
 			return
 		}
-		period = PeriodToSpan(seconds, ceiling)
-		if longest := m.platform.Defaults.setting(m.Kind, FieldPeriod).ceiling(FieldPeriod); period > longest {
-			m.refuse(source, FieldFailureThreshold,
-				fmt.Sprintf("a budget of %d s is more than the %d s that the platform's limits allow", budget.value, budget.value-seconds+longest*(ceiling-1)), "lower it")
+		period = PeriodToSpan(span, mostFailures)
+		longestPeriod := m.platformCeiling(FieldPeriod)
+		if period > longestPeriod {
+			coveredByDelay := budget.value - span
+			largestBudget := coveredByDelay + longestPeriod*(mostFailures-1)
+			message := fmt.Sprintf("a budget of %d s is more than the %d s that the platform's limits allow", budget.value, largestBudget)
+			m.refuse(source, FieldFailureThreshold, message, "lower it")
 			return
 		}
-		m.meetBudget(FieldPeriod, period, source)
+		m.setForBudget(FieldPeriod, period, source)
 	}
-	m.meetBudget(FieldFailureThreshold, FailuresToSpan(seconds, period), source)
+	m.setForBudget(FieldFailureThreshold, FailuresToSpan(span, period), source)
 }
 
-func (m *merger) meetBudget(f Field, value int64, source Source) {
-	if bound, key, broken := m.goals.broken(f, value); broken {
-		m.refuse(source, f,
-			fmt.Sprintf("a budget of %d s needs %s %d, which breaks %s: %d", m.goals.budget.value, f, value, key, bound.value),
-			"change the budget, the period or the bound")
+func (m *merger) platformCeiling(f Field) int64 {
+	return m.platform.Defaults.setting(m.Kind, f).ceiling(f)
+}
+
+// setForBudget sets a number that the budget needs, unless that breaks a bound.
+func (m *merger) setForBudget(f Field, value int64, source Source) {
+	bound, key := m.goals.brokenBound(f, value)
+	if bound.inForce() {
+		message := fmt.Sprintf("a budget of %d s needs %s %d, which breaks %s: %d", m.goals.budget.value, f, value, key, bound.value)
+		m.refuse(source, f, message, "change the budget, the period or the bound")
 		return
 	}
 	m.setNumber(f, value, source)

@@ -43,6 +43,15 @@ func (t HandlerType) Fields() []Field {
 	return nil
 }
 
+// PathTo returns the path from a probe to a field of this handler, such as
+// "httpGet.port". For [FieldHandler] it is the handler's own key.
+func (t HandlerType) PathTo(f Field) string {
+	if f == FieldHandler {
+		return string(t)
+	}
+	return string(t) + "." + string(f)
+}
+
 // Handler says how a container is probed. A valid one has exactly one field
 // set. Inside each, nil means not given, and in an override "" or an empty
 // list clears the field.

@@ -18,37 +18,44 @@ const (
 	LockAll Lock = "all"
 )
 
-// judge compares what the probes do, not how they are written, so a no-op
-// passes. It returns the probe to keep: locked parts stay as written.
-func (l Lock) judge(before, after *Resolved, last *Step) (*Resolved, []Diagnostic) {
-	if l == Unlocked || (before == nil && after == nil) {
-		return after, nil
-	}
-	refuse := func(r *Resolved, f Field, what string) (*Resolved, []Diagnostic) {
-		hint := "change the pod's annotation, or leave this workload out of the policy's target"
-		if l != LockHandlers && l != LockAll {
-			hint = "the lock is neither handlers nor all, so it counts as all"
-		}
-		d := r.diagnostic(CodeLocked, f, "", fmt.Sprintf("the annotation %s: %q forbids %s", LockAnnotation, string(l), what), hint)
-		d.Cause = r.cause(last, f)
-		return nil, []Diagnostic{d}
-	}
+// enforce compares what the probes do, not how they are written, so a change
+// with no effect passes. It returns the probe to keep, whose locked parts stay
+// as written, or else the refusal. last is the last step that applied.
+func (l Lock) enforce(before, after *Resolved, last *Step) (*Resolved, []Diagnostic) {
 	switch {
+	case l == Unlocked || (before == nil && after == nil):
+		return after, nil
 	case before == nil:
-		return refuse(after, FieldHandler, "adding a probe")
+		return nil, l.refusal(after, FieldHandler, "adding a probe", last)
 	case after == nil:
-		return refuse(before, FieldHandler, "removing a probe")
-	case !EqualActions(before.EffectiveActions(), after.EffectiveActions()) || before.Unknown(FieldHandler) != after.Unknown(FieldHandler):
-		return refuse(after, FieldHandler, "changing the handler")
+		return nil, l.refusal(before, FieldHandler, "removing a probe", last)
+	case !sameHandler(before, after):
+		return nil, l.refusal(after, FieldHandler, "changing the handler", last)
 	case l == LockHandlers:
 		after.Actions = before.Actions
 		return after, nil
 	}
 	for _, f := range NumberFields() {
 		was, wasKnown := before.Value(f)
-		if now, known := after.Value(f); now != was || known != wasKnown {
-			return refuse(after, f, "changing "+string(f))
+		now, nowKnown := after.Value(f)
+		if now != was || nowKnown != wasKnown {
+			return nil, l.refusal(after, f, "changing "+string(f), last)
 		}
 	}
 	return before, nil
+}
+
+func sameHandler(a, b *Resolved) bool {
+	return EqualActions(a.EffectiveActions(), b.EffectiveActions()) && a.Unknown(FieldHandler) == b.Unknown(FieldHandler)
+}
+
+func (l Lock) refusal(probe *Resolved, f Field, forbidden string, last *Step) []Diagnostic {
+	message := fmt.Sprintf("the annotation %s: %q forbids %s", LockAnnotation, string(l), forbidden)
+	hint := "change the pod's annotation, or leave this workload out of the policy's target"
+	if l != LockHandlers && l != LockAll {
+		hint = "the lock is neither handlers nor all, so it counts as all"
+	}
+	d := probe.newError(CodeLocked, f, message, hint)
+	d.Cause = probe.cause(last, f)
+	return []Diagnostic{d}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 )
 
 // merger folds the steps for one probe into one result.
@@ -15,51 +16,62 @@ import (
 type merger struct {
 	Resolved
 	resolver *resolver
-	exists   bool
-	goals    goals
+	// exists says that the probe is there, after the steps so far.
+	exists bool
+	goals  goals
 
 	// waiting holds the steps that have met no probe so far.
-	waiting  []*Step
-	missed   []*Step
+	waiting []*Step
+	// missed holds the steps that will never apply.
+	missed []*Step
+	// last is the last step that applied or was refused.
 	last     *Step
 	refusals []Diagnostic
 }
 
 func newMerger(r *resolver, k Kind) merger {
-	m := merger{resolver: r, Resolved: Resolved{Kind: k, platform: r.platform, container: r.container}}
-	m.overridden = make([]fieldSource, 0, 2)
-	if before := r.Before[k]; before != nil {
-		m.Written, m.exists = before.Written, true
+	m := merger{resolver: r}
+	m.Resolved = Resolved{
+		Kind:       k,
+		platform:   r.platform,
+		container:  r.container,
+		overridden: make([]fieldSource, 0, 2),
+	}
+	if r.Before[k] != nil {
+		m.Written = r.Before[k].Written
+		m.exists = true
 	}
 	return m
 }
 
 func (m *merger) merge(steps []*Step) {
 	for i, step := range steps {
-		copies := step.Rule.From != "" && !slices.ContainsFunc(steps[i+1:], func(later *Step) bool { return later.Rule.discardsHandler() })
+		copies := step.Rule.From != "" && !slices.ContainsFunc(steps[i+1:], cancelsCopy)
 		m.apply(step, copies)
 	}
 	m.missed = append(m.missed, m.waiting...)
 }
 
-// discardsHandler reports whether the rule cancels an earlier "from", wherever it applies.
-func (r *Rule) discardsHandler() bool {
-	if r.IfHandler != "" {
+// cancelsCopy reports whether a step is sure to throw away the handler that an earlier "from" would copy.
+func cancelsCopy(step *Step) bool {
+	if step.Rule.IfHandler != "" {
 		return false
 	}
-	strategy := r.EffectiveStrategy()
+	strategy := step.Rule.EffectiveStrategy()
 	if strategy == Merge {
-		actions := r.Actions()
-		return len(actions) > 0 && actions[0].complete()
+		return step.Rule.hasCompleteHandler()
 	}
 	return strategy == Replace || strategy == Remove
 }
 
+// apply merges one step. copies says that the step has a "from" that no later step cancels.
 func (m *merger) apply(step *Step, copies bool) {
-	rule, strategy := &step.Rule, step.Rule.EffectiveStrategy()
+	rule := &step.Rule
+	strategy := rule.EffectiveStrategy()
 	if strategy == Remove {
 		// What is to be removed need not be there, so that a second run passes too.
-		m.waiting, m.missed = nil, nil
+		m.waiting = nil
+		m.missed = nil
 	}
 	if rule.IfHandler != "" && (!m.exists || FindAction(m.Actions, rule.IfHandler) == nil) {
 		return
@@ -69,46 +81,62 @@ func (m *merger) apply(step *Step, copies bool) {
 	}
 	var original *Resolved
 	if copies {
-		if original = m.original(step); original == nil {
+		original = m.probeToCopy(step)
+		if original == nil {
 			return
 		}
 	}
 
-	if strategy == Remove || strategy == Replace {
-		m.clearNumbers()
-	}
-	if strategy == Remove {
-		m.Written, m.overridden, m.exists, m.last = Written{}, nil, false, step
+	switch strategy {
+	case Remove:
+		m.remove(step)
 		return
+	case Replace:
+		m.clearNumbers()
 	}
 
 	if original != nil {
 		m.copyHandler(step, original)
 		m.exists = true
-	} else if actions := rule.Actions(); len(actions) > 0 {
-		m.mergeHandler(step, &actions[0], strategy == Replace)
+	} else if rule.Handler != (Handler{}) {
+		m.mergeHandler(step, &rule.Actions()[0], strategy == Replace)
 		m.exists = m.exists || step.canAdd()
 	}
+	m.mergeNumbers(step)
+
+	if !m.exists {
+		m.waiting = append(m.waiting, step)
+		return
+	}
+	m.waiting = nil
+	m.last = step
+}
+
+func (m *merger) remove(step *Step) {
+	m.Written = Written{}
+	m.overridden = nil
+	m.goals = goals{}
+	m.exists = false
+	m.last = step
+}
+
+func (m *merger) mergeNumbers(step *Step) {
 	for _, f := range NumberFields() {
-		if value, set := rule.Get(f); set {
-			m.setNumber(f, value, step.source(string(f)))
+		value, set := step.Rule.Get(f)
+		if set {
+			m.setNumber(f, value, step.Source(string(f)))
 			m.goals.cancel(f)
 		}
 	}
 	m.goals.add(step)
-
-	if m.exists {
-		m.waiting, m.last = nil, step
-	} else {
-		m.waiting = append(m.waiting, step)
-	}
 }
 
 // clearNumbers returns the numbers to their defaults, and drops stray keys beside them.
 func (m *merger) clearNumbers() {
-	m.Timing, m.goals = Timing{}, goals{}
+	m.Timing = Timing{}
+	m.goals = goals{}
 	m.overridden = slices.DeleteFunc(m.overridden, func(s fieldSource) bool { return s.field.IsNumber() })
-	m.dropGaps(func(g Gap) bool { return g.Handler == "" && g.Path != "" && g.Field != FieldHandler })
+	m.dropGaps(func(g Gap) bool { return !g.isInHandler() && !g.isWholeProbe() })
 }
 
 func (m *merger) setNumber(f Field, value int64, source Source) {
@@ -120,9 +148,9 @@ func (m *merger) setNumber(f Field, value int64, source Source) {
 // mergeHandler leaves the probe with one handler, of the type given.
 func (m *merger) mergeHandler(step *Step, given *Action, replace bool) {
 	merged := Action{Type: given.Type}
-	own := FindAction(m.Actions, given.Type)
-	if own != nil && !replace {
-		merged = *own
+	sameType := FindAction(m.Actions, given.Type)
+	if sameType != nil && !replace {
+		merged = *sameType
 		m.dropGaps(func(g Gap) bool {
 			return g.Handler != "" && (g.Handler != given.Type || g.Field == FieldHandler || given.Has(g.Field))
 		})
@@ -130,9 +158,9 @@ func (m *merger) mergeHandler(step *Step, given *Action, replace bool) {
 			m.inherit(&merged, FieldPort)
 		}
 	} else {
-		hidden := m.hiddenAddress(given)
+		inheritedGaps := m.addressGaps(given)
 		m.clearHandler(replace)
-		m.Gaps = append(slices.Clip(m.Gaps), hidden...)
+		m.Gaps = append(slices.Clip(m.Gaps), inheritedGaps...)
 		for _, f := range addressFields {
 			m.inherit(&merged, f)
 		}
@@ -140,11 +168,11 @@ func (m *merger) mergeHandler(step *Step, given *Action, replace bool) {
 	for _, f := range given.Type.Fields() {
 		if given.Has(f) {
 			merged.take(given, f)
-			m.setSource(f, step.source(handlerPath(given.Type, f)))
+			m.setSource(f, step.Source(given.Type.PathTo(f)))
 		}
 	}
 	m.Actions = []Action{merged}
-	m.setSource(FieldHandler, step.source(string(given.Type)))
+	m.setSource(FieldHandler, step.Source(string(given.Type)))
 }
 
 // addressFields say where a handler connects. A new handler inherits them from the old one.
@@ -156,67 +184,78 @@ func (m *merger) inherit(handler *Action, f Field) {
 	if !slices.Contains(handler.Type.Fields(), f) || m.Unknown(f) {
 		return
 	}
-	if own := FindAction(m.Actions, handler.Type); own != nil && own.Has(f) {
-		handler.take(own, f)
+	sameType := FindAction(m.Actions, handler.Type)
+	if sameType != nil && sameType.Has(f) {
+		handler.take(sameType, f)
 		return
 	}
-	if i := slices.IndexFunc(m.Actions, func(a Action) bool { return a.Has(f) }); i >= 0 {
-		handler.take(&m.Actions[i], f)
+	for i := range m.Actions {
+		if m.Actions[i].Has(f) {
+			handler.take(&m.Actions[i], f)
+			return
+		}
 	}
 }
 
-// hiddenAddress returns a gap for each of the addressFields that a new handler inherits as an expression.
-func (m *merger) hiddenAddress(given *Action) (gaps []Gap) {
-	// A hidden port may turn out to be a name, which gRPC cannot take.
+// addressGaps returns a gap for each of the addressFields that a new handler inherits as an expression.
+func (m *merger) addressGaps(given *Action) []Gap {
+	// A port that is an expression may turn out to be a name, which gRPC cannot take.
 	if given.Type != HandlerHTTPGet && given.Type != HandlerTCPSocket {
 		return nil
 	}
+	var gaps []Gap
 	for _, f := range addressFields {
 		isExpression := func(g Gap) bool { return g.Field == f && g.Code == "" }
 		if !given.Has(f) && slices.ContainsFunc(m.Gaps, isExpression) {
-			gaps = append(gaps, Gap{Path: handlerPath(given.Type, f), Handler: given.Type, Field: f})
+			gaps = append(gaps, Gap{Path: given.Type.PathTo(f), Handler: given.Type, Field: f})
 		}
 	}
 	return gaps
 }
 
 // clearHandler forgets what is known of the old handler, but for the sources of
-// its addressFields, which the new one may inherit.
+// its addressFields, which the new one may inherit. With wholeProbe it drops every gap.
 func (m *merger) clearHandler(wholeProbe bool) {
 	m.overridden = slices.DeleteFunc(m.overridden, func(s fieldSource) bool {
 		return !s.field.IsNumber() && !slices.Contains(addressFields[:], s.field)
 	})
-	m.dropGaps(func(g Gap) bool { return g.Handler != "" || g.Field == FieldHandler || wholeProbe })
+	m.dropGaps(func(g Gap) bool { return wholeProbe || g.isInHandler() })
 }
 
-// original returns the finished probe that step copies. It returns nil, and
-// notes why, if there is none to copy.
-func (m *merger) original(step *Step) *Resolved {
+// probeToCopy returns the finished probe that a step's "from" names. It returns
+// nil, and notes why, if there is none to copy.
+func (m *merger) probeToCopy(step *Step) *Resolved {
 	r := m.resolver
-	k, ok := ParseKind(step.Rule.From)
-	if !ok {
-		m.refuse(step.source("from"), "", fmt.Sprintf("from names no probe: %q", step.Rule.From), "")
+	source := step.Source("from")
+	k, known := ParseKind(step.Rule.From)
+	if !known {
+		m.refuse(source, "", fmt.Sprintf("from names no probe: %q", step.Rule.From), "")
 		return nil
 	}
+
 	r.resolve(k)
-	original := r.After[k]
-	switch {
-	case !r.progress[k].finished || r.progress[k].copiesAnother:
+	if !r.progress[k].finished || r.progress[k].copiesAnother {
 		r.progress[m.Kind].copiesAnother = true
-		m.refuse(step.source("from"), "", "from names "+k.Key()+", which uses from itself", "copy a probe that has its own handler")
-	case original == nil:
-		m.missed = append(m.missed, step)
-	case original.Unknown(FieldHandler) || (original.Unknown(FieldTimeout) && step.Rule.TimeoutSeconds == nil):
-		m.refuse(step.source("from"), "", "from names "+k.Key()+", whose handler or timeout cannot be worked out", "give the handler itself")
-	default:
-		r.progress[m.Kind].copiesAnother = true
-		return original
+		m.refuse(source, "", "from names "+k.Key()+", which uses from itself", "copy a probe that has its own handler")
+		return nil
 	}
-	return nil
+	original := r.After[k]
+	if original == nil {
+		m.missed = append(m.missed, step)
+		return nil
+	}
+	timeoutIsUnknown := original.Unknown(FieldTimeout) && step.Rule.TimeoutSeconds == nil
+	if original.Unknown(FieldHandler) || timeoutIsUnknown {
+		m.refuse(source, "", "from names "+k.Key()+", whose handler or timeout cannot be worked out", "give the handler itself")
+		return nil
+	}
+	r.progress[m.Kind].copiesAnother = true
+	return original
 }
 
+// copyHandler takes the handler and the timeout of another probe.
 func (m *merger) copyHandler(step *Step, original *Resolved) {
-	source := step.source("from")
+	source := step.Source("from")
 	m.clearHandler(step.Rule.EffectiveStrategy() == Replace)
 	m.Actions = original.Actions
 	m.setSource(FieldHandler, source)
@@ -227,10 +266,12 @@ func (m *merger) copyHandler(step *Step, original *Resolved) {
 			}
 		}
 	}
-	// A default is copied only where it would not apply anyway.
+
+	// A timeout that is only a default is copied where this probe would have another.
 	timeout, _ := original.Value(FieldTimeout)
-	_, written := original.explicit(FieldTimeout)
-	if own, known := m.Value(FieldTimeout); written || !known || own != timeout {
+	_, isWritten := original.explicit(FieldTimeout)
+	ownTimeout, ownIsKnown := m.Value(FieldTimeout)
+	if isWritten || !ownIsKnown || ownTimeout != timeout {
 		m.setNumber(FieldTimeout, timeout, source)
 	}
 }
@@ -240,33 +281,36 @@ func (m *merger) finish() *Resolved {
 	if !m.exists {
 		return nil
 	}
-	m.numberPort()
+	m.turnPortNameIntoNumber()
 	m.applyBounds()
 	m.applyBudget()
-	if slices.ContainsFunc(m.Gaps, func(g Gap) bool { return g.Path == "" }) {
-		m.refuse(m.last.source(""), "", "the probe cannot be read, so a part of it cannot be changed", "use strategy: Replace with a handler")
+	if slices.ContainsFunc(m.Gaps, Gap.isWholeProbe) {
+		const message = "the probe cannot be read, so a part of it cannot be changed"
+		m.refuse(m.last.Source(""), "", message, "use strategy: Replace with a handler")
 	}
-	return new(m.Resolved)
+	return ptr.To(m.Resolved)
 }
 
-// numberPort turns a port's name into its number, in a handler that a step has
-// set and that cannot take a name.
-func (m *merger) numberPort() {
-	if m.overriddenIndex(FieldHandler) < 0 || len(m.Actions) != 1 {
+// turnPortNameIntoNumber is for a handler that a step has set and that cannot take a name.
+func (m *merger) turnPortNameIntoNumber() {
+	if !m.isOverridden(FieldHandler) || len(m.Actions) != 1 {
 		return
 	}
-	a := m.Actions[0]
-	if a.Port == nil || a.Port.Type != intstr.String || m.platform.takesPortName(a.Type) {
+	action := m.Actions[0]
+	if action.Port == nil || action.Port.Type != intstr.String || m.platform.takesPortName(action.Type) {
 		return
 	}
-	if number, ok := m.container.PortNumber(a.Port.StrVal); ok {
-		a.Port = new(intstr.FromInt32(number))
-		m.Actions = []Action{a}
+	number, declared := m.container.PortNumber(action.Port.StrVal)
+	if declared {
+		action.Port = ptr.To(intstr.FromInt32(number))
+		m.Actions = []Action{action}
 	}
 }
 
+// refuse notes that the part of a step that cause names cannot be carried out.
 func (m *merger) refuse(cause Source, f Field, message, hint string) {
-	d := m.diagnostic(CodeUnresolvable, f, string(f), message, hint)
+	d := m.newError(CodeUnresolvable, f, message, hint)
+	d.Path = string(f)
 	d.Cause = cause
 	m.refusals = append(m.refusals, d)
 	m.last = cause.Step

@@ -21,7 +21,8 @@ func (r *Rule) IsPlain() bool {
 // needsWholeFor names what the rule does that depends on the whole probe, or
 // returns "". Bounds are left to [merger.applyBounds], since a written value may meet them.
 func (r *Rule) needsWholeFor() string {
-	switch strategy := r.EffectiveStrategy(); {
+	strategy := r.EffectiveStrategy()
+	switch {
 	case strategy == Remove:
 		return "removing a probe"
 	case strategy == Replace:
@@ -45,8 +46,10 @@ func (s *Step) canAdd() bool {
 	if s.Rule.From != "" {
 		return true
 	}
-	actions := s.Rule.Actions()
-	return len(actions) > 0 && actions[0].complete() && (s.Rule.EffectiveStrategy() != Merge || !s.Pattern)
+	if s.Pattern && s.Rule.EffectiveStrategy() == Merge {
+		return false
+	}
+	return s.Rule.hasCompleteHandler()
 }
 
 // screenForPart returns the steps that a part can take. Of the others, a step
@@ -59,15 +62,15 @@ func (r *resolver) screenForPart(steps []*Step) (taken []*Step) {
 		switch {
 		case need == "":
 			taken = append(taken, step)
-		case r.container.partBearsOn(step):
+		case r.container.partAffects(step):
 			refused = true
 			r.Diagnostics = append(r.Diagnostics, Diagnostic{
 				Code:      CodeUnresolvable,
 				Severity:  SeverityError,
 				Container: r.container.Name,
 				Kind:      step.Kind,
-				Message:   need + onlyAPart,
-				Cause:     step.source(""),
+				Message:   need + needsTheWhole,
+				Cause:     step.Source(""),
 			})
 		default:
 			r.Missed = append(r.Missed, step)
@@ -79,14 +82,15 @@ func (r *resolver) screenForPart(steps []*Step) (taken []*Step) {
 	return taken
 }
 
-const onlyAPart = " needs the whole container, and this is only a part of it"
+// needsTheWhole ends the message of every refusal in a [Part].
+const needsTheWhole = " needs the whole container, and this is only a part of it"
 
-// partBearsOn reports whether applying a step to the rest of the container alone could give a wrong result.
-func (c *Container) partBearsOn(step *Step) bool {
+// partAffects reports whether applying a step to the rest of the container alone could give a wrong result.
+func (c *Container) partAffects(step *Step) bool {
 	mentions := func(k Kind) bool { return c.Probes[k] != nil || c.Part.Deletes[k] }
-	source, copies := ParseKind(step.Rule.From)
+	original, copies := ParseKind(step.Rule.From)
 	switch {
-	case mentions(step.Kind), copies && mentions(source):
+	case mentions(step.Kind), copies && mentions(original):
 		return true
 	case step.Rule.Handler != (Handler{}) && len(c.Ports) > 0:
 		return true // the part may give a port's name another number

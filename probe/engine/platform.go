@@ -16,29 +16,41 @@ type Platform struct {
 	Lacks map[Field]string
 }
 
-// Kubernetes returns the table of the Kubernetes API server.
+// Kubernetes returns the table of the Kubernetes API server. In a program that
+// is built with an older k8s.io/api, it lacks the fields that those types cannot hold.
 func Kubernetes() *Platform {
-	killing := Settings{
+	platform := newKubernetesTable()
+	platform.Lacks = missingAlphaFields()
+	return platform
+}
+
+// These tables are shared, and must not be changed.
+var (
+	kubernetes = Kubernetes()
+	// newestKubernetes has every field. Rules are validated against it, since a rule may clear a field that it could not set.
+	newestKubernetes = newKubernetesTable()
+)
+
+func newKubernetesTable() *Platform {
+	liveness := Settings{
 		PeriodSeconds:                 Setting{Default: 10, Min: 1},
 		TimeoutSeconds:                Setting{Default: 1, Min: 1},
 		SuccessThreshold:              Setting{Default: 1, Min: 1, Max: 1},
 		FailureThreshold:              Setting{Default: 3, Min: 1},
 		TerminationGracePeriodSeconds: Setting{Min: 1},
 	}
-	readiness := killing
+	readiness := liveness
 	readiness.SuccessThreshold.Max = 0
 	readiness.TerminationGracePeriodSeconds = Setting{Unsupported: true}
 	handlers := HandlerTypes()
 	return &Platform{
 		Name:           "kubernetes",
-		Defaults:       Defaults{Liveness: killing, Readiness: readiness, Startup: killing},
+		Defaults:       Defaults{Liveness: liveness, Readiness: readiness, Startup: liveness},
 		Handlers:       handlers[:],
 		NamedPorts:     true,
 		ZeroIsDefault:  true,
 		ProbesFromNode: true,
 	}
 }
-
-var kubernetes = Kubernetes()
 
 func (p *Platform) takesPortName(t HandlerType) bool { return p.NamedPorts && t != HandlerGRPC }

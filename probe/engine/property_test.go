@@ -18,7 +18,8 @@ func refused(r *engine.Resolution) bool {
 
 func TestTwiceEqualsOnce(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
-		c, steps := testkit.Container(t), testkit.Steps(t, false)
+		c := testkit.Container(t)
+		steps := testkit.Steps(t, false)
 		once := engine.Resolve(nil, c, steps...)
 		if refused(&once) {
 			return
@@ -26,7 +27,8 @@ func TestTwiceEqualsOnce(t *testing.T) {
 		again := *c
 		again.Probes = written(&once)
 		twice := engine.Resolve(nil, &again, steps...)
-		if diff := cmp.Diff(written(&once), written(&twice)); diff != "" {
+		diff := cmp.Diff(written(&once), written(&twice))
+		if diff != "" {
 			t.Fatalf("the second run changed (-once +twice):\n%s", diff)
 		}
 		if refused(&twice) || (len(once.Missed) == 0 && len(twice.Missed) > 0) {
@@ -52,7 +54,8 @@ func TestLocksHold(t *testing.T) {
 		c.Lock = testkit.OneOf(t, "lock", engine.LockHandlers, engine.LockAll)
 		r := engine.Resolve(nil, c, testkit.Steps(t, true)...)
 		for _, k := range engine.Kinds() {
-			if r.Changed(k) && (c.Lock == engine.LockAll || r.Before[k] == nil || r.After[k] == nil || !cmp.Equal(r.Before[k].Actions, r.After[k].Actions)) {
+			keepsHandler := r.Before[k] != nil && r.After[k] != nil && cmp.Equal(r.Before[k].Actions, r.After[k].Actions)
+			if r.Changed(k) && (c.Lock == engine.LockAll || !keepsHandler) {
 				t.Fatalf("%s changed under lock %s", k, c.Lock)
 			}
 		}
@@ -61,11 +64,12 @@ func TestLocksHold(t *testing.T) {
 
 func TestResolveLeavesItsArgumentsAlone(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
-		c, steps := testkit.Container(t), testkit.Steps(t, true)
+		c := testkit.Container(t)
+		steps := testkit.Steps(t, true)
 		snapshot := func() string {
 			text, err := json.Marshal(struct {
-				C [3]*engine.Written
-				S []*engine.Step
+				Probes [3]*engine.Written
+				Steps  []*engine.Step
 			}{c.Probes, steps})
 			if err != nil {
 				t.Fatal(err)
@@ -74,7 +78,8 @@ func TestResolveLeavesItsArgumentsAlone(t *testing.T) {
 		}
 		before := snapshot()
 		engine.Resolve(nil, c, steps...)
-		if diff := cmp.Diff(before, snapshot()); diff != "" {
+		diff := cmp.Diff(before, snapshot())
+		if diff != "" {
 			t.Fatal(diff)
 		}
 	})
@@ -83,7 +88,8 @@ func TestResolveLeavesItsArgumentsAlone(t *testing.T) {
 func TestABudgetIsTheSmallestThresholdThatIsEnough(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		k := testkit.OneOf(t, "kind", engine.Liveness, engine.Startup)
-		delay, period := rapid.Int32Range(0, 500).Draw(t, "delay"), rapid.Int32Range(1, 90).Draw(t, "period")
+		delay := rapid.Int32Range(0, 500).Draw(t, "delay")
+		period := rapid.Int32Range(1, 90).Draw(t, "period")
 		budget := rapid.Int32Range(1, 5000).Draw(t, "budget")
 		c := &engine.Container{}
 		c.Probes[k] = &engine.Written{
@@ -92,14 +98,16 @@ func TestABudgetIsTheSmallestThresholdThatIsEnough(t *testing.T) {
 		}
 		r := engine.Resolve(nil, c, &engine.Step{Kind: k, Rule: engine.Rule{BudgetSeconds: &budget}})
 
-		want, covered := int32(1), int32(0)
+		want := int32(1)
+		covered := int32(0)
 		if k == engine.Startup {
 			covered = max(delay-1, 0)
 		}
 		for ; covered < budget; covered += period {
 			want++
 		}
-		if got := r.After[k].Effective().FailureThreshold; got != want {
+		got := r.After[k].Effective().FailureThreshold
+		if got != want {
 			t.Fatalf("failureThreshold = %d, want %d", got, want)
 		}
 	})

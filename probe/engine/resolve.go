@@ -1,15 +1,14 @@
 package engine
 
-import (
-	"slices"
-)
+import "slices"
 
 // Resolution is the outcome of [Resolve]. Its arrays are indexed by [Kind], and
 // nil is an absent probe.
 type Resolution struct {
 	// Before holds the probes as written, and After as the steps leave them. A
 	// probe whose change is refused stays as written.
-	Before, After [kindCount]*Resolved
+	Before [kindCount]*Resolved
+	After  [kindCount]*Resolved
 	// Diagnostics has an error for each refusal. Faults that a changed probe
 	// already had are warnings, and so are a shorter time to start and a host that is dropped.
 	Diagnostics []Diagnostic
@@ -22,7 +21,8 @@ type Resolution struct {
 
 // Changed reports whether a probe has to be written anew.
 func (r *Resolution) Changed(k Kind) bool {
-	before, after := r.Before[k], r.After[k]
+	before := r.Before[k]
+	after := r.After[k]
 	if before == nil || after == nil {
 		return before != after
 	}
@@ -31,12 +31,13 @@ func (r *Resolution) Changed(k Kind) bool {
 
 // Cause returns the part of a step that set a field of a probe, or else the last step for that probe.
 func (r *Resolution) Cause(k Kind, f Field) Source {
-	if source := r.After[k].Source(f); source.Step != nil {
+	source := r.After[k].Source(f)
+	if source.Step != nil {
 		return source
 	}
 	for _, step := range slices.Backward(r.Steps) {
 		if step != nil && step.Kind == k {
-			return step.source("")
+			return step.Source("")
 		}
 	}
 	return Source{}
@@ -54,8 +55,13 @@ func Resolve(platform *Platform, container *Container, steps ...*Step) Resolutio
 	r := resolver{platform: platform, container: container}
 	r.Steps = steps
 	for _, k := range Kinds() {
-		if written := container.Probes[k]; written != nil {
-			r.Before[k] = &Resolved{Kind: k, Written: *written, platform: platform, container: container}
+		if container.Probes[k] != nil {
+			r.Before[k] = &Resolved{
+				Kind:      k,
+				Written:   *container.Probes[k],
+				platform:  platform,
+				container: container,
+			}
 		}
 	}
 	r.After = r.Before
@@ -68,6 +74,7 @@ func Resolve(platform *Platform, container *Container, steps ...*Step) Resolutio
 	return r.Resolution
 }
 
+// resolver holds the state of one call of [Resolve].
 type resolver struct {
 	Resolution
 	platform  *Platform
@@ -77,8 +84,10 @@ type resolver struct {
 
 // progress is how far one probe has come. A rule with "from" needs its source finished first.
 type progress struct {
-	started, finished bool
-	copiesAnother     bool
+	started  bool
+	finished bool
+	// copiesAnother says that the probe has a "from" itself, and so cannot be copied.
+	copiesAnother bool
 	// last is the last step that applied.
 	last *Step
 }
@@ -112,11 +121,12 @@ func (r *resolver) resolve(k Kind) {
 		return
 	}
 
-	before, after := r.Before[k], m.finish()
+	before := r.Before[k]
+	after := m.finish()
 	refusals := m.refusals
 	var inherited []Diagnostic
 	if len(refusals) == 0 {
-		after, refusals = r.container.Lock.judge(before, after, m.last)
+		after, refusals = r.container.Lock.enforce(before, after, m.last)
 	}
 	if len(refusals) == 0 && after != nil {
 		refusals, inherited = splitFaults(before, after, m.last)
@@ -130,39 +140,13 @@ func (r *resolver) resolve(k Kind) {
 	r.warnOfDroppedHost(before, after)
 }
 
-// splitFaults parts the faults of after into those that the steps brought in,
-// and those that before had too, which become warnings.
-func splitFaults(before, after *Resolved, last *Step) (introduced, inherited []Diagnostic) {
-	faults := after.Faults()
-	if len(faults) == 0 {
-		return nil, nil
-	}
-	var old []Diagnostic
-	if before != nil {
-		old = before.Faults()
-	}
-	for _, fault := range faults {
-		// The path is left out, so that a bad port stays the same fault in a new handler.
-		had := slices.ContainsFunc(old, func(d Diagnostic) bool {
-			return d.Code == fault.Code && d.Field == fault.Field && d.Message == fault.Message
-		})
-		if had {
-			fault.Severity = SeverityWarning
-			inherited = append(inherited, fault)
-		} else {
-			fault.Cause = after.cause(last, fault.Field, FieldHandler)
-			introduced = append(introduced, fault)
-		}
-	}
-	return introduced, inherited
-}
-
 // cause returns the source of the first of fields that a step has set, or else the fallback step.
 func (r *Resolved) cause(fallback *Step, fields ...Field) Source {
 	for _, f := range fields {
-		if i := r.overriddenIndex(f); i >= 0 {
+		i := r.overriddenIndex(f)
+		if i >= 0 {
 			return r.overridden[i].source
 		}
 	}
-	return fallback.source("")
+	return fallback.Source("")
 }

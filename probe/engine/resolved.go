@@ -30,65 +30,87 @@ func (r *Resolved) Value(f Field) (int64, bool) {
 	if r == nil || r.Unknown(f) {
 		return 0, false
 	}
-	if value, ok := r.explicit(f); ok {
+	value, isWritten := r.explicit(f)
+	if isWritten {
 		return value, true
 	}
-	if value, layer := r.ownerDefault(f); layer != "" {
+	value, layer := r.ownerDefault(f)
+	if layer != "" {
 		return value, layer != LayerUnknown
 	}
-	return r.table().Defaults.setting(r.Kind, f).Default, f != FieldGracePeriod
+	return r.platformDefault(f), f != FieldGracePeriod
 }
 
-// table is Kubernetes' for a Resolved that [Resolve] has not made.
-func (r *Resolved) table() *Platform { return cmp.Or(r.platform, kubernetes) }
+// platformTable returns the probe's platform. That is Kubernetes for a Resolved that [Resolve] has not made.
+func (r *Resolved) platformTable() *Platform { return cmp.Or(r.platform, kubernetes) }
+
+func (r *Resolved) platformDefault(f Field) int64 {
+	return r.platformTable().Defaults.setting(r.Kind, f).Default
+}
 
 // explicit returns a number that is written, and that the platform takes as written.
 func (r *Resolved) explicit(f Field) (int64, bool) {
 	value, set := r.Get(f)
-	becomesDefault := set && value == 0 && r.table().ZeroIsDefault && r.table().Defaults.setting(r.Kind, f).Default != 0
+	becomesDefault := set && value == 0 && r.platformTable().ZeroIsDefault && r.platformDefault(f) != 0
 	return value, set && !becomesDefault
 }
 
 // ownerDefault returns what the container's owner gives a number that is not
 // set. The layer is empty if it gives nothing.
 func (r *Resolved) ownerDefault(f Field) (int64, Layer) {
-	if _, written := r.Get(f); written || r.container == nil || r.container.Defaults == nil {
-		return 0, "" // a written zero reaches the platform, and gets its default
+	if r.container == nil || r.container.Defaults == nil {
+		return 0, ""
 	}
+	_, isWritten := r.Get(f)
+	if isWritten {
+		return 0, "" // even a written zero reaches the platform, and gets the platform's default
+	}
+
 	setting := r.container.Defaults.setting(r.Kind, f)
 	seconds := cmp.Or(r.container.Parameters[setting.Derive.From], setting.Derive.Default)
-	if seconds <= 0 || !setting.Derive.fits(f) {
-		if setting.Default == 0 {
-			return 0, ""
-		}
-		return setting.Default, LayerOwnerDefault
-	}
-	seconds = min(seconds, math.MaxInt32)
-
-	value := ceilDiv(seconds, 60)
-	if f == FieldPeriod {
-		value = ceilDiv(seconds, value)
-	} else if setting.Derive.Formula != FormulaMinutes {
-		span, period, known := r.budgetTerms(seconds)
+	if seconds > 0 && setting.Derive.worksFor(f) {
+		value, known := r.derive(f, setting.Derive.Formula, min(seconds, math.MaxInt32))
 		if !known {
 			return 0, LayerUnknown
 		}
-		value = FailuresToSpan(span, period)
-		if setting.Derive.Formula == FormulaPeriods {
-			value = ceilDiv(seconds, period)
-		}
+		return min(max(value, setting.Min), setting.ceiling(f)), LayerDerived
 	}
-	return min(max(value, setting.Min), setting.ceiling(f)), LayerDerived
+	if setting.Default == 0 {
+		return 0, ""
+	}
+	return setting.Default, LayerOwnerDefault
+}
+
+// derive turns seconds into the failure threshold or, with [FormulaMinutes], into the period.
+func (r *Resolved) derive(f Field, formula Formula, seconds int64) (value int64, known bool) {
+	if formula == FormulaMinutes {
+		minutes := ceilDiv(seconds, 60)
+		if f == FieldPeriod {
+			return ceilDiv(seconds, minutes), true
+		}
+		return minutes, true
+	}
+	span, period, known := r.budgetTerms(seconds)
+	if !known {
+		return 0, false
+	}
+	if formula == FormulaPeriods {
+		return ceilDiv(seconds, period), true
+	}
+	return FailuresToSpan(span, period), true
 }
 
 // budgetTerms returns the part of a budget that failures must span, and the period.
 func (r *Resolved) budgetTerms(budget int64) (span, period int64, known bool) {
-	delay, delayKnown := r.Value(FieldInitialDelay)
 	period, periodKnown := r.Value(FieldPeriod)
-	if r.Kind == Startup {
-		budget = max(budget-Schedule{Delay: delay}.FirstAttempt().Earliest, 0)
+	known = periodKnown && period > 0
+	if r.Kind != Startup {
+		return budget, period, known
 	}
-	return budget, period, periodKnown && period > 0 && (delayKnown || r.Kind != Startup)
+	// The initial delay covers the first part of a startup probe's budget.
+	delay, delayKnown := r.Value(FieldInitialDelay)
+	covered := Schedule{Delay: delay}.FirstAttempt().Earliest
+	return max(budget-covered, 0), period, known && delayKnown
 }
 
 // EffectiveActions returns the handlers with their defaults filled in. Those of a [Part] get none.
@@ -103,7 +125,8 @@ func (r *Resolved) EffectiveActions() []Action {
 	for i := range r.Actions {
 		actions[i] = r.Actions[i].withDefaults()
 		for _, g := range r.Gaps {
-			if text := actions[i].Text(g.Field); text != nil && g.Handler == actions[i].Type {
+			text := actions[i].Text(g.Field)
+			if text != nil && g.Handler == actions[i].Type {
 				*text = nil
 			}
 		}
@@ -117,7 +140,7 @@ func (r *Resolved) HasHandler(asked *Action) bool {
 		return false
 	}
 	merged := r.Actions[0].Merged(asked)
-	return EqualActions([]Action{r.Actions[0].withDefaults()}, []Action{merged.withDefaults()})
+	return equalAction(r.Actions[0].withDefaults(), merged.withDefaults())
 }
 
 // Source returns where the effective value of a field comes from.
@@ -128,24 +151,37 @@ func (r *Resolved) Source(f Field) Source {
 	if r.Unknown(f) {
 		return Source{Layer: LayerUnknown, Key: r.pathOf(f)}
 	}
-	if i := r.overriddenIndex(f); i >= 0 {
+	i := r.overriddenIndex(f)
+	if i >= 0 {
 		return r.overridden[i].source
 	}
-	_, written := r.explicit(f)
-	if !written && len(r.Actions) > 0 {
-		a := &r.Actions[0]
-		text := a.Text(f)
-		written = f == FieldHandler || (a.Has(f) && (text == nil || **text != ""))
-	}
-	if written {
+	if r.isWritten(f) {
 		return Source{Layer: LayerWritten, Key: r.pathOf(f)}
 	}
-	if _, layer := r.ownerDefault(f); layer == LayerDerived {
+	_, layer := r.ownerDefault(f)
+	if layer == LayerDerived {
 		return Source{Layer: layer, Key: r.container.Defaults.setting(r.Kind, f).Derive.From}
-	} else if layer != "" {
-		return Source{Layer: layer}
 	}
-	return Source{Layer: LayerPlatformDefault}
+	return Source{Layer: cmp.Or(layer, LayerPlatformDefault)}
+}
+
+// isWritten reports whether the probe gives a field a value that no default replaces.
+func (r *Resolved) isWritten(f Field) bool {
+	if f.IsNumber() {
+		_, set := r.explicit(f)
+		return set
+	}
+	if len(r.Actions) == 0 {
+		return false
+	}
+	if f == FieldHandler {
+		return true
+	}
+	text := r.Actions[0].Text(f)
+	if text != nil {
+		return deref(*text) != ""
+	}
+	return r.Actions[0].Has(f)
 }
 
 // pathOf leads from the probe to a field.
@@ -156,25 +192,22 @@ func (r *Resolved) pathOf(f Field) string {
 	if len(r.Actions) == 0 {
 		return ""
 	}
-	return handlerPath(r.Actions[0].Type, f)
+	return r.Actions[0].Type.PathTo(f)
 }
 
-func handlerPath(t HandlerType, f Field) string {
-	if f == FieldHandler {
-		return string(t)
-	}
-	return string(t) + "." + string(f)
-}
+// isOverridden reports whether a step has set a field.
+func (r *Resolved) isOverridden(f Field) bool { return r.overriddenIndex(f) >= 0 }
 
 func (r *Resolved) overriddenIndex(f Field) int {
 	return slices.IndexFunc(r.overridden, func(s fieldSource) bool { return s.field == f })
 }
 
 func (r *Resolved) setSource(f Field, source Source) {
-	if i := r.overriddenIndex(f); i >= 0 {
+	i := r.overriddenIndex(f)
+	if i >= 0 {
 		r.overridden[i].source = source
 	} else {
-		r.overridden = append(r.overridden, fieldSource{f, source})
+		r.overridden = append(r.overridden, fieldSource{field: f, source: source})
 	}
 }
 
@@ -185,10 +218,15 @@ func (r *Resolved) dropGaps(replaced func(Gap) bool) {
 	}
 }
 
-// diagnostic starts an error about this probe.
-func (r *Resolved) diagnostic(code Code, f Field, path, message, hint string) Diagnostic {
+// newError returns an error about this probe, with no path and no cause yet.
+func (r *Resolved) newError(code Code, f Field, message, hint string) Diagnostic {
 	return Diagnostic{
-		Code: code, Severity: SeverityError, Container: r.container.Name, Kind: r.Kind,
-		Field: f, Path: path, Message: message, Hint: hint,
+		Code:      code,
+		Severity:  SeverityError,
+		Container: cmp.Or(r.container, noContainer).Name,
+		Kind:      r.Kind,
+		Field:     f,
+		Message:   message,
+		Hint:      hint,
 	}
 }

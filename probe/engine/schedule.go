@@ -7,17 +7,22 @@ package engine
 // only skips ticks, so most answers are a [Window]. The start time is cut to
 // whole seconds, which can end the delay one second early.
 type Schedule struct {
-	Delay, Period, Timeout, Successes, Failures int64
+	Delay     int64
+	Period    int64
+	Timeout   int64
+	Successes int64
+	Failures  int64
 }
 
 // Window is a span of seconds, both ends included.
 type Window struct {
-	Earliest, Latest int64
+	Earliest int64
+	Latest   int64
 }
 
 // Schedule returns the probe's effective timings. It is false if one is unknown or negative.
 func (r *Resolved) Schedule() (Schedule, bool) {
-	var values [5]int64
+	var values [timingCount]int64
 	for i, f := range TimingFields() {
 		value, known := r.Value(f)
 		if !known || value < 0 {
@@ -25,12 +30,18 @@ func (r *Resolved) Schedule() (Schedule, bool) {
 		}
 		values[i] = value
 	}
-	return Schedule{Delay: values[0], Period: values[1], Timeout: values[2], Successes: values[3], Failures: values[4]}, true
+	return Schedule{
+		Delay:     values[0],
+		Period:    values[1],
+		Timeout:   values[2],
+		Successes: values[3],
+		Failures:  values[4],
+	}, true
 }
 
 // FirstAttempt is when the container is first probed.
 func (s Schedule) FirstAttempt() Window {
-	return Window{max(s.Delay-1, 0), s.Delay + s.Period}
+	return Window{Earliest: max(s.Delay-1, 0), Latest: s.Delay + s.Period}
 }
 
 // Tolerance is the longest spell of failure that never reaches the threshold.
@@ -50,8 +61,8 @@ const (
 	Hanging Failure = true
 )
 
-// run is the time from the first failing attempt to the verdict.
-func (s Schedule) run(failure Failure) int64 {
+// timeToFail is the time from the first failing attempt to the verdict.
+func (s Schedule) timeToFail(failure Failure) int64 {
 	if failure == Hanging {
 		return (s.Failures-1)*max(s.Period, s.Timeout) + s.Timeout
 	}
@@ -61,22 +72,24 @@ func (s Schedule) run(failure Failure) int64 {
 // Kill is when a container that never turns healthy gets SIGTERM.
 func (s Schedule) Kill(failure Failure) Window {
 	first := s.FirstAttempt()
-	return Window{first.Earliest + s.run(failure), first.Latest + s.run(failure)}
+	failing := s.timeToFail(failure)
+	return Window{Earliest: first.Earliest + failing, Latest: first.Latest + failing}
 }
 
 // Verdict is how long after a running container turns unhealthy it is killed, or for readiness leaves its Services.
 func (s Schedule) Verdict(failure Failure) Window {
-	return Window{s.run(failure), s.Period + s.run(failure)}
+	failing := s.timeToFail(failure)
+	return Window{Earliest: failing, Latest: s.Period + failing}
 }
 
 // Recovery is how long after a container turns healthy again it rejoins its Services.
 func (s Schedule) Recovery() Window {
-	return Window{(s.Successes - 1) * s.Period, s.Successes * s.Period}
+	return Window{Earliest: (s.Successes - 1) * s.Period, Latest: s.Successes * s.Period}
 }
 
 // Ready is when a container that is healthy from the start turns ready. Until
 // then the kubelet may probe outside the period, so it can be as soon as the delay ends.
 func (s Schedule) Ready() Window {
 	first := s.FirstAttempt()
-	return Window{first.Earliest, first.Latest + (s.Successes-1)*s.Period}
+	return Window{Earliest: first.Earliest, Latest: first.Latest + (s.Successes-1)*s.Period}
 }

@@ -7,11 +7,16 @@ type Layer string
 
 // The layers.
 const (
+	// LayerPlatformDefault marks a value that the platform fills in.
 	LayerPlatformDefault Layer = "platform-default"
-	LayerOwnerDefault    Layer = "owner-default"
-	LayerWritten         Layer = "written"
-	LayerDerived         Layer = "derived"
-	LayerPolicy          Layer = "policy"
+	// LayerOwnerDefault marks a value that the container's owner, such as an operator, fills in.
+	LayerOwnerDefault Layer = "owner-default"
+	// LayerWritten marks a value that the user wrote.
+	LayerWritten Layer = "written"
+	// LayerDerived marks a value that the container's owner works out from a parameter.
+	LayerDerived Layer = "derived"
+	// LayerPolicy marks a value that a policy sets.
+	LayerPolicy Layer = "policy"
 	// LayerUnknown marks a value that could not be worked out.
 	LayerUnknown Layer = "unknown"
 )
@@ -42,4 +47,7 @@ type Source struct {
 	Key string
 }
 
-func (s *Step) source(key string) Source { return Source{Layer: s.Layer, Step: s, Key: key} }
+// Source returns the source of a value that the step sets. key leads from its rule to what sets the value.
+func (s *Step) Source(key string) Source {
+	return Source{Layer: s.Layer, Step: s, Key: key}
+}

@@ -1,5 +1,7 @@
 package engine
 
+import "k8s.io/utils/ptr"
+
 // Timing holds the numbers of a probe. A nil field is not set, which differs
 // from zero: an initial delay of 0 overrides one of 30.
 //
@@ -35,7 +37,8 @@ func (t Timing) Get(f Field) (int64, bool) {
 	if f == FieldGracePeriod && t.TerminationGracePeriodSeconds != nil {
 		return *t.TerminationGracePeriodSeconds, true
 	}
-	if slot := t.slot(f); slot != nil && *slot != nil {
+	slot := t.slot(f)
+	if slot != nil && *slot != nil {
 		return int64(**slot), true
 	}
 	return 0, false
@@ -44,9 +47,11 @@ func (t Timing) Get(f Field) (int64, bool) {
 // With returns a copy with one of the [NumberFields] set. The value must fit the field's type.
 func (t Timing) With(f Field, value int64) Timing {
 	if f == FieldGracePeriod {
-		t.TerminationGracePeriodSeconds = &value
-	} else if slot := t.slot(f); slot != nil {
-		*slot = new(int32(value))
+		t.TerminationGracePeriodSeconds = ptr.To(value)
+	}
+	slot := t.slot(f)
+	if slot != nil {
+		*slot = ptr.To(int32(value))
 	}
 	return t
 }
@@ -55,12 +60,15 @@ func (t Timing) With(f Field, value int64) Timing {
 func (t Timing) Without(f Field) Timing {
 	if f == FieldGracePeriod {
 		t.TerminationGracePeriodSeconds = nil
-	} else if slot := t.slot(f); slot != nil {
+	}
+	slot := t.slot(f)
+	if slot != nil {
 		*slot = nil
 	}
 	return t
 }
 
+// slot returns the address of one of the [TimingFields], or nil for any other field.
 func (t *Timing) slot(f Field) **int32 {
 	switch f {
 	case FieldInitialDelay:

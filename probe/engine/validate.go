@@ -2,44 +2,52 @@ package engine
 
 import "fmt"
 
-var noContainer = &Container{}
-
 // Validate returns what is wrong with the rule as one for a probe of kind k,
 // whichever container it meets. Paths lead from the rule.
 func (r *Rule) Validate(k Kind) []Diagnostic {
 	if r == nil {
 		return nil
 	}
-	c := checker{Resolved: Resolved{Kind: k, Written: Written{Actions: r.Actions()}, platform: kubernetes, container: noContainer}}
+	c := newChecker(Resolved{
+		Kind:     k,
+		Written:  Written{Actions: r.Actions()},
+		platform: newestKubernetes,
+	})
 	c.checkHandlers()
-	for _, f := range NumberFields() {
-		if value, set := r.Get(f); set {
-			c.checkNumber(f, string(f), value)
-		}
-	}
+	c.checkTiming(&r.Timing)
 	c.checkStrategy(r)
 	c.checkFrom(r)
-	c.checkGoals(r)
+	c.checkBudget(r)
+	c.checkBounds(r)
 	if r.IfHandler != "" && r.IfHandler.Fields() == nil {
 		c.invalid("ifHandler", fmt.Sprintf("ifHandler is %q, and must be exec, httpGet, tcpSocket or grpc", r.IfHandler), "")
 	}
-	return c.faults
+	return c.diagnostics(c.faults)
 }
 
+// invalid notes a fault in how a rule is written.
 func (c *checker) invalid(path, message, hint string) {
-	c.fail(CodeInvalidValue, "", path, message, hint)
+	c.add(fault{
+		check:   checkRuleSyntax,
+		code:    CodeInvalidValue,
+		path:    path,
+		message: message,
+		hint:    hint,
+	})
 }
 
 func (c *checker) checkStrategy(r *Rule) {
-	if spelled, known := patchStrategies[r.Patch]; r.Patch != "" && !known {
-		c.invalid("$patch", fmt.Sprintf("$patch is %q, and must be replace, delete or merge", r.Patch), "")
-		return
-	} else if known && r.Strategy != "" && r.Strategy != spelled {
-		c.invalid("$patch", fmt.Sprintf("$patch: %s contradicts strategy: %s", r.Patch, r.Strategy), "keep one")
+	if r.Patch != "" {
+		patchStrategy, known := patchStrategies[r.Patch]
+		if !known {
+			c.invalid("$patch", fmt.Sprintf("$patch is %q, and must be replace, delete or merge", r.Patch), "")
+			return
+		}
+		if r.Strategy != "" && r.Strategy != patchStrategy {
+			c.invalid("$patch", fmt.Sprintf("$patch: %s contradicts strategy: %s", r.Patch, r.Strategy), "keep one")
+		}
 	}
 
-	sets := len(c.Actions) > 0 || r.Timing != (Timing{}) || r.From != "" || r.BudgetSeconds != nil ||
-		r.AtLeast.timing() != (Timing{}) || r.AtMost.timing() != (Timing{})
 	path := "strategy"
 	if r.Strategy == "" {
 		path = "$patch"
@@ -48,11 +56,11 @@ func (c *checker) checkStrategy(r *Rule) {
 	switch strategy {
 	case Merge, Replace:
 	case Remove:
-		if sets {
+		if r.setsAnything() {
 			c.invalid(path, "removing a probe takes no other field but ifHandler", "")
 		}
 	case AddIfMissing:
-		if r.From == "" && (len(c.Actions) == 0 || !c.Actions[0].complete()) {
+		if r.From == "" && !r.hasCompleteHandler() {
 			c.invalid(path, "AddIfMissing needs from, or a handler with its port or command", "")
 		}
 		if r.IfHandler != "" {
@@ -61,55 +69,79 @@ func (c *checker) checkStrategy(r *Rule) {
 	default:
 		c.invalid(path, fmt.Sprintf("strategy is %q, and must be Merge, Replace, AddIfMissing or Remove", r.Strategy), "")
 	}
-	if r.Exec != nil && len(r.Exec.Command) == 0 && (r.Exec.Command != nil || strategy == Replace) {
+
+	if r.Exec == nil || len(r.Exec.Command) > 0 {
+		return
+	}
+	keepsOldCommand := r.Exec.Command == nil && strategy != Replace
+	if !keepsOldCommand {
 		c.invalid("exec.command", "exec needs a command", "give the program and its arguments as a list")
 	}
+}
+
+// setsAnything reports whether the rule gives a handler, a number, or a way to work one out.
+func (r *Rule) setsAnything() bool {
+	return r.Handler != Handler{} ||
+		r.Timing != Timing{} ||
+		r.From != "" ||
+		r.BudgetSeconds != nil ||
+		r.AtLeast.timing() != Timing{} ||
+		r.AtMost.timing() != Timing{}
 }
 
 func (c *checker) checkFrom(r *Rule) {
 	if r.From == "" {
 		return
 	}
-	switch source, ok := ParseKind(r.From); {
-	case !ok:
+	original, known := ParseKind(r.From)
+	switch {
+	case !known:
 		c.invalid("from", fmt.Sprintf("from is %q, and must be livenessProbe, readinessProbe or startupProbe", r.From), "")
-	case r.From != source.Key():
-		c.invalid("from", fmt.Sprintf("from is %q, and must be a probe's whole key", r.From), "write "+source.Key())
-	case source == c.Kind:
+	case r.From != original.Key():
+		c.invalid("from", fmt.Sprintf("from is %q, and must be a probe's whole key", r.From), "write "+original.Key())
+	case original == c.Kind:
 		c.invalid("from", "a probe cannot be copied from itself", "")
 	}
 	if len(c.Actions) > 0 {
-		c.invalid("from", fmt.Sprintf("from takes the place of a handler, and %s is given too", c.Actions[0].Type),
-			"to change a part of the copy, do so in a later entry")
+		message := fmt.Sprintf("from takes the place of a handler, and %s is given too", c.Actions[0].Type)
+		c.invalid("from", message, "to change a part of the copy, do so in a later entry")
 	}
 }
 
-func (c *checker) checkGoals(r *Rule) {
-	if r.BudgetSeconds != nil {
-		if *r.BudgetSeconds < 1 {
-			c.invalid("budgetSeconds", fmt.Sprintf("budgetSeconds is %d, and must be at least 1", *r.BudgetSeconds), "")
-		}
-		if r.FailureThreshold != nil {
-			c.invalid("budgetSeconds", "budgetSeconds takes the place of failureThreshold, which is given too", "keep one")
-		}
+func (c *checker) checkBudget(r *Rule) {
+	if r.BudgetSeconds == nil {
+		return
 	}
+	if *r.BudgetSeconds < 1 {
+		c.invalid("budgetSeconds", fmt.Sprintf("budgetSeconds is %d, and must be at least 1", *r.BudgetSeconds), "")
+	}
+	if r.FailureThreshold != nil {
+		c.invalid("budgetSeconds", "budgetSeconds takes the place of failureThreshold, which is given too", "keep one")
+	}
+}
+
+func (c *checker) checkBounds(r *Rule) {
 	if r.AtLeast == nil && r.AtMost == nil {
 		return
 	}
 	for _, f := range TimingFields() {
-		value, set := r.Get(f)
 		low, hasLow := r.AtLeast.timing().Get(f)
-		high, hasHigh := r.AtMost.timing().Get(f)
 		if hasLow {
-			c.checkNumber(f, "atLeast."+string(f), low)
+			c.checkNumber(f, atLeastKey(f), low)
 		}
-		if hasHigh && (f != FieldSuccessThreshold || high < 1) {
-			c.checkNumber(f, "atMost."+string(f), high)
+		high, hasHigh := r.AtMost.timing().Get(f)
+		// An upper bound on the success threshold is harmless, also where the threshold must be 1.
+		isHarmless := f == FieldSuccessThreshold && high >= 1
+		if hasHigh && !isHarmless {
+			c.checkNumber(f, atMostKey(f), high)
 		}
+
+		value, set := r.Get(f)
+		isOutside := (hasLow && value < low) || (hasHigh && value > high)
 		switch {
 		case hasLow && hasHigh && low > high:
-			c.invalid("atMost."+string(f), fmt.Sprintf("%s cannot be at least %d and at most %d", f, low, high), "")
-		case set && ((hasLow && value < low) || (hasHigh && value > high)):
+			c.invalid(atMostKey(f), fmt.Sprintf("%s cannot be at least %d and at most %d", f, low, high), "")
+		case set && isOutside:
 			c.invalid(string(f), fmt.Sprintf("%s is %d, which breaks the bound beside it", f, value), "keep the value or the bound")
 		}
 	}

@@ -15,21 +15,23 @@ func startGuard(probes [kindCount]*Resolved) *Resolved {
 
 // ShorterStart says how a change to a container's probes cuts its time to start, or returns "".
 func ShorterStart(before, after [kindCount]*Resolved) string {
-	old, guard := startGuard(before), startGuard(after)
-	if guard == nil || guard == old {
+	oldGuard := startGuard(before)
+	newGuard := startGuard(after)
+	if newGuard == nil || newGuard == oldGuard {
 		return ""
 	}
-	now, known := guard.Schedule()
+	now, known := newGuard.Schedule()
 	if !known {
 		return ""
 	}
-	if old == nil {
+	if oldGuard == nil {
 		return fmt.Sprintf("the container now has %d s to start; before, nothing limited it", now.SafeStart())
 	}
-	if was, known := old.Schedule(); known && was.SafeStart() > now.SafeStart() {
-		return fmt.Sprintf("the time that the container has to start falls from %d s to %d s", was.SafeStart(), now.SafeStart())
+	was, known := oldGuard.Schedule()
+	if !known || was.SafeStart() <= now.SafeStart() {
+		return ""
 	}
-	return ""
+	return fmt.Sprintf("the time that the container has to start falls from %d s to %d s", was.SafeStart(), now.SafeStart())
 }
 
 func (r *resolver) warnOfShorterStart() {
@@ -37,17 +39,19 @@ func (r *resolver) warnOfShorterStart() {
 	if message == "" || r.container.Part != nil {
 		return
 	}
-	before, after := startGuard(r.Before), startGuard(r.After)
+	guard := startGuard(r.After)
 	hint := "if it needs longer, give it a startup probe with budgetSeconds"
-	if after.Kind == Startup {
+	if guard.Kind == Startup {
 		hint = "if it needs longer, set budgetSeconds"
 	}
-	d := after.diagnostic(CodeShorterStart, "", "", message, hint)
+	d := guard.newError(CodeShorterStart, "", message, hint)
 	d.Severity = SeverityWarning
-	if before != nil && before.Kind != after.Kind && r.After[Startup] == nil {
-		d.Kind, d.Cause = Startup, r.progress[Startup].last.source("")
+	startupWasRemoved := r.Before[Startup] != nil && r.After[Startup] == nil
+	if startupWasRemoved {
+		d.Kind = Startup
+		d.Cause = r.progress[Startup].last.Source("")
 	} else {
-		d.Cause = after.cause(r.progress[after.Kind].last, FieldFailureThreshold, FieldPeriod, FieldInitialDelay)
+		d.Cause = guard.cause(r.progress[guard.Kind].last, FieldFailureThreshold, FieldPeriod, FieldInitialDelay)
 	}
 	r.Diagnostics = append(r.Diagnostics, d)
 }
@@ -58,21 +62,31 @@ func (r *resolver) warnOfDroppedHost(before, after *Resolved) {
 	if before == nil || after == nil || len(after.Actions) == 0 {
 		return
 	}
-	now := &after.Actions[0]
-	if now.Host != nil || now.Type == HandlerExec || after.Unknown(FieldHost) || after.overriddenIndex(FieldHost) >= 0 {
+	handler := &after.Actions[0]
+	if handler.Host != nil || handler.Type == HandlerExec || after.Unknown(FieldHost) || after.isOverridden(FieldHost) {
 		return
 	}
-	worked := func(a Action) bool {
-		return deref(a.Host) != "" && (r.container.HostNetwork || !isLocalAddress(*a.Host))
-	}
-	if !slices.ContainsFunc(before.Actions, worked) && !slices.ContainsFunc(before.Gaps, func(g Gap) bool { return g.Field == FieldHost }) {
+	if !before.hasWorkingHost() {
 		return
 	}
 	hint := "to keep that host, give the handler itself in place of from"
-	if now.Type == HandlerGRPC {
+	if handler.Type == HandlerGRPC {
 		hint = "grpc takes no host, so the server must listen on the pod's address"
 	}
-	d := after.diagnostic(CodeHostDropped, FieldHost, "", "the probe now connects to the pod's address, and no longer to the old handler's host", hint)
-	d.Severity, d.Cause = SeverityWarning, after.cause(r.progress[after.Kind].last, FieldHandler)
+	const message = "the probe now connects to the pod's address, and no longer to the old handler's host"
+	d := after.newError(CodeHostDropped, FieldHost, message, hint)
+	d.Severity = SeverityWarning
+	d.Cause = after.cause(r.progress[after.Kind].last, FieldHandler)
 	r.Diagnostics = append(r.Diagnostics, d)
+}
+
+// hasWorkingHost reports whether the probe gives a host that could have answered. One in a gap counts.
+func (r *Resolved) hasWorkingHost() bool {
+	for i := range r.Actions {
+		host := deref(r.Actions[i].Host)
+		if host != "" && (r.container.HostNetwork || !isLocalAddress(host)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(r.Gaps, func(g Gap) bool { return g.Field == FieldHost })
 }

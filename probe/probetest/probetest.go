@@ -1,4 +1,7 @@
-// Package probetest fails an operator's tests when its CRD or its docs disagree with its declared defaults.
+// Package probetest has checks for an operator's tests. [CheckCRD] and
+// [CheckPage] fail when its CRD or its docs disagree with its declared defaults.
+// [CompareStored] and [CheckStored] list the stored overrides whose meaning
+// changes when the operator moves from its own merging to package probe.
 package probetest
 
 import (
@@ -28,7 +31,10 @@ func CheckPage(t testing.TB, path string, bindings ...schema.Binding) {
 	check(t, path, schema.UpdatePage, bindings)
 }
 
-func check(t testing.TB, path string, update func([]byte, ...schema.Binding) ([]byte, error), bindings []schema.Binding) {
+// updater returns a file's text as it should be for some bindings.
+type updater func(text []byte, bindings ...schema.Binding) ([]byte, error)
+
+func check(t testing.TB, path string, update updater, bindings []schema.Binding) {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -36,35 +42,48 @@ func check(t testing.TB, path string, update func([]byte, ...schema.Binding) ([]
 		return
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	// With no binding, update only puts the text in its own form, so that layout is no disagreement.
+	want, err := update(text, bindings...)
+	if err != nil {
+		t.Errorf("%s: %v", path, err)
+		return
+	}
 	have := text
-	if !bytes.Contains(text, []byte(schema.TableStart)) {
+	isPage := bytes.Contains(text, []byte(schema.TableStart))
+	if !isPage {
+		// With no binding, update only lays the CRD out in its own way, so that layout is no disagreement.
+		// It cannot fail, since it has just read the same text.
 		have, _ = update(text)
 	}
-	want, err := update(text, bindings...)
-	switch {
-	case err != nil:
-		t.Errorf("%s: %v", path, err)
-	case bytes.Equal(have, want):
-	case os.Getenv(UpdateVariable) != "":
-		if err := os.WriteFile(path, want, 0o644); err != nil {
+	if bytes.Equal(have, want) {
+		return
+	}
+
+	if os.Getenv(UpdateVariable) != "" {
+		err = os.WriteFile(path, want, 0o644)
+		if err != nil {
 			t.Error(err)
 		}
-	default:
-		got, wanted := firstDifference(string(have), string(want))
-		t.Errorf("%s disagrees with the declared defaults; run the test with %s=1\n has: %s\nwant: %s", path, UpdateVariable, got, wanted)
+		return
 	}
+	haveExcerpt, wantExcerpt := firstDifference(string(have), string(want))
+	const format = "%s disagrees with the declared defaults; run the test with %s=1\n has: %s\nwant: %s"
+	t.Errorf(format, path, UpdateVariable, haveExcerpt, wantExcerpt)
 }
 
-// firstDifference returns a few lines of each text, from where they part.
-func firstDifference(a, b string) (string, string) {
-	x, y := strings.Split(a, "\n"), strings.Split(b, "\n")
-	i := 0
-	for i < min(len(x), len(y))-1 && x[i] == y[i] {
-		i++
+// firstDifference returns a few lines of each text, from the first line in which they differ.
+func firstDifference(have, want string) (haveExcerpt, wantExcerpt string) {
+	haveLines := strings.Split(have, "\n")
+	wantLines := strings.Split(want, "\n")
+	lastShared := min(len(haveLines), len(wantLines)) - 1
+	first := 0
+	for first < lastShared && haveLines[first] == wantLines[first] {
+		first++
 	}
-	excerpt := func(lines []string) string {
-		return strings.Join(strings.Fields(strings.Join(lines[i:min(i+3, len(lines))], " ")), " ")
-	}
-	return excerpt(x), excerpt(y)
+	return excerpt(haveLines[first:]), excerpt(wantLines[first:])
+}
+
+// excerpt returns the first three lines as one, with single spaces.
+func excerpt(lines []string) string {
+	joined := strings.Join(lines[:min(3, len(lines))], " ")
+	return strings.Join(strings.Fields(joined), " ")
 }

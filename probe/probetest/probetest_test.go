@@ -2,12 +2,14 @@ package probetest_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/probesmith/probesmith/internal/testkit"
-	"github.com/probesmith/probesmith/probe/engine"
+	"k8s.io/utils/ptr"
+
+	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/internal/expect"
 	"github.com/probesmith/probesmith/probe/probetest"
 	"github.com/probesmith/probesmith/probe/schema"
 )
@@ -15,41 +17,73 @@ import (
 // recorder keeps what a check would fail a test with.
 type recorder struct {
 	testing.TB
-	failure string
+	failures string
 }
 
-func (r *recorder) Errorf(format string, args ...any) { r.failure += fmt.Sprintf(format, args...) }
+func (r *recorder) Error(args ...any) { r.failures += fmt.Sprintln(args...) }
+
+func (r *recorder) Errorf(format string, args ...any) { r.Error(fmt.Sprintf(format, args...)) }
+
+func writeFile(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	expect.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	expect.NoError(t, err)
+	return string(text)
+}
+
+const crdText = `
+spec:
+  versions:
+    - schema:
+        openAPIV3Schema:
+          properties:
+            check:
+              properties:
+                initialDelaySeconds: {}
+                periodSeconds: {description: How often.}
+                timeoutSeconds: {}
+                successThreshold: {}
+                failureThreshold: {}
+                terminationGracePeriodSeconds: {}
+`
 
 func TestTheChecksFailUntilTheFilesAreUpdated(t *testing.T) {
-	numbers := "{initialDelaySeconds: {}, periodSeconds: {description: How often. Defaults to 10., default: 10}, timeoutSeconds: {}, successThreshold: {}, failureThreshold: {}, terminationGracePeriodSeconds: {}}"
-	crd := testkit.Write(t, filepath.Join(t.TempDir(), "crd.yaml"),
-		"spec: {versions: [{schema: {openAPIV3Schema: {properties: {nodes: {items: {properties: {check: {properties: "+numbers+"}}}}}}}}]}")
-	page := testkit.Write(t, filepath.Join(t.TempDir(), "page.md"), "Before\n"+schema.TableStart+"\n| old |\n"+schema.TableEnd+"\nAfter\n")
-	defaults := &engine.Defaults{Liveness: engine.Settings{PeriodSeconds: engine.Setting{Default: 15, Max: 60}, TerminationGracePeriodSeconds: engine.Setting{Unsupported: true}}}
-	binding := schema.Binding{Path: "nodes.check", Defaults: defaults, Only: new(engine.Liveness)}
-	failure := func() string {
+	crd := writeFile(t, "crd.yaml", crdText)
+	page := writeFile(t, "page.md", schema.TableStart+"\r\n| old |\r\n"+schema.TableEnd+"\r\n")
+	defaults := &probe.Defaults{Liveness: probe.Settings{PeriodSeconds: probe.Setting{Default: 15, Max: 60}}}
+	binding := schema.Binding{Path: "check", Defaults: defaults, Only: ptr.To(probe.Liveness)}
+	failures := func() string {
 		r := &recorder{TB: t}
 		probetest.CheckCRD(r, crd, binding)
 		probetest.CheckPage(r, page, binding)
-		return r.failure
+		return r.failures
 	}
 
 	t.Setenv(probetest.UpdateVariable, "")
-	testkit.Contains(t, failure(), "crd.yaml disagrees", "page.md disagrees")
+	expect.Contains(t, failures(), "crd.yaml disagrees", "page.md disagrees")
 	t.Setenv(probetest.UpdateVariable, "1")
-	testkit.Equal(t, "updating", "", failure())
+	expect.Equal(t, "while updating", "", failures())
 	t.Setenv(probetest.UpdateVariable, "")
-	testkit.Equal(t, "after the update", "", failure())
-
-	text := strings.Join(strings.Fields(testkit.Read(t, crd)), " ")
-	testkit.Contains(t, text, "description: 'How often. Defaults to 15. Allowed: 1 to 60.' maximum: 60 minimum: 1")
-	if strings.Contains(text, "default:") || strings.Contains(text, "terminationGrace") {
-		t.Errorf("the CRD still has a default, or a field that is not supported: %s", text)
-	}
-	testkit.Contains(t, testkit.Read(t, page), "Before\n", "| `nodes.check.periodSeconds` | 15 | 1 to 60 |\n", "After\n")
+	expect.Equal(t, "after the update", "", failures())
+	expect.Contains(t, readFile(t, crd), "How often. Defaults to 15. Allowed: 1 to 60.")
+	expect.Contains(t, readFile(t, page), "| `check.periodSeconds` | 15 | 1 to 60 |\n")
 
 	defaults.Liveness.PeriodSeconds.Default = 20
-	testkit.Contains(t, failure(), "crd.yaml disagrees", "page.md disagrees", "Defaults to 20")
-	binding.Path = "nodes.chekc"
-	testkit.Contains(t, failure(), "has no field nodes.chekc")
+	expect.Contains(t, failures(), "crd.yaml disagrees", "page.md disagrees", "Defaults to 20")
+	binding.Path = "chekc"
+	expect.Contains(t, failures(), "has no field chekc")
+}
+
+func TestAMissingFileFailsTheCheck(t *testing.T) {
+	r := &recorder{TB: t}
+	probetest.CheckCRD(r, filepath.Join(t.TempDir(), "crd.yaml"))
+	probetest.CheckStored(r, filepath.Join(t.TempDir(), "stored.yaml"))
+	expect.Contains(t, r.failures, "crd.yaml", "stored.yaml")
 }

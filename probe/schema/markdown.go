@@ -15,16 +15,19 @@ const (
 
 // Table returns the defaults and ranges as a Markdown table.
 func Table(bindings ...Binding) (string, error) {
-	if err := validate(bindings); err != nil {
+	err := validate(bindings)
+	if err != nil {
 		return "", err
 	}
 	var table strings.Builder
 	table.WriteString("| Field | Default | Allowed |\n|---|---|---|\n")
 	for _, b := range bindings {
-		for _, d := range b.numbers() {
-			if !d.setting.Unsupported {
-				fmt.Fprintf(&table, "| `%s.%s` | %s | %s |\n", strings.Join(d.path, "."), d.field, strings.ReplaceAll(d.def, "|", `\|`), d.describeRange())
+		for _, n := range b.numbers() {
+			if n.setting.Unsupported {
+				continue
 			}
+			defaultCell := strings.ReplaceAll(n.defaultText, "|", `\|`)
+			fmt.Fprintf(&table, "| `%s` | %s | %s |\n", n.fullPath(), defaultCell, n.describeRange())
 		}
 	}
 	return table.String(), nil

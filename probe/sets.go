@@ -1,4 +1,6 @@
-package engine
+package probe
+
+import "github.com/probesmith/probesmith/probe/engine"
 
 // The CEL rules in this package only test for presence or compare a number. The
 // API server multiplies a rule's cost by the most items that a list could hold,
@@ -38,43 +40,34 @@ type OverrideSet struct {
 	StartupProbe *Override `json:"startupProbe,omitempty"`
 }
 
-// Overrider is a [*Timing], an [*Override] or a [*Rule]. A nil one changes nothing.
-type Overrider interface{ step() *Step }
-
-func (r *Rule) step() *Step {
-	if r == nil {
-		return nil
-	}
-	return &Step{Rule: *r}
-}
-
-func (o *Override) step() *Step {
-	if o == nil {
-		return nil
-	}
-	return &Step{Rule: Rule{Override: *o}}
-}
-
-func (t *Timing) step() *Step {
-	if t == nil {
-		return nil
-	}
-	return &Step{Rule: Rule{Override: Override{Timing: *t}}}
-}
-
 // Set is a [*TimingSet] or an [*OverrideSet]. A nil one changes nothing.
-type Set interface{ steps() [kindCount]*Step }
-
-func (s *TimingSet) steps() (steps [kindCount]*Step) {
-	if s == nil {
-		return steps
-	}
-	return [...]*Step{s.LivenessProbe.step(), s.ReadinessProbe.step(), s.StartupProbe.step()}
+type Set interface {
+	steps() stepsByKind
 }
 
-func (s *OverrideSet) steps() (steps [kindCount]*Step) {
+// stepsByKind is indexed by [Kind]. It has nil for a probe with no override.
+type stepsByKind [kindCount]*engine.Step
+
+const kindCount = 3
+
+func (s *TimingSet) steps() stepsByKind {
 	if s == nil {
-		return steps
+		return stepsByKind{}
 	}
-	return [...]*Step{s.LivenessProbe.step(), s.ReadinessProbe.step(), s.StartupProbe.step()}
+	return stepsByKind{
+		Liveness:  s.LivenessProbe.step(),
+		Readiness: s.ReadinessProbe.step(),
+		Startup:   s.StartupProbe.step(),
+	}
+}
+
+func (s *OverrideSet) steps() stepsByKind {
+	if s == nil {
+		return stepsByKind{}
+	}
+	return stepsByKind{
+		Liveness:  s.LivenessProbe.step(),
+		Readiness: s.ReadinessProbe.step(),
+		Startup:   s.StartupProbe.step(),
+	}
 }
