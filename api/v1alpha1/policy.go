@@ -55,7 +55,7 @@ type ProbePolicy struct {
 	Status PolicyStatus `json:"status,omitempty,omitzero"`
 }
 
-// ProbePolicyList is a list of them.
+// ProbePolicyList is a list of ProbePolicy objects.
 //
 // +kubebuilder:object:root=true
 type ProbePolicyList struct {
@@ -91,7 +91,7 @@ type ClusterProbePolicy struct {
 	Status PolicyStatus `json:"status,omitempty,omitzero"`
 }
 
-// ClusterProbePolicyList is a list of them.
+// ClusterProbePolicyList is a list of ClusterProbePolicy objects.
 //
 // +kubebuilder:object:root=true
 type ClusterProbePolicyList struct {
@@ -151,5 +151,13 @@ type ContainerRules struct {
 
 // Rule returns the address of the field for one probe.
 func (c *ContainerRules) Rule(k engine.Kind) **engine.Rule {
-	return [...]**engine.Rule{&c.LivenessProbe, &c.ReadinessProbe, &c.StartupProbe}[k]
+	switch k {
+	case engine.Liveness:
+		return &c.LivenessProbe
+	case engine.Readiness:
+		return &c.ReadinessProbe
+	case engine.Startup:
+		return &c.StartupProbe
+	}
+	return nil
 }

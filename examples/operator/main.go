@@ -18,10 +18,12 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := controller.Add(manager); err != nil {
+	err = controller.Add(manager)
+	if err != nil {
 		log.Fatal(err)
 	}
-	if err := manager.Start(ctrl.SetupSignalHandler()); err != nil {
+	err = manager.Start(ctrl.SetupSignalHandler())
+	if err != nil {
 		log.Fatal(err)
 	}
 }

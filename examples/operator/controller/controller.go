@@ -24,38 +24,49 @@ const ProbesApplied = "ProbesApplied"
 
 // Add registers the controller with a manager.
 func Add(manager ctrl.Manager) error {
-	if err := api.AddToScheme(manager.GetScheme()); err != nil {
+	err := api.AddToScheme(manager.GetScheme())
+	if err != nil {
 		return err
 	}
-	return ctrl.NewControllerManagedBy(manager).For(&api.Shop{}).Owns(&appsv1.Deployment{}).Complete(reconciler{manager.GetClient()})
+	return ctrl.NewControllerManagedBy(manager).
+		For(&api.Shop{}).
+		Owns(&appsv1.Deployment{}).
+		Complete(reconciler{Client: manager.GetClient()})
 }
 
 type reconciler struct{ client.Client }
 
 func (r reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	shop := &api.Shop{}
-	if err := r.Get(ctx, request.NamespacedName, shop); err != nil {
+	err := r.Get(ctx, request.NamespacedName, shop)
+	if err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 
 	// These two calls are all the override code that the operator has.
 	frontend, frontendResult := probe.ApplyToTemplate(frontendTemplate(shop), probe.Change{
-		Container: "frontend", Defaults: api.FrontendDefaults,
-		Overrides: shop.Spec.Frontend, Path: field.NewPath("spec", "frontend"),
+		Container: "frontend",
+		Defaults:  api.FrontendDefaults,
+		Overrides: shop.Spec.Frontend,
+		Path:      field.NewPath("spec", "frontend"),
 	})
 	cache, cacheResult := probe.ApplyToTemplate(cacheTemplate(shop), probe.Change{
-		Container: "cache", Defaults: api.CacheDefaults,
+		Container:  "cache",
+		Defaults:   api.CacheDefaults,
 		Parameters: map[string]int64{api.CacheStartSeconds: int64(shop.Spec.CacheStartSeconds)},
-		Overrides:  shop.Spec.Cache, Path: field.NewPath("spec", "cache"),
+		Overrides:  shop.Spec.Cache,
+		Path:       field.NewPath("spec", "cache"),
 	})
 
 	for _, template := range []*corev1.PodTemplateSpec{frontend, cache} {
-		if err := r.deploy(ctx, shop, template); err != nil {
+		err = r.deploy(ctx, shop, template)
+		if err != nil {
 			return ctrl.Result{}, err
 		}
 	}
 	condition := probe.Join(frontendResult, cacheResult).Condition(ProbesApplied, shop.Generation)
-	if meta.SetStatusCondition(&shop.Status.Conditions, condition) {
+	changed := meta.SetStatusCondition(&shop.Status.Conditions, condition)
+	if changed {
 		return ctrl.Result{}, r.Status().Update(ctx, shop)
 	}
 	return ctrl.Result{}, nil
@@ -64,38 +75,56 @@ func (r reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 // The templates hold the handlers. The numbers are in the declaration alone.
 
 func frontendTemplate(shop *api.Shop) *corev1.PodTemplateSpec {
-	return template(shop, corev1.Container{
+	handler := corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromString("rpc")}}
+	return podTemplate(shop, corev1.Container{
 		Name:          "frontend",
 		Ports:         []corev1.ContainerPort{{Name: "rpc", ContainerPort: 7233}},
-		LivenessProbe: &corev1.Probe{ProbeHandler: corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromString("rpc")}}},
+		LivenessProbe: &corev1.Probe{ProbeHandler: handler},
 	})
 }
 
 func cacheTemplate(shop *api.Shop) *corev1.PodTemplateSpec {
-	health := &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromInt32(8080)}}}
-	return template(shop, corev1.Container{Name: "cache", LivenessProbe: health, StartupProbe: health})
+	handler := corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromInt32(8080)}}
+	return podTemplate(shop, corev1.Container{
+		Name:          "cache",
+		LivenessProbe: &corev1.Probe{ProbeHandler: handler},
+		StartupProbe:  &corev1.Probe{ProbeHandler: handler},
+	})
 }
 
-func template(shop *api.Shop, container corev1.Container) *corev1.PodTemplateSpec {
+func podTemplate(shop *api.Shop, container corev1.Container) *corev1.PodTemplateSpec {
 	container.Image = shop.Spec.Image
+	labels := map[string]string{
+		"app.kubernetes.io/instance":  shop.Name,
+		"app.kubernetes.io/component": container.Name,
+	}
 	return &corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app.kubernetes.io/instance": shop.Name, "app.kubernetes.io/component": container.Name}},
+		ObjectMeta: metav1.ObjectMeta{Labels: labels},
 		Spec:       corev1.PodSpec{Containers: []corev1.Container{container}},
 	}
 }
 
+// deploy creates or updates the Deployment for a template, by server-side apply.
 func (r reconciler) deploy(ctx context.Context, shop *api.Shop, template *corev1.PodTemplateSpec) error {
 	deployment := &appsv1.Deployment{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"},
-		ObjectMeta: metav1.ObjectMeta{Namespace: shop.Namespace, Name: shop.Name + "-" + template.Spec.Containers[0].Name},
-		Spec:       appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: template.Labels}, Template: *template},
+		TypeMeta: metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: shop.Namespace,
+			Name:      shop.Name + "-" + template.Spec.Containers[0].Name,
+		},
+		Spec: appsv1.DeploymentSpec{
+			Selector: &metav1.LabelSelector{MatchLabels: template.Labels},
+			Template: *template,
+		},
 	}
-	if err := ctrl.SetControllerReference(shop, deployment, r.Scheme()); err != nil {
+	err := ctrl.SetControllerReference(shop, deployment, r.Scheme())
+	if err != nil {
 		return err
 	}
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(deployment)
 	if err != nil {
 		return err
 	}
-	return r.Apply(ctx, client.ApplyConfigurationFromUnstructured(&unstructured.Unstructured{Object: content}), client.FieldOwner("shop-operator"), client.ForceOwnership)
+	configuration := client.ApplyConfigurationFromUnstructured(&unstructured.Unstructured{Object: content})
+	return r.Apply(ctx, configuration, client.FieldOwner("shop-operator"), client.ForceOwnership)
 }
