@@ -47,8 +47,13 @@ func finishFile(path, schemaPath string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var crd apiextensionsv1.CustomResourceDefinition
-	err = yaml.UnmarshalStrict(text, &crd)
+	var generated apiextensionsv1.CustomResourceDefinition
+	err = yaml.UnmarshalStrict(text, &generated)
+	if err != nil {
+		return nil, err
+	}
+	// With no defaults declared, this only limits the length of a port's name.
+	crd, err := schema.Annotate(&generated, schema.Binding{Path: "spec.containers"})
 	if err != nil {
 		return nil, err
 	}
@@ -63,5 +68,5 @@ func finishFile(path, schemaPath string) ([]byte, error) {
 	// Deleting a CRD would delete everybody's policies.
 	crd.Annotations["helm.sh/resource-policy"] = "keep"
 	edit(root, "spec", tightenSpec)
-	return schema.Marshal(&crd)
+	return schema.Marshal(crd)
 }

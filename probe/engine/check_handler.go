@@ -127,9 +127,8 @@ func (c *checker) checkPortNameSyntax(handler HandlerType, name string) {
 }
 
 func isShortLowerCaseWord(name string) bool {
-	const longestPortName = 15
 	isOther := func(r rune) bool { return r < 'a' || r > 'z' }
-	return name != "" && len(name) <= longestPortName && !strings.ContainsFunc(name, isOther)
+	return name != "" && len(name) <= LongestPortName && !strings.ContainsFunc(name, isOther)
 }
 
 // checkChoice checks a field that takes one of two words.

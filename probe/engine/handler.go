@@ -5,6 +5,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
+// LongestPortName is the most characters that a port's name may have. The types
+// here have no MaxLength marker for it, because older versions of controller-gen
+// fail on one on an IntOrString. Package schema adds the limit to a CRD.
+const LongestPortName = 15
+
 // HandlerType names a way to probe. Its value is the key that Kubernetes uses.
 type HandlerType string
 
@@ -91,7 +96,6 @@ type HTTPGet struct {
 
 	// A port number, or the name of one of the container's ports. Unset, the old handler's port is kept.
 	// +kubebuilder:validation:XIntOrString
-	// +kubebuilder:validation:MaxLength=15
 	// +kubebuilder:validation:Pattern=`^([0-9]+-?)*[a-z](-?[a-z0-9])*$`
 	Port *intstr.IntOrString `json:"port,omitempty"`
 
@@ -118,7 +122,6 @@ type HTTPGet struct {
 type TCPSocket struct {
 	// A port number, or the name of one of the container's ports. Unset, the old handler's port is kept.
 	// +kubebuilder:validation:XIntOrString
-	// +kubebuilder:validation:MaxLength=15
 	// +kubebuilder:validation:Pattern=`^([0-9]+-?)*[a-z](-?[a-z0-9])*$`
 	Port *intstr.IntOrString `json:"port,omitempty"`
 
@@ -132,7 +135,6 @@ type TCPSocket struct {
 type GRPC struct {
 	// A port number, or a name, which becomes its number. Unset, the old handler's port is kept.
 	// +kubebuilder:validation:XIntOrString
-	// +kubebuilder:validation:MaxLength=15
 	// +kubebuilder:validation:Pattern=`^([0-9]+-?)*[a-z](-?[a-z0-9])*$`
 	Port *intstr.IntOrString `json:"port,omitempty"`
 

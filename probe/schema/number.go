@@ -3,7 +3,6 @@ package schema
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -25,25 +24,34 @@ type number struct {
 
 // numbers lists the numbers of each probe that the binding says something about.
 func (b Binding) numbers() []number {
-	path := strings.Split(b.Path, ".")
 	var all []number
 	for _, k := range engine.Kinds() {
-		switch {
-		case b.Only != nil && *b.Only == k:
-			all = append(all, b.numbersOf(k, path)...)
-		case b.Only == nil && b.declaresAnythingFor(k):
-			all = append(all, b.numbersOf(k, slices.Concat(path, []string{k.Key()}))...)
+		if b.documents(k) {
+			all = append(all, b.numbersOf(k)...)
 		}
 	}
 	return all
 }
 
-func (b Binding) declaresAnythingFor(k engine.Kind) bool {
+// documents reports whether a probe is the binding's only one, or one of a set for which something is declared.
+func (b Binding) documents(k engine.Kind) bool {
+	if b.Only != nil {
+		return *b.Only == k
+	}
 	return b.Defaults != nil && *b.Defaults.For(k) != engine.Settings{}
 }
 
+// pathTo leads from the resource to the override of one probe.
+func (b Binding) pathTo(k engine.Kind) []string {
+	path := strings.Split(b.Path, ".")
+	if b.Only != nil {
+		return path
+	}
+	return append(path, k.Key())
+}
+
 // numbersOf lists the numbers that Kubernetes takes on one probe.
-func (b Binding) numbersOf(k engine.Kind, probePath []string) []number {
+func (b Binding) numbersOf(k engine.Kind) []number {
 	kubernetes := engine.Kubernetes()
 	var numbers []number
 	for _, f := range engine.NumberFields() {
@@ -54,7 +62,7 @@ func (b Binding) numbersOf(k engine.Kind, probePath []string) []number {
 		own := b.Defaults.Setting(k, f)
 		low, high := b.Defaults.Range(k, f)
 		numbers = append(numbers, number{
-			probePath:   probePath,
+			probePath:   b.pathTo(k),
 			field:       f,
 			setting:     own,
 			low:         low,

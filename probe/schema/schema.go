@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/probesmith/probesmith/probe"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Binding ties a field of a resource to the declaration that governs it.
@@ -35,9 +36,10 @@ func validate(bindings []Binding) error {
 }
 
 // Annotate gives each number, in every version of a CRD that has the path, its
-// declared bounds and a description that ends in its real default.
+// declared bounds and a description that ends in its real default. It also limits
+// the length of a port's name.
 //
-// It removes any "default:" there. The API server applies one only where the
+// It removes any "default:" on a number. The API server applies one only where the
 // parent object is present, and then stores it, so it outlives a change of mind.
 func Annotate(crd *apiextensionsv1.CustomResourceDefinition, bindings ...Binding) (*apiextensionsv1.CustomResourceDefinition, error) {
 	if crd == nil {
@@ -49,8 +51,9 @@ func Annotate(crd *apiextensionsv1.CustomResourceDefinition, bindings ...Binding
 	}
 	crd = crd.DeepCopy()
 	for _, b := range bindings {
+		b.limitPortNames(crd)
 		for _, n := range b.numbers() {
-			found := n.annotateVersions(crd.Spec.Versions)
+			found := n.annotateVersions(crd)
 			if !found {
 				return nil, fmt.Errorf("%s has no field %s", crd.Name, n.fullPath())
 			}
@@ -59,21 +62,47 @@ func Annotate(crd *apiextensionsv1.CustomResourceDefinition, bindings ...Binding
 	return crd, nil
 }
 
+// limitPortNames gives a maxLength to the port of each handler that the binding leads to. A Timing has none.
+func (b Binding) limitPortNames(crd *apiextensionsv1.CustomResourceDefinition) {
+	var handlers []*apiextensionsv1.JSONSchemaProps
+	for _, k := range engine.Kinds() {
+		for _, handlerType := range engine.HandlerTypes() {
+			path := append(b.pathTo(k), string(handlerType))
+			handlers = append(handlers, findInVersions(crd, path)...)
+		}
+	}
+	for _, handler := range handlers {
+		port, exists := handler.Properties["port"]
+		if exists && port.XIntOrString {
+			port.MaxLength = ptr.To[int64](engine.LongestPortName)
+			handler.Properties["port"] = port
+		}
+	}
+}
+
 // annotateVersions annotates the number in every version that has it, and reports whether one does.
-func (n *number) annotateVersions(versions []apiextensionsv1.CustomResourceDefinitionVersion) bool {
+func (n *number) annotateVersions(crd *apiextensionsv1.CustomResourceDefinition) bool {
 	found := false
-	for _, version := range versions {
-		if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
-			continue
-		}
-		probeSchema := findObject(version.Schema.OpenAPIV3Schema, n.probePath)
-		if probeSchema == nil {
-			continue
-		}
+	for _, probeSchema := range findInVersions(crd, n.probePath) {
 		annotated := n.annotate(probeSchema.Properties)
 		found = found || annotated
 	}
 	return found
+}
+
+// findInVersions returns the schema at the end of a path, from each version that has the path.
+func findInVersions(crd *apiextensionsv1.CustomResourceDefinition, path []string) []*apiextensionsv1.JSONSchemaProps {
+	var all []*apiextensionsv1.JSONSchemaProps
+	for _, version := range crd.Spec.Versions {
+		if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
+			continue
+		}
+		found := findObject(version.Schema.OpenAPIV3Schema, path)
+		if found != nil {
+			all = append(all, found)
+		}
+	}
+	return all
 }
 
 // findObject returns the schema at the end of a path, or nil. It steps through lists and maps.

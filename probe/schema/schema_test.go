@@ -13,7 +13,7 @@ import (
 	"github.com/probesmith/probesmith/probe/schema"
 )
 
-// In version v1, a map of lists leads to a set with a liveness probe. The other versions do not have it.
+// In version v1, a map of lists leads to a set. The other versions do not have it.
 const crdText = `
 metadata: {name: pools.example.com}
 spec:
@@ -34,6 +34,9 @@ spec:
                         successThreshold: {}
                         failureThreshold: {}
                         terminationGracePeriodSeconds: {}
+                    readinessProbe:
+                      properties:
+                        grpc: {properties: {port: {x-kubernetes-int-or-string: true}}}
     - {name: v2, schema: {openAPIV3Schema: {}}}
     - {name: v3}
 `
@@ -60,6 +63,8 @@ timeoutSeconds: {minimum: 1, description: "Defaults to 1. Allowed: 1 or more."}
 successThreshold: {minimum: 1, maximum: 1, description: "Defaults to 1. Allowed: only 1."}
 failureThreshold: {minimum: 1, description: "Defaults to a value worked out from spec.a|b (3 if that is not set). Allowed: 1 or more."}`)
 	expect.Equal(t, "the numbers", want, set.Properties["livenessProbe"].Properties)
+	port := set.Properties["readinessProbe"].Properties["grpc"].Properties["port"]
+	expect.Equal(t, "the longest name of a port", ptr.To[int64](15), port.MaxLength)
 	expect.Equal(t, "the argument", expect.Decode[*apiextensionsv1.CustomResourceDefinition](t, crdText), crd)
 }
 

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/probesmith/probesmith/internal/testkit"
+	"github.com/probesmith/probesmith/probe/schema"
 )
 
 const (
@@ -155,18 +157,46 @@ func readSpecSchema(t *testing.T, crdText string) map[string]apiextensionsv1.JSO
 	return crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"].Properties
 }
 
+func readShopSchema(t *testing.T) map[string]apiextensionsv1.JSONSchemaProps {
+	t.Helper()
+	return readSpecSchema(t, testkit.Read(t, testkit.Root("examples", "operator", "config", "example.probesmith.dev_shops.yaml")))
+}
+
 // checkFleetSchema compares what the old controller-gen wrote with the example's CRD, which the current one wrote.
 func checkFleetSchema(t *testing.T, crdText string) {
 	t.Helper()
-	fleet := readSpecSchema(t, crdText)
-	shop := readSpecSchema(t, testkit.Read(t, testkit.Root("examples", "operator", "config", "example.probesmith.dev_shops.yaml")))
+	annotated, err := schema.AnnotateYAML([]byte(crdText), schema.Binding{Path: "spec.overrides"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	fleet := readSpecSchema(t, string(annotated))
+	shop := readShopSchema(t)
 
-	// The example declares no defaults for readiness, so those schemas are as controller-gen wrote them.
+	// The example declares no defaults for readiness, so those schemas can be compared.
 	const key = "readinessProbe"
 	override := shop["frontend"].Properties[key]
 	timing := shop["cache"].Properties[key]
 	testkit.Equal(t, "OverrideSet", override, fleet["overrides"].Items.Schema.Properties[key])
 	testkit.Equal(t, "TimingSet", timing, fleet["timings"].Items.Schema.Properties[key])
-	testkit.Equal(t, "Override", override.Properties, fleet["override"].Properties)
+	testkit.Equal(t, "the fields of Override", len(override.Properties), len(fleet["override"].Properties))
 	testkit.Equal(t, "Timing", timing.Properties, fleet["timing"].Properties)
+}
+
+// probe.Override repeats the fields and the markers of engine.Override, which a policy embeds.
+func TestAnOverrideHasTheSameSchemaAsInAPolicy(t *testing.T) {
+	const key = "readinessProbe"
+	override := readShopSchema(t)["frontend"].Properties[key]
+	// The template has two CRDs, and only the first is read.
+	policy := readSpecSchema(t, testkit.Read(t, testkit.Root("charts", "probesmith", "templates", "crds.yaml")))
+	rule := policy["containers"].Items.Schema.Properties[key]
+
+	for name, property := range override.Properties {
+		testkit.Equal(t, "the description of "+name, rule.Properties[name].Description, property.Description)
+		testkit.Equal(t, "the values of "+name, rule.Properties[name].Enum, property.Enum)
+	}
+	for _, validation := range override.XValidations {
+		if !slices.Contains(rule.XValidations, validation) {
+			t.Errorf("a policy does not have the rule %s", validation.Rule)
+		}
+	}
 }
