@@ -107,7 +107,8 @@ func (p *Probe) Obstacle() (Result, bool) {
 			return Result{Outcome: Errored, Message: term.Safe(d.Message), Hint: term.Safe(d.Hint)}, true
 		}
 	}
-	switch missing := p.missingFromPart(); {
+	missing := p.missingFromPart()
+	switch {
 	case missing != "":
 		message := "this is only a part of the probe, and does not tell its " + string(missing)
 		return skip(message, "try the whole, as its own tool prints it, or with --live"), true

@@ -157,6 +157,7 @@ func describeOrigin(s *model.Origin, shownFile string) string {
 	case engine.LayerDerived:
 		return "derived from " + s.Name
 	case engine.LayerWritten:
+		// A resource's name says more than a place whose line is not known.
 		if s.Name != "" && s.Line == 0 {
 			return s.Name
 		}

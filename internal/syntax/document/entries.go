@@ -93,7 +93,8 @@ func flatten(n *Node) []*Node {
 	put := func(key, value *Node) {
 		name := keyName(key)
 		if i, seen := at[name]; seen {
-			content[i], content[i+1] = key, value
+			content[i] = key
+			content[i+1] = value
 		} else {
 			at[name] = len(content)
 			content = append(content, key, value)

@@ -134,12 +134,12 @@ func applyDiff(t *rapid.T, before, diff string) string {
 			if old[used] != text {
 				t.Fatalf("line %d is %q, not %q:\n%s", used+1, old[used], text, diff)
 			}
-			used = used + 1
-			oldLeft = oldLeft - 1
+			used++
+			oldLeft--
 		}
 		if line[0] != '-' {
-			after = after + text
-			newLeft = newLeft - 1
+			after += text
+			newLeft--
 		}
 	}
 	if oldLeft != 0 || newLeft != 0 {
