@@ -116,11 +116,11 @@ func Wrap(text string, width int) []string {
 // bytesThatFit returns the length of the longest start of text that takes at most width
 // columns, and is at least one character. text has more than width bytes.
 func bytesThatFit(text string, width int) int {
-	if width > 0 && isASCII(text[:width+1]) {
-		return width
-	}
 	fits := 0
-	usedColumns := 0
+	if isASCII(text[:width+1]) {
+		fits = width // each byte takes one column
+	}
+	usedColumns := fits
 	for state := -1; fits < len(text); {
 		cluster, _, columns, next := uniseg.FirstGraphemeClusterInString(text[fits:], state)
 		usedColumns += columns
