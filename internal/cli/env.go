@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 
@@ -29,24 +28,12 @@ type env struct {
 
 // unusable reports errors, if there are any, and returns the exit code for them.
 func (e *env) unusable(errs ...error) error {
-	findings := findingsOf(errs)
+	findings := model.FindingsFromErrors(errs...)
 	if findings == nil {
 		return nil
 	}
 	_ = report.Text(e.Err, findings)
 	return exitUnusable
-}
-
-// findingsOf gives a finding for each error that is not nil, and for each in a [model.Errors].
-func findingsOf(errs []error) (findings []model.Finding) {
-	for _, err := range errs {
-		if several, areSeveral := errors.AsType[model.Errors](err); areSeveral {
-			findings = append(findings, findingsOf(several)...)
-		} else if err != nil {
-			findings = append(findings, model.FindingFromError(err))
-		}
-	}
-	return findings
 }
 
 // say writes one line that is not a result.

@@ -23,9 +23,8 @@ func newPostRenderCommand(e *env) *cobra.Command {
 	command.Long = `Run patch as Helm's post-renderer. Helm hides what a plugin says, so the
 messages also go to the terminal, and to a log of the last run.`
 	command.Example = "  helm upgrade shop ./chart --post-renderer probesmith --post-renderer-args=--policy=policy.yaml"
-	for _, name := range []string{"write", "diff", "emit", "exclude"} {
-		command.Flags().Lookup(name).Hidden = true
-	}
+	hideFlags(command, "write", "diff", "emit", "exclude")
+	hideFlags(command, chartFlagNames...)
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if command.Flags().Changed("diff") || command.Flags().Changed("emit") {
 			//nolint:staticcheck // it starts with a name

@@ -29,6 +29,7 @@ type inputFlags struct {
 	profiles        []string
 	varFiles        []string
 	noProfiles      bool
+	charts          chartFlags
 	live            liveFlags
 
 	// takesEmptyStdin is for a filter that another program calls.
@@ -46,6 +47,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
 	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables or ARM parameters; repeats")
 	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
+	f.charts.register(command)
 }
 
 func (f *inputFlags) readsStdin(paths []string) bool {
@@ -107,6 +109,11 @@ func (f *inputFlags) complete(e *env, options *pipeline.Options) (*operator.Cata
 		}
 		options.NamespaceLabels = given
 	}
+	charts, err := f.charts.complete(e)
+	if err != nil {
+		return nil, err
+	}
+	options.Charts = charts
 	profileFiles := source.Load(f.profiles, e.In, documents.Extensions...)
 	profiles, errs := operator.NewCatalog(!f.noProfiles, profileFiles.Files)
 	variables := source.Load(f.varFiles, e.In, ".tfvars")

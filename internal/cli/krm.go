@@ -29,7 +29,8 @@ ResourceList on standard input, probesmith does the same.`,
 	}
 	c.inputs.register(command)
 	c.policies.registerUnmatched(command)
-	command.Flags().Lookup("exclude").Hidden = true
+	hideFlags(command, "exclude")
+	hideFlags(command, chartFlagNames...)
 	return command
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,9 @@ type patchCommand struct {
 	write, diff bool
 	emit        *choice
 }
+
+// goals holds, for --emit, what is to come of the changes to a chart or an overlay.
+var goals = map[string]format.Goal{"manifests": format.EditSources, "kustomize": format.EditOutput, "values": format.NewValues}
 
 func newPatchCommand(e *env) *cobra.Command {
 	return (&patchCommand{env: e}).command()
@@ -55,8 +59,8 @@ is printed and no file is changed.`,
 	flags := command.Flags()
 	flags.BoolVarP(&c.write, "write", "w", false, "edit the files in place")
 	flags.BoolVar(&c.diff, "diff", false, "print the changes as a unified diff, and change nothing")
-	c.emit = addChoice(command, "emit", "", "what to print: the manifests, or patches that make the same changes",
-		"manifests", "kustomize")
+	c.emit = addChoice(command, "emit", "", "what to print: the manifests, or patches or values that make the same changes",
+		"manifests", "kustomize", "values")
 	return command
 }
 
@@ -64,8 +68,8 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	switch {
 	case !c.policies.given():
 		return errors.New("nothing to apply: give -p POLICY or --set PROBE.FIELD=VALUE")
-	case c.emit.value == "kustomize" && (c.write || c.diff):
-		return errors.New("--emit kustomize goes with neither -w nor --diff")
+	case c.emit.value != "manifests" && (c.write || c.diff):
+		return fmt.Errorf("--emit %s goes with neither -w nor --diff", c.emit.value)
 	case c.write && c.inputs.readsStdin(paths):
 		return errors.New("-w needs files or folders, not standard input")
 	}
@@ -74,7 +78,7 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	c.inputs.scope.ForEditing = true
-	in, err := c.inputs.load(ctx, c.env, paths, reading(format.Options{Discover: true}), live.Needs{})
+	in, err := c.inputs.load(ctx, c.env, paths, reading(format.Options{Discover: true, Goal: goals[c.emit.value]}), live.Needs{})
 	if err != nil {
 		return err
 	}
@@ -127,10 +131,17 @@ func (c *patchCommand) deliver(ctx context.Context, in *pipeline.Input, result *
 		}
 		_, err = io.WriteString(c.Out, patches)
 		return err
+	case c.emit.value == "values":
+		values, err := result.Values()
+		if err != nil {
+			return err
+		}
+		_, err = c.Out.Write(values)
+		return err
 	case c.diff:
 		return report.Diffs(c.Out, result.Edits)
 	case c.write:
 		return replaceFiles(ctx, result.Edits)
 	}
-	return in.Print(c.Out, result.Edits)
+	return in.Print(c.Out, result.Printed)
 }

@@ -64,9 +64,8 @@ not hold up the others, and a failed one stops the run.`,
 	c.inputs.register(command)
 	c.inputs.live.registerScope(command)
 	flags := command.Flags()
-	for _, name := range []string{"var-file", "exclude", "namespace-labels"} {
-		flags.Lookup(name).Hidden = true
-	}
+	hideFlags(command, "var-file", "exclude", "namespace-labels")
+	hideFlags(command, chartFlagNames...)
 	flags.Lookup("namespace").Usage = "the `NAMESPACE` (default: that of the context)"
 	flags.BoolVar(&c.all, "all", false, "take every stale pod of the namespace, or with -A of the cluster")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/command/patch"
 	"github.com/probesmith/probesmith/internal/command/tune"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/apply"
 	"github.com/probesmith/probesmith/internal/pipeline/live"
@@ -126,7 +127,7 @@ func (c *tuneCommand) measure(ctx context.Context) error {
 		case errors.Is(err, tune.ErrCannotStart):
 			return c.unusable(err)
 		case err != nil:
-			c.sayFindings(findingsOf([]error{err}))
+			c.sayFindings(model.FindingsFromErrors(err))
 			return exitFindings
 		}
 		runs = append(runs, measurements)

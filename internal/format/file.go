@@ -19,6 +19,8 @@ type Setting struct {
 	Patch *model.PatchUse
 	// InUnread says that the file belongs to something, such as a chart, that is reported as unread in its place.
 	InUnread bool
+	// IsArchive says that the file is no text. It is claimed by its name, and its format opens it.
+	IsArchive bool
 }
 
 // Found is what the paths given lead to. A [Surveyor] may add entries, remove them, and give them a setting.

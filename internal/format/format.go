@@ -37,6 +37,10 @@ type Input struct {
 	Files []*File
 	// WasOpened reports whether the run has opened a file, by its real path.
 	WasOpened func(path string) bool
+	// MayEdit reports whether a file is under the paths that the user has given, by its real path.
+	MayEdit func(path string) bool
+	// All holds the files of every format.
+	All []*File
 }
 
 // Options say how to read.
@@ -51,6 +55,35 @@ type Options struct {
 	AllCRDs bool
 	// Discover lets a resource with no profile stand in for the pods that it owns, so that it can be edited.
 	Discover bool
+	// Goal says what the changes to assembled manifests are wanted as.
+	Goal   Goal
+	Charts ChartOptions
+}
+
+// Goal is what is to come of the changes to manifests that a tool assembles.
+type Goal uint8
+
+// The goals.
+const (
+	// EditSources changes the files that the manifests are made from.
+	EditSources Goal = iota
+	// EditOutput changes only the manifests, for a patch that is applied after the tool.
+	EditOutput
+	// NewValues makes a new file of values, on top of the others.
+	NewValues
+)
+
+// ChartOptions say how to render charts, and where to find them.
+type ChartOptions struct {
+	// ValuesFiles are for the one chart of the input. A later file wins.
+	ValuesFiles []*source.File
+	// Release, KubeVersion and APIVersions may be empty.
+	Release, KubeVersion string
+	APIVersions          []string
+	// Paths holds, by its name, a chart that something in the input uses and that is not in the repository.
+	Paths map[string]string
+	// Fetch allows downloading such a chart.
+	Fetch bool
 }
 
 // Document is a format that has no files of its own: its documents stand in YAML or JSON files, beside Kubernetes objects.

@@ -23,6 +23,12 @@ type Builder interface {
 	BuildsOf(pod *model.Pod) []model.Build
 }
 
+// Editor is a [Reading] whose units share files, so that it can choose the edits only once it has seen the changes to all.
+type Editor interface {
+	// Edits is [Unit.Edits] for the changes of every unit whose own Edits has been called.
+	Edits() ([]source.Edit, error)
+}
+
 // NamespaceLister is a [Reading] that has seen Namespace objects.
 type NamespaceLister interface {
 	// NamespaceLabels returns nil for a namespace whose labels it does not know.
@@ -45,6 +51,12 @@ type Unit struct {
 	// Document and Draft are set for a unit that is a YAML or JSON document. The draft has the changes.
 	Document *document.Document
 	Draft    *document.Draft
+	// Output is set for manifests that a tool has assembled. It returns them with their changes, once Edits has been called.
+	Output func() source.Edit
+	// Parts holds the units of the documents in those manifests.
+	Parts []*Unit
+	// Close, if set, frees what the unit holds. The pipeline calls it after the visit.
+	Close func()
 	// Format is set by the pipeline.
 	Format Format
 }
@@ -53,6 +65,10 @@ type Unit struct {
 type Coverage struct {
 	// Files are those that were named, and those in folders that hold a manifest or the like.
 	Files []*source.File
+	// Assemblies counts the charts and the like that were read, each of which stands for its files.
+	Assemblies int
+	// Used holds the real paths of the files that went into those. What another format has left unread in one does not count.
+	Used []string
 	// Unreadable has the first error of each input that should be read and cannot be.
 	Unreadable []error
 	Unread     []model.Unread

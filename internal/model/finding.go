@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/probesmith/probesmith/internal/support/secret"
@@ -106,4 +107,32 @@ func (e Errors) OrNil() error {
 		return nil
 	}
 	return e
+}
+
+// Refusal is an error that is to be reported as the finding which it holds.
+type Refusal struct{ Finding }
+
+func (r *Refusal) Error() string { return r.Message }
+
+// FindingsFromErrors gives a finding for each error that is not nil, and for each in an [Errors].
+func FindingsFromErrors(errs ...error) (findings []Finding) {
+	for _, err := range errs {
+		if several, areSeveral := errors.AsType[Errors](err); areSeveral {
+			findings = append(findings, FindingsFromErrors(several...)...)
+		} else if refusal, isRefusal := errors.AsType[*Refusal](err); isRefusal {
+			findings = append(findings, refusal.Finding)
+		} else if err != nil {
+			findings = append(findings, FindingFromError(err))
+		}
+	}
+	return findings
+}
+
+// IsRefusal reports whether an error says only that changes are right, and cannot be written.
+func IsRefusal(err error) bool {
+	if several, areSeveral := errors.AsType[Errors](err); areSeveral {
+		return !slices.ContainsFunc(several, func(err error) bool { return !IsRefusal(err) })
+	}
+	_, isRefusal := errors.AsType[*Refusal](err)
+	return isRefusal
 }

@@ -20,6 +20,8 @@ type Pod struct {
 	Live bool
 	// Evaluated says that its values were worked out from expressions, so its notes bear on every result.
 	Evaluated bool
+	// Assembled says that a tool has made it from other files, as from a chart. Several such pods may come from one text.
+	Assembled bool
 	// RunsToEnd says that it is a job's.
 	RunsToEnd bool
 	// Part is nil if the pod spec is whole. Otherwise each container has a [engine.Part].

@@ -12,6 +12,10 @@ type Origin struct {
 	Name string `json:"name,omitempty"`
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
+	// Column is zero where it is not known.
+	Column int `json:"-"`
+	// ValuesKey is the value of a chart that sets the field, or would.
+	ValuesKey string `json:"valuesKey,omitempty"`
 	// Kind is that of a policy in the cluster, and Original is the value that the pod came with, if it had one.
 	Kind     string `json:"kind,omitempty"`
 	Original string `json:"original,omitempty"`

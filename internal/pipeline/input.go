@@ -27,6 +27,8 @@ type Input struct {
 	unread []model.Unread
 	// opened holds the real path of each file that was opened.
 	opened map[string]bool
+	// given has a key for each real path that the user gave.
+	given map[string]bool
 	// readOnly holds, by a file's name, why it may not be edited.
 	readOnly map[string]*model.Obstacle
 	// readings has an entry for each format, which is nil if it has no file. It is nil until the input is read.
@@ -101,17 +103,48 @@ func (in *Input) Readings() []format.Reading {
 		return in.readings
 	}
 	byFormat := make([][]*format.File, len(in.formats))
+	shared := format.Input{Options: in.Options.Options, MayEdit: in.mayEdit}
+	shared.WasOpened = func(path string) bool { return in.opened[path] }
 	for _, file := range in.files {
 		byFormat[file.format] = append(byFormat[file.format], file.File)
+		shared.All = append(shared.All, file.File)
 	}
-	wasOpened := func(path string) bool { return in.opened[path] }
 	in.readings = make([]format.Reading, len(in.formats))
 	for i, files := range byFormat {
 		if files != nil {
-			in.readings[i] = in.formats[i].Read(&format.Input{Options: in.Options.Options, Files: files, WasOpened: wasOpened})
+			own := shared
+			own.Files = files
+			in.readings[i] = in.formats[i].Read(&own)
 		}
 	}
 	return in.readings
+}
+
+func (in *Input) mayEdit(path string) bool {
+	for given := range in.given {
+		if path == given || source.IsWithin(path, given) {
+			return true
+		}
+	}
+	return false
+}
+
+// SharedEdits returns the edits that formats choose only after a visit, in which each unit's Edits has been called.
+func (in *Input) SharedEdits() ([]source.Edit, error) {
+	var all []source.Edit
+	var errs model.Errors
+	for _, reading := range in.readings {
+		editor, edits := reading.(format.Editor)
+		if !edits {
+			continue
+		}
+		own, err := editor.Edits()
+		all = append(all, own...)
+		if err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return all, errs.OrNil()
 }
 
 // Reread forgets what has been read, for when a file's text has changed.

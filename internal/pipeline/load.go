@@ -48,6 +48,7 @@ func Load(formats []format.Format, paths []string, stdin io.Reader, scope Scope)
 	found := find(formats, paths, scope)
 	l := loader{Input: New(formats), stdin: stdin, listed: map[string]bool{}}
 	l.unread = found.Unread
+	l.given = found.Named
 	entries := slices.DeleteFunc(found.Entries, l.setAside)
 	results := make([]opening, len(entries))
 	parallel.For(len(entries), func(i int) { results[i] = l.open(&entries[i]) })
@@ -139,6 +140,9 @@ type opening struct {
 }
 
 func (l *loader) open(entry *format.Entry) opening {
+	if entry.IsArchive {
+		return opening{file: l.claim(&format.File{File: &source.File{Name: entry.Path}, Setting: entry.Setting, Real: entry.Real})}
+	}
 	file, err := entry.Open(l.stdin)
 	if err == nil {
 		if c := l.claim(&format.File{File: file, Setting: entry.Setting, Real: entry.Real}); c.format != unclaimed {

@@ -15,7 +15,7 @@ type Coverage struct{ format.Coverage }
 
 // Checked returns the counts that do not depend on what was found. A cluster's answers are not files to the user.
 func (c *Coverage) Checked() model.Checked {
-	checked := model.Checked{Unreadable: len(c.Unreadable)}
+	checked := model.Checked{Files: c.Assemblies, Unreadable: len(c.Unreadable)}
 	for _, file := range c.Files {
 		if !file.Live {
 			checked.Files++
@@ -46,6 +46,9 @@ func Visit[Result any](in *Input, label string, each func(*format.Unit) Result) 
 			in.choose(unit, &present)
 			in.complete(unit)
 			results[i] = each(unit)
+			if unit.Close != nil {
+				unit.Close()
+			}
 		}
 		progress.Add(t.bytes)
 	})
@@ -81,7 +84,7 @@ func (in *Input) complete(unit *format.Unit) {
 	for _, pod := range slices.Concat(unit.Pods, unit.Patches) {
 		in.setNamespaceLabels(&pod.Subject)
 		pod.ReadOnly = cmp.Or(pod.ReadOnly, in.readOnly[pod.Position.File])
-		if slices.ContainsFunc(in.readings, isBuilder) {
+		if !pod.Assembled && slices.ContainsFunc(in.readings, isBuilder) {
 			pod.Builds = func() []model.Build { return in.buildsOf(pod) }
 		}
 	}
@@ -136,11 +139,31 @@ func (in *Input) coverage() *Coverage {
 		part := reading.Coverage()
 		sum.Unreadable = append(sum.Unreadable, part.Unreadable...)
 		sum.Unread = append(sum.Unread, part.Unread...)
+		sum.Used = append(sum.Used, part.Used...)
+		sum.Assemblies += part.Assemblies
 		for _, file := range part.Files {
 			isRead[file] = true
 		}
 	}
 	sum.Files = slices.DeleteFunc(in.Files(), func(file *source.File) bool { return !isRead[file] })
+	in.settleUsed(sum)
 	slices.SortStableFunc(sum.Unread, func(a, b model.Unread) int { return a.Position.Compare(b.Position) })
 	return sum
+}
+
+// settleUsed takes back what is said to be unread in a file that an assembly has used. A values file that none has used is an error.
+func (in *Input) settleUsed(sum *Coverage) {
+	isUsed := map[string]bool{}
+	for _, path := range sum.Used {
+		isUsed[path] = true
+	}
+	if len(isUsed) > 0 {
+		sum.Unread = slices.DeleteFunc(sum.Unread, func(u model.Unread) bool { return isUsed[source.RealPath(u.Position.File)] })
+	}
+	if files := in.Charts.ValuesFiles; len(files) > 0 && !isUsed[source.RealPath(files[0].Name)] {
+		sum.Unreadable = append(sum.Unreadable, &source.Error{
+			Message: "-f needs exactly one chart in the input",
+			Hint:    "name the chart's folder or its archive",
+		})
+	}
 }

@@ -42,6 +42,9 @@ func (l *Linter) Repair(in *pipeline.Input) (*Repaired, error) {
 	inBrokenFile := func(edit source.Edit) bool { return isBroken[edit.File.Name] }
 	all := &Repaired{IsWhole: coverage.Unreadable == nil}
 	for _, unit := range units {
+		if model.IsRefusal(unit.err) {
+			continue // the faults are still reported
+		}
 		if unit.err != nil {
 			return nil, unit.err
 		}
@@ -50,7 +53,11 @@ func (l *Linter) Repair(in *pipeline.Input) (*Repaired, error) {
 			all.Count += unit.Count
 		}
 	}
-	all.Edits, err = coverage.Gather(all.Edits)
+	shared, err := in.SharedEdits()
+	if err != nil {
+		return nil, err
+	}
+	all.Edits, err = coverage.Gather(append(all.Edits, shared...))
 	return all, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/report"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // Result is what a check of a whole input has found.
@@ -22,8 +23,10 @@ type checked struct {
 	findings []model.Finding
 	// inCopy says, for each finding, that it is in a replica, a ReplicaSet or the like.
 	inCopy []bool
-	notes  []string
-	counts model.Checked
+	// isAssembled says that other units may come from the same text.
+	isAssembled bool
+	notes       []string
+	counts      model.Checked
 }
 
 // Run checks an input, and changes nothing.
@@ -35,7 +38,11 @@ func (l *Linter) Run(in *pipeline.Input) (*Result, error) {
 	result := &Result{Findings: report.Findings{Rules: l.known, Checked: coverage.Checked()}, Coverage: coverage}
 	lists := make([][]model.Finding, len(units))
 	var inCopy []bool
+	seen := map[cause]bool{}
 	for i, unit := range units {
+		if unit.isAssembled {
+			unit.dropSeen(seen)
+		}
 		lists[i] = unit.findings
 		inCopy = append(inCopy, unit.inCopy...)
 		result.Notes = append(result.Notes, unit.notes...)
@@ -53,6 +60,7 @@ func (l *Linter) checkUnit(unit *format.Unit) (result checked) {
 		if isHistory(pod) {
 			continue
 		}
+		result.isAssembled = result.isAssembled || pod.Assembled
 		resolutions := pod.Resolve()
 		result.counts.AddPod(resolutions)
 		found := l.Check(pod, resolutions)
@@ -63,6 +71,26 @@ func (l *Linter) checkUnit(unit *format.Unit) (result checked) {
 		}
 	}
 	return result
+}
+
+// cause is what several overlays of one base have in common, where each shows the same fault.
+type cause struct {
+	at                              source.Position
+	container, probe, rule, message string
+}
+
+// dropSeen keeps only the findings whose cause has not been seen, and notes those.
+func (c *checked) dropSeen(seen map[cause]bool) {
+	findings, inCopy := c.findings, c.inCopy
+	c.findings, c.inCopy = nil, nil
+	for i, f := range findings {
+		key := cause{at: f.Position, container: f.Container, probe: f.Probe, rule: f.Rule, message: f.Message}
+		if !seen[key] {
+			seen[key] = true
+			c.findings = append(c.findings, f)
+			c.inCopy = append(c.inCopy, inCopy[i])
+		}
+	}
 }
 
 // isHistory is true for a ReplicaSet or the like in a cluster, which keeps those of old rollouts too.

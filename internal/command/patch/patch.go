@@ -3,6 +3,7 @@ package patch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/probesmith/probesmith/internal/format"
@@ -12,6 +13,7 @@ import (
 	"github.com/probesmith/probesmith/internal/pipeline/apply"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/support/words"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // Result is what patching would do. Its edits have one entry for each file, in order.
@@ -20,7 +22,12 @@ type Result struct {
 	*pipeline.Coverage
 	apply.Edited
 
-	resources []kustomize.Resource
+	// Printed holds what would be applied: each edited file that is applied as it stands, and each assembly's manifests.
+	Printed []source.Edit
+
+	// isAssembled says, of one unit's result, that its edits are to the sources of the manifests in Printed.
+	isAssembled bool
+	resources   []kustomize.Resource
 	// restateErr is the first reason why kustomize cannot make the same changes.
 	restateErr error
 }
@@ -35,6 +42,10 @@ type Options struct {
 func Run(in *pipeline.Input, applier *apply.Applier, options Options) (*Result, error) {
 	units, coverage, err := pipeline.Visit(in, "Patching", func(unit *format.Unit) (part Result) {
 		part.Edited = applier.Edit(unit)
+		if unit.Output != nil {
+			part.isAssembled = true
+			part.Printed = []source.Edit{unit.Output()}
+		}
 		if options.Kustomize {
 			part.resources, part.restateErr = kustomize.Restate(unit, part.Edits)
 		}
@@ -44,17 +55,50 @@ func Run(in *pipeline.Input, applier *apply.Applier, options Options) (*Result, 
 	if err != nil || coverage.Unreadable != nil {
 		return result, err
 	}
+	var plain, outputs []source.Edit
 	for i := range units {
-		result.Add(&units[i].Edited)
-		result.resources = append(result.resources, units[i].resources...)
-		result.restateErr = cmp.Or(result.restateErr, units[i].restateErr)
+		unit := &units[i]
+		result.Add(&unit.Edited)
+		result.resources = append(result.resources, unit.resources...)
+		result.restateErr = cmp.Or(result.restateErr, unit.restateErr)
+		outputs = append(outputs, unit.Printed...)
+		if !unit.isAssembled {
+			plain = append(plain, unit.Edits...)
+		}
 	}
-	result.Edits, err = coverage.Gather(result.Edits)
-	if err != nil {
-		result.Findings = append(result.Findings, model.FindingFromError(err))
-	}
+	result.Findings = append(result.Findings, model.FindingsFromErrors(result.gather(in, plain, outputs))...)
 	result.Findings = append(result.Findings, applier.Finish()...)
 	return result, nil
+}
+
+// gather turns the units' edits into one for each file. plain holds those of the units that are not assembled.
+func (r *Result) gather(in *pipeline.Input, plain, outputs []source.Edit) (err error) {
+	if !r.Refused() {
+		shared, err := in.SharedEdits()
+		if err != nil {
+			return err
+		}
+		r.Edits = append(r.Edits, shared...)
+	}
+	r.Edits, err = r.Gather(r.Edits)
+	r.Printed = r.Edits
+	if err != nil || outputs == nil {
+		return err
+	}
+	r.Printed, err = r.Gather(plain)
+	r.Printed = append(r.Printed, outputs...)
+	return err
+}
+
+// Values returns the new file of values, for an input that was read with [format.NewValues].
+func (r *Result) Values() ([]byte, error) {
+	if r.Assemblies != 1 || len(r.Files) > 0 || len(r.Edits) > 1 {
+		return nil, errors.New("--emit values needs exactly one chart, and nothing else, in the input")
+	}
+	if len(r.Edits) == 0 {
+		return []byte("{}\n"), nil
+	}
+	return r.Edits[0].Text(), nil
 }
 
 // KustomizePatches returns a "patches:" list that does what the edits do. It needs [Options.Kustomize].

@@ -26,6 +26,9 @@ type Resource struct {
 
 // Restate returns the resources of a unit whose changes have been noted. edits are those that it has returned.
 func Restate(unit *format.Unit, edits []source.Edit) (resources []Resource, err error) {
+	if unit.Output != nil {
+		return restateParts(unit)
+	}
 	firstChange := slices.IndexFunc(edits, func(edit source.Edit) bool { return len(edit.Splices) > 0 })
 	isChanged := firstChange >= 0
 	if unit.Document == nil && isChanged {
@@ -36,7 +39,7 @@ func Restate(unit *format.Unit, edits []source.Edit) (resources []Resource, err 
 	}
 	doc := unit.Document
 	objects := manifest.Objects(doc, "")
-	if objects == nil && isChanged {
+	if objects == nil && isChanged && !document.Equal(doc.Root, unit.Draft.Root()) {
 		return nil, source.Errorf(doc.Position(doc.Root), "kustomize can patch only Kubernetes objects")
 	}
 	for _, o := range objects {
@@ -54,6 +57,18 @@ func Restate(unit *format.Unit, edits []source.Edit) (resources []Resource, err 
 		resources = append(resources, patched(o, edited.Value))
 	}
 	return resources, nil
+}
+
+// restateParts takes manifests that a tool has assembled, to which the patches are applied afterwards.
+func restateParts(unit *format.Unit) (all []Resource, err error) {
+	for _, part := range unit.Parts {
+		resources, err := Restate(part, []source.Edit{unit.Output()})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, resources...)
+	}
+	return all, nil
 }
 
 // isResource is true for a document's root and for the items of a list. kustomize sees any other object as a part of those.

@@ -48,9 +48,7 @@ func (a *Applier) Edit(unit *format.Unit) (edited Edited) {
 		a.editPod(pod, &edited)
 	}
 	edits, err := unit.Edits()
-	if err != nil {
-		edited.Findings = append(edited.Findings, model.FindingFromError(err))
-	}
+	edited.Findings = append(edited.Findings, model.FindingsFromErrors(err)...)
 	edited.Edits = edits
 	return edited
 }
