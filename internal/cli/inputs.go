@@ -73,6 +73,8 @@ func (f *inputFlags) load(
 		paths, targets = splitTargets(paths, formats)
 	case f.live.allNamespaces || f.live.selector != "":
 		return nil, errors.New("-A and -l go with --live")
+	case len(paths) == 0 && f.charts.valuesFiles != nil:
+		return nil, &source.Error{Message: "-f takes the values of a chart, and no chart is named", Hint: "give files as arguments"}
 	case len(paths) == 0:
 		if stdin, isFile := e.In.(*os.File); isFile && term.IsTerminal(stdin) {
 			e.say("No path given, so reading standard input. Ctrl-D ends it.")
