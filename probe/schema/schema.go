@@ -37,7 +37,8 @@ func validate(bindings []Binding) error {
 
 // Annotate gives each number, in every version of a CRD that has the path, its
 // declared bounds and a description that ends in its real default. It also limits
-// the length of a port's name.
+// the length of a port's name, and repairs the CEL rules that controller-gen v0.14
+// and v0.15 write for an OverrideSet.
 //
 // It removes any "default:" on a number. The API server applies one only where the
 // parent object is present, and then stores it, so it outlives a change of mind.
@@ -51,9 +52,16 @@ func Annotate(crd *apiextensionsv1.CustomResourceDefinition, bindings ...Binding
 	}
 	crd = crd.DeepCopy()
 	for _, b := range bindings {
-		b.limitPortNames(crd)
+		for _, k := range engine.Kinds() {
+			editInVersions(crd, b.pathTo(k), limitPortNames)
+			editInVersions(crd, b.pathTo(k), liftRulesOutOfAllOf)
+		}
 		for _, n := range b.numbers() {
-			found := n.annotateVersions(crd)
+			found := false
+			editInVersions(crd, n.probePath, func(override *props) {
+				annotated := n.annotate(override.Properties)
+				found = found || annotated
+			})
 			if !found {
 				return nil, fmt.Errorf("%s has no field %s", crd.Name, n.fullPath())
 			}
@@ -62,72 +70,11 @@ func Annotate(crd *apiextensionsv1.CustomResourceDefinition, bindings ...Binding
 	return crd, nil
 }
 
-// limitPortNames gives a maxLength to the port of each handler that the binding leads to. A Timing has none.
-func (b Binding) limitPortNames(crd *apiextensionsv1.CustomResourceDefinition) {
-	var handlers []*apiextensionsv1.JSONSchemaProps
-	for _, k := range engine.Kinds() {
-		for _, handlerType := range engine.HandlerTypes() {
-			path := append(b.pathTo(k), string(handlerType))
-			handlers = append(handlers, findInVersions(crd, path)...)
-		}
-	}
-	for _, handler := range handlers {
-		port, exists := handler.Properties["port"]
-		if exists && port.XIntOrString {
-			port.MaxLength = ptr.To[int64](engine.LongestPortName)
-			handler.Properties["port"] = port
-		}
-	}
-}
-
-// annotateVersions annotates the number in every version that has it, and reports whether one does.
-func (n *number) annotateVersions(crd *apiextensionsv1.CustomResourceDefinition) bool {
-	found := false
-	for _, probeSchema := range findInVersions(crd, n.probePath) {
-		annotated := n.annotate(probeSchema.Properties)
-		found = found || annotated
-	}
-	return found
-}
-
-// findInVersions returns the schema at the end of a path, from each version that has the path.
-func findInVersions(crd *apiextensionsv1.CustomResourceDefinition, path []string) []*apiextensionsv1.JSONSchemaProps {
-	var all []*apiextensionsv1.JSONSchemaProps
-	for _, version := range crd.Spec.Versions {
-		if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
-			continue
-		}
-		found := findObject(version.Schema.OpenAPIV3Schema, path)
-		if found != nil {
-			all = append(all, found)
-		}
-	}
-	return all
-}
-
-// findObject returns the schema at the end of a path, or nil. It steps through lists and maps.
-// The result is a copy that shares its Properties with the original.
-func findObject(s *apiextensionsv1.JSONSchemaProps, path []string) *apiextensionsv1.JSONSchemaProps {
-	switch {
-	case s.Items != nil && s.Items.Schema != nil:
-		return findObject(s.Items.Schema, path)
-	case s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil:
-		return findObject(s.AdditionalProperties.Schema, path)
-	case len(path) == 0:
-		return s
-	}
-	child, exists := s.Properties[path[0]]
-	if !exists {
-		return nil
-	}
-	return findObject(&child, path[1:])
-}
-
 // defaultsTo starts the part of a description that this package writes.
 const defaultsTo = " Defaults to "
 
 // annotate changes the number among the properties of a probe. It reports false if the number should be there and is not.
-func (n *number) annotate(properties map[string]apiextensionsv1.JSONSchemaProps) bool {
+func (n *number) annotate(properties map[string]props) bool {
 	key := string(n.field)
 	if n.setting.Unsupported {
 		delete(properties, key)

@@ -68,6 +68,18 @@ failureThreshold: {minimum: 1, description: "Defaults to a value worked out from
 	expect.Equal(t, "the argument", expect.Decode[*apiextensionsv1.CustomResourceDefinition](t, crdText), crd)
 }
 
+func TestRulesAreLiftedOutOfAllOf(t *testing.T) {
+	const format = "spec: {versions: [{schema: {openAPIV3Schema: {properties: {probes: {properties: {startupProbe: %s}}}}}}]}"
+	const generated = "{allOf: [{x-kubernetes-validations: [{rule: a}]}, {x-kubernetes-validations: [{rule: b}]}, {required: [c]}]}"
+	const repaired = "{x-kubernetes-validations: [{rule: b}, {rule: a}], allOf: [{required: [c]}]}"
+
+	got, err := schema.AnnotateYAML([]byte(fmt.Sprintf(format, generated)), schema.Binding{Path: "probes"})
+	expect.NoError(t, err)
+	want, err := schema.AnnotateYAML([]byte(fmt.Sprintf(format, repaired)))
+	expect.NoError(t, err)
+	expect.Equal(t, "the CRD", string(want), string(got))
+}
+
 func TestAnnotatingTwiceChangesNothingMore(t *testing.T) {
 	once, err := schema.AnnotateYAML([]byte(crdText), pools)
 	expect.NoError(t, err)
