@@ -1,14 +1,18 @@
 package controller
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/yaml"
 
 	"github.com/probesmith/probesmith/examples/operator/api"
@@ -75,4 +79,23 @@ func TestARefusedOverrideShowsInTheStatus(t *testing.T) {
 	testkit.Equal(t, "the period", 15, cache.LivenessProbe.PeriodSeconds)
 	testkit.Equal(t, "the condition", metav1.ConditionFalse, shop.Status.Conditions[0].Status)
 	testkit.Contains(t, shop.Status.Conditions[0].Message, "spec.cache.livenessProbe.periodSeconds")
+}
+
+func TestAShopThatIsGoneIsNoError(t *testing.T) {
+	cluster := reconcile(t, exampleShop(t))
+	gone := ctrl.Request{NamespacedName: client.ObjectKey{Name: "gone"}}
+	_, err := reconciler{Client: cluster}.Reconcile(t.Context(), gone)
+	noError(t, err)
+}
+
+func TestAddRegistersTheShopResource(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	// A controller's name must otherwise be unique in the process, which fails under go test -count=2.
+	options := ctrl.Options{Controller: config.Controller{SkipNameValidation: new(true)}}
+	manager, err := ctrl.NewManager(&rest.Config{Host: server.URL}, options)
+	noError(t, err)
+
+	noError(t, Add(manager))
+	testkit.Equal(t, "the scheme knows Shop", true, manager.GetScheme().Recognizes(api.GroupVersion.WithKind("Shop")))
 }
