@@ -102,17 +102,20 @@ usage, a bad policy, or input that cannot be read.`,
 
 // route returns the command that is meant where none is named, as when another program starts this one.
 func route(args []string, streams *Streams) []string {
-	switch in, _ := streams.In.(*os.File); {
+	stdin, _ := streams.In.(*os.File)
+	switch {
 	case strings.HasPrefix(streams.Program, "kubectl_complete-"):
 		return append([]string{cobra.ShellCompRequestCmd}, args...)
 	case len(args) > 0 && isPostRenderFlag(args[0]):
 		return append([]string{postRender}, args...)
 	case len(args) == 1 && args[0] == "version":
 		return []string{"--version"}
-	case len(args) == 0 && in != nil && isRedirected(in):
-		buffered := bufio.NewReader(in)
+	case len(args) == 0 && stdin != nil && isRedirected(stdin):
+		// kustomize starts a function with no arguments, and pipes a ResourceList in.
+		buffered := bufio.NewReader(stdin)
 		streams.In = buffered
-		if _, err := buffered.Peek(1); err == nil {
+		firstByte, _ := buffered.Peek(1)
+		if len(firstByte) > 0 {
 			return []string{"krm"}
 		}
 	}

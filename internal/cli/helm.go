@@ -38,28 +38,46 @@ messages also go to the terminal, and to a log of the last run.`
 
 // logged also sends messages where Helm cannot hide them. It runs before the flags are parsed, since that may fail too.
 func logged(stderr io.Writer, args []string) (w io.Writer, done func()) {
-	path := ""
+	path := logPath(args)
+	var said bytes.Buffer
+	return io.MultiWriter(stderr, &said), func() {
+		err := os.WriteFile(path, said.Bytes(), 0o600)
+		if err != nil {
+			said.WriteString("Cannot write the log: " + err.Error() + "\n")
+		}
+		if !term.IsTerminal(stderr) {
+			writeToTerminal(said.Bytes())
+		}
+	}
+}
+
+// logPath returns the value of the last --log, or else a file in the user's cache, whose folder it makes.
+func logPath(args []string) (path string) {
 	for i, arg := range args {
-		if value, joined := strings.CutPrefix(arg, "--log="); joined {
+		if value, isJoined := strings.CutPrefix(arg, "--log="); isJoined {
 			path = value
 		} else if arg == "--log" && i+1 < len(args) {
 			path = args[i+1]
 		}
 	}
-	if cache, err := os.UserCacheDir(); path == "" && err == nil {
-		path = filepath.Join(cache, "probesmith", postRender+".log")
-		_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	if path != "" {
+		return path
 	}
-	var said bytes.Buffer
-	return io.MultiWriter(stderr, &said), func() {
-		if err := os.WriteFile(path, said.Bytes(), 0o600); err != nil {
-			said.WriteString("Cannot write the log: " + err.Error() + "\n")
-		}
-		if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
-			if !term.IsTerminal(stderr) {
-				_, _ = terminal.Write(said.Bytes())
-			}
-			_ = terminal.Close()
-		}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
 	}
+	folder := filepath.Join(cache, "probesmith")
+	_ = os.MkdirAll(folder, 0o700) // writing the log reports a failure
+	return filepath.Join(folder, postRender+".log")
+}
+
+// writeToTerminal does nothing where there is none, as in CI.
+func writeToTerminal(text []byte) {
+	terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0)
+	if err != nil {
+		return
+	}
+	_, _ = terminal.Write(text)
+	_ = terminal.Close()
 }

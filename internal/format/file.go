@@ -5,7 +5,7 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// File is one that has been opened.
+// File is an input that has been opened.
 type File struct {
 	*source.File
 	Setting

@@ -4,7 +4,7 @@ import "github.com/probesmith/probesmith/probe/engine"
 
 // Build is a pod after a tool such as kustomize has worked on it, as far as that is known without running the tool.
 type Build struct {
-	// File is the one that is built.
+	// File is the build's top file, such as an overlay's kustomization.
 	File string
 	Subject
 	// Lock is set if the build adds one.
@@ -14,7 +14,7 @@ type Build struct {
 
 // HiddenPatch is a patch that no reader takes, and what it mentions.
 type HiddenPatch struct {
-	// File is the one that applies it.
+	// File is the file that applies the patch.
 	File string
 	// Probes is indexed by kind.
 	Probes       [3]bool

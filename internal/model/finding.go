@@ -80,7 +80,7 @@ type Quantity struct {
 	isNumber bool
 }
 
-// Number returns a Quantity that is one.
+// Number returns a Quantity that is a number.
 func Number(n int64) Quantity { return Quantity{strconv.FormatInt(n, 10), true} }
 
 // Words returns a Quantity that is text.

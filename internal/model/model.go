@@ -22,7 +22,7 @@ type Pod struct {
 	Evaluated bool
 	// Assembled says that a tool has made it from other files, as from a chart. Several such pods may come from one text.
 	Assembled bool
-	// RunsToEnd says that it is a job's.
+	// RunsToEnd says that the pod belongs to a job.
 	RunsToEnd bool
 	// Part is nil if the pod spec is whole. Otherwise each container has a [engine.Part].
 	Part *Partial
@@ -32,7 +32,7 @@ type Pod struct {
 	Lock engine.Lock
 	// ReadOnly, if set, says why the text may not be edited.
 	ReadOnly *Obstacle
-	// Object is the one that has this pod spec, and is zero for a pod that is predicted from a resource.
+	// Object is what holds this pod spec, such as a Pod or a ReplicaSet. It is zero for a pod that is predicted from a resource.
 	Object Workload
 	// Owner is the custom resource that it all comes from, or zero.
 	Owner Workload

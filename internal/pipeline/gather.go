@@ -51,7 +51,8 @@ func (g *gatherer) add(part source.Edit) {
 	}
 }
 
-// indexOf takes a file that a format has opened by itself for any other of the same real path.
+// indexOf returns the place of a file's edit, which it adds if there is none.
+// A format may have opened the file by itself, so two files with one real path share an edit.
 func (g *gatherer) indexOf(file *source.File) int {
 	i, isKnown := g.byFile[file]
 	if isKnown {

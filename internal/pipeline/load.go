@@ -153,7 +153,9 @@ func (l *loader) open(entry *format.Entry) opening {
 	if entry.Named {
 		return opening{err: err}
 	}
-	switch matters, scanErr := source.Scan(entry.Path, clue.HasProbeOrContainers); {
+	// A walk has found what cannot be taken as text. That is an error only if it bears on probes.
+	matters, scanErr := source.Scan(entry.Path, clue.HasProbeOrContainers)
+	switch {
 	case scanErr != nil:
 		return opening{isClosed: true}
 	case matters:

@@ -54,8 +54,11 @@ func (in *Input) toPrint(edits []source.Edit) (format.Format, []source.Edit, err
 		first, second := in.formats[changed[0]], in.formats[changed[1]]
 		return nil, nil, fmt.Errorf("%s files and %s cannot be printed together; use -w or --diff", second.Name(), first.Name())
 	}
+	if len(changed) == 1 {
+		return in.formats[changed[0]], byFormat[changed[0]], nil
+	}
 	for i, group := range byFormat {
-		if slices.Contains(changed, i) || (changed == nil && group != nil) {
+		if group != nil {
 			return in.formats[i], group, nil
 		}
 	}

@@ -6,7 +6,8 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// nearest offers the closest thing that the target can do, or nothing.
+// nearest offers the closest thing that the target can do about a field which it refuses, or returns "".
+// a is the probe's handler, with its port as a number.
 func (t target) nearest(p *engine.Resolved, a *engine.Action, f engine.Field, hasStartup bool) string {
 	set := func(path string, value int64) string { return fmt.Sprintf("--set %s.%s=%d", p.Kind, path, value) }
 	schedule, _ := p.Schedule()

@@ -26,7 +26,8 @@ func pending(pod *model.Pod, verdict *admission.Verdict) (notes []string) {
 	return notes
 }
 
-// hiddenBy goes by the trace where the cluster's policies are not known. Either may be nil.
+// hiddenBy tells which fields of the container at an index a policy sets, so that a resource's own setting has no effect.
+// It goes by the verdict, or else by the trace. Either may be nil.
 func hiddenBy(verdict *admission.Verdict, index int, trace *admission.Trace, container string) operator.Hidden {
 	return func(k engine.Kind, f engine.Field) bool {
 		if verdict != nil {

@@ -12,49 +12,80 @@ import (
 // which also stands for their template. A ReplicaSet, a Job, a prediction or a
 // part of a resource is left out where something nearer the truth is there.
 func fold(pods []report.Pod) []report.Pod {
-	if !slices.ContainsFunc(pods, func(pod report.Pod) bool { return isCopy(pod) || pod.Owner.Kind != "" }) {
+	mayRepeatAnother := func(pod report.Pod) bool { return isCopy(&pod) || pod.Owner.Kind != "" }
+	if !slices.ContainsFunc(pods, mayRepeatAnother) {
 		return pods
-	}
-	shown, realised := map[model.Workload]bool{}, map[model.Workload]bool{}
-	for i := range pods {
-		pod := &pods[i]
-		if pod.PartBecause != "" {
-			continue
-		}
-		if pod.Object.Kind == "Pod" || pod.Object == pod.Workload {
-			shown[pod.Workload] = true
-		}
-		if pod.Object.Kind != "" {
-			realised[model.Workload{Kind: pod.Owner.Kind, Name: pod.Owner.Name}] = true
-		}
 	}
 	type key struct {
 		workload model.Workload
 		probes   string
 	}
+	whole := wholePodsAmong(pods)
 	var folded []report.Pod
-	place := map[key]int{}
+	indexOf := map[key]int{}
 	for i := range pods {
 		pod := &pods[i]
-		if pod.Object.Kind == "" && realised[model.Workload{Kind: pod.Owner.Kind, Name: pod.Owner.Name}] {
-			continue
-		}
-		if pod.PartBecause != "" && realised[model.Workload{Kind: pod.Object.Kind, Name: pod.Object.Name}] {
-			continue
-		}
-		if pod.Object.Kind != "" && pod.Object.Kind != "Pod" && isCopy(*pod) && shown[pod.Workload] {
+		if whole.supersede(pod) {
 			continue
 		}
 		k := key{pod.Workload, fingerprint(pod)}
-		if at, seen := place[k]; seen && pod.PartBecause == folded[at].PartBecause && (isCopy(*pod) || folded[at].Pods != nil) {
-			merge(&folded[at], pod)
-		} else {
-			place[k] = len(folded)
-			folded = append(folded, *pod)
+		if earlier, seen := indexOf[k]; seen && mayMerge(&folded[earlier], pod) {
+			merge(&folded[earlier], pod)
+			continue
 		}
+		indexOf[k] = len(folded)
+		folded = append(folded, *pod)
 	}
 	markTemplates(folded)
 	return folded
+}
+
+// wholePods says for what the input has a whole pod spec.
+type wholePods struct {
+	// workloads holds those that have their own template there, or a Pod.
+	workloads map[model.Workload]bool
+	// resources holds, without their namespaces, the custom resources from which a pod spec has been made.
+	resources map[model.Workload]bool
+}
+
+func wholePodsAmong(pods []report.Pod) wholePods {
+	whole := wholePods{workloads: map[model.Workload]bool{}, resources: map[model.Workload]bool{}}
+	for i := range pods {
+		pod := &pods[i]
+		if pod.PartBecause != "" {
+			continue
+		}
+		if pod.Object.Kind == "Pod" || !isCopy(pod) {
+			whole.workloads[pod.Workload] = true
+		}
+		if !isPredicted(pod) {
+			whole.resources[withoutNamespace(pod.Owner)] = true
+		}
+	}
+	return whole
+}
+
+// supersede reports whether one of them tells more than a pod does.
+func (w *wholePods) supersede(pod *report.Pod) bool {
+	if pod.PartBecause != "" && w.resources[withoutNamespace(pod.Object)] {
+		return true
+	}
+	if isPredicted(pod) {
+		return w.resources[withoutNamespace(pod.Owner)]
+	}
+	isBetweenWorkloadAndPods := isCopy(pod) && pod.Object.Kind != "Pod"
+	return isBetweenWorkloadAndPods && w.workloads[pod.Workload]
+}
+
+func withoutNamespace(w model.Workload) model.Workload {
+	return model.Workload{Kind: w.Kind, Name: w.Name}
+}
+
+func isPredicted(pod *report.Pod) bool { return pod.Object.Kind == "" }
+
+// mayMerge takes two pod specs with the same workload and probes. Two templates stay apart, since each is a file's own.
+func mayMerge(earlier, pod *report.Pod) bool {
+	return pod.PartBecause == earlier.PartBecause && (isCopy(pod) || earlier.Pods != nil)
 }
 
 // markTemplates tells a template from its running pods, where the two differ.
@@ -70,8 +101,9 @@ func markTemplates(entries []report.Pod) {
 }
 
 // isCopy reports whether other pod specs of the input may stand for the same thing.
-func isCopy(pod report.Pod) bool { return pod.Object != pod.Workload }
+func isCopy(pod *report.Pod) bool { return pod.Object != pod.Workload }
 
+// fingerprint returns a text that two pods share if they have the same containers with the same probes.
 func fingerprint(pod *report.Pod) string {
 	var text strings.Builder
 	for _, c := range pod.Containers {

@@ -20,10 +20,10 @@ func (e *explainer) meaning(p *engine.Resolved, s *engine.Schedule) []string {
 		return []string{"A timing is unknown or invalid, so no times can be given."}
 	}
 	timing := e.pod.Platform.Timing()
-	held := e.probes[engine.Startup] != nil
-	mayBeHeld := held || p.IsPart() // the rest of a part may have a startup probe
+	hasStartup := e.probes[engine.Startup] != nil
+	mayHaveStartup := hasStartup || p.IsPart() // the rest of a part may have a startup probe
 	sentences := make([]string, 0, 4)
-	if held && p.Kind != engine.Startup {
+	if hasStartup && p.Kind != engine.Startup {
 		sentence := "Waits for the startup probe to pass."
 		if s.Delay > 0 {
 			sentence += " Its delay counts from the container's start, not from then."
@@ -32,7 +32,7 @@ func (e *explainer) meaning(p *engine.Resolved, s *engine.Schedule) []string {
 	}
 
 	if p.Kind == engine.Readiness {
-		if !mayBeHeld {
+		if !mayHaveStartup {
 			sentences = append(sentences, "Healthy from the start: ready at "+report.FormatWindow(s.Ready())+".")
 		}
 		return append(sentences,
@@ -40,7 +40,7 @@ func (e *explainer) meaning(p *engine.Resolved, s *engine.Schedule) []string {
 			"Recovers: "+timing.RegainsTraffic+" after "+report.FormatWindow(s.Recovery())+".")
 	}
 
-	if p.Kind == engine.Startup || !mayBeHeld {
+	if p.Kind == engine.Startup || !mayHaveStartup {
 		sentences = append(sentences,
 			"May safely take "+seconds(s.SafeStart())+" to start.",
 			"Never turns healthy: killed at "+either(s.Kill)+".")

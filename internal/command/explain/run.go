@@ -72,7 +72,8 @@ func Run(in *pipeline.Input, applier *apply.Applier, options Options) (*Result, 
 // addEvents gives each probe its events, with the container's secrets masked.
 func addEvents(shown *report.Pod, pod *model.Pod, events map[cluster.ProbeID][]model.Event) {
 	for _, c := range shown.Containers {
-		container := pod.Containers[slices.IndexFunc(pod.Containers, func(other *model.Container) bool { return other.Name == c.Name })]
+		hasItsName := func(other *model.Container) bool { return other.Name == c.Name }
+		container := pod.Containers[slices.IndexFunc(pod.Containers, hasItsName)]
 		for i := range c.Probes {
 			p := &c.Probes[i]
 			id := cluster.ProbeID{Namespace: pod.Namespace, Pod: pod.Object.Name, Container: c.Name, Kind: p.Kind}

@@ -43,8 +43,9 @@ func (c *check) run(rule *Rule) {
 }
 
 func (c *check) eachProbe(visit func(*check)) {
-	for _, c.probe = range c.probes {
-		if c.probe != nil {
+	for _, p := range c.probes {
+		if p != nil {
+			c.probe = p
 			visit(c)
 		}
 	}

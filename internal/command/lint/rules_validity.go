@@ -188,12 +188,16 @@ spec:
 
 func zeroIsDefault(c *check) {
 	for _, f := range engine.TimingFields() {
-		if written, set := c.probe.Get(f); set && written == 0 {
-			if value, known := c.probe.Value(f); !known && c.probe.IsPart() {
-				c.report(string(f), "%s is 0, which counts as not set", f)
-			} else if value != 0 {
-				c.report(string(f), "%s is 0, which Kubernetes turns into its default of %d", f, value)
-			}
+		written, isWritten := c.probe.Get(f)
+		if !isWritten || written != 0 {
+			continue
+		}
+		effective, isKnown := c.probe.Value(f)
+		switch {
+		case !isKnown && c.probe.IsPart():
+			c.report(string(f), "%s is 0, which counts as not set", f)
+		case effective != 0:
+			c.report(string(f), "%s is 0, which Kubernetes turns into its default of %d", f, effective)
 		}
 	}
 }

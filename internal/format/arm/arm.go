@@ -99,7 +99,8 @@ func (r *reader) edits(original *source.File) ([]source.Edit, error) {
 		return []source.Edit{edit}, err
 	}
 	meant := source.Edit{File: r.File(), Splices: splices}
-	if blanked, _ := hujson.Standardize(append(edit.Text(), '\n')); !bytes.Equal(blanked, append(meant.Text(), '\n')) {
+	blanked, _ := hujson.Standardize(append(edit.Text(), '\n'))
+	if !bytes.Equal(blanked, append(meant.Text(), '\n')) {
 		err = source.Errorf(original.Position(splices[0].Start), "a comment or a trailing comma is in the way of the edit; remove it")
 	}
 	return []source.Edit{edit}, err

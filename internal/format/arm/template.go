@@ -70,16 +70,17 @@ func (s *scope) lookUp(section, name string, at *node) *node {
 }
 
 func (s *scope) workOut(section, name string) *node {
-	written, in := s.definition(section, name)
+	written, definedIn := s.definition(section, name)
 	if written == nil {
+		// A nested deployment's nullable parameter is null if it is left out. The user may still give the outermost template one.
 		isLeftOut := section == "parameters" && s.outer != nil && document.TypeOf(s.passed) != document.String
 		if isLeftOut && document.IsTrue(evaluated.Get(s.template, section, name, "nullable")) {
 			return document.NewNull()
 		}
 		return evaluated.Unknown()
 	}
-	value := s.reader.evaluate(in, document.Place{Value: written})
-	if in == s {
+	value := s.reader.evaluate(definedIn, document.Place{Value: written})
+	if definedIn == s {
 		return value
 	}
 	return cmp.Or(evaluated.Get(value, "value"), evaluated.Unknown()) // one that is passed with no value is a Key Vault reference
@@ -91,7 +92,9 @@ func (s *scope) definition(section, name string) (*node, *scope) {
 	switch {
 	case section == "variables":
 		return declared, s
-	case s.isSecure(declared, map[*node]bool{}), document.TypeOf(s.passed) == document.String:
+	case s.isSecure(declared, map[*node]bool{}):
+		return nil, nil
+	case document.TypeOf(s.passed) == document.String: // one expression gives all the parameters
 		return nil, nil
 	case evaluated.Get(s.passed, name) != nil:
 		return evaluated.Get(s.passed, name), s.outer

@@ -40,6 +40,7 @@ func (Format) Wants(fileName string) bool {
 func (Format) Claims(file *format.File) bool { return !file.Walked || mayMatter(file.Text) }
 
 // mayMatter is false for YAML or JSON in which no reader would find anything, so that it need not be parsed.
+// "ontainer" stands for both "container" and "Container".
 func mayMatter(text []byte) bool {
 	return bytes.Contains(text, []byte("kind")) || bytes.Contains(text, []byte("ontainer")) ||
 		bytes.Contains(text, []byte("services")) || clue.MayNameProbe(text)

@@ -49,7 +49,7 @@ type index struct {
 	// owned holds one pod of each workload, by the object at the top of its owners.
 	owned map[model.Workload][]*model.Pod
 
-	// instances caches a *owner.Instance by instanceKey.
+	// instances caches a *operator.Instance by instanceKey.
 	instances sync.Map
 	// tags caches, by an image's name, its tag in the files.
 	tags sync.Map
@@ -120,13 +120,19 @@ func (x *index) build(facts []fact) {
 	x.services.finish()
 
 	for i := range facts {
-		for _, pod := range facts[i].pods {
-			owners, _ := x.ancestry(facts[i].owner)
-			pod.Workload = x.workloadOf(pod, facts[i].controller)
-			top := x.key(owners[len(owners)-1].Workload)
-			if !slices.ContainsFunc(x.owned[top], func(seen *model.Pod) bool { return seen.Workload == pod.Workload }) {
-				x.owned[top] = append(x.owned[top], pod)
-			}
+		x.addOwnedPods(&facts[i])
+	}
+}
+
+// addOwnedPods lists an object's pods under its topmost owner, unless a pod of the same workload is there already.
+func (x *index) addOwnedPods(f *fact) {
+	for _, pod := range f.pods {
+		pod.Workload = x.workloadOf(pod, f.controller)
+		owners, _ := x.ancestry(f.owner)
+		top := x.key(owners[len(owners)-1].Workload)
+		hasSameWorkload := func(other *model.Pod) bool { return other.Workload == pod.Workload }
+		if !slices.ContainsFunc(x.owned[top], hasSameWorkload) {
+			x.owned[top] = append(x.owned[top], pod)
 		}
 	}
 }
@@ -223,22 +229,30 @@ func (x *index) instance(ref model.Ref, images []string) *operator.Instance {
 // tagOf returns a function that finds the tag of an image by the last part of
 // its name: among some images, or else anywhere in the input.
 func (x *index) tagOf(images []string) func(name string) string {
-	find := func(text []byte, name string) string {
-		_, rest, _ := bytes.Cut(text, []byte("/"+name+":"))
-		return string(rest[:len(rest)-len(bytes.TrimLeft(rest, "v0123456789."))])
-	}
 	return func(name string) string {
-		if tag := find([]byte(strings.Join(images, " ")), name); tag != "" {
+		if tag := tagIn([]byte(strings.Join(images, " ")), name); tag != "" {
 			return tag
 		}
 		cached, known := x.tags.Load(name)
 		if !known {
-			tag := ""
-			for i := 0; i < len(x.files) && tag == ""; i++ {
-				tag = find(x.files[i].Text, name)
-			}
-			cached, _ = x.tags.LoadOrStore(name, tag)
+			cached, _ = x.tags.LoadOrStore(name, x.tagInFiles(name))
 		}
 		return cached.(string)
 	}
+}
+
+func (x *index) tagInFiles(name string) string {
+	for _, file := range x.files {
+		if tag := tagIn(file.Text, name); tag != "" {
+			return tag
+		}
+	}
+	return ""
+}
+
+// tagIn returns the version after the first "/name:" in a text, such as "v1.2" for "example.com/name:v1.2-slim", or "".
+func tagIn(text []byte, name string) string {
+	_, fromTag, _ := bytes.Cut(text, []byte("/"+name+":"))
+	afterVersion := bytes.TrimLeft(fromTag, "v0123456789.")
+	return string(fromTag[:len(fromTag)-len(afterVersion)])
 }

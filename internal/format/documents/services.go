@@ -52,6 +52,7 @@ func readService(o *manifest.Object) *service {
 	return added
 }
 
+// finish fills in byLabel, once all the Services are there.
 func (s *services) finish() {
 	uses := map[label]int{}
 	for _, service := range s.all {
@@ -93,11 +94,13 @@ func (s *service) serves(pod *model.Pod, c *model.Container) bool {
 // listensOn goes by the declared ports. A pod's only container need not declare a number.
 func listensOn(pod *model.Pod, c *model.Container, target string) bool {
 	number, err := strconv.Atoi(target)
-	if slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool {
-		return p.Name == target || (err == nil && int(p.ContainerPort) == number)
-	}) {
+	isNumber := err == nil
+	isTarget := func(p corev1.ContainerPort) bool {
+		return p.Name == target || (isNumber && int(p.ContainerPort) == number)
+	}
+	if slices.ContainsFunc(c.Ports, isTarget) {
 		return true
 	}
-	return err == nil && c.Role == engine.RoleApp &&
-		!slices.ContainsFunc(pod.Containers, func(other *model.Container) bool { return other != c && other.Role.TakesProbes() })
+	runsBeside := func(other *model.Container) bool { return other != c && other.Role.TakesProbes() }
+	return isNumber && c.Role == engine.RoleApp && !slices.ContainsFunc(pod.Containers, runsBeside)
 }

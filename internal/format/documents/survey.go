@@ -88,7 +88,8 @@ func (s *surveyor) learn(i int) {
 	}
 	// The first is kept whatever its size: it may be a List that holds everything.
 	size := int64(len(s.spans[i].Text()))
-	if keptBefore := s.keptBytes.Add(size) - size; keptBefore < keepBytes {
+	keptBefore := s.keptBytes.Add(size) - size
+	if keptBefore < keepBytes {
 		s.states[i].kept = p
 	}
 }
@@ -129,7 +130,8 @@ func (r *Reading) deferCRDs(isDone []bool) {
 			continue
 		}
 		text := span.Text()
-		match := crdGroup().FindSubmatch(text[bytes.Index(text, []byte(groupKey+":"))+len(groupKey):])
+		afterKey := bytes.Index(text, []byte(groupKey+":")) + len(groupKey)
+		match := crdGroup().FindSubmatch(text[afterKey:])
 		if match == nil {
 			continue
 		}

@@ -9,29 +9,31 @@ func changesType(before, after *node) bool {
 			return true
 		}
 	}
+	newItems := document.Items(after)
 	for i, item := range document.Items(before) {
-		if i < len(document.Items(after)) && changesType(item, document.Items(after)[i]) {
+		if i < len(newItems) && changesType(item, newItems[i]) {
 			return true
 		}
 	}
 	return document.TypeOf(after) == document.Number && document.IsQuoted(before)
 }
 
-// merge adds to patch what turns one map into another.
+func areMaps(a, b *node) bool {
+	return document.TypeOf(a) == document.Map && document.TypeOf(b) == document.Map
+}
+
+// merge adds to a strategic merge patch what turns one map into another, and returns the patch.
 func merge(patch document.MapBuilder, before, after *node) *node {
 	for key, value := range document.Entries(after) {
 		name := document.Text(key)
-		switch old := document.Get(before, name); {
-		case old != nil && document.Equal(old, value):
+		old := document.Get(before, name)
+		if old != nil && document.Equal(old, value) {
+			continue
+		}
+		switch {
 		case name == "containers" || name == "initContainers":
-			// kustomize moves the containers that a patch names to the front, so it names them all.
-			var containers []*node
-			for i, container := range document.Items(value) {
-				named := document.NewMap(nil).Set("name", document.Plain(document.Get(container, "name")))
-				containers = append(containers, merge(named, document.Items(old)[i], container))
-			}
-			patch.Set(name, document.NewList(containers...))
-		case document.TypeOf(old) == document.Map && document.TypeOf(value) == document.Map:
+			patch.Set(name, mergeContainers(old, value))
+		case areMaps(old, value):
 			patch.Set(name, merge(document.NewMap(nil), old, value))
 		default:
 			patch.Set(name, document.Plain(value))
@@ -45,34 +47,66 @@ func merge(patch document.MapBuilder, before, after *node) *node {
 	return patch.Node
 }
 
-// operations returns a JSON patch. It tests the name of each item that it reaches by index, so that a reordered list fails.
-func operations(path document.Path, before, after *node) (all []*node) {
-	switch old, now := document.Items(before), document.Items(after); {
+// mergeContainers names the containers that do not change too, since kustomize moves those that a patch names to the front.
+func mergeContainers(before, after *node) *node {
+	oldContainers := document.Items(before)
+	var patches []*node
+	for i, container := range document.Items(after) {
+		patch := document.NewMap(nil).Set("name", document.Plain(document.Get(container, "name")))
+		patches = append(patches, merge(patch, oldContainers[i], container))
+	}
+	return document.NewList(patches...)
+}
+
+// operations returns the JSON patch that turns the value at a path into another. before is nil for a value that is added.
+func operations(path document.Path, before, after *node) []*node {
+	switch {
 	case before != nil && document.Equal(before, after):
-	case document.TypeOf(before) == document.Map && document.TypeOf(after) == document.Map:
-		for key := range document.Entries(before) {
-			if document.Get(after, document.Text(key)) == nil {
-				all = append(all, document.NewOperation("remove", path.Key(document.Text(key)), nil))
-			}
+		return nil
+	case areMaps(before, after):
+		return operationsOnKeys(path, before, after)
+	case isPatchedByItem(path, before, after):
+		return operationsOnItems(path, before, after)
+	}
+	return []*node{document.NewOperation("add", path, after)}
+}
+
+func operationsOnKeys(path document.Path, before, after *node) (all []*node) {
+	for key := range document.Entries(before) {
+		if name := document.Text(key); document.Get(after, name) == nil {
+			all = append(all, document.NewOperation("remove", path.Key(name), nil))
 		}
-		for key, value := range document.Entries(after) {
-			all = append(all, operations(path.Key(document.Text(key)), document.Get(before, document.Text(key)), value)...)
+	}
+	for key, value := range document.Entries(after) {
+		name := document.Text(key)
+		all = append(all, operations(path.Key(name), document.Get(before, name), value)...)
+	}
+	return all
+}
+
+// isPatchedByItem is true for a list of maps that loses no item. An override replaces headers as a whole, and so does the patch.
+func isPatchedByItem(path document.Path, before, after *node) bool {
+	oldItems := document.Items(before)
+	if len(oldItems) == 0 || len(document.Items(after)) < len(oldItems) {
+		return false
+	}
+	return document.TypeOf(oldItems[0]) == document.Map && path[len(path)-1].Key != "httpHeaders"
+}
+
+// operationsOnItems tests the name of each item that it changes by index, so that the patch fails on a reordered list.
+func operationsOnItems(path document.Path, before, after *node) (all []*node) {
+	oldItems := document.Items(before)
+	for i, item := range document.Items(after) {
+		if i >= len(oldItems) {
+			all = append(all, document.NewOperation("add", path.Key("-"), item))
+			continue
 		}
-	case len(old) > 0 && len(now) >= len(old) && document.TypeOf(old[0]) == document.Map && path[len(path)-1].Key != "httpHeaders":
-		for i, item := range now {
-			at := path.Index(i)
-			if i >= len(old) {
-				all = append(all, document.NewOperation("add", path.Key("-"), item))
-				continue
-			}
-			changes := operations(at, old[i], item)
-			if name := document.Get(old[i], "name"); changes != nil && name != nil {
-				all = append(all, document.NewOperation("test", at.Key("name"), name))
-			}
-			all = append(all, changes...)
+		itemPath := path.Index(i)
+		changes := operations(itemPath, oldItems[i], item)
+		if name := document.Get(oldItems[i], "name"); changes != nil && name != nil {
+			all = append(all, document.NewOperation("test", itemPath.Key("name"), name))
 		}
-	default:
-		all = append(all, document.NewOperation("add", path, after))
+		all = append(all, changes...)
 	}
 	return all
 }

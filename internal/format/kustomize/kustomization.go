@@ -28,7 +28,7 @@ type kustomization struct {
 
 	file *source.File
 	root *document.Node
-	// folder is the real path of the one that it is in.
+	// folder is the real path of the folder that the file is in.
 	folder string
 	// inlinePatch is where it sets a probe in its own text, or is zero.
 	inlinePatch model.Unread
@@ -43,7 +43,7 @@ type change struct {
 	targetKind, targetName string
 }
 
-// parse parses a kustomization.
+// parse also opens the files of the transformers, since those may name patches.
 func parse(file *source.File) (*kustomization, error) {
 	doc, err := document.Split(file)[0].Parse()
 	if err != nil {
@@ -119,7 +119,8 @@ func (k *kustomization) addPatch(item *document.Node) {
 	case inline != nil:
 		patch.text = document.Text(inline)
 	case document.TypeOf(item) == document.Map:
-		patch.text, patch.hasTarget = document.JSON(item), true
+		patch.text = document.JSON(item)
+		patch.hasTarget = true
 	case isInline(document.Text(item)):
 		patch.text = document.Text(item)
 	default:

@@ -65,7 +65,8 @@ func layersByFile(all []*kustomization, isRead func(path string) bool) map[strin
 	t := tracer{byFolder: map[string]*kustomization{}, own: map[*kustomization]layers{}, found: map[string][]layers{}}
 	included := map[string]bool{}
 	for _, k := range all {
-		t.byFolder[k.folder], t.own[k] = k, k.layer(isRead)
+		t.byFolder[k.folder] = k
+		t.own[k] = k.layer(isRead)
 		for _, path := range k.uses() {
 			included[path] = true
 		}
@@ -79,13 +80,17 @@ func layersByFile(all []*kustomization, isRead func(path string) bool) map[strin
 	return t.found
 }
 
+// tracer follows builds down to their files.
 type tracer struct {
-	byFolder   map[string]*kustomization
-	own        map[*kustomization]layers
+	byFolder map[string]*kustomization
+	// own holds what each kustomization does by itself.
+	own map[*kustomization]layers
+	// found holds, by a file's real path, the layers of each build that has reached the file.
 	found      map[string][]layers
 	visitsLeft int
 }
 
+// trace follows a kustomization. outer is what those that include it do.
 func (t *tracer) trace(k *kustomization, outer layers) {
 	// A component works on all the objects of the kustomization that includes it.
 	members := []*kustomization{k}

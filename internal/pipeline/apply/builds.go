@@ -31,6 +31,7 @@ func (a *Applier) refuseForBuilds(pod *model.Pod) []model.Finding {
 	return nil
 }
 
+// conflictWith says why a build would not keep what is written to the pod's own file. The message is empty if it would.
 func (a *Applier) conflictWith(build *model.Build, pod *model.Pod, written []engine.Resolution) (engine.Code, string) {
 	var outcome present
 	outcome.noteOutcome(pod, written)
@@ -73,7 +74,8 @@ func restsOn(r *engine.Resolution, probes [3]bool) bool {
 
 // hangsOnLabels reports whether a policy with a selector would act on the pod, given the right labels.
 func (a *Applier) hangsOnLabels(subject model.Subject, pod *model.Pod) bool {
-	subject.PodLabels, subject.Unknown.PodLabels = nil, true
+	subject.PodLabels = nil
+	subject.Unknown.PodLabels = true
 	selection := a.Policies.Select(&subject)
 	acting := a.reaching(a.resolveAll(pod, selection.Entries), selection.Entries)
 	return slices.ContainsFunc(acting, func(entry *policy.Entry) bool { return selection.Needs[entry.Policy].PodLabels })

@@ -62,7 +62,7 @@ func (a *Applier) doubtsAbout(
 	for _, entry := range a.reaching(resolutions, selection.Entries) {
 		needs, inDoubt := selection.Needs[entry.Policy]
 		switch {
-		case needs.PodLabels:
+		case needs.PodLabels: // the base of the part may tell
 		case needs.NamespaceLabels:
 			ask(askForLabels(entry.Policy, namespace))
 		case needs.Name:

@@ -114,11 +114,11 @@ func (a *Applier) selectsOtherwise(patch, base *present) *policy.Policy {
 	return nil
 }
 
-// places lists the first few of some pods.
+// places counts some pods, and names the first few.
 type places struct {
 	first []string
 	count int
-	// example is the first of them.
+	// example is the pod that was added first, and last the latest.
 	example, last *present
 }
 

@@ -12,7 +12,8 @@ import (
 // Preview makes the applier show what pods would get if its policies were applied to a cluster that has these.
 // Its own are then ordered among them, and take the place of those with the same name.
 func (a *Applier) Preview(stored *policy.Stored) {
-	a.Policies, a.previews = stored.With(a.Policies), true
+	a.Policies = stored.With(a.Policies)
+	a.previews = true
 }
 
 // restore gives a running pod the probes that it came with.

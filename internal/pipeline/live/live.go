@@ -94,7 +94,10 @@ func (s *Source) AddTo(ctx context.Context, in *pipeline.Input, request Request)
 	in.Add(snapshot.Files...)
 	in.Namespace = s.Namespace
 	in.Keep = func(pod *model.Pod) bool {
-		return !pod.Live || (request.Selector.Matches(labels.Set(pod.PodLabels)) && (named == nil || isUnder(pod, named)))
+		if !pod.Live {
+			return true
+		}
+		return request.Selector.Matches(labels.Set(pod.PodLabels)) && (named == nil || isUnder(pod, named))
 	}
 	return passedOver, nil
 }

@@ -174,7 +174,7 @@ func gapsInTransport(transport *node, k engine.Kind) []engine.Gap {
 
 // asText converts as Terraform does. To the provider, "" is no value.
 func asText(n *node) *node {
-	isScalar := document.TypeOf(n) < document.List
+	isScalar := document.TypeOf(n) != document.List && document.TypeOf(n) != document.Map
 	switch {
 	case isScalar && document.Text(n) == "":
 		return document.NewNull()

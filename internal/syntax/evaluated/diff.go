@@ -19,15 +19,17 @@ func (all Origins) Diff(before, after *Node) []Change {
 	return all.refine(Change{Before: before, After: after})
 }
 
+// refine splits a change into those of the parts that differ.
 func (all Origins) refine(c Change) []Change {
 	if c.Before == c.After || (c.Before != nil && c.After != nil && document.Equal(c.Before, c.After)) {
 		return nil
 	}
 	kind := document.TypeOf(c.Before)
-	switch {
-	case kind != document.TypeOf(c.After), kind < document.List, all[c.Before].Whole:
+	isReplacedWhole := kind != document.TypeOf(c.After) || !isCollection(c.Before) || all[c.Before].Whole
+	if isReplacedWhole {
 		return []Change{c}
-	case kind == document.Map:
+	}
+	if kind == document.Map {
 		return all.diffMap(c.Before, c.After)
 	}
 	return all.diffList(c.Before, c.After)

@@ -81,7 +81,7 @@ func (all Origins) Borrow(copied, original *Node) *Node {
 	if o := all[original]; o != nil && o.Whole && document.Equal(AsNumber(original), copied) {
 		return original
 	}
-	if document.TypeOf(copied) < document.List {
+	if !isCollection(copied) {
 		return copied
 	}
 	return document.MapChildren(copied, func(key string, child *Node) *Node {

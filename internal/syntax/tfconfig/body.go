@@ -145,8 +145,9 @@ func (in *Instance) expand(dynamic *hclsyntax.Block, outer scope) (blocks []*nod
 		items = []cty.Value{cty.DynamicVal} // as for a resource, one stands in, and shows which probes it has
 	}
 	for _, item := range items {
-		if !in.module.charge(item, each.Expr.Range()) {
-			continue
+		in.module.charge(item, each.Expr.Range())
+		if in.module.hasStopped() {
+			break
 		}
 		inner := scope{bound: variables{}, dynamic: by, wanted: outer.wanted}
 		maps.Copy(inner.bound, outer.bound)

@@ -29,7 +29,8 @@ func (m *Module) evaluate(expression hcl.Expression, bound variables) cty.Value 
 	}
 	maps.Copy(context.Variables, bound)
 	if syntax, native := expression.(hclsyntax.Expression); native {
-		defer m.meter(syntax, context)()
+		restore := m.meter(syntax, context)
+		defer restore()
 	} else {
 		context = nil // JSON's strings are then plain text
 	}
@@ -39,7 +40,11 @@ func (m *Module) evaluate(expression hcl.Expression, bound variables) cty.Value 
 			m.fail(expression.Range(), "range fails, or makes more than the 1,024 values that Terraform allows")
 		}
 	}
-	if diagnostics.HasErrors() || !m.charge(value, expression.Range()) {
+	if diagnostics.HasErrors() {
+		return cty.DynamicVal
+	}
+	m.charge(value, expression.Range())
+	if m.hasStopped() {
 		return cty.DynamicVal
 	}
 	return value

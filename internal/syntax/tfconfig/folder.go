@@ -138,10 +138,11 @@ func (f *Folder) neighbours() (found neighbours) {
 		if isInput[name] || !isWanted || !source.IsRegular(filepath.Join(folder, name)) {
 			continue
 		}
-		switch file, err := source.Open(filepath.Join(folder, name)); {
+		file, err := source.Open(filepath.Join(folder, name))
+		switch {
 		case err != nil && isVariables:
 			found.errs = append(found.errs, err)
-		case err != nil:
+		case err != nil: // a configuration that cannot be read only leaves values unknown
 		case withoutJSON == "terraform.tfvars":
 			found.varFiles = append(found.varFiles, file)
 		case isVariables:

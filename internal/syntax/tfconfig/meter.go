@@ -108,8 +108,12 @@ func (m *Module) meteredFunction(name string, at hcl.Range) function.Function {
 		VarParam: call.VarParam(),
 		Type:     function.StaticReturnType(cty.DynamicPseudoType),
 		Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
-			before := m.steps
-			if !m.charge(cty.TupleVal(arguments), at) || !m.spend(cost(arguments, m.steps-before), at) {
+			stepsBefore := m.steps
+			m.charge(cty.TupleVal(arguments), at)
+			if !m.hasStopped() {
+				m.spend(cost(arguments, m.steps-stepsBefore), at)
+			}
+			if m.hasStopped() {
 				return cty.DynamicVal, nil
 			}
 			return call.Call(arguments)
@@ -160,16 +164,19 @@ const mostNumberBits = 1024
 
 // charge counts the size of a value, and reports whether evaluation may go on.
 func (m *Module) charge(value cty.Value, at hcl.Range) bool {
+	mayGoOn := m.spend(1+len(textOf(value))/evaluated.BytesPerStep, at)
+	if !mayGoOn || !value.IsKnown() || value.IsNull() {
+		return mayGoOn
+	}
 	switch {
-	case !m.spend(1+len(textOf(value))/evaluated.BytesPerStep, at) || !value.IsKnown() || value.IsNull():
 	case value.Type() == cty.Number:
 		if exponent := value.AsBigFloat().MantExp(nil); exponent > mostNumberBits || exponent < -mostNumberBits {
 			m.fail(at, "a number is beyond the limit of about 1e308")
 		}
 	case value.CanIterateElements():
-		value.ForEachElement(func(_, element cty.Value) bool { return !m.charge(element, at) })
+		value.ForEachElement(func(_, element cty.Value) (stop bool) { return !m.charge(element, at) })
 	}
-	return m.err == nil
+	return !m.hasStopped()
 }
 
 // hasStopped reports whether evaluation has failed. The rest of it then only yields unknown values.

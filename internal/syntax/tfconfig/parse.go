@@ -14,6 +14,7 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
+// line names the start of a range, as in "main.tf:12".
 func line(r hcl.Range) string { return r.Filename + ":" + strconv.Itoa(r.Start.Line) }
 
 // checkSize refuses text on which the parser would recurse too deep, or take too much memory.
@@ -34,7 +35,8 @@ func checkSize(file *source.File) error {
 		case ',', '=', '+', '-', '*', '/', '%', '!', '?', '<', '>', '&', '|':
 			operators++
 			if c == ',' || (c == '=' && isAssignment(file.Text, i)) {
-				operators, items = 0, items+1
+				operators = 0 // the next expression starts
+				items++
 			}
 		default:
 			continue
@@ -73,16 +75,7 @@ func isAssignment(text []byte, at int) bool {
 // parseInParts parses a large file on every core, and returns its blocks. It returns nil
 // if a part does not parse, which is also what comes of a cut inside a heredoc or a comment.
 func parseInParts(file *source.File) *hclsyntax.Body {
-	const partSize = 8 << 10
-	starts := []hcl.Pos{hcl.InitialPos}
-	for last := starts[0]; last.Byte+partSize < len(file.Text); starts = append(starts, last) {
-		i := bytes.Index(file.Text[last.Byte+partSize:], []byte("\nresource "))
-		if i < 0 {
-			break
-		}
-		next := last.Byte + partSize + i + 1
-		last = hcl.Pos{Line: last.Line + bytes.Count(file.Text[last.Byte:next], []byte("\n")), Column: 1, Byte: next}
-	}
+	starts := startsOfParts(file.Text)
 	if len(starts) == 1 {
 		return nil
 	}
@@ -100,6 +93,24 @@ func parseInParts(file *source.File) *hclsyntax.Body {
 	return &hclsyntax.Body{Blocks: slices.Concat(parts...)}
 }
 
+// startsOfParts cuts a text about every 8 KiB, before a line that starts a resource.
+func startsOfParts(text []byte) []hcl.Pos {
+	const leastPartSize = 8 << 10
+	starts := []hcl.Pos{hcl.InitialPos}
+	for {
+		last := starts[len(starts)-1]
+		searchFrom := min(last.Byte+leastPartSize, len(text))
+		lineBreak := bytes.Index(text[searchFrom:], []byte("\nresource "))
+		if lineBreak < 0 {
+			return starts
+		}
+		next := searchFrom + lineBreak + 1
+		lines := bytes.Count(text[last.Byte:next], []byte("\n"))
+		starts = append(starts, hcl.Pos{Line: last.Line + lines, Column: 1, Byte: next})
+	}
+}
+
+// located presents the first of a parser's diagnostics.
 func located(file *source.File, diagnostics hcl.Diagnostics) error {
 	first, at := diagnostics[0], source.Position{File: file.Name}
 	if first.Subject != nil {

@@ -18,7 +18,12 @@ import (
 // Rewrite implements [evaluated.Source].
 func (in *Instance) Rewrite(_, _ *node, changes []evaluated.Change) {
 	// Attributes come before blocks, where both are added at one place.
-	rank := func(c evaluated.Change) int { return min(len(document.Items(c.After)), 1) }
+	rank := func(c evaluated.Change) int {
+		if addsBlocks := len(document.Items(c.After)) > 0; addsBlocks {
+			return 1
+		}
+		return 0
+	}
 	slices.SortStableFunc(changes, func(a, b evaluated.Change) int { return rank(a) - rank(b) })
 	for _, c := range changes {
 		switch parent := in.origins[c.Parent].HCL; {
@@ -26,7 +31,8 @@ func (in *Instance) Rewrite(_, _ *node, changes []evaluated.Change) {
 			in.remove(c.Before)
 		case c.Before != nil:
 			at := in.origins[c.Before].HCL
-			in.splice(at.Value.Start.Byte, at.Value.End.Byte, strings.TrimSpace(in.indented(in.render(c.After, true), at.Key.Start.Byte)))
+			value := in.indented(in.render(c.After, true), at.Key.Start.Byte)
+			in.splice(at.Value.Start.Byte, at.Value.End.Byte, strings.TrimSpace(value))
 		case parent.ListOf != "":
 			in.addBlocks(parent.Block, parent.ListOf, document.NewList(c.After))
 		case parent.Block != nil && document.TypeOf(c.After) == document.List:
@@ -39,6 +45,7 @@ func (in *Instance) Rewrite(_, _ *node, changes []evaluated.Change) {
 	}
 }
 
+// splice notes an edit. The new text gets the line ends of the line where it starts.
 func (in *Instance) splice(start, end int, text string) {
 	if line, _, _ := bytes.Cut(in.File.Text[start:], []byte("\n")); bytes.HasSuffix(line, []byte("\r")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
@@ -73,6 +80,7 @@ var (
 	separator  = lazy.Regexp(`\A[ \t]*,?[ \t]*`)
 )
 
+// remove takes out an attribute, an item or blocks. What stands alone on its lines takes those lines with it.
 func (in *Instance) remove(n *node) {
 	at, text := in.origins[n].HCL, in.File.Text
 	if at.ListOf != "" {
@@ -94,59 +102,85 @@ func (in *Instance) remove(n *node) {
 	in.splice(start, end+len(rest), "")
 }
 
+// addAttribute adds a line after the block's last attribute, indented as that is.
 func (in *Instance) addAttribute(block *hclsyntax.Block, line string) {
-	// The new line is indented like one range, and comes after another.
-	like, after := block.OpenBraceRange, block.OpenBraceRange
+	indentLike := block.OpenBraceRange.Start.Byte
+	after := block.OpenBraceRange.End.Byte
 	if attributes := inOrder(block.Body.Attributes); len(attributes) > 0 {
-		like, after = attributes[len(attributes)-1].NameRange, attributes[len(attributes)-1].SrcRange
+		last := attributes[len(attributes)-1]
+		indentLike = last.NameRange.Start.Byte
+		after = last.SrcRange.End.Byte
 	}
-	at := after.End.Byte + len(restOfLine().Find(in.File.Text[after.End.Byte:]))
-	in.splice(at, at, in.indented(line, like.Start.Byte))
+	nextLine := after + len(restOfLine().Find(in.File.Text[after:]))
+	in.splice(nextLine, nextLine, in.indented(line, indentLike))
 }
 
-func (in *Instance) addBlocks(parent *hclsyntax.Block, name string, blocks *node) {
-	like, at := parent.TypeRange.Start.Byte, parent.CloseBraceRange.Start.Byte
-	if attributes := inOrder(parent.Body.Attributes); len(attributes) > 0 {
-		like = attributes[0].NameRange.Start.Byte
+// addBlocks adds a list of blocks of one type at the end of a block.
+func (in *Instance) addBlocks(parent *hclsyntax.Block, blockType string, blocks *node) {
+	if len(blocks.Content) == 0 {
+		return
 	}
+	indentLike := parent.TypeRange.Start.Byte
+	if attributes := inOrder(parent.Body.Attributes); len(attributes) > 0 {
+		indentLike = attributes[0].NameRange.Start.Byte
+	}
+	at := parent.CloseBraceRange.Start.Byte
 	if in.startsLine(at) {
 		at = in.lineStart(at)
 	}
-	if len(blocks.Content) > 0 {
-		text := renderBody(document.NewMap(nil).Set(name, blocks).Node, in.render)
-		in.splice(at, at, in.indented(strings.TrimSuffix(text, "\n"), like))
-	}
+	text := renderBody(document.NewMap(nil).Set(blockType, blocks).Node, in.render)
+	in.splice(at, at, in.indented(strings.TrimSuffix(text, "\n"), indentLike))
 }
 
 // addItem adds to an object or a tuple, after what is there.
 func (in *Instance) addItem(brackets hcl.Range, c evaluated.Change) {
-	closing, text := brackets.End.Byte-1, in.File.Text
+	closing := brackets.End.Byte - 1
 	multiline := in.startsLine(closing)
-	item, comma := in.render(c.After, multiline), ","
-	if document.TypeOf(c.Parent) == document.Map {
-		item, comma = c.Key+" = "+item, ""
+	isTuple := document.TypeOf(c.Parent) != document.Map
+	item := in.render(c.After, multiline)
+	if !isTuple {
+		item = c.Key + " = " + item
 	}
-	// What stays of the last item needs a comma, unless it has one or a line break will do.
-	like, last := closing, -1
-	for _, n := range c.Parent.Content {
-		if o := in.origins[n]; o != nil {
-			like, last = o.HCL.Entry.Start.Byte, o.HCL.Entry.End.Byte
+
+	indentLike, endOfLast, lacksComma := closing, 0, false
+	if last := in.lastWritten(c.Parent); last != nil {
+		indentLike = last.Entry.Start.Byte
+		endOfLast = last.Entry.End.Byte
+		lacksComma = in.lacksCommaAt(endOfLast)
+	}
+
+	switch {
+	case !multiline && lacksComma:
+		in.splice(endOfLast, endOfLast, ", "+item)
+	case !multiline:
+		in.splice(closing, closing, " "+item+",")
+	default:
+		if isTuple { // in an object, a line break does for a comma
+			item += ","
+			if lacksComma {
+				in.splice(endOfLast, endOfLast, ",")
+			}
+		}
+		closingLine := in.lineStart(closing)
+		in.splice(closingLine, closingLine, in.indented(item, indentLike))
+	}
+}
+
+// lastWritten returns the place of the last item of an object or a tuple, or nil if it is empty.
+func (in *Instance) lastWritten(collection *node) *evaluated.HCLPlace {
+	for _, n := range slices.Backward(collection.Content) {
+		if origin := in.origins[n]; origin != nil {
+			return origin.HCL
 		}
 	}
-	settlesComma := func(s source.Splice) bool { return s.Start <= last && last <= s.End && (s.Text == "" || s.Text == ",") }
-	lacksComma := last >= 0 && !slices.ContainsFunc(in.edits, settlesComma) && !bytes.Contains(separator().Find(text[last:]), []byte(","))
-	if lacksComma && !multiline {
-		in.splice(last, last, ", "+item)
-		return
-	}
-	if lacksComma && comma != "" {
-		in.splice(last, last, ",")
-	}
-	if multiline {
-		in.splice(in.lineStart(closing), in.lineStart(closing), in.indented(item+comma, like))
-	} else {
-		in.splice(closing, closing, " "+item+",")
-	}
+	return nil
+}
+
+// lacksCommaAt reports whether the item that ends at an offset stays, has no comma, and gets none from an earlier edit.
+func (in *Instance) lacksCommaAt(end int) bool {
+	removesItOrAddsComma := func(s source.Splice) bool { return s.Start <= end && end <= s.End && (s.Text == "" || s.Text == ",") }
+	hasComma := bytes.Contains(separator().Find(in.File.Text[end:]), []byte(","))
+	return !hasComma && !slices.ContainsFunc(in.edits, removesItOrAddsComma)
 }
 
 // render writes a value. One that was borrowed from an expression is that expression.
