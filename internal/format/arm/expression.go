@@ -16,12 +16,18 @@ var armToken = lazy.Regexp(`'(?:[^']|'')*'|-?\w+|\S`)
 // expression evaluates the text between an ARM expression's brackets. What it does not understand is unknown.
 func (s *scope) expression(text string, at *node) *node {
 	p := parser{scope: s, at: at, tokens: armToken().FindAllString(text, -1)}
-	if value := p.value(0); !p.failed && len(p.tokens) == 0 && p.fits(value) {
-		return value
+	value := p.value(0)
+	if p.failed || len(p.tokens) > 0 {
+		return evaluated.Unknown()
 	}
-	return evaluated.Unknown()
+	isWithinLimit := p.charge(value)
+	if !isWithinLimit {
+		return evaluated.Unknown()
+	}
+	return value
 }
 
+// parser evaluates one expression as it reads it. at is the string that holds the expression.
 type parser struct {
 	*scope
 	at     *node
@@ -29,10 +35,14 @@ type parser struct {
 	failed bool
 }
 
-// fits charges for the size of a value, since references can double it at each step.
-func (p *parser) fits(n *node) bool {
+// charge counts the size of a value, since references can double it at each step. It reports whether evaluation may go on.
+func (p *parser) charge(n *node) bool {
 	p.reader.steps += len(n.Value) / evaluated.BytesPerStep
-	return p.reader.spend(p.at) && !slices.ContainsFunc(n.Content, func(part *node) bool { return !p.fits(part) })
+	mayGoOn := p.reader.spend(p.at)
+	for i := 0; mayGoOn && i < len(n.Content); i++ {
+		mayGoOn = p.charge(n.Content[i])
+	}
+	return mayGoOn
 }
 
 // next takes a token. It fails at the end.
@@ -164,34 +174,61 @@ func (p *parser) canAfford(name string, arguments []*node) bool {
 
 var placeholder = lazy.Regexp(`\{\d+\}`)
 
-// combine takes arguments that are known, at least at their top.
+// combine is [parser.call] for the functions that need all their arguments. Those are known, though they may have unknown parts.
 func combine(name string, arguments []*node) *node {
 	first, last := arguments[0], arguments[len(arguments)-1]
-	var items []*node
-	var texts []string
-	for _, argument := range arguments {
-		items = append(items, document.Items(argument)...)
-		texts = append(texts, document.Text(argument))
-	}
-	plain := !slices.ContainsFunc(arguments, func(n *node) bool {
-		return document.TypeOf(n) != document.String && document.TypeOf(n) != document.Number
-	})
 	switch {
 	case name == "tryget" && len(arguments) == 2:
 		return cmp.Or(evaluated.Member(first, last), document.NewNull())
 	case name == "equals" && !evaluated.HasUnknown(first) && !evaluated.HasUnknown(last):
 		return evaluated.Bool(document.Equal(first, last))
 	case name == "concat" && document.TypeOf(first) == document.List:
+		var items []*node
+		for _, argument := range arguments {
+			items = append(items, document.Items(argument)...)
+		}
 		return document.NewList(items...)
-	case (name == "concat" || name == "string") && plain:
+	}
+	return combineTexts(name, arguments)
+}
+
+// combineTexts is [combine] for the functions that make a string. It returns nil unless each argument is a string or a number.
+func combineTexts(name string, arguments []*node) *node {
+	var texts []string
+	for _, argument := range arguments {
+		if t := document.TypeOf(argument); t != document.String && t != document.Number {
+			return nil
+		}
+		texts = append(texts, document.Text(argument))
+	}
+	switch name {
+	case "concat", "string":
 		return document.NewString(strings.Join(texts, ""))
-	case name == "tolower" && plain:
+	case "tolower":
 		return document.NewString(strings.ToLower(texts[0]))
-	case name == "format" && plain && !strings.ContainsAny(placeholder().ReplaceAllString(texts[0], ""), "{}"):
-		return document.NewString(placeholder().ReplaceAllStringFunc(texts[0], func(match string) string {
-			i, _ := strconv.Atoi(strings.Trim(match, "{}"))
-			return texts[min(i, len(texts)-2)+1]
-		}))
+	case "format":
+		return fillIn(texts[0], texts[1:])
 	}
 	return nil
+}
+
+// fillIn puts values in the place of "{0}", "{1}" and so on. It returns nil
+// for any other use of braces, such as "{0:N2}", and for a placeholder that has no value.
+func fillIn(pattern string, values []string) *node {
+	if strings.ContainsAny(placeholder().ReplaceAllString(pattern, ""), "{}") {
+		return nil
+	}
+	lacksValue := false
+	text := placeholder().ReplaceAllStringFunc(pattern, func(match string) string {
+		i, err := strconv.Atoi(strings.Trim(match, "{}"))
+		if err != nil || i >= len(values) {
+			lacksValue = true
+			return ""
+		}
+		return values[i]
+	})
+	if lacksValue {
+		return nil
+	}
+	return document.NewString(text)
 }
