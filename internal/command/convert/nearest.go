@@ -23,7 +23,10 @@ func (t target) nearest(p *engine.Resolved, a *engine.Action, f engine.Field, ha
 	case limit.Max == 0:
 		return ""
 	case f == engine.FieldFailureThreshold && p.Kind == engine.Startup:
-		return "the nearest is fewer attempts, further apart: " + set("budgetSeconds", schedule.SafeStart())
+		// A budget alone would not do: it is worked out within the limits of the platform that the probe comes from.
+		period := engine.PeriodToSpan(schedule.Tolerance(), limit.Max)
+		return "the nearest is fewer attempts, further apart: " +
+			set(string(engine.FieldPeriod), period) + " " + set("budgetSeconds", schedule.SafeStart())
 	case f == engine.FieldFailureThreshold:
 		period := engine.PeriodToSpan(schedule.Tolerance(), limit.Max)
 		failures := engine.FailuresToSpan(schedule.Tolerance(), period)
