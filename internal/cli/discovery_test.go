@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"fmt"
 	"maps"
 	"strings"
 	"testing"
@@ -9,44 +10,68 @@ import (
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 
+func realCRD(t *testing.T, name string) string {
+	return testkit.Corpus(t, "data", "operators", name+".crd.yaml")
+}
+
+// discoveredPaths returns those that explain finds in a CRD, in all its versions.
+func discoveredPaths(t *testing.T, file string) (paths []string) {
+	type explanation struct {
+		CRDs []struct{ Paths map[string][]string }
+	}
+	out := run(t, "", "explain", "--no-profiles", "-o", "json", file)
+	for _, ofVersion := range testkit.Decode[explanation](t, out.Stdout).CRDs[0].Paths {
+		paths = append(paths, ofVersion...)
+	}
+	return paths
+}
+
 func TestDiscoveryFindsThePathsInRealCRDs(t *testing.T) {
-	const (
-		cnpg    = "spec.probes.liveness spec.probes.readiness spec.probes.startup"
-		redis   = "spec.livenessProbe spec.readinessProbe"
-		cluster = "spec.redisFollower.livenessProbe spec.redisFollower.readinessProbe spec.redisLeader.livenessProbe spec.redisLeader.readinessProbe"
-		node    = "spec.calicoNodeDaemonSet.spec.template.spec.containers[]."
+	const calicoNode = "spec.calicoNodeDaemonSet.spec.template.spec.containers[]."
+	var (
+		cnpg         = []string{"spec.probes.liveness", "spec.probes.readiness", "spec.probes.startup"}
+		redis        = []string{"spec.livenessProbe", "spec.readinessProbe"}
+		redisCluster = []string{
+			"spec.redisFollower.livenessProbe", "spec.redisFollower.readinessProbe",
+			"spec.redisLeader.livenessProbe", "spec.redisLeader.readinessProbe",
+		}
+		strimzi = []string{"spec.entityOperator.topicOperator.startupProbe", "spec.kafka.livenessProbe"}
+		otel    = []string{"spec.livenessProbe", "spec.startupProbe", "spec.additionalContainers[].livenessProbe"}
 	)
 	for name, want := range map[string]struct {
 		count int
-		among string
+		some  []string
 	}{
-		"cnpg-v1.25.1-clusters": {3, cnpg}, "cnpg-v1.30.0-clusters": {3, cnpg},
-		"redis-f1c547e-redis": {2, redis}, "redis-8f925f17-redis": {2, redis},
-		"redis-f1c547e-redisclusters": {4, cluster}, "redis-8f925f17-redisclusters": {4, cluster}, "redis-v0.26.0-redisclusters": {4, cluster},
-		"tigera-v1.43.0-installations": {12, node + "livenessProbe"}, "tigera-40788b9-installations": {13, node + "startupProbe"},
-		"strimzi-kafka":                     {11, "spec.entityOperator.topicOperator.startupProbe spec.kafka.livenessProbe"},
-		"otel-collectors":                   {16, "spec.livenessProbe spec.startupProbe spec.additionalContainers[].livenessProbe"},
-		"temporal-v0.18.0-temporalclusters": {}, "temporal-v0.22.0-temporalclusters": {},
+		"cnpg-v1.25.1-clusters":             {3, cnpg},
+		"cnpg-v1.30.0-clusters":             {3, cnpg},
+		"redis-f1c547e-redis":               {2, redis},
+		"redis-8f925f17-redis":              {2, redis},
+		"redis-f1c547e-redisclusters":       {4, redisCluster},
+		"redis-8f925f17-redisclusters":      {4, redisCluster},
+		"redis-v0.26.0-redisclusters":       {4, redisCluster},
+		"tigera-v1.43.0-installations":      {12, []string{calicoNode + "livenessProbe"}},
+		"tigera-40788b9-installations":      {13, []string{calicoNode + "startupProbe"}},
+		"strimzi-kafka":                     {11, strimzi},
+		"otel-collectors":                   {16, otel},
+		"temporal-v0.18.0-temporalclusters": {},
+		"temporal-v0.22.0-temporalclusters": {},
 	} {
-		file := testkit.Corpus(t, "data", "operators", name+".crd.yaml")
-		var paths []string
-		for _, found := range testkit.Decode[struct {
-			CRDs []struct{ Paths map[string][]string }
-		}](t, run(t, "", "explain", "--no-profiles", "-o", "json", file).Stdout).CRDs[0].Paths {
-			paths = append(paths, found...)
-		}
+		paths := discoveredPaths(t, realCRD(t, name))
 		all := strings.Join(paths, " ")
-		if testkit.Contains(t, all, strings.Fields(want.among)...); len(paths) != want.count || strings.Contains(all, "status") {
+		testkit.Contains(t, all, want.some...)
+		if len(paths) != want.count || strings.Contains(all, "status") {
 			t.Errorf("%s: %d paths: %s", name, len(paths), all)
 		}
 		if want.count == 0 {
-			testkit.Contains(t, run(t, "", "explain", "--no-profiles", file).Stdout, "It has no probe fields")
+			testkit.Contains(t, run(t, "", "explain", "--no-profiles", realCRD(t, name)).Stdout, "It has no probe fields")
 		}
 	}
-	broken := run(t, "", "explain", "--no-profiles", testkit.Corpus(t, "data", "operators", "redis-v0.10.0-redisclusters.crd.yaml"))
-	if testkit.Contains(t, broken.Stderr, ".crd.yaml:3428:1: error: unresolved merge conflict"); broken.Code != 2 {
-		t.Errorf("exit code %d", broken.Code)
-	}
+}
+
+func TestARealCRDWithAMergeConflictIsAnError(t *testing.T) {
+	out := run(t, "", "explain", "--no-profiles", realCRD(t, "redis-v0.10.0-redisclusters"))
+	testkit.Contains(t, out.Stderr, ".crd.yaml:3428:1: error: unresolved merge conflict")
+	testkit.Equal(t, "the exit code", 2, out.Code)
 }
 
 func TestARealCRDShowsTheRelease(t *testing.T) {
@@ -59,25 +84,39 @@ func TestARealCRDShowsTheRelease(t *testing.T) {
 		"tigera-v1.43.0-installations": {"operator.tigera.io/v1, kind: Installation", "operator v1.43.0"},
 		"tigera-40788b9-installations": {"operator.tigera.io/v1, kind: Installation", "after v1.43.0"},
 	} {
-		out := run(t, "{apiVersion: "+tt.resource+", metadata: {name: a}}", "explain", "-o", "json", "-", testkit.Corpus(t, "data", "operators", crd+".crd.yaml"))
+		resource := "{apiVersion: " + tt.resource + ", metadata: {name: a}}"
+		out := run(t, resource, "explain", "-o", "json", "-", realCRD(t, crd))
 		testkit.Contains(t, out.Stdout, tt.release)
 	}
 }
+
+// withEveryComponent takes a group, a version and a kind. Its spec switches on the optional workloads of every built-in profile.
+const withEveryComponent = `apiVersion: %s/%s
+kind: %s
+metadata: {name: a}
+spec:
+  ui: {enabled: true}
+  admintools: {enabled: true}
+  services: {internalFrontend: {enabled: true}}
+  cruiseControl: {}
+  kafkaExporter: {}
+  entityOperator: {topicOperator: {}, userOperator: {}}
+  config: {service: {extensions: [health_check]}}
+`
 
 func TestEveryBuiltInProfilePredictsValidProbes(t *testing.T) {
 	catalog, _ := operator.NewCatalog(true, nil)
 	if len(catalog.Groups()) != 7 {
 		t.Errorf("the groups are %v", catalog.Groups())
 	}
-	const everything = `{ui: {enabled: true}, admintools: {enabled: true}, services: {internalFrontend: {enabled: true}}, cruiseControl: {}, kafkaExporter: {},
-		entityOperator: {topicOperator: {}, userOperator: {}}, config: {service: {extensions: [health_check]}}}`
 	for _, group := range catalog.Groups() {
 		profile := catalog.Profile(group, "")
 		testkit.Equal(t, "the file's name", group, profile.Group)
 		for _, release := range profile.Releases {
 			for _, resource := range release.Resources {
-				out := run(t, "{apiVersion: "+group+"/"+release.APIVersions[0]+", kind: "+resource.Kind+", metadata: {name: a}, spec: "+strings.ReplaceAll(everything, "\t", " ")+"}", "explain")
-				if out.Code != 0 || !strings.Contains(out.Stdout, "kubectl patch "+resource.Plural) || strings.Contains(out.Stdout, "Error:") {
+				out := run(t, fmt.Sprintf(withEveryComponent, group, release.APIVersions[0], resource.Kind), "explain")
+				hasCommand := strings.Contains(out.Stdout, "kubectl patch "+resource.Plural)
+				if out.Code != 0 || !hasCommand || strings.Contains(out.Stdout, "Error:") {
 					t.Errorf("%s %s: %+v", group, resource.Kind, out)
 				}
 			}
@@ -95,10 +134,12 @@ func TestEveryBuiltInWorkloadIsRecognisedByItsLabels(t *testing.T) {
 				for key, value := range w.Labels {
 					labels[key] = strings.ReplaceAll(value, "{name}", "mine")
 				}
-				if ref, _ := catalog.Recognise("", labels); !maps.Equal(labels, w.Labels) {
-					recognised++
-					testkit.Equal(t, w.Name, group+" "+resource.Kind+"/mine", ref.Group()+" "+ref.String())
+				if maps.Equal(labels, w.Labels) {
+					continue // no label has the resource's name
 				}
+				recognised++
+				ref, _ := catalog.Recognise("", labels)
+				testkit.Equal(t, w.Name, group+" "+resource.Kind+"/mine", ref.Group()+" "+ref.String())
 			}
 		}
 	}

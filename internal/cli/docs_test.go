@@ -31,13 +31,12 @@ func TestDocsAreTrue(t *testing.T) {
 		}
 		page := testkit.Read(t, path)
 		for _, block := range codeBlock.FindAllStringSubmatch(page, -1) {
-			if block[1] == "console" {
+			language, text := block[1], block[2]
+			if language == "console" {
 				transcripts++
-				checkTranscript(t, path, block[2])
-			} else if strings.HasPrefix(block[2], "apiVersion: probesmith.dev/v1alpha1\nkind: ProbePolicy") && filepath.Base(path) != "rules.md" { // that has a bad one
-				if _, errs := policy.Read(&source.File{Name: path, Text: []byte(block[2])}); errs != nil {
-					t.Error(errs)
-				}
+				checkTranscript(t, path, text)
+			} else {
+				checkPolicy(t, path, text)
 			}
 		}
 		for _, target := range link.FindAllStringSubmatch(page, -1) {
@@ -49,6 +48,17 @@ func TestDocsAreTrue(t *testing.T) {
 	})
 	if err != nil || transcripts == 0 {
 		t.Fatalf("%d transcripts: %v", transcripts, err)
+	}
+}
+
+// checkPolicy reads a block that is a policy. The page of the rules shows a bad one on purpose.
+func checkPolicy(t *testing.T, page, block string) {
+	if !strings.HasPrefix(block, "apiVersion: probesmith.dev/v1alpha1\nkind: ProbePolicy") || filepath.Base(page) == "rules.md" {
+		return
+	}
+	_, errs := policy.Read(&source.File{Name: page, Text: []byte(block)})
+	if errs != nil {
+		t.Error(errs)
 	}
 }
 
@@ -65,7 +75,8 @@ func checkTranscript(t *testing.T, page, transcript string) {
 		}
 	}
 	shell := exec.CommandContext(t.Context(), "sh", "-c", script.String())
-	if shell.Dir = filepath.Dir(page); filepath.Base(shell.Dir) == "docs" {
+	shell.Dir = filepath.Dir(page)
+	if filepath.Base(shell.Dir) == "docs" {
 		shell.Dir = testkit.Root()
 	}
 	output, _ := shell.CombinedOutput()

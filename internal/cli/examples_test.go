@@ -14,9 +14,23 @@ var (
 	policyThatCopies = regexp.MustCompile(`(?m)^ +startupProbe:\n(?: {8,}.*\n)*? +from: \w+\n(?: {8,}.*\n)*`)
 )
 
+// policyForDB lacks only the stanzas of its container.
+const policyForDB = `apiVersion: probesmith.dev/v1alpha1
+kind: ProbePolicy
+metadata: {name: p}
+spec:
+  containers:
+    - name: db
+`
+
 func TestNoExampleOrHintReplacesTheHandlerOfAStartupProbe(t *testing.T) {
-	slowStart := podWith("livenessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 200}, readinessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 300}")
-	texts := []string{run(t, "", "patch", "--help").Stdout, run(t, slowStart, "lint").Stdout, run(t, slowStart, "convert", "--to=arm").Stderr}
+	slowStart := podWith("livenessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 200}, " +
+		"readinessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 300}")
+	texts := []string{
+		run(t, "", "patch", "--help").Stdout,
+		run(t, slowStart, "lint").Stdout,
+		run(t, slowStart, "convert", "--to=arm").Stderr,
+	}
 	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*/*.md", "examples/*/policy.yaml"} {
 		paths, _ := filepath.Glob(testkit.Root(pattern))
 		for _, path := range paths {
@@ -29,8 +43,7 @@ func TestNoExampleOrHintReplacesTheHandlerOfAStartupProbe(t *testing.T) {
 		overrides = append(overrides, strings.Fields(flags))
 	}
 	for _, stanza := range policyThatCopies.FindAllString(all, -1) {
-		policy := "apiVersion: probesmith.dev/v1alpha1\nkind: ProbePolicy\nmetadata: {name: p}\nspec:\n  containers:\n    - name: db\n" + stanza
-		overrides = append(overrides, []string{"-p", testkit.Write(t, t.TempDir()+"/policy.yaml", policy)})
+		overrides = append(overrides, []string{"-p", testkit.Write(t, t.TempDir()+"/policy.yaml", policyForDB+stanza)})
 	}
 	if len(overrides) < 7 {
 		t.Errorf("found only %q", overrides)

@@ -37,17 +37,30 @@ func seed(f *testing.F, wanted func(name, text string) bool) {
 
 // commandsHold checks that no command crashes, and that what patch prints can be read and needs no second run.
 func commandsHold(t *testing.T, text string) {
-	if runMain(t.Context(), text, "lint").Code == 2 {
+	if run(t, text, "lint").Code == 2 {
 		return
 	}
-	for _, command := range []string{"lint --diff", "explain", "drift", "convert --to=azurerm", "patch --emit=kustomize --set=liveness.tcpSocket={}"} {
-		runMain(t.Context(), text, strings.Fields(command)...)
+	for _, command := range []string{
+		"lint --diff",
+		"explain",
+		"drift",
+		"convert --to=azurerm",
+		"patch --emit=kustomize --set=liveness.tcpSocket={}",
+	} {
+		run(t, text, strings.Fields(command)...)
 	}
-	patch := strings.Fields("patch --allow-unmatched --set=liveness.timeoutSeconds=7 --set=readiness.strategy=Remove --set=startup.from=liveness")
-	first := runMain(t.Context(), text, patch...)
+
+	patch := []string{
+		"patch", "--allow-unmatched",
+		"--set=liveness.timeoutSeconds=7", "--set=readiness.strategy=Remove", "--set=startup.from=liveness",
+	}
+	first := run(t, text, patch...)
 	if first.Code != 0 {
 		testkit.Equal(t, "the output after a failure", "", first.Stdout)
-	} else if second := runMain(t.Context(), first.Stdout, patch...); second.Code != 0 || second.Stdout != first.Stdout {
+		return
+	}
+	second := run(t, first.Stdout, patch...)
+	if second.Code != 0 || second.Stdout != first.Stdout {
 		t.Errorf("the first run gives %q, and the second %#v", first.Stdout, second)
 	}
 }
@@ -85,66 +98,108 @@ func FuzzPolicies(f *testing.F) {
 		if _, faults := policy.Read(file); faults != nil {
 			return
 		}
-		staysValid(t, runMain(t.Context(), text, "patch", "--no-profiles", "--allow-unmatched", "-p", "-", manifest))
+		staysValid(t, run(t, text, "patch", "--no-profiles", "--allow-unmatched", "-p", "-", manifest))
 	})
 }
 
 func FuzzSettings(f *testing.F) {
 	for _, setting := range []string{
-		"liveness.httpGet.path=/x", "liveness.exec.command=[cat, 5]", "liveness.grpc={}", "liveness.atLeast.timeoutSeconds=5", "startup.from=liveness",
-		"liveness.strategy=Replace", "liveness.httpGet.httpHeaders=[{name: a, value: b}]", "startup={from: livenessProbe, budgetSeconds: 9}",
+		"liveness.httpGet.path=/x",
+		"liveness.exec.command=[cat, 5]",
+		"liveness.grpc={}",
+		"liveness.atLeast.timeoutSeconds=5",
+		"startup.from=liveness",
+		"liveness.strategy=Replace",
+		"liveness.httpGet.httpHeaders=[{name: a, value: b}]",
+		"startup={from: livenessProbe, budgetSeconds: 9}",
 	} {
 		f.Add(setting, "liveness.periodSeconds=3")
 	}
 	manifest := testkit.Read(f, testkit.Root("examples", "1-replace-handler", "deployment.yaml"))
 	f.Fuzz(func(t *testing.T, first, second string) {
 		if _, faults := policy.FromFlags([]string{first, second}, nil); faults == nil {
-			staysValid(t, runMain(t.Context(), manifest, "patch", "--no-profiles", "--set="+first, "--set="+second))
+			staysValid(t, run(t, manifest, "patch", "--no-profiles", "--set="+first, "--set="+second))
 		}
 	})
 }
 
 func staysValid(t *testing.T, patched testkit.Outcome) {
 	if patched.Code == 0 {
-		testkit.Equal(t, "lint's exit code on the result", 0, runMain(t.Context(), patched.Stdout, "lint", "--no-profiles").Code)
+		testkit.Equal(t, "lint's exit code on the result", 0, run(t, patched.Stdout, "lint", "--no-profiles").Code)
 	}
 }
 
+const (
+	// resourceWithSettings takes an API version and a kind.
+	resourceWithSettings = `apiVersion: %q
+kind: %q
+metadata: {name: a}
+spec:
+  probes: {liveness: {timeoutSeconds: 0}}
+  containers: []
+`
+	// policyForAKind takes that kind.
+	policyForAKind = `apiVersion: probesmith.dev/v1alpha1
+kind: ProbePolicy
+metadata: {name: p}
+spec:
+  target: {kinds: [%q]}
+  containers: [{name: "*", livenessProbe: {periodSeconds: 7}}]
+`
+)
+
 // FuzzProfiles uses any profile that can be read on a resource of its first kind.
 func FuzzProfiles(f *testing.F) {
-	builtIn, _ := filepath.Glob("../owner/profiles/*.yaml")
+	builtIn, _ := filepath.Glob(testkit.Root("internal", "format", "operator", "profiles", "*.yaml"))
+	if len(builtIn) == 0 {
+		f.Fatal("found no built-in profile to start from")
+	}
 	for _, path := range builtIn {
 		f.Add(testkit.Read(f, path))
 	}
-	path := f.TempDir() + "/profile.yaml"
+	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
 		profile, err := operator.ReadProfile(&source.File{Text: []byte(text)})
 		if err != nil || len(profile.Releases[0].Resources) == 0 {
 			return
 		}
 		kind := profile.Releases[0].Resources[0].Kind
-		resource := fmt.Sprintf(`{"apiVersion": %q, "kind": %q, "metadata": {"name": "a"}, "spec": {"probes": {"liveness": {"timeoutSeconds": 0}}, "containers": []}}`, profile.Group+"/v1", kind)
-		everything := testkit.Write(t, path+".json", fmt.Sprintf(`{"apiVersion": "probesmith.dev/v1alpha1", "kind": "ProbePolicy", "metadata": {"name": "p"},
-			"spec": {"target": {"kinds": [%q]}, "containers": [{"name": "*", "livenessProbe": {"periodSeconds": 7}}]}}`, kind))
-		for _, command := range [][]string{{"lint"}, {"explain"}, {"drift"}, {"patch", "-p", everything}} {
-			if out := runMain(t.Context(), resource, append(command, "--profile", testkit.Write(t, path, text))...); out.Code != 0 && command[0] == "patch" {
-				testkit.Equal(t, "the output after a failure", "", out.Stdout)
-			}
+		resource := fmt.Sprintf(resourceWithSettings, profile.Group+"/v1", kind)
+		profileFile := testkit.Write(t, folder+"/profile.yaml", text)
+		policyFile := testkit.Write(t, folder+"/policy.yaml", fmt.Sprintf(policyForAKind, kind))
+
+		for _, command := range []string{"lint", "explain", "drift"} {
+			run(t, resource, command, "--profile", profileFile)
+		}
+		patched := run(t, resource, "patch", "-p", policyFile, "--profile", profileFile)
+		if patched.Code != 0 {
+			testkit.Equal(t, "the output after a failure", "", patched.Stdout)
 		}
 	})
 }
 
 // FuzzTrace gives a running pod any annotation, since anyone can forge it.
 func FuzzTrace(f *testing.F) {
-	f.Add(`{"version":1,"policies":["ProbePolicy/p"],"containers":{"app":{"liveness":{"original":{"httpGet":{"port":"http","httpHeaders":[{"name":"a"}]},"timeoutSeconds":1},
-		"headersChanged":true,"setBy":{"handler":"ProbePolicy/p"}},"readiness":{"rewritten":true},"startup":{"original":{"exec":{"command":["a"]},"grpc":{}}}}}}`)
+	f.Add(`{"version": 1, "policies": ["ProbePolicy/p"], "containers": {"app": {
+		"liveness": {
+			"original": {"httpGet": {"port": "http", "httpHeaders": [{"name": "a"}]}, "timeoutSeconds": 1},
+			"headersChanged": true,
+			"setBy": {"handler": "ProbePolicy/p"}
+		},
+		"readiness": {"rewritten": true},
+		"startup": {"original": {"exec": {"command": ["a"]}, "grpc": {}}}
+	}}}`)
 	policies, _ := policy.FromFlags([]string{"liveness.timeoutSeconds=5", "liveness.tcpSocket={}", "startup.from=liveness"}, nil)
 	set := policy.NewSet([]*policy.Policy{policies}, "")
 	f.Fuzz(func(t *testing.T, trace string) {
 		if admission.TraceOf(admission.Pod{Annotations: map[string]string{admission.TraceAnnotation: trace}}) == nil {
 			return
 		}
-		pod := testkit.Decode[corev1.Pod](t, `{"kind":"Pod","spec":{"containers":[{"name":"app","livenessProbe":{"tcpSocket":{"port":1}},"readinessProbe":{"httpGet":{"port":1,"path":"/app-health/app/readyz"}}}]}}`)
+		pod := testkit.Decode[corev1.Pod](t, `{"kind": "Pod", "spec": {"containers": [{
+			"name": "app",
+			"livenessProbe": {"tcpSocket": {"port": 1}},
+			"readinessProbe": {"httpGet": {"port": 1, "path": "/app-health/app/readyz"}}
+		}]}}`)
 		pod.Annotations = map[string]string{admission.TraceAnnotation: trace}
 		verdict := admission.Judge(admission.Read(&pod), set, &model.Subject{})
 		for _, d := range verdict.Decisions {
@@ -155,7 +210,7 @@ func FuzzTrace(f *testing.F) {
 		}
 		text, _ := json.Marshal(&pod)
 		for _, command := range []string{"explain", "drift"} {
-			testkit.Equal(t, command+"'s exit code", 0, runMain(t.Context(), string(text), command, "--no-profiles").Code)
+			testkit.Equal(t, command+"'s exit code", 0, run(t, string(text), command, "--no-profiles").Code)
 		}
 	})
 }

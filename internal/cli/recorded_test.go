@@ -8,16 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/probesmith/probesmith/internal/cli"
 	"github.com/probesmith/probesmith/internal/testkit"
 )
-
-// run runs a command in this process.
-func run(t *testing.T, stdin string, args ...string) testkit.Outcome {
-	var stdout, stderr strings.Builder
-	code := cli.Main(t.Context(), args, cli.Streams{In: strings.NewReader(stdin), Out: &stdout, Err: &stderr})
-	return testkit.Outcome{Stdout: stdout.String(), Stderr: stderr.String(), Code: code}
-}
 
 func records[T any](t *testing.T, name string, want int) []T {
 	var all []T
@@ -58,22 +50,27 @@ func TestLintAndExplainAgreeWithTheRecordedAPIServer(t *testing.T) {
 	}
 }
 
-// The records are kills by a real kubelet, of Kubernetes 1.34.3.
+// recordedKill is when a real kubelet, of Kubernetes 1.34.3, killed a container whose probe never passed.
+type recordedKill struct {
+	Probe, Failure                                                       string
+	InitialDelaySeconds, PeriodSeconds, TimeoutSeconds, FailureThreshold int
+	SigtermAt                                                            float64
+}
+
+func (k *recordedKill) pod() string {
+	const layout = "%sProbe: {grpc: {port: 1}, initialDelaySeconds: %d, periodSeconds: %d, timeoutSeconds: %d, failureThreshold: %d}"
+	return podWith(fmt.Sprintf(layout, k.Probe, k.InitialDelaySeconds, k.PeriodSeconds, k.TimeoutSeconds, k.FailureThreshold))
+}
+
 func TestEveryRecordedKillFallsInThePredictedWindow(t *testing.T) {
-	const lag = 2
-	for _, kill := range records[struct {
-		Probe, Failure                                                       string
-		InitialDelaySeconds, PeriodSeconds, TimeoutSeconds, FailureThreshold int
-		SigtermAt                                                            float64
-	}](t, "kubelet-timings.jsonl", 115) {
-		pod := fmt.Sprintf("{kind: Pod, spec: {containers: [{name: a, image: a, %sProbe: {grpc: {port: 1}, initialDelaySeconds: %d, periodSeconds: %d, timeoutSeconds: %d, failureThreshold: %d}}]}}",
-			kill.Probe, kill.InitialDelaySeconds, kill.PeriodSeconds, kill.TimeoutSeconds, kill.FailureThreshold)
-		timing := testkit.Decode[testkit.Explanation](t, run(t, pod, "explain", "-o", "json").Stdout).Probes[0].Timing
+	const lagSeconds = 2
+	for _, kill := range records[recordedKill](t, "kubelet-timings.jsonl", 115) {
+		timing := testkit.Decode[testkit.Explanation](t, run(t, kill.pod(), "explain", "-o", "json").Stdout).Probes[0].Timing
 		window := timing.KillSeconds["failing"]
 		if kill.Failure == "hang" {
 			window = timing.KillSeconds["hanging"]
 		}
-		if kill.SigtermAt < max(window[0], timing.SafeStartSeconds) || kill.SigtermAt > window[1]+lag {
+		if kill.SigtermAt < max(window[0], timing.SafeStartSeconds) || kill.SigtermAt > window[1]+lagSeconds {
 			t.Errorf("%+v is outside %v", kill, window)
 		}
 	}

@@ -49,8 +49,9 @@ spec:
 	for _, text := range []string{manifest, string(oneLine)} {
 		for _, args := range everyReport {
 			out := run(t, text, args...)
-			keeps := args[0] == "explain" && args[len(args)-1] == "json"
-			if shown := out.Stdout + out.Stderr; strings.Contains(shown, "s3cret") != keeps || len(out.Stdout) < 500 {
+			isMeantToBeApplied := args[0] == "explain" && args[len(args)-1] == "json"
+			shown := out.Stdout + out.Stderr
+			if strings.Contains(shown, "s3cret") != isMeantToBeApplied || len(out.Stdout) < 500 {
 				t.Errorf("%v:\n%s", args, shown)
 			}
 		}
@@ -94,9 +95,11 @@ func TestSARIFIsValid(t *testing.T) {
 	broken := testkit.Write(t, t.TempDir()+"/a b#.yaml", "a: [")
 	for _, paths := range [][]string{{"-"}, {broken, "missing.yaml", testkit.Root("examples")}} {
 		out := run(t, "kind: Pod", append([]string{"lint", "-o", "sarif"}, paths...)...).Stdout
-		if result, err := gojsonschema.Validate(schema, gojsonschema.NewStringLoader(out)); err != nil {
+		result, err := gojsonschema.Validate(schema, gojsonschema.NewStringLoader(out))
+		if err != nil {
 			t.Fatal(err)
-		} else if !result.Valid() {
+		}
+		if !result.Valid() {
 			t.Errorf("%v: %v", paths, result.Errors())
 		}
 		log := testkit.Decode[sarif.Report](t, out).Runs[0]
@@ -106,16 +109,34 @@ func TestSARIFIsValid(t *testing.T) {
 	}
 }
 
-func TestExplainFitsEightyColumns(t *testing.T) {
-	long := "kind: Pod\nmetadata: {name: " + strings.Repeat("n", 250) + "}\nspec: {containers: [{name: " + strings.Repeat("界", 63) +
-		", image: a, livenessProbe: {httpGet: {port: 1, path: " + strings.Repeat("/é", 99) + "}, periodSeconds: 2147483647, failureThreshold: 2147483647, terminationGracePeriodSeconds: 9}}]}"
-	out := run(t, long, "explain", "--set", "liveness.timeoutSeconds=5", "-", testkit.Corpus(t, "data", "manifests"))
+// checkWidth fails the test for each line of an explanation that is too wide. A command is never wrapped, so that it can be copied.
+func checkWidth(t *testing.T, out testkit.Outcome, leastLines int) {
 	for line := range strings.Lines(out.Stdout) {
 		if term.Width(strings.TrimSuffix(line, "\n")) > 80 && !strings.HasPrefix(line, "      kubectl ") {
 			t.Errorf("too wide: %s", line)
 		}
 	}
-	if out.Code != 0 || strings.Count(out.Stdout, "\n") < 3000 {
+	if out.Code != 0 || strings.Count(out.Stdout, "\n") < leastLines {
 		t.Errorf("exit code %d: %s", out.Code, out.Stderr)
 	}
+}
+
+func TestExplainFitsLongValuesInEightyColumns(t *testing.T) {
+	long := `kind: Pod
+metadata: {name: ` + strings.Repeat("n", 250) + `}
+spec:
+  containers:
+    - name: ` + strings.Repeat("界", 63) + `
+      image: a
+      livenessProbe:
+        httpGet: {port: 1, path: ` + strings.Repeat("/é", 99) + `}
+        periodSeconds: 2147483647
+        failureThreshold: 2147483647
+        terminationGracePeriodSeconds: 9
+`
+	checkWidth(t, run(t, long, "explain", "--set", "liveness.timeoutSeconds=5"), 10)
+}
+
+func TestExplainFitsRealManifestsInEightyColumns(t *testing.T) {
+	checkWidth(t, run(t, "", "explain", "--set", "liveness.timeoutSeconds=5", testkit.Corpus(t, "data", "manifests")), 3000)
 }

@@ -31,7 +31,13 @@ func TestScripts(t *testing.T) {
 			env.Setenv("KUBECONFIG", env.WorkDir+"/no-kubeconfig")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "resave": resave, "faults": faults, "unchanged": unchanged, "bytes": rawBytes},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits":     exits,
+			"resave":    resave,
+			"faults":    faults,
+			"unchanged": unchanged,
+			"bytes":     rawBytes,
+		},
 	})
 }
 
@@ -41,7 +47,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if err := ts.Exec("probesmith", args[1:]...); err != nil {
 		got = strings.TrimPrefix(err.Error(), "exit status ")
 	}
-	if _, err := strconv.Atoi(got); err != nil || got != args[0] {
+	if got != args[0] {
 		ts.Fatalf("exit code %s, want %s", got, args[0])
 	}
 }

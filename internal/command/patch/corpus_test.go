@@ -1,7 +1,8 @@
 package patch_test
 
 import (
-	"encoding/json"
+	"errors"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,16 +27,17 @@ func set(t testing.TB, settings ...string) *policy.Set {
 }
 
 // asKubectlReads returns the documents of a file, by kubectl's own reader.
-func asKubectlReads(t *testing.T, text string) []any {
+func asKubectlReads(t *testing.T, text string) (docs []any) {
 	t.Helper()
-	var docs []any
-	for decoder := utilyaml.NewYAMLOrJSONDecoder(strings.NewReader(text), 4096); ; {
+	decoder := utilyaml.NewYAMLOrJSONDecoder(strings.NewReader(text), 4096)
+	for {
 		var doc any
-		if err := decoder.Decode(&doc); err != nil {
-			if err.Error() != "EOF" {
-				t.Fatal(err)
-			}
+		err := decoder.Decode(&doc)
+		if errors.Is(err, io.EOF) {
 			return docs
+		}
+		if err != nil {
+			t.Fatal(err)
 		}
 		docs = append(docs, doc)
 	}
@@ -87,28 +89,32 @@ func TestOneEditOnRealManifestsChangesNoOtherLine(t *testing.T) {
 }
 
 func TestStructuralEditsOnRealManifests(t *testing.T) {
-	policies := set(t, "liveness.exec.command=[sh, -c, 'a: b']", "startup.strategy=Replace", "startup.from=liveness", "startup.timeoutSeconds=2", "readiness.strategy=Remove")
+	policies := set(t,
+		"liveness.exec.command=[sh, -c, 'a: b']",
+		"startup.strategy=Replace", "startup.from=liveness", "startup.timeoutSeconds=2",
+		"readiness.strategy=Remove",
+	)
+	const wantStartup = `{"exec":{"command":["sh","-c","a: b"]},"timeoutSeconds":2}`
+	isAboutAPart := func(f model.Finding) bool { return strings.Contains(f.Message, "only a part") }
+
 	parts := 0
-	defer func() {
-		if parts > 5 {
-			t.Errorf("%d files were refused as parts", parts)
-		}
-	}()
 	for _, file := range source.Load([]string{testkit.Corpus(t, "data", "manifests")}, nil, ".yaml", ".json").Files {
 		after, result := patched(t, string(file.Text), policies)
 		if result.Refused() {
 			// Some of the files are kustomize patches, or bases that get their selector from one.
-			if !slices.ContainsFunc(result.Findings, func(f model.Finding) bool { return strings.Contains(f.Message, "only a part") }) {
+			if !slices.ContainsFunc(result.Findings, isAboutAPart) {
 				t.Errorf("%s: %+v", file.Name, result.Findings)
 			}
 			parts++
 			continue
 		}
 		eachContainer(asKubectlReads(t, after), func(container, liveness map[string]any) {
-			startup, _ := json.Marshal(container["startupProbe"])
-			if string(startup) != `{"exec":{"command":["sh","-c","a: b"]},"timeoutSeconds":2}` || container["readinessProbe"] != nil || liveness["httpGet"] != nil {
+			if toJSON(container["startupProbe"]) != wantStartup || container["readinessProbe"] != nil || liveness["httpGet"] != nil {
 				t.Errorf("%s: got %v", file.Name, container)
 			}
 		})
+	}
+	if parts > 5 {
+		t.Errorf("%d files were refused as parts", parts)
 	}
 }

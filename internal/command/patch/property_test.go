@@ -77,69 +77,106 @@ func (w *typist) comment() string {
 	return ""
 }
 
-// write returns a value as it follows a colon or a dash.
+// write returns a value as it follows a colon or a dash. flow says that it stands inside brackets.
 func (w *typist) write(value any, indent string, flow bool) string {
-	if name, seen := w.anchors[toJSON(value)]; seen && rapid.Bool().Draw(w.t, "alias") {
+	if name, hasAnchor := w.anchors[toJSON(value)]; hasAnchor && rapid.Bool().Draw(w.t, "alias") {
 		return " *" + name
 	}
-	var entries []string
 	flow = flow || testkit.Sometimes(w.t, 5)
-	open, closer := "{", "}"
+	var entries []string
+	var brackets string
 	switch v := value.(type) {
 	case map[string]any:
-		rest := maps.Clone(v)
-		for _, base := range w.maps {
-			if len(entries) == 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(base)), func(k string) bool { return v[k] == nil }) && rapid.Bool().Draw(w.t, "merge") {
-				entries = append(entries, "<<: *"+w.anchors[toJSON(base)])
-				maps.DeleteFunc(rest, func(k string, own any) bool { return toJSON(base[k]) == toJSON(own) })
-			}
-		}
-		for _, key := range rapid.Permutation(slices.Sorted(maps.Keys(rest))).Draw(w.t, "keys") {
-			entries = append(entries, key+":"+w.write(rest[key], indent+w.step, flow))
-		}
+		entries = w.entriesOfMap(v, indent, flow)
+		brackets = "{}"
 	case []any:
-		open, closer = "[", "]"
-		for _, item := range v {
-			text := w.write(item, indent+"  ", flow)
-			if flow {
-				entries = append(entries, text)
-			} else if compact, ok := strings.CutPrefix(text, "\n"+indent+"  "); ok {
-				entries = append(entries, "- "+compact)
-			} else {
-				entries = append(entries, "-"+text)
-			}
-		}
+		entries = w.entriesOfList(v, indent, flow)
+		brackets = "[]"
 	case string:
-		if line, ok := strings.CutSuffix(v, "\n"); ok && !flow {
-			return " |\n" + indent + strings.ReplaceAll(line, "\n", "\n"+indent) + "\n"
+		if lines, endsLine := strings.CutSuffix(v, "\n"); endsLine && !flow {
+			return " |\n" + indent + strings.ReplaceAll(lines, "\n", "\n"+indent) + "\n"
 		}
 		return " " + toJSON(v)
 	default:
 		return " " + toJSON(v)
 	}
 
-	anchor := ""
-	if _, seen := w.anchors[toJSON(value)]; !seen && w.anchors != nil && len(entries) > 0 && rapid.Bool().Draw(w.t, "anchor") {
-		w.anchors[toJSON(value)] = fmt.Sprint("a", len(w.anchors))
-		anchor = " &" + w.anchors[toJSON(value)]
-		if m, ok := value.(map[string]any); ok {
-			w.maps = append(w.maps, m)
+	if len(entries) == 0 {
+		return " " + brackets
+	}
+	anchor := w.maybeAnchor(value)
+	if flow {
+		return anchor + " " + brackets[:1] + w.inFlowStyle(entries, indent) + brackets[1:]
+	}
+	return anchor + w.inBlockStyle(entries, indent)
+}
+
+// entriesOfMap may merge in an earlier map that has no other keys.
+func (w *typist) entriesOfMap(m map[string]any, indent string, flow bool) (entries []string) {
+	toWrite := maps.Clone(m)
+	isOtherKey := func(key string) bool { return m[key] == nil }
+	for _, base := range w.maps {
+		hasOtherKeys := slices.ContainsFunc(slices.Collect(maps.Keys(base)), isOtherKey)
+		if !hasOtherKeys && rapid.Bool().Draw(w.t, "merge") {
+			entries = append(entries, "<<: *"+w.anchors[toJSON(base)])
+			maps.DeleteFunc(toWrite, func(key string, own any) bool { return toJSON(base[key]) == toJSON(own) })
+			break
 		}
 	}
-	if !flow && len(entries) > 0 {
-		text := anchor
-		for _, entry := range entries {
-			if text += "\n" + indent + entry; !strings.Contains(entry, "\n") {
-				text += w.comment()
-			}
+	for _, key := range rapid.Permutation(slices.Sorted(maps.Keys(toWrite))).Draw(w.t, "keys") {
+		entries = append(entries, key+":"+w.write(toWrite[key], indent+w.step, flow))
+	}
+	return entries
+}
+
+func (w *typist) entriesOfList(items []any, indent string, flow bool) (entries []string) {
+	for _, item := range items {
+		text := w.write(item, indent+"  ", flow)
+		withoutBreak, startsOnNextLine := strings.CutPrefix(text, "\n"+indent+"  ")
+		switch {
+		case flow:
+			entries = append(entries, text)
+		case startsOnNextLine:
+			entries = append(entries, "- "+withoutBreak)
+		default:
+			entries = append(entries, "-"+text)
 		}
-		return text
 	}
-	if len(entries) > 0 && testkit.Sometimes(w.t, 3) {
-		line := "\n" + indent + " "
-		return anchor + " " + open + line + strings.Join(entries, ","+w.comment()+line) + testkit.OneOf(w.t, "comma", "", ",") + w.comment() + line + closer
+	return entries
+}
+
+// maybeAnchor returns a new anchor for a map or a list, or "".
+func (w *typist) maybeAnchor(value any) string {
+	_, hasAnchor := w.anchors[toJSON(value)]
+	if hasAnchor || w.anchors == nil || !rapid.Bool().Draw(w.t, "anchor") {
+		return ""
 	}
-	return anchor + " " + open + strings.Join(entries, ", ") + closer
+	name := fmt.Sprint("a", len(w.anchors))
+	w.anchors[toJSON(value)] = name
+	if m, isMap := value.(map[string]any); isMap {
+		w.maps = append(w.maps, m)
+	}
+	return " &" + name
+}
+
+func (w *typist) inBlockStyle(entries []string, indent string) (text string) {
+	for _, entry := range entries {
+		text += "\n" + indent + entry
+		if !strings.Contains(entry, "\n") {
+			text += w.comment()
+		}
+	}
+	return text
+}
+
+// inFlowStyle returns what stands between the brackets, on one line or on several.
+func (w *typist) inFlowStyle(entries []string, indent string) string {
+	if !testkit.Sometimes(w.t, 3) {
+		return strings.Join(entries, ", ")
+	}
+	lineBreak := "\n" + indent + " "
+	text := lineBreak + strings.Join(entries, ","+w.comment()+lineBreak)
+	return text + testkit.OneOf(w.t, "last comma", "", ",") + w.comment() + lineBreak
 }
 
 func typeOut(t *rapid.T, pod plainPod) string {
@@ -204,7 +241,8 @@ func TestTheEditedTextMeansWhatTheEngineReturned(t *testing.T) {
 					after[k] = &resolved.Written
 				}
 			}
-			refused = refused || slices.ContainsFunc(r.Diagnostics, func(d engine.Diagnostic) bool { return d.Severity == engine.SeverityError })
+			isRefusal := func(d engine.Diagnostic) bool { return d.Severity == engine.SeverityError }
+			refused = refused || slices.ContainsFunc(r.Diagnostics, isRefusal)
 			before.Spec.Containers = append(before.Spec.Containers, plain(c.Name, c.Probes))
 			want.Spec.Containers = append(want.Spec.Containers, plain(c.Name, after))
 		}

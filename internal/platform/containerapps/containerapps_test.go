@@ -3,7 +3,6 @@ package containerapps_test
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -38,7 +37,8 @@ func must(t *testing.T, stdin string, args ...string) string {
 func effective(t *testing.T, text string, args ...string) map[string]corev1.Probe {
 	t.Helper()
 	probes := map[string]corev1.Probe{}
-	for _, row := range testkit.Decode[testkit.Explanation](t, must(t, text, append([]string{"explain", "-o", "json"}, args...)...)).Probes {
+	explained := must(t, text, append([]string{"explain", "-o", "json"}, args...)...)
+	for _, row := range testkit.Decode[testkit.Explanation](t, explained).Probes {
 		var port *intstr.IntOrString
 		if get := row.Effective.HTTPGet; get != nil {
 			port = &get.Port
@@ -54,41 +54,101 @@ func effective(t *testing.T, text string, args ...string) map[string]corev1.Prob
 }
 
 func TestCase5ContainerApps(t *testing.T) {
-	for _, folder := range []string{testkit.Root("examples", "5-container-apps"), testkit.Corpus(t, "cases", "5-container-apps")} {
-		patched := must(t, "", "patch", "-p", folder+"/policy.yaml", folder+"/main.tf")
-		probes := effective(t, patched)
-		testkit.Equal(t, "delays", [2]int32{1, 10}, [2]int32{probes["liveness"].InitialDelaySeconds, probes["readiness"].InitialDelaySeconds})
-		testkit.Equal(t, "thresholds", [2]int32{3, 31}, [2]int32{probes["readiness"].SuccessThreshold, probes["startup"].FailureThreshold})
-		testkit.Equal(t, "has a success threshold", false, strings.Contains(patched, "success_count_threshold"))
-		testkit.Contains(t, strings.Join(strings.Fields(must(t, patched, "convert", "--to", "arm")), ""), `"successThreshold":1,"failureThreshold":31`)
-	}
+	t.Run("the example", func(t *testing.T) { checkCase5(t, testkit.Root("examples", "5-container-apps")) })
+	t.Run("the report", func(t *testing.T) { checkCase5(t, testkit.Corpus(t, "cases", "5-container-apps")) })
 }
 
-// recordedBlock rebuilds a case of azurerm-verdicts.tsv.
+func checkCase5(t *testing.T, folder string) {
+	patched := must(t, "", "patch", "-p", folder+"/policy.yaml", folder+"/main.tf")
+	probes := effective(t, patched)
+	testkit.Equal(t, "the liveness delay", 1, probes["liveness"].InitialDelaySeconds)
+	testkit.Equal(t, "the readiness delay", 10, probes["readiness"].InitialDelaySeconds)
+	testkit.Equal(t, "the readiness successes", 3, probes["readiness"].SuccessThreshold)
+	testkit.Equal(t, "the startup failures", 31, probes["startup"].FailureThreshold)
+	testkit.Equal(t, "has a success threshold", false, strings.Contains(patched, "success_count_threshold"))
+
+	template := must(t, patched, "convert", "--to", "arm")
+	testkit.Contains(t, strings.Join(strings.Fields(template), ""), `"successThreshold":1,"failureThreshold":31`)
+}
+
+// recordedBlock rebuilds a case of azurerm-verdicts.tsv, whose name is an attribute with its value, or "misc=" and a word.
 func recordedBlock(kind, name string) string {
+	const http, tcp, port = `transport = "HTTP"`, `transport = "TCP"`, "port = 80"
 	block := func(lines ...string) string { return kind + "_probe {\n" + strings.Join(lines, "\n") + "\n}\n" }
 	header := func(name, value string) string { return fmt.Sprintf("header {\nname = %q\nvalue = %q\n}", name, value) }
-	const http, tcp, port = `transport = "HTTP"`, `transport = "TCP"`, "port = 80"
-	dynamic := func(over string) string {
-		return fmt.Sprintf("dynamic \"%s_probe\" {\nfor_each = %s\ncontent {\n%s\n%s\ntimeout = %[1]s_probe.value\n}\n}\n", kind, over, http, port)
+	dynamic := func(timeouts string) string {
+		return fmt.Sprintf(`dynamic "%[1]s_probe" {
+  for_each = %[2]s
+  content {
+    transport = "HTTP"
+    port      = 80
+    timeout   = %[1]s_probe.value
+  }
+}
+`, kind, timeouts)
 	}
-	switch key, value, _ := strings.Cut(name, "="); key {
+
+	key, value, _ := strings.Cut(name, "=")
+	switch key {
 	case "transport":
 		return block(fmt.Sprintf("transport = %q", value), port)
 	case "port":
 		return block(http, name)
 	case "misc":
 		return map[string]string{
-			"dynamic_literal999": dynamic("[999]"), "dynamic_var999": dynamic("[var.big]"), "emptypath": block(http, port, `path = ""`), "frac": block(http, port, "timeout = 1.5"),
-			"hdr_badname": block(http, port, header("a b", "c")), "hdr_dup": block(http, port, header("a", "b"), header("a", "c")),
-			"hdr_emptyname": block(http, port, header("", "b")), "hdr_emptyval": block(http, port, header("a", "")),
-			"local999": block(http, port, "timeout = local.big"), "var999": block(http, port, "timeout = var.big"), "noport": block(http), "notransport": block(port),
-			"noslash": block(http, port, `path = "a"`), "null": block(http, port, "timeout = null"), "strnum": block(http, port, `timeout = "5"`),
-			"tcp_header": block(tcp, port, header("a", "b")), "tcp_path": block(tcp, port, `path = "/"`),
-			"timeout_gt_interval": block(http, port, "timeout = 20"), "twoblocks": block(http, port) + block(tcp, port),
+			"dynamic_literal999":  dynamic("[999]"),
+			"dynamic_var999":      dynamic("[var.big]"),
+			"emptypath":           block(http, port, `path = ""`),
+			"frac":                block(http, port, "timeout = 1.5"),
+			"hdr_badname":         block(http, port, header("a b", "c")),
+			"hdr_dup":             block(http, port, header("a", "b"), header("a", "c")),
+			"hdr_emptyname":       block(http, port, header("", "b")),
+			"hdr_emptyval":        block(http, port, header("a", "")),
+			"local999":            block(http, port, "timeout = local.big"),
+			"var999":              block(http, port, "timeout = var.big"),
+			"noport":              block(http),
+			"notransport":         block(port),
+			"noslash":             block(http, port, `path = "a"`),
+			"null":                block(http, port, "timeout = null"),
+			"strnum":              block(http, port, `timeout = "5"`),
+			"tcp_header":          block(tcp, port, header("a", "b")),
+			"tcp_path":            block(tcp, port, `path = "/"`),
+			"timeout_gt_interval": block(http, port, "timeout = 20"),
+			"twoblocks":           block(http, port) + block(tcp, port),
 		}[value]
 	}
 	return block(http, port, name)
+}
+
+// configuration returns Terraform with a resource of some type, whose container has some lines.
+func configuration(resourceType, inContainer string) string {
+	return fmt.Sprintf(`variable "big" { default = 999 }
+locals { big = 999 }
+resource %q "a" {
+  template {
+    container {
+%s
+    }
+  }
+}
+`, resourceType, inContainer)
+}
+
+func lintFindings(t *testing.T, text string) []testkit.Finding {
+	return testkit.Decode[testkit.Findings](t, run(t, text, "lint", "-o", "json").Stdout).Findings
+}
+
+// lintVerdict returns "rejected" if lint says so of anything, else its first severity above info, else "".
+func lintVerdict(t *testing.T, text string) (verdict string) {
+	for _, f := range lintFindings(t, text) {
+		if f.Rejected {
+			return "rejected"
+		}
+		if verdict == "" && f.Severity != "info" {
+			verdict = f.Severity
+		}
+	}
+	return verdict
 }
 
 func TestTheRecordedVerdictsAgree(t *testing.T) {
@@ -105,21 +165,12 @@ func TestTheRecordedVerdictsAgree(t *testing.T) {
 	testkit.Equal(t, "records", 714, len(records))
 	for _, record := range records {
 		fields := strings.Split(record, "\t")
-		text := fmt.Sprintf("variable \"big\" {\ndefault = 999\n}\nlocals {\nbig = 999\n}\nresource %q \"a\" {\ntemplate {\ncontainer {\n%s}\n}\n}\n", fields[0], recordedBlock(fields[1], fields[2]))
-		want, got := stricter[fields[2]], ""
-		if fields[3] != "ok" {
+		resourceType, kind, name, ofValidate := fields[0], fields[1], fields[2], fields[3]
+		want := stricter[name]
+		if ofValidate != "ok" {
 			want = "rejected"
 		}
-		for _, f := range testkit.Decode[testkit.Findings](t, run(t, text, "lint", "-o", "json").Stdout).Findings {
-			if f.Rejected {
-				got = "rejected"
-			} else if got == "" && f.Severity != "info" {
-				got = f.Severity
-			}
-		}
-		if got != want {
-			t.Errorf("%s: got %q, want %q", record, got, want)
-		}
+		testkit.Equal(t, record, want, lintVerdict(t, configuration(resourceType, recordedBlock(kind, name))))
 	}
 }
 
@@ -127,40 +178,73 @@ func TestConvertingThereAndBackKeepsTheProbe(t *testing.T) {
 	for i := range 200 {
 		text := rapid.Custom(testkit.PortablePod).Example(i)
 		want := effective(t, text)
-		for _, to := range slices.Concat([][]string{{"arm", "azurerm"}, {"azurerm", "arm"}}[i%2], []string{"kubernetes"}) {
+		route := []string{"arm", "azurerm", "kubernetes"}
+		if i%2 == 1 {
+			route = []string{"azurerm", "arm", "kubernetes"}
+		}
+		for _, to := range route {
 			text = must(t, text, "convert", "--to", to)
 			testkit.Equal(t, text, want, effective(t, text))
 		}
 	}
 }
 
+var (
+	escapedForARM = regexp.MustCompile(`"\[(\[.*\])"`)
+	keyInJSON     = regexp.MustCompile(`(?m)^ *"(\w+)":`)
+	escapeForHCL  = strings.NewReplacer("${", "$${", "%{", "%%{")
+)
+
 // asAzapi turns a template into an azapi resource, in HCL's usual layout or on one line.
 func asAzapi(template string, oneLine bool) string {
-	body := template[strings.Index(template, `"template"`):strings.LastIndex(template, "\n    }")]
-	body = regexp.MustCompile(`"\[(\[.*\])"`).ReplaceAllString(body, `"$1"`)
-	body = strings.NewReplacer("${", "$${", "%{", "%%{").Replace(regexp.MustCompile(`(?m)^ *"(\w+)":`).ReplaceAllString(body, "$1 ="))
+	// This runs from the key "template" to the brace that closes the resource's properties.
+	properties := template[strings.Index(template, `"template"`):strings.LastIndex(template, "\n    }")]
+	properties = escapedForARM.ReplaceAllString(properties, `"$1"`)
+	properties = keyInJSON.ReplaceAllString(properties, "$1 =")
+	properties = escapeForHCL.Replace(properties)
 	if oneLine {
-		body = strings.ReplaceAll(body, "\n", " ")
+		properties = strings.ReplaceAll(properties, "\n", " ")
 	}
-	return string(hclwrite.Format([]byte("resource \"azapi_resource\" \"a\" {\ntype = \"Microsoft.App/containerApps@2025-01-01\"\nbody = jsonencode({\nproperties = {\n" + body + "\n})\n}\n")))
+	return string(hclwrite.Format([]byte(`resource "azapi_resource" "a" {
+type = "Microsoft.App/containerApps@2025-01-01"
+body = jsonencode({
+properties = {
+` + properties + `
+})
+}
+`)))
+}
+
+// everyWayToWrite returns a pod's probes in each form that can be edited.
+func everyWayToWrite(t *testing.T, pod string) []string {
+	template := must(t, pod, "convert", "--to", "arm")
+	terraform := must(t, pod, "convert", "--to", "azurerm")
+	return []string{
+		template,
+		strings.ReplaceAll(template, "},\n", "}, // and\n"),
+		terraform,
+		strings.ReplaceAll(terraform, "\n", "\r\n"),
+		asAzapi(template, false),
+		asAzapi(template, true),
+	}
 }
 
 func TestAPatchedFileSaysWhatExplainForetold(t *testing.T) {
 	changed := 0
 	for i := range 150 {
-		pod, policy := rapid.Custom(testkit.PortablePod).Example(i), testkit.Write(t, t.TempDir()+"/p.json", rapid.Custom(testkit.PortablePolicy).Example(i))
+		pod := rapid.Custom(testkit.PortablePod).Example(i)
+		policy := testkit.Write(t, t.TempDir()+"/p.json", rapid.Custom(testkit.PortablePolicy).Example(i))
 		if run(t, pod, "patch", "-p", policy, "--allow-unmatched").Code == 2 {
 			continue // the policy overrides nothing
 		}
-		template, terraform := must(t, pod, "convert", "--to", "arm"), must(t, pod, "convert", "--to", "azurerm")
-		commented := strings.ReplaceAll(template, "},\n", "}, // and\n")
-		for _, text := range []string{template, commented, terraform, strings.ReplaceAll(terraform, "\n", "\r\n"), asAzapi(template, false), asAzapi(template, true)} {
+		for _, text := range everyWayToWrite(t, pod) {
 			patched := must(t, text, "patch", "-p", policy, "--allow-unmatched")
 			testkit.Equal(t, patched, effective(t, text, "-p", policy, "--allow-unmatched"), effective(t, patched))
 			testkit.Equal(t, "a second run", patched, must(t, patched, "patch", "-p", policy, "--allow-unmatched"))
-			if text[0] != '{' {
+			if isHCL := !strings.HasPrefix(text, "{"); isHCL {
 				testkit.Equal(t, "formatted", string(hclwrite.Format([]byte(patched))), patched)
-				testkit.Equal(t, "line ends", strings.Contains(text, "\r"), strings.Count(patched, "\r\n") == strings.Count(patched, "\n"))
+				everyLineEndsInCRLF := strings.Count(patched, "\r\n") == strings.Count(patched, "\n")
+				testkit.Equal(t, "has CRLF", strings.Contains(text, "\r"), everyLineEndsInCRLF)
 			}
 			if patched != text {
 				changed++
@@ -177,8 +261,15 @@ func TestAPatchedFileSaysWhatExplainForetold(t *testing.T) {
 
 func TestTheNewestProviderThatAConstraintAllows(t *testing.T) {
 	for constraint, release := range map[string]string{
-		">= 3.0": "4.66 and later", "~> 4.0": "4.66 and later", "~> 3.100": "before 4.7", "~> 4.7.0": "4.7 to 4.61", "= 4.63.9": "4.62 to 4.65",
-		"< 4.62": "4.7 to 4.61", "> 4.65.0, < 4.66.0": "4.62 to 4.65", "<= 4.66.0": "4.66 and later", "<= 4.66.0, != 4.66.0": "4.62 to 4.65",
+		">= 3.0":               "4.66 and later",
+		"~> 4.0":               "4.66 and later",
+		"~> 3.100":             "before 4.7",
+		"~> 4.7.0":             "4.7 to 4.61",
+		"= 4.63.9":             "4.62 to 4.65",
+		"< 4.62":               "4.7 to 4.61",
+		"> 4.65.0, < 4.66.0":   "4.62 to 4.65",
+		"<= 4.66.0":            "4.66 and later",
+		"<= 4.66.0, != 4.66.0": "4.62 to 4.65",
 	} {
 		chosen, evidence := containerapps.ReleaseFor(tfconfig.Versions{Constraints: []string{constraint}})
 		testkit.Equal(t, constraint, release, chosen.Name)
@@ -191,30 +282,52 @@ func TestRealFiles(t *testing.T) {
 	testkit.Contains(t, run(t, "", "lint", folder).Stderr, "12 probes of 5 workloads in 5 files: 0 errors, 0 warnings")
 }
 
-func TestGeneratedTable(t *testing.T) {
-	const start, end = "<!-- Generated by make generate. -->\n\n", "\n<!-- End of the generated part. -->"
-	table := "| Setting | azurerm's name | Probe | Kubernetes | ARM |"
-	platforms := []*engine.Platform{engine.Kubernetes(), containerapps.ARMTable()}
-	for _, release := range slices.Delete(slices.Clone(containerapps.Releases), 1, 2) {
-		platforms, table = append(platforms, release.Table(false)), table+" azurerm "+strings.Replace(release.Name, "4.61", "4.65", 1)+" |"
+// tableCell gives a setting's default, and then its range.
+func tableCell(f engine.Field, s engine.Setting) string {
+	if s.Unsupported {
+		return "none"
 	}
-	table += "\n" + strings.Repeat("|---", 3+len(platforms)) + "|\n"
+	byDefault := fmt.Sprint(s.Default)
+	if f == engine.FieldGracePeriod {
+		byDefault = "the pod's"
+	}
+	switch s.Max {
+	case 0:
+		return fmt.Sprintf("%s; %d or more", byDefault, s.Min)
+	case s.Min:
+		return fmt.Sprintf("%s; only %d", byDefault, s.Min)
+	}
+	return fmt.Sprintf("%s; %d to %d", byDefault, s.Min, s.Max)
+}
+
+func TestGeneratedTable(t *testing.T) {
+	releases := containerapps.Releases
+	columns := []struct {
+		title string
+		table *engine.Platform
+	}{
+		{"Kubernetes", engine.Kubernetes()},
+		{"ARM", containerapps.ARMTable()},
+		{"azurerm " + releases[0].Name, releases[0].Table(false)},
+		{"azurerm 4.7 to 4.65", releases[2].Table(false)}, // the two releases in that range differ only for jobs
+		{"azurerm " + releases[3].Name, releases[3].Table(false)},
+	}
+	table := "| Setting | azurerm's name | Probe |"
+	for _, column := range columns {
+		table += " " + column.title + " |"
+	}
+	table += "\n" + strings.Repeat("|---", 3+len(columns)) + "|\n"
 	for _, f := range engine.NumberFields() {
 		for _, k := range engine.Kinds() {
 			table += fmt.Sprintf("| `%s` | `%s` | %s |", f, containerapps.Attributes[f], k)
-			for _, p := range platforms {
-				switch s := p.Defaults.Setting(k, f); {
-				case s.Unsupported:
-					table += " none |"
-				case f == engine.FieldGracePeriod:
-					table += strings.Replace(fmt.Sprintf(" the pod's; %d to %d |", s.Min, s.Max), "to 0", "or more", 1)
-				default:
-					table += strings.NewReplacer("to 0", "or more", "1 to 1 ", "only 1 ").Replace(fmt.Sprintf(" %d; %d to %d |", s.Default, s.Min, s.Max))
-				}
+			for _, column := range columns {
+				table += " " + tableCell(f, column.table.Defaults.Setting(k, f)) + " |"
 			}
 			table += "\n"
 		}
 	}
+
+	const start, end = "<!-- Generated by make generate. -->\n\n", "\n<!-- End of the generated part. -->"
 	path := testkit.Root("docs", "container-apps.md")
 	above, rest, _ := strings.Cut(testkit.Read(t, path), start)
 	_, below, _ := strings.Cut(rest, end)
@@ -239,5 +352,40 @@ func TestAnEndlessExpressionIsRefused(t *testing.T) {
 		out := run(t, "locals {\n  a = ("+strings.Repeat(link, 200_000)+"1)\n}\n", "lint")
 		testkit.Equal(t, link, 2, out.Code)
 		testkit.Contains(t, out.Stderr, " than the limit of 1")
+	}
+}
+
+func TestALockedVersionBeatsTheConstraintsAndWithNeitherTheNewestIsAssumed(t *testing.T) {
+	release, evidence := containerapps.ReleaseFor(tfconfig.Versions{Locked: "4.10.0", Constraints: []string{">= 4.0"}})
+	testkit.Equal(t, "the locked release", "4.7 to 4.61", release.Name)
+	testkit.Contains(t, evidence, "going by the lock file")
+
+	for _, constraints := range [][]string{nil, {"latest"}, {"> 5.0", "< 4.0"}} {
+		_, evidence = containerapps.ReleaseFor(tfconfig.Versions{Constraints: constraints})
+		testkit.Equal(t, fmt.Sprint(constraints), "assumed azurerm 4.66 and later, since nothing shows the version", evidence)
+	}
+}
+
+func TestWhatIsWrittenInThePlaceOfAProbeIsRejectedWithAHint(t *testing.T) {
+	azurerm := func(lines string) string { return configuration("azurerm_container_app", lines) }
+	azFile := func(fields string) string {
+		return "properties: {template: {containers: [{name: web, " + fields + "}]}}"
+	}
+	for text, want := range map[string]string{
+		azurerm("livenes_probe {}"):                                               "did you mean liveness_probe?",
+		azurerm("liveness_probe = {}"):                                            "remove the =",
+		azurerm(recordedBlock("liveness", "period_seconds=5")):                    "did you mean interval_seconds?",
+		azurerm(recordedBlock("liveness", "timout=5")):                            "did you mean timeout?",
+		azFile("livenessProbe: {}"):                                               `a container has no field "livenessProbe"`,
+		azFile("probes: {type: Liveness}"):                                        "and must be a list",
+		azFile("probes: [{type: Live}]"):                                          `a probe's type is "Live"`,
+		azFile("probes: [{type: Liveness, grpc: {port: 80}}]"):                    "use httpGet or tcpSocket",
+		azFile("probes: [{type: Startup, httpGet: {port: 80, protocol: HTTP2}}]"): "unknown-field: Container Apps have no httpGet.protocol",
+	} {
+		rejected := ""
+		for _, f := range (testkit.Findings{Findings: lintFindings(t, text)}).Rejected() {
+			rejected += fmt.Sprintf("%s: %s; %s\n", f.Rule, f.Message, f.Hint)
+		}
+		testkit.Contains(t, rejected, want)
 	}
 }
