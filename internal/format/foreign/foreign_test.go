@@ -1,0 +1,61 @@
+package foreign_test
+
+import (
+	"testing"
+
+	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/format/documents"
+	"github.com/probesmith/probesmith/internal/format/foreign"
+	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/testkit"
+)
+
+var formats = []format.Format{documents.Format{}, foreign.Format{}}
+
+var repository = pipelinetest.Files{
+	"app.bicep":     "param name string\nvar livenessProbe = { periodSeconds: 5 }\n",
+	"network.bicep": "param name string\n",
+	"main.tf.json":  `{"resource": {"liveness_probe": {"timeout": 5}}}`,
+	"MAIN.TOFU":     "liveness_probe {\n  timeout = 5\n}\n",
+	"pod.yaml.j2":   "kind: Pod\nmetadata: {name: web}\nspec:\n  containers:\n    - {name: app, image: app}\n",
+	"motd.tmpl":     "Welcome to {{ .Host }}\n",
+}
+
+func TestAWalkListsTheFilesThatBearOnProbes(t *testing.T) {
+	pods, coverage := pipelinetest.Read(t, repository.Load(t, formats))
+	testkit.Equal(t, "pods", 0, len(pods))
+	testkit.Equal(t, "unread", []string{
+		"MAIN.TOFU:1 terraform-file: Terraform",
+		"app.bicep:2 bicep: Bicep",
+		"main.tf.json:1 terraform-file: Terraform",
+		"pod.yaml.j2:4 template: a template",
+	}, pipelinetest.Unread(coverage.Unread))
+}
+
+func TestANamedFileIsUnreadWhateverItHoldsUnlessItIsATemplate(t *testing.T) {
+	pods, coverage := pipelinetest.Read(t, repository.Load(t, formats, "network.bicep", "pod.yaml.j2"))
+	testkit.Equal(t, "pods", []string{"Pod/web"}, pipelinetest.Workloads(pods))
+	testkit.Equal(t, "unread", []string{"network.bicep bicep: Bicep (named)"}, pipelinetest.Unread(coverage.Unread))
+}
+
+func TestHealthChecksOfComposeAndECSAreRecognised(t *testing.T) {
+	compose := []string{"a.yaml:1 compose: a Compose file"}
+	ecs := []string{"a.yaml:1 ecs: an ECS task"}
+	for text, want := range map[string][]string{
+		"services: {web: {image: nginx}}":                             compose,
+		"services: {web: {build: .}}":                                 compose,
+		"services: {web: {healthcheck: {}}}":                          compose,
+		"services: {web: {port: 80}}":                                 nil,
+		"containerDefinitions: []":                                    ecs,
+		"taskDefinition: {containerDefinitions: []}":                  ecs,
+		"Resources: {Task: {Properties: {ContainerDefinitions: []}}}": ecs,
+		"Resources: {Bucket: {Properties: {}}}":                       nil,
+	} {
+		doc, err := document.Split(pipelinetest.File("a.yaml", text))[0].Parse()
+		if err != nil {
+			t.Fatal(err)
+		}
+		testkit.Equal(t, text, want, pipelinetest.Unread(foreign.HealthChecks(doc)))
+	}
+}
