@@ -44,7 +44,8 @@ func (Format) Read(in *format.Input) format.Reading {
 	for _, file := range in.Files {
 		k, err := parse(file.File)
 		if err != nil {
-			coverage.AddUnparsed(file, err)
+			// A kustomization in a chart's folder is no part of the chart, so the chart's entry among the unread does not cover it.
+			coverage.AddUnparsed(&format.File{File: file.File}, err)
 			continue
 		}
 		all = append(all, k)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/documents"
+	"github.com/probesmith/probesmith/internal/format/helm"
 	"github.com/probesmith/probesmith/internal/format/kustomize"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
@@ -97,6 +98,16 @@ func TestANamedKustomizationIsUnreadOrAnError(t *testing.T) {
 	want := []string{"good/kustomization.yml kustomization: a kustomization (named)"}
 	testkit.Equal(t, "unread", want, pipelinetest.Unread(coverage.Unread))
 	testkit.Contains(t, fmt.Sprint(coverage.Unreadable), "bad/Kustomization:1")
+}
+
+func TestABrokenKustomizationIsAnErrorInAChartsFolderToo(t *testing.T) {
+	files := pipelinetest.Files{
+		"Chart.yaml":                 "apiVersion: v2\nname: shop\nversion: 1.0.0",
+		"overlay/kustomization.yaml": "patches: [{patch: {livenessProbe: {timeoutSeconds: 5",
+	}
+	withCharts := []format.Format{documents.Format{}, helm.Format{}, kustomize.Format{}}
+	_, coverage := pipelinetest.Read(t, files.Load(t, withCharts, "overlay"))
+	testkit.Contains(t, fmt.Sprint(coverage.Unreadable), "overlay/kustomization.yaml:", "invalid YAML")
 }
 
 func TestEachBuildGivesAPodItsNamespaceLabelsAndLock(t *testing.T) {
