@@ -88,8 +88,14 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	return c.apply(ctx, in, applier)
 }
 
-// passThrough prints standard input as it came.
+// passThrough prints standard input, which has no workload, as it came. So --workload names nothing, and is an error.
 func (c *patchCommand) passThrough(in *pipeline.Input) error {
+	if in.Workloads != nil {
+		_, _, err := pipeline.Visit(in, "Reading", func(*format.Unit) any { return nil })
+		if err != nil {
+			return c.unusable(err)
+		}
+	}
 	return source.Edit{File: in.Files()[0]}.Write(c.Out)
 }
 
