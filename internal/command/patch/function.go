@@ -24,7 +24,7 @@ func FunctionConfig(in *pipeline.Input) (p *policy.Policy, hasItems bool, err er
 		return nil, false, ErrNoResourceList
 	}
 	config := document.Get(doc.Root, "functionConfig")
-	if config == nil {
+	if document.TypeOf(config) == document.Null {
 		return nil, false, source.Errorf(doc.Position(doc.Root), "the ResourceList needs a ProbePolicy as its functionConfig")
 	}
 	p, faults := policy.DecodeCopy(config)

@@ -100,6 +100,7 @@ func TestAFunctionTakesItsPolicyFromItsResourceList(t *testing.T) {
 		config("{timeoutSeconds: 5}") + "items: []":            "slow, has items: false",
 		config("{timeout: 5}"):                                 `no field "timeout"`,
 		list:                                                   "needs a ProbePolicy as its functionConfig",
+		list + "functionConfig:":                               "needs a ProbePolicy as its functionConfig",
 		list + "items: [":                                      "<stdin>:3",
 		deployment("web"):                                      patch.ErrNoResourceList.Error(),
 		terraformApp:                                           patch.ErrNoResourceList.Error(),
