@@ -81,3 +81,15 @@ func TestCheckedSaysHowMuchWasLookedAt(t *testing.T) {
 	sum.Add(part)
 	testkit.Equal(t, "two pods with two probes each", model.Checked{Workloads: 2, Probes: 4}, sum)
 }
+
+func TestEachOfSeveralErrorsIsAFindingAndARefusalKeepsItsOwn(t *testing.T) {
+	refusal := &model.Refusal{Finding: model.Finding{Rule: "not-settable", Message: "no value sets it"}}
+	failure := errors.New("no such file")
+	testkit.Equal(t, "the findings",
+		[]model.Finding{refusal.Finding, {Severity: engine.SeverityError, Message: "no such file"}},
+		model.FindingsFromErrors(nil, model.Errors{refusal, failure}))
+
+	testkit.Equal(t, "only refusals", true, model.IsRefusal(model.Errors{refusal, refusal}))
+	testkit.Equal(t, "a refusal and a failure", false, model.IsRefusal(model.Errors{refusal, failure}))
+	testkit.Equal(t, "no error", false, model.IsRefusal(nil))
+}

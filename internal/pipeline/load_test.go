@@ -57,7 +57,7 @@ func TestWhatAWalkDoesNotEnterIsUnread(t *testing.T) {
 
 func TestWhatCannotBeOpenedIsUnread(t *testing.T) {
 	if os.Geteuid() <= 0 {
-		return // root can open anything, and Windows has no such permissions
+		t.Skip("root can open anything, and Windows has no such permissions")
 	}
 	pipelinetest.Files{"closed.yaml": deployment("a"), "closed/b.yaml": deployment("b")}.Enter(t)
 	for _, path := range []string{"closed.yaml", "closed"} {

@@ -99,7 +99,7 @@ func TestAPodBelongsToTheTopObjectWithItsTemplate(t *testing.T) {
 		},
 	} {
 		pods, _ := pipelinetest.Read(t, stream(append([]string{replica}, tt.others...)...))
-		testkit.Equal(t, name, tt.workload, pods[0].Workload.String())
+		testkit.Equal(t, name, tt.workload, pods[0].String())
 		testkit.Equal(t, name, tt.notes, pods[0].Notes)
 
 		at := pods[0].Containers[0].SetAt(engine.Liveness)
@@ -179,7 +179,7 @@ func TestACRDShowsWhereAnOwnedPodsProbeIsSet(t *testing.T) {
 	owned := pipelinetest.OnlyPod(t, in)
 	at := owned.Containers[0].SetAt(engine.Liveness)
 	testkit.Equal(t, "where to change it", "Widget/blue spec.livenessProbe", at.Kind+"/"+at.Name+" "+at.Path)
-	testkit.Equal(t, "the resource", "Widget/blue", documents.Among(in.Readings()).Operator(owned).Ref.Workload.String())
+	testkit.Equal(t, "the resource", "Widget/blue", documents.Among(in.Readings()).Operator(owned).Ref.String())
 
 	withoutCRD := pipelinetest.OnlyPod(t, stream(widget, widgetsWorkload))
 	testkit.Contains(t, withoutCRD.Containers[0].SetAt(engine.Liveness).Note, "Give its CRD too")
@@ -216,7 +216,7 @@ func TestTheFirstDocumentStillGetsItsTurn(t *testing.T) {
 		t.Fatal(err)
 	}
 	testkit.Equal(t, "the kind", "Pod", document.TextAt(first.Root, "kind"))
-	testkit.Equal(t, "the pod", "Pod/web", pipelinetest.OnlyPod(t, in).Workload.String())
+	testkit.Equal(t, "the pod", "Pod/web", pipelinetest.OnlyPod(t, in).String())
 
 	_, err = documents.Among(stream("kind: [").Readings()).First()
 	testkit.Contains(t, fmt.Sprint(err), "all.yaml:1")

@@ -45,8 +45,9 @@ func (p Plan) Read(doc *document.Document, original *source.File, _ *format.Opti
 	}
 	for _, config := range document.Entries(document.Get(doc.Root, "configuration", "provider_config")) {
 		name := document.TextAt(config, "name")
-		constraints := append(r.providers[name].Constraints, document.TextAt(config, "version_constraint"))
-		r.providers[name] = tfconfig.Versions{Constraints: constraints}
+		versions := r.providers[name]
+		versions.Constraints = append(versions.Constraints, document.TextAt(config, "version_constraint"))
+		r.providers[name] = versions
 	}
 	r.readModule(rootModule(doc.Root))
 	return r.unit, nil

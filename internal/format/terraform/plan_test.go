@@ -55,7 +55,7 @@ func TestAPlanHidesWhatIsSensitiveOrUnknown(t *testing.T) {
 
 func TestAPlanShowsTheProvidersVersion(t *testing.T) {
 	pod := pipelinetest.OnlyPod(t, plan("", ""))
-	testkit.Equal(t, "the workload", "ContainerApp/module.a.app", pod.Workload.String())
+	testkit.Equal(t, "the workload", "ContainerApp/module.a.app", pod.String())
 	testkit.Equal(t, "the version", "the limits are those of azurerm before 4.7, going by the version constraint", pod.Assumed)
 }
 

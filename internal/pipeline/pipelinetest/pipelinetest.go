@@ -111,7 +111,7 @@ func Edit(t testing.TB, in *pipeline.Input, applier *apply.Applier) (Files, []mo
 // Workloads names the workload of each pod, as in "Deployment/shop/web".
 func Workloads(pods []*model.Pod) (names []string) {
 	for _, pod := range pods {
-		names = append(names, pod.Workload.String())
+		names = append(names, pod.String())
 	}
 	return names
 }
