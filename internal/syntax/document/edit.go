@@ -331,7 +331,7 @@ func (e *editor) reconcileEntry(key, have, want *Node) {
 
 // reconcileValue makes the value of an entry, or with a nil key a list's item, mean want.
 func (e *editor) reconcileValue(key, have, want *Node) {
-	if !e.reconcile(have, want) {
+	if !e.reconcile(have, want) && !e.reconcileBlock(have, resolve(want)) {
 		e.replace(key, have, resolve(want))
 	}
 }

@@ -111,6 +111,9 @@ func (s style) entry(key, value *Node, indent string, inFlow bool) string {
 
 // value returns what follows the colon of a block entry whose key is at indent.
 func (s style) value(n *Node, indent string) string {
+	if !s.inline && isNewBlock(n) {
+		return " " + s.block(n.Value, indent)
+	}
 	if !s.isBlock(n) {
 		return " " + s.single(n, indent)
 	}
