@@ -40,17 +40,18 @@ func formats(profiles *operator.Catalog) []format.Format {
 	resourceTypes := slices.Concat(
 		azure.Types(),
 	)
-	return []format.Format{
-		documents.Format{
-			Profiles: profiles,
-			Others: []format.Document{
-				arm.Format{},
-				terraform.Plan{Types: resourceTypes},
-			},
+	manifests := documents.Format{
+		Profiles: profiles,
+		Others: []format.Document{
+			arm.Format{},
+			terraform.Plan{Types: resourceTypes},
 		},
+	}
+	return []format.Format{
+		manifests,
 		helm.Format{},
 		terraform.Format{Types: resourceTypes},
 		foreign.Format{},
-		kustomize.Format{},
+		kustomize.Format{Documents: manifests},
 	}
 }

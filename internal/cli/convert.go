@@ -10,7 +10,6 @@ import (
 
 	"github.com/probesmith/probesmith/internal/command/convert"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/live"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/support/words"
@@ -57,7 +56,7 @@ func (c *convertCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	in, err := c.inputs.load(ctx, c.env, paths, pipeline.Options{}, live.Needs{})
+	in, err := c.inputs.load(ctx, c.env, paths, onlyReading(), live.Needs{})
 	if err != nil {
 		return err
 	}

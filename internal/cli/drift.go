@@ -46,7 +46,7 @@ func (c *driftCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	needs := live.Needs{CRDs: true, Namespaces: inForce != nil}
-	in, err := c.inputs.load(ctx, c.env, paths, reading(format.Options{AllCRDs: true}), needs)
+	in, err := c.inputs.load(ctx, c.env, paths, reading(format.Options{AllCRDs: true, OnlyReads: true}), needs)
 	if err != nil {
 		return err
 	}

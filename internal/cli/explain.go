@@ -60,7 +60,7 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	hasPolicyFiles := c.policies.files != nil
-	read := reading(format.Options{Services: c.output.value == "html", AllCRDs: true})
+	read := reading(format.Options{Services: c.output.value == "html", AllCRDs: true, OnlyReads: true})
 	in, err := c.inputs.load(ctx, c.env, paths, read, live.Needs{Namespaces: hasPolicyFiles || inForce != nil})
 	if err != nil {
 		return err

@@ -127,3 +127,6 @@ func (f *inputFlags) complete(e *env, options *pipeline.Options) (*operator.Cata
 
 // reading returns options that leave the choice of pods to the flags.
 func reading(options format.Options) pipeline.Options { return pipeline.Options{Options: options} }
+
+// onlyReading is for a command that changes and prints no manifest.
+func onlyReading() pipeline.Options { return reading(format.Options{OnlyReads: true}) }

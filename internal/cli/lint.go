@@ -66,7 +66,8 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	in, err := c.inputs.load(ctx, c.env, paths, reading(format.Options{Services: true}), live.Needs{Services: true, Namespaces: true})
+	read := reading(format.Options{Services: true, OnlyReads: !c.fix && !c.diff})
+	in, err := c.inputs.load(ctx, c.env, paths, read, live.Needs{Services: true, Namespaces: true})
 	if err != nil {
 		return err
 	}

@@ -110,7 +110,7 @@ func (c *tryCommand) choose(ctx context.Context, paths []string, target *prober.
 	if err != nil {
 		return nil, nil, err
 	}
-	in, err := c.inputs.load(ctx, c.env, paths, pipeline.Options{}, live.Needs{Namespaces: c.policies.files != nil})
+	in, err := c.inputs.load(ctx, c.env, paths, onlyReading(), live.Needs{Namespaces: c.policies.files != nil})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -74,7 +74,7 @@ func (c *tuneCommand) run(ctx context.Context, paths []string) error {
 	if c.runs < 1 || c.experiment.Samples < 1 || c.experiment.MaxWait <= 0 || !hasMargins {
 		return errors.New("--runs, --samples and the margins must be at least 1, and --timeout above 0")
 	}
-	in, err := c.inputs.load(ctx, c.env, paths, pipeline.Options{}, live.Needs{})
+	in, err := c.inputs.load(ctx, c.env, paths, onlyReading(), live.Needs{})
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,13 @@ type Surveyor interface {
 	Survey(found *Found)
 }
 
+// Assembler is a [Format] whose files stand for others, and which may find its own among those of other formats.
+// Its Read is called even if it has claimed no file, and may then return nil. Its [Reading] is a [Taker].
+type Assembler interface {
+	// StandsFor returns what to walk for a path that the user has given. That is the path itself, unless it is the format's.
+	StandsFor(path string) string
+}
+
 // Joiner is a [Format] whose files need more than a line break between them to be printed as one.
 type Joiner interface {
 	Join(out *bufio.Writer, edits []source.Edit)
@@ -55,6 +62,8 @@ type Options struct {
 	AllCRDs bool
 	// Discover lets a resource with no profile stand in for the pods that it owns, so that it can be edited.
 	Discover bool
+	// OnlyReads says that nothing will be changed or printed, so an assembly may leave out what has no bearing on probes.
+	OnlyReads bool
 	// Goal says what the changes to assembled manifests are wanted as.
 	Goal   Goal
 	Charts ChartOptions

@@ -23,6 +23,14 @@ type Builder interface {
 	BuildsOf(pod *model.Pod) []model.Build
 }
 
+// Taker is a [Reading] that has read the files of other formats in their place.
+type Taker interface {
+	// Takes reports whether a file is kept from the formats before it in the list.
+	Takes(file *File) bool
+	// Settles reports whether it has read what another format calls unread.
+	Settles(unread *model.Unread) bool
+}
+
 // Editor is a [Reading] whose units share files, so that it can choose the edits only once it has seen the changes to all.
 type Editor interface {
 	// Edits is [Unit.Edits] for the changes of every unit whose own Edits has been called.

@@ -110,14 +110,29 @@ func (in *Input) Readings() []format.Reading {
 		shared.All = append(shared.All, file.File)
 	}
 	in.readings = make([]format.Reading, len(in.formats))
-	for i, files := range byFormat {
-		if files != nil {
-			own := shared
-			own.Files = files
-			in.readings[i] = in.formats[i].Read(&own)
+	for i, f := range slices.Backward(in.formats) {
+		own := shared
+		own.Files = slices.DeleteFunc(byFormat[i], in.isTaken)
+		if _, assembles := f.(format.Assembler); assembles || len(own.Files) > 0 {
+			in.readings[i] = f.Read(&own)
 		}
 	}
 	return in.readings
+}
+
+func (in *Input) isTaken(file *format.File) bool {
+	return slices.ContainsFunc(in.readings, func(reading format.Reading) bool {
+		taker, takes := reading.(format.Taker)
+		return takes && taker.Takes(file)
+	})
+}
+
+// isSettled reports whether some other reading has read what one calls unread.
+func (in *Input) isSettled(unread *model.Unread, by format.Reading) bool {
+	return slices.ContainsFunc(in.readings, func(reading format.Reading) bool {
+		taker, takes := reading.(format.Taker)
+		return takes && reading != by && taker.Settles(unread)
+	})
 }
 
 func (in *Input) mayEdit(path string) bool {

@@ -45,7 +45,7 @@ func Wants(formats []format.Format, fileName string) bool {
 
 // Load finds and opens the inputs. Of the files in a folder, it keeps only those that a format claims.
 func Load(formats []format.Format, paths []string, stdin io.Reader, scope Scope) *Input {
-	found := find(formats, paths, scope)
+	found := find(formats, widen(formats, paths), scope)
 	l := loader{Input: New(formats), stdin: stdin, listed: map[string]bool{}}
 	l.unread = found.Unread
 	l.given = found.Named
@@ -63,6 +63,21 @@ func Load(formats []format.Format, paths []string, stdin io.Reader, scope Scope)
 		})
 	}
 	return l.Input
+}
+
+// widen puts in the place of each path what it stands for.
+func widen(formats []format.Format, paths []string) []string {
+	paths = slices.Clone(paths)
+	for _, f := range formats {
+		assembler, assembles := f.(format.Assembler)
+		if !assembles {
+			continue
+		}
+		for i, path := range paths {
+			paths[i] = assembler.StandsFor(path)
+		}
+	}
+	return paths
 }
 
 // find walks the paths, and lets the formats survey what is there.

@@ -138,7 +138,11 @@ func (in *Input) coverage() *Coverage {
 		}
 		part := reading.Coverage()
 		sum.Unreadable = append(sum.Unreadable, part.Unreadable...)
-		sum.Unread = append(sum.Unread, part.Unread...)
+		for _, unread := range part.Unread {
+			if !in.isSettled(&unread, reading) {
+				sum.Unread = append(sum.Unread, unread)
+			}
+		}
 		sum.Used = append(sum.Used, part.Used...)
 		sum.Assemblies += part.Assemblies
 		for _, file := range part.Files {

@@ -23,10 +23,20 @@ type Place struct {
 	Position source.Position
 	// Excerpt may be empty. It shows no secret.
 	Excerpt source.Excerpt
+	// Value is the place of the field's value, if that is known and Position is the place of its key.
+	Value *Place
 	// ValuesKey is empty but for a field that a chart's value sets, or would.
 	ValuesKey string
 	// IsFixed says that nothing which may be edited sets the field.
 	IsFixed bool
+}
+
+// of returns the place of the key or of the value.
+func (p Place) of(part model.Part) Place {
+	if part == model.Key || p.Value == nil {
+		return p
+	}
+	return *p.Value
 }
 
 // Manifests are the output of one assembly. They are not safe for several goroutines.

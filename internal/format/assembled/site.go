@@ -53,10 +53,10 @@ func (s *site) Position(k engine.Kind, path string) source.Position {
 func (s *site) Quote(k engine.Kind, path string, part model.Part) (source.Position, source.Excerpt) {
 	if part == model.Name {
 		inOutput, _ := s.Site.Quote(k, path, part)
-		place := s.manifests.placeOf(inOutput)
+		place := s.manifests.placeOf(inOutput).of(part)
 		return place.Position, place.Excerpt
 	}
-	place := s.manifests.source.Locate(s.field(k, path))
+	place := s.manifests.source.Locate(s.field(k, path)).of(part)
 	return place.Position, place.Excerpt
 }
 

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/format/manifest"
@@ -15,13 +14,7 @@ import (
 // fileNames are those that kustomize looks for in a folder.
 var fileNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
-var notBuilt = &model.UnreadCause{
-	Code:    "kustomization",
-	Summary: "a kustomization that adds to its files or patches them, and is not built",
-	Hint:    "pipe in the output of kustomize build",
-}
-
-// kustomization is what one such file says about other files. It is read, and not built.
+// kustomization is what one such file says about other files. It is read leniently, for when it cannot be built.
 type kustomization struct {
 	// patches lists what it changes its objects with: patches, replacements and transformers.
 	patches []change
@@ -196,20 +189,4 @@ func (k *kustomization) findInlinePatch(doc *document.Document) {
 			return
 		}
 	}
-}
-
-// unread says what reading the files by themselves leaves out, if it leaves out anything.
-// isRead tells whether the run reads a file, or a folder's kustomization, by its real path.
-func (k *kustomization) unread(isRead func(path string) bool) []model.Unread {
-	whole := model.Unread{Position: source.Position{File: k.file.Name}, What: "a kustomization", Cause: notBuilt, Named: !k.file.Walked}
-	isUnread := func(path string) bool { return !isRead(path) }
-	if inline := k.inlinePatch; inline.Cause != nil {
-		inline.Named = whole.Named
-		return []model.Unread{inline}
-	}
-	changesItsFiles := k.patches != nil || k.list("transformers", "generators", "helmCharts") != nil
-	if whole.Named || changesItsFiles || slices.ContainsFunc(k.uses(), isUnread) {
-		return []model.Unread{whole}
-	}
-	return nil
 }

@@ -1,22 +1,27 @@
-// Package kustomize reads what kustomizations do to their files, without building them, and restates edits as patches.
+// Package kustomize builds kustomizations and Flux Kustomizations with kustomize's own library, says which file
+// sets each field of the result, and makes changes in those files or in a patch. It also restates edits as patches.
+//
+// A build starts from a plan of all the files that it will read (plan.go), which is checked before kustomize runs (guard.go).
+// Each resource and patch is served with a stamp (stamp.go), so an object comes out with the list of its layers. Applying
+// those again gives each field's place (replay.go). A change has several ways of being written (ways.go), and the
+// best is kept whose new build is what was meant (prove.go). What cannot be built is read file by file (unbuilt.go).
 package kustomize
 
 import (
-	"cmp"
+	"bytes"
 	"path/filepath"
 	"slices"
-	"sync"
-
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/probesmith/probesmith/internal/format"
-	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
+	"github.com/probesmith/probesmith/internal/format/documents"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // Format is kustomizations.
-type Format struct{}
+type Format struct {
+	// Documents reads what is built.
+	Documents documents.Format
+}
 
 // Name implements [format.Format].
 func (Format) Name() string { return "kustomizations" }
@@ -27,53 +32,26 @@ func (Format) Wants(fileName string) bool { return isKustomization(fileName) }
 // Claims implements [format.Format].
 func (Format) Claims(file *format.File) bool { return isKustomization(file.Name) }
 
+// StandsFor implements [format.Assembler]. A kustomization stands for its folder.
+func (Format) StandsFor(path string) string {
+	if isKustomization(path) && source.IsRegular(path) {
+		return filepath.Dir(path)
+	}
+	return path
+}
+
 func isKustomization(path string) bool { return slices.Contains(fileNames, filepath.Base(path)) }
 
-// reading is a [format.Builder].
-type reading struct {
-	format.NoUnits
-	// layers returns, by a file's real path, what each build does to it.
-	layers func() map[string][]layers
+func mayDefineBuild(file *format.File) bool {
+	return isOnDisk(file) && (isKustomization(file.Name) || bytes.Contains(file.Text, []byte(fluxGroup)))
 }
 
-// Read implements [format.Format].
-func (Format) Read(in *format.Input) format.Reading {
-	var coverage format.Coverage
-	var all []*kustomization
-	folders := map[string]bool{}
-	for _, file := range in.Files {
-		k, err := parse(file.File)
-		if err != nil {
-			// A kustomization in a chart's folder is no part of the chart, so the chart's entry among the unread does not cover it.
-			coverage.AddUnparsed(&format.File{File: file.File}, err)
-			continue
-		}
-		all = append(all, k)
-		folders[filepath.Dir(file.Real)] = true
+// Read implements [format.Format]. It builds at once, since only that tells which files are left to the other formats.
+func (f Format) Read(in *format.Input) format.Reading {
+	if !slices.ContainsFunc(in.All, mayDefineBuild) {
+		return nil
 	}
-	isRead := func(path string) bool { return folders[path] || in.WasOpened(path) }
-	for _, k := range all {
-		coverage.Unread = append(coverage.Unread, k.unread(isRead)...)
-	}
-	return &reading{
-		NoUnits: format.NoUnits(coverage),
-		layers:  sync.OnceValue(func() map[string][]layers { return layersByFile(all, isRead) }),
-	}
-}
-
-func (r *reading) BuildsOf(pod *model.Pod) (builds []model.Build) {
-	for _, l := range r.layers()[source.RealPath(pod.Position.File)] {
-		build := model.Build{
-			File:    l.top,
-			Subject: pod.Subject,
-			Lock:    l.lock,
-			Patches: l.patchesOf(cmp.Or(pod.Resource, pod.Workload)),
-		}
-		build.PodLabels = labels.Merge(pod.PodLabels, l.podLabels)
-		if l.namespace != "" && !probeyaml.HasPlaceholder(l.namespace) {
-			build.Namespace = l.namespace
-		}
-		builds = append(builds, build)
-	}
-	return builds
+	s := newSchedule(in)
+	s.buildAll()
+	return newReading(f.Documents, s)
 }

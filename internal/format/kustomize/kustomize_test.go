@@ -76,30 +76,6 @@ func TestWhatAKustomizationUsesIsReadThoughAWalkLeavesItOut(t *testing.T) {
 	testkit.Equal(t, "unread", nil, pipelinetest.Unread(coverage.Unread))
 }
 
-func TestAKustomizationIsUnreadIfItsFilesDoNotTellAll(t *testing.T) {
-	notBuilt := []string{"kustomization.yaml kustomization: a kustomization"}
-	for line, want := range map[string][]string{
-		"namespace: shop":                                                    nil,
-		"bases: [../elsewhere]":                                              notBuilt,
-		"generators: [secrets.yaml]":                                         notBuilt,
-		"patches: [{patch: 'kind: Service'}]":                                notBuilt,
-		"patches: [{patch: '" + jsonPatch + "'}]":                            {"kustomization.yaml:2 patch: an inline patch"},
-		"helmCharts: [{valuesInline: {livenessProbe: {timeoutSeconds: 5}}}]": {"kustomization.yaml:2 helm-values: a chart's values"},
-	} {
-		files := pipelinetest.Files{"kustomization.yaml": "resources: [web.yaml]\n" + line, "web.yaml": deployment}
-		_, coverage := pipelinetest.Read(t, files.Load(t, formats))
-		testkit.Equal(t, line, want, pipelinetest.Unread(coverage.Unread))
-	}
-}
-
-func TestANamedKustomizationIsUnreadOrAnError(t *testing.T) {
-	files := pipelinetest.Files{"good/kustomization.yml": "namespace: shop", "bad/Kustomization": "resources: ["}
-	_, coverage := pipelinetest.Read(t, files.Load(t, formats, "good/kustomization.yml", "bad/Kustomization"))
-	want := []string{"good/kustomization.yml kustomization: a kustomization (named)"}
-	testkit.Equal(t, "unread", want, pipelinetest.Unread(coverage.Unread))
-	testkit.Contains(t, fmt.Sprint(coverage.Unreadable), "bad/Kustomization:1")
-}
-
 func TestABrokenKustomizationIsAnErrorInAChartsFolderToo(t *testing.T) {
 	files := pipelinetest.Files{
 		"Chart.yaml":                 "apiVersion: v2\nname: shop\nversion: 1.0.0",
@@ -110,10 +86,10 @@ func TestABrokenKustomizationIsAnErrorInAChartsFolderToo(t *testing.T) {
 	testkit.Contains(t, fmt.Sprint(coverage.Unreadable), "overlay/kustomization.yaml:", "invalid YAML")
 }
 
-func TestEachBuildGivesAPodItsNamespaceLabelsAndLock(t *testing.T) {
+func TestEachUnbuiltKustomizationGivesAPodItsNamespaceLabelsAndLock(t *testing.T) {
 	files := pipelinetest.Files{
 		"base/web.yaml":           deployment,
-		"base/kustomization.yaml": "resources: [web.yaml]\nnamespace: base\ncommonLabels: {tier: base}",
+		"base/kustomization.yaml": "resources: [web.yaml, absent.yaml]\nnamespace: base\ncommonLabels: {tier: base}",
 		"dev/kustomization.yaml":  "resources: [../base]\nlabels: [{pairs: {notOnPods: a}}]",
 		"flux/kustomization.yaml": "resources: [../base]\nnamespace: ${TARGET}",
 		"prod/kustomization.yaml": `
@@ -134,7 +110,7 @@ labels: [{pairs: {tier: prod}, includeTemplates: true}]`,
 	}, builds)
 }
 
-func TestABuildListsThePatchesThatNoReaderTakes(t *testing.T) {
+func TestAnUnbuiltKustomizationListsThePatchesThatNoReaderTakes(t *testing.T) {
 	const file = "kustomization.yaml"
 	onLiveness := []model.HiddenPatch{{File: file, Probes: [3]bool{engine.Liveness: true}}}
 	for patch, want := range map[string][]model.HiddenPatch{
@@ -148,7 +124,11 @@ func TestABuildListsThePatchesThatNoReaderTakes(t *testing.T) {
 		"{patch: '[{path: /a/probesmith.dev~1lock}]', target: {}}":         {{File: file, Lock: true}},
 		"'{kind: Deployment, metadata: {name: web}, livenessProbe: null}'": onLiveness,
 	} {
-		files := pipelinetest.Files{file: "resources: [web.yaml]\npatches: [" + patch + "]", "web.yaml": deployment, "json.yaml": jsonPatch}
+		files := pipelinetest.Files{
+			file:        "resources: [web.yaml, absent.yaml]\npatches: [" + patch + "]",
+			"web.yaml":  deployment,
+			"json.yaml": jsonPatch,
+		}
 		testkit.Equal(t, patch, want, pipelinetest.OnlyPod(t, files.Load(t, formats)).Builds()[0].Patches)
 	}
 }

@@ -19,7 +19,11 @@ func (Format) Survey(found *format.Found) {
 		}
 	}
 	for i := range found.Entries {
-		found.Entries[i].Patch = s.patches[found.Entries[i].Real]
+		entry := &found.Entries[i]
+		entry.Patch = s.patches[entry.Real]
+		if entry.IsPlainFile() && isKustomization(entry.Path) && found.Named[source.RealPath(filepath.Dir(entry.Path))] {
+			entry.Named = true // naming a folder asks for its build
+		}
 	}
 }
 
@@ -107,7 +111,7 @@ func (s *survey) usedBy(user *source.Entry) (used []source.Entry) {
 			path = file.Name
 		}
 		fromFolder, _ := filepath.Rel(folder, path)
-		used = append(used, source.Entry{Path: filepath.Join(filepath.Dir(user.Path), fromFolder), Real: path})
+		used = append(used, source.Entry{Path: filepath.Join(filepath.Dir(user.Path), fromFolder), Real: source.RealPath(path)})
 	}
 	return used
 }

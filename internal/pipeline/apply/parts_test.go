@@ -66,7 +66,7 @@ func TestALockOnHandlersInAPatchLetsATimingChange(t *testing.T) {
 	testkit.Contains(t, refusalOf(t, stream(web, patch), pipelinetest.Set(t, "liveness.grpc={}")), "error locked: ")
 }
 
-func TestAChangeThatABuildWouldNotKeepIsRefused(t *testing.T) {
+func TestAChangeThatAnUnbuiltKustomizationWouldNotKeepIsRefused(t *testing.T) {
 	patching := func(path string) string {
 		return "patches: [{target: {name: web}, patch: '[{op: remove, path: " + path + "}]'}]"
 	}
@@ -79,7 +79,7 @@ func TestAChangeThatABuildWouldNotKeepIsRefused(t *testing.T) {
 		patching("/metadata/annotations/probesmith.dev~1lock"):      "has a lock",
 		patching("/spec/template/metadata/labels/app"):              "may change those",
 	} {
-		files := pipelinetest.Files{"web.yaml": web, "kustomization.yaml": "resources: [web.yaml]\n" + line}
+		files := pipelinetest.Files{"web.yaml": web, "kustomization.yaml": "resources: [web.yaml, absent.yaml]\n" + line}
 		changed, findings := pipelinetest.Edit(t, files.Load(t, formats), pipelinetest.Policies(t, slowPolicy(byLabel)))
 		testkit.Equal(t, line+" is refused", want != "", changed == nil)
 		testkit.Contains(t, pipelinetest.Findings(findings), want)

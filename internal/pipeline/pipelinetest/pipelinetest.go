@@ -93,6 +93,11 @@ func Edit(t testing.TB, in *pipeline.Input, applier *apply.Applier) (Files, []mo
 	for i := range units {
 		all.Add(&units[i])
 	}
+	if !all.Refused() {
+		shared, err := in.SharedEdits()
+		all.Edits = append(all.Edits, shared...)
+		all.Findings = append(all.Findings, model.FindingsFromErrors(err)...)
+	}
 	all.Findings = append(all.Findings, applier.Finish()...)
 	if all.Refused() {
 		return nil, all.Findings

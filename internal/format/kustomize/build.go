@@ -1,0 +1,151 @@
+package kustomize
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/resource"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+)
+
+// build is one kustomization that nothing includes, or one Flux Kustomization.
+type build struct {
+	plan *plan
+	// flux is nil for a plain kustomization.
+	flux *fluxKustomization
+	// isNamed says that the user has given its path.
+	isNamed bool
+
+	// fault is set if it cannot be built, and otherwise manifests and objects are.
+	fault     *fault
+	manifests []byte
+	objects   []*object
+}
+
+// object is one that has been built.
+type object struct {
+	model.Ref
+	build *build
+	// builtName is its name before Flux substitutes variables.
+	builtName string
+	content   []byte
+	stamps    stamps
+	// trace returns nil for an object that comes from no file, such as a generated one.
+	trace func() *traced
+}
+
+// newBuild plans that of a plain kustomization.
+func newBuild(s *store, top *recipe) *build {
+	return &build{plan: newPlan(s, top, source.RepositoryRoot(top.folder))}
+}
+
+// run tries each way of serving the files in turn, until one builds.
+func (b *build) run(ways ...serving) {
+	b.fault = b.plan.fault
+	if b.fault != nil {
+		return
+	}
+	if err := b.plan.checkTexts(); err != nil {
+		b.fault = &fault{faultCause: refused(err)}
+		return
+	}
+	if slices.ContainsFunc(ways, func(how serving) bool { return b.runAs(how) == nil }) {
+		return
+	}
+	b.fault = &fault{faultCause: badSecret}
+	if err := b.runAs(serving{secretless: true}); err != nil {
+		b.fault.faultCause = refused(err).relativeTo(b.plan.store.workingFolder)
+	}
+	b.manifests = nil
+	b.objects = nil
+}
+
+func (b *build) runAs(how serving) error {
+	files := newServer(b.plan, how)
+	built, err := b.plan.run(files)
+	if err != nil {
+		return err
+	}
+	b.manifests = nil
+	b.objects = nil
+	for i, r := range built.Resources() {
+		o, err := b.newObject(r)
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			b.manifests = append(b.manifests, "---\n"...)
+		}
+		b.manifests = append(b.manifests, o.content...)
+		b.objects = append(b.objects, o)
+	}
+	if how.slim {
+		b.manifests = append(b.manifests, files.leftOut.definitionsFor(b.objects)...)
+	}
+	return nil
+}
+
+func (b *build) newObject(r *resource.Resource) (_ *object, err error) {
+	defer recoverAs(&err)
+	o := &object{build: b, builtName: r.GetName(), stamps: takeStamps(r)}
+	o.trace = sync.OnceValue(o.replay)
+	o.APIVersion = r.GetApiVersion()
+	o.Workload = model.Workload{Kind: r.GetKind(), Namespace: r.GetNamespace(), Name: r.GetName()}
+	o.content, err = r.AsYAML()
+	if err != nil || b.flux == nil || isSparedSubstitution(r) {
+		return o, err
+	}
+	return o, b.flux.spec.PostBuild.substituteIn(o)
+}
+
+// find returns nil for an object that kustomize has not built.
+func (b *build) find(ref model.Ref) *object {
+	if i := slices.IndexFunc(b.objects, func(o *object) bool { return o.Ref == ref }); i >= 0 {
+		return b.objects[i]
+	}
+	return nil
+}
+
+// position returns where the build is defined.
+func (b *build) position() source.Position {
+	if b.flux != nil {
+		return b.flux.position
+	}
+	return source.Position{File: b.plan.store.nameOf(b.plan.top.file.path)}
+}
+
+// name is for messages.
+func (b *build) name() string {
+	if b.flux != nil {
+		return b.flux.Kind + "/" + b.flux.Name
+	}
+	return b.position().File
+}
+
+// parent returns the build that a Flux Kustomization comes out of, or nil.
+func (b *build) parent() *build {
+	if b.flux == nil || b.flux.object == nil {
+		return nil
+	}
+	return b.flux.object.build
+}
+
+// first returns the outermost of its parents, or itself.
+func (b *build) first() *build {
+	for b.parent() != nil {
+		b = b.parent()
+	}
+	return b
+}
+
+// substitute returns a text as it is once Flux has filled in its variables.
+func (b *build) substitute(written string) string {
+	return cmp.Or(b.flux, &fluxKustomization{}).spec.PostBuild.substitute(written)
+}
+
+func succeeded(builds []*build) []*build {
+	return slices.DeleteFunc(slices.Clone(builds), func(b *build) bool { return b.fault != nil })
+}

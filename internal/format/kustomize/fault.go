@@ -1,0 +1,106 @@
+package kustomize
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/support/lazy"
+	"github.com/probesmith/probesmith/internal/support/secret"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+)
+
+// faultCause is a reason why a kustomization is not built. summary completes "a kustomization that".
+type faultCause struct{ summary, hint string }
+
+const pipeItIn = "pipe in the output of kustomize build"
+
+// The causes that are known before kustomize runs.
+var (
+	remote          = faultCause{"uses a remote base or file, which is never downloaded", "keep a copy in the repository, or " + pipeItIn}
+	cycle           = faultCause{"includes itself", "take that entry out"}
+	outOfBounds     = faultCause{"uses something outside the repository", "move that into the repository, or " + pipeItIn}
+	inflatesChart   = faultCause{"has kustomize run Helm", pipeItIn + " --enable-helm"}
+	runsPlugin      = faultCause{"uses a plugin, which is never run", pipeItIn + " --enable-alpha-plugins"}
+	changesPlugins  = faultCause{"builds the configuration of its own transformers or generators", pipeItIn}
+	unparsed        = faultCause{"has a transformer or a generator that does not parse", "kustomize build says what is wrong with it"}
+	tooManyIncludes = faultCause{"includes others more than 5,000 times", pipeItIn}
+	badSecret       = faultCause{"has a secretGenerator which kustomize refuses", "kustomize build says what is wrong with it"}
+	notIncluded     = faultCause{"is a component, which nothing in the input includes", "name a kustomization that includes it too"}
+)
+
+func missing(what string) faultCause {
+	return faultCause{"lists " + what, "correct the path, or make the file first"}
+}
+
+// refused takes an error of kustomize's.
+func refused(err error) faultCause {
+	return faultCause{"does not build (" + innermost(err.Error()) + ")", "correct that; kustomize build says more"}
+}
+
+var (
+	// wrapping matches what kustomize puts before an error, once for each folder on the way to it.
+	wrapping = lazy.Regexp(`^.*(accumulation of path '[^']*': |resources: (accumulation err=')?|accumulateDirectory: ")`)
+	// configuration matches a plugin's, which an error quotes before it gives the cause.
+	configuration = lazy.Regexp("(?s) with config: `.*?\n`")
+	// quotation matches where an error starts to quote a patch or an object, which may be a Secret.
+	quotation = lazy.Regexp("(?s)(\n|`|" + `\\n|\{|map\[|( from)? \[patch: |': must build at directory).*`)
+)
+
+const longestMessage = 300
+
+// innermost shortens an error for a report.
+func innermost(message string) string {
+	message = strings.ReplaceAll(message, "errors:\n  ", "errors: ")
+	message = configuration().ReplaceAllString(message, "")
+	message = quotation().ReplaceAllString(message, "")
+	message = wrapping().ReplaceAllString(message, "")
+	if len(message) > longestMessage {
+		message = strings.ToValidUTF8(message[:longestMessage], "") + "..."
+	}
+	return secret.InComment(strings.TrimRight(message, " :"))
+}
+
+// fault is why one build fails.
+type fault struct {
+	faultCause
+	// in is the kustomization at fault, or nil for the build as a whole. reference is the entry there, or is empty.
+	in        *recipe
+	reference string
+}
+
+// position is false if the fault is in no file, as when Flux has added the entry.
+func (f *fault) position() (source.Position, bool) {
+	if f.in == nil || f.in.file == nil {
+		return source.Position{}, false
+	}
+	file, err := f.in.file.open()
+	if err != nil {
+		return source.Position{}, false
+	}
+	if f.reference == "" {
+		return source.Position{File: file.Name}, true
+	}
+	firstLine, _, _ := strings.Cut(f.reference, "\n")
+	offset := bytes.Index(file.Text, []byte(firstLine))
+	if offset < 0 {
+		return source.Position{}, false
+	}
+	return file.Position(offset), true
+}
+
+// relativeTo takes the working folder out of the paths in a summary.
+func (c faultCause) relativeTo(folder string) faultCause {
+	if len(folder) > 1 {
+		c.summary = strings.ReplaceAll(c.summary, folder+string(filepath.Separator), "")
+	}
+	return c
+}
+
+// recoverAs is deferred. kustomize panics on some input, such as a schema that is no OpenAPI.
+func recoverAs(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+}

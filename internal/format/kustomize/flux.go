@@ -1,0 +1,199 @@
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+)
+
+const fluxGroup = "kustomize.toolkit.fluxcd.io"
+
+// fluxKustomization is a Flux object that builds a folder.
+type fluxKustomization struct {
+	model.Ref
+	spec fluxSpec
+	// object is set if it comes out of a build, which may have patched it. Otherwise sheet is its document.
+	object *object
+	sheet  *sheet
+	// file is the real path of the one that defines it.
+	file     string
+	position source.Position
+}
+
+// fluxSpec has the fields that bear on the build.
+type fluxSpec struct {
+	Path      string `json:"path"`
+	SourceRef struct {
+		Kind string `json:"kind"`
+		Name string `json:"name"`
+	} `json:"sourceRef"`
+	TargetNamespace         string        `json:"targetNamespace"`
+	NamePrefix              string        `json:"namePrefix"`
+	NameSuffix              string        `json:"nameSuffix"`
+	Components              []string      `json:"components"`
+	IgnoreMissingComponents bool          `json:"ignoreMissingComponents"`
+	Patches                 []types.Patch `json:"patches"`
+	Images                  []types.Image `json:"images"`
+	PostBuild               variables     `json:"postBuild"`
+}
+
+// decodeFlux returns nil for anything but a whole Flux Kustomization.
+func decodeFlux(root *node) *fluxKustomization {
+	f := &fluxKustomization{}
+	f.APIVersion = document.TextAt(root, "apiVersion")
+	f.Kind = document.TextAt(root, "kind")
+	f.Name = document.TextAt(root, "metadata", "name")
+	if !isFlux(f.Ref) {
+		return nil
+	}
+	err := json.Unmarshal([]byte(document.JSON(document.Get(root, "spec"))), &f.spec)
+	if err != nil || f.spec.SourceRef.Name == "" {
+		return nil
+	}
+	return f
+}
+
+func isFlux(ref model.Ref) bool { return ref.Kind == "Kustomization" && ref.Group() == fluxGroup }
+
+// fluxIn returns those that a file has.
+func fluxIn(file *text) (all []*fluxKustomization) {
+	if !bytes.Contains(file.content(), []byte(fluxGroup)) {
+		return nil
+	}
+	for _, s := range file.sheets() {
+		if s.kind() != "Kustomization" {
+			continue
+		}
+		if f := decodeFlux(s.root()); f != nil {
+			f.sheet = s
+			f.file = file.path
+			f.position = spot{sheet: s}.position()
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// asFlux returns nil for any other object.
+func (o *object) asFlux() *fluxKustomization {
+	if !isFlux(o.Ref) || o.trace() == nil {
+		return nil
+	}
+	root, _ := document.ParseValue(string(o.content))
+	f := decodeFlux(root)
+	if f != nil {
+		f.object = o
+		f.file = o.trace().first().sheet.text.path
+		f.position = o.trace().first().position()
+	}
+	return f
+}
+
+// key is the same for two that come to the same build.
+func (f *fluxKustomization) key() string {
+	spec, _ := json.Marshal(f.spec)
+	return f.Name + string(spec)
+}
+
+// spotOf returns where a field of its spec is set, or else the nearest thing above that.
+func (f *fluxKustomization) spotOf(path document.Path) spot {
+	path = slices.Concat(document.Path{}.Key("spec"), path)
+	if f.object == nil {
+		return spot{sheet: f.sheet, path: path}
+	}
+	root, _ := document.ParseValue(string(f.object.content))
+	nearest, _ := f.object.follow(root, path)
+	return nearest.last()
+}
+
+// newFluxBuild plans the build in the repository at a real path. The kustomization is the one that Flux's controller writes.
+func newFluxBuild(s *store, f *fluxKustomization, repository string) *build {
+	folder := f.folderIn(s, repository)
+	r := &recipe{folder: folder, path: filepath.Join(folder, fileNames[0])}
+	if own := s.recipeIn(folder); own != nil {
+		*r = *own
+	} else {
+		r.spec.Resources = s.manifestsIn(folder)
+	}
+	r.isComposed = true
+	r.spec.Namespace = cmp.Or(f.spec.TargetNamespace, r.spec.Namespace)
+	r.spec.NamePrefix = cmp.Or(f.spec.NamePrefix, r.spec.NamePrefix)
+	r.spec.NameSuffix = cmp.Or(f.spec.NameSuffix, r.spec.NameSuffix)
+	r.spec.Images = withImages(r.spec.Images, f.spec.Images)
+	r.spec.Components = slices.Clone(r.spec.Components)
+	for _, component := range f.spec.Components {
+		if !f.spec.IgnoreMissingComponents || isFolder(s.resolve(folder, component)) {
+			r.spec.Components = append(r.spec.Components, component)
+		}
+	}
+	var added []patchEntry
+	for i, patch := range f.spec.Patches {
+		host := f.spotOf(document.Path{}.Key("patches").Index(i).Key("patch"))
+		content := patch.Patch
+		if written := document.Text(host.value()); strings.TrimSpace(written) == strings.TrimSpace(content) {
+			content = written // a parent's patch that carries it has been trimmed
+		}
+		added = append(added, s.newPatchEntry(patchesList, types.Patch{Patch: content, Target: patch.Target}, host))
+	}
+	end := len(r.patches) - len(r.spec.PatchesJson6902)
+	r.patches = slices.Concat(r.patches[:end], added, r.patches[end:])
+	return &build{plan: newPlan(s, r, repository), flux: f}
+}
+
+// folderIn keeps a path that starts with ".." inside the repository, as Flux does.
+func (f *fluxKustomization) folderIn(s *store, repository string) string {
+	return s.resolve(repository, "."+filepath.Join(string(filepath.Separator), f.spec.Path))
+}
+
+// withImages lets what Flux sets of an image win.
+func withImages(own, added []types.Image) []types.Image {
+	all := slices.Clone(own)
+	for _, image := range added {
+		i := slices.IndexFunc(all, func(other types.Image) bool { return other.Name == image.Name })
+		if i < 0 {
+			all = append(all, image)
+			continue
+		}
+		all[i].NewName = cmp.Or(image.NewName, all[i].NewName)
+		if image.NewTag != "" || image.Digest != "" {
+			all[i].NewTag = image.NewTag
+			all[i].Digest = image.Digest
+		}
+	}
+	return all
+}
+
+// manifestsIn returns the resources of the kustomization that Flux generates: each YAML file at any depth, and each
+// folder that has a kustomization in the place of its files. What is hidden stays out, as .github and .sops.yaml do for Flux.
+func (s *store) manifestsIn(folder string) (references []string) {
+	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, _ error) error {
+		if path == folder {
+			return nil
+		}
+		reference := "." + filepath.ToSlash(strings.TrimPrefix(path, folder))
+		isHidden := strings.HasPrefix(entry.Name(), ".")
+		switch {
+		case isHidden && entry.IsDir():
+			return filepath.SkipDir
+		case entry.IsDir() && s.recipeIn(path) != nil:
+			references = append(references, reference)
+			return filepath.SkipDir
+		case !isHidden && !entry.IsDir() && isYAML(path):
+			references = append(references, reference)
+		}
+		return nil
+	})
+	return references
+}
+
+func isYAML(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }

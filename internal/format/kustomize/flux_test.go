@@ -1,0 +1,158 @@
+package kustomize_test
+
+import (
+	"maps"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
+	"github.com/probesmith/probesmith/internal/testkit"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// fluxObject returns a Flux Kustomization with some more lines in its spec, from line 8 on.
+func fluxObject(name, path string, lines ...string) string {
+	text := "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata:\n  name: " + name + "\nspec:\n" +
+		"  sourceRef: {kind: GitRepository, name: flux-system}\n  path: " + path + "\n"
+	if lines == nil {
+		return text
+	}
+	return text + indented("  ", strings.Join(lines, "\n"))
+}
+
+var slowInFlux = "patches:\n  - patch: |\n" + indented("      ", slowPatch)
+
+func TestAFluxKustomizationIsBuiltAsItsControllerWould(t *testing.T) {
+	repository := withBase(files{
+		"base/kustomization.yaml": "resources: [web.yaml]\nnamespace: base\nimages: [{name: app, newName: shop}]",
+		"slow/kustomization.yaml": "kind: Component\npatches: [{path: ../slow.yaml}]",
+		"slow.yaml":               patchOfApp("livenessProbe: {periodSeconds: 30}"),
+		"cluster/web.yaml": fluxObject("web", "./base", slowInFlux, "targetNamespace: prod", "namePrefix: a-", "nameSuffix: -z",
+			"components: [../slow, ../absent]", "ignoreMissingComponents: true", "images: [{name: app, newTag: v2}, {name: envoy, newTag: v3}]"),
+	})
+	for _, path := range []string{".", "cluster/web.yaml"} {
+		pods, coverage := pipelinetest.Read(t, repository.Load(t, formats, path))
+		testkit.Equal(t, "workloads", []string{"Deployment/prod/a-web-z"}, pipelinetest.Workloads(pods))
+		testkit.Equal(t, "unread", "", causesOf(coverage.Unread))
+		testkit.Equal(t, "the image", "shop:v2", appIn(pods[0]).Image)
+		testkit.Equal(t, "the timeout", "cluster/web.yaml:20:21", placeOf(pods[0], "timeoutSeconds"))
+		testkit.Equal(t, "the period", "slow.yaml:10:27", placeOf(pods[0], "periodSeconds"))
+	}
+}
+
+func TestABootstrappedClusterIsFollowedFromItsRoot(t *testing.T) {
+	repository := withBase(files{
+		"cluster/flux-system/kustomization.yaml": "resources: [sync.yaml]",
+		"cluster/flux-system/sync.yaml":          fluxObject("flux-system", "./cluster"),
+		"cluster/deep/apps.yaml":                 fluxObject("web", "base") + "---\n" + fluxObject("api", "../api"),
+		"cluster/.sops.yaml":                     "creation_rules: []",
+		"cluster/.hidden/notes.yaml":             "a: b",
+		"api/deep/api.yml":                       replaced(deployment, "name: web", "name: api"),
+	})
+	pods, coverage := pipelinetest.Read(t, repository.Load(t, formats))
+	testkit.Equal(t, "workloads", []string{"Deployment/web", "Deployment/api"}, pipelinetest.Workloads(pods))
+	testkit.Equal(t, "builds", 3, coverage.Assemblies)
+	testkit.Equal(t, "unread", "", causesOf(coverage.Unread))
+
+	_ = os.Remove(".git")
+	pods, _ = pipelinetest.Read(t, pipeline.Load(formats, []string{"."}, nil, pipeline.Scope{}))
+	testkit.Equal(t, "with no git root", 2, len(pods))
+}
+
+func TestAFluxKustomizationOfAnotherRepositoryIsNotFollowed(t *testing.T) {
+	source := func(name, url string) string {
+		return "---\n{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: " + name + "}, spec: {url: " + url + "}}\n"
+	}
+	fromOther := func(path string) string { return replaced(fluxObject("web", path), "flux-system", "other") }
+	own := source("flux-system", "ssh://example.com/team/fleet.git")
+	const notFollowed = "ks.yaml:1 release: Kustomization/web"
+	for text, want := range map[string]string{
+		fluxObject("web", "./absent"): notFollowed,
+		fromOther("./"):               notFollowed,
+		fromOther("./base"):           "",
+		fromOther("./base") + own + source("other", "https://example.com/podinfo"):    notFollowed,
+		fromOther("./base") + own + source("other", "https://example.com/team/fleet"): "",
+		fluxObject("web", "./base", "components: [absent]"):                           "ks.yaml:1 kustomization: Kustomization/web",
+	} {
+		_, coverage := pipelinetest.Read(t, withBase(files{"ks.yaml": text}).Load(t, formats))
+		testkit.Equal(t, text, want, strings.Join(pipelinetest.Unread(coverage.Unread), "\n"))
+	}
+}
+
+func TestVariablesAreFilledInAsFarAsTheyAreKnown(t *testing.T) {
+	const given, fromSecret = `substitute: {T: "7", EMPTY: ""}`, "substituteFrom: [{kind: Secret, name: a}]"
+	for _, tt := range []struct{ postBuild, written, want, at string }{
+		{given, "${T}", "timeoutSeconds=7", "ks.yaml:8:28"},
+		{given + ", " + fromSecret, "${T:=3}", "timeoutSeconds=7", "ks.yaml:8:28"},
+		{given, "1${T}", "timeoutSeconds=17", "base/web.yaml:17:13"},
+		{given, "${OTHER:=3}", "timeoutSeconds=3", "base/web.yaml:17:13"},
+		{given, "${EMPTY:-3}", "timeoutSeconds=3", "base/web.yaml:17:13"},
+		{given, "${OTHER}", "?timeoutSeconds", "base/web.yaml:17:13"},
+		{given, "$${T}", "?timeoutSeconds", "base/web.yaml:17:13"},
+		{fromSecret, "${T:=3}", "?timeoutSeconds", "base/web.yaml:17:13"},
+		{"", "${T:=3}", "?timeoutSeconds", "base/web.yaml:17:13"},
+	} {
+		repository := withBase(files{
+			"base/web.yaml": replaced(deployment, "Seconds: 1", "Seconds: "+tt.written),
+			"ks.yaml":       fluxObject("web", "./base", "postBuild: {"+tt.postBuild+"}"),
+		})
+		pod := pipelinetest.OnlyPod(t, repository.Load(t, formats))
+		testkit.Equal(t, tt.written, "httpGet port=8080 "+tt.want, pipelinetest.Written(appIn(pod).Probes[engine.Liveness]))
+		testkit.Equal(t, tt.written, tt.at, placeOf(pod, "timeoutSeconds"))
+		_, refusal := edit(t, repository, ".", timeout5)
+		testkit.Contains(t, refusal, "error not-settable", "is not overwritten")
+	}
+}
+
+func TestAnObjectThatIsNamedByAVariableCanBeEdited(t *testing.T) {
+	named := strings.NewReplacer("{name: web}", "{name: '${APP}'}", "name: proxy", "name: ${APP}-proxy").Replace(deployment)
+	repository := withBase(files{"base/web.yaml": named, "ks.yaml": fluxObject("web", "./base", "postBuild: {substitute: {APP: shop}}")})
+	testkit.Equal(t, "in place", files{"base/web.yaml": replaced(named, "Seconds: 1", "Seconds: 5")}, mustEdit(t, repository, ".", timeout5))
+	testkit.Equal(t, "in a patch", "ks.yaml", namesOf(mustEdit(t, repository, "ks.yaml", timeout5)))
+}
+
+func TestAChangeForOneClusterGoesIntoItsFluxKustomization(t *testing.T) {
+	for name, parent := range map[string]files{"as it is written": {}, "out of a build": {"prod/kustomization.yaml": "resources: [web.yaml]"}} {
+		repository := withBase(files{"prod/web.yaml": fluxObject("web", "./base"), "dev/web.yaml": fluxObject("web", "./base", "namePrefix: a-")})
+		maps.Copy(repository, parent)
+		testkit.Equal(t, name+", for both", "base/web.yaml", namesOf(mustEdit(t, repository, ".", timeout5)))
+		for _, seconds := range []string{"5", "6"} {
+			changed := mustEdit(t, repository, "prod base", "liveness.timeoutSeconds="+seconds)
+			want := fluxObject("web", "./base", addedPatch("livenessProbe:", "  timeoutSeconds: "+seconds))
+			testkit.Equal(t, name, files{"prod/web.yaml": want}, changed)
+			maps.Copy(repository, changed)
+		}
+	}
+}
+
+func TestAParentsPatchOfItsChildrenIsFollowed(t *testing.T) {
+	ofChildren := "patches:\n  - target: {kind: Kustomization}\n    patch: |\n" +
+		indented("      ", "kind: Kustomization\nmetadata: {name: any}\nspec:\n"+indented("  ", slowInFlux))
+	repository := withBase(files{
+		"root.yaml":     fluxObject("root", "./apps", ofChildren),
+		"apps/web.yaml": fluxObject("web", "./base"),
+	})
+	pod := pipelinetest.OnlyPod(t, repository.Load(t, formats))
+	testkit.Equal(t, "the timeout", "root.yaml:26:29", placeOf(pod, "timeoutSeconds"))
+	want := files{"root.yaml": replaced(repository["root.yaml"], "Seconds: 9", "Seconds: 5")}
+	testkit.Equal(t, "the files", want, mustEdit(t, repository, ".", timeout5))
+
+	_, refusal := edit(t, repository, "root.yaml", "liveness.strategy=Remove")
+	testkit.Equal(t, "the refusal", "", refusal)
+}
+
+func TestTheValuesOfAReleaseAreEditedWhereTheyAreSet(t *testing.T) {
+	const release = `apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: web}
+spec:
+  values:
+    livenessProbe:
+      timeoutSeconds: 1
+`
+	repository := withBase(files{"base/web.yaml": release, "prod/kustomization.yaml": onBase})
+	testkit.Equal(t, "in place", files{"base/web.yaml": replaced(release, ": 1", ": 5")}, mustEdit(t, repository, ".", timeout5))
+	testkit.Contains(t, mustEdit(t, repository, "prod", timeout5)["prod/kustomization.yaml"], "values:\n          livenessProbe:\n")
+}
