@@ -9,6 +9,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - nilerr
     - noctx
@@ -27,6 +28,9 @@ linters:
         - (*bufio.Writer).Write
         - (*bufio.Writer).WriteString
         - (*bufio.Writer).WriteByte
+    gocritic:
+      enabled-checks: [initClause]
+    lll: {line-length: 140, tab-width: 4}
     misspell:
       ignore-rules: [mosquitto]
     thelper:
@@ -34,6 +38,9 @@ linters:
       tb: {begin: false, name: false}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A marker for controller-gen cannot be continued on another line.
+      - {linters: [lll], source: '^\s*// \+kubebuilder:'}
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -8,6 +8,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format/arm"
 	"github.com/probesmith/probesmith/internal/format/documents"
 	"github.com/probesmith/probesmith/internal/format/foreign"
+	"github.com/probesmith/probesmith/internal/format/gitops"
 	"github.com/probesmith/probesmith/internal/format/helm"
 	"github.com/probesmith/probesmith/internal/format/kustomize"
 	"github.com/probesmith/probesmith/internal/format/operator"
@@ -46,10 +47,14 @@ func formats(profiles *operator.Catalog) []format.Format {
 			arm.Format{},
 			terraform.Plan{Types: resourceTypes},
 		},
+		Installers: []documents.Installer{
+			gitops.HelmRelease{},
+			gitops.Application{},
+		},
 	}
 	return []format.Format{
 		manifests,
-		helm.Format{},
+		helm.Format{Documents: manifests, UsedBy: gitops.UsedCharts},
 		terraform.Format{Types: resourceTypes},
 		foreign.Format{},
 		kustomize.Format{Documents: manifests},

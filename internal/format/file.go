@@ -19,6 +19,10 @@ type Setting struct {
 	Patch *model.PatchUse
 	// InUnread says that the file belongs to something, such as a chart, that is reported as unread in its place.
 	InUnread bool
+	// InChart says that the file belongs to a chart which is read, and so is not read by itself.
+	InChart bool
+	// IsNamedFolder says that the file stands for a folder that the user has named.
+	IsNamedFolder bool
 	// IsArchive says that the file is no text. It is claimed by its name, and its format opens it.
 	IsArchive bool
 }

@@ -3,6 +3,7 @@ package format
 
 import (
 	"bufio"
+	"sync"
 
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
@@ -48,6 +49,8 @@ type Input struct {
 	MayEdit func(path string) bool
 	// All holds the files of every format.
 	All []*File
+	// Cache holds what the readers of one input share. See [Once].
+	Cache *sync.Map
 }
 
 // Options say how to read.
@@ -107,4 +110,11 @@ type Document interface {
 type Cleaner interface {
 	// Clean returns a copy with blanks in the place of that, so that offsets stay. It returns any other format's file itself.
 	Clean(file *source.File) (*source.File, error)
+}
+
+// Once returns what compute gives, which it calls once for each input and type of result. It is safe for several goroutines.
+func Once[T any](in *Input, compute func() T) T {
+	type key struct{ _ *T }
+	cached, _ := in.Cache.LoadOrStore(key{}, sync.OnceValue(compute))
+	return cached.(func() T)()
 }

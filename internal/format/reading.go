@@ -63,6 +63,8 @@ type Unit struct {
 	Output func() source.Edit
 	// Parts holds the units of the documents in those manifests.
 	Parts []*Unit
+	// Used holds the real paths of the files that went into it, as [Coverage.Used] does.
+	Used []string
 	// Close, if set, frees what the unit holds. The pipeline calls it after the visit.
 	Close func()
 	// Format is set by the pipeline.

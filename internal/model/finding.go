@@ -33,6 +33,8 @@ type Finding struct {
 	Excerpt source.Excerpt
 	// Fixable says that lint --fix repairs it.
 	Fixable bool
+	// Template is that of the pod. A report for a pull request points there, since the manifests are in no file.
+	Template string
 	// Unsent says that it is about a setting which is written, and which never reaches the platform.
 	Unsent bool
 	// Comparison is set by drift.

@@ -22,6 +22,8 @@ type Pod struct {
 	Evaluated bool
 	// Assembled says that a tool has made it from other files, as from a chart. Several such pods may come from one text.
 	Assembled bool
+	// Template is the file that has printed it, for manifests that are piped in and say so. It is otherwise empty.
+	Template string
 	// RunsToEnd says that the pod belongs to a job.
 	RunsToEnd bool
 	// Part is nil if the pod spec is whole. Otherwise each container has a [engine.Part].

@@ -19,6 +19,8 @@ type Origin struct {
 	// Kind is that of a policy in the cluster, and Original is the value that the pod came with, if it had one.
 	Kind     string `json:"kind,omitempty"`
 	Original string `json:"original,omitempty"`
+	// IsFlag says that a flag of the command sets the value. File then names the flag.
+	IsFlag bool `json:"-"`
 	// Expression names what computes the value.
 	Expression string `json:"expression,omitempty"`
 	// From is what gives this place its value, as a resource's field does for a pod's. It is nil at the end of the chain.

@@ -4,6 +4,7 @@ package pipeline
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/model"
@@ -103,7 +104,7 @@ func (in *Input) Readings() []format.Reading {
 		return in.readings
 	}
 	byFormat := make([][]*format.File, len(in.formats))
-	shared := format.Input{Options: in.Options.Options, MayEdit: in.mayEdit}
+	shared := format.Input{Options: in.Options.Options, MayEdit: in.mayEdit, Cache: &sync.Map{}}
 	shared.WasOpened = func(path string) bool { return in.opened[path] }
 	for _, file := range in.files {
 		byFormat[file.format] = append(byFormat[file.format], file.File)

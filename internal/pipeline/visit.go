@@ -38,11 +38,13 @@ func Visit[Result any](in *Input, label string, each func(*format.Unit) Result) 
 	defer progress.Stop()
 
 	results := make([]Result, len(turns))
+	used := make([][]string, len(turns))
 	var present census
 	parallel.For(len(turns), func(i int) {
 		t := turns[i]
 		if unit := in.readings[t.format].Unit(t.unit); unit != nil {
 			unit.Format = in.formats[t.format]
+			used[i] = unit.Used
 			in.choose(unit, &present)
 			in.complete(unit)
 			results[i] = each(unit)
@@ -52,7 +54,7 @@ func Visit[Result any](in *Input, label string, each func(*format.Unit) Result) 
 		}
 		progress.Add(t.bytes)
 	})
-	coverage := in.coverage()
+	coverage := in.coverage(slices.Concat(used...))
 	if coverage.Unreadable != nil {
 		return results, coverage, nil // a workload that seems absent may be in what cannot be read
 	}
@@ -127,8 +129,9 @@ func (in *Input) labelsOf(namespace string) map[string]string {
 }
 
 // coverage sums up that of the formats.
-func (in *Input) coverage() *Coverage {
+func (in *Input) coverage(usedByUnits []string) *Coverage {
 	sum := &Coverage{}
+	sum.Used = usedByUnits
 	sum.Unreadable = slices.Clone(in.Errors)
 	sum.Unread = slices.Clone(in.unread)
 	isRead := map[*source.File]bool{}

@@ -49,6 +49,8 @@ type Pod struct {
 	Containers    []Container
 	// PartBecause says why the pod spec is only a part, and is empty if the pod spec is whole.
 	PartBecause string
+	// Live says that the pod spec was read from a cluster.
+	Live bool
 	// Pods names the running pods that have these probes.
 	Pods []string
 	// IsTemplate says that the pod spec is a template, and that the running pods have other probes.
@@ -109,9 +111,10 @@ func (p *Pod) describeAbsence() string {
 	return "no probes"
 }
 
-// describeRuns says how many pods run and how often the container was restarted, or nothing if none is known.
+// describeRuns says how many pods run and how often the container was restarted. A Pod in
+// a file may never have run, so for that it says nothing unless the file records a restart.
 func (p *Pod) describeRuns(c *Container) string {
-	if len(p.Pods) == 0 || p.Position.Line > 0 && c.Restarts == 0 {
+	if len(p.Pods) == 0 || (!p.Live && c.Restarts == 0) {
 		return ""
 	}
 	return words.Count(int(c.Restarts), "restart") + " in " + words.Count(len(p.Pods), "pod")
@@ -143,6 +146,18 @@ func describePlace(s *model.Origin, shownFile string) string {
 
 // describeOrigin says in a few words where a value comes from.
 func describeOrigin(s *model.Origin, shownFile string) string {
+	switch {
+	case s.ValuesKey == "":
+		return describeLayer(s, shownFile)
+	case s.Layer == engine.LayerWritten:
+		return describePlace(s, shownFile) + ", " + s.ValuesKey
+	case s.Layer == engine.LayerUnknown:
+		return "set " + s.ValuesKey
+	}
+	return describeLayer(s, shownFile) + "; set " + s.ValuesKey
+}
+
+func describeLayer(s *model.Origin, shownFile string) string {
 	place := describePlace(s, shownFile)
 	if s.Expression != "" {
 		return s.Expression
@@ -165,7 +180,7 @@ func describeOrigin(s *model.Origin, shownFile string) string {
 		if s.Kind != "" {
 			return s.Kind + "/" + s.Name + ", was " + cmp.Or(s.Original, "absent")
 		}
-		if s.Line == 0 && s.File != "" { // a flag
+		if s.IsFlag {
 			return place
 		}
 		return "policy " + s.Name + ", " + cmp.Or(place, "in the cluster")

@@ -86,7 +86,7 @@ func TestEachOriginHasItsWords(t *testing.T) {
 		"policy p, p.yaml:3":        {Layer: engine.LayerPolicy, Name: "p", File: "p.yaml", Line: 3},
 		"policy p, in the cluster":  {Layer: engine.LayerPolicy, Name: "p"},
 		"ProbePolicy/p, was absent": {Layer: engine.LayerPolicy, Kind: "ProbePolicy", Name: "p"},
-		"--set liveness":            {Layer: engine.LayerPolicy, Name: "--set", File: "--set liveness"},
+		"--set liveness":            {Layer: engine.LayerPolicy, File: "--set liveness", IsFlag: true},
 	} {
 		e := newExplanation(t)
 		firstProbe(e).Numbers[0].Source = origin
@@ -138,6 +138,15 @@ func TestTextAndHTMLSayTheSameThings(t *testing.T) {
 	}
 	testkit.Contains(t, render(t, e.Text), "Error: x [r]")
 	testkit.Contains(t, render(t, e.HTML), "app, liveness: x <code>r</code>", "<h2>Not read</h2>")
+}
+
+func TestNoRestartIsWorthSayingOnlyOfALivePod(t *testing.T) {
+	for _, live := range []bool{false, true} {
+		e := newExplanation(t)
+		e.Pods[0].Pods = []string{"web-0"}
+		e.Pods[0].Live = live
+		testkit.Equal(t, "says so", live, strings.Contains(render(t, e.Text), "0 restarts in 1 pod"))
+	}
 }
 
 func TestTextFitsEightyColumnsExceptForACommand(t *testing.T) {

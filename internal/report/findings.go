@@ -3,6 +3,7 @@ package report
 
 import (
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // Subject names the workload, the container and the probe, as far as they are known.
@@ -31,4 +32,12 @@ type Findings struct {
 	// Unread has what no reader takes, and Strictness says which of that fails the check.
 	Unread     []model.Unread
 	Strictness Strictness
+}
+
+// inRepository returns the place that a pull request would change. That of piped manifests is the template that has printed them.
+func inRepository(f *model.Finding) source.Position {
+	if f.Template != "" {
+		return source.Position{File: f.Template, Line: 1, Column: 1}
+	}
+	return f.Position
 }

@@ -57,7 +57,7 @@ func (g *githubWriter) annotate(f *model.Finding, title string) {
 	}
 	g.out.WriteString("::" + level + " ")
 	message := sentence(f)
-	at := f.Position
+	at := inRepository(f)
 	if at.Line > 0 {
 		g.out.WriteString("file=" + g.fileProperty(at.File) + ",line=" + strconv.Itoa(at.Line))
 		g.out.WriteString(",col=" + strconv.Itoa(at.Column) + ",endColumn=" + strconv.Itoa(at.Column+f.Excerpt.Columns) + ",")

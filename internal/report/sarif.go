@@ -95,7 +95,7 @@ func (r *Findings) SARIF(w io.Writer) error {
 // newSARIFResult presents a finding. uris caches the URI of each file.
 func newSARIFResult(f *model.Finding, uris map[string]string) *sarifResult {
 	result := &sarifResult{RuleID: f.Rule, Level: sarifLevel(f.Severity), Message: sarifText{sarifEscapes.Replace(sentence(f))}}
-	at := f.Position
+	at := inRepository(f)
 	if at.File == "" {
 		return result
 	}

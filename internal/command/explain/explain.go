@@ -49,11 +49,16 @@ func describePod(pod *model.Pod) report.Pod {
 		Object:   pod.Object,
 		Owner:    pod.Owner,
 		Position: pod.Position,
+		Live:     pod.Live,
 		Platform: pod.Platform.Table().Name,
 		Notes:    slices.Clone(pod.Notes),
 	}
 	if pod.IsPod() {
 		described.Pods = []string{pod.Object.Name}
+	}
+	if pod.Template != "" {
+		note := "it is printed by " + pod.Template + "; give the chart's folder to see the value behind each field"
+		described.Notes = append(described.Notes, note)
 	}
 	if pod.Assumed != "" {
 		described.Notes = append(described.Notes, pod.Assumed)
@@ -122,7 +127,9 @@ func (e *explainer) source(p *engine.Resolved, f engine.Field) model.Origin {
 		return e.container.Origin(p, f).End()
 	}
 	at := e.policies.Position(from)
-	return model.Origin{Layer: from.Layer, Name: from.Step.Name, File: at.File, Line: at.Line}
+	entry := e.policies.EntryOf(from.Step)
+	isFlag := entry != nil && entry.Policy.Scope == policy.ScopeCommandLine
+	return model.Origin{Layer: from.Layer, Name: from.Step.Name, File: at.File, Line: at.Line, IsFlag: isFlag}
 }
 
 // handler returns the handler's type, and then each of its fields that has a value.

@@ -77,6 +77,10 @@ func (l *Linter) Check(pod *model.Pod, resolutions []engine.Resolution) []model.
 			c.findings = append(c.findings[:first], adapted(container, c.findings[first:])...)
 		}
 	}
+	for i := 0; i < len(c.findings) && pod.Template != ""; i++ {
+		c.findings[i].Template = pod.Template
+		c.findings[i].Notes = append(c.findings[i].Notes, "printed by "+pod.Template+"; give the chart's folder to see the value behind it")
+	}
 	slices.SortStableFunc(c.findings, func(a, b model.Finding) int { return a.Position.Compare(b.Position) })
 	return c.findings
 }

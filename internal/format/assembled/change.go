@@ -24,7 +24,7 @@ func (o *Object) Diff(after *node) []Change { return diff(Field{Object: o}, o.Do
 
 func diff(f Field, before, after *node) (changes []Change) {
 	before, after = nilIfNull(before), nilIfNull(after)
-	if before == after || (before != nil && after != nil && document.Equal(before, after)) {
+	if before == after || (before != nil && after != nil && document.Equal(before, after) && !gainsRepeatedKey(before, after)) {
 		return nil
 	}
 	_, _, inProbe := f.Stanza()
@@ -115,12 +115,16 @@ func equalButForNulls(a, b *node) bool {
 	return !slices.ContainsFunc(Keys(a, b), func(key string) bool { return !equalButForNulls(document.Get(a, key), document.Get(b, key)) })
 }
 
+func gainsRepeatedKey(before, after *node) bool {
+	return hasRepeatedKey(after) && !hasRepeatedKey(before)
+}
+
 // hasRepeatedKey is true where a template prints a key that its values give too. A strict API server refuses that.
 func hasRepeatedKey(n *node) bool {
-	if document.TypeOf(n) != document.Map {
+	if n == nil {
 		return false
 	}
-	return document.Overridden(n) != nil || slices.ContainsFunc(n.Content, hasRepeatedKey)
+	return (document.TypeOf(n) == document.Map && document.Overridden(n) != nil) || slices.ContainsFunc(n.Content, hasRepeatedKey)
 }
 
 // Mismatch is where a new assembly is not what was meant.
@@ -135,9 +139,9 @@ func (m *Mismatch) Describe() string {
 		return "which objects there are"
 	}
 	if stanza, k, inProbe := m.Stanza(); inProbe && stanza.Container() != "" {
-		return "the " + k.String() + " probe of container " + stanza.Container() + " in " + m.Workload.String()
+		return "the " + k.String() + " probe of container " + stanza.Container() + " in " + m.String()
 	}
-	return m.Address().Path + " in " + m.Workload.String()
+	return m.Address().Path + " in " + m.String()
 }
 
 // Compare returns where some manifests differ from those that were meant, or nothing if they come to the same.

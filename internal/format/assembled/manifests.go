@@ -81,6 +81,7 @@ func (m *Manifests) Adopt() {
 			m.adoptPod(pod, m.Objects[i])
 		}
 		m.Unit.Pods = append(m.Unit.Pods, part.Pods...)
+		m.Unit.Used = append(m.Unit.Used, part.Used...)
 		m.Unit.Patches = append(m.Unit.Patches, part.Patches...)
 		for _, faults := range part.Policies {
 			m.Unit.Policies = append(m.Unit.Policies, func() []model.Finding { return m.relocate(faults()) })

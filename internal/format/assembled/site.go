@@ -1,6 +1,7 @@
 package assembled
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/probesmith/probesmith/internal/model"
@@ -15,6 +16,8 @@ type site struct {
 	manifests *Manifests
 	object    *Object
 	container *model.Container
+	// hidden holds the gaps that [Manifests.Hide] has added to each probe.
+	hidden [3][]engine.Gap
 }
 
 // probe returns where a probe is in the object, or would be. It is false if there is no such place.
@@ -132,4 +135,61 @@ func (s *nestedSite) Origin(p *engine.Resolved, f engine.Field) model.Origin {
 		origin.From = linkTo(s.manifests.placeOf(source.Position{File: origin.File, Line: origin.Line, Column: origin.Column}), origin)
 	}
 	return origin
+}
+
+// Hide makes unknown each field of a probe for which hiddenBy names something that may set it and cannot be read.
+func (m *Manifests) Hide(hiddenBy func(Field) string) {
+	for _, pod := range m.Unit.Pods {
+		for _, c := range pod.Containers {
+			if s, isOwn := c.Site.(*site); isOwn {
+				s.hide(pod, hiddenBy)
+			}
+		}
+	}
+}
+
+func (s *site) hide(pod *model.Pod, hiddenBy func(Field) string) {
+	var causes [3]string
+	for k, p := range engine.Resolve(nil, &s.container.Container).Before {
+		if p == nil {
+			continue
+		}
+		timings := engine.TimingFields()
+		fields := timings[:]
+		if len(p.Actions) == 1 {
+			fields = slices.Concat(fields, p.Actions[0].Type.Fields())
+		}
+		for _, f := range fields {
+			gap := engine.Gap{Path: pathOf(p, f), Field: f}
+			by := hiddenBy(s.field(p.Kind, gap.Path))
+			if by == "" || (f.IsOptional() && !p.Actions[0].Has(f)) {
+				continue
+			}
+			if !f.IsNumber() {
+				gap.Handler = p.Actions[0].Type
+			}
+			causes[k] = by
+			s.hidden[k] = append(s.hidden[k], gap)
+		}
+		written := s.container.Probes[k]
+		written.Gaps = slices.Concat(written.Gaps, s.hidden[k])
+	}
+	if by := cmp.Or(causes[:]...); by != "" {
+		s.container.UnknownBy = func(k engine.Kind) string { return causes[k] }
+		pod.Notes = append(pod.Notes, "values from "+by+" may change the probes of container "+s.container.Name)
+	}
+}
+
+// Write lets a change take the place of a hidden value, which is no placeholder in the manifests.
+func (s *site) Write(r *engine.Resolution) []engine.Diagnostic {
+	for k, hidden := range s.hidden {
+		if hidden == nil {
+			continue
+		}
+		written := s.container.Probes[k]
+		gaps := written.Gaps
+		written.Gaps = gaps[:len(gaps)-len(hidden)]
+		defer func() { written.Gaps = gaps }()
+	}
+	return s.Site.Write(r)
 }

@@ -25,7 +25,8 @@ type Format struct {
 	// Profiles may be nil.
 	Profiles *operator.Catalog
 	// Others are the formats whose documents are no Kubernetes objects.
-	Others []format.Document
+	Others     []format.Document
+	Installers []Installer
 }
 
 // Name implements [format.Format].
@@ -56,7 +57,7 @@ func (Format) Join(out *bufio.Writer, edits []source.Edit) {
 
 // Read implements [format.Format]. Each document is a unit.
 func (f Format) Read(in *format.Input) format.Reading {
-	r := &Reading{format: f, options: in.Options, files: in.Files, fileOf: map[*source.File]*format.File{}}
+	r := &Reading{format: f, in: in, options: in.Options, files: in.Files, fileOf: map[*source.File]*format.File{}}
 	r.cleanErrs = make([]error, len(in.Files))
 	split := make([][]document.Span, len(in.Files))
 	parallel.For(len(in.Files), func(i int) { split[i], r.cleanErrs[i] = f.split(in.Files[i].File) })

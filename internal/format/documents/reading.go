@@ -17,6 +17,7 @@ import (
 // Reading is one pass over YAML and JSON files.
 type Reading struct {
 	format  Format
+	in      *format.Input
 	options format.Options
 	files   []*format.File
 	// cleanErrs has, for each file, the error of a [format.Cleaner] or nil.
@@ -177,9 +178,12 @@ func (r *Reading) unitOf(p *parsed) (*format.Unit, error) {
 		return []source.Edit{{File: p.doc.File(), Splices: splices}}, err
 	}
 	for _, object := range p.objects {
-		r.index.read(object, unit)
+		if !r.install(object, unit) {
+			r.index.read(object, unit)
+		}
 	}
 	for _, pod := range unit.Pods {
+		pod.Template = templateOf(p.doc)
 		pod.RunsToEnd = kinds.Named(pod.Kind).RunsToEnd
 	}
 	if p.objects == nil {

@@ -1,27 +1,33 @@
-// Package helm recognises charts. It does not render them, so it reports each as unread in the place of its files.
+// Package helm renders charts with Helm's own library, finds by experiment the value
+// behind each field of a probe, and turns changes to the manifests into changes to values.
 package helm
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/format/documents"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/clue"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-const chartFile = "Chart.yaml"
+const (
+	chartFile  = "Chart.yaml"
+	valuesFile = "values.yaml"
+)
 
-var notRendered = &model.UnreadCause{
-	Code:    "chart",
-	Summary: "a Helm chart, which is not rendered",
-	Hint:    "pipe in the output of helm template",
+// Format is Helm charts, as folders and as archives.
+type Format struct {
+	// Documents reads what a chart renders.
+	Documents documents.Format
+	// UsedBy, if set, returns the real paths of the charts that something else in the input renders.
+	UsedBy func(in *format.Input) []string
 }
-
-// Format is Helm charts.
-type Format struct{}
 
 // Name implements [format.Format].
 func (Format) Name() string { return "charts" }
@@ -31,78 +37,168 @@ func (Format) Wants(fileName string) bool { return fileName == chartFile }
 
 // Claims implements [format.Format]. What stands in a chart and is no Kubernetes object is more of its values.
 func (Format) Claims(file *format.File) bool {
-	return file.InUnread && !bytes.Contains(file.Text, []byte("apiVersion"))
+	return standsForChart(file) || file.InChart || (file.InUnread && !bytes.Contains(file.Text, []byte("apiVersion")))
 }
 
-// Read implements [format.Format].
-func (Format) Read(*format.Input) format.Reading { return &format.NoUnits{} }
+func standsForChart(file *format.File) bool {
+	return file.IsArchive || (filepath.Base(file.Name) == chartFile && file.Real != "")
+}
 
-// Survey implements [format.Surveyor]. It takes out each chart's own files, and marks the others in its folder.
-func (Format) Survey(found *format.Found) {
-	s := survey{found: found, charts: map[string]string{}, listed: map[string]int{}}
-	for i := range found.Entries {
-		entry := &found.Entries[i]
-		entry.InUnread = entry.InUnread || (!entry.Named && s.chartOf(entry) != "")
-	}
-	found.Entries = slices.DeleteFunc(found.Entries, func(entry format.Entry) bool {
-		chart := s.chartOf(&entry)
-		if chart == "" || !isChartsOwn(&entry, chart) {
-			return false
+func isArchive(path string) bool {
+	return strings.HasSuffix(path, ".tgz") || strings.HasSuffix(path, ".tar.gz")
+}
+
+var otherValues = &model.UnreadCause{
+	Code:    "other-values",
+	Summary: "probe settings in a file that lies in a chart's folder",
+	Hint:    "if it holds values, name the chart and give it with -f; if it is a manifest, name it",
+}
+
+// Read implements [format.Format]. Each chart that nothing in the input uses is a unit.
+func (f Format) Read(in *format.Input) format.Reading {
+	r := &reading{docs: f.Documents, in: in, library: LibraryOf(in)}
+	for _, file := range in.Files {
+		if standsForChart(file) {
+			r.charts = append(r.charts, file)
+		} else if at := clue.ProbeSetting(file.Text); at >= 0 && filepath.Ext(file.Name) != ".json" {
+			unread := model.Unread{Position: file.Position(at), What: filepath.Base(file.Name), Cause: otherValues}
+			r.coverage.Unread = append(r.coverage.Unread, unread)
 		}
-		s.list(&entry, chart)
-		return true
-	})
+	}
+	used := dependenciesAmong(r.charts)
+	if f.UsedBy != nil {
+		used = append(used, f.UsedBy(in)...)
+	}
+	isUsed := func(file *format.File) bool {
+		return !file.IsNamedFolder && !file.IsArchive && slices.Contains(used, filepath.Dir(file.Real))
+	}
+	r.charts = slices.DeleteFunc(r.charts, isUsed)
+	if len(r.charts) == 1 {
+		for _, file := range in.Charts.ValuesFiles {
+			r.coverage.Used = append(r.coverage.Used, source.RealPath(file.Name))
+		}
+	} else if in.Charts.ValuesFiles != nil {
+		r.charts = nil // the pipeline says why
+	}
+	r.outcomes = make([]outcome, len(r.charts))
+	return r
 }
 
-type survey struct {
-	found *format.Found
-	// charts holds, for each real folder that has been looked at, the nearest chart at or above it, or "".
-	charts map[string]string
-	// listed leads from a chart's path, as the user would write it, to its place in found.Unread.
-	listed map[string]int
+type reading struct {
+	docs    documents.Format
+	in      *format.Input
+	library *Library
+	// charts holds a Chart.yaml or an archive for each.
+	charts   []*format.File
+	outcomes []outcome
+	coverage format.Coverage
 }
 
-// chartOf returns the real folder of the chart that an entry is in, or "".
-func (s *survey) chartOf(entry *format.Entry) string {
-	if !entry.IsPlainFile() {
-		return ""
-	}
-	return s.chartAround(filepath.Dir(entry.Real))
+// outcome is how reading one chart went.
+type outcome struct {
+	isRead bool
+	unread []model.Unread
+	// failure is set for a chart that does not render, and err for a file of values that cannot be read.
+	failure, err error
 }
 
-// chartAround looks above the paths that were given too, so that a file means the same however it is reached.
-func (s *survey) chartAround(folder string) string {
-	if chart, seen := s.charts[folder]; seen {
-		return chart
-	}
-	chart := ""
-	if _, err := os.Stat(filepath.Join(folder, chartFile)); err == nil {
-		chart = folder
-	} else if parent := filepath.Dir(folder); parent != folder && !source.IsRepository(folder) {
-		chart = s.chartAround(parent)
-	}
-	s.charts[folder] = chart
-	return chart
+func (r *reading) Sizes() []int {
+	const typicalChart = 100 << 10
+	return slices.Repeat([]int{typicalChart}, len(r.charts))
 }
 
-// isChartsOwn is false for a template that is named, which is read as a file.
-func isChartsOwn(entry *format.Entry, chart string) bool {
-	if entry.Real == filepath.Join(chart, chartFile) || entry.Real == filepath.Join(chart, "values.yaml") {
-		return true
+func pathOf(chart *format.File) string {
+	if chart.IsArchive {
+		return chart.Name
 	}
-	return !entry.Named && source.IsWithin(entry.Real, filepath.Join(chart, "templates"))
+	return filepath.Dir(chart.Name)
 }
 
-// list adds the chart of an entry to what is unread, once.
-func (s *survey) list(entry *format.Entry, chart string) {
-	upToChart, _ := filepath.Rel(filepath.Dir(entry.Real), chart)
-	path := filepath.Join(filepath.Dir(entry.Path), upToChart)
-	if _, seen := s.listed[path]; !seen {
-		s.listed[path] = len(s.found.Unread)
-		unread := model.Unread{Position: source.Position{File: path}, What: "the chart " + filepath.Base(chart), Cause: notRendered}
-		s.found.Unread = append(s.found.Unread, unread)
+func (r *reading) Unit(i int) *format.Unit {
+	o := &r.outcomes[i]
+	*o = outcome{}
+	chart, err := r.library.Open(pathOf(r.charts[i]))
+	if err != nil {
+		o.failure = err
+		return nil
 	}
-	if entry.Named || s.found.Named[chart] || s.found.Named[filepath.Join(chart, "templates")] {
-		s.found.Unread[s.listed[path]].Named = true
+	if isLibrary(chart.Chart) && !r.charts[i].IsNamedFolder {
+		return nil // it renders nothing by itself
 	}
+	release, err := r.releaseOf(chart, r.charts[i])
+	if err != nil {
+		o.err = err
+		return nil
+	}
+	unit, err := release.Unit(r.docs, r.in)
+	if err != nil {
+		o.failure = err
+		return nil
+	}
+	o.isRead = true
+	o.unread = unit.Unread
+	return unit
+}
+
+// releaseOf returns the one that the flags describe. Edits go to the last file of values, or else to the chart's own.
+func (r *reading) releaseOf(chart *Chart, file *format.File) (*Release, error) {
+	release := &Release{
+		Chart:     chart,
+		Name:      r.in.Charts.Release,
+		Namespace: r.in.Namespace,
+		Anchor:    source.Position{File: file.Name},
+	}
+	files := r.in.Charts.ValuesFiles
+	if r.in.Goal == format.NewValues {
+		files = append(slices.Clip(files), &source.File{Name: "the new values"})
+	}
+	for _, file := range files {
+		layer, err := FileLayer(file)
+		if err != nil {
+			return nil, err
+		}
+		release.Layers = append(release.Layers, layer)
+		release.Target = layer
+	}
+	release.EditsChart = files == nil && chart.valuesFile != nil && r.in.MayEdit(source.RealPath(chart.valuesFile.Name))
+	return release, nil
+}
+
+func (r *reading) Coverage() format.Coverage {
+	coverage := r.coverage
+	coverage.Unread = slices.Clone(coverage.Unread)
+	for i, o := range r.outcomes {
+		coverage.Unread = append(coverage.Unread, o.unread...)
+		switch path := pathOf(r.charts[i]); {
+		case o.isRead:
+			coverage.Assemblies++
+		case o.err != nil:
+			coverage.Unreadable = append(coverage.Unreadable, o.err)
+		case o.failure != nil:
+			coverage.Unread = append(coverage.Unread, model.Unread{
+				Position: source.Position{File: path},
+				What:     "the chart " + filepath.Base(source.RealPath(path)),
+				Cause:    CauseOf(o.failure),
+				Named:    r.charts[i].IsArchive || r.charts[i].IsNamedFolder,
+			})
+		}
+	}
+	return coverage
+}
+
+// causes holds one *model.UnreadCause for each, so that the charts that fail for one reason share a line of the report.
+var causes sync.Map
+
+// CauseOf returns the cause for a chart that cannot be rendered.
+func CauseOf(failure error) *model.UnreadCause {
+	f := model.FindingFromError(failure)
+	cause := model.UnreadCause{Code: "chart", Summary: "a chart that does not render (" + f.Message + ")", Hint: f.Hint}
+	if f.Position.File != "" {
+		cause.Summary = "a chart that does not render (" + f.Position.String() + ": " + f.Message + ")"
+	}
+	if cause.Hint == "" {
+		cause.Hint = "see what helm template says of it"
+	}
+	shared, _ := causes.LoadOrStore(cause, &cause)
+	return shared.(*model.UnreadCause)
 }

@@ -17,30 +17,29 @@ func pod(name string) string {
 }
 
 var repository = pipelinetest.Files{
-	"plain.yaml":                    pod("plain"),
-	"shop/Chart.yaml":               "apiVersion: v2\nname: shop\n",
-	"shop/values.yaml":              "livenessProbe: {timeoutSeconds: 5}\n",
-	"shop/ci/prod.yaml":             "livenessProbe: {timeoutSeconds: 9}\n",
-	"shop/templates/web.yaml":       "containers:\n{{ include \"web\" . }}\n",
-	"shop/templates/static.yaml":    pod("static"),
-	"shop/examples/pod.yaml":        pod("example"),
-	"shop/charts/cache/Chart.yaml":  "apiVersion: v2\nname: cache\n",
-	"shop/charts/cache/values.yaml": "readinessProbe: {timeoutSeconds: 5}\n",
+	"plain.yaml":                            pod("plain"),
+	"shop/Chart.yaml":                       "{apiVersion: v2, name: shop, version: 1.0.0}\n",
+	"shop/values.yaml":                      "name: web\nlivenessProbe: {timeoutSeconds: 5}\n",
+	"shop/ci/prod.yaml":                     "livenessProbe: {timeoutSeconds: 9}\n",
+	"shop/templates/web.yaml":               pod(`"{{ .Values.name }}"`),
+	"shop/templates/static.yaml":            pod("static"),
+	"shop/examples/pod.yaml":                pod("example"),
+	"shop/charts/cache/Chart.yaml":          "{apiVersion: v2, name: cache, version: 1.0.0}\n",
+	"shop/charts/cache/values.yaml":         "readinessProbe: {timeoutSeconds: 5}\n",
+	"shop/charts/cache/templates/pods.yaml": pod("cache"),
 }
 
-func TestAChartIsUnreadInThePlaceOfItsFiles(t *testing.T) {
-	const (
-		shop      = "shop chart: the chart shop"
-		namedShop = shop + " (named)"
-		subchart  = "shop/charts/cache chart: the chart cache"
-	)
+func TestAChartIsRenderedInThePlaceOfItsFiles(t *testing.T) {
+	rendered := []string{"Pod/cache", "Pod/static", "Pod/web"}
+	otherValues := []string{"shop/ci/prod.yaml:1 other-values: prod.yaml"}
 	for path, want := range map[string]struct{ pods, unread []string }{
-		".":                {pods: []string{"Pod/plain", "Pod/example"}, unread: []string{shop, subchart}},
-		"shop":             {pods: []string{"Pod/example"}, unread: []string{namedShop, subchart}},
-		"shop/Chart.yaml":  {unread: []string{namedShop}},
-		"shop/values.yaml": {unread: []string{namedShop}},
-		"shop/templates":   {unread: []string{namedShop}},
-		"shop/examples":    {pods: []string{"Pod/example"}},
+		".":                 {pods: append([]string{"Pod/plain"}, rendered...), unread: otherValues},
+		"shop":              {pods: rendered, unread: otherValues},
+		"shop/Chart.yaml":   {pods: rendered},
+		"shop/values.yaml":  {pods: rendered},
+		"shop/templates":    {pods: rendered},
+		"shop/charts/cache": {pods: []string{"Pod/cache"}},
+		"shop/examples":     {pods: []string{"Pod/example"}},
 
 		// Any other file that is named is read as it stands.
 		"shop/templates/static.yaml": {pods: []string{"Pod/static"}},

@@ -11,7 +11,7 @@ const (
 	patchHint = "set a plain timing, or patch the whole; " +
 		"for an overlay, pipe in kustomize build, and --emit kustomize prints the patches"
 	resourceHint = "set a plain timing, or apply the policy in the cluster, where the pod is whole"
-	valuesHint   = "set a plain timing, or patch the output of helm template"
+	valuesHint   = "set a plain timing, or give the chart with --chart NAME=PATH or --fetch"
 )
 
 // part returns nil if the pod spec is whole.

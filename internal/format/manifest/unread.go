@@ -17,7 +17,7 @@ var (
 	InValues = &model.UnreadCause{
 		Code:        "helm-values",
 		Summary:     "probe settings in Helm values, whose meaning depends on the chart",
-		Hint:        "pipe in the output of helm template",
+		Hint:        "give the chart with --chart NAME=PATH or --fetch, or pipe in the output of helm template",
 		HasSettings: true,
 	}
 	InPatch = &model.UnreadCause{
@@ -26,10 +26,16 @@ var (
 		Hint:        "pipe in the manifests with the patch applied, as kustomize build prints them",
 		HasSettings: true,
 	}
+	inPostRenderer = &model.UnreadCause{
+		Code:        "patch",
+		Summary:     "probe settings in a patch to what a chart renders",
+		Hint:        "give the chart with --chart NAME=PATH or --fetch",
+		HasSettings: true,
+	}
 	withoutKind = &model.UnreadCause{
 		Code:        "no-kind",
 		Summary:     "probe settings in a document with no kind",
-		Hint:        "for Helm values, pipe in the output of helm template; for a manifest, check the spelling of kind",
+		Hint:        "for Helm values, name the chart and give them with -f; for a manifest, check the spelling of kind",
 		HasSettings: true,
 	}
 	whollyEncrypted = &model.UnreadCause{
@@ -59,7 +65,7 @@ var (
 	inRelease = &model.UnreadCause{
 		Code:    "release",
 		Summary: "what a GitOps object installs",
-		Hint:    "pipe in the output of helm template or kustomize build",
+		Hint:    "give its chart with --chart NAME=PATH or --fetch, or the folder that it installs",
 	}
 	inString = &model.UnreadCause{
 		Code:    "embedded-text",
@@ -131,6 +137,8 @@ func (o *Object) causeFor(s *clue.Sighting) *model.UnreadCause {
 		return withoutKind
 	case isInValues(s.Path), s.Form == clue.Operation && isUnder(s.Path, "parameters"):
 		return InValues
+	case isUnder(s.Path, "postrenderers"):
+		return inPostRenderer
 	case s.Form == clue.Operation, s.Form == clue.Text && isUnder(s.Path, "patch"):
 		return InPatch
 	case s.Form == clue.Text:

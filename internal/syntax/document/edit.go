@@ -2,7 +2,9 @@ package document
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -20,7 +22,7 @@ func (d *Draft) Splices() ([]source.Splice, error) {
 	if doc.hasAliases {
 		e.meaning = map[*Node]*Node{}
 	}
-	if !e.reconcile(doc.Root, d.root) || !e.verify(d.root) {
+	if !e.editRoot(d.root) {
 		at := doc.Root
 		if len(e.windows) > 0 {
 			at = e.windows[0].node
@@ -36,6 +38,24 @@ func (d *Draft) Splices() ([]source.Splice, error) {
 		e.splices[i].End += doc.span.Start
 	}
 	return e.splices, nil
+}
+
+// editRoot notes the splices for the whole document, and reports whether they are proven.
+func (e *editor) editRoot(want *Node) bool {
+	d := e.doc
+	if e.reconcile(d.Root, want) {
+		return e.verify(want)
+	}
+	// The document has no entry, or is left with none, so there is no layout to keep.
+	text := strings.ReplaceAll(strings.TrimSuffix(YAML(want), "\n"), "\n", e.lineBreak())
+	isJSONFile := filepath.Ext(d.File().Name) == ".json"
+	if isJSONFile {
+		text = JSON(want)
+	}
+	e.splices = []source.Splice{{Start: d.offset(d.Root), End: d.end(d.Root), Text: text}}
+	edited := Document{span: d.span}
+	edited.span.JSON = d.span.JSON && isJSONFile
+	return edited.means(source.Apply(nil, d.text, 0, len(d.text), e.splices), want)
 }
 
 // editor walks the parsed tree and the wanted one together, in the order of

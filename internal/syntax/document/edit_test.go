@@ -83,6 +83,8 @@ var editCases = []struct{ name, before, changes, after string }{
 	{"the last key, with no final newline", "a: 1\nb:\n  c: 2", "b", "a: 1"},
 	{"an addition with no final newline", "a:\n  b: 1", "a.c=2; d=3", "a:\n  b: 1\n  c: 2\nd: 3"},
 	{"CRLF", "a:\r\n  b: 1\r\n  c: 2\r\n", "a.b; a.d={e: 1}", "a:\r\n  c: 2\r\n  d:\r\n    e: 1\r\n"},
+	{"a document that is an empty map", "# c\n{}\n", "a.b=1", "# c\na:\n  b: 1\n"},
+	{"a document that becomes empty", "# c\na: 1\n", "a", "# c\n{}\n"},
 	{"a map that becomes empty", "a:\n  b: 1\nc: 2\n", "a.b", "a: {}\nc: 2\n"},
 	{"null and empty values", "a: # c\nb: ~\nc: {}\nd:\n", "a.x=1; b.x=1; c.x=1; d=1", "a: # c\n  x: 1\nb:\n  x: 1\nc:\n  x: 1\nd: 1\n"},
 	{
@@ -170,6 +172,35 @@ func TestEdit(t *testing.T) {
 			for instruction := range strings.SplitSeq(tt.changes, "; ") {
 				change(t, draft, instruction)
 			}
+			splices, err := draft.Splices()
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(tt.after, string(source.Edit{File: file, Splices: splices}.Text())); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestNewBlock(t *testing.T) {
+	tests := []struct{ name, before, text, after string }{
+		{"a new key", "a:\n  b: 1\n", "x\n\n  y\n", "a:\n  b: 1\n  s: |\n    x\n\n      y\n"},
+		{"in the place of a block", "a:\n  s: |\n    old\n  b: 1\n", "x\ny\n", "a:\n  s: |\n    x\n    y\n  b: 1\n"},
+		{"with no final line break", "a:\n  b: 1\n", "x\ny", "a:\n  b: 1\n  s: |-\n    x\n    y\n"},
+		{"CRLF", "a:\r\n  s: |\r\n    old\r\n", "x\ny\n", "a:\r\n  s: |\r\n    x\r\n    y\r\n"},
+		{"before a comment", "a:\n  s: old # why\n", "x\n", "a:\n  s: \"x\\n\" # why\n"},
+		{"in flow style", "a: {s: old}\n", "x\n", "a: {s: \"x\\n\"}\n"},
+		{"a text that starts with a space", "a:\n  s: old\n", " x\n", "a:\n  s: \" x\\n\"\n"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			file, docs, err := parse(tt.before)
+			if err != nil {
+				t.Fatal(err)
+			}
+			draft := docs[0].Draft()
+			draft.Open(document.ParsePath("a")).Set("s", document.NewBlock(tt.text))
 			splices, err := draft.Splices()
 			if err != nil {
 				t.Fatal(err)

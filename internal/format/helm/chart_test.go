@@ -1,0 +1,99 @@
+package helm_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
+	"github.com/probesmith/probesmith/internal/testkit"
+)
+
+func TestAnArchiveIsReadAndItsValuesGoElsewhere(t *testing.T) {
+	archive := string(testkit.Archive(t, testkit.Shop()))
+	pipelinetest.Files{"shop.tgz": archive, "prod.yaml": ""}.Enter(t)
+	testkit.Contains(t, run(t, "explain", "shop.tgz").Stdout, "check.timeoutSeconds")
+
+	refused := run(t, "patch", "shop.tgz", "--set", "liveness.timeoutSeconds=5", "-w")
+	testkit.Equal(t, "exit code without -f", 1, refused.Code)
+	testkit.Contains(t, refused.Stderr, "-f")
+
+	testkit.Equal(t, "exit code", 0, run(t, "patch", "shop.tgz", "-f", "prod.yaml", "--set", "liveness.timeoutSeconds=5", "-w").Code)
+	testkit.Equal(t, "values", "check:\n  timeoutSeconds: 5\n", testkit.Read(t, "prod.yaml"))
+	testkit.Equal(t, "archive", archive, testkit.Read(t, "shop.tgz"))
+}
+
+func TestAPackedDependencyIsSetThroughItsParent(t *testing.T) {
+	pipelinetest.Files{
+		"site/Chart.yaml":            "{apiVersion: v2, name: site, version: 1.0.0, dependencies: [{name: shop, version: 1.0.0}]}\n",
+		"site/values.yaml":           "title: home\n",
+		"site/charts/shop-1.0.0.tgz": string(testkit.Archive(t, testkit.Shop())),
+	}.Enter(t)
+	testkit.Equal(t, "exit code", 0, run(t, "patch", ".", "--set", "liveness.timeoutSeconds=5", "-w").Code)
+	testkit.Equal(t, "values", "title: home\nshop:\n  check:\n    timeoutSeconds: 5\n", testkit.Read(t, "site/values.yaml"))
+}
+
+func TestABadArchiveIsRefused(t *testing.T) {
+	large := testkit.Shop()
+	large["shop/files/zeros"] = strings.Repeat("0", 101<<20)
+	for cause, archive := range map[string]string{
+		"larger than":             string(testkit.Archive(t, large)),
+		"Chart.yaml file is miss": string(testkit.Archive(t, map[string]string{"shop/values.yaml": ""})),
+		"gzip":                    "no archive",
+	} {
+		pipelinetest.Files{"shop.tgz": archive}.Enter(t)
+		out := run(t, "lint", "shop.tgz")
+		testkit.Equal(t, cause+": exit code", 2, out.Code)
+		testkit.Contains(t, out.Stderr, "shop.tgz", cause)
+	}
+}
+
+func TestALinkIsFollowedOnlyInsideTheRepository(t *testing.T) {
+	outside := testkit.Write(t, filepath.Join(t.TempDir(), "token"), "hunter2")
+	for name, tt := range map[string]struct {
+		target string
+		code   int
+		text   string
+	}{
+		"inside":  {target: "../shared/note", text: "note: shared"},
+		"outside": {target: outside, code: 2, text: "the link leads out of the repository"},
+		"a loop":  {target: ".", code: 2, text: "in a loop"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := pipelinetest.Files(testkit.Shop())
+			files["shared/note"] = "shared"
+			files["shop/templates/note.yaml"] = "apiVersion: v1\nkind: ConfigMap\ndata:\n  note: {{ .Files.Get \"note\" }}\n"
+			files.Enter(t)
+			if err := os.Symlink(tt.target, "shop/note"); err != nil {
+				t.Fatal(err)
+			}
+			out := run(t, "patch", "shop", "--set", "liveness.timeoutSeconds=5")
+			testkit.Equal(t, "exit code", tt.code, out.Code)
+			testkit.Contains(t, out.Stdout+out.Stderr, tt.text)
+			testkit.Equal(t, "a leak", false, strings.Contains(out.Stdout+out.Stderr, "hunter2"))
+		})
+	}
+}
+
+func TestValuesAsPeopleSaveThem(t *testing.T) {
+	for name, tt := range map[string]struct{ before, after string }{
+		"CRLF":              {"check:\r\n  periodSeconds: 3\r\n", "check:\r\n  periodSeconds: 3\r\n  timeoutSeconds: 5\r\n"},
+		"a byte order mark": {"\uFEFFcheck:\n  timeoutSeconds: 3\n", "\uFEFFcheck:\n  timeoutSeconds: 5\n"},
+		"no final newline":  {"name: a", "name: a\ncheck:\n  timeoutSeconds: 5"},
+		"only a start":      {"---\n", "---\ncheck:\n  timeoutSeconds: 5\n"},
+		"only a comment":    {"# prod", "# prod\ncheck:\n  timeoutSeconds: 5\n"},
+		"an empty map":      {"{}\n", "check:\n  timeoutSeconds: 5\n"},
+		"a null":            {"null\n", "check:\n  timeoutSeconds: 5\n"},
+		"JSON":              {`{"check": {"timeoutSeconds": 3}}`, `{"check": {"timeoutSeconds": 5}}`},
+		"two documents":     {"a: 1\n---\ncheck: {timeoutSeconds: 4}\n", "a: 1\n---\ncheck: {timeoutSeconds: 5}\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := pipelinetest.Files(testkit.Shop())
+			files["prod.yaml"] = tt.before
+			files.Enter(t)
+			out := run(t, "patch", "shop", "-f", "prod.yaml", "--set", "liveness.timeoutSeconds=5", "-w")
+			testkit.Equal(t, "values\n"+out.Stderr, tt.after, testkit.Read(t, "prod.yaml"))
+		})
+	}
+}

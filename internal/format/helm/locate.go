@@ -1,0 +1,176 @@
+package helm
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/probesmith/probesmith/internal/format/assembled"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// Locate implements [assembled.Source].
+func (r *Release) Locate(f assembled.Field) assembled.Place {
+	if _, _, inProbe := f.Stanza(); !inProbe {
+		return r.fixedPlace(r.templateOf(f.Object))
+	}
+	found := r.base.trace().settingOf(f)
+	if found == nil {
+		return r.fixedPlace(r.lineOf(f))
+	}
+	place := r.placeOf(found)
+	place.ValuesKey = found.valuesKey().String()
+	place.IsFixed = r.Target == nil
+	return place
+}
+
+// placeOf returns where a value is set. For one that is set nowhere in the user's files, it returns where an edit would put it.
+func (r *Release) placeOf(s *setting) assembled.Place {
+	key := s.valuesKey()
+	for _, layer := range slices.Backward(r.keptLayers()) {
+		place, isSet := layer.Locate(key)
+		if !isSet {
+			continue
+		}
+		if text, isText := valueAt(r.base.values, key).(string); s.form == asYAML && isText {
+			return placeInYAML(place, text, s.rest)
+		}
+		return place
+	}
+	if r.Target == nil {
+		return assembled.Place{Position: r.Anchor}
+	}
+	place, _ := r.Target.Locate(key)
+	return place
+}
+
+// keptLayers returns those that the user keeps. The chart's own values are among them if the chart is in the input.
+func (r *Release) keptLayers() []Layer {
+	if r.Chart.valuesFile != nil && r.isKept(r.Chart.valuesFile.Name) {
+		return append([]Layer{r.own}, r.Layers...)
+	}
+	return r.Layers
+}
+
+// isKept reports whether a file of the chart is on disk, in the folder that the user has named or under it.
+func (r *Release) isKept(path string) bool {
+	realPath := source.RealPath(path)
+	isBesideAnchor := filepath.Base(r.Anchor.File) == chartFile && source.IsWithin(realPath, filepath.Dir(source.RealPath(r.Anchor.File)))
+	return (isBesideAnchor || r.in.MayEdit(realPath)) && source.IsRegular(path)
+}
+
+// fixedPlace shows a place in a template, unless that is in no file that the user keeps.
+func (r *Release) fixedPlace(at source.Position) assembled.Place {
+	if at.File == "" || !r.isKept(at.File) {
+		at = r.Anchor
+	}
+	return assembled.Place{Position: at, IsFixed: true}
+}
+
+// templateOf returns the start of the template that prints an object, or zero if that is not known.
+func (r *Release) templateOf(o *assembled.Object) source.Position {
+	written := r.Chart.sources[r.base.templateAbove(o.Doc.Text(), 3)]
+	if written == nil {
+		return source.Position{}
+	}
+	return written.Position(max(bytes.Index(written.Text, []byte("kind: "+o.Kind)), 0))
+}
+
+// lineOf returns where a template prints a field that no value sets, or else its probe or its object.
+func (r *Release) lineOf(f assembled.Field) source.Position {
+	stanza, _, inProbe := f.Stanza()
+	if !inProbe {
+		return r.templateOf(f.Object)
+	}
+	mark, isMarked := r.marks()[stanza.Address()]
+	if !isMarked {
+		return r.templateOf(f.Object)
+	}
+	text := mark.template.Text[mark.offset:]
+	if next := bytes.Index(text, []byte("Probe:")); next >= 0 {
+		text = text[:next]
+	}
+	at := mark.offset - len(stanza.Path[len(stanza.Path)-1].Key)
+	for depth := len(stanza.Path) + 1; depth <= len(f.Path) && f.Up(depth).Value() != nil; depth++ {
+		key := f.Path[depth-1].Key
+		if i := bytes.Index(text, []byte(key+":")); i >= 0 && key != "" {
+			at = mark.offset + i
+		}
+	}
+	return mark.template.Position(max(at, 0))
+}
+
+// mark is where the key of a probe ends in a template.
+type mark struct {
+	template *source.File
+	offset   int
+}
+
+// marks renders once so that each probe's key tells where it is written.
+func (r *Release) marks() map[assembled.Address]mark {
+	if r.probeMarks != nil {
+		return r.probeMarks
+	}
+	r.probeMarks = map[assembled.Address]mark{}
+	byName := map[string]*source.File{}
+	for _, written := range r.Chart.sources {
+		byName[written.Name] = written
+	}
+	objects, _ := r.base.experiment(copyValues(r.base.values), true)
+	for _, o := range objects {
+		o.Walk(func(path document.Path, at document.Place) bool {
+			if !strings.Contains(document.Text(at.Key), "Probe"+markSeparator) {
+				return true
+			}
+			key, name, offset, isMarked := readMark(document.Text(at.Key))
+			if template := byName[name]; isMarked && template != nil && offset <= len(template.Text) {
+				probe := assembled.Field{Object: o, Path: path[:len(path)-1].Key(key)}
+				r.probeMarks[probe.Address()] = mark{template: template, offset: offset}
+			}
+			return false
+		})
+	}
+	return r.probeMarks
+}
+
+// SetAt implements [assembled.Source]. It names the table that holds the probe's values, if there is one.
+func (r *Release) SetAt(probe assembled.Field, _ model.SetAt) model.SetAt {
+	var keys []document.Path
+	for _, f := range engine.TimingFields() {
+		if found := r.base.trace().settingOf(probe.Below(document.Path{}.Key(string(f)))); found != nil {
+			key := found.valuesKey()
+			if found.form != asYAML && key[len(key)-1].Key == string(f) {
+				key = key[:len(key)-1]
+			}
+			keys = append(keys, key)
+		}
+	}
+	at := model.SetAt{Kind: "Chart", Name: r.Chart.Name()}
+	keys = slices.CompactFunc(keys, slices.Equal)
+	switch len(keys) {
+	case 0:
+		at.Note = "No value sets its timings. Use the probesmith post-renderer, or a ProbePolicy in the cluster."
+	case 1:
+		at.Path = keys[0].String()
+	default:
+		for _, key := range keys {
+			at.Candidates = append(at.Candidates, key.String())
+		}
+		at.Note = "Each of those values sets one field."
+	}
+	return at
+}
+
+// hideUnknown makes each field unknown whose value may come from something that cannot be read.
+func (r *Release) hideUnknown() {
+	r.manifests.Hide(func(f assembled.Field) string {
+		if found := r.base.trace().settingOf(f); found != nil {
+			return r.Hides(found.valuesKey())
+		}
+		return ""
+	})
+}

@@ -1,0 +1,148 @@
+package helm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/format/assembled"
+	"github.com/probesmith/probesmith/internal/format/documents"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+)
+
+// Release is a chart, and what it is rendered with. It is not safe for several goroutines.
+type Release struct {
+	Chart *Chart
+	// Name and Namespace get the defaults of helm template if they are empty.
+	Name, Namespace string
+	// Layers holds the values that are given. A later one wins.
+	Layers []Layer
+	// Target is the one of those that edits go to. With none, EditsChart says that they may go to the chart's own values.yaml.
+	Target     Layer
+	EditsChart bool
+	// AlsoEdits holds the other layers that take the edit of a key, where their value is the one that counts.
+	AlsoEdits []Layer
+	// IsInstalled says that an object describes the release, and that its manifests are never applied by themselves.
+	IsInstalled bool
+	// Anchor is the place to show for what is in no file that the user keeps.
+	Anchor source.Position
+	// PostRenderer may be nil.
+	PostRenderer PostRenderer
+	// Hides, if set, names what may give a key another value, such as a Secret, or returns "".
+	Hides func(key document.Path) string
+
+	in           *format.Input
+	capabilities *common.Capabilities
+	dice         *dice
+	// own is the chart's own values.
+	own       Layer
+	sessions  []*session
+	base      *rendering
+	manifests *assembled.Manifests
+	// kindsWithPods are those of the objects that experiments are about.
+	kindsWithPods []string
+	// probeMarks is nil until a place in a template has been asked for.
+	probeMarks map[assembled.Address]mark
+	// valuesBeneath caches [Release.beneath].
+	valuesBeneath map[Layer]values
+	schemas       map[*chart.Chart]*jsonschema.Schema
+	// uses is nil until the templates have been searched for the values that they use.
+	uses []use
+}
+
+// PostRenderer changes a release's manifests after Helm has rendered them.
+type PostRenderer interface {
+	Render(manifests []byte) ([]byte, error)
+	// Towards returns a post-renderer that turns some manifests into those that are meant, and a function that writes it down.
+	Towards(manifests, meant []byte) (_ PostRenderer, commit func(), _ error)
+}
+
+// Unit renders the release, and returns its pods. The error says why it does not render.
+func (r *Release) Unit(docs documents.Format, in *format.Input) (_ *format.Unit, err error) {
+	defer func() {
+		if err != nil {
+			r.close()
+			err = r.locateFailure(err)
+		}
+	}()
+	if err := r.prepare(in); err != nil {
+		return nil, err
+	}
+	r.base, err = r.render(nil)
+	if err != nil {
+		return nil, err
+	}
+	docs.Installers = nil // what a chart's own releases install is listed as unread
+	rendered := *in
+	rendered.Namespace = r.Namespace
+	file := &source.File{Name: "the manifests of " + r.Chart.Name(), Text: r.base.text}
+	r.manifests, err = assembled.Read(docs, &rendered, file, r)
+	if err != nil {
+		return nil, r.base.blame(err)
+	}
+	r.kindsWithPods = kindsWithPodsIn(r.manifests)
+	r.manifests.Adopt()
+	unit := r.manifests.Unit
+	unit.Edits = r.edits
+	unit.Close = r.close
+	if r.Hides != nil {
+		r.hideUnknown()
+	}
+	return unit, nil
+}
+
+func (r *Release) prepare(in *format.Input) error {
+	r.in = in
+	r.dice = newDice()
+	r.own = newFileLayer(cmp.Or(r.Chart.valuesFile, &source.File{}), r.Chart.Values)
+	if r.Target == nil && r.EditsChart {
+		r.Target = r.own
+	}
+	r.capabilities = common.DefaultCapabilities.Copy()
+	r.capabilities.APIVersions = slices.Concat(r.capabilities.APIVersions, in.Charts.APIVersions)
+	if in.Charts.KubeVersion != "" {
+		version, err := common.ParseKubeVersion(in.Charts.KubeVersion)
+		if err != nil {
+			return &source.Error{
+				Message: fmt.Sprintf("%q is no version", in.Charts.KubeVersion),
+				Hint:    "give one such as --kube-version 1.34",
+			}
+		}
+		r.capabilities.KubeVersion = *version
+	}
+	wanted := r.Chart.Metadata.KubeVersion
+	if have := r.capabilities.KubeVersion.String(); wanted != "" && !chartutil.IsCompatibleRange(wanted, have) {
+		return &source.Error{Message: fmt.Sprintf("it needs Kubernetes %s, not %s", wanted, have), Hint: "give --kube-version"}
+	}
+	return nil
+}
+
+func (r *Release) close() {
+	for _, s := range r.sessions {
+		s.close()
+	}
+}
+
+// locateFailure gives the error of a template its file.
+func (r *Release) locateFailure(err error) error {
+	failed, isTemplates := errors.AsType[*renderError](err)
+	if !isTemplates {
+		return err
+	}
+	located := &source.Error{Message: failed.message, Hint: "if it lacks a value, give one with -f; or see what helm template says"}
+	if failed.isPastLimit {
+		located.Hint = "look for a loop without an end; if there is none, pipe in the output of helm template"
+	}
+	if written := r.Chart.sources[failed.template]; written != nil {
+		located.Position = source.Position{File: written.Name, Line: failed.line}
+	}
+	return located
+}

@@ -1,0 +1,285 @@
+package helm
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+
+	"github.com/probesmith/probesmith/internal/format/assembled"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/lazy"
+	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+)
+
+// rendering is a release's manifests, after some assignments to its values.
+type rendering struct {
+	*Release
+	assignments []Assignment
+	edited      map[Layer]*EditedLayer
+
+	session *session
+	// values are the chart's and the layers' together.
+	values values
+	// outputs has an entry for each of the session's templates, and text is what would be applied.
+	outputs []string
+	text    []byte
+	// changesValues says that some template sets values, which a later one may depend on.
+	changesValues bool
+
+	// focus holds the templates that an experiment renders, and objects what those print. Both are set on demand.
+	focus   []templateRef
+	objects []*assembled.Object
+	tracer  *tracer
+}
+
+// render renders the whole release.
+func (r *Release) render(assignments []Assignment) (*rendering, error) {
+	rendered := &rendering{Release: r, assignments: assignments}
+	var err error
+	rendered.edited, err = r.editLayers(assignments)
+	if err != nil {
+		return nil, err
+	}
+	settled, top, err := r.coalesce(func(l Layer) values {
+		if edited := rendered.edited[l]; edited != nil {
+			return edited.Values
+		}
+		return l.Values()
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Chart.checkPresent(settled); err != nil {
+		return nil, err
+	}
+	rendered.values = top["Values"].(common.Values)
+	rendered.session = r.sessionFor(settled, top)
+
+	used := copyValues(rendered.values)
+	rendered.outputs, err = rendered.session.render(rendered.session.templates, used, false)
+	if err != nil {
+		return nil, err
+	}
+	rendered.changesValues = !reflect.DeepEqual(used, rendered.values)
+	rendered.text, err = r.postRender(rendered.session.templates, rendered.outputs)
+	return rendered, err
+}
+
+// coalesce returns the chart with only the dependencies that are switched on, and what its templates are given.
+func (r *Release) coalesce(valuesOf func(Layer) values) (*chart.Chart, common.Values, error) {
+	settled := clone(r.Chart.Chart)
+	settled.Values = copyValues(valuesOf(r.own))
+	given := values{}
+	for _, layer := range r.Layers {
+		given = loader.MergeMaps(given, valuesOf(layer))
+	}
+	if err := chartutil.ProcessDependencies(settled, given); err != nil {
+		return nil, nil, &source.Error{Message: forReport(err.Error())}
+	}
+	release := common.ReleaseOptions{
+		Name:      cmp.Or(r.Name, "release-name"),
+		Namespace: cmp.Or(r.Namespace, "default"),
+		Revision:  1,
+		IsInstall: true,
+	}
+	// Helm would download what a schema refers to, so schemas are checked apart.
+	top, err := commonutil.ToRenderValuesWithSchemaValidation(settled, given, release, r.capabilities, true)
+	if err != nil {
+		return nil, nil, &source.Error{Message: forReport(err.Error())}
+	}
+	return settled, top, nil
+}
+
+// sessionFor returns one that has the same charts switched on, or else a new one.
+func (r *Release) sessionFor(settled *chart.Chart, top common.Values) *session {
+	chartsIn := func(root *chart.Chart) (paths []string) {
+		eachChart(root, nil, func(c *chart.Chart, _ document.Path) { paths = append(paths, c.ChartFullPath()) })
+		return slices.Sorted(slices.Values(paths))
+	}
+	for _, s := range r.sessions {
+		if slices.Equal(chartsIn(s.chart), chartsIn(settled)) {
+			return s
+		}
+	}
+	s := newSession(settled, maps.Clone(top), r.dice)
+	r.sessions = append(r.sessions, s)
+	return s
+}
+
+// manifest is one document that a template prints.
+type manifest struct {
+	template string
+	text     []byte
+	// rank is its kind's place in the order in which Helm installs.
+	rank int
+}
+
+// postRender returns what would be applied of what some templates print.
+func (r *Release) postRender(templates []templateRef, outputs []string) ([]byte, error) {
+	if r.PostRenderer == nil {
+		return join(templates, outputs), nil
+	}
+	return r.PostRenderer.Render(join(templates, outputs))
+}
+
+// join makes one stream of what some templates print, as helm template does.
+func join(templates []templateRef, outputs []string) []byte {
+	var all []manifest
+	for i, t := range slices.Backward(templates) {
+		if path.Base(t.name) == "NOTES.txt" {
+			continue
+		}
+		for _, text := range documentSeparator().Split(outputs[i], -1) {
+			if text := strings.TrimSpace(text); !isOnlyComments(text) {
+				all = append(all, manifest{template: t.name, text: []byte(text), rank: rankOf(text)})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b manifest) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.template, b.template))
+	})
+	var stream []byte
+	for _, m := range all {
+		stream = append(stream, "---\n"+sourceComment+m.template+"\n"...)
+		stream = append(append(stream, m.text...), '\n')
+	}
+	return stream
+}
+
+func isOnlyComments(text string) bool {
+	for line := range strings.Lines(text) {
+		if line := strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return true
+}
+
+const sourceComment = "# Source: "
+
+var documentSeparator = lazy.Regexp(`(?m)^---`)
+
+func rankOf(text string) int {
+	span := document.Span{File: &source.File{Text: []byte(text + "\n")}, End: len(text) + 1}
+	if rank := slices.Index(releaseutil.InstallOrder, span.Kind()); rank >= 0 {
+		return rank
+	}
+	return len(releaseutil.InstallOrder)
+}
+
+// templateAbove returns the template that the last "# Source:" comment before a line of some manifests names, or nil.
+func (r *rendering) templateAbove(text []byte, line int) *common.File {
+	var name string
+	for l := range bytes.Lines(text) {
+		line--
+		if line <= 0 {
+			break
+		}
+		if named, isComment := bytes.CutPrefix(l, []byte(sourceComment)); isComment {
+			name = string(bytes.TrimSpace(named))
+		}
+	}
+	if i := slices.IndexFunc(r.session.templates, func(t templateRef) bool { return t.name == name }); i >= 0 {
+		return r.session.templates[i].file
+	}
+	return nil
+}
+
+// blame moves an error in the manifests to the template that has printed them.
+func (r *rendering) blame(err error) error {
+	f := model.FindingFromError(err)
+	return &renderError{template: r.templateAbove(r.text, f.Position.Line), message: "in what it prints: " + f.Message}
+}
+
+// kindsWithPodsIn returns those of the objects that have pods.
+func kindsWithPodsIn(m *assembled.Manifests) (kinds []string) {
+	for i, part := range m.Unit.Parts {
+		if len(part.Pods) > 0 && !slices.Contains(kinds, m.Objects[i].Kind) {
+			kinds = append(kinds, m.Objects[i].Kind)
+		}
+	}
+	return kinds
+}
+
+// focused returns the templates that print a kind with pods, or all if those depend on what the others do.
+func (r *rendering) focused() []templateRef {
+	if r.focus != nil {
+		return r.focus
+	}
+	var printed []string
+	for i, t := range r.session.templates {
+		if slices.ContainsFunc(r.kindsWithPods, func(kind string) bool { return printsKind(r.outputs[i], kind) }) {
+			r.focus = append(r.focus, t)
+			printed = append(printed, r.outputs[i])
+		}
+	}
+	if r.changesValues && len(r.focus) < len(r.outputs) {
+		if alone, _ := r.session.render(r.focus, copyValues(r.values), false); !slices.Equal(alone, printed) {
+			r.focus = r.session.templates
+		}
+	}
+	return r.focus
+}
+
+// printsKind is true where a line starts with that kind, and for JSON that mentions it.
+func printsKind(output, kind string) bool {
+	for line := range strings.Lines(output) {
+		if value, isKind := strings.CutPrefix(line, "kind:"); isKind && strings.Contains(value, kind) {
+			return true
+		}
+	}
+	return strings.Contains(output, kind) && strings.Contains(output, `"kind"`)
+}
+
+// experiment renders the focus with other values, and returns its objects.
+func (r *rendering) experiment(changed values, showsMarks bool) ([]*assembled.Object, error) {
+	outputs, err := r.session.render(r.focused(), changed, showsMarks)
+	if err != nil {
+		return nil, err
+	}
+	return r.parse(r.focused(), outputs)
+}
+
+func (r *rendering) parse(templates []templateRef, outputs []string) ([]*assembled.Object, error) {
+	text, err := r.postRender(templates, outputs)
+	if err != nil {
+		return nil, err
+	}
+	return assembled.Parse(&source.File{Text: text})
+}
+
+// printed returns the objects of the focus, as they are.
+func (r *rendering) printed() []*assembled.Object {
+	if r.objects != nil {
+		return r.objects
+	}
+	if r == r.base {
+		return r.manifests.Objects
+	}
+	outputs := make([]string, len(r.focused()))
+	for i, t := range r.focused() {
+		outputs[i] = r.outputs[slices.Index(r.session.templates, t)]
+	}
+	r.objects, _ = r.parse(r.focused(), outputs) // an object that does not parse is then absent, which fails any proof
+	return r.objects
+}
+
+// valueOf returns what the rendering has for a field of another, or nil.
+func (r *rendering) valueOf(f assembled.Field) *node {
+	if own, found := f.In(r.printed()); found {
+		return own.Value()
+	}
+	return nil
+}
