@@ -59,7 +59,7 @@ func (r *rendering) towards(change *assembled.Change) (assignments []Assignment,
 			}
 			inStrings[found.key.String()] = append(inStrings[found.key.String()], Assignment{Key: found.rest, Value: d.wanted})
 		case d.wanted == nil && hasDefault && !r.comesFromTable(d.field):
-			assignments = append(assignments, Assignment{Key: found.key, Value: fallback}) // the template prints the key whatever its value
+			assignments = append(assignments, found.assignment(fallback)) // the template prints the key whatever its value
 		default:
 			assignments = append(assignments, found.assignment(d.wanted))
 		}
@@ -75,6 +75,9 @@ func (r *rendering) towards(change *assembled.Change) (assignments []Assignment,
 
 // assignment gives the field a value, or with nil takes it out.
 func (s *setting) assignment(value *node) Assignment {
+	if number, isNumber := document.Int(value); isNumber && s.added != 0 {
+		value = document.NewInt(number - int64(s.added))
+	}
 	if s.form != asYAML || value == nil {
 		return Assignment{Key: slices.Concat(s.key, s.rest), Value: value}
 	}

@@ -78,6 +78,8 @@ func (t *tracer) likely() (candidates []candidate) {
 		}
 		if c, matches := matching(key, value, inProbes); matches {
 			candidates = append(candidates, c)
+		} else if _, isNumber := value.(float64); isNumber && !key[len(key)-1].InList {
+			candidates = append(candidates, candidate{key: slices.Clone(key), form: asNumber}) // the template may add to it
 		}
 	})
 	return candidates

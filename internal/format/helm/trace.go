@@ -34,6 +34,8 @@ const (
 type candidate struct {
 	key  document.Path
 	form form
+	// added is what the template adds to a number, as for a timeout that must outlast its command's.
+	added int
 }
 
 func (c candidate) isWhole() bool { return c.form == asTree || c.form == asYAML }
@@ -142,10 +144,11 @@ func (r *rendering) set(all values, key document.Path, value any) {
 	})
 }
 
-// A number is small, since it may count replicas that a template loops over. The gaps tell it from a neighbour's sum.
+// A number is small, since it may count replicas that a template loops over. The gaps leave room for what a template adds.
 const (
 	firstTelltale = 211
 	telltaleGap   = 13
+	mostAdded     = telltaleGap / 2
 	telltaleWord  = "probesmith"
 )
 
@@ -176,25 +179,33 @@ func (c candidate) telltale(index int, value any) any {
 	}
 }
 
+// candidateOf returns the one whose telltale a text is.
+func candidateOf(text string, candidates []candidate) (candidate, bool) {
+	digits, hasWord := strings.CutPrefix(strings.ToLower(text), telltaleWord)
+	number, err := strconv.Atoi(digits)
+	aboveLeast := number - (firstTelltale - mostAdded)
+	i := aboveLeast / telltaleGap
+	if err != nil || aboveLeast < 0 || i >= len(candidates) {
+		return candidate{}, false
+	}
+	c := candidates[i]
+	if c.form == asNumber {
+		c.added = aboveLeast%telltaleGap - mostAdded
+		return c, !hasWord
+	}
+	return c, hasWord && aboveLeast%telltaleGap == mostAdded
+}
+
 // collect notes where each telltale has come out.
 func (t *tracer) collect(objects []*assembled.Object, candidates []candidate) {
-	candidateOf := func(text string, isNumber bool) (candidate, bool) {
-		digits, hasWord := strings.CutPrefix(strings.ToLower(text), telltaleWord)
-		number, err := strconv.Atoi(digits)
-		i := (number - firstTelltale) / telltaleGap
-		if err != nil || number != firstTelltale+i*telltaleGap || i < 0 || i >= len(candidates) {
-			return candidate{}, false
-		}
-		return candidates[i], hasWord != (candidates[i].form == asNumber) && (isNumber || hasWord)
-	}
 	for _, o := range objects {
 		o.Walk(func(path document.Path, at document.Place) bool {
 			f := assembled.Field{Object: o, Path: path}
-			if c, found := candidateOf(document.Text(at.Key), false); found && c.isWhole() {
+			if c, found := candidateOf(document.Text(at.Key), candidates); found && c.isWhole() {
 				t.link(f.Up(len(path)-1), c)
-			} else if c, found := candidateOf(document.Text(at.Value), true); found && c.form == asList {
+			} else if c, found := candidateOf(document.Text(at.Value), candidates); found && c.form == asList {
 				t.link(f.Up(len(path)-1), c)
-			} else if found && !c.isWhole() && t.comesOutUnchanged(f, c) {
+			} else if found && !c.isWhole() && t.accountsFor(f, c) {
 				t.link(f, c)
 			}
 			return true
@@ -206,12 +217,15 @@ func (t *tracer) link(f assembled.Field, c candidate) {
 	t.links[f.Address()] = append(t.links[f.Address()], c)
 }
 
-// comesOutUnchanged is false where a number in the manifests only happens to be a telltale, or is worked out from one.
-func (t *tracer) comesOutUnchanged(f assembled.Field, c candidate) bool {
+// accountsFor is false where a number in the manifests only happens to be a telltale, or is worked out in some other way.
+func (t *tracer) accountsFor(f assembled.Field, c candidate) bool {
 	printed := document.Text(t.valueOf(f))
 	value := valueAt(t.values, c.key)
 	if isEmpty(value) {
-		return printed != document.Text(f.Value())
+		return c.added == 0 && printed != document.Text(f.Value())
+	}
+	if number, err := strconv.Atoi(textOf(value)); err == nil && c.added != 0 {
+		return printed == strconv.Itoa(number+c.added)
 	}
 	return strings.EqualFold(printed, textOf(value))
 }
