@@ -17,7 +17,7 @@ CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
 KREW := $(TOOLS)/krew-v0.4.3/krew
 E2E_PATH := FRONTS=$(TOOLS)/fronts/bin PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$(dir $(KREW)):$$PATH"
 
-.PHONY: build image dist library test cover lint e2e e2e-kubelet bench generate profile fuzz clean
+.PHONY: build image dist library test cover lint e2e e2e-kubelet bench charts generate profile fuzz clean
 
 build: ## Build bin/probesmith
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith
@@ -69,6 +69,9 @@ bench: build image tools-bench tools-e2e ## Print the tables of docs/performance
 	$(if $(filter live,$(or $(SUITES),live)),$(E2E_PATH) go test -tags e2e ./test/e2e -run '^$$' -bench . -benchtime 5x)
 	$(if $(filter cluster,$(or $(SUITES),cluster)),hack/install-packages $(LAB_PACKAGES) && $(E2E_PATH) go test -tags e2e ./test/cluster -run '^$$' -bench . -benchtime 5x -timeout 20m)
 	$(if $(filter library,$(or $(SUITES),library)),go test ./probe -run '^$$' -bench . -benchtime 31x)
+
+charts: build tools-e2e ## Print the rates and times of docs/performance.md for the folder of charts CHARTS
+	PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$$PATH" go run ./hack/charts $(CHARTS_FLAGS) $(CHARTS)
 
 $(CONTROLLER_GEN):
 	GOBIN=$(@D) go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(subst controller-gen-,,$(notdir $(@D)))

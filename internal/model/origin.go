@@ -16,6 +16,8 @@ type Origin struct {
 	Column int `json:"-"`
 	// ValuesKey is the value of a chart that sets the field, or would.
 	ValuesKey string `json:"valuesKey,omitempty"`
+	// IsChartsDefault says that the value stands in a chart that is not in the input. File and Line then tell where to override it.
+	IsChartsDefault bool `json:"-"`
 	// Kind is that of a policy in the cluster, and Original is the value that the pod came with, if it had one.
 	Kind     string `json:"kind,omitempty"`
 	Original string `json:"original,omitempty"`

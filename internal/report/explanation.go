@@ -147,6 +147,10 @@ func describePlace(s *model.Origin, shownFile string) string {
 // describeOrigin says in a few words where a value comes from.
 func describeOrigin(s *model.Origin, shownFile string) string {
 	switch {
+	case s.IsChartsDefault && s.Layer == engine.LayerWritten && s.ValuesKey == "":
+		return "the chart's template"
+	case s.IsChartsDefault && s.Layer == engine.LayerWritten:
+		return "the chart; set " + s.ValuesKey
 	case s.ValuesKey == "":
 		return describeLayer(s, shownFile)
 	case s.Layer == engine.LayerWritten:

@@ -27,6 +27,8 @@ type Place struct {
 	Value *Place
 	// ValuesKey is empty but for a field that a chart's value sets, or would.
 	ValuesKey string
+	// IsChartsDefault says that the value is not written at Position, which is where it would go.
+	IsChartsDefault bool
 	// IsFixed says that nothing which may be edited sets the field.
 	IsFixed bool
 }

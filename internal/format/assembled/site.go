@@ -77,6 +77,7 @@ func linkTo(place Place, from model.Origin) *model.Origin {
 	from.File = place.Position.File
 	from.Line = place.Position.Line
 	from.Column = place.Position.Column
+	from.IsChartsDefault = from.IsChartsDefault || place.IsChartsDefault
 	if place.ValuesKey != "" {
 		from.ValuesKey = place.ValuesKey
 	}

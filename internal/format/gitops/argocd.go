@@ -223,10 +223,12 @@ func (i *installation) addInlineValues(release *helm.Release, options *node, at 
 	if !hasObject && !hasText && release.Target != nil {
 		return nil
 	}
-	layer, err := helm.TreeLayer(i.object.Doc, i.draft, at.Key("valuesObject"))
+	newLayer, path := helm.TreeLayer, at.Key("valuesObject")
 	if hasText && !hasObject {
-		layer, err = helm.TextLayer(i.object.Doc, i.draft, at.Key("values"))
+		newLayer, path = helm.TextLayer, at.Key("values")
 	}
+	layer, err := newLayer(i.object.Doc, i.draft, path)
+	release.Owner = i.ownerAt(path)
 	release.Layers = append(release.Layers, layer)
 	release.Target = layer
 	return err

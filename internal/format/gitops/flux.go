@@ -151,6 +151,7 @@ func (i *installation) addFluxValues(release *helm.Release, spec *node) error {
 		return err
 	}
 	release.Target = inline
+	release.Owner = i.ownerAt(i.pathOf("spec", "values"))
 	for _, layer := range append([]helm.Layer{inline}, onTop...) {
 		add(layer)
 	}

@@ -38,6 +38,11 @@ func (i *installation) newRelease(chart *helm.Chart) *helm.Release {
 	return &helm.Release{Chart: chart, IsInstalled: true, Anchor: i.object.Doc.Position(i.object.Node)}
 }
 
+// ownerAt returns the object as the owner of the values at a path from the document's root.
+func (i *installation) ownerAt(values document.Path) *helm.Owner {
+	return &helm.Owner{Kind: i.object.Kind, Name: i.object.Name, ValuesPath: values[len(i.object.Path):]}
+}
+
 // render adds a release's pods. used holds the real paths of its files of values.
 func (i *installation) render(release *helm.Release, used []string) {
 	unit, err := release.Unit(i.from.Format(), i.in)

@@ -42,9 +42,10 @@ func (r *Release) placeOf(s *setting) assembled.Place {
 		return place
 	}
 	if r.Target == nil {
-		return assembled.Place{Position: r.Anchor}
+		return assembled.Place{Position: r.Anchor, IsChartsDefault: true}
 	}
 	place, _ := r.Target.Locate(key)
+	place.IsChartsDefault = true
 	return place
 }
 
@@ -66,7 +67,7 @@ func (r *Release) isKept(path string) bool {
 // fixedPlace shows a place in a template, unless that is in no file that the user keeps.
 func (r *Release) fixedPlace(at source.Position) assembled.Place {
 	if at.File == "" || !r.isKept(at.File) {
-		at = r.Anchor
+		return assembled.Place{Position: r.Anchor, IsChartsDefault: true, IsFixed: true}
 	}
 	return assembled.Place{Position: at, IsFixed: true}
 }
@@ -150,11 +151,21 @@ func (r *Release) SetAt(probe assembled.Field, _ model.SetAt) model.SetAt {
 		}
 	}
 	at := model.SetAt{Kind: "Chart", Name: r.Chart.Name()}
+	if r.Owner != nil {
+		at = model.SetAt{Kind: r.Owner.Kind, Name: r.Owner.Name}
+		for i := range keys {
+			keys[i] = slices.Concat(r.Owner.ValuesPath, keys[i])
+		}
+	}
 	keys = slices.CompactFunc(keys, slices.Equal)
-	switch len(keys) {
-	case 0:
+	switch {
+	case len(keys) == 0 && r.PostRenderer != nil:
+		at.Note = "No value sets its timings, so probesmith patch writes a patch in postRenderers."
+	case len(keys) == 0 && r.IsInstalled:
+		at.Note = "No value sets its timings. Use a ProbePolicy in the cluster."
+	case len(keys) == 0:
 		at.Note = "No value sets its timings. Use the probesmith post-renderer, or a ProbePolicy in the cluster."
-	case 1:
+	case len(keys) == 1:
 		at.Path = keys[0].String()
 	default:
 		for _, key := range keys {

@@ -32,6 +32,8 @@ type Release struct {
 	AlsoEdits []Layer
 	// IsInstalled says that an object describes the release, and that its manifests are never applied by themselves.
 	IsInstalled bool
+	// Owner is nil unless the values are edited inside an object.
+	Owner *Owner
 	// Anchor is the place to show for what is in no file that the user keeps.
 	Anchor source.Position
 	// PostRenderer may be nil.
@@ -56,6 +58,12 @@ type Release struct {
 	schemas       map[*chart.Chart]*jsonschema.Schema
 	// uses is nil until the templates have been searched for the values that they use.
 	uses []use
+}
+
+// Owner is an object that holds a release's values.
+type Owner struct {
+	Kind, Name string
+	ValuesPath document.Path
 }
 
 // PostRenderer changes a release's manifests after Helm has rendered them.

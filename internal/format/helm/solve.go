@@ -47,7 +47,7 @@ type solver struct {
 	// open holds the changes that have yet to be made, and best the rendering with all the others.
 	open []assembled.Change
 	best *rendering
-	// obstacle is why the first attempt at the present change would not do, or nil.
+	// obstacle is why the first attempt at the present change would not do, or nil. Its hint is the start of one.
 	obstacle *model.Obstacle
 }
 
@@ -153,7 +153,7 @@ func (s *solver) accept(next *rendering, change *assembled.Change) bool {
 	added := next.assignments[len(s.best.assignments):]
 	for _, mismatch := range assembled.Compare(s.meant, next.text) {
 		if !slices.ContainsFunc(others, func(c assembled.Change) bool { return overlap(&mismatch, &c) }) {
-			s.note(keysOf(added)+" would also change "+mismatch.Describe(), "make the same change to both, or use the post-renderer")
+			s.note(keysOf(added)+" would also change "+mismatch.Describe(), "make the same change to both, or ")
 			return false
 		}
 	}
@@ -197,18 +197,26 @@ func (s *solver) refusal(change *assembled.Change) error {
 	}
 	line := s.lineOf(field)
 	if s.obstacle != nil {
-		hint := cmp.Or(s.obstacle.Hint, "use the post-renderer")
-		return change.Refuse(s.Locate(field).Position, s.obstacle.Reason, hint+": "+s.postRenderCommand(change))
+		return change.Refuse(s.Locate(field).Position, s.obstacle.Reason, s.obstacle.Hint+s.wayRound(change))
 	}
 	what := "the probe"
 	if len(field.Path) > len(change.Path) {
 		what = field.Path[len(change.Path):].String()
 	}
 	message := "no value of the chart sets " + what
-	if line.File != "" {
+	at := s.fixedPlace(line).Position
+	if line.File != "" && line != at {
 		message += fmt.Sprintf("; see %s:%d", line.File, line.Line)
 	}
-	return change.Refuse(s.fixedPlace(line).Position, message, "use the post-renderer: "+s.postRenderCommand(change))
+	return change.Refuse(at, message, s.wayRound(change))
+}
+
+// wayRound says how to make a change without the chart's help.
+func (s *solver) wayRound(change *assembled.Change) string {
+	if s.IsInstalled {
+		return "apply a ProbePolicy in the cluster"
+	}
+	return "use the post-renderer: " + s.postRenderCommand(change)
 }
 
 // postRenderCommand shows how to make a change after Helm has rendered. It has the timings, and no handler, which may hold a secret.

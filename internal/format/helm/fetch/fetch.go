@@ -21,19 +21,6 @@ func Chart(ctx context.Context, ref Reference) (path string, err error) {
 	return shared().chart(ctx, ref)
 }
 
-// Cached returns the path of an archive that an earlier run has downloaded for an exact version or a digest. It opens no connection.
-func Cached(ref Reference) (path string, found bool) {
-	chart, err := locate(ref)
-	if err != nil {
-		return "", false
-	}
-	folder, err := folderOf(chart)
-	if err != nil {
-		return "", false
-	}
-	return folder.lookUp(chart.pin())
-}
-
 var shared = sync.OnceValue(newFetcher)
 
 var errTooSlow = errors.New("the server took too long; check the network, and try again")

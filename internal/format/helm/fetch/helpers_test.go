@@ -169,7 +169,20 @@ func wantError(t *testing.T, f *fetcher, ref Reference, parts ...string) {
 
 func wantCached(t *testing.T, ref Reference, want bool) {
 	t.Helper()
-	if _, found := Cached(ref); found != want {
-		t.Errorf("Cached(%+v) is %v", ref, found)
+	if _, found := cachedPath(ref); found != want {
+		t.Errorf("the cache has %+v: %v", ref, found)
 	}
+}
+
+// cachedPath returns the archive that the cache has for an exact version or a digest.
+func cachedPath(ref Reference) (path string, found bool) {
+	chart, err := locate(ref)
+	if err != nil {
+		return "", false
+	}
+	folder, err := folderOf(chart)
+	if err != nil {
+		return "", false
+	}
+	return folder.lookUp(chart.pin())
 }

@@ -100,7 +100,7 @@ func TestOnlyAnExactVersionThatIsIntactIsCached(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cached, _ := Cached(ref)
+	cached, _ := cachedPath(ref)
 	testkit.Equal(t, "path", path, cached)
 	wantCached(t, Reference{Repository: ref.Repository + "/", Name: "web", Version: "1.0.0"}, true)
 	wantCached(t, Reference{Repository: ref.Repository + "/other", Name: "web", Version: "1.0.0"}, false)

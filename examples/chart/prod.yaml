@@ -1,0 +1,2 @@
+web:
+  image: example.com/shop:1.5 # has the new checkout
