@@ -78,7 +78,8 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	c.inputs.scope.ForEditing = true
-	in, err := c.inputs.load(ctx, c.env, paths, reading(format.Options{Discover: true, Goal: goals[c.emit.value]}), live.Needs{})
+	options := format.Options{Discover: true, Goal: goals[c.emit.value], OnlyProves: c.write || c.diff || c.emit.value != "manifests"}
+	in, err := c.inputs.load(ctx, c.env, paths, reading(options), live.Needs{})
 	if err != nil {
 		return err
 	}

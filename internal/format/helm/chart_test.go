@@ -97,3 +97,16 @@ func TestValuesAsPeopleSaveThem(t *testing.T) {
 		})
 	}
 }
+
+func TestPrintedKeysAreThoseThatTheChartAsksFor(t *testing.T) {
+	files := pipelinetest.Files(testkit.Shop())
+	files["shop/templates/tls.yaml"] = `{{ $cert := genSignedCert "shop" nil nil 1 (genCA "ca" 1) }}
+apiVersion: v1
+kind: Secret
+stringData: {key: {{ $cert.Key | quote }}}
+`
+	files.Enter(t)
+	testkit.Contains(t, run(t, "patch", "shop", "--set", "liveness.timeoutSeconds=5").Stdout, "BEGIN RSA PRIVATE KEY")
+	testkit.Contains(t, run(t, "patch", "shop", "--set", "liveness.timeoutSeconds=5", "--diff").Stdout, "+  timeoutSeconds: 5")
+	testkit.Contains(t, run(t, "lint", "shop").Stderr, "Checked 1 probe")
+}

@@ -40,6 +40,8 @@ type dice struct {
 	// template is the one that is being rendered, and calls counts what it has called.
 	template string
 	calls    map[string]int
+	// makesCheapKeys is for manifests that nobody will see. RSA keys would take half the time of a folder of charts.
+	makesCheapKeys bool
 }
 
 // throw is one call of a random function.
@@ -85,6 +87,9 @@ func (d *dice) functions() template.FuncMap {
 	}
 	for _, name := range slices.Concat(countingFunctions, randomFunctions) {
 		function := reflect.ValueOf(sprigFunctions()[name])
+		if d.makesCheapKeys {
+			function = withCheapKey(name, function)
+		}
 		if slices.Contains(countingFunctions, name) {
 			function = bounded(function)
 		}
@@ -94,6 +99,21 @@ func (d *dice) functions() template.FuncMap {
 		functions[name] = function.Interface()
 	}
 	return functions
+}
+
+// withCheapKey returns, for a function that makes an RSA key, one that makes an elliptic key. It returns any other as it is.
+func withCheapKey(name string, function reflect.Value) reflect.Value {
+	generateKey := sprigFunctions()["genPrivateKey"].(func(kind string) string)
+	if name == "genPrivateKey" {
+		return reflect.ValueOf(func(string) string { return generateKey("ecdsa") })
+	}
+	takingKey, isThere := sprigFunctions()[name+"WithKey"]
+	if !isThere {
+		return function
+	}
+	return reflect.MakeFunc(function.Type(), func(arguments []reflect.Value) []reflect.Value {
+		return reflect.ValueOf(takingKey).Call(append(arguments, reflect.ValueOf(generateKey("ecdsa"))))
+	})
 }
 
 // bounded returns a function of whole numbers that refuses a large one. A template takes a panic for an error.
