@@ -69,6 +69,8 @@ type Options struct {
 	OnlyReads bool
 	// OnlyProves says that assembled manifests serve to prove an edit, and will not be printed.
 	OnlyProves bool
+	// Prints says that the result is printed to be applied. A folder that is named for its assembly then stands for that alone.
+	Prints bool
 	// Goal says what the changes to assembled manifests are wanted as.
 	Goal   Goal
 	Charts ChartOptions

@@ -61,6 +61,8 @@ type Unit struct {
 	Draft    *document.Draft
 	// Output is set for manifests that a tool has assembled. It returns them with their changes, once Edits has been called.
 	Output func() source.Edit
+	// Assembly may name the file that defines those, for a summary of the changes.
+	Assembly string
 	// Parts holds the units of the documents in those manifests.
 	Parts []*Unit
 	// Used holds the real paths of the files that went into it, as [Coverage.Used] does.

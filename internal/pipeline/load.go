@@ -45,7 +45,7 @@ func Wants(formats []format.Format, fileName string) bool {
 
 // Load finds and opens the inputs. Of the files in a folder, it keeps only those that a format claims.
 func Load(formats []format.Format, paths []string, stdin io.Reader, scope Scope) *Input {
-	found := find(formats, widen(formats, paths), scope)
+	found := find(formats, paths, scope)
 	l := loader{Input: New(formats), stdin: stdin, listed: map[string]bool{}}
 	l.unread = found.Unread
 	l.given = found.Named
@@ -65,8 +65,8 @@ func Load(formats []format.Format, paths []string, stdin io.Reader, scope Scope)
 	return l.Input
 }
 
-// widen puts in the place of each path what it stands for.
-func widen(formats []format.Format, paths []string) []string {
+// widen puts in the place of each path what it stands for, unless the search leaves that path out.
+func widen(formats []format.Format, search source.Search, paths []string) []string {
 	paths = slices.Clone(paths)
 	for _, f := range formats {
 		assembler, assembles := f.(format.Assembler)
@@ -74,7 +74,9 @@ func widen(formats []format.Format, paths []string) []string {
 			continue
 		}
 		for i, path := range paths {
-			paths[i] = assembler.StandsFor(path)
+			if wider := assembler.StandsFor(path); wider != path && len(search.Find([]string{path})) > 0 {
+				paths[i] = wider
+			}
 		}
 	}
 	return paths
@@ -88,6 +90,7 @@ func find(formats []format.Format, paths []string, scope Scope) *format.Found {
 		Gitignore: true,
 		AsWalked:  scope.AsWalked,
 	}
+	paths = widen(formats, search, paths)
 	found := &format.Found{Named: map[string]bool{}}
 	for _, entry := range search.Find(paths) {
 		found.Entries = append(found.Entries, format.Entry{Entry: entry})

@@ -68,7 +68,7 @@ func TestAWalkBuildsWhatNothingIncludes(t *testing.T) {
 func TestWhatCannotBeBuiltIsUnreadWithItsCause(t *testing.T) {
 	const aliases = "kind: A\nmetadata: {name: a}\nloop: &loop [*loop]\n"
 	for line, want := range map[string]string{
-		"components: [github.com/example/parts]": "prod/kustomization.yaml:2 kustomization: a kustomization / a kustomization that uses a remote",
+		"components: [github.com/example/parts]": ":2 kustomization: a kustomization / a kustomization that uses a remote",
 		"bases: [../elsewhere]":                  "lists a file that is not there",
 		"bases: [empty]":                         "lists a folder that has no kustomization",
 		"bases: [../..]":                         "uses something outside the repository",
@@ -281,4 +281,12 @@ func TestASchemaOfOneBuildDoesNotBearOnAnother(t *testing.T) {
 		pods, _ := pipelinetest.Read(t, repository.Load(t, formats))
 		testkit.Equal(t, "the containers that the usual schema merges", 2, len(pods[len(pods)-1].Containers))
 	}
+}
+
+func TestManyOverlaysAreBuiltSideBySide(t *testing.T) {
+	repository := withBase(files{"slow/kustomization.yaml": "kind: Component\npatches: [{path: p.yaml}]", "slow/p.yaml": slowPatch})
+	for i := range 20 {
+		repository[fmt.Sprintf("team%d/kustomization.yaml", i)] = fmt.Sprintf("%scomponents: [../slow]\nnamespace: team%d", onBase, i)
+	}
+	testkit.Equal(t, "the files", "slow/p.yaml", namesOf(mustEdit(t, repository, ".", timeout5)))
 }

@@ -147,7 +147,8 @@ func (e *editor) refusalOf(c *objectChange) error {
 	}
 	const afterTheBuild = "pipe the output of kustomize build through probesmith patch"
 	if reason := e.lastFailure[c]; reason != "" {
-		return c.refuse(c.settings[0], "no edit makes just this change: "+reason, "make it by hand, or "+afterTheBuild)
+		message := "no edit makes just this change: " + reason
+		return c.refuse(c.settings[0], message, "name the folders that this involves too, or "+afterTheBuild)
 	}
 	message := "no file that may be edited changes it for " + c.build.name() + " alone"
 	return c.refuse(c.settings[0], message, "name its folder too, and the overlays that share its files, or "+afterTheBuild)

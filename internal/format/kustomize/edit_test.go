@@ -122,7 +122,10 @@ func TestAnOverlaysOwnProbePatchTakesTheChange(t *testing.T) {
 		slowPatch:  slowPatch + "            periodSeconds: 3\n",
 		operations: "  value: 3\n",
 	} {
-		repository := withBase(files{"prod/kustomization.yaml": onBase + "patches: [{path: p.yaml, target: {name: web}}]", "prod/p.yaml": patch})
+		repository := withBase(files{
+			"prod/kustomization.yaml": onBase + "patches: [{path: p.yaml, target: {name: web}}]",
+			"prod/p.yaml":             patch,
+		})
 		changed := mustEdit(t, repository, "prod", "liveness.periodSeconds=3")
 		testkit.Equal(t, "the files", "prod/p.yaml", namesOf(changed))
 		testkit.Contains(t, changed["prod/p.yaml"], want)
@@ -180,4 +183,16 @@ func TestChangesToTheOutputAloneEditNoFile(t *testing.T) {
 	in.Goal = format.EditOutput
 	changed, _ := pipelinetest.Edit(t, in, pipelinetest.Set(t, timeout5))
 	testkit.Equal(t, "the files", files{}, changed)
+}
+
+func TestAnOverlayThatIsNotNamedMustStillBuild(t *testing.T) {
+	const port = "/spec/template/spec/containers/1/livenessProbe/httpGet/port"
+	repository := withBase(files{
+		"prod/kustomization.yaml": onBase + "patches: [{path: p.yaml, target: {name: web}}]",
+		"prod/p.yaml":             "- {op: replace, path: " + port + ", value: 80}",
+		"odd/kustomization.yaml":  onBase + "patches: [{patch: '{kind: Job, metadata: {name: absent}}'}]",
+	})
+	testkit.Equal(t, "a timing", "base/web.yaml", namesOf(mustEdit(t, repository, "base", timeout5)))
+	_, refusal := edit(t, repository, "base", "liveness.grpc={}")
+	testkit.Contains(t, refusal, "prod/kustomization.yaml would become a kustomization that does not build")
 }

@@ -99,10 +99,12 @@ func (o *object) asFlux() *fluxKustomization {
 	return f
 }
 
-// key is the same for two that come to the same build.
-func (f *fluxKustomization) key() string {
-	spec, _ := json.Marshal(f.spec)
-	return f.Name + string(spec)
+// key is the same for two that are defined in one place, and come to the same build.
+func (f *fluxKustomization) key() string { return f.position.String() + f.Name + f.spec.String() }
+
+func (s *fluxSpec) String() string {
+	text, _ := json.Marshal(s)
+	return string(text)
 }
 
 // spotOf returns where a field of its spec is set, or else the nearest thing above that.
@@ -145,7 +147,10 @@ func newFluxBuild(s *store, f *fluxKustomization, repository string) *build {
 		}
 		added = append(added, s.newPatchEntry(patchesList, types.Patch{Patch: content, Target: patch.Target}, host))
 	}
-	end := len(r.patches) - len(r.spec.PatchesJson6902)
+	end := slices.IndexFunc(r.patches, func(entry patchEntry) bool { return entry.list == jsonList })
+	if end < 0 {
+		end = len(r.patches)
+	}
 	r.patches = slices.Concat(r.patches[:end], added, r.patches[end:])
 	return &build{plan: newPlan(s, r, repository), flux: f}
 }

@@ -30,7 +30,8 @@ func TestAFluxKustomizationIsBuiltAsItsControllerWould(t *testing.T) {
 		"slow/kustomization.yaml": "kind: Component\npatches: [{path: ../slow.yaml}]",
 		"slow.yaml":               patchOfApp("livenessProbe: {periodSeconds: 30}"),
 		"cluster/web.yaml": fluxObject("web", "./base", slowInFlux, "targetNamespace: prod", "namePrefix: a-", "nameSuffix: -z",
-			"components: [../slow, ../absent]", "ignoreMissingComponents: true", "images: [{name: app, newTag: v2}, {name: envoy, newTag: v3}]"),
+			"components: [../slow, ../absent]", "ignoreMissingComponents: true",
+			"images: [{name: app, newTag: v2}, {name: envoy, newTag: v3}]"),
 	})
 	for _, path := range []string{".", "cluster/web.yaml"} {
 		pods, coverage := pipelinetest.Read(t, repository.Load(t, formats, path))
@@ -63,7 +64,8 @@ func TestABootstrappedClusterIsFollowedFromItsRoot(t *testing.T) {
 
 func TestAFluxKustomizationOfAnotherRepositoryIsNotFollowed(t *testing.T) {
 	source := func(name, url string) string {
-		return "---\n{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: " + name + "}, spec: {url: " + url + "}}\n"
+		const head = "---\napiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\n"
+		return head + "metadata: {name: " + name + "}\nspec: {url: " + url + "}\n"
 	}
 	fromOther := func(path string) string { return replaced(fluxObject("web", path), "flux-system", "other") }
 	own := source("flux-system", "ssh://example.com/team/fleet.git")
@@ -109,13 +111,20 @@ func TestVariablesAreFilledInAsFarAsTheyAreKnown(t *testing.T) {
 func TestAnObjectThatIsNamedByAVariableCanBeEdited(t *testing.T) {
 	named := strings.NewReplacer("{name: web}", "{name: '${APP}'}", "name: proxy", "name: ${APP}-proxy").Replace(deployment)
 	repository := withBase(files{"base/web.yaml": named, "ks.yaml": fluxObject("web", "./base", "postBuild: {substitute: {APP: shop}}")})
-	testkit.Equal(t, "in place", files{"base/web.yaml": replaced(named, "Seconds: 1", "Seconds: 5")}, mustEdit(t, repository, ".", timeout5))
+	want := files{"base/web.yaml": replaced(named, "Seconds: 1", "Seconds: 5")}
+	testkit.Equal(t, "in place", want, mustEdit(t, repository, ".", timeout5))
 	testkit.Equal(t, "in a patch", "ks.yaml", namesOf(mustEdit(t, repository, "ks.yaml", timeout5)))
 }
 
 func TestAChangeForOneClusterGoesIntoItsFluxKustomization(t *testing.T) {
-	for name, parent := range map[string]files{"as it is written": {}, "out of a build": {"prod/kustomization.yaml": "resources: [web.yaml]"}} {
-		repository := withBase(files{"prod/web.yaml": fluxObject("web", "./base"), "dev/web.yaml": fluxObject("web", "./base", "namePrefix: a-")})
+	for name, parent := range map[string]files{
+		"as it is written": {},
+		"out of a build":   {"prod/kustomization.yaml": "resources: [web.yaml]"},
+	} {
+		repository := withBase(files{
+			"prod/web.yaml": fluxObject("web", "./base"),
+			"dev/web.yaml":  fluxObject("web", "./base", "namePrefix: a-"),
+		})
 		maps.Copy(repository, parent)
 		testkit.Equal(t, name+", for both", "base/web.yaml", namesOf(mustEdit(t, repository, ".", timeout5)))
 		for _, seconds := range []string{"5", "6"} {
@@ -155,4 +164,32 @@ spec:
 	repository := withBase(files{"base/web.yaml": release, "prod/kustomization.yaml": onBase})
 	testkit.Equal(t, "in place", files{"base/web.yaml": replaced(release, ": 1", ": 5")}, mustEdit(t, repository, ".", timeout5))
 	testkit.Contains(t, mustEdit(t, repository, "prod", timeout5)["prod/kustomization.yaml"], "values:\n          livenessProbe:\n")
+}
+
+func TestAPatchThatAnUnnamedParentWouldReplaceIsRefused(t *testing.T) {
+	const replacing = `patches: [{target: {name: web}, patch: '[{"op": "add", "path": "/spec/patches", "value": []}]'}]`
+	repository := withBase(files{"root.yaml": fluxObject("root", "./apps"), "apps/web.yaml": fluxObject("web", "./base")})
+	testkit.Equal(t, "the files", "apps/web.yaml", namesOf(mustEdit(t, repository, "apps", timeout5)))
+
+	repository["root.yaml"] = fluxObject("root", "./apps", replacing)
+	_, refusal := edit(t, repository, "apps", timeout5)
+	testkit.Contains(t, refusal, "the build of Kustomization/root replaces the patches of Kustomization/web")
+}
+
+func TestTwoClustersWithTheSameFluxKustomizationBothGetThePatch(t *testing.T) {
+	repository := withBase(files{"clusters/a/web.yaml": fluxObject("web", "./base"), "clusters/b/web.yaml": fluxObject("web", "./base")})
+	testkit.Equal(t, "the files", "clusters/a/web.yaml clusters/b/web.yaml", namesOf(mustEdit(t, repository, "clusters", timeout5)))
+}
+
+func TestAPatchKeepsTheNullsInValues(t *testing.T) {
+	const release = `apiVersion: example.com/v1
+kind: Release
+metadata: {name: web}
+spec:
+  values:
+    resources:
+    livenessProbe: {timeoutSeconds: 1}
+`
+	changed := mustEdit(t, withBase(files{"base/web.yaml": release, "prod/kustomization.yaml": onBase}), "prod", timeout5)
+	testkit.Contains(t, changed["prod/kustomization.yaml"], "op: add")
 }

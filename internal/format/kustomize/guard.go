@@ -121,7 +121,7 @@ func (s *sheet) parseIfAnchored() error {
 		}
 		from += i + 1
 		if anchor().Match(content[max(from-2, 0):min(from+1, len(content))]) {
-			_, err := s.span.Parse()
+			_, err := s.parse()
 			return err
 		}
 	}

@@ -68,4 +68,7 @@ func (b *build) placeOfVariable(at spot) assembled.Place {
 }
 
 // SetAt implements [assembled.Source]. A patch for the build names the object as the output does.
-func (*build) SetAt(_ assembled.Field, inOutput model.SetAt) model.SetAt { return inOutput }
+func (b *build) SetAt(_ assembled.Field, inOutput model.SetAt) model.SetAt {
+	inOutput.Note = strings.TrimSpace(inOutput.Note + " It is built by " + b.name() + ".")
+	return inOutput
+}

@@ -83,7 +83,8 @@ func TestAFieldLeadsToTheLayerThatSetItLast(t *testing.T) {
 		"a replacement":         {"replacements:" + copiedTimeout, "", "prod/kustomization.yaml:7:13"},
 		"a file of those":       {"replacements: [{path: p.yaml}]", copiedTimeout, "prod/p.yaml:6:13"},
 		"a transformer's file": {
-			"transformers: ['{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t}, path: p.yaml}']", slowPatch, "prod/p.yaml:11:13",
+			"transformers: ['{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t}, path: p.yaml}']",
+			slowPatch, "prod/p.yaml:11:13",
 		},
 		"a transformer's own text": {
 			"transformers: [p.yaml]",
@@ -110,7 +111,7 @@ func TestAFieldLeadsToTheLayerThatSetItLast(t *testing.T) {
 }
 
 func TestAQuoteShowsTheLineOfTheFile(t *testing.T) {
-	repository := withBase(files{"prod/kustomization.yaml": "resources: [../base]\npatches:\n  - patch: |\n" + indented("      ", slowPatch)})
+	repository := withBase(files{"prod/kustomization.yaml": onBase + "patches:\n  - patch: |\n" + indented("      ", slowPatch)})
 	app := appIn(pipelinetest.OnlyPod(t, repository.Load(t, formats)))
 	at, excerpt := app.Quote(engine.Liveness, "timeoutSeconds", model.Value)
 	testkit.Equal(t, "the value", []any{14, 35, "9", 34}, []any{at.Line, at.Column, excerpt.Marked, len(excerpt.Before)})

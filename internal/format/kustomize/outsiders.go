@@ -3,9 +3,14 @@ package kustomize
 import (
 	"bytes"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
@@ -24,7 +29,69 @@ func (e *editor) isUsedByOutsider(path string, b *build) bool {
 	})
 }
 
-// outsidersIn plans the builds of a repository that are neither in the input nor a part of what is. None of them is run.
+// proveOutsiders builds those that include what is edited. They may override a change, but they must not break,
+// and they must keep the patches of a Flux Kustomization, which a parent's patch would replace as a whole.
+func (e *editor) proveOutsiders(again map[*build]*build, edited *store, edits map[string]source.Edit) (failures []failure) {
+	var reached []*build
+	for _, root := range slices.Sorted(maps.Keys(e.outsiders)) {
+		reached = append(reached, e.outsiders[root]...)
+	}
+	reached = slices.DeleteFunc(reached, func(b *build) bool { return b.plan.fault != nil || editsIn(b, edits) == "" })
+	if len(reached) == 0 {
+		return nil
+	}
+	reached = outermost(reached)
+	rebuilt := make([]*build, len(reached))
+	var toRun []*build
+	for i, outsider := range reached {
+		b, isNew := e.planAgain(outsider, nil, edited, edits)
+		rebuilt[i] = b
+		if isNew {
+			toRun = append(toRun, b)
+		}
+	}
+	runAll(toRun, func(b *build) { b.run(serving{stamped: true, slim: true}, serving{}) })
+	for i, outsider := range reached {
+		if rebuilt[i].fault == nil {
+			failures = append(failures, e.lostPatches(outsider, rebuilt[i], again)...)
+			continue
+		}
+		runAll([]*build{outsider}, func(b *build) { b.run(serving{}) })
+		if outsider.fault == nil {
+			failures = append(failures, e.broken(outsider, rebuilt[i]))
+		}
+	}
+	return failures
+}
+
+// lostPatches returns a failure for each Flux Kustomization whose edited patches the outsider's new build does not have.
+func (e *editor) lostPatches(outsider, rebuilt *build, again map[*build]*build) (failures []failure) {
+	for _, o := range rebuilt.objects {
+		if !isFlux(o.Ref) {
+			continue
+		}
+		root, _ := document.ParseValue(string(o.content))
+		got := decodeFlux(root)
+		for _, b := range succeeded(e.done) {
+			isThatOne := got != nil && b.flux != nil && b.flux.Name == got.Name && b.flux.spec.Path == got.spec.Path
+			if isThatOne && outsider.includes(b) && !got.hasNewPatches(b.flux, again[b].flux) {
+				reason := "the build of " + outsider.name() + " replaces the patches of " + b.name()
+				failures = append(failures, failure{suspects: e.suspects(b, nil), reason: reason})
+			}
+		}
+	}
+	return failures
+}
+
+// hasNewPatches reports whether it has each patch that after has and before has not.
+func (f *fluxKustomization) hasNewPatches(before, after *fluxKustomization) bool {
+	return !slices.ContainsFunc(after.spec.Patches, func(patch types.Patch) bool {
+		isSame := func(other types.Patch) bool { return strings.TrimSpace(other.Patch) == strings.TrimSpace(patch.Patch) }
+		return !slices.ContainsFunc(before.spec.Patches, isSame) && !slices.ContainsFunc(f.spec.Patches, isSame)
+	})
+}
+
+// outsidersIn plans the builds of a repository that are neither in the input nor a part of what is.
 func (e *editor) outsidersIn(root string) (outsiders []*build) {
 	_ = filepath.WalkDir(root, func(link string, entry fs.DirEntry, _ error) error {
 		switch {

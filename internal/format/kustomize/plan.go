@@ -122,7 +122,7 @@ func (p *plan) addRecipe(r *recipe) {
 	for _, reference := range r.dataFiles() {
 		p.addData(r, reference)
 	}
-	for _, variable := range r.spec.Vars {
+	for _, variable := range r.spec.Vars { //nolint:staticcheck // kustomize still takes its deprecated fields
 		p.sourceKinds[variable.ObjRef.Kind] = true
 	}
 	if len(r.spec.HelmCharts)+len(r.spec.HelmChartInflationGenerator) > 0 {

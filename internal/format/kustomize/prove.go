@@ -44,7 +44,10 @@ func (e *editor) prove(edits map[string]source.Edit) (failures []failure) {
 		}
 		waiting = later
 	}
-	return failures
+	if failures != nil {
+		return failures
+	}
+	return e.proveOutsiders(again, edited, edits)
 }
 
 // planAgain returns b itself if the edits do not bear on it, and says whether the result has yet to be run.
@@ -56,8 +59,8 @@ func (e *editor) planAgain(b, newParent *build, edited *store, edits map[string]
 		if flux == nil {
 			return &build{fault: &fault{faultCause: missing("no Flux Kustomization")}}, false
 		}
-		if flux.key() != b.flux.key() {
-			inputs += flux.key()
+		if spec := flux.spec.String(); spec != b.flux.spec.String() {
+			inputs += spec
 		}
 	}
 	if inputs == "" {
@@ -112,7 +115,7 @@ func (e *editor) compare(b, rebuilt *build) (failures []failure) {
 		meant = b.manifests
 	}
 	if rebuilt.fault != nil {
-		return []failure{{suspects: e.suspects(b, nil), reason: b.name() + " would become a kustomization that " + rebuilt.fault.summary}}
+		return []failure{e.broken(b, rebuilt)}
 	}
 	for _, mismatch := range assembled.Compare(meant, rebuilt.manifests) {
 		var o *object
@@ -133,6 +136,10 @@ func (e *editor) compare(b, rebuilt *build) (failures []failure) {
 	return failures
 }
 
+func (e *editor) broken(b, rebuilt *build) failure {
+	return failure{suspects: e.suspects(b, nil), reason: b.name() + " would become a kustomization that " + rebuilt.fault.summary}
+}
+
 // isProvenByItsOwnBuild is true for the patches of a Flux Kustomization that is built too.
 func (e *editor) isProvenByItsOwnBuild(o *object, path document.Path) bool {
 	child := e.buildOf(o.asFlux())
@@ -140,13 +147,17 @@ func (e *editor) isProvenByItsOwnBuild(o *object, path document.Path) bool {
 	return isInPatches && child != nil && child.fault == nil && (child.flux.object == o || child == o.build)
 }
 
-// isMadeIn is stricter than [assembled.Compare], for which a null is the same as nothing.
+// isMadeIn is stricter than [assembled.Compare], for which a null is the same as nothing. A strategic merge drops
+// some nulls anywhere in its object. That does no harm in one of Kubernetes' workloads, but does in a chart's values.
 func (c *objectChange) isMadeIn(rebuilt *build) bool {
 	o := rebuilt.find(c.Ref)
 	if o == nil {
 		return false
 	}
 	root, _ := document.ParseValue(string(o.content))
+	if !c.mergesLists() {
+		return document.Equal(c.after, root)
+	}
 	return !slices.ContainsFunc(c.settings, func(s setting) bool {
 		got := valueAt(root, s.path)
 		return (s.value != nil && got == nil) || !document.Equal(s.value, got)

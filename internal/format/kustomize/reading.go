@@ -66,7 +66,7 @@ func (r *reading) NamespaceLabels(name string) map[string]string { return r.name
 // Takes implements [format.Taker]. It leaves a file of CRDs to a command that wants them all.
 func (r *reading) Takes(file *format.File) bool {
 	if !r.schedule.taken[file.Real] {
-		return false
+		return file.Walked && r.schedule.isStray(file.Real, r.builds)
 	}
 	isNoCRD := func(s *sheet) bool { return s.span.Kind() != crdKind }
 	return !r.schedule.in.AllCRDs || slices.ContainsFunc(r.schedule.store.file(file.Real).sheets(), isNoCRD)
@@ -111,6 +111,7 @@ func (r *reading) Unit(i int) *format.Unit {
 		}
 	}
 	m.Adopt()
+	m.Unit.Assembly = b.position().File
 	state.unread = m.Unit.Unread
 	m.Unit.Edits = func() ([]source.Edit, error) {
 		_, elsewhere, err := m.Edit()
@@ -148,7 +149,7 @@ func (r *reading) Edits() ([]source.Edit, error) {
 
 // Coverage implements [format.Reading]. What several builds leave unread in one place is listed once.
 func (r *reading) Coverage() format.Coverage {
-	coverage := r.unbuilt.coverage
+	coverage := r.coverage
 	coverage.Assemblies = len(r.builds)
 	coverage.Unreadable = slices.Clone(coverage.Unreadable)
 	coverage.Unread = slices.Clone(coverage.Unread)

@@ -77,6 +77,9 @@ func (s *store) decode(r *recipe) error {
 	return cmp.Or(err, r.spec.CheckEmpty())
 }
 
+// addPatches gathers the three lists.
+//
+//nolint:staticcheck // kustomize still takes its deprecated fields
 func (s *store) addPatches(r *recipe) {
 	for i, item := range r.spec.PatchesStrategicMerge {
 		patch := types.Patch{Path: string(item)}

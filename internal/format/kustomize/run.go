@@ -16,6 +16,9 @@ import (
 // library guards what kustomize keeps for the whole process: its OpenAPI schema, and where its warnings go.
 var library sync.Mutex
 
+// fewestInParallel is the number of builds that pays for loading the schema, which many builds never need.
+const fewestInParallel = 8
+
 // runAll calls work for each build, side by side where kustomize allows that. Only work may call [plan.run].
 func runAll(builds []*build, work func(*build)) {
 	if len(builds) == 0 {
@@ -24,18 +27,17 @@ func runAll(builds []*build, work func(*build)) {
 	library.Lock()
 	defer library.Unlock()
 	defer silence()()
-	if len(builds) > 1 {
-		openapi.Schema() // kustomize loads it on first use, which is not safe beside another build
-	}
-	parallel.For(len(builds), func(i int) {
-		if !builds[i].plan.hasSchema {
-			work(builds[i])
-		}
-	})
+	var together []*build
 	for _, b := range builds {
-		if b.plan.hasSchema {
+		if b.plan.hasSchema || len(builds) < fewestInParallel {
 			work(b)
+		} else {
+			together = append(together, b)
 		}
+	}
+	if together != nil {
+		openapi.Schema() // kustomize loads it on first use, which is not safe beside another build
+		parallel.For(len(together), func(i int) { work(together[i]) })
 	}
 }
 

@@ -35,7 +35,9 @@ func newSchedule(in *format.Input) *schedule {
 // buildAll builds what nothing includes, and then what that has left out. So a Flux Kustomization
 // is built as its parent's build has it, or else as it is written.
 func (s *schedule) buildAll() {
-	waiting := s.candidates()
+	candidates := s.candidates()
+	isLeftOut := func(b *build) bool { return !b.isNamed && s.isStray(b.definedIn(), candidates) }
+	waiting := slices.DeleteFunc(slices.Clone(candidates), isLeftOut)
 	for len(waiting) > 0 {
 		next := outermost(waiting)
 		waiting = slices.DeleteFunc(waiting, func(b *build) bool { return slices.Contains(next, b) })
@@ -179,6 +181,13 @@ func (s *schedule) buildOf(f *fluxKustomization) *build {
 		return nil
 	}
 	return s.fluxBuilds[f.key()]
+}
+
+// isStray reports whether a run that prints leaves out a file, because it lies in the folder of a named build, which says what is applied.
+func (s *schedule) isStray(path string, builds []*build) bool {
+	return s.in.Prints && slices.ContainsFunc(builds, func(b *build) bool {
+		return b.isNamed && b.flux == nil && source.IsWithin(path, b.plan.top.folder)
+	})
 }
 
 // isExcluded reports whether the user has kept a file under the paths given from a run that edits.

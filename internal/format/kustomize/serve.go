@@ -88,6 +88,9 @@ func (s *server) content(t *text) []byte {
 	return source.Apply(nil, t.content(), 0, len(t.content()), splices)
 }
 
+// recipe returns a kustomization as JSON, unless it is served as it is kept.
+//
+//nolint:staticcheck // kustomize still takes its deprecated fields
 func (s *server) recipe(r *recipe) ([]byte, error) {
 	if !r.isComposed && s.serving == (serving{}) {
 		return r.file.content(), nil
@@ -117,6 +120,9 @@ func (s *server) recipe(r *recipe) ([]byte, error) {
 	return json.Marshal(spec)
 }
 
+// addPatch puts an entry back into its list, unless it is only for what is left out.
+//
+//nolint:staticcheck // kustomize still takes its deprecated fields
 func (s *server) addPatch(spec *types.Kustomization, r *recipe, entry patchEntry) {
 	content, patch := entry.inline, entry.Patch
 	if content != nil {

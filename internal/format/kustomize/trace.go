@@ -70,7 +70,7 @@ func (o *object) layers() (all []layer) {
 		}
 		for _, s := range step.text.sheets() {
 			index, isStamped := o.stamps[s.stamp]
-			if isStamped && !seen[s.stamp] && s.root() != nil {
+			if isStamped && !seen[s.stamp] && s.root() != nil && index >= 0 && index < len(s.objects()) {
 				seen[s.stamp] = true
 				all = append(all, layer{step: step, root: s.objects()[index]})
 			}

@@ -29,9 +29,10 @@ func newUnbuilt(s *schedule) *unbuilt {
 			u.list(b.unread(), b.fault.faultCause)
 		}
 	}
+	built := succeeded(s.done)
 	var all []*kustomization
 	for _, file := range s.in.Files {
-		if s.taken[file.Real] {
+		if s.taken[file.Real] || (file.Walked && s.isStray(file.Real, built)) {
 			continue
 		}
 		k, err := parse(file.File)

@@ -58,7 +58,7 @@ func (v *variables) substituteIn(o *object) error {
 	}
 	root, err := document.ParseValue(content)
 	if err != nil {
-		return errors.New("with its variables filled in, " + o.Workload.String() + " is no longer YAML")
+		return errors.New("with its variables filled in, " + o.String() + " is no longer YAML")
 	}
 	o.content = []byte(content)
 	o.Name = document.TextAt(root, "metadata", "name")

@@ -9,7 +9,7 @@ import (
 
 const (
 	patchHint = "set a plain timing, or patch the whole; " +
-		"for an overlay, pipe in kustomize build, and --emit kustomize prints the patches"
+		"for an overlay, name its folder, or pipe in kustomize build if it cannot be built here"
 	resourceHint = "set a plain timing, or apply the policy in the cluster, where the pod is whole"
 	valuesHint   = "set a plain timing, or give the chart with --chart NAME=PATH or --fetch"
 )

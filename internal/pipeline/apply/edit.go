@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/probesmith/probesmith/internal/format"
@@ -46,6 +47,9 @@ func (a *Applier) Edit(unit *format.Unit) (edited Edited) {
 	}
 	for _, pod := range unit.Pods {
 		a.editPod(pod, &edited)
+	}
+	for i := range edited.Changes {
+		edited.Changes[i].File = cmp.Or(unit.Assembly, edited.Changes[i].File)
 	}
 	edits, err := unit.Edits()
 	edited.Findings = append(edited.Findings, model.FindingsFromErrors(err)...)
