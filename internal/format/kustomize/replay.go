@@ -87,7 +87,7 @@ func (m merging) merge(t *traced, at spot, n *node) *traced {
 		return m.mergeContainers(t, at, n)
 	}
 	replaced := grow(at, n)
-	replaced.writers = append(t.writers, at)
+	replaced.writers = slices.Concat(t.writers, replaced.writers)
 	replaced.isPinned = t.isPinned
 	return replaced
 }
