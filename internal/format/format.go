@@ -47,6 +47,8 @@ type Input struct {
 	WasOpened func(path string) bool
 	// MayEdit reports whether a file is under the paths that the user has given, by its real path.
 	MayEdit func(path string) bool
+	// Context holds files that assembled manifests are read beside, for what they say about those, such as their CRDs.
+	Context []*File
 	// All holds the files of every format.
 	All []*File
 	// Cache holds what the readers of one input share. See [Once].

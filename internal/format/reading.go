@@ -27,6 +27,8 @@ type Builder interface {
 type Taker interface {
 	// Takes reports whether a file is kept from the formats before it in the list.
 	Takes(file *File) bool
+	// Lends reports whether those formats get a taken file even so, for what it says about other objects. Its own units are not visited.
+	Lends(file *File) bool
 	// Settles reports whether it has read what another format calls unread.
 	Settles(unread *model.Unread) bool
 }

@@ -32,6 +32,8 @@ type Input struct {
 	given map[string]bool
 	// readOnly holds, by a file's name, why it may not be edited.
 	readOnly map[string]*model.Obstacle
+	// lent holds the names of the files that a format reads only for what they say about others.
+	lent map[string]bool
 	// readings has an entry for each format, which is nil if it has no file. It is nil until the input is read.
 	readings []format.Reading
 }
@@ -111,9 +113,10 @@ func (in *Input) Readings() []format.Reading {
 		shared.All = append(shared.All, file.File)
 	}
 	in.readings = make([]format.Reading, len(in.formats))
+	in.lent = map[string]bool{}
 	for i, f := range slices.Backward(in.formats) {
 		own := shared
-		own.Files = slices.DeleteFunc(byFormat[i], in.isTaken)
+		own.Files = slices.DeleteFunc(byFormat[i], in.withhold)
 		if _, assembles := f.(format.Assembler); assembles || len(own.Files) > 0 {
 			in.readings[i] = f.Read(&own)
 		}
@@ -121,15 +124,22 @@ func (in *Input) Readings() []format.Reading {
 	return in.readings
 }
 
-func (in *Input) isTaken(file *format.File) bool {
-	return slices.ContainsFunc(in.readings, func(reading format.Reading) bool {
-		taker, takes := reading.(format.Taker)
-		return takes && taker.Takes(file)
-	})
+// withhold reports whether a file is kept from its format, and notes one that is only lent to it.
+func (in *Input) withhold(file *format.File) bool {
+	for _, reading := range in.readings {
+		if taker, takes := reading.(format.Taker); takes && taker.Takes(file) {
+			in.lent[file.Name] = taker.Lends(file)
+			return !in.lent[file.Name]
+		}
+	}
+	return false
 }
 
 // isSettled reports whether some other reading has read what one calls unread.
 func (in *Input) isSettled(unread *model.Unread, by format.Reading) bool {
+	if _, isTaker := by.(format.Taker); !isTaker && in.lent[unread.Position.File] {
+		return true
+	}
 	return slices.ContainsFunc(in.readings, func(reading format.Reading) bool {
 		taker, takes := reading.(format.Taker)
 		return takes && reading != by && taker.Settles(unread)

@@ -42,7 +42,7 @@ func Visit[Result any](in *Input, label string, each func(*format.Unit) Result) 
 	var present census
 	parallel.For(len(turns), func(i int) {
 		t := turns[i]
-		if unit := in.readings[t.format].Unit(t.unit); unit != nil {
+		if unit := in.readings[t.format].Unit(t.unit); unit != nil && !in.isLent(unit) {
 			unit.Format = in.formats[t.format]
 			used[i] = unit.Used
 			in.choose(unit, &present)
@@ -59,6 +59,10 @@ func Visit[Result any](in *Input, label string, each func(*format.Unit) Result) 
 		return results, coverage, nil // a workload that seems absent may be in what cannot be read
 	}
 	return results, coverage, present.check(in.Workloads)
+}
+
+func (in *Input) isLent(unit *format.Unit) bool {
+	return unit.Document != nil && in.lent[unit.Document.File().Name]
 }
 
 type noProgress struct{}
@@ -149,7 +153,7 @@ func (in *Input) coverage(usedByUnits []string) *Coverage {
 		sum.Used = append(sum.Used, part.Used...)
 		sum.Assemblies += part.Assemblies
 		for _, file := range part.Files {
-			isRead[file] = true
+			isRead[file] = !in.lent[file.Name]
 		}
 	}
 	sum.Files = slices.DeleteFunc(in.Files(), func(file *source.File) bool { return !isRead[file] })

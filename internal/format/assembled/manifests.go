@@ -58,11 +58,12 @@ type Manifests struct {
 // Read parses manifests. Their file's name is shown nowhere, but for an error in them, and must be that of no other file.
 func Read(docs documents.Format, in *format.Input, file *source.File, from Source) (*Manifests, error) {
 	own := *in
-	own.Files = []*format.File{{File: file}}
+	own.Files = append([]*format.File{{File: file}}, in.Context...)
+	own.AllCRDs = false // only those of the input itself are listed
 	reading := docs.Read(&own)
 	m := &Manifests{Unit: &format.Unit{}, file: file, source: from, fields: map[*Object]map[source.Position]Field{}}
 	for i := range reading.Sizes() {
-		if part := reading.Unit(i); part != nil {
+		if part := reading.Unit(i); part != nil && !isContext(part, in) {
 			m.Unit.Parts = append(m.Unit.Parts, part)
 			m.Objects = append(m.Objects, objectOf(part.Document))
 		}
@@ -74,6 +75,10 @@ func Read(docs documents.Format, in *format.Input, file *source.File, from Sourc
 		return nil, errs[0]
 	}
 	return m, nil
+}
+
+func isContext(part *format.Unit, in *format.Input) bool {
+	return slices.ContainsFunc(in.Context, func(file *format.File) bool { return file.File == part.Document.File() })
 }
 
 // Adopt fills in the unit. It is apart from [Read] because it may ask the source about the objects.

@@ -64,8 +64,7 @@ func (b *build) run(ways ...serving) {
 }
 
 func (b *build) runAs(how serving) error {
-	files := newServer(b.plan, how)
-	built, err := b.plan.run(files)
+	built, err := b.plan.run(newServer(b.plan, how))
 	if err != nil {
 		return err
 	}
@@ -81,9 +80,6 @@ func (b *build) runAs(how serving) error {
 		}
 		b.manifests = append(b.manifests, o.content...)
 		b.objects = append(b.objects, o)
-	}
-	if how.slim {
-		b.manifests = append(b.manifests, files.leftOut.definitionsFor(b.objects)...)
 	}
 	return nil
 }

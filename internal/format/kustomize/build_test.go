@@ -209,12 +209,6 @@ metadata: {name: web}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: widgets.example.com}
-spec:
-  group: example.com
----
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
 metadata: {name: gadgets.example.org}
 spec:
   group: example.org
@@ -245,7 +239,7 @@ replacements:
 	in.OnlyReads = true
 	in.Reread()
 	slim := outputs(t, in)
-	testkit.Contains(t, slim, "widgets", "path: /alive")
+	testkit.Contains(t, slim, "kind: Widget", "path: /alive")
 	testkit.Equal(t, "an idle object is left", false, strings.Contains(slim, "kind: Role") || strings.Contains(slim, "gadgets"))
 }
 

@@ -26,6 +26,10 @@ type reading struct {
 	states []state
 	// namespaces holds the labels of each that is built. They are nil if two builds disagree.
 	namespaces map[string]map[string]string
+	// owned holds the texts, outside every build, in which something has an owner.
+	owned [][]byte
+	// definitions holds the CRDs of the input and of the builds, by their API group.
+	definitions map[string][]definition
 }
 
 // state is what has come of a build's unit.
@@ -40,6 +44,8 @@ func newReading(docs documents.Format, s *schedule) *reading {
 	r := &reading{unbuilt: newUnbuilt(s), schedule: s, documents: docs, builds: succeeded(s.done)}
 	r.states = make([]state, len(r.builds))
 	r.namespaces = map[string]map[string]string{}
+	r.owned = s.textsWithOwners()
+	r.definitions = s.definitions()
 	for _, b := range r.builds {
 		for _, o := range b.objects {
 			if o.Kind == "Namespace" && o.Group() == "" {
@@ -63,13 +69,9 @@ func (r *reading) addNamespace(o *object) {
 // NamespaceLabels implements [format.NamespaceLister].
 func (r *reading) NamespaceLabels(name string) map[string]string { return r.namespaces[name] }
 
-// Takes implements [format.Taker]. It leaves a file of CRDs to a command that wants them all.
+// Takes implements [format.Taker].
 func (r *reading) Takes(file *format.File) bool {
-	if !r.schedule.taken[file.Real] {
-		return file.Walked && r.schedule.isStray(file.Real, r.builds)
-	}
-	isNoCRD := func(s *sheet) bool { return s.span.Kind() != crdKind }
-	return !r.schedule.in.AllCRDs || slices.ContainsFunc(r.schedule.store.file(file.Real).sheets(), isNoCRD)
+	return r.schedule.taken[file.Real] || (file.Walked && r.schedule.isStray(file.Real, r.builds))
 }
 
 // Settles implements [format.Taker], for a Flux Kustomization that is in no build itself.
@@ -100,7 +102,9 @@ func (r *reading) Sizes() []int {
 func (r *reading) Unit(i int) *format.Unit {
 	b, state := r.builds[i], &r.states[i]
 	file := &source.File{Name: fmt.Sprintf("%s (build %d)", b.position().File, i+1), Text: b.manifests}
-	m, err := assembled.Read(r.documents, r.schedule.in, file, b)
+	in := *r.schedule.in
+	in.Context = r.definitionsFor(b)
+	m, err := assembled.Read(r.documents, &in, file, b)
 	if err != nil {
 		state.err = err
 		return nil

@@ -1,11 +1,6 @@
 package kustomize
 
-import (
-	"bytes"
-	"slices"
-
-	"github.com/probesmith/probesmith/internal/support/lazy"
-)
+import "slices"
 
 const crdKind = "CustomResourceDefinition"
 
@@ -37,38 +32,4 @@ func (s *slimming) has(sh *sheet) bool {
 
 func (s *slimming) hasAll(t *text) bool {
 	return !slices.ContainsFunc(t.sheets(), func(sh *sheet) bool { return !s.has(sh) })
-}
-
-var crdGroup = lazy.Regexp(`\A\n  group: ["']?([\w.-]+)`)
-
-// definitionsFor returns, as they are written, the CRDs that were left out and may describe some of the objects.
-func (s *slimming) definitionsFor(objects []*object) (documents []byte) {
-	groups := map[string]bool{}
-	for _, o := range objects {
-		groups[o.Group()] = true
-	}
-	for _, step := range s.plan.steps {
-		if step.text == nil || step.patch != nil {
-			continue
-		}
-		for _, sh := range step.text.sheets() {
-			if !s.has(sh) || sh.span.Kind() != crdKind {
-				continue
-			}
-			if group := groupOf(sh.span.Text()); group == "" || groups[group] {
-				documents = append(documents, "\n---\n"...)
-				documents = append(documents, sh.span.Text()...)
-			}
-		}
-	}
-	return documents
-}
-
-// groupOf returns "" for a CRD whose group cannot be told without parsing it.
-func groupOf(crd []byte) string {
-	start := max(bytes.Index(crd, []byte("\n  group: ")), 0)
-	if match := crdGroup().FindSubmatch(crd[start:]); match != nil {
-		return string(match[1])
-	}
-	return ""
 }
