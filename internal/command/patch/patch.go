@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/kustomize"
@@ -92,8 +93,9 @@ func (r *Result) gather(in *pipeline.Input, plain, outputs []source.Edit) (err e
 
 // Values returns the new file of values, for an input that was read with [format.NewValues].
 func (r *Result) Values() ([]byte, error) {
-	if r.Assemblies != 1 || len(r.Files) > 0 || len(r.Edits) > 1 {
-		return nil, errors.New("--emit values needs exactly one chart, and nothing else, in the input")
+	isToPlainFile := func(edit source.Edit) bool { return slices.Contains(r.Files, edit.File) }
+	if r.Assemblies != 1 || len(r.Edits) > 1 || slices.ContainsFunc(r.Edits, isToPlainFile) {
+		return nil, errors.New("--emit values needs exactly one chart in the input, and no change outside it")
 	}
 	if len(r.Edits) == 0 {
 		return []byte("{}\n"), nil

@@ -143,6 +143,21 @@ func (r *rendering) analogies(change *assembled.Change) (all [][]Assignment) {
 	return all
 }
 
+// branches returns assignments that may make a template print another handler. Such a template
+// tests a value, such as a path or a command, and prints the handler that needs it if it is set.
+func (r *rendering) branches(change *assembled.Change) (all []Assignment) {
+	for _, u := range r.templateUses() {
+		handler := document.Get(change.After, u.near)
+		if !u.isRooted || document.TypeOf(handler) != document.Map || !isEmpty(valueAt(r.values, u.key)) || !mayBeFor(u.key, change.Field) {
+			continue
+		}
+		for _, value := range document.Entries(handler) {
+			all = append(all, Assignment{Key: u.key, Value: document.Plain(value)})
+		}
+	}
+	return all
+}
+
 var errNoTarget = errors.New("there is no file of values to edit")
 
 // editLayers hands each assignment to its layer.

@@ -110,3 +110,13 @@ stringData: {key: {{ $cert.Key | quote }}}
 	testkit.Contains(t, run(t, "patch", "shop", "--set", "liveness.timeoutSeconds=5", "--diff").Stdout, "+  timeoutSeconds: 5")
 	testkit.Contains(t, run(t, "lint", "shop").Stderr, "Checked 1 probe")
 }
+
+func TestValuesAreEmittedOnlyIfTheyMakeTheWholeChange(t *testing.T) {
+	files := pipelinetest.Files(testkit.Shop())
+	files["shop/crds/shops.yaml"] = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a.b.c}}\n"
+	files["pod.yaml"] = "{apiVersion: v1, kind: Pod, spec: {containers: [{name: a, image: a, livenessProbe: {tcpSocket: {port: 1}}}]}}\n"
+	files.Enter(t)
+	emit := []string{"patch", "--set", "liveness.timeoutSeconds=2", "--set", "liveness.periodSeconds=7", "--emit", "values"}
+	testkit.Equal(t, "values", "check:\n  periodSeconds: 7\n", run(t, append(emit, "shop")...).Stdout)
+	testkit.Contains(t, run(t, append(emit, ".")...).Stderr, "no change outside it")
+}

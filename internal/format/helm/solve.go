@@ -105,13 +105,16 @@ func (s *solver) make(change *assembled.Change) bool {
 	byAnalogy := func() bool {
 		return slices.ContainsFunc(from.analogies(change), func(first []Assignment) bool { return s.refine(from, first, change) })
 	}
+	byBranch := func() bool {
+		return slices.ContainsFunc(from.branches(change), func(a Assignment) bool { return s.refine(from, []Assignment{a}, change) })
+	}
 	switch {
 	case change.After == nil:
 		return bySwitch() || directly()
 	case change.Before == nil:
 		return directly() || bySwitch() || inSlot() || byAnalogy()
 	}
-	return directly() || inSlot() || bySwitch()
+	return directly() || inSlot() || bySwitch() || byBranch()
 }
 
 // refine makes some assignments, and then those that the fields' values offer. It reports whether that has made the change.
@@ -126,7 +129,10 @@ func (s *solver) refine(from *rendering, first []Assignment, change *assembled.C
 			return s.accept(from, change)
 		}
 	}
-	assignments, _ := from.towards(change)
+	assignments, unset := from.towards(change)
+	if unset != nil && change.Before == nil && from.valueOf(change.Field) != nil {
+		s.note(keysOf(first)+" adds the probe, but no value then sets its "+unset.Path[len(change.Path):].String(), "")
+	}
 	if change.After != nil && from.valueOf(change.Field) == nil && assignments == nil && first != nil {
 		// A switch may only open the way to a slot.
 		for _, slot := range from.slots(change.Field) {
