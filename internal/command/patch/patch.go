@@ -93,14 +93,15 @@ func (r *Result) gather(in *pipeline.Input, plain, outputs []source.Edit) (err e
 
 // Values returns the new file of values, for an input that was read with [format.NewValues].
 func (r *Result) Values() ([]byte, error) {
+	edits := slices.DeleteFunc(slices.Clone(r.Edits), func(edit source.Edit) bool { return len(edit.Splices) == 0 })
 	isToPlainFile := func(edit source.Edit) bool { return slices.Contains(r.Files, edit.File) }
-	if r.Assemblies != 1 || len(r.Edits) > 1 || slices.ContainsFunc(r.Edits, isToPlainFile) {
+	if r.Assemblies != 1 || len(edits) > 1 || slices.ContainsFunc(edits, isToPlainFile) {
 		return nil, errors.New("--emit values needs exactly one chart in the input, and no change outside it")
 	}
-	if len(r.Edits) == 0 {
+	if len(edits) == 0 {
 		return []byte("{}\n"), nil
 	}
-	return r.Edits[0].Text(), nil
+	return edits[0].Text(), nil
 }
 
 // KustomizePatches returns a "patches:" list that does what the edits do. It needs [Options.Kustomize].
