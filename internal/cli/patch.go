@@ -79,10 +79,9 @@ func (c *patchCommand) run(ctx context.Context, paths []string) error {
 	}
 	c.inputs.scope.ForEditing = true
 	options := format.Options{
-		Discover:   true,
-		Goal:       goals[c.emit.value],
-		OnlyProves: c.write || c.diff || c.emit.value != "manifests",
-		Prints:     !c.write && !c.diff,
+		Discover: true,
+		Goal:     goals[c.emit.value],
+		Prints:   !c.write && !c.diff,
 	}
 	in, err := c.inputs.load(ctx, c.env, paths, reading(options), live.Needs{})
 	if err != nil {

@@ -69,8 +69,6 @@ type Options struct {
 	Discover bool
 	// OnlyReads says that nothing will be changed or printed, so an assembly may leave out what has no bearing on probes.
 	OnlyReads bool
-	// OnlyProves says that assembled manifests serve to prove an edit, and will not be printed.
-	OnlyProves bool
 	// Prints says that the result is printed to be applied. A folder that is named for its assembly then stands for that alone.
 	Prints bool
 	// Goal says what the changes to assembled manifests are wanted as.

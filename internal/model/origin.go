@@ -69,6 +69,15 @@ type Site interface {
 	Repairs(k engine.Kind, allowed func(engine.Code) bool) []Repair
 }
 
+// AssembledSite is a [Site] in manifests that a tool has made from other files.
+type AssembledSite interface {
+	Site
+	// InOutput returns the site in the manifests themselves.
+	InOutput() Site
+	// Relocate moves findings from places in the manifests to the files that those come from.
+	Relocate([]Finding) []Finding
+}
+
 // Repair is a fix to one stanza.
 type Repair struct {
 	// Paths leads to each fault that it mends.

@@ -32,6 +32,9 @@ func againstResource(pod *model.Pod, c *model.Container, k engine.Kind, p *engin
 			r.comparePromise(f, got)
 		}
 	}
+	if site, isAssembled := c.Site.(model.AssembledSite); isAssembled {
+		return site.Relocate(r.findings)
+	}
 	return r.findings
 }
 

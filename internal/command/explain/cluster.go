@@ -42,8 +42,8 @@ func hiddenBy(verdict *admission.Verdict, index int, trace *admission.Trace, con
 // It writes what the user has asked for, and never what a policy in the cluster sets.
 func (e *explainer) addCommand(shown *report.Container, hidden operator.Hidden) {
 	binding := operator.Of(e.container.Site)
-	if binding == nil || binding.Object == nil {
-		return
+	if binding == nil || binding.Object == nil || e.pod.Assembled {
+		return // the next apply of a chart or an overlay would undo the command
 	}
 	isStored := func(step *engine.Step) bool { return e.policies.EntryOf(step).Policy.IsStored() }
 	asked := slices.DeleteFunc(slices.Clone(e.steps), isStored)

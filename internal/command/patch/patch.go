@@ -135,5 +135,8 @@ func (r *Result) Summary(verb string) (lines []string) {
 			files++
 		}
 	}
+	if files == 0 {
+		return append(lines, fmt.Sprintf("%s %s.", verb, words.Count(len(r.Changes), "probe"))) // only the assembled manifests have changed
+	}
 	return append(lines, fmt.Sprintf("%s %s in %s.", verb, words.Count(len(r.Changes), "probe"), words.Count(files, "file")))
 }

@@ -20,6 +20,12 @@ type site struct {
 	hidden [3][]engine.Gap
 }
 
+func (s *site) InOutput() model.Site { return s.Site }
+
+func (s *site) Relocate(findings []model.Finding) []model.Finding {
+	return s.manifests.relocate(findings)
+}
+
 // probe returns where a probe is in the object, or would be. It is false if there is no such place.
 func (s *site) probe(k engine.Kind) (Field, bool) {
 	// A site has a place only for a probe that is there, or that it could add.
@@ -115,6 +121,12 @@ func (s *site) Repairs(k engine.Kind, allowed func(engine.Code) bool) []model.Re
 type nestedSite struct {
 	model.Site
 	manifests *Manifests
+}
+
+func (s *nestedSite) InOutput() model.Site { return s.Site }
+
+func (s *nestedSite) Relocate(findings []model.Finding) []model.Finding {
+	return s.manifests.relocate(s.Site.(model.AssembledSite).Relocate(findings))
 }
 
 func (s *nestedSite) Position(k engine.Kind, path string) source.Position {

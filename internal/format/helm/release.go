@@ -110,7 +110,7 @@ func (r *Release) Unit(docs documents.Format, in *format.Input) (_ *format.Unit,
 func (r *Release) prepare(in *format.Input) error {
 	r.in = in
 	r.dice = newDice()
-	r.dice.makesCheapKeys = in.OnlyReads || in.OnlyProves || r.IsInstalled
+	r.dice.makesCheapKeys = !in.Prints || in.Goal != format.EditSources || r.IsInstalled
 	r.own = newFileLayer(cmp.Or(r.Chart.valuesFile, &source.File{}), r.Chart.Values)
 	if r.Target == nil && r.EditsChart {
 		r.Target = r.own

@@ -66,6 +66,8 @@ func Of(site model.Site) *Binding {
 		return s.Binding
 	case *predicted:
 		return s.Binding
+	case model.AssembledSite:
+		return Of(s.InOutput())
 	}
 	return nil
 }
