@@ -10,12 +10,13 @@ PINS_lint := golangci-lint=2.12.2
 PINS_tofu := opentofu=1.11.5 terraform-provider-azurerm=4.74.0
 PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 kustomize=5.8.1 go-sops=3.13.1 age=1.3.1 $(PINS_tofu)
 PINS_fronts := kubernetes-helm=3.19.0 pre-commit=4.7.0 actionlint=1.7.12
+PINS_prometheus := prometheus=2.34.0
 PINS_dist := kubernetes-helm=4.2.0
 PINS_bench := go-yq=4.53.2
 LAB_PACKAGES := containerd runc containernetworking-plugins busybox-static iproute2 openssl procps
 CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.23.0/controller-gen
 KREW := $(TOOLS)/krew-v0.4.3/krew
-E2E_PATH := FRONTS=$(TOOLS)/fronts/bin PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(dir $(CONTROLLER_GEN)):$(dir $(KREW)):$$PATH"
+E2E_PATH := FRONTS=$(TOOLS)/fronts/bin PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(TOOLS)/prometheus/bin:$(dir $(CONTROLLER_GEN)):$(dir $(KREW)):$$PATH"
 
 .PHONY: build image dist library test cover lint e2e e2e-kubelet bench charts generate profile fuzz clean
 
@@ -52,21 +53,22 @@ lint: tools-lint ## Vet and lint all code, tests too, and check that generated f
 	go vet -tags e2e ./...
 	GOLANGCI_LINT_CACHE=$(TOOLS)/lint-cache $(TOOLS)/lint/bin/golangci-lint run
 
-E2E_TEST := $(E2E_PATH) go test -tags e2e -count=1 -p 1 -parallel 8 -timeout 20m
+E2E_TEST := $(E2E_PATH) go test -tags e2e -count=1 -p 1 -parallel 8 -timeout 25m
 
 e2e: build tools-e2e tools-fronts $(CONTROLLER_GEN) $(KREW) ## Test against a real kube-apiserver, Helm, OpenTofu and Chromium
 	@hack/install-packages chromium
 	$(E2E_TEST) $$(go list -tags e2e ./test/... | grep -v /test/cluster)
 
 # This starts hack/lab-cluster, which needs root and cgroup v1, unless a throw-away cluster is named. See test/cluster/main_test.go.
-e2e-kubelet: build image tools-e2e ## Test the chart and the command against a real kubelet
+e2e-kubelet: build image tools-e2e tools-prometheus ## Test the chart and the command against a real kubelet
 	$(if $(PROBESMITH_TEST_KUBECONFIG),,@hack/install-packages $(LAB_PACKAGES))
 	$(E2E_TEST) ./test/cluster
 
 bench: build image tools-bench tools-e2e ## Print the tables of docs/performance.md
 	go build -o $(TOOLS)/bench/bin/bare-parse ./hack/bench/parse
 	PATH="$(CURDIR)/bin:$(TOOLS)/bench/bin:$(TOOLS)/e2e/bin:$$PATH" go run ./hack/bench $(SUITES)
-	$(if $(filter live,$(or $(SUITES),live)),$(E2E_PATH) go test -tags e2e ./test/e2e -run '^$$' -bench . -benchtime 5x)
+	$(if $(filter live,$(or $(SUITES),live)),$(E2E_PATH) go test -tags e2e ./test/e2e -run '^$$' -bench Live -benchtime 5x)
+	$(if $(filter diagnose,$(or $(SUITES),diagnose)),$(E2E_PATH) go test -tags e2e ./test/e2e -run '^$$' -bench Diagnose -benchtime 5x)
 	$(if $(filter cluster,$(or $(SUITES),cluster)),hack/install-packages $(LAB_PACKAGES) && $(E2E_PATH) go test -tags e2e ./test/cluster -run '^$$' -bench . -benchtime 5x -timeout 20m)
 	$(if $(filter library,$(or $(SUITES),library)),go test ./probe -run '^$$' -bench . -benchtime 31x)
 

@@ -77,6 +77,7 @@ usage, a bad policy, or input that cannot be read.`,
 	root.AddCommand(
 		newPatchCommand(e),
 		newExplainCommand(e),
+		newDiagnoseCommand(e),
 		newLintCommand(e),
 		newDriftCommand(e),
 		newConvertCommand(e),

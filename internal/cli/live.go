@@ -14,6 +14,7 @@ import (
 	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/live"
 )
@@ -84,6 +85,25 @@ func (f *liveFlags) inForce(ctx context.Context, e *env, namespace string) (*adm
 		e.say("Note: %v. So only what the pods have now is known, and no policy that they have yet to get.", err)
 	}
 	return inForce, nil
+}
+
+// startEvents starts to list the events of pods, and returns a function that waits for them. Without --live there are none.
+func (f *liveFlags) startEvents(ctx context.Context, e *env, namespace string) (func() []model.PodEvent, error) {
+	if !f.on {
+		return func() []model.PodEvent { return nil }, nil
+	}
+	if err := f.connect(ctx, namespace); err != nil {
+		return nil, e.unusable(err)
+	}
+	wait := f.source.StartPodEvents(ctx)
+	return func() []model.PodEvent {
+		events, err := wait()
+		if err != nil {
+			e.say("Note: could not see events: %v", err)
+			return nil // a part of them would pass for all
+		}
+		return events
+	}, nil
 }
 
 // read adds the cluster's objects to an input.

@@ -27,24 +27,39 @@ type tuneCommand struct {
 	runs       int
 	experiment tune.Experiment
 	advisor    tune.Advisor
+	prometheus string
+	history    time.Duration
 }
 
 func newTuneCommand(e *env) *cobra.Command {
 	c := &tuneCommand{env: e}
 	command := &cobra.Command{
-		Use:   "tune PATH... -- COMMAND...",
-		Short: "Start a program, measure it, and print a ProbePolicy",
+		Use:   "tune (PATH... -- COMMAND... | --live TYPE/NAME)",
+		Short: "Measure a program or a running workload, and print a ProbePolicy",
 		Long: `Start a program several times, measure the time to its first success and its
 latency afterwards, and print a ProbePolicy with a reason for each number.
 
 The probes are those of one container, and run by the rules of try. No setting
 is made tighter than it is, unless --tighten is given. Under a CPU limit in a
-cluster, the program may be slower than it is here.`,
+cluster, the program may be slower than it is here.
+
+With --live it starts nothing. It takes start times from the workload's pods,
+times their answers, and reads the kubelet's probe metrics.`,
 		Example: `  probesmith tune deployment.yaml -- ./server --port 8080 > policy.yaml
-  probesmith patch -p policy.yaml -w deployment.yaml`,
+  probesmith patch -p policy.yaml -w deployment.yaml
+
+  # A running workload, with a week of the kubelet's own attempts
+  probesmith tune --live deploy/web --prometheus http://localhost:9090`,
 		RunE: func(command *cobra.Command, args []string) error {
 			dash := command.ArgsLenAtDash()
-			if dash < 0 || dash == len(args) {
+			switch isLive := c.inputs.live.on; {
+			case isLive && dash < 0:
+				return c.runLive(command.Context(), args)
+			case isLive:
+				return errors.New("--live starts no program, so give none after --")
+			case c.prometheus != "":
+				return errors.New("--prometheus goes with --live")
+			case dash < 0 || dash == len(args):
 				return errors.New("give the program to start after --")
 			}
 			c.experiment.Command = args[dash:]
@@ -52,12 +67,15 @@ cluster, the program may be slower than it is here.`,
 		},
 	}
 	c.inputs.register(command)
+	c.inputs.live.register(command)
 	c.targets.register(command, "127.0.0.1")
 	flags := command.Flags()
+	flags.StringVar(&c.prometheus, "prometheus", "", "with --live, the `URL` of a Prometheus that has the kubelet's probe metrics")
+	flags.DurationVar(&c.history, "history", 7*24*time.Hour, "how far back to look in Prometheus")
 	flags.StringArrayVarP(&c.targets.filter.Containers, "container", "c", nil,
 		"the `NAME` of the container that the program stands for")
 	flags.IntVar(&c.runs, "runs", 3, "how many times to start the program")
-	flags.IntVar(&c.experiment.Samples, "samples", 10, "how many answers to time in each run")
+	flags.IntVar(&c.experiment.Samples, "samples", 10, "how many answers to time in each run, or in each pod")
 	flags.DurationVar(&c.experiment.MaxWait, "timeout", 2*time.Minute, "how long to wait for the program to turn healthy")
 	flags.Float64Var(&c.advisor.StartMargin, "start-margin", 3, "multiplies the slowest start, and any outage after it")
 	flags.Float64Var(&c.advisor.LatencyMargin, "latency-margin", 3, "multiplies the slowest answer")
@@ -70,9 +88,8 @@ func (c *tuneCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	hasMargins := c.advisor.StartMargin >= 1 && c.advisor.LatencyMargin >= 1 // false for NaN too
-	if c.runs < 1 || c.experiment.Samples < 1 || c.experiment.MaxWait <= 0 || !hasMargins {
-		return errors.New("--runs, --samples and the margins must be at least 1, and --timeout above 0")
+	if err := c.checkNumbers(); err != nil {
+		return err
 	}
 	in, err := c.inputs.load(ctx, c.env, paths, onlyReading(), live.Needs{})
 	if err != nil {
@@ -85,6 +102,14 @@ func (c *tuneCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	return c.deliver(in, c.advisor.Policy())
+}
+
+func (c *tuneCommand) checkNumbers() error {
+	hasMargins := c.advisor.StartMargin >= 1 && c.advisor.LatencyMargin >= 1 // false for NaN too
+	if c.runs < 1 || c.experiment.Samples < 1 || c.experiment.MaxWait <= 0 || !hasMargins {
+		return errors.New("--runs, --samples and the margins must be at least 1, and --timeout above 0")
+	}
+	return nil
 }
 
 // choose settles the one container, and those of its probes that can run.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -139,6 +140,7 @@ type item struct {
 		Name        string         `json:"name"`
 		Namespace   string         `json:"namespace,omitempty"`
 		UID         string         `json:"uid,omitempty"`
+		Created     string         `json:"creationTimestamp,omitempty"`
 		Deleted     string         `json:"deletionTimestamp,omitempty"`
 		Labels      jsontext.Value `json:"labels,omitempty"`
 		Annotations jsontext.Value `json:"annotations,omitempty"`
@@ -152,22 +154,14 @@ type item struct {
 	Spec jsontext.Value `json:"spec,omitempty"`
 }
 
-// podStatus is what is kept of a pod's status.
-type podStatus struct {
-	Phase      string     `json:"phase,omitempty"`
-	Address    string     `json:"podIP,omitempty"`
-	Containers []restarts `json:"containerStatuses,omitempty"`
-	Init       []restarts `json:"initContainerStatuses,omitempty"`
-}
-
-type restarts struct {
-	Name  string `json:"name"`
-	Count int64  `json:"restartCount"`
-}
-
 type podItem struct {
 	item
-	Status podStatus `json:"status,omitzero"`
+	Status model.Status `json:"status,omitzero"`
+}
+
+// saysNothing is true for a condition that no command needs.
+func saysNothing(c model.Condition) bool {
+	return c.Type != corev1.ContainersReady && c.Status == corev1.ConditionTrue
 }
 
 // list reads the objects of one type into result.
@@ -179,6 +173,7 @@ func (s *snapshotter) list(ctx context.Context, t Type, result *listing) (err er
 			object := &objects[i]
 			object.APIVersion = t.APIVersion()
 			object.Kind = t.Kind
+			object.Status.Conditions = slices.DeleteFunc(object.Status.Conditions, saysNothing)
 			s.follow(ctx, t, &object.item, followed)
 			if err := json.MarshalWrite(&out, object); err != nil {
 				return nil, err

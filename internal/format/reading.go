@@ -52,6 +52,8 @@ type Unit struct {
 	Patches []*model.Pod
 	// Policies has, for each policy in it, a function that returns its faults.
 	Policies []func() []model.Finding
+	// Events holds those about pods, as a dump of a cluster has them.
+	Events []model.PodEvent
 	// Unread lists what bears on probes, and is in no pod.
 	Unread []model.Unread
 	// Edits returns what the changes noted at the containers' sites come to. It has proven them:

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"strings"
+
 	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/probe/engine"
 )
@@ -107,3 +109,17 @@ const (
 	// Name is the container's name. The probe and the path do not count.
 	Name
 )
+
+// Sentence says where to change the probe.
+func (s *SetAt) Sentence() string {
+	object := s.Kind + "/" + s.Name
+	switch {
+	case s.Candidates != nil:
+		return "Change it in " + object + " at one of: " + strings.Join(s.Candidates, ", ") + ". " + s.Note
+	case s.Path == "":
+		return "It comes from " + object + ". " + s.Note
+	case s.Note != "":
+		return "Change it in " + object + " at " + s.Path + ". " + s.Note
+	}
+	return "Change it in " + object + " at " + s.Path
+}

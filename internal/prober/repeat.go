@@ -2,6 +2,7 @@ package prober
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -31,12 +32,36 @@ func RunAll(ctx context.Context, probes []*Probe, attempts int, done func()) []S
 
 // repeat makes at least one attempt. It stops early if the first was skipped, or if ctx ends.
 func (p *Probe) repeat(ctx context.Context, attempts int, done func()) (series Series) {
+	wait := p.Timeout()
+	if attempts > 1 {
+		wait = max(3*p.Timeout(), leastPatience)
+	}
 	for {
-		series = append(series, p.Run(ctx, p.Timeout()))
+		result := p.Run(ctx, wait)
+		series = append(series, p.judgeTime(result, wait))
+		if result.Took >= wait {
+			wait = p.Timeout() // it hangs, so to wait again would only slow the run
+		}
 		done()
 		if len(series) >= attempts || series[0].Outcome == Skipped || ctx.Err() != nil {
 			return series
 		}
+	}
+}
+
+// leastPatience is how long a repeated attempt waits for a late answer, to tell how late it is.
+const leastPatience = 10 * time.Second
+
+// judgeTime makes a failure of an answer that came in the time that was waited for it, but after the probe's timeout.
+func (p *Probe) judgeTime(result Result, waited time.Duration) Result {
+	if result.Took <= p.Timeout() || result.Took >= waited {
+		return result
+	}
+	return Result{
+		Outcome: Failure,
+		Message: fmt.Sprintf("timed out after %v; the answer came after %.2f s: %s", p.Timeout(), result.Took.Seconds(), result.Message),
+		Hint:    "raise timeoutSeconds, or make the check cheaper; tune measures what it needs",
+		Took:    result.Took,
 	}
 }
 

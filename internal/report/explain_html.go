@@ -46,7 +46,11 @@ func (e *Explanation) HTML(w io.Writer) error {
 	h.head()
 	h.raw("<body>\n<header><h1>Probes explained</h1>")
 	h.text("<p>", e.Checked.String()+": "+counts.String(), "</p>")
-	h.raw(filterForm + "</header><main>" + timelineLegend + "\n")
+	h.raw(filterForm + "</header><main>")
+	if e.Diagnoses != nil {
+		h.diagnoses(e.Diagnoses)
+	}
+	h.raw(timelineLegend + "\n")
 	for i := range e.Pods {
 		h.pod(&e.Pods[i])
 	}
@@ -125,10 +129,15 @@ func (h htmlPage) container(pod *Pod, c *Container) {
 		h.text("<small>", runs, "</small> ")
 	}
 	if len(c.Probes) == 0 {
-		h.text("<small>", pod.describeAbsence(), "</small></h3>")
-		return
+		h.text("<small>", pod.describeAbsence(), "</small>")
 	}
 	h.raw("</h3>")
+	if status := c.Status.describe(); status != "" {
+		h.text("<p><b>", status, "</b></p>")
+	}
+	if len(c.Probes) == 0 {
+		return
+	}
 	h.timeline(pod.timeline(c))
 	h.raw(`<div class="probes">`)
 	for i := range c.Probes {
@@ -158,7 +167,7 @@ func (h htmlPage) probe(p *Probe, file string) {
 	for i := range p.Events {
 		h.text("<p><b>", describeEvent(&p.Events[i]), "</b></p>")
 	}
-	h.text("<footer>", describeSetAt(&p.SetAt), "</footer></article>")
+	h.text("<footer>", p.SetAt.Sentence(), "</footer></article>")
 }
 
 func (h htmlPage) timeline(t timeline) {

@@ -29,6 +29,7 @@ type (
 		Pods      []string      `json:"pods,omitempty"`
 		Template  bool          `json:"template,omitzero"`
 		Restarts  *int64        `json:"restarts,omitempty"`
+		Status    *Status       `json:"status,omitempty"`
 		Events    []model.Event `json:"events,omitempty"`
 	}
 	jsonSources struct {
@@ -99,6 +100,7 @@ func newJSONProbe(pod *Pod, c *Container, p *Probe) *jsonProbe {
 		Notes:         slices.Concat(pod.Notes, p.Notes),
 		Pods:          pod.Pods,
 		Template:      pod.IsTemplate,
+		Status:        c.Status,
 		Events:        p.Events,
 	}
 	if pod.Pods != nil {

@@ -107,6 +107,9 @@ func (p page) container(pod *Pod, c *Container, errors []*model.Finding) {
 		title += " (" + runs + ")"
 	}
 	p.line(2, term.Bold, title)
+	if status := c.Status.describe(); status != "" {
+		p.line(4, term.Yellow, status)
+	}
 	for i := range c.Probes {
 		p.probe(&c.Probes[i], pod.Position.File, errors)
 	}
@@ -132,7 +135,7 @@ func (p page) probe(shown *Probe, file string, errors []*model.Finding) {
 	for i := range shown.Events {
 		p.line(6, term.Yellow, describeEvent(&shown.Events[i]))
 	}
-	p.line(6, term.Faint, describeSetAt(&shown.SetAt))
+	p.line(6, term.Faint, shown.SetAt.Sentence())
 }
 
 // values writes a table of field, value and source. A source that does not fit goes below its value.

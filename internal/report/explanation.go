@@ -2,10 +2,11 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
+	"time"
 
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/support/words"
@@ -19,6 +20,8 @@ type Explanation struct {
 	CRDs    []CRD
 	Unread  []model.Unread
 	Checked model.Checked
+	// Diagnoses, if set, come first on the page.
+	Diagnoses *Diagnoses
 }
 
 // Count notes in Checked how many workloads and probes are shown.
@@ -73,6 +76,8 @@ type Container struct {
 	Sidecar bool
 	// Restarts is the sum over the pods.
 	Restarts int64
+	// Status is that of the pod in which it does worst. It is nil outside a running pod.
+	Status *Status
 	// Probes is in the order in which they start: startup, liveness, readiness.
 	Probes []Probe
 }
@@ -192,19 +197,6 @@ func describeLayer(s *model.Origin, shownFile string) string {
 	return place
 }
 
-func describeSetAt(s *model.SetAt) string {
-	object := s.Kind + "/" + s.Name
-	switch {
-	case s.Candidates != nil:
-		return "Change it in " + object + " at one of: " + strings.Join(s.Candidates, ", ") + ". " + s.Note
-	case s.Path == "":
-		return "It comes from " + object + ". " + s.Note
-	case s.Note != "":
-		return "Change it in " + object + " at " + s.Path + ". " + s.Note
-	}
-	return "Change it in " + object + " at " + s.Path
-}
-
 // command returns the command for a container's probes, or "".
 func (c *Container) command() string {
 	for i := range c.Probes {
@@ -231,4 +223,30 @@ func (c *CRD) describe() (lines []string) {
 // FormatWindow returns a span of seconds as "49-60 s".
 func FormatWindow(w engine.Window) string {
 	return strconv.FormatInt(w.Earliest, 10) + "-" + strconv.FormatInt(w.Latest, 10) + " s"
+}
+
+// Status is how a running container stands.
+type Status struct {
+	Pod string `json:"pod"`
+	// State is "ready", "unready", "ended", or "waiting" with the reason.
+	State    string `json:"state"`
+	Restarts int64  `json:"restarts"`
+	// LastTermination is nil if no run has ended.
+	LastTermination *model.Run `json:"lastTermination,omitempty"`
+}
+
+// IsReady is true also for a container that has restarted.
+func (s *Status) IsReady() bool { return s.State == "ready" }
+
+// describe returns "" for a container that is ready, and has never ended.
+func (s *Status) describe() string {
+	if s == nil || (s.IsReady() && s.LastTermination == nil) {
+		return ""
+	}
+	text := "In pod " + s.Pod + " it is " + s.State + "."
+	if run := s.LastTermination; run != nil {
+		ended := run.Finished.UTC().Format(time.RFC3339)
+		text += fmt.Sprintf(" Its last run ended at %s with exit code %d (%s).", ended, run.ExitCode, run.Reason)
+	}
+	return text + " probesmith diagnose says why."
 }

@@ -2,12 +2,12 @@ package health
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -31,28 +31,14 @@ type containerID struct {
 // Note takes an event, which may be about anything.
 func (k Kills) Note(e *corev1.Event) {
 	kind, isKill := KilledBy(e)
-	id := containerID{e.InvolvedObject.UID, ContainerOf(e)}
+	id := containerID{e.InvolvedObject.UID, model.ContainerIn(e.InvolvedObject.FieldPath)}
 	if isKill && LastSeen(e).After(k[id].At) {
 		k[id] = Kill{Probe: kind, At: LastSeen(e)}
 	}
 }
 
-// KilledBy returns the probe in an event such as "Container app failed liveness probe, will be restarted".
-// The kubelet gives every stop of a container the reason Killing, so only its text tells a probe's kill from the others.
-func KilledBy(e *corev1.Event) (engine.Kind, bool) {
-	for _, k := range engine.Kinds() {
-		if e.Reason == "Killing" && strings.Contains(e.Message, " failed "+k.String()+" probe") {
-			return k, true
-		}
-	}
-	return 0, false
-}
-
-// ContainerOf returns the name of the container that an event is about, or "".
-func ContainerOf(e *corev1.Event) string {
-	_, name, _ := strings.Cut(strings.TrimSuffix(e.InvolvedObject.FieldPath, "}"), "{")
-	return name
-}
+// KilledBy returns the probe that an event says has killed a container.
+func KilledBy(e *corev1.Event) (engine.Kind, bool) { return model.KillingProbe(e.Reason, e.Message) }
 
 // LastSeen returns when an event last happened, whichever API recorded it.
 func LastSeen(e *corev1.Event) time.Time {

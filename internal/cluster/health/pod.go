@@ -158,7 +158,7 @@ func (p *Pod) OverdueAt() time.Time {
 		if c.Restarts > 0 {
 			return p.Since // it is past its first start
 		}
-		if at := c.Since.Add(c.Probes.timeToReady(c.Started)); at.After(overdue) {
+		if at := c.Since.Add(c.Probes.TimeToReady(c.Started)); at.After(overdue) {
 			overdue = at
 		}
 	}

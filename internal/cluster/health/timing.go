@@ -57,8 +57,8 @@ func (p Probes) quiet() time.Duration {
 	return max(liveness.Delay+liveness.Window, shortestQuiet)
 }
 
-// timeToReady returns how long a container may be unready after it starts, before that is a sign of trouble.
-func (p Probes) timeToReady(hasStarted bool) time.Duration {
+// TimeToReady returns how long a container may be unready after it starts, before that is a sign of trouble.
+func (p Probes) TimeToReady(hasStarted bool) time.Duration {
 	var allowed int64
 	if s, present := p.schedule(engine.Readiness); present {
 		allowed = max(s.Ready().Latest, s.Kill(engine.Failing).Latest)

@@ -129,6 +129,7 @@ func merge(into, pod *report.Pod) {
 	for i := range into.Containers {
 		c := &into.Containers[i]
 		c.Restarts += pod.Containers[i].Restarts
+		c.Status = worse(c.Status, pod.Containers[i].Status)
 		for j := range c.Probes {
 			c.Probes[j].Events = mergeEvents(c.Probes[j].Events, pod.Containers[i].Probes[j].Events)
 		}

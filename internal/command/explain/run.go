@@ -50,6 +50,7 @@ func Run(in *pipeline.Input, applier *apply.Applier, options Options) (*Result, 
 		if options.Linter != nil {
 			shown.Findings = options.Linter.Check(pod, resolutions)
 		}
+		addStatus(&shown, pod)
 		if pod.IsPod() && len(options.Events) > 0 {
 			addEvents(&shown, pod, options.Events)
 		}

@@ -86,10 +86,15 @@ func InOnePodEach(all []Chosen, client *cluster.Client, runsCommands bool) (kept
 		if first[pod.Workload] != pod {
 			continue
 		}
-		for _, p := range c.Probes {
-			p.Target = client.Target(pod.Namespace, pod.Object.Name, pod.State.Address, c.Container.Name, runsCommands)
-		}
+		c.Aim(client, runsCommands)
 		kept = append(kept, c)
 	}
 	return kept
+}
+
+// Aim points the probes at their running pod.
+func (c *Chosen) Aim(client *cluster.Client, runsCommands bool) {
+	for _, p := range c.Probes {
+		p.Target = client.Target(c.Pod.Namespace, c.Pod.Object.Name, c.Pod.State.Address, c.Container.Name, runsCommands)
+	}
 }

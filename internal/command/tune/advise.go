@@ -25,7 +25,24 @@ type Advisor struct {
 
 	// worst holds the worst of all runs, for each probe that was measured.
 	worst [3]*Measurement
-	runs  int
+	// runs counts the starts that were timed.
+	runs int
+	// live is nil unless the container runs in a cluster. records may be nil even then.
+	live    *Running
+	records *Records
+}
+
+func (a *Advisor) recordOf(k engine.Kind) *Record {
+	if a.records == nil {
+		return &Record{}
+	}
+	return &a.records.ByKind[k]
+}
+
+// present returns a number of one of the container's probes, or zero.
+func (a *Advisor) present(k engine.Kind, f engine.Field) int64 {
+	value, _ := engine.Resolve(a.Pod.Platform.Table(), &a.Container.Container).Before[k].Value(f)
+	return value
 }
 
 // leastFailures keeps one lost packet from counting as ill health.
@@ -59,6 +76,11 @@ func measured(d time.Duration) string { return report.FormatSeconds(d.Seconds())
 
 // number keeps a value within the platform's limit.
 func (a *Advisor) number(k engine.Kind, f engine.Field, value int64, comment string) setting {
+	// The policy that has set it may be the one that this one will replace.
+	if a.live.probeInCluster(k).SetBy[f] != "" && a.present(k, f) > value && !a.Tighten {
+		comment += fmt.Sprintf("; that is %d, and it keeps what a policy has given it", value)
+		value = a.present(k, f)
+	}
 	if limit := a.Pod.Platform.Table().Defaults.Setting(k, f).Max; limit != 0 && value > limit {
 		comment += fmt.Sprintf("; that is %d, above the platform's limit", value)
 		value = limit
@@ -67,12 +89,28 @@ func (a *Advisor) number(k engine.Kind, f engine.Field, value int64, comment str
 }
 
 func (a *Advisor) timeout(k engine.Kind, m *Measurement) setting {
-	slowest := slices.Max(m.Answers.Times())
-	reason := fmt.Sprintf("the slowest of %d answers took %s; margin %gx", len(m.Answers), measured(slowest), a.LatencyMargin)
+	var slowest time.Duration
+	var reason string
+	if len(m.Answers) > 0 {
+		slowest = slices.Max(m.Answers.Times())
+		reason = fmt.Sprintf("the slowest of %d answers took %s; ", len(m.Answers), measured(slowest))
+	}
+	if record := a.recordOf(k); record.Timed() > 0 {
+		bound := record.slowest(time.Duration(a.present(k, engine.FieldTimeout)) * time.Second)
+		slowest = max(slowest, bound)
+		reason += fmt.Sprintf("%s has %d answers within %s, and %d failures; ",
+			a.records.Source, record.Timed(), measured(bound), record.Failed)
+	}
+	reason += fmt.Sprintf("margin %gx", a.LatencyMargin)
 	return a.number(k, engine.FieldTimeout, max(withMargin(slowest, a.LatencyMargin), 1), reason)
 }
 
 func (a *Advisor) failures(p *engine.Resolved, m *Measurement) setting {
+	if a.live != nil {
+		reason := fmt.Sprintf("%d of %d attempts failed, and a running pod shows no outage's length; margin %d failures",
+			m.Failed, m.Failed+len(m.Answers), leastFailures-1)
+		return a.number(p.Kind, engine.FieldFailureThreshold, leastFailures, reason)
+	}
 	if m.Outage == 0 {
 		reason := fmt.Sprintf("none of %d attempts failed once it was up; margin %d failures", len(m.Answers), leastFailures-1)
 		return a.number(p.Kind, engine.FieldFailureThreshold, leastFailures, reason)
@@ -94,6 +132,9 @@ func (a *Advisor) budget(guard *engine.Resolved) setting {
 	}
 	schedule, _ := guard.Schedule()
 	now := schedule.SafeStart()
+	if a.runs == 0 {
+		return setting{key: s.key, value: max(now, 1), comment: "no start is on record, so it keeps what it has"}
+	}
 	if guard.Kind != engine.Startup {
 		now = max(now, a.Pod.Platform.Timing().ImplicitStartSeconds)
 	}

@@ -34,6 +34,8 @@ type Measurement struct {
 	Answers prober.Series
 	// Outage is the longest time that it failed after that.
 	Outage time.Duration
+	// Failed counts the attempts in a running pod that did not pass, however long they were given.
+	Failed int
 }
 
 const (

@@ -39,9 +39,17 @@ type policyWriter struct {
 }
 
 func (w *policyWriter) head() {
-	w.text.WriteString("# Measured by probesmith tune. Under a CPU limit in a cluster, the program may be slower than it was here.\n")
+	if w.live == nil {
+		w.text.WriteString("# Measured by probesmith tune. Under a CPU limit in a cluster, the program may be slower than it was here.\n")
+	} else {
+		w.text.WriteString("# Measured by probesmith tune --live. Its own times include the way through the API server.\n")
+	}
 	w.text.WriteString("apiVersion: " + v1alpha1.APIVersion + "\nkind: " + v1alpha1.KindProbePolicy + "\nmetadata:\n")
-	fmt.Fprintf(&w.text, "  name: %.253s\nspec:\n", words.Slug("tuned-"+w.Pod.Name+"-"+w.Container.Name))
+	fmt.Fprintf(&w.text, "  name: %.253s\n", words.Slug("tuned-"+w.Pod.Name+"-"+w.Container.Name))
+	if w.live != nil {
+		fmt.Fprintf(&w.text, "  namespace: %q\n", w.Pod.Namespace)
+	}
+	w.text.WriteString("spec:\n")
 	if w.Pod.Name != "" {
 		fmt.Fprintf(&w.text, "  target:\n    kinds: [%q]\n    names: [%q]\n", w.Pod.Kind, policy.Literally(w.Pod.Name))
 	}
@@ -60,8 +68,13 @@ func (w *policyWriter) startup(guard *engine.Resolved) bool {
 	if w.worst[guard.Kind] == nil {
 		return false
 	}
+	if w.runs == 0 && guard.Kind != engine.Startup {
+		w.text.WriteString("      # No startup budget: no pod's status shows how long it took to start.\n")
+		return false
+	}
 	w.text.WriteString("      startupProbe:\n")
-	if guard.Kind != engine.Startup {
+	added := w.live.probeInCluster(engine.Startup)
+	if guard.Kind != engine.Startup || (added.IsAdded && added.ChecksAlike(w.live.probeInCluster(engine.Liveness))) {
 		// AddIfMissing keeps the handler of a startup probe that the workload gets later.
 		w.text.WriteString("        strategy: AddIfMissing\n        from: livenessProbe\n")
 	}

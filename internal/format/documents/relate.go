@@ -11,6 +11,12 @@ import (
 
 // read adds to a unit the pods that an object has, those that an operator will make from it, and what stays unread.
 func (x *index) read(o *manifest.Object, unit *format.Unit) {
+	if o.IsEvent() {
+		if event, isOfPod := o.PodEvent(); isOfPod {
+			unit.Events = append(unit.Events, event)
+		}
+		return
+	}
 	draft := unit.Draft
 	if o.IsPolicy() {
 		unit.Policies = append(unit.Policies, o.PolicyFaults)

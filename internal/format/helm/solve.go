@@ -10,7 +10,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/assembled"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/support/lazy"
+	"github.com/probesmith/probesmith/internal/support/words"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -240,22 +240,12 @@ func (s *solver) postRenderCommand(change *assembled.Change) string {
 		}
 		arguments = append(arguments, fmt.Sprintf("--set=%s.%s=%s", k, field, document.Text(d.wanted)))
 	}
-	command := "helm upgrade ... --post-renderer probesmith"
+	command := []string{"helm", "upgrade", "...", "--post-renderer", "probesmith"}
 	for _, argument := range arguments {
-		command += " " + shellWord("--post-renderer-args="+argument)
+		command = append(command, "--post-renderer-args="+argument)
 	}
-	return command
+	return words.Command(command...)
 }
-
-// shellWord quotes what a shell would take for more than one word.
-func shellWord(word string) string {
-	if !plainWord().MatchString(word) {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return word
-}
-
-var plainWord = lazy.Regexp(`^[\w=./-]+$`)
 
 // patchAfterwards leaves the changes that no value makes to the release's post-renderer.
 // It returns the function that writes them, or nil if there is no post-renderer or the proof fails.

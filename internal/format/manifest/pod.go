@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -141,38 +140,6 @@ func effectiveNumber(pod *model.Pod, n *document.Node, fallback int64) *int64 {
 		return &fallback
 	}
 	return nil
-}
-
-// state reads what a Pod has and a template lacks.
-func (p *Pod) state() model.State {
-	status := document.Get(p.Object.Node, "status")
-	phase := corev1.PodPhase(document.TextAt(status, "phase"))
-	deleted := document.TextAt(p.Metadata, "deletionTimestamp") != ""
-	mirror := document.TextAt(p.Metadata, "annotations", corev1.MirrorPodAnnotationKey) != ""
-	state := model.State{
-		Annotations: document.StringMap(document.Get(p.Metadata, "annotations")),
-		Ending:      model.IsEnding(phase, deleted, mirror),
-	}
-	if phase == corev1.PodRunning && !deleted {
-		state.Address = document.TextAt(status, "podIP")
-	}
-	return state
-}
-
-// restarts returns, by name, how often each container of a Pod has been restarted.
-func (o *Object) restarts() map[string]int64 {
-	status := document.Get(o.Node, "status")
-	containers := document.Items(document.Get(status, "containerStatuses"))
-	initContainers := document.Items(document.Get(status, "initContainerStatuses"))
-	all := slices.Concat(containers, initContainers)
-	if len(all) == 0 {
-		return nil
-	}
-	counts := make(map[string]int64, len(all))
-	for _, container := range all {
-		counts[document.TextAt(container, "name")], _ = document.Int(document.Get(container, "restartCount"))
-	}
-	return counts
 }
 
 // Ignored returns the lint rules that the object's own annotation switches off.

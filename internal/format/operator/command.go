@@ -2,9 +2,8 @@ package operator
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/probesmith/probesmith/internal/support/lazy"
+	"github.com/probesmith/probesmith/internal/support/words"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/probe/engine"
 )
@@ -177,17 +176,10 @@ func (b *Binding) kubectl(patchType string, patch *document.Node) string {
 		plural = b.CRD.Plural
 	}
 	// The version is named, since the paths are that version's.
-	words := []string{"kubectl", "patch", plural + "." + b.Ref.Version() + "." + b.Ref.Group() + "/" + b.Ref.Name}
+	command := []string{"kubectl", "patch", plural + "." + b.Ref.Version() + "." + b.Ref.Group() + "/" + b.Ref.Name}
 	if b.Ref.Namespace != "" {
-		words = append(words, "--namespace="+b.Ref.Namespace)
+		command = append(command, "--namespace="+b.Ref.Namespace)
 	}
-	words = append(words, "--type="+patchType, "-p", document.JSON(patch))
-	for i, word := range words {
-		if !safeWord().MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
+	command = append(command, "--type="+patchType, "-p", document.JSON(patch))
+	return words.Command(command...)
 }
-
-var safeWord = lazy.Regexp(`^[\w./=-]+$`)

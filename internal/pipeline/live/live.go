@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -58,6 +59,13 @@ func (s *Source) Events(ctx context.Context, in *pipeline.Input) map[cluster.Pro
 		in.Errors = append(in.Errors, source.Errorf(source.Position{File: cluster.FileName}, "could not see events: %v", err))
 	}
 	return events
+}
+
+// StartPodEvents starts to list what has been said of pods, and returns a function that waits for the list.
+func (s *Source) StartPodEvents(ctx context.Context) func() ([]model.PodEvent, error) {
+	list := sync.OnceValues(func() ([]model.PodEvent, error) { return s.Client.PodEvents(ctx, s.Namespace) })
+	go func() { _, _ = list() }()
+	return list
 }
 
 // Request is what to read. Each target is a TYPE/NAME; with none, every workload is chosen.

@@ -4,6 +4,8 @@ package words
 import (
 	"strconv"
 	"strings"
+
+	"github.com/probesmith/probesmith/internal/support/lazy"
 )
 
 // Count returns "1 probe" or "2 probes".
@@ -19,3 +21,17 @@ func Slug(text string) string {
 	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
 	return strings.Join(strings.FieldsFunc(strings.ToLower(text), isSeparator), "-")
 }
+
+// Command joins words into a command line. It quotes each word that a shell would take for more than text.
+func Command(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if !plainWord().MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+var plainWord = lazy.Regexp(`^[\w./=-]+$`)
