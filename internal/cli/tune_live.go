@@ -84,7 +84,7 @@ func (c *tuneCommand) chooseRunning(ctx context.Context, targets []string, unaim
 	if err != nil {
 		return nil, c.unusable(err)
 	}
-	if err := c.unusable(all.Coverage.Unreadable...); err != nil {
+	if err := c.unusable(all.Unreadable...); err != nil {
 		return nil, err
 	}
 	running, err := tune.NewRunning(all.Results, observed, c.inputs.live.source.Client, c.targets.exec)

@@ -136,6 +136,7 @@ func timeDiagnose(b *testing.B) {
 
 // runDiagnose returns its peak memory. That is read while it runs, since the figure that wait gives starts from this process's own.
 func runDiagnose(b *testing.B) (peakKiB int64) {
+	b.Helper()
 	diagnose := exec.CommandContext(b.Context(), "probesmith", "diagnose", "--live", "-A")
 	if err := diagnose.Start(); err != nil {
 		b.Fatal(err)

@@ -118,10 +118,12 @@ var scenes = map[string]struct {
 	},
 	"a status that is damaged": {pod{status: "restartCount: many"}.String(), "", []string{"unread no-status"}},
 	"a lost node": {
-		strings.Replace(wellPeer(pod{}), "conditions: [", `conditions: [{type: Ready, status: "False"}, `, 1), "", []string{"pod-held-back"},
+		strings.Replace(wellPeer(pod{}), "conditions: [", `conditions: [{type: Ready, status: "False"}, `, 1),
+		"", []string{"pod-held-back"},
 	},
 	"a pod that Helm's StatefulSet has made": {
-		strings.NewReplacer("ReplicaSet, name: web-abc", "StatefulSet, name: db", "labels: {", "labels: {app.kubernetes.io/managed-by: Helm, ",
+		strings.NewReplacer("ReplicaSet, name: web-abc", "StatefulSet, name: db",
+			"labels: {", "labels: {app.kubernetes.io/managed-by: Helm, ",
 			"creationTimestamp", "annotations: {meta.helm.sh/release-name: db}, creationTimestamp").Replace(killedAtStart(pod{}, refused)),
 		slowStart, []string{"the chart's values", "--all leaves alone", "probesmith rollout statefulset/db -n shop"},
 	},

@@ -16,7 +16,8 @@ import (
 // checkRemedies applies them to the dump that they are for, and returns the workloads whose probes they change.
 func checkRemedies(t *testing.T, dump, policies string) map[string]bool {
 	t.Helper()
-	visited, err := apply.Visit(load(t, dump), pipelinetest.Policies(t, policies), "", func(pod *model.Pod, all []engine.Resolution) string {
+	applier := pipelinetest.Policies(t, policies)
+	visited, err := apply.Visit(load(t, dump), applier, "", func(pod *model.Pod, all []engine.Resolution) string {
 		changed := ""
 		for _, r := range all {
 			for _, k := range engine.Kinds() {
