@@ -17,11 +17,17 @@ import (
 const ballastBytes = 16 << 20
 
 // gcPercent trades a quarter more memory for fewer collections on large input.
-const gcPercent = 150
+// diagnose mostly waits for a cluster, so it makes the opposite trade.
+func gcPercent(args []string) int {
+	if len(args) > 0 && args[0] == "diagnose" {
+		return 50
+	}
+	return 150
+}
 
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		debug.SetGCPercent(gcPercent(os.Args[1:]))
 	}
 	ballast := make([]byte, ballastBytes)
 	streams := cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Program: filepath.Base(os.Args[0])}
