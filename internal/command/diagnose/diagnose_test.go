@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -17,6 +18,13 @@ func wellPeer(p pod) string {
 	p.status = running(1, true)
 	p.readySince = 19
 	return p.String()
+}
+
+// finishedInit is a pod that is well, whose init container has been restarted once.
+func finishedInit(lastState string) string {
+	status := fmt.Sprintf("  initContainerStatuses: [{name: wait, ready: true, restartCount: 1, lastState: %s,\n"+
+		"    state: {terminated: {startedAt: %s, finishedAt: %s}}}]\n", lastState, at(3), at(4))
+	return strings.Replace(wellPeer(pod{}), "spec: {", "spec: {initContainers: [{name: wait, image: app}], ", 1) + status
 }
 
 var scenes = map[string]struct {
@@ -73,6 +81,15 @@ var scenes = map[string]struct {
 	"a SIGKILL before the grace period is over is no probe's": {
 		pod{status: looping(100, 125, 137)}.String() + killed(30) + event("Pulled", "Pulled", 30, 1, 40), "unknown", nil,
 	},
+	"a loop so old that only its back-off has events": {
+		pod{status: looping(100, 125, 143)}.String() + event("Pulled", "Pulled", 90, 1, 100),
+		"unknown", []string{"fits a kill by its liveness probe", "replacing this one"},
+	},
+	"an init container that failed, and then did its work": {
+		finishedInit(fmt.Sprintf("{terminated: {startedAt: %s, finishedAt: %s, exitCode: 3}}", at(1), at(2))),
+		"crashed", []string{"code 3"},
+	},
+	"an init container that has only run again": {finishedInit("{}"), "", nil},
 	"pods alone":           {pod{status: looping(100, 125, 0)}.String(), "unknown", []string{"no events are in sight", "unread no-events"}},
 	"too short for a kill": {pod{status: looping(100, 105, 0)}.String(), "crashed", []string{"in less than 20 s"}},
 	"the events are an earlier pod's": {

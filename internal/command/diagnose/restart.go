@@ -35,6 +35,14 @@ func (r *Replica) dying() *kill {
 	return nil
 }
 
+// lastBadRun returns the latest run that has led to a restart, or nil.
+func (r *Replica) lastBadRun() *model.Run {
+	if r.hasFinished() {
+		return r.Last.Terminated
+	}
+	return r.LastRun()
+}
+
 // judgeRestart is for a run that has ended, or is being ended.
 func (j *judge) judgeRestart() {
 	if k := j.dying(); k != nil {
@@ -42,7 +50,7 @@ func (j *judge) judgeRestart() {
 		j.judgeKill(k, j.State.Running.Started)
 		return
 	}
-	run := j.LastRun()
+	run := j.lastBadRun()
 	if run == nil || run.Started.IsZero() || run.Reason == "Unknown" || run.Reason == "ContainerStatusUnknown" {
 		j.say("It has restarted, and the runtime has no record of how its last run ended. That is usual after a node's reboot.")
 		j.giveUp()
@@ -69,6 +77,7 @@ func (j *judge) judgeRestart() {
 		j.judgeKill(&kill{probe: earlier.probe, at: j.signalledAt(run)}, run.Started)
 	default:
 		j.say("It ran long enough for a probe to kill it, and no event says whether one did: %s.", j.whyNoEvents())
+		j.sayIfItFits(run)
 		j.giveUp()
 	}
 }
@@ -163,6 +172,17 @@ func (j *judge) judgeCrash(run *model.Run) {
 func (j *judge) sayFailuresAreIncidental() {
 	if slices.ContainsFunc(j.Probes[:], func(p *Probe) bool { return p != nil && j.failuresOf(p) != nil }) {
 		j.say("Probes have failed too, as they do while a program is down. That did not end the run.")
+	}
+}
+
+// sayIfItFits tells of a run that has ended just when a probe that never passes would end it.
+func (j *judge) sayIfItFits(run *model.Run) {
+	guard := j.guard()
+	if endedAsOnSignal(run) && j.signalledAt(run).Sub(run.Started) <= j.longestUnanswered(guard) && j.endsAsKillsDo(run, guard) {
+		j.say("The run fits a kill by its %s probe while it was starting. But a program may also end so by itself.", guard.Kind)
+	}
+	if j.hasEvents {
+		j.advise("The kubelet records the first restarts of a new pod in full, so replacing this one would show the cause.")
 	}
 }
 

@@ -80,6 +80,9 @@ func (r *Replica) hasRestartedSince(oldest time.Time) bool {
 	if r.State.Running == nil && r.LastRun() != nil && !r.hasFinished() {
 		return true // it is down, and waits for its next run
 	}
+	if r.hasFinished() && r.lastBadRun() == nil {
+		return false // an init container runs again after a reboot, and that is no trouble of its own
+	}
 	latest := cmp.Or(r.State.Running, r.State.Terminated)
 	return r.Restarts > 0 && latest != nil && latest.Started.After(oldest)
 }
