@@ -48,6 +48,11 @@ func isArchive(path string) bool {
 	return strings.HasSuffix(path, ".tgz") || strings.HasSuffix(path, ".tar.gz")
 }
 
+// isSchema is true for the schema of a chart's values, and for a CRD. Both describe probes, and set none.
+func isSchema(file *format.File) bool {
+	return filepath.Ext(file.Name) == ".json" || bytes.Contains(file.Text, []byte("openAPIV3Schema"))
+}
+
 var otherValues = &model.UnreadCause{
 	Code:    "other-values",
 	Summary: "probe settings in a file that lies in a chart's folder",
@@ -60,7 +65,7 @@ func (f Format) Read(in *format.Input) format.Reading {
 	for _, file := range in.Files {
 		if standsForChart(file) {
 			r.charts = append(r.charts, file)
-		} else if at := clue.ProbeSetting(file.Text); at >= 0 && filepath.Ext(file.Name) != ".json" {
+		} else if at := clue.ProbeSetting(file.Text); at >= 0 && !isSchema(file) {
 			unread := model.Unread{Position: file.Position(at), What: filepath.Base(file.Name), Cause: otherValues}
 			r.coverage.Unread = append(r.coverage.Unread, unread)
 		}

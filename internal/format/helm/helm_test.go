@@ -21,6 +21,7 @@ var repository = pipelinetest.Files{
 	"shop/Chart.yaml":                       "{apiVersion: v2, name: shop, version: 1.0.0}\n",
 	"shop/values.yaml":                      "name: web\nlivenessProbe: {timeoutSeconds: 5}\n",
 	"shop/ci/prod.yaml":                     "livenessProbe: {timeoutSeconds: 9}\n",
+	"shop/files/crd.yaml":                   "openAPIV3Schema:\n  livenessProbe:\n    timeoutSeconds: {type: integer}\n",
 	"shop/templates/web.yaml":               pod(`"{{ .Values.name }}"`),
 	"shop/templates/static.yaml":            pod("static"),
 	"shop/examples/pod.yaml":                pod("example"),
