@@ -32,6 +32,11 @@ func (r *Release) edits() ([]source.Edit, error) {
 		return nil, err
 	}
 	commitPatches()
+	if !r.IsInstalled {
+		// That may spell out a default which the meant text leaves out.
+		rendered := &source.File{Name: r.manifests.Unit.Output().File.Name, Text: s.best.text}
+		r.manifests.Unit.Output = func() source.Edit { return source.Edit{File: rendered} }
+	}
 	for _, layer := range append([]Layer{r.own}, r.Layers...) {
 		if edited := s.best.edited[layer]; edited != nil {
 			elsewhere = append(elsewhere, edited.Commit()...)
