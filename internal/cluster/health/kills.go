@@ -48,14 +48,24 @@ func LastSeen(e *corev1.Event) time.Time {
 	return cmp.Or(e.LastTimestamp.Time, e.EventTime.Time, e.CreationTimestamp.Time)
 }
 
+// The exit codes of a process that a signal has ended.
+const (
+	BySIGKILL = 137
+	bySIGTERM = 143
+)
+
+// EndsOnSignal reports whether an exit code is one that a probe's kill usually leaves. A program that handles SIGTERM gives 0.
+func EndsOnSignal(exitCode int) bool {
+	return exitCode == 0 || exitCode == BySIGKILL || exitCode == bySIGTERM
+}
+
 // inferKill judges a run that no event tells of. The kubelet drops most events of a pod that
 // keeps restarting, and they expire. earlier is the last kill that it did report, or zero.
 //
 // The run must have lasted as long as a probe takes to kill a container that never answers.
 // Unless that probe is known to have killed it before, it must also have ended as on a signal.
 func inferKill(run *corev1.ContainerStateTerminated, probes Probes, grace time.Duration, earlier Kill) Kill {
-	const bySIGKILL, bySIGTERM = 137, 143
-	onSignal := run.ExitCode == 0 || run.ExitCode == bySIGKILL || run.ExitCode == bySIGTERM
+	onSignal := EndsOnSignal(int(run.ExitCode))
 	lasted := run.FinishedAt.Sub(run.StartedAt.Time)
 	var latest time.Duration
 	for _, k := range [...]engine.Kind{engine.Startup, engine.Liveness} {

@@ -144,8 +144,8 @@ func (p *Pod) IsWorking() bool {
 	return slices.ContainsFunc(p.Containers, isBusy) || (len(p.Containers) > 0 && !slices.ContainsFunc(p.Containers, isDown))
 }
 
-// timeToCreate is what a pod may take to be scheduled, to get its images and to run its init containers.
-const timeToCreate = 2 * time.Minute
+// TimeToCreate is what a pod may take to be scheduled, to get its images and to run its init containers.
+const TimeToCreate = 2 * time.Minute
 
 // OverdueAt returns when a pod that is not ready will have had the time to start that its probes allow.
 func (p *Pod) OverdueAt() time.Time {
@@ -163,7 +163,7 @@ func (p *Pod) OverdueAt() time.Time {
 		}
 	}
 	if overdue.IsZero() {
-		return p.Since.Add(timeToCreate)
+		return p.Since.Add(TimeToCreate)
 	}
 	return overdue
 }

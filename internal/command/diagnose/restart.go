@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/probesmith/probesmith/internal/cluster/health"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -82,19 +83,9 @@ func (j *judge) judgeRestart() {
 	}
 }
 
-// The exit codes of a process that a signal has ended.
-const (
-	bySIGKILL = 137
-	bySIGTERM = 143
-)
-
-func endedAsOnSignal(run *model.Run) bool {
-	return run.ExitCode == 0 || run.ExitCode == bySIGKILL || run.ExitCode == bySIGTERM
-}
-
 // signalledAt returns when a run that a probe has killed got its SIGTERM.
 func (r *Replica) signalledAt(run *model.Run) time.Time {
-	if run.ExitCode == bySIGKILL {
+	if run.ExitCode == health.BySIGKILL {
 		return later(run.Finished.Add(-r.Pod.Grace), run.Started)
 	}
 	return run.Finished
@@ -102,10 +93,10 @@ func (r *Replica) signalledAt(run *model.Run) time.Time {
 
 // endsAsKillsDo is true for a run that was stopped by a signal, or else just when a probe that never passes would stop it.
 func (r *Replica) endsAsKillsDo(run *model.Run, p *Probe) bool {
-	if run.ExitCode == bySIGKILL && run.Length() < r.Pod.Grace {
+	if run.ExitCode == health.BySIGKILL && run.Length() < r.Pod.Grace {
 		return false // the kubelet sends that signal only after the grace period
 	}
-	return endedAsOnSignal(run) || run.Length() <= r.longestUnanswered(p)+r.Pod.Grace
+	return health.EndsOnSignal(run.ExitCode) || run.Length() <= r.longestUnanswered(p)+r.Pod.Grace
 }
 
 // eventBurst is how many ordinary events the kubelet sends for one pod, before it starts to drop them.
@@ -162,7 +153,7 @@ func (j *judge) judgeCrash(run *model.Run) {
 	switch run.ExitCode {
 	case 0:
 		j.say("The program ended by itself, with no error, and the pod restarts whatever ends.")
-	case bySIGKILL:
+	case health.BySIGKILL:
 		j.say("Exit code 137 is a SIGKILL. The runtime has not put it down to memory, though it may miss that for a child process.")
 	}
 	j.sayFailuresAreIncidental()
@@ -178,7 +169,8 @@ func (j *judge) sayFailuresAreIncidental() {
 // sayIfItFits tells of a run that has ended just when a probe that never passes would end it.
 func (j *judge) sayIfItFits(run *model.Run) {
 	guard := j.guard()
-	if endedAsOnSignal(run) && j.signalledAt(run).Sub(run.Started) <= j.longestUnanswered(guard) && j.endsAsKillsDo(run, guard) {
+	isEarly := j.signalledAt(run).Sub(run.Started) <= j.longestUnanswered(guard)
+	if health.EndsOnSignal(run.ExitCode) && isEarly && j.endsAsKillsDo(run, guard) {
 		j.say("The run fits a kill by its %s probe while it was starting. But a program may also end so by itself.", guard.Kind)
 	}
 	if j.hasEvents {

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/probesmith/probesmith/internal/cluster/health"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -27,12 +28,8 @@ const (
 	relapsed
 )
 
-const (
-	// timeToCreate is what a pod may take to be scheduled, and to get its volumes and its images.
-	timeToCreate = 2 * time.Minute
-	// settledAfter is how long a run must last for its own trouble to matter more than the restart before it.
-	settledAfter = 10 * time.Minute
-)
+// settledAfter is how long a run must last for its own trouble to matter more than the restart before it.
+const settledAfter = 10 * time.Minute
 
 // conditionAt takes times by the clock of the replica's node.
 func (r *Replica) conditionAt(now, oldest time.Time) condition {
@@ -107,7 +104,7 @@ func (r *Replica) hasWaitedTooLong(now time.Time) bool {
 			since = later(since, other.State.Running.Started.Add(other.TimeToStart))
 		}
 	}
-	return now.Sub(since) > timeToCreate
+	return now.Sub(since) > health.TimeToCreate
 }
 
 // judgeStuck is for a container whose program has never run.
