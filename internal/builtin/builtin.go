@@ -11,7 +11,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format/gitops"
 	"github.com/probesmith/probesmith/internal/format/helm"
 	"github.com/probesmith/probesmith/internal/format/kustomize"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/format/terraform"
 	"github.com/probesmith/probesmith/internal/format/terraform/azure"
 	"github.com/probesmith/probesmith/internal/platform"
@@ -22,7 +22,7 @@ import (
 // Set is what a run can read, and judge.
 type Set struct {
 	// Formats returns the list, in the order of reports. A later format takes a file from an earlier one.
-	Formats   func(profiles *operator.Catalog) []format.Format
+	Formats   func(profiles *profile.Catalog) []format.Format
 	Platforms []platform.Platform
 }
 
@@ -37,7 +37,7 @@ func All() Set {
 	}
 }
 
-func formats(profiles *operator.Catalog) []format.Format {
+func formats(profiles *profile.Catalog) []format.Format {
 	resourceTypes := slices.Concat(
 		azure.Types(),
 	)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/builtin"
 	"github.com/probesmith/probesmith/internal/format"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/format/terraform"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform"
@@ -180,7 +180,7 @@ func (toyShape) PathTo(engine.Kind) string { return "patience" }
 func withToys() builtin.Set {
 	set := builtin.All()
 	set.Platforms = append(set.Platforms, toyPlatform{})
-	set.Formats = func(profiles *operator.Catalog) []format.Format {
+	set.Formats = func(profiles *profile.Catalog) []format.Format {
 		return append(builtin.All().Formats(profiles), toyFormat{}, terraform.Format{Types: terraform.Types{toyType{}}})
 	}
 	return set

@@ -84,6 +84,7 @@ usage, a bad policy, or input that cannot be read.`,
 		newTryCommand(e),
 		newTuneCommand(e),
 		newRolloutCommand(e),
+		newProfileCommand(e),
 		newPostRenderCommand(e),
 		newKRMCommand(e),
 	)

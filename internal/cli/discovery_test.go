@@ -1,12 +1,9 @@
 package cli_test
 
 import (
-	"fmt"
-	"maps"
 	"strings"
 	"testing"
 
-	"github.com/probesmith/probesmith/internal/format/operator"
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 
@@ -87,63 +84,5 @@ func TestARealCRDShowsTheRelease(t *testing.T) {
 		resource := "{apiVersion: " + tt.resource + ", metadata: {name: a}}"
 		out := run(t, resource, "explain", "-o", "json", "-", realCRD(t, crd))
 		testkit.Contains(t, out.Stdout, tt.release)
-	}
-}
-
-// withEveryComponent takes a group, a version and a kind. Its spec switches on the optional workloads of every built-in profile.
-const withEveryComponent = `apiVersion: %s/%s
-kind: %s
-metadata: {name: a}
-spec:
-  ui: {enabled: true}
-  admintools: {enabled: true}
-  services: {internalFrontend: {enabled: true}}
-  cruiseControl: {}
-  kafkaExporter: {}
-  entityOperator: {topicOperator: {}, userOperator: {}}
-  config: {service: {extensions: [health_check]}}
-`
-
-func TestEveryBuiltInProfilePredictsValidProbes(t *testing.T) {
-	catalog, _ := operator.NewCatalog(true, nil)
-	if len(catalog.Groups()) != 7 {
-		t.Errorf("the groups are %v", catalog.Groups())
-	}
-	for _, group := range catalog.Groups() {
-		profile := catalog.Profile(group, "")
-		testkit.Equal(t, "the file's name", group, profile.Group)
-		for _, release := range profile.Releases {
-			for _, resource := range release.Resources {
-				out := run(t, fmt.Sprintf(withEveryComponent, group, release.APIVersions[0], resource.Kind), "explain")
-				hasCommand := strings.Contains(out.Stdout, "kubectl patch "+resource.Plural)
-				if out.Code != 0 || !hasCommand || strings.Contains(out.Stdout, "Error:") {
-					t.Errorf("%s %s: %+v", group, resource.Kind, out)
-				}
-			}
-		}
-	}
-}
-
-func TestEveryBuiltInWorkloadIsRecognisedByItsLabels(t *testing.T) {
-	catalog, _ := operator.NewCatalog(true, nil)
-	recognised := 0
-	for _, group := range catalog.Groups() {
-		for _, resource := range catalog.Profile(group, "").Releases[0].Resources {
-			for _, w := range resource.Workloads {
-				labels := map[string]string{}
-				for key, value := range w.Labels {
-					labels[key] = strings.ReplaceAll(value, "{name}", "mine")
-				}
-				if maps.Equal(labels, w.Labels) {
-					continue // no label has the resource's name
-				}
-				recognised++
-				ref, _ := catalog.Recognise("", labels)
-				testkit.Equal(t, w.Name, group+" "+resource.Kind+"/mine", ref.Group()+" "+ref.String())
-			}
-		}
-	}
-	if recognised < 20 {
-		t.Errorf("only %d workloads have a label with the resource's name", recognised)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/probesmith/probesmith/internal/cluster/admission"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/syntax/source"
@@ -159,7 +159,7 @@ func FuzzProfiles(f *testing.F) {
 	}
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
-		profile, err := operator.ReadProfile(&source.File{Text: []byte(text)})
+		profile, err := profile.Read(&source.File{Text: []byte(text)})
 		if err != nil || len(profile.Releases[0].Resources) == 0 {
 			return
 		}

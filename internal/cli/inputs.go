@@ -13,7 +13,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/documents"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/live"
 	"github.com/probesmith/probesmith/internal/support/term"
@@ -32,11 +32,25 @@ type inputFlags struct {
 	charts          chartFlags
 	live            liveFlags
 
+	// givenProfiles are read beside those that the flags name.
+	givenProfiles []*source.File
 	// takesEmptyStdin is for a filter that another program calls.
 	takesEmptyStdin bool
 }
 
 func (f *inputFlags) register(command *cobra.Command) {
+	f.registerInputs(command)
+	f.registerProfiles(command)
+}
+
+func (f *inputFlags) registerProfiles(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
+	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
+}
+
+// registerInputs is register for a command that chooses the profiles itself.
+func (f *inputFlags) registerInputs(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none")
 	flags.StringArrayVar(&f.namespaceLabels, "namespace-labels", nil,
@@ -44,9 +58,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&f.workloads, "workload", nil, "only the workload with this `NAME`, KIND/NAME or pattern; repeats")
 	flags.StringArrayVar(&f.scope.Exclude, "exclude", nil,
 		"leave out the paths in a folder that match this `PATTERN`, written as in .gitignore; repeats")
-	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
 	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables or ARM parameters; repeats")
-	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
 	f.charts.register(command)
 }
 
@@ -98,7 +110,7 @@ func (f *inputFlags) load(
 }
 
 // complete checks the flags, puts what they say into options, and returns the operator profiles.
-func (f *inputFlags) complete(e *env, options *pipeline.Options) (*operator.Catalog, error) {
+func (f *inputFlags) complete(e *env, options *pipeline.Options) (*profile.Catalog, error) {
 	for _, pattern := range f.scope.Exclude {
 		if !source.ValidPattern(pattern) {
 			return nil, fmt.Errorf("--exclude takes a pattern as in .gitignore, such as vendor/ or *.gen.yaml, not %q", pattern)
@@ -116,13 +128,18 @@ func (f *inputFlags) complete(e *env, options *pipeline.Options) (*operator.Cata
 		return nil, err
 	}
 	options.Charts = charts
-	profileFiles := source.Load(f.profiles, e.In, documents.Extensions...)
-	profiles, errs := operator.NewCatalog(!f.noProfiles, profileFiles.Files)
+	profiles, errs := f.catalog(e)
 	variables := source.Load(f.varFiles, e.In, ".tfvars")
 	options.Namespace = f.namespace
 	options.VarFiles = variables.Files
 	options.Workloads = f.workloads
-	return profiles, e.unusable(slices.Concat(profileFiles.Errors, errs, variables.Errors)...)
+	return profiles, e.unusable(slices.Concat(errs, variables.Errors)...)
+}
+
+func (f *inputFlags) catalog(e *env) (*profile.Catalog, []error) {
+	named := source.Load(f.profiles, e.In, documents.Extensions...)
+	catalog, errs := profile.NewCatalog(!f.noProfiles, slices.Concat(f.givenProfiles, named.Files))
+	return catalog, slices.Concat(named.Errors, errs)
 }
 
 // reading returns options that leave the choice of pods to the flags.

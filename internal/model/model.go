@@ -38,6 +38,8 @@ type Pod struct {
 	Object Workload
 	// Owner is the custom resource that it all comes from, or zero.
 	Owner Workload
+	// HasProfile says, of a pod that exists, that a profile describes its Owner.
+	HasProfile bool
 	// Owners holds what stands above Object, nearest first.
 	Owners []Ref
 	// State is zero unless the object is a Pod.
@@ -128,6 +130,8 @@ type Container struct {
 	Image string
 	// Arguments returns the container's command and its args. It may be nil.
 	Arguments func() []string
+	// ListensOn is set where a setting that is neither an argument nor a variable says where the program listens.
+	ListensOn Address
 	// CPULimit is a Kubernetes quantity, or empty.
 	CPULimit string
 	// Service names a Service that sends traffic to the container. It may be nil.
@@ -141,3 +145,6 @@ type Container struct {
 	// Restarts is how often a running container has been restarted.
 	Restarts int64
 }
+
+// Address is a host and a port, such as "localhost:8080", and the name of the setting that gives it.
+type Address struct{ Setting, Value string }

@@ -22,6 +22,7 @@ func FromFlags(settings, containers []string) (*Policy, []error) {
 	if len(containers) == 0 {
 		containers = []string{"*"}
 		nameFlag = "--set"
+		p.isUnaimed = true
 	}
 	p.locate = func(text string, _ part) source.Position {
 		return locateFlag(paths, nameFlag, document.ParsePath(text))
@@ -169,4 +170,23 @@ func locateFlag(flags []document.Path, nameFlag string, path document.Path) sour
 // flagPosition leaves out the flag's value, which may be a header's.
 func flagPosition(path document.Path) source.Position {
 	return source.Position{File: "--set " + strings.Replace(path.String(), "Probe", "", 1)}
+}
+
+// Unaimed returns the entry of the --set flags if no --container says what they are for, and otherwise nil.
+func (s *Set) Unaimed() *Entry {
+	if last := len(s.policies) - 1; last >= 0 && s.policies[last].isUnaimed {
+		return s.policies[last].entries[0]
+	}
+	return nil
+}
+
+// AimedAt returns the set as it would be if --container named a container. It needs [Set.Unaimed] to be there.
+func (s *Set) AimedAt(container string) *Set {
+	aimed := *s.Unaimed().Policy
+	aimed.isUnaimed = false
+	aimed.Spec.Containers = slices.Clone(aimed.Spec.Containers)
+	aimed.Spec.Containers[0].Name = container
+	other := newSet(append(slices.Clone(s.policies[:len(s.policies)-1]), compile(&aimed)))
+	other.defaultNamespace = s.defaultNamespace
+	return other
 }

@@ -34,6 +34,8 @@ type Policy struct {
 	// Generation is zero for a policy that is not from a cluster.
 	Generation int64
 
+	// isUnaimed says that these are --set flags with no --container.
+	isUnaimed bool
 	// locate is nil for a policy that is not from a file or a flag.
 	locate func(path string, part part) source.Position
 }

@@ -17,7 +17,7 @@ import (
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/cluster/admission"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profiles"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
 	"github.com/probesmith/probesmith/internal/policy"
@@ -159,7 +159,7 @@ func (v *view) subject(ctx context.Context, pod *corev1.Pod, policies *policy.Se
 	} else if workload := lookUp(subject.Workload); workload != nil {
 		owners = workload.OwnerReferences
 	}
-	subject.OwnedBy = operator.ResourcesBehind(subject.Workload, ownerAmong(owners, pod.Namespace), pod.Labels)
+	subject.OwnedBy = profiles.ResourcesBehind(subject.Workload, ownerAmong(owners, pod.Namespace), pod.Labels)
 	return subject
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/probesmith/probesmith/internal/command/diagnose"
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/documents"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
@@ -108,7 +108,7 @@ func killedAtStart(p pod, output string) string {
 
 func load(t *testing.T, dump ...string) *pipeline.Input {
 	t.Helper()
-	profiles, _ := operator.NewCatalog(true, nil)
+	profiles, _ := profile.NewCatalog(true, nil)
 	formats := []format.Format{documents.Format{Profiles: profiles}}
 	return pipeline.New(formats, pipelinetest.File("dump.yaml", strings.Join(dump, "")))
 }

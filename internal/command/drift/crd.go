@@ -44,7 +44,8 @@ func (c *crdComparison) compare() {
 			c.note(place, "", nameOf(place), presence(true), presence(false))
 			continue
 		}
-		c.note(place, engine.FieldHandler, "the handler of "+nameOf(place), presence(place.HasHandler), presence(installed.HasHandler))
+		inFile, inCluster := presence(len(place.Handlers) > 0), presence(len(installed.Handlers) > 0)
+		c.note(place, engine.FieldHandler, "the handler of "+nameOf(place), inFile, inCluster)
 		for _, f := range engine.NumberFields() {
 			c.compareNumber(place, installed, f)
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/command/drift"
 	"github.com/probesmith/probesmith/internal/format/manifest"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/policy"
@@ -36,7 +36,7 @@ func describe(findings []model.Finding) (lines []string) {
 
 func compare(t *testing.T, files ...*source.File) []string {
 	t.Helper()
-	profiles, _ := operator.NewCatalog(true, nil)
+	profiles, _ := profile.NewCatalog(true, nil)
 	in := pipeline.New(builtin.All().Formats(profiles), files...)
 	in.AllCRDs = true
 	result, err := drift.Run(in, nil)

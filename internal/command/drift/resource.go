@@ -11,7 +11,7 @@ import (
 
 // againstResource compares one probe, which may be absent, with what its resource asks and its CRD promises.
 func againstResource(pod *model.Pod, c *model.Container, k engine.Kind, p *engine.Resolved) []model.Finding {
-	b := operator.Of(c.Site)
+	b := operator.BindingOf(c.Site)
 	if b == nil || b.Object == nil || b.Path(k) == "" {
 		return nil
 	}
@@ -101,6 +101,9 @@ func (r *resourceComparison) comparePromise(f engine.Field, got model.Quantity) 
 	found := finding(rule, fmt.Sprintf("%s %s %s", claim, r.podsHave, got), model.Number(*promised), got)
 	found.Field = string(f)
 	found.Position = promise.Position
+	if promise.Default == nil && r.binding.IsDocumented(r.kind) {
+		found.Severity = engine.SeverityInfo // only the description is wrong, and the user cannot mend that
+	}
 	found.Hint = fmt.Sprintf("write the value that you want in %s at %s.%s; explain prints the command", r.resource, path, f)
 	r.findings = append(r.findings, found)
 }

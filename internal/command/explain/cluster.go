@@ -41,7 +41,7 @@ func hiddenBy(verdict *admission.Verdict, index int, trace *admission.Trace, con
 // addCommand gives the command that changes a container's probes in its resource.
 // It writes what the user has asked for, and never what a policy in the cluster sets.
 func (e *explainer) addCommand(shown *report.Container, hidden operator.Hidden) {
-	binding := operator.Of(e.container.Site)
+	binding := operator.BindingOf(e.container.Site)
 	if binding == nil || binding.Object == nil || e.pod.Assembled {
 		return // the next apply of a chart or an overlay would undo the command
 	}

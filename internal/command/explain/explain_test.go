@@ -9,7 +9,7 @@ import (
 	"github.com/probesmith/probesmith/internal/builtin"
 	"github.com/probesmith/probesmith/internal/command/explain"
 	"github.com/probesmith/probesmith/internal/command/lint"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/apply"
@@ -23,7 +23,7 @@ import (
 // run explains some documents. They count as a cluster's if the options have its policies.
 func run(t *testing.T, applier *apply.Applier, options explain.Options, docs ...string) *explain.Result {
 	t.Helper()
-	profiles, _ := operator.NewCatalog(true, nil)
+	profiles, _ := profile.NewCatalog(true, nil)
 	file := &source.File{Name: "all.yaml", Text: []byte(strings.Join(docs, "\n---\n")), Live: options.InForce != nil}
 	in := pipeline.New(builtin.All().Formats(profiles), file)
 	in.AllCRDs = true

@@ -16,7 +16,7 @@ import (
 // has applied to a container. It returns what else the reader should know.
 func (e *explainer) credit(shown *report.Container, trace *admission.Trace) (notes []string) {
 	originals := engine.Resolve(nil, trace.Original(&e.container.Container)).Before
-	binding := operator.Of(e.container.Site)
+	binding := operator.BindingOf(e.container.Site)
 	for _, k := range engine.Kinds() {
 		traced := trace.Probe(shown.Name, k)
 		if traced == nil || traced.Rewritten {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/builtin"
 	"github.com/probesmith/probesmith/internal/command/lint"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/syntax/source"
@@ -22,7 +22,7 @@ func check(t *testing.T, files ...*source.File) []model.Finding {
 	if err != nil {
 		t.Fatal(err)
 	}
-	profiles, _ := operator.NewCatalog(true, nil)
+	profiles, _ := profile.NewCatalog(true, nil)
 	in := pipeline.New(builtin.All().Formats(profiles), files...)
 	in.Services = true
 	result, err := linter.Run(in)

@@ -49,6 +49,9 @@ func loopbackBind(c *check) {
 		return
 	}
 	settings := slices.DeleteFunc(addressSettings(c.container), func(s setting) bool { return !mayBind(s.name) })
+	if address := c.container.ListensOn; address.Value != "" {
+		settings = append(settings, setting{address.Setting, address.Value})
+	}
 	if len(settings) == 0 {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 
 const (
 	cnpgExample    = "apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nspec:\n  probes:\n    liveness: "
+	nvidiaExample  = "apiVersion: nvidia.com/v1\nkind: ClusterPolicy\nspec:\n  driver:\n    "
 	connectExample = "apiVersion: kafka.strimzi.io/v1\nkind: KafkaConnect\nspec:\n  livenessProbe: "
 )
 
@@ -24,6 +25,17 @@ var resourceRules = []*Rule{
 		},
 		Bad:  cnpgExample + "{timeoutSeconds: 0}",
 		Good: cnpgExample + "{timeoutSeconds: 30}",
+	},
+	{
+		Rule: model.Rule{
+			Name:     operator.RuleBreaksOperator,
+			Severity: engine.SeverityError,
+			Summary:  "A probe setting breaks the operator that reads it",
+			Reason:   "The CRD takes the field, and the operator's code fails on it.",
+			Hint:     "remove it, and use a ProbePolicy in the cluster",
+		},
+		Bad:  nvidiaExample + "livenessProbe: {periodSeconds: 30}",
+		Good: nvidiaExample + "startupProbe: {periodSeconds: 30}",
 	},
 	{
 		Rule: model.Rule{

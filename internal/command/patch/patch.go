@@ -41,7 +41,7 @@ type Options struct {
 
 // Run changes no file.
 func Run(in *pipeline.Input, applier *apply.Applier, options Options) (*Result, error) {
-	units, coverage, err := pipeline.Visit(in, "Patching", func(unit *format.Unit) (part Result) {
+	units, coverage, err := apply.VisitUnits(in, applier, "Patching", func(unit *format.Unit) (part Result) {
 		part.Edited = applier.Edit(unit)
 		if unit.Output != nil {
 			part.isAssembled = true

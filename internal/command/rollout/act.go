@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/probesmith/probesmith/internal/cluster"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 )
 
 // Do carries out a step. If the cluster refuses it, Do returns the Wait or the Block that takes its place.
@@ -102,7 +102,7 @@ func (l *Live) deletePod(ctx context.Context, namespace string, p *Pod) error {
 	return unlessGone(err)
 }
 
-func (l *Live) annotation(restart *operator.Restart) map[string]string {
+func (l *Live) annotation(restart *profile.Restart) map[string]string {
 	return map[string]string{restart.Annotation: cmp.Or(restart.Value, l.Client.Now().UTC().Format(time.RFC3339))}
 }
 
@@ -113,7 +113,7 @@ func (l *Live) annotate(ctx context.Context, target *Target) error {
 	}
 	annotations, _ := json.Marshal(l.annotation(&target.Restart))
 	patch := fmt.Appendf(nil, `{"metadata":{"annotations":%s}}`, annotations)
-	if target.Restart.Method == operator.RestartAnnotateTemplate {
+	if target.Restart.Method == profile.RestartAnnotateTemplate {
 		patch = fmt.Appendf(nil, `{"spec":{"template":%s}}`, patch)
 	}
 	return l.Client.Patch(ctx, path, types.MergePatchType, patch)

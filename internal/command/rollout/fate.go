@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 )
 
 // Fate is what becomes of one pod.
@@ -97,7 +97,7 @@ func (m *Member) wayFor(p *Pod) (Way, string) {
 		return Blocked, m.needsNaming("a probe has broken " + p.Name + ", but " + m.Because)
 	case p.Ready || p.Aside:
 		return m.wayWhenReady(), ""
-	case m.Restart.Unready == operator.UnreadyLeave:
+	case m.Restart.Unready == profile.UnreadyLeave:
 		return Blocked, p.Name + " is not ready, and the operator's profile says to leave such a pod"
 	}
 	mayBeRecovering := m.isStateful() && p.IsWorking()
@@ -125,7 +125,7 @@ func (m *Member) mayRescue(p *Pod) bool {
 
 func (m *Member) wayWhenReady() Way {
 	switch {
-	case m.Restart.Method == operator.RestartAnnotatePod:
+	case m.Restart.Method == profile.RestartAnnotatePod:
 		return ByAsking
 	case m.room > 0:
 		return BySurge

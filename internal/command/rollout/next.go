@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/probesmith/probesmith/internal/cluster/admission"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -249,7 +249,7 @@ func (m *Member) nextUnready(w *Workload, unready []*Pod, now time.Time) Step {
 	}
 	isBroken := p.isBrokenByProbe(now)
 	switch {
-	case m.Restart.Unready == operator.UnreadyLeave, p.IsWorking() && (!isBroken || !m.options.Named):
+	case m.Restart.Unready == profile.UnreadyLeave, p.IsWorking() && (!isBroken || !m.options.Named):
 		return m.wait(p.Name + " is not ready, and may be recovering data")
 	case isBroken:
 		return Step{Verb: Rescue, Member: m, Pods: unready[:1]}

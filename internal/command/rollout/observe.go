@@ -20,7 +20,7 @@ import (
 	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/cluster/health"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 )
@@ -294,7 +294,7 @@ func (l *Live) podOf(pod *corev1.Pod, target *Target, kills health.Kills) *Pod {
 		Pod:     health.Of(pod, running.Containers, kills),
 		Stale:   admission.Judge(running, l.Policies.Set, &subject).Stale,
 		Leaving: pod.DeletionTimestamp != nil,
-		Asked:   restart.Method == operator.RestartAnnotatePod && isAnnotated,
+		Asked:   restart.Method == profile.RestartAnnotatePod && isAnnotated,
 		Aside:   isAside(pod),
 		Primary: restart.Primary != nil && labels.SelectorFromSet(restart.Primary).Matches(labels.Set(pod.Labels)),
 		address: pod.Status.PodIP,

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 
@@ -50,8 +50,8 @@ func withCaution(c Caution) func(*sim) {
 
 func operated(s *sim) {
 	s.primary = 1
-	s.target.Restart = operator.Restart{
-		Method:     operator.RestartAnnotateResource,
+	s.target.Restart = profile.Restart{
+		Method:     profile.RestartAnnotateResource,
 		Annotation: "restart",
 		Primary:    map[string]string{"role": "primary"},
 	}
@@ -153,7 +153,7 @@ func TestThePlan(t *testing.T) {
 			says:    "web-1 (primary)",
 		},
 		"a profile may leave an unready pod": {
-			sim:     stale("Cluster", 2, oneByOne, operated, inBackOff, func(s *sim) { s.target.Restart.Unready = operator.UnreadyLeave }),
+			sim:     stale("Cluster", 2, oneByOne, operated, inBackOff, func(s *sim) { s.target.Restart.Unready = profile.UnreadyLeave }),
 			unnamed: "0:blocked 1:blocked",
 			says:    "says to leave such a pod",
 		},

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 
@@ -31,7 +31,7 @@ func drawSim(t *rapid.T) *sim {
 	}
 	s := newSim(kind, replicas, strategy)
 	if kind == "Cluster" {
-		s.target.Restart = operator.Restart{Method: operator.RestartAnnotateResource, Primary: map[string]string{"role": "primary"}}
+		s.target.Restart = profile.Restart{Method: profile.RestartAnnotateResource, Primary: map[string]string{"role": "primary"}}
 		s.primary = 0
 	}
 	s.minAvailable = testkit.OneOf(t, "budget", 0, 0, replicas-1, replicas)

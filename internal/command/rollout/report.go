@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/support/term"
 	"github.com/probesmith/probesmith/internal/support/words"
@@ -154,7 +154,7 @@ func (m *Member) how(way Way) string {
 }
 
 func (m *Member) annotationPlace() string {
-	if m.Restart.Method == operator.RestartAnnotateTemplate {
+	if m.Restart.Method == profile.RestartAnnotateTemplate {
 		return m.Restart.Annotation + " on the pod template of " + m.annotated()
 	}
 	return m.Restart.Annotation + " on " + m.annotated()

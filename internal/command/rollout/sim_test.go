@@ -15,7 +15,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/cluster/health"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/probe/engine"
 )
@@ -94,7 +94,7 @@ func newSim(kind string, replicas int, strategy Strategy) *sim {
 	s := &sim{
 		target: Target{
 			APIVersion: "apps/v1",
-			Restart:    operator.Restart{Method: operator.RestartEvict},
+			Restart:    profile.Restart{Method: profile.RestartEvict},
 			Stateful:   kind != "Deployment" && kind != "DaemonSet",
 		},
 		workload: Workload{Desired: replicas, Strategy: strategy},

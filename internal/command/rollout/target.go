@@ -6,6 +6,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
 )
@@ -17,7 +18,7 @@ type Target struct {
 	// Chosen names the stale pods that the user has asked for.
 	Chosen []string
 	// Restart has a method unless its pods are only reported.
-	Restart operator.Restart
+	Restart profile.Restart
 	// Annotated is the object that gets the annotation of a method that restarts all pods.
 	Annotated    model.Ref
 	KeepsPrimary bool
@@ -96,14 +97,14 @@ func (t *Target) chooseMethod(pod *model.Pod) {
 	controller := pod.Owners[0]
 	isStateless := mayBeAside(pod) || (!controller.IsCustom() && kinds.Named(controller.Kind).Stateless)
 	t.Stateful = !isStateless
-	t.Restart.Method = operator.RestartEvict
+	t.Restart.Method = profile.RestartEvict
 	t.Annotated = t.ref()
 	isJob := controller.Kind == "Job" && !controller.IsCustom()
 	if t.operator != nil && !isJob {
 		if w := t.operator.Workload(&pod.Subject); w != nil && w.Restart.Method != "" {
 			t.Restart = w.Restart
 			t.KeepsPrimary = t.operator.KeepsPrimary(&w.Restart)
-			if w.Restart.Method == operator.RestartAnnotateResource {
+			if w.Restart.Method == profile.RestartAnnotateResource {
 				t.Annotated = t.operator.Ref
 			}
 			return
@@ -158,7 +159,7 @@ func Group(targets []*Target) (groups [][]*Target) {
 
 // restarts reports whether the target's annotation also replaces another's pods.
 func (t *Target) restarts(other *Target) bool {
-	if t.Restart.Method != operator.RestartAnnotateResource || other.operator == nil || other.operator.Ref != t.Annotated {
+	if t.Restart.Method != profile.RestartAnnotateResource || other.operator == nil || other.operator.Ref != t.Annotated {
 		return false
 	}
 	isChore := kinds.Named(other.Kind).RunsToEnd

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/format"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/support/parallel"
 	"github.com/probesmith/probesmith/internal/syntax/clue"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -23,7 +23,7 @@ var Extensions = []string{".yaml", ".yml", ".json"}
 // Format is YAML and JSON files. A file that is named, and that no other format claims, counts as one.
 type Format struct {
 	// Profiles may be nil.
-	Profiles *operator.Catalog
+	Profiles *profile.Catalog
 	// Others are the formats whose documents are no Kubernetes objects.
 	Others     []format.Document
 	Installers []Installer

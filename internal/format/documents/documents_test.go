@@ -7,7 +7,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/documents"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
@@ -16,7 +16,7 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-func formatsWith(profiles *operator.Catalog) []format.Format {
+func formatsWith(profiles *profile.Catalog) []format.Format {
 	return []format.Format{documents.Format{Profiles: profiles}}
 }
 
@@ -198,7 +198,7 @@ func TestACRDIsParsedOnlyWhenSomethingAsksForIt(t *testing.T) {
 }
 
 func TestAProfilePredictsThePodsOfAResource(t *testing.T) {
-	profiles, errs := operator.NewCatalog(true, nil)
+	profiles, errs := profile.NewCatalog(true, nil)
 	if errs != nil {
 		t.Fatal(errs)
 	}

@@ -1,7 +1,6 @@
 package documents
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -37,7 +37,7 @@ type fact struct {
 // index is what some objects say about others. Its maps do not change after the survey.
 type index struct {
 	options  format.Options
-	profiles *operator.Catalog
+	profiles *profile.Catalog
 	objects  map[model.Workload]*fact
 	// namespaces holds each one's labels. They are nil if two objects of that name disagree.
 	namespaces map[string]map[string]string
@@ -45,19 +45,17 @@ type index struct {
 	crds       []*operator.CRD
 	// deferred holds, by API group, the CRDs that are parsed when first asked for. One that is broken gives nil.
 	deferred map[string][]func() *operator.CRD
-	files    []*format.File
+	related  *related
 	// owned holds one pod of each workload, by the object at the top of its owners.
 	owned map[model.Workload][]*model.Pod
 
 	// instances caches a *operator.Instance by instanceKey.
 	instances sync.Map
-	// tags caches, by an image's name, its tag in the files.
-	tags sync.Map
 }
 
-func newIndex(files []*format.File, options format.Options, profiles *operator.Catalog) *index {
+func newIndex(files []*format.File, options format.Options, profiles *profile.Catalog) *index {
 	return &index{
-		files:      files,
+		related:    &related{files: files, namespace: options.Namespace},
 		options:    options,
 		profiles:   profiles,
 		objects:    map[model.Workload]*fact{},
@@ -124,17 +122,25 @@ func (x *index) build(facts []fact) {
 	}
 }
 
-// addOwnedPods lists an object's pods under its topmost owner, unless a pod of the same workload is there already.
+// addOwnedPods lists an object's pods under its topmost owner, one for each workload. A template is taken before its copies.
 func (x *index) addOwnedPods(f *fact) {
 	for _, pod := range f.pods {
 		pod.Workload = x.workloadOf(pod, f.controller)
 		owners, _ := x.ancestry(f.owner)
 		top := x.key(owners[len(owners)-1].Workload)
-		hasSameWorkload := func(other *model.Pod) bool { return other.Workload == pod.Workload }
-		if !slices.ContainsFunc(x.owned[top], hasSameWorkload) {
+		i := slices.IndexFunc(x.owned[top], func(other *model.Pod) bool { return isReplica(other, pod) })
+		if i < 0 {
 			x.owned[top] = append(x.owned[top], pod)
+		} else if !pod.IsCopy() {
+			x.owned[top][i] = pod
 		}
 	}
+}
+
+// isReplica reports whether two pods stand for the same thing. The pods that a resource owns directly may be of several sorts.
+func isReplica(a, b *model.Pod) bool {
+	sameName := func(x, y *model.Container) bool { return x.Name == y.Name }
+	return a.Workload == b.Workload && (kinds.Named(a.Kind).BuiltIn || slices.EqualFunc(a.Containers, b.Containers, sameName))
 }
 
 // addNamespace takes the cluster's over a file's, since policies are tested against that.
@@ -220,39 +226,24 @@ func (x *index) instance(ref model.Ref, images []string) *operator.Instance {
 	if f := x.find(ref.Workload); f != nil && f.resource != nil && f.Group() == ref.Group() {
 		object = f.resource
 		ref = f.resource.Ref
+	} else if x.hasProfile(ref) {
+		object = x.related.named(ref) // nothing has led the survey to a resource that owns no workload
 	}
-	in := operator.NewInstance(ref, object, x.crdOf(ref), x.profiles, x.tagOf(images))
+	in := x.newInstance(ref, object, images)
 	x.instances.Store(key, in)
 	return in
 }
 
-// tagOf returns a function that finds the tag of an image by the last part of
-// its name: among some images, or else anywhere in the input.
-func (x *index) tagOf(images []string) func(name string) string {
-	return func(name string) string {
-		if tag := tagIn([]byte(strings.Join(images, " ")), name); tag != "" {
-			return tag
-		}
-		cached, known := x.tags.Load(name)
-		if !known {
-			cached, _ = x.tags.LoadOrStore(name, x.tagInFiles(name))
-		}
-		return cached.(string)
-	}
-}
-
-func (x *index) tagInFiles(name string) string {
-	for _, file := range x.files {
-		if tag := tagIn(file.Text, name); tag != "" {
-			return tag
-		}
-	}
-	return ""
-}
-
-// tagIn returns the version after the first "/name:" in a text, such as "v1.2" for "example.com/name:v1.2-slim", or "".
-func tagIn(text []byte, name string) string {
-	_, fromTag, _ := bytes.Cut(text, []byte("/"+name+":"))
-	afterVersion := bytes.TrimLeft(fromTag, "v0123456789.")
-	return string(fromTag[:len(fromTag)-len(afterVersion)])
+// newInstance takes the images of a pod, which tell the operator's version before those of the whole input do.
+func (x *index) newInstance(ref model.Ref, object *manifest.Object, images []string) *operator.Instance {
+	return operator.NewInstance(ref, object, x.profiles, operator.Surroundings{
+		CRD:     x.crdOf(ref),
+		Objects: x.related.nodesOfKind,
+		TagOf: func(name string) string {
+			if tag := tagIn(images, name); tag != "" {
+				return tag
+			}
+			return x.related.tagOf(name)
+		},
+	})
 }

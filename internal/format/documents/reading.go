@@ -2,6 +2,7 @@ package documents
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/probesmith/probesmith/internal/format"
@@ -75,6 +76,22 @@ func (r *Reading) Operator(pod *model.Pod) *operator.Instance {
 		return nil
 	}
 	return r.index.instance(pod.Owners[len(pod.Owners)-1], imagesOf(pod))
+}
+
+// Sample is a custom resource, and one pod of each workload that it owns.
+type Sample struct {
+	*operator.Instance
+	Pods []*model.Pod
+}
+
+// Samples returns the custom resources that own pods, by their names. It needs [format.Options.Discover].
+func (r *Reading) Samples() (samples []Sample) {
+	for _, owner := range slices.SortedFunc(maps.Keys(r.index.owned), model.Workload.Compare) {
+		if f := r.index.find(owner); f != nil && f.resource != nil && !f.resource.IsWorkload() {
+			samples = append(samples, Sample{Instance: r.index.instance(f.resource.Ref, nil), Pods: r.index.owned[owner]})
+		}
+	}
+	return samples
 }
 
 // First returns the first document, and keeps it for its turn. It returns nil if that can hold nothing of concern.

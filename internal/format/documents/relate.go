@@ -1,12 +1,17 @@
 package documents
 
 import (
+	"slices"
+
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profiles"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
+	"github.com/probesmith/probesmith/internal/syntax/clue"
 	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // read adds to a unit the pods that an object has, those that an operator will make from it, and what stays unread.
@@ -21,16 +26,18 @@ func (x *index) read(o *manifest.Object, unit *format.Unit) {
 	if o.IsPolicy() {
 		unit.Policies = append(unit.Policies, o.PolicyFaults)
 	}
-	predicted, covered := x.predict(o, draft)
-	for _, pod := range predicted {
-		pod.Owners = []model.Ref{o.Ref}
-		unit.Pods = append(unit.Pods, pod)
+	prediction, known := x.predict(o, draft)
+	if prediction != nil {
+		addPrediction(unit, prediction, o.Ref)
 	}
 	for _, spec := range o.Pods {
-		pod := spec.Read(draft, covered)
-		if len(pod.Containers) > 0 {
+		pod := spec.Read(draft, known.Covers)
+		switch {
+		case len(pod.Containers) > 0:
 			x.relate(pod, spec)
 			unit.Pods = append(unit.Pods, pod)
+		case prediction != nil && prediction.Pods != nil:
+			addRemarks(prediction.Pods[0], pod.Remarks) // such as a misspelt key in a container that the profile covers
 		}
 	}
 	if bare := o.BareTemplate(); bare != nil {
@@ -38,32 +45,57 @@ func (x *index) read(o *manifest.Object, unit *format.Unit) {
 			unit.Patches = append(unit.Patches, pod)
 		}
 	}
-	stanzas, unread := o.Leftovers(draft, covered)
+	stanzas, unread := o.Leftovers(draft, known)
 	unit.Unread = append(unit.Unread, unread...)
-	// Where the CRD ties the stanzas to real pods, they are edited through those.
-	if stanzas != nil && (predicted == nil || covered != nil) {
+	if stanzas != nil {
 		unit.Pods = append(unit.Pods, stanzas)
 	}
 }
 
-// predict returns the pods that an operator will make from a resource. covered tells
-// the paths in the resource that they account for, and is nil if there is no profile.
-func (x *index) predict(o *manifest.Object, draft *document.Draft) (pods []*model.Pod, covered func(string) bool) {
+// addPrediction gives a unit what a resource yields, and has its edits proven against that.
+func addPrediction(unit *format.Unit, prediction *operator.Prediction, resource model.Ref) {
+	for _, pod := range prediction.Pods {
+		pod.Owners = []model.Ref{resource}
+		unit.Pods = append(unit.Pods, pod)
+	}
+	unit.Unread = append(unit.Unread, prediction.Unread...)
+	edits := unit.Edits
+	unit.Edits = func() ([]source.Edit, error) {
+		if err := prediction.Prove(); err != nil {
+			return nil, err
+		}
+		return edits()
+	}
+}
+
+func addRemarks(pod *model.Pod, more func() []model.Finding) {
+	own := pod.Remarks
+	pod.Remarks = func() []model.Finding { return append(own(), more()...) }
+}
+
+// predict returns what an operator will make from a resource, or nil, and what its profile or its CRD tells of its fields.
+func (x *index) predict(o *manifest.Object, draft *document.Draft) (prediction *operator.Prediction, known manifest.Known) {
 	if !o.IsCustom() {
-		return nil, nil
+		return nil, known
+	}
+	if x.hasProfile(o.Ref) {
+		prediction = x.newInstance(o.Ref, o, nil).Predict(draft)
+		return prediction, manifest.Known{Covers: prediction.Covers, HasProfile: true}
 	}
 	owned := x.owned[x.key(o.Workload)]
-	if !x.hasProfile(o.Ref) && owned == nil {
-		return nil, nil // so its CRD need not be parsed
+	if o.IsWorkload() || (owned == nil && !clue.MayHaveTiming(o.Doc.Text())) {
+		return nil, known // so its CRD need not be parsed
 	}
-	in := operator.NewInstance(o.Ref, o, x.crdOf(o.Ref), x.profiles, x.tagOf(nil))
-	switch {
-	case in.HasProfile():
-		return in.Predict(draft), in.Covers
-	case in.CRD != nil && len(in.CRD.Places) > 0 && len(o.Pods) == 0:
-		return in.Discovered(owned, draft), nil
+	in := x.newInstance(o.Ref, o, nil)
+	if in.CRD == nil {
+		return nil, known
 	}
-	return nil, nil
+	known.Stanzas = in.CRD.Stanzas(o.Version(), o.Node, !x.options.Discover)
+	if owned != nil {
+		prediction = in.Discover(owned, draft)
+		known.Covers = prediction.Covers
+	}
+	return prediction, known
 }
 
 // lineage is what stands above a pod spec.
@@ -97,7 +129,7 @@ func (x *index) relate(pod *model.Pod, spec *manifest.Pod) {
 	} else if !pod.IsCopy() {
 		workloadsOwner = o.Owner()
 	}
-	pod.OwnedBy = operator.ResourcesBehind(pod.Workload, workloadsOwner, pod.PodLabels)
+	pod.OwnedBy = profiles.ResourcesBehind(pod.Workload, workloadsOwner, pod.PodLabels)
 
 	top := &manifest.Top{Workload: pod.Workload, SpecPath: x.specPath(pod, spec)}
 	resource, found := x.resourceAbove(pod, above)
@@ -114,17 +146,18 @@ func (x *index) relate(pod *model.Pod, spec *manifest.Pod) {
 }
 
 func (x *index) hasProfile(resource model.Ref) bool {
-	return x.profiles.Profile(resource.Group(), resource.Kind) != nil
+	return x.profiles.Has(resource.Group(), resource.Kind)
 }
 
 // bind ties a pod to the custom resource that it comes from. It returns the place to change what the resource has no setting for.
 func (x *index) bind(pod *model.Pod, resource model.Ref) *manifest.Top {
 	in := x.instance(resource, imagesOf(pod))
 	pod.Owner = in.Ref.Workload
+	pod.HasProfile = in.HasProfile()
 	pod.Owners = append(pod.Owners, in.Ref)
-	pod.Notes = append(pod.Notes, in.Notes...)
-	for _, c := range pod.Containers {
-		if binding := in.Bind(&pod.Subject, &c.Container); binding != nil {
+	pod.Notes = append(pod.Notes, in.NotesOn(&pod.Subject)...)
+	for i, binding := range in.Bind(pod) {
+		if c := pod.Containers[i]; binding != nil {
 			c.Site = binding.Trace(c.Site)
 		}
 	}
@@ -135,25 +168,63 @@ func (x *index) bind(pod *model.Pod, resource model.Ref) *manifest.Top {
 	return &manifest.Top{Workload: resource.Workload, Note: note}
 }
 
+// profiledOwner returns the topmost owner whose profile knows the pod, since that owner undoes
+// a change to those below it. If none knows it, it returns the nearest that has a profile.
+func (x *index) profiledOwner(pod *model.Pod, owners []model.Ref) (model.Ref, bool) {
+	nearest := slices.IndexFunc(owners, x.hasProfile)
+	if nearest < 0 {
+		return model.Ref{}, false
+	}
+	for _, ref := range slices.Backward(owners[nearest+1:]) {
+		if x.hasProfile(ref) && x.instance(ref, imagesOf(pod)).Workload(&pod.Subject) != nil {
+			return ref, true
+		}
+	}
+	return owners[nearest], true
+}
+
 // resourceAbove returns the custom resource that a pod comes from: an owner
 // with a profile, else the one that its labels point to, else the topmost.
 func (x *index) resourceAbove(pod *model.Pod, above lineage) (resource model.Ref, found bool) {
+	if ref, has := x.profiledOwner(pod, above.owners); has {
+		return ref, true
+	}
 	for _, ref := range above.owners {
-		if x.hasProfile(ref) {
-			return ref, true
-		}
 		if ref.IsCustom() {
 			resource, found = ref, true
 		}
 	}
 	// A chart may give the same labels as an operator, so they count only where the owners do not settle it.
 	isUnsettled := found || above.isCutShort || (pod.IsPod() && above.owners == nil)
-	if isUnsettled && !above.managedByHelm {
-		if ref, recognised := x.profiles.Recognise(pod.Namespace, pod.PodLabels); recognised {
-			return ref, true
-		}
+	if above.managedByHelm || pod.Part != nil {
+		return resource, found
+	}
+	if ref, recognised := x.profiles.Markers().Recognise(pod.Namespace, pod.PodLabels, !isUnsettled); recognised {
+		return ref, true
+	}
+	if ref, isTied := x.resourceTiedTo(pod); isTied {
+		return ref, true
 	}
 	return resource, found
+}
+
+// resourceTiedTo returns the resource that a pod's owner only refers to, as a Gateway does to its EnvoyProxy.
+func (x *index) resourceTiedTo(pod *model.Pod) (model.Ref, bool) {
+	markers := x.profiles.Markers()
+	for i := range markers {
+		if !markers[i].IsTied {
+			continue
+		}
+		if _, matches := markers[i].Match(pod.PodLabels); !matches {
+			continue
+		}
+		for _, o := range x.related.ofKind(markers[i].Kind) {
+			if o.Group() == markers[i].Group && x.instance(o.Ref, imagesOf(pod)).Ties(pod.PodLabels) {
+				return o.Ref, true
+			}
+		}
+	}
+	return model.Ref{}, false
 }
 
 // specPath leads to the pod spec in the pod's workload, or is empty if that has none.

@@ -6,13 +6,13 @@ import (
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/documents"
 	"github.com/probesmith/probesmith/internal/format/kustomize"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
 	"github.com/probesmith/probesmith/internal/testkit"
 )
 
 func TestAResourceItsCRDAndItsPodFindEachOtherAcrossBuilds(t *testing.T) {
-	profiles, _ := operator.NewCatalog(true, nil)
+	profiles, _ := profile.NewCatalog(true, nil)
 	manifests := documents.Format{Profiles: profiles}
 	withProfiles := []format.Format{manifests, kustomize.Format{Documents: manifests}}
 	example := func(name string) string {

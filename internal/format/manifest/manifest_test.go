@@ -293,7 +293,7 @@ func TestWhatIsNotReadIsReportedWithItsCause(t *testing.T) {
 		{"RELEASE {values: {livenessProbe: PROBE, readinessProbe: PROBE}}", "helm-values"},
 		{"RELEASE {}", "release"},
 	} {
-		_, unread := readObject(t, tt.text).Leftovers(nil, nil)
+		_, unread := readObject(t, tt.text).Leftovers(nil, manifest.Known{})
 		testkit.Equal(t, tt.text, tt.want, causesOf(unread))
 	}
 }
@@ -317,7 +317,7 @@ func TestStanzasInAResourceAreGroupedIntoContainers(t *testing.T) {
   workers: [{name: mail, startupProbe: PROBE}]
   known: {livenessProbe: PROBE}`)
 	draft := object.Doc.Draft()
-	pod, _ := object.Leftovers(draft, func(path string) bool { return path == "spec.known.livenessProbe" })
+	pod, _ := object.Leftovers(draft, manifest.Known{Covers: func(path string) bool { return path == "spec.known.livenessProbe" }})
 	var got []string
 	for _, c := range pod.Containers {
 		for _, k := range engine.Kinds() {
@@ -344,7 +344,7 @@ func TestAChartsValuesGetTheBenefitOfTheDoubt(t *testing.T) {
 	pod, _ := readObject(t, `RELEASE
   values:
     livenessProbe: {periodSeconds: "5", httpGet: {scheme: http}}
-    readinessProbe: {periodSeconds: 5, enabled: false}`).Leftovers(nil, nil)
+    readinessProbe: {periodSeconds: 5, enabled: false}`).Leftovers(nil, manifest.Known{})
 	c := pod.Containers[0]
 	testkit.Equal(t, "faults", 0, len(pod.Resolve()[0].After[engine.Liveness].Faults()))
 

@@ -44,9 +44,9 @@ var containerLists = [...]string{"initContainers", "containers", "ephemeralConta
 func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model.Pod {
 	o := p.Object
 	pod := o.newPod(p.part())
-	pod.Ignored = append(pod.Ignored, ignored(p.Metadata)...)
+	pod.Ignored = append(pod.Ignored, IgnoredIn(p.Metadata)...)
 	pod.PodLabels = document.StringMap(document.Get(p.Metadata, "labels"))
-	pod.Lock = cmp.Or(lockIn(p.Metadata), pod.Lock)
+	pod.Lock = cmp.Or(LockIn(p.Metadata), pod.Lock)
 	grace := document.Get(p.Spec, "terminationGracePeriodSeconds")
 	pod.GraceSeconds = effectiveNumber(pod, grace, corev1.DefaultTerminationGracePeriodSeconds)
 	if o.Kind == "Deployment" {
@@ -64,7 +64,7 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 // defaultDeadlineSeconds is a Deployment's default progressDeadlineSeconds.
 const defaultDeadlineSeconds = 600
 
-// addContainers gives pod the containers that are not covered, and returns their sites.
+// addContainers gives pod the containers that are not covered, and returns the sites of all.
 func (p *Pod) addContainers(pod *model.Pod, draft *document.Draft, covered func(path string) bool) []*Site {
 	o := p.Object
 	shared := engine.Container{
@@ -84,11 +84,11 @@ func (p *Pod) addContainers(pod *model.Pod, draft *document.Draft, covered func(
 			site := &Site{Object: o, Node: n, pod: p, list: list, index: i, draft: draft, container: c}
 			c.Site = site
 			site.read(pod.Part != nil)
+			sites = append(sites, site)
 			if covered != nil && covered(site.namedPath()) {
 				continue
 			}
 			c.Restarts = restarts[c.Name]
-			sites = append(sites, site)
 			pod.Containers = append(pod.Containers, c)
 		}
 	}
@@ -118,10 +118,11 @@ func (o *Object) Lock() engine.Lock {
 	if o.Doc.File().Live {
 		return engine.Unlocked
 	}
-	return lockIn(document.Get(o.Node, "metadata"))
+	return LockIn(document.Get(o.Node, "metadata"))
 }
 
-func lockIn(metadata *document.Node) engine.Lock {
+// LockIn returns the lock among the annotations of some metadata.
+func LockIn(metadata *document.Node) engine.Lock {
 	return engine.Lock(document.TextAt(metadata, "annotations", engine.LockAnnotation))
 }
 
@@ -143,9 +144,10 @@ func effectiveNumber(pod *model.Pod, n *document.Node, fallback int64) *int64 {
 }
 
 // Ignored returns the lint rules that the object's own annotation switches off.
-func (o *Object) Ignored() []string { return ignored(document.Get(o.Node, "metadata")) }
+func (o *Object) Ignored() []string { return IgnoredIn(document.Get(o.Node, "metadata")) }
 
-func ignored(metadata *document.Node) []string {
+// IgnoredIn returns the lint rules that an annotation of some metadata switches off.
+func IgnoredIn(metadata *document.Node) []string {
 	rules := document.TextAt(metadata, "annotations", IgnoreAnnotation)
 	return strings.FieldsFunc(rules, func(r rune) bool { return r == ',' || r <= ' ' })
 }

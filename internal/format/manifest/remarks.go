@@ -26,7 +26,7 @@ func (p *Pod) remarks(sites []*Site) (findings []model.Finding) {
 		findings = append(findings, p.probesOutsideContainers()...)
 	}
 	lock, _ := document.Entry(document.Get(p.Object.Node, "metadata", "annotations"), engine.LockAnnotation)
-	if lock != nil && lockIn(p.Metadata) == engine.Unlocked {
+	if lock != nil && LockIn(p.Metadata) == engine.Unlocked {
 		f := p.Object.findingAt(lock, RuleMisplacedLock, engine.SeverityWarning)
 		f.Message = "the lock is on the " + p.Object.Kind + " and not on its pod template, so a policy in the cluster does not see it"
 		findings = append(findings, f)

@@ -79,15 +79,39 @@ var (
 	}
 )
 
+// Known is what a profile or a CRD tells of the fields of a custom resource. The zero Known tells nothing.
+type Known struct {
+	// Covers, if set, tells the paths that a prediction accounts for.
+	Covers func(path string) bool
+	// HasProfile says that the operator's own settings are known, better than a search can know them.
+	HasProfile bool
+	// Stanzas are those at the places of the CRD, whatever their keys.
+	Stanzas []clue.Sighting
+}
+
+// addStanzas puts the CRD's stanzas in the place of what a search has made of them.
+func (k *Known) addStanzas(found []clue.Sighting, pods []*Pod) []clue.Sighting {
+	for _, stanza := range k.Stanzas {
+		isInContainer := func(pod *Pod) bool { return slices.Contains(pod.containers(), stanza.Holder) }
+		isFound := func(s clue.Sighting) bool { return s.Form == clue.Stanza && s.Value == stanza.Value }
+		if slices.ContainsFunc(pods, isInContainer) || slices.ContainsFunc(found, isFound) {
+			continue
+		}
+		found = slices.DeleteFunc(found, func(s clue.Sighting) bool { return s.Form == clue.Setting && stanza.Path.StartsWith(s.Path) })
+		found = append(found, stanza)
+	}
+	return found
+}
+
 // Leftovers returns what bears on probes in an object, outside the containers of its pod specs.
 // The stanzas in a custom resource come as the containers of a pod, which may be nil, and the
-// rest as unread. covered, which may be nil, tells the paths that a profile has taken.
-func (o *Object) Leftovers(draft *document.Draft, covered func(path string) bool) (*model.Pod, []model.Unread) {
+// rest as unread.
+func (o *Object) Leftovers(draft *document.Draft, known Known) (*model.Pod, []model.Unread) {
 	var stanzas []clue.Sighting
 	var unread []model.Unread
-	for _, s := range o.sightings() {
-		// A profile knows the operator's own settings better than a search can.
-		if covered != nil && (s.Form == clue.Setting || covered(s.Path.String())) {
+	for _, s := range known.addStanzas(o.sightings(), o.Pods) {
+		isSetting := s.Form == clue.Setting
+		if (isSetting && known.HasProfile) || (!isSetting && known.Covers != nil && known.Covers(s.Path.String())) {
 			continue
 		}
 		if s.Form == clue.Stanza && o.hasOwnProbeShape() {

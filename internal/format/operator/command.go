@@ -3,6 +3,8 @@ package operator
 import (
 	"slices"
 
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
+
 	"github.com/probesmith/probesmith/internal/support/words"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -18,47 +20,51 @@ type Hidden func(engine.Kind, engine.Field) bool
 // One command covers all the container's probes: two that each made the same
 // missing parent would undo one another.
 func (b *Binding) Command(steps []*engine.Step, hidden Hidden) string {
-	r := b.resolve(b.root(), steps...)
+	r := b.resolve(steps...)
 	switch {
+	case b.whyUnknown() != "":
+		return ""
 	case !changesAny(&r):
-		r = b.resolve(b.root(), b.restatements(&r, hidden)...)
+		r = b.resolve(b.restatements(&r, hidden)...)
 	case changesHidden(&r, hidden):
 		return ""
 	}
-	edited := document.NewDraft(b.root())
+	edits := b.provenEdits(&r)
+	cannotBeShown := func(e edit) bool { return e.value == nil || document.HoldsSecret(e.value) }
+	if edits == nil || slices.ContainsFunc(edits, cannotBeShown) {
+		return ""
+	}
+	if slices.ContainsFunc(edits, b.needsJSONPatch) {
+		return b.jsonPatch(edits)
+	}
 	mergePatch := document.NewDraft(nil)
-	mergeSuffices := true
-	var paths []string
+	b.put(mergePatch, nil, edits...)
+	return b.kubectl("merge", mergePatch.Root())
+}
+
+// provenEdits returns the edits for those changes that can be written, or nil if they would change another probe too.
+func (b *Binding) provenEdits(r *engine.Resolution) (all []edit) {
+	meant := r.Before
 	for _, k := range engine.Kinds() {
 		if r.After[k] == r.Before[k] {
 			continue
 		}
-		node, refused := b.compose(k, r.Before[k], r.After[k])
-		if refused != nil {
-			continue
+		if edits, refused := b.compose(k, r.Before[k], r.After[k]); refused == nil {
+			all = append(all, edits...)
+			meant[k] = r.After[k]
 		}
-		if document.HoldsSecret(node) {
-			return ""
-		}
-		path := b.Path(k)
-		put(edited, nil, path, node)
-		put(mergePatch, nil, path, node)
-		paths = append(paths, path)
-		mergeSuffices = mergeSuffices && b.canMerge(path, node)
 	}
-	switch {
-	case paths == nil:
-		return ""
-	case mergeSuffices:
-		return b.kubectl("merge", mergePatch.Root())
+	if got := b.after(all).resolve().Before; !slices.EqualFunc(meant[:], got[:], sameProbe) {
+		return nil
 	}
-	return b.jsonPatch(edited.Root(), paths)
+	return all
 }
 
-// canMerge reports whether a merge patch can put a stanza at a path.
+// needsJSONPatch reports whether a merge patch cannot make an edit.
 // A merge patch replaces a list whole, drops a null, and leaves the keys that it does not name.
-func (b *Binding) canMerge(path string, stanza *document.Node) bool {
-	return !picksItem(path) && !hasNull(stanza) && hasAllKeys(stanza, lookUp(b.root(), path))
+func (b *Binding) needsJSONPatch(e edit) bool {
+	entersList := slices.ContainsFunc(profile.Locate(b.root(), e.path), func(s document.Step) bool { return s.InList })
+	return entersList || hasNull(e.value) || !hasAllKeys(e.value, profile.LookUp(b.root(), e.path))
 }
 
 func changesAny(r *engine.Resolution) bool {
@@ -84,14 +90,14 @@ func changesHidden(r *engine.Resolution, hidden Hidden) bool {
 // restatements returns steps that set the period, the timeout and the failure threshold to the values that they have.
 func (b *Binding) restatements(r *engine.Resolution, hidden Hidden) (steps []*engine.Step) {
 	for _, p := range r.Before {
-		if p == nil {
+		if p == nil || b.home(p.Kind) == nil {
 			continue
 		}
 		step := &engine.Step{Kind: p.Kind}
 		for _, f := range [...]engine.Field{engine.FieldPeriod, engine.FieldTimeout, engine.FieldFailureThreshold} {
 			value, known := p.Value(f)
 			isDerived := p.Source(f).Layer == engine.LayerDerived
-			if known && !isDerived && b.takes(p.Kind, f) && !hidden(p.Kind, f) {
+			if known && !isDerived && b.home(p.Kind).TakesNumber(f) && !hidden(p.Kind, f) {
 				step.Rule.Timing = step.Rule.With(f, value)
 			}
 		}
@@ -112,13 +118,14 @@ func hasAllKeys(next, old *document.Node) bool {
 	return true
 }
 
-// jsonPatch returns a command that gives each path the value that it has in after. The patch's tests
+// jsonPatch returns a command that makes some edits. The patch's tests
 // make it fail, and not overwrite something, if the cluster's resource differs from the resource that was read.
-func (b *Binding) jsonPatch(after *document.Node, patterns []string) string {
+func (b *Binding) jsonPatch(edits []edit) string {
+	after := b.after(edits).root()
 	var operations operationList
 	makeParents := ""
-	for _, pattern := range patterns {
-		path := locate(b.root(), pattern)
+	for _, e := range edits {
+		path := profile.Locate(b.root(), e.path)
 		present := stepsPresent(b.root(), path)
 		// Other commands, or the operator's own defaults, may make the upper parents, and a merge patch does not mind that.
 		if upper := upperSteps(path); upper > present {
@@ -129,17 +136,29 @@ func (b *Binding) jsonPatch(after *document.Node, patterns []string) string {
 		}
 		for i, step := range path[:present] {
 			if step.InList {
-				name := path[:i+1].Key("name")
-				operations.add("test", name, valueAt(b.root(), name))
+				name := path[:i+1].Key(identifyingKey(profile.ValueAt(b.root(), path[:i+1])))
+				operations.add("test", name, profile.ValueAt(b.root(), name))
 			}
 		}
 		target := path[:min(present+1, len(path))]
 		if present < len(path) && !path[present].InList {
 			operations.add("test", target, document.NewNull()) // passes where the key is absent
 		}
-		operations.add("add", target, valueAt(after, target))
+		operations.add("add", target, profile.ValueAt(after, target))
 	}
 	return makeParents + b.kubectl("json", document.NewList(operations...))
+}
+
+// identifyingKey returns the key that tells an item from the others in its list: its name, or else its first string.
+func identifyingKey(item *document.Node) string {
+	if document.Get(item, "name") == nil {
+		for key, value := range document.Entries(item) {
+			if document.TypeOf(value) == document.String {
+				return document.Text(key)
+			}
+		}
+	}
+	return "name"
 }
 
 // operationList is a JSON patch in which no operation comes twice.
@@ -155,7 +174,7 @@ func (list *operationList) add(op string, path document.Path, value *document.No
 // stepsPresent counts the leading steps of a path that lead to something other than null.
 func stepsPresent(root *document.Node, path document.Path) int {
 	present := 0
-	for present < len(path) && document.TypeOf(valueAt(root, path[:present+1])) != document.Null {
+	for present < len(path) && document.TypeOf(profile.ValueAt(root, path[:present+1])) != document.Null {
 		present++
 	}
 	return present

@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
+	"github.com/probesmith/probesmith/internal/syntax/clue"
+
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/support/lazy"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -22,9 +25,15 @@ type CRD struct {
 	Versions []string
 	Places   []Place
 
-	// marks holds the paths, in any version, that some profile's [Evidence] asks about.
+	// marks holds the paths, in any version, that some profile's [profile.Evidence] asks about.
 	marks map[string]bool
+	// schemaless holds the fields that take keys which the schema does not describe.
+	schemaless []schemaField
+	// components holds the keys of the objects directly in the spec, in any version.
+	components []string
 }
+
+type schemaField struct{ version, path string }
 
 // Place is a probe-shaped field.
 type Place struct {
@@ -32,20 +41,15 @@ type Place struct {
 	// Path has "[]" for a list's items, and "*" for a map's values.
 	Path string
 	// Kinds lists the probes that the field may be for, going by its name.
-	Kinds      []engine.Kind
-	HasHandler bool
-	Numbers    map[engine.Field]Promise
+	Kinds []engine.Kind
+	// Handlers holds the keys of each type of handler that it has, and Keys all its own keys.
+	Handlers map[engine.HandlerType][]string
+	Keys     []string
+	Numbers  map[engine.Field]Promise
 	// DefaultedFrom is the length of the shortest part of Path below which every parent has a default of its own.
 	DefaultedFrom int
 	// WholeContainer says that the field is in a complete container, such as a sidecar that the user adds.
 	WholeContainer bool
-}
-
-func (p *Place) promises() map[engine.Field]Promise {
-	if p == nil {
-		return nil
-	}
-	return p.Numbers
 }
 
 // Promise is what a CRD says about one number.
@@ -57,7 +61,7 @@ type Promise struct {
 }
 
 // ReadCRD finds the probe-shaped fields of a CRD, outside its status.
-func ReadCRD(o *manifest.Object, catalog *Catalog) *CRD {
+func ReadCRD(o *manifest.Object, catalog *profile.Catalog) *CRD {
 	spec := document.Get(o.Node, "spec")
 	crd := &CRD{
 		Name:     o.Name,
@@ -69,8 +73,8 @@ func ReadCRD(o *manifest.Object, catalog *Catalog) *CRD {
 		marks:    map[string]bool{},
 	}
 	w := schemaWalk{doc: o.Doc, crd: crd}
-	if profile := catalog.Profile(crd.Group, crd.Kind); profile != nil {
-		for _, release := range profile.Releases {
+	if known := catalog.Profile(crd.Group, crd.Kind); known != nil {
+		for _, release := range known.Releases {
 			w.marksWanted = slices.Concat(w.marksWanted, release.CRD.Has, release.CRD.Lacks)
 		}
 	}
@@ -78,7 +82,11 @@ func ReadCRD(o *manifest.Object, catalog *Catalog) *CRD {
 	for _, version := range document.Items(document.Get(spec, "versions")) {
 		w.version = document.TextAt(version, "name")
 		crd.Versions = append(crd.Versions, w.version)
-		for key, value := range document.Entries(document.Get(version, "schema", "openAPIV3Schema", "properties")) {
+		schema := document.Get(version, "schema", "openAPIV3Schema")
+		if schema == nil || document.IsTrue(document.Get(schema, "x-kubernetes-preserve-unknown-fields")) {
+			crd.schemaless = append(crd.schemaless, schemaField{w.version, "spec"})
+		}
+		for key, value := range document.Entries(document.Get(schema, "properties")) {
 			if name := document.Text(key); name != "status" && name != "metadata" {
 				w.visit(value, append(path, name), 1, false)
 			}
@@ -111,6 +119,12 @@ func (w *schemaWalk) visit(schema *document.Node, path []string, defaultedFrom i
 	if isProbeShaped(properties) {
 		w.crd.Places = append(w.crd.Places, w.place(schema, path, defaultedFrom, inContainer))
 	}
+	if document.IsTrue(document.Get(schema, "x-kubernetes-preserve-unknown-fields")) {
+		w.crd.schemaless = append(w.crd.schemaless, schemaField{w.version, joinPath(path)})
+	}
+	if len(path) == 2 && document.TextAt(schema, "type") == "object" {
+		w.crd.components = append(w.crd.components, path[1])
+	}
 	isContainer := document.Get(properties, "image") != nil && document.Get(properties, "name") != nil && path[len(path)-1] == "[]"
 	for key, value := range document.Entries(properties) {
 		w.visit(value, append(path, document.Text(key)), defaultedFrom, isContainer)
@@ -142,17 +156,19 @@ func (w *schemaWalk) place(schema *document.Node, path []string, defaultedFrom i
 	p := Place{
 		Version:        w.version,
 		Path:           joinPath(path),
-		Kinds:          kindsNamedBy(path[len(path)-1]),
+		Kinds:          kindsNamedBy(path),
+		Handlers:       map[engine.HandlerType][]string{},
 		Numbers:        map[engine.Field]Promise{},
 		DefaultedFrom:  defaultedFrom,
 		WholeContainer: inContainer,
 	}
 	properties := document.Get(schema, "properties")
 	for _, t := range engine.HandlerTypes() {
-		if document.Get(properties, string(t)) != nil {
-			p.HasHandler = true
+		if handler := document.Get(properties, string(t)); handler != nil {
+			p.Handlers[t] = keysOf(document.Get(handler, "properties"))
 		}
 	}
+	p.Keys = keysOf(properties)
 	for _, f := range engine.NumberFields() {
 		key, field := document.Entry(properties, string(f))
 		if key == nil {
@@ -169,19 +185,32 @@ func (w *schemaWalk) place(schema *document.Node, path []string, defaultedFrom i
 	return p
 }
 
-// kindsNamedBy returns the probes that a field's name points to, or all three if it points to none.
-func kindsNamedBy(name string) (kinds []engine.Kind) {
-	name = strings.ToLower(name)
+func keysOf(n *document.Node) (keys []string) {
+	for key := range document.Entries(n) {
+		keys = append(keys, document.Text(key))
+	}
+	return keys
+}
+
+// kindsNamedBy returns the probes that a field's name, or else the nearest name above it, points to.
+// It returns all three if none does.
+func kindsNamedBy(path []string) (kinds []engine.Kind) {
+	name := strings.ToLower(path[len(path)-1])
 	for k, word := range [...]string{engine.Liveness: "live", engine.Readiness: "read", engine.Startup: "start"} {
 		if strings.Contains(name, word) {
 			kinds = append(kinds, engine.Kind(k))
 		}
 	}
-	if kinds == nil {
-		all := engine.Kinds()
-		return all[:]
+	if kinds != nil {
+		return kinds
 	}
-	return kinds
+	for _, key := range slices.Backward(path) {
+		if k, names := clue.KindIn(key); names {
+			return []engine.Kind{k}
+		}
+	}
+	all := engine.Kinds()
+	return all[:]
 }
 
 // numberAt returns nil if the keys do not lead to a whole number.
@@ -206,21 +235,58 @@ func defaultIn(description string) *int64 {
 }
 
 // fits reports whether the CRD could belong to the release that the evidence describes.
-func (c *CRD) fits(e Evidence) bool {
+func (c *CRD) fits(e profile.Evidence) bool {
 	marked := func(mark string) bool { return c.marks[mark] }
 	return (e.Has == nil || slices.ContainsFunc(e.Has, marked)) && !slices.ContainsFunc(e.Lacks, marked)
 }
-
-var itemPicker = lazy.Regexp(`\[name=[^\]]*\]`)
 
 // PlaceAt returns the place that a stanza's path leads to, or nil.
 func (c *CRD) PlaceAt(version, path string) *Place {
 	if c == nil {
 		return nil
 	}
-	path = itemPicker().ReplaceAllString(path, "[]")
-	if i := slices.IndexFunc(c.Places, func(p Place) bool { return p.Version == version && p.Path == path }); i >= 0 {
+	steps := document.ParsePath(path)
+	isIt := func(p Place) bool {
+		rest, fits := follow(p.Path, steps)
+		return p.Version == version && fits && len(rest) == 0
+	}
+	if i := slices.IndexFunc(c.Places, isIt); i >= 0 {
 		return &c.Places[i]
 	}
 	return nil
+}
+
+// follow goes along a path in a resource as far as a path in the schema leads, and returns the steps that are left.
+func follow(inSchema string, path document.Path) (rest document.Path, fits bool) {
+	for step := range document.Steps(inSchema) {
+		if len(path) == 0 {
+			return nil, false
+		}
+		_, picksItem := profile.ItemName(path[0])
+		isItem := path[0].InList || picksItem || path[0].Key == ""
+		if isItem != (step.Key == "") || (!isItem && step.Key != "*" && step.Key != path[0].Key) {
+			return nil, false
+		}
+		path = path[1:]
+	}
+	return path, true
+}
+
+// takes reports whether the API server keeps a stanza at a path.
+func (c *CRD) takes(version, path string) bool {
+	steps := document.ParsePath(path)
+	return c.PlaceAt(version, path) != nil || slices.ContainsFunc(c.schemalessIn(version), func(open string) bool {
+		_, isBelow := follow(open, steps)
+		return isBelow
+	})
+}
+
+// schemalessIn returns the paths of the fields that take keys which the schema does not describe.
+func (c *CRD) schemalessIn(version string) (paths []string) {
+	for _, field := range c.schemaless {
+		if field.version == version {
+			paths = append(paths, field.path)
+		}
+	}
+	return paths
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/probesmith/probesmith/internal/format/operator"
-	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/testkit"
 	"github.com/probesmith/probesmith/probe/engine"
 )
@@ -80,77 +79,7 @@ func TestTheReleaseIsChosenByTheStrongestEvidence(t *testing.T) {
 		if tt.crd != "" {
 			crd = readCRD(t, redis, tt.crd)
 		}
-		in := operator.NewInstance(object.Ref, object, crd, builtIn, func(string) string { return tt.tag })
+		in := operator.NewInstance(object.Ref, object, builtIn, operator.Surroundings{CRD: crd, TagOf: func(string) string { return tt.tag }})
 		testkit.Contains(t, strings.Join(in.Notes, "\n"), tt.want)
 	}
-}
-
-// readPod reads a Pod with one container.
-func readPod(t *testing.T, container string) *model.Pod {
-	t.Helper()
-	return readObject(t, "kind: Pod\nmetadata: {name: p}\nspec: {containers: ["+container+"]}").Pods[0].Read(nil, nil)
-}
-
-const webContainer = "{name: web, image: a, livenessProbe: {grpc: {port: 1}, periodSeconds: 7}}"
-
-func withoutProfile(t *testing.T, spec, properties string) *operator.Instance {
-	t.Helper()
-	object := readObject(t, shop+spec)
-	return operator.NewInstance(object.Ref, object, readCRD(t, shop, properties), builtIn, noImage)
-}
-
-func TestWithoutAProfileTheCRDShowsWhereASettingBelongs(t *testing.T) {
-	const containers = "{items: {properties: {name: {}, image: {}, livenessProbe: PROBE}}}"
-	for _, tt := range []struct {
-		spec, properties, path string
-		candidates             []string
-	}{
-		{"{}", "{liveness: PROBE, readiness: PROBE}", "spec.liveness", nil},
-		{"{}", "{readiness: PROBE}", "", nil},
-		{"{}", "{liveness: PROBE, check: PROBE}", "", []string{"spec.liveness", "spec.check"}},
-		{"{}", "{pools: {items: {properties: {liveness: PROBE}}}}", "", []string{"spec.pools[].liveness"}},
-		{"{}", "{liveness: PROBE, sidecarContainers: " + containers + "}", "spec.liveness", nil},
-		{"{}", "{containers: " + containers + "}", "spec.containers[name=web].livenessProbe", nil},
-		{
-			"{sidecarContainers: [{name: web}]}", "{liveness: PROBE, sidecarContainers: " + containers + "}",
-			"spec.sidecarContainers[name=web].livenessProbe", nil,
-		},
-	} {
-		pod := readPod(t, webContainer)
-		at := withoutProfile(t, tt.spec, tt.properties).Bind(&pod.Subject, &pod.Containers[0].Container).SetAt(engine.Liveness)
-		testkit.Equal(t, tt.properties, tt.path, at.Path)
-		testkit.Equal(t, tt.properties, tt.candidates, at.Candidates)
-	}
-}
-
-func TestADiscoveredPlaceTakesOnlyWhatItsSchemaHas(t *testing.T) {
-	for _, tt := range []struct{ settings, spec, message string }{
-		{"liveness.timeoutSeconds=2", `{"liveness":{"timeoutSeconds":2}}`, ""},
-		{"liveness.failureThreshold=2", "{}", "failureThreshold cannot be set to 2 in Shop/s"},
-		{"liveness.grpc.port=2", "{}", "the operator takes timings only, and keeps the handler"},
-	} {
-		in := withoutProfile(t, "{}", "{liveness: PROBE}")
-		draft := in.Object.Doc.Draft()
-		pod := in.Discovered([]*model.Pod{readPod(t, webContainer)}, draft)[0]
-		testkit.Equal(t, tt.settings, tt.message, write(t, pod, tt.settings))
-		testkit.Equal(t, tt.settings, tt.spec, specOf(draft))
-	}
-}
-
-func TestARunningContainerIsExplainedThroughItsResource(t *testing.T) {
-	pod := readPod(t, "{name: postgres, image: a, livenessProbe: {grpc: {port: 1}, periodSeconds: 2, timeoutSeconds: 99}}")
-	pod.PodLabels = map[string]string{"cnpg.io/cluster": "db", "cnpg.io/podRole": "instance"}
-	c := pod.Containers[0]
-	in := newInstance(t, postgres+"{probes: {liveness: {periodSeconds: 2}}}")
-	traced := in.Bind(&pod.Subject, &c.Container).Trace(c.Site)
-	p := pod.Resolve()[0].After[engine.Liveness]
-	for f, want := range map[engine.Field]string{
-		engine.FieldPeriod:  "Cluster/db",
-		engine.FieldHandler: "cloudnative-pg",
-		engine.FieldTimeout: "", // the resource does not explain it
-	} {
-		testkit.Equal(t, string(f), want, traced.Origin(p, f).End().Name)
-	}
-	testkit.Equal(t, "where to change it", "spec.probes.liveness", traced.SetAt(engine.Liveness).Path)
-	testkit.Equal(t, "an injected container", nil, in.Bind(&pod.Subject, &engine.Container{Name: "proxy"}))
 }

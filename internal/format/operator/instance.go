@@ -1,11 +1,15 @@
+// Package operator predicts the probes that operators give their pods, and writes changes where they read them.
+// It goes by profiles, which are data, and for other operators by what their CRDs show.
 package operator
 
 import (
 	"cmp"
-	"path"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/probesmith/probesmith/internal/format/manifest"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -17,14 +21,34 @@ type Instance struct {
 	Ref model.Ref
 	// Object is nil if only an owner reference names the resource.
 	Object *manifest.Object
-	// CRD may be nil.
-	CRD *CRD
+	Surroundings
 	// Notes says what had to be assumed.
 	Notes []string
 
 	// These are nil for an operator with no profile.
-	profile  *Profile
-	resource *Resource
+	profile  *profile.Profile
+	resource *profile.Resource
+	// workloads returns those that the profile describes, whether or not their conditions hold.
+	workloads func() []*workload
+}
+
+// Surroundings is what the rest of the input says about a resource. Each field may be nil.
+type Surroundings struct {
+	CRD *CRD
+	// TagOf looks for an image by the end of its name, and returns its tag or "".
+	TagOf func(image string) string
+	// Objects returns the objects of a kind.
+	Objects func(kind string) []*document.Node
+}
+
+// NewInstance chooses the release that the evidence points to. object may be nil.
+func NewInstance(ref model.Ref, object *manifest.Object, catalog *profile.Catalog, around Surroundings) *Instance {
+	in := &Instance{Ref: ref, Object: object, Surroundings: around, profile: catalog.Profile(ref.Group(), ref.Kind)}
+	if in.profile != nil {
+		in.chooseRelease()
+		in.workloads = sync.OnceValue(func() []*workload { return in.workloadsOf(in.resource) })
+	}
+	return in
 }
 
 // HasProfile reports whether a profile describes the resource.
@@ -50,28 +74,61 @@ func (in *Instance) Operator() string {
 	return in.profile.Name
 }
 
+// Prediction is what an operator will make from a resource.
+type Prediction struct {
+	Pods []*model.Pod
+	// Unread has the workloads whose probes the input does not tell.
+	Unread []model.Unread
+
+	root *document.Node
+	// sites are those of the pods' containers. bindings also has the containers that the resource switches off.
+	sites    []*predicted
+	bindings []*Binding
+	covered  []document.Path
+}
+
 // Predict returns the pods that the resource yields, with the probes that its
 // operator will give them. Their changes go into draft.
-func (in *Instance) Predict(draft *document.Draft) []*model.Pod {
-	var pods []*model.Pod
-	for i := range in.resource.Workloads {
-		w := &in.resource.Workloads[i]
-		if !holds(in.root(), w.When) {
+func (in *Instance) Predict(draft *document.Draft) *Prediction {
+	p := &Prediction{root: in.root()}
+	for _, w := range in.workloads() {
+		bindings := w.bindings()
+		exists := w.exists()
+		if why := w.whyUnknown(bindings); why != "" && exists {
+			p.Unread = append(p.Unread, w.unread(why))
 			continue
 		}
-		pod := in.newPod(model.Workload{Kind: w.Kind, Namespace: cmp.Or(w.Namespace, in.Ref.Namespace), Name: in.expand(w.Name)})
-		for key, value := range w.Labels {
-			pod.PodLabels[key] = in.expand(value)
+		p.bindings = append(p.bindings, bindings...)
+		bindings = slices.DeleteFunc(bindings, func(b *Binding) bool { return !b.exists() })
+		if exists && len(bindings) > 0 {
+			p.add(w.newPod(), bindings, draft)
 		}
-		var bindings []*Binding
-		for j := range w.Containers {
-			if holds(in.root(), w.Containers[j].When) {
-				bindings = append(bindings, &Binding{Instance: in, spec: &w.Containers[j], hostNetwork: w.HostNetwork})
-			}
-		}
-		pods = append(pods, populate(pod, bindings, draft))
 	}
-	return pods
+	return p
+}
+
+func (w *workload) newPod() *model.Pod {
+	namespace := cmp.Or(w.expand(w.Namespace), w.in.Ref.Namespace)
+	pod := w.in.newPod(model.Workload{Kind: w.Kind, Namespace: namespace, Name: w.expand(w.Name)})
+	pod.Notes = w.notes()
+	for key, value := range w.Labels {
+		pod.PodLabels[key] = w.expand(value)
+	}
+	return pod
+}
+
+func (w *workload) unread(why string) model.Unread {
+	return model.Unread{
+		Position: w.in.Object.Doc.Position(w.root),
+		What:     w.Kind + "/" + w.expand(w.Name) + " (" + why + ")",
+		Cause:    unpredictable,
+	}
+}
+
+var unpredictable = &model.UnreadCause{
+	Code:    "operator",
+	Summary: "probes that an operator's resource alone does not tell",
+	Hint:    "give what is missing, or the operator's pods",
 }
 
 func (in *Instance) newPod(workload model.Workload) *model.Pod {
@@ -90,42 +147,17 @@ func (in *Instance) newPod(workload model.Workload) *model.Pod {
 	return pod
 }
 
-// Covers reports whether the profile describes the container or the stanza at a path, such as "spec.containers[name=x]".
-func (in *Instance) Covers(path string) bool {
-	for i := range in.resource.Workloads {
-		for _, c := range in.resource.Workloads[i].Containers {
-			for _, pattern := range c.Paths {
-				if in.leadsThrough(in.expand(pattern), path) {
-					return true
+// Covers reports whether the prediction accounts for the container or the setting at a path, such as "spec.containers[name=x]".
+func (p *Prediction) Covers(path string) bool {
+	if p.covered == nil {
+		for _, b := range p.bindings {
+			for _, k := range engine.Kinds() {
+				for _, at := range b.places(k) {
+					p.covered = append(p.covered, at.located(p.root)...)
 				}
 			}
 		}
 	}
-	return false
-}
-
-// leadsThrough reports whether a profile's path starts with path, which may pick a list's item by name or by index.
-func (in *Instance) leadsThrough(pattern, path string) bool {
-	for _, k := range engine.Kinds() {
-		stanza := strings.ReplaceAll(pattern, "{probe}", k.String())
-		if strings.HasPrefix(stanza+".", path+".") || locate(in.root(), stanza).String() == path {
-			return true
-		}
-	}
-	return false
-}
-
-// Workload returns the profile of a workload that the resource yields, by its name or its pods' labels, or nil.
-func (in *Instance) Workload(pod *model.Subject) *Workload {
-	if !in.HasProfile() {
-		return nil
-	}
-	for i := range in.resource.Workloads {
-		w := &in.resource.Workloads[i]
-		hasName, _ := path.Match(in.expand(w.Name), pod.Name)
-		if (hasName && w.Kind == pod.Kind) || nameIn(w.Labels, pod.PodLabels) == in.Ref.Name {
-			return w
-		}
-	}
-	return nil
+	asked := profile.Locate(p.root, path)
+	return slices.ContainsFunc(p.covered, func(place document.Path) bool { return place.StartsWith(asked) || asked.StartsWith(place) })
 }

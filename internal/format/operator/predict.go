@@ -2,187 +2,294 @@ package operator
 
 import (
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// Binding ties one container to the stanzas in a resource that set its probes.
-type Binding struct {
-	*Instance
-	spec        *Container
-	hostNetwork bool
-	// discovered says where the CRD may keep each probe's settings. It is nil if a profile describes the container.
-	discovered *[3]discovery
-}
-
-// stanza is one probe's settings in a resource.
-type stanza struct {
-	path    string
-	node    *document.Node
-	written *engine.Written
-}
-
-// paths returns where the stanzas for a probe stand, if it has any. Changes are written to the last.
-func (b *Binding) paths(k engine.Kind) []string {
-	if b.discovered != nil {
-		if place := b.discovered[k].place; place != nil {
-			return []string{b.pathOf(place)}
-		}
-		return nil
-	}
-	if only := b.spec.Settings.Probes; only != nil && !slices.Contains(only, k.String()) {
-		return nil
-	}
-	var paths []string
-	for _, path := range b.spec.Paths {
-		paths = append(paths, b.expand(strings.ReplaceAll(path, "{probe}", k.String())))
-	}
-	return paths
-}
-
-// Path returns where to set a probe, or "" if there is no such place.
-func (b *Binding) Path(k engine.Kind) string {
-	if paths := b.paths(k); paths != nil {
-		return paths[len(paths)-1]
-	}
-	return ""
-}
-
-// stanzas returns the probe's stanzas that are written in root.
-func (b *Binding) stanzas(root *document.Node, k engine.Kind) []stanza {
-	var found []stanza
-	for _, path := range b.paths(k) {
-		n := lookUp(root, path)
-		reader := probeyaml.Reader{OtherKeys: b.spec.Settings.OtherKeys, IsExpression: probeyaml.IsFilledInLater}
-		if b.discovered != nil {
-			for key := range document.Entries(n) { // the API server has vouched for them
-				reader.OtherKeys = append(reader.OtherKeys, document.Text(key))
-			}
-		}
-		if written := reader.Read(n); written != nil {
-			found = append(found, stanza{path, n, written})
-		}
-	}
-	return found
-}
-
-// takes reports whether a stanza may set a number, or the handler.
-func (b *Binding) takes(k engine.Kind, f engine.Field) bool {
-	if b.discovered != nil && b.discovered[k].place != nil {
-		place := b.discovered[k].place
-		_, has := place.Numbers[f]
-		return has || (f == engine.FieldHandler && place.HasHandler)
-	}
-	if f == engine.FieldHandler {
-		return b.spec.Settings.Handler != HandlerFixed
-	}
-	return b.spec.Settings.Fields == nil || slices.Contains(b.spec.Settings.Fields, f)
-}
-
-// uses reports whether the operator uses a number that a stanza has.
-func (b *Binding) uses(k engine.Kind, f engine.Field, value int64) bool {
-	return b.takes(k, f) && (value != 0 || !slices.Contains(b.spec.Settings.IgnoresZero, f))
-}
-
-// predict returns the container that the operator makes from root, which may be nil.
-func (b *Binding) predict(root *document.Node) *engine.Container {
-	defaults := b.spec.Defaults
-	c := &engine.Container{Name: b.expand(b.spec.Name), HostNetwork: b.hostNetwork, Defaults: &defaults, Parameters: map[string]int64{}}
-	for _, port := range b.spec.Ports {
-		if number, set := document.Int(lookUp(root, port.From)); set && port.From != "" {
-			port.Number = int32(number)
-		}
-		c.Ports = append(c.Ports, corev1.ContainerPort{Name: port.Name, ContainerPort: port.Number})
-	}
-	for _, k := range engine.Kinds() {
-		stanzas := b.stanzas(root, k)
-		c.Probes[k] = b.merge(root, k, stanzas)
-		if stanzas != nil && b.spec.Settings.Replaces {
-			*defaults.For(k) = b.spec.Settings.Gaps
-		}
-		for _, f := range engine.NumberFields() {
-			if from := defaults.Setting(k, f).Derive.From; from != "" {
-				c.Parameters[from], _ = document.Int(lookUp(root, from))
-				hideDerived(c.Probes[k], f, lookUp(root, from))
-			}
-		}
-	}
-	return c
-}
-
-// hideDerived makes a number unknown if it is derived from a parameter that is a placeholder. written may be nil.
-func hideDerived(written *engine.Written, f engine.Field, parameter *document.Node) {
-	if written == nil || !probeyaml.IsFilledInLater(f, document.Text(parameter)) {
-		return
-	}
-	if _, set := written.Get(f); !set {
-		written.Gaps = append(written.Gaps, engine.Gap{Path: string(f), Field: f})
-	}
+// forecast is one probe as its operator builds it up.
+type forecast struct {
+	// written leaves out the operator's default numbers. It is nil while there is no such probe.
+	written  *engine.Written
+	defaults engine.Settings
+	// unknown holds what the profile cannot tell of the operator's own probe, and no stanza has settled.
+	unknown []engine.Gap
+	stanzas []stanza
+	// dropper is the stanza that has dropped the operator's defaults, or nil.
+	dropper *stanza
 }
 
 // unknownHandler hides the handler and nothing else. An empty Path would hide the whole probe.
 var unknownHandler = engine.Gap{Path: string(engine.FieldHandler), Field: engine.FieldHandler}
 
-// merge returns the operator's probe with the stanzas applied, and its default numbers left out.
-func (b *Binding) merge(root *document.Node, k engine.Kind, stanzas []stanza) *engine.Written {
-	var own engine.Handler
-	hasOwn := false
-	if holds(root, b.spec.ProbesWhen) {
-		own, hasOwn = b.spec.Handlers[k.String()]
-	}
-	if !hasOwn && (stanzas == nil || !b.spec.Settings.Adds) {
-		return nil
-	}
-	merged := &engine.Written{Actions: own.Actions()}
-	// "{}" in a profile stands for a handler that depends on more than a profile can say.
-	isHandlerUnknown := hasOwn && merged.Actions == nil
-	for _, s := range stanzas {
-		for _, f := range engine.NumberFields() {
-			if value, set := s.written.Get(f); set && b.uses(k, f, value) {
-				merged.Timing = merged.With(f, value)
-			}
+func unknownNumber(f engine.Field) engine.Gap { return engine.Gap{Path: string(f), Field: f} }
+
+// forecast returns a probe with all its stanzas merged.
+func (b *Binding) forecast(k engine.Kind) *forecast {
+	if b.knownProbes == nil {
+		b.knownProbes = &[3]forecast{}
+		for _, kind := range engine.Kinds() {
+			b.knownProbes[kind] = b.merge(kind, b.stanzas(kind))
 		}
-		if b.takes(k, engine.FieldHandler) {
-			merged.Actions = b.mergeHandlers(merged.Actions, s)
-			isHandlerUnknown = isHandlerUnknown && merged.Actions == nil
-		}
-		merged.Gaps = append(merged.Gaps, s.written.Gaps...)
 	}
-	if isHandlerUnknown {
-		merged.Gaps = slices.Insert(merged.Gaps, 0, unknownHandler)
-	}
-	return merged
+	return &b.knownProbes[k]
 }
 
-func (b *Binding) mergeHandlers(actions []engine.Action, s stanza) []engine.Action {
-	given := s.written.Actions
-	mode := b.spec.Settings.Handler
-	if mode == HandlerRequired || (mode == HandlerWhole && given != nil) {
-		return given
+func (b *Binding) merge(k engine.Kind, stanzas []stanza) forecast {
+	f := b.own(k)
+	f.stanzas = stanzas
+	for i := range stanzas {
+		f.apply(k, &stanzas[i])
+		if b.ties == nil && stanzas[i].Mode() == profile.HandlerUnknown {
+			f.doubt(k, &stanzas[i])
+		}
 	}
-	actions = slices.DeleteFunc(slices.Clone(actions), func(old engine.Action) bool {
-		if engine.FindAction(given, old.Type) != nil {
+	if slices.ContainsFunc(b.places(k), func(p place) bool { return b.isRemovedAt(k, &p) }) {
+		f.written = nil
+	}
+	return f
+}
+
+// own returns the probe that the operator gives if there is no stanza.
+func (b *Binding) own(k engine.Kind) forecast {
+	if inherited := b.spec.Inherits[k.String()]; inherited != nil {
+		return forecastOf(engine.NewContainer(&corev1.Container{LivenessProbe: inherited}, engine.RoleApp).Probes[engine.Liveness])
+	}
+	if !b.spec.ProbesWhen[k].Holds(b.root(), b.workload.expand) {
+		return forecast{}
+	}
+	f := forecast{defaults: *b.spec.Defaults.For(k), unknown: slices.Clone(b.spec.Gaps(k))}
+	handler, has := b.spec.Handlers[k.String()]
+	if !has {
+		return f
+	}
+	f.written = &engine.Written{Actions: handler.Actions()}
+	// In a profile, "{}" and "exec: {}" stand for what depends on more than a profile can say.
+	switch {
+	case f.written.Actions == nil:
+		f.unknown = append(f.unknown, unknownHandler)
+	case handler.Exec != nil && handler.Exec.Command == nil:
+		path := engine.HandlerExec.PathTo(engine.FieldCommand)
+		f.unknown = append(f.unknown, engine.Gap{Path: path, Handler: engine.HandlerExec, Field: engine.FieldCommand})
+	}
+	return f
+}
+
+// forecastOf takes the numbers of a probe as the operator's defaults.
+func forecastOf(probe *engine.Written) forecast {
+	f := forecast{written: &engine.Written{Actions: probe.Actions}}
+	for _, field := range engine.NumberFields() {
+		f.defaults.Of(field).Default, _ = probe.Get(field)
+	}
+	return f
+}
+
+// isRemovedAt reports whether the resource has all the values that switch a probe off.
+func (b *Binding) isRemovedAt(k engine.Kind, p *place) bool {
+	for path, value := range p.RemovedBy {
+		if document.JSON(profile.LookUp(b.root(), b.expandFor(k, path))) != string(value) {
 			return false
 		}
-		nulled := document.Get(s.node, string(old.Type)) != nil && document.TextAt(s.node, "$patch") == "replace"
-		return (mode == HandlerEvicts && given != nil) || (mode == HandlerNeedsNull && nulled)
-	})
-	for _, a := range given {
-		if old := engine.FindAction(actions, a.Type); old != nil {
-			*old = old.Merged(&a)
-		} else {
-			actions = append(actions, a)
-		}
 	}
-	return engine.HandlerOf(actions...).Actions()
+	return len(p.RemovedBy) > 0
 }
 
-// resolve returns the probes that the operator makes from root, after the steps.
-func (b *Binding) resolve(root *document.Node, steps ...*engine.Step) engine.Resolution {
-	return engine.Resolve(nil, b.predict(root), steps...)
+func (f *forecast) apply(k engine.Kind, s *stanza) {
+	isStrategic := s.Mode() == profile.HandlerStrategic
+	switch {
+	case s.written == nil || (isStrategic && s.directive() == "delete"):
+		s.isApplied = true
+		*f = forecast{stanzas: f.stanzas}
+		return
+	case s.Hazard != "", s.isLost(), f.written == nil && !s.Adds:
+		return
+	case f.written == nil:
+		f.written = &engine.Written{}
+	}
+	s.isApplied = true
+	given := s.handlers()
+	switch {
+	case isStrategic && s.directive() == "replace":
+		*f = forecast{written: &engine.Written{}, stanzas: f.stanzas, dropper: s}
+	case s.Patch != "":
+	case s.Replaces, s.ReplacesWithHandler && given != nil:
+		f.dropDefaults(s)
+	}
+	f.applyNumbers(s)
+	f.applyHandlers(k, s, given)
+	f.written.Gaps = append(f.written.Gaps, s.written.Gaps...)
+}
+
+func (f *forecast) dropDefaults(s *stanza) {
+	f.dropper = s
+	f.defaults = s.Gaps
+	f.settle(func(g engine.Gap) bool { return g.Field.IsNumber() })
+	if s.Handler == profile.HandlerRequired {
+		f.written.Timing = engine.Timing{} // such a stanza is the whole probe
+	}
+}
+
+// settle forgets the unknown parts that no longer matter.
+func (f *forecast) settle(isSettled func(engine.Gap) bool) {
+	f.unknown = slices.DeleteFunc(f.unknown, isSettled)
+}
+
+func (f *forecast) applyNumbers(s *stanza) {
+	for _, field := range engine.NumberFields() {
+		value, set := s.written.Get(field)
+		switch {
+		case set && s.Uses(field, value):
+			f.written.Timing = f.written.With(field, value)
+		case s.Mode() == profile.HandlerStrategic && s.nulls(string(field)):
+			f.written.Timing = f.written.Without(field)
+			*f.defaults.Of(field) = engine.Setting{}
+		default:
+			continue
+		}
+		f.settle(func(g engine.Gap) bool { return g.Field == field })
+	}
+}
+
+// applyHandlers takes those of the stanza's handlers that the operator uses.
+func (f *forecast) applyHandlers(k engine.Kind, s *stanza, given []engine.Action) {
+	mode := s.Mode()
+	filler, hasFiller := s.GapHandlers[k.String()]
+	if given == nil && hasFiller {
+		given = filler.Actions()
+	}
+	isWhole := mode == profile.HandlerWhole || mode == profile.HandlerUnknown
+	if mode == profile.HandlerRequired || (isWhole && given != nil) {
+		f.written.Actions = given
+		f.settle(func(g engine.Gap) bool { return !g.Field.IsNumber() })
+		return
+	}
+	actions := slices.DeleteFunc(slices.Clone(f.written.Actions), func(old engine.Action) bool { return s.drops(old.Type, given) })
+	for _, a := range given {
+		old := engine.FindAction(actions, a.Type)
+		if old == nil {
+			old = engine.FindAction(s.Completes.Actions(), a.Type)
+		}
+		if old != nil {
+			a = old.Merged(&a)
+		}
+		for _, field := range a.Type.Fields() {
+			if mode == profile.HandlerStrategic && s.nulls(string(a.Type), string(field)) {
+				a.Clear(field)
+			}
+		}
+		actions = append(actions, a) // of two of one type, HandlerOf keeps the later
+	}
+	f.written.Actions = engine.HandlerOf(actions...).Actions()
+	f.settle(func(g engine.Gap) bool {
+		if g == unknownHandler {
+			return f.written.Actions != nil
+		}
+		setter := engine.FindAction(given, g.Handler)
+		return g.Handler != "" && (engine.FindAction(actions, g.Handler) == nil || (setter != nil && setter.Has(g.Field)))
+	})
+}
+
+// drops reports whether a stanza that is merged by field takes out the handler of a type.
+func (s *stanza) drops(old engine.HandlerType, given []engine.Action) bool {
+	if engine.FindAction(given, old) != nil {
+		return false
+	}
+	switch s.Mode() {
+	case profile.HandlerEvicts:
+		return slices.ContainsFunc(given, func(a engine.Action) bool { return !slices.Contains(s.Stacks, a.Type) })
+	case profile.HandlerNeedsNull:
+		return s.nulls(string(old)) && s.directive() == "replace"
+	case profile.HandlerStrategic:
+		return s.nulls(string(old))
+	}
+	return false
+}
+
+// doubt makes unknown whatever two ways of merging a stanza would disagree on.
+func (f *forecast) doubt(k engine.Kind, s *stanza) {
+	if f.written == nil {
+		return
+	}
+	for _, field := range engine.NumberFields() {
+		own := f.defaults.Of(field).Default
+		if value, _ := s.written.Get(field); value == 0 && own != 0 && own != engine.Kubernetes().Defaults.Setting(k, field).Default {
+			f.unknown = append(f.unknown, unknownNumber(field))
+		}
+	}
+	takesHandlers := s.HandlerTypes == nil || len(s.HandlerTypes) > 0
+	if takesHandlers && s.written.Actions == nil {
+		f.unknown = append(f.unknown, unknownHandler)
+	}
+}
+
+// predict returns the container that the operator makes.
+func (b *Binding) predict() *engine.Container {
+	var probes [3]*forecast
+	for _, k := range engine.Kinds() {
+		probes[k] = b.forecast(k)
+	}
+	return b.containerOf(probes)
+}
+
+func (b *Binding) containerOf(probes [3]*forecast) *engine.Container {
+	c := &engine.Container{Name: b.name(), HostNetwork: b.hostNetwork, Ports: b.ports(), Defaults: &engine.Defaults{}}
+	for _, k := range engine.Kinds() {
+		f := probes[k]
+		*c.Defaults.For(k) = f.defaults
+		unknown := slices.Concat(f.unknown, b.readParameters(c, f))
+		c.Probes[k] = f.written
+		if f.written != nil && len(unknown) > 0 {
+			withGaps := *f.written
+			withGaps.Gaps = slices.Concat(unknown, withGaps.Gaps)
+			c.Probes[k] = &withGaps
+		}
+	}
+	return c
+}
+
+// readParameters gives the container the values that a probe's numbers are derived from.
+// It returns a gap for each number that is derived from a placeholder.
+func (b *Binding) readParameters(c *engine.Container, f *forecast) (unknown []engine.Gap) {
+	for _, field := range engine.NumberFields() {
+		from := f.defaults.Of(field).Derive.From
+		if from == "" {
+			continue
+		}
+		if c.Parameters == nil {
+			c.Parameters = map[string]int64{}
+		}
+		parameter := profile.LookUp(b.root(), b.workload.expand(from))
+		c.Parameters[from], _ = document.Int(parameter)
+		if f.written == nil || !probeyaml.IsFilledInLater(field, document.Text(parameter)) {
+			continue
+		}
+		if _, set := f.written.Get(field); !set {
+			unknown = append(unknown, unknownNumber(field))
+		}
+	}
+	return unknown
+}
+
+// ports returns those that the resource declares for the container, and then the operator's own.
+func (b *Binding) ports() (ports []corev1.ContainerPort) {
+	for _, port := range document.Items(document.Get(profile.LookUp(b.root(), b.containerPath()), "ports")) {
+		number, _ := document.Int(document.Get(port, "containerPort"))
+		ports = append(ports, corev1.ContainerPort{Name: document.TextAt(port, "name"), ContainerPort: int32(number)})
+	}
+	for _, port := range b.spec.Ports {
+		if number, set := document.Int(profile.LookUp(b.root(), b.workload.expand(port.From))); set {
+			port.Number = int32(number)
+		}
+		ports = append(ports, corev1.ContainerPort{Name: port.Name, ContainerPort: port.Number})
+	}
+	return ports
+}
+
+// resolve returns the probes that the operator makes, after the steps.
+func (b *Binding) resolve(steps ...*engine.Step) engine.Resolution {
+	return engine.Resolve(nil, b.predict(), steps...)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -26,9 +27,7 @@ const (
 	shop       = "apiVersion: example.com/v1\nkind: Shop\nmetadata: {name: s}\nspec: "
 )
 
-var builtIn, _ = operator.NewCatalog(true, nil)
-
-func noImage(string) string { return "" }
+var builtIn, _ = profile.NewCatalog(true, nil)
 
 func readObject(t *testing.T, text string) *manifest.Object {
 	t.Helper()
@@ -43,7 +42,7 @@ func readObject(t *testing.T, text string) *manifest.Object {
 func newInstance(t *testing.T, text string) *operator.Instance {
 	t.Helper()
 	object := readObject(t, text)
-	return operator.NewInstance(object.Ref, object, nil, builtIn, noImage)
+	return operator.NewInstance(object.Ref, object, builtIn, operator.Surroundings{})
 }
 
 // predict returns the first pod that a resource yields, and the draft that takes its changes.
@@ -51,7 +50,7 @@ func predict(t *testing.T, text string) (*model.Pod, *document.Draft) {
 	t.Helper()
 	in := newInstance(t, text)
 	draft := in.Object.Doc.Draft()
-	return in.Predict(draft)[0], draft
+	return in.Predict(draft).Pods[0], draft
 }
 
 // describe returns a probe's handlers, and then its delay, period, timeout, success threshold and failure threshold.
@@ -122,7 +121,7 @@ func TestAWorkloadIsPredictedOnlyIfItsConditionHolds(t *testing.T) {
 	} {
 		catalog := catalogWith(t, strings.Replace(shopProfile, "restart: {method: Evict}", "when: '"+when+"'", 1))
 		object := readObject(t, shop+"{'yes': true, 'no': false, mode: b, list: [{name: x}]}")
-		testkit.Equal(t, when, want, len(operator.NewInstance(object.Ref, object, nil, catalog, noImage).Predict(nil)))
+		testkit.Equal(t, when, want, len(operator.NewInstance(object.Ref, object, catalog, operator.Surroundings{}).Predict(nil).Pods))
 	}
 }
 
@@ -286,7 +285,7 @@ func TestCommand(t *testing.T) {
 	} {
 		pod, _ := predict(t, tt.resource)
 		c := pod.Containers[0]
-		got := operator.Of(c.Site).Command(stepsFor(t, c, tt.settings), periodIsHidden)
+		got := operator.BindingOf(c.Site).Command(stepsFor(t, c, tt.settings), periodIsHidden)
 		testkit.Contains(t, got, tt.want)
 		testkit.Equal(t, tt.name+" gives no command", tt.want == "", got == "")
 	}
@@ -300,7 +299,7 @@ func TestCoversTellsTheProfilesContainersFromTheUsersOwn(t *testing.T) {
 		"spec.containers[name=own]":        false,
 		"spec.containers[0].livenessProbe": false,
 	} {
-		testkit.Equal(t, path, want, in.Covers(path))
+		testkit.Equal(t, path, want, in.Predict(nil).Covers(path))
 	}
 }
 
@@ -313,6 +312,38 @@ func TestWhatARestartReplaces(t *testing.T) {
 		testkit.Equal(t, "its own pods", true, in.Reaches(restart, instances))
 		testkit.Equal(t, "another workload", false, in.Reaches(restart, &model.Subject{}))
 	}
-	byPattern := &operator.Restart{Reaches: []string{"{name}*"}}
+	byPattern := &profile.Restart{Reaches: []string{"{name}*"}}
 	testkit.Equal(t, "by a pattern", true, newInstance(t, postgres+"{}").Reaches(byPattern, instances))
+}
+
+const shopProfile = `apiVersion: probesmith.dev/v1alpha1
+kind: OperatorProfile
+name: shop-operator
+group: example.com
+releases:
+  - name: any
+    apiVersions: [v1]
+    resources:
+      - kind: Shop
+        plural: shops
+        workloads:
+          - kind: Deployment
+            name: "{name}-web"
+            labels: {shop: "{name}", part: "{name}-web"}
+            restart: {method: Evict}
+            containers:
+              - name: web
+                handlers: {liveness: {tcpSocket: {port: 80}}}
+                paths: ["spec.{probe}"]
+                settings: {}
+`
+
+// catalogWith returns the built-in profiles and the profile given.
+func catalogWith(t *testing.T, text string) *profile.Catalog {
+	t.Helper()
+	catalog, errs := profile.NewCatalog(true, []*source.File{{Name: "p.yaml", Text: []byte(text)}})
+	if errs != nil {
+		t.Fatal(errs)
+	}
+	return catalog
 }

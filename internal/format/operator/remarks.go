@@ -2,9 +2,12 @@ package operator
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -12,134 +15,200 @@ import (
 const (
 	RuleSettingIgnored = "setting-ignored"
 	RuleDropsDefaults  = "stanza-drops-defaults"
+	RuleBreaksOperator = "setting-breaks-operator"
 )
 
 // remarks finds the settings that will not do what they seem to.
 func (b *Binding) remarks() (findings []model.Finding) {
-	actual := b.resolve(b.root()).Before
-	bare := b.withoutStanzas()
-	for _, k := range engine.Kinds() {
-		asked := b.Asked(k)
-		if asked == nil {
-			continue
-		}
-		findings = append(findings, b.ignoredSettings(k, asked, actual[k])...)
-		if dropped := b.droppedDefaults(asked, actual[k], bare[k]); dropped != nil {
-			message := fmt.Sprintf("a stanza replaces the defaults of %s whole, so %s", b.Operator(), strings.Join(dropped, ", "))
-			findings = append(findings, b.warning(RuleDropsDefaults, k, "", message))
-		}
-	}
-	return findings
-}
-
-// ignoredSettings reports what is asked and will not be in the probe. actual is nil if the container gets no such probe.
-func (b *Binding) ignoredSettings(k engine.Kind, asked *engine.Written, actual *engine.Resolved) (findings []model.Finding) {
-	add := func(path, format string, args ...any) {
-		findings = append(findings, b.warning(RuleSettingIgnored, k, path, fmt.Sprintf(format, args...)))
-	}
-	if actual == nil {
-		add("", "%s gives this container no %s probe, and ignores the settings for one", b.Operator(), k)
-		return findings
-	}
-	if asked.Actions != nil && !b.takes(k, engine.FieldHandler) {
-		add(string(asked.Actions[0].Type), "%s takes timings only, and keeps its own handler", b.Operator())
-	}
-	for _, f := range engine.NumberFields() {
-		value, set := asked.Get(f)
-		effective, _ := actual.Value(f)
-		switch {
-		case set && !b.takes(k, f):
-			add(string(f), "%s does not take %s", b.Operator(), f)
-		case set && !b.uses(k, f, value) && effective != 0:
-			add(string(f), "%s takes 0 as not set, so %s is %d", b.Operator(), f, effective)
-		}
-	}
-	return findings
-}
-
-// droppedDefaults describes each number that a stanza changes by leaving it out. bare is the probe with no stanza.
-func (b *Binding) droppedDefaults(asked *engine.Written, actual, bare *engine.Resolved) (dropped []string) {
-	if !b.spec.Settings.Replaces || actual == nil || bare == nil {
+	hasStanzas := func(k engine.Kind) bool { return b.forecast(k).stanzas != nil }
+	kinds := engine.Kinds()
+	if !slices.ContainsFunc(kinds[:], hasStanzas) {
 		return nil
 	}
-	for _, f := range engine.NumberFields() {
-		_, set := asked.Get(f)
-		was, _ := bare.Value(f)
-		now, _ := actual.Value(f)
-		if !set && now != was {
-			dropped = append(dropped, fmt.Sprintf("%s goes from %d to %d", f, was, now))
+	actual := b.resolve().Before
+	for _, k := range kinds {
+		f := b.forecast(k)
+		for i := range f.stanzas {
+			if s := &f.stanzas[i]; s.written != nil && !s.Inherited {
+				r := remarker{Binding: b, kind: k, stanza: s, later: f.stanzas[i+1:], actual: actual[k]}
+				findings = append(findings, r.remarks()...)
+			}
 		}
 	}
-	return dropped
+	return findings
 }
 
-func (b *Binding) warning(rule string, k engine.Kind, path, message string) model.Finding {
+// remarker judges one stanza.
+type remarker struct {
+	*Binding
+	kind   engine.Kind
+	stanza *stanza
+	later  []stanza
+	// actual is nil if the container gets no such probe.
+	actual   *engine.Resolved
+	findings []model.Finding
+}
+
+// add takes a path from the probe.
+func (r *remarker) add(rule, path, format string, args ...any) {
 	f := model.Finding{
 		Rule:      rule,
 		Severity:  engine.SeverityWarning,
-		Message:   message,
-		Container: b.expand(b.spec.Name),
-		Probe:     k.String(),
+		Message:   fmt.Sprintf(format, args...),
+		Container: r.name(),
+		Probe:     r.kind.String(),
 		Field:     path,
 	}
-	f.Position, f.Excerpt = b.Quote(k, path, model.Key)
-	return f
+	if rule == RuleBreaksOperator {
+		f.Severity = engine.SeverityError
+	}
+	at, _ := r.stanza.find(r.root(), path)
+	f.Position, f.Excerpt = r.quote(at.Head())
+	r.findings = append(r.findings, f)
+}
+
+func (r *remarker) remarks() []model.Finding {
+	s := r.stanza
+	switch {
+	case s.Hazard != "":
+		r.add(RuleBreaksOperator, "", "with a stanza at %s, %s", s.path, s.Hazard)
+	case s.isLost():
+		r.add(RuleSettingIgnored, "", "%s keeps what a patch removes; only a null takes it out", r.Operator())
+	case !s.isApplied:
+		r.add(RuleSettingIgnored, "", "%s gives this container no %s probe, and ignores the settings for one", r.Operator(), r.kind)
+	case r.actual != nil:
+		r.ignoredHandlers()
+		r.ignoredNumbers()
+		r.droppedDefaults()
+	}
+	return r.findings
+}
+
+func (r *remarker) ignoredHandlers() {
+	for _, a := range r.stanza.written.Actions {
+		switch {
+		case r.stanza.Mode() == profile.HandlerFixed:
+			r.add(RuleSettingIgnored, string(a.Type), "%s takes timings only, and keeps its own handler", r.Operator())
+			return
+		case !r.stanza.TakesHandler(a.Type) && !r.actual.HasHandler(&a):
+			r.add(RuleSettingIgnored, string(a.Type), "%s ignores %s here, and keeps its own handler", r.Operator(), a.Type)
+		}
+	}
+}
+
+func (r *remarker) ignoredNumbers() {
+	winner := slices.IndexFunc(r.later, func(s stanza) bool { return s.Fallback })
+	for _, f := range engine.NumberFields() {
+		value, set := r.stanza.written.Get(f)
+		effective, _ := r.actual.Value(f)
+		switch {
+		case !set:
+		case !r.stanza.TakesNumber(f):
+			r.add(RuleSettingIgnored, string(f), "%s does not take %s", r.Operator(), f)
+		case !r.stanza.Uses(f, value) && effective != 0:
+			r.add(RuleSettingIgnored, string(f), "%s takes 0 as not set, so %s is %d", r.Operator(), f, effective)
+		case winner >= 0 && value != 0 && value != effective:
+			r.add(RuleSettingIgnored, string(f), "%s wins over it, so %s is %d", r.later[winner].path, f, effective)
+		}
+	}
+}
+
+// droppedDefaults names each number that the stanza changes by leaving it out.
+// A stanza with a handler of its own is another probe, for which the operator's numbers were not meant.
+func (r *remarker) droppedDefaults() {
+	if r.forecast(r.kind).dropper != r.stanza {
+		return
+	}
+	bare := r.withoutStanzas()[r.kind]
+	if bare == nil || !sameHandler(bare, r.actual) {
+		return
+	}
+	var dropped []string
+	for _, f := range engine.NumberFields() {
+		_, set := r.actual.Get(f)
+		was, known := bare.Value(f)
+		if now, _ := r.actual.Value(f); !set && known && now != was {
+			dropped = append(dropped, fmt.Sprintf("%s goes from %d to %d", f, was, now))
+		}
+	}
+	if dropped != nil {
+		r.add(RuleDropsDefaults, "", "a stanza replaces the defaults of %s whole, so %s", r.Operator(), strings.Join(dropped, ", "))
+	}
 }
 
 // withoutStanzas returns the probes that the operator would give if the resource had its parameters and no stanza.
 func (b *Binding) withoutStanzas() [3]*engine.Resolved {
-	spec := *b.spec
-	spec.Paths = nil
-	bare := Binding{Instance: b.Instance, spec: &spec}
-	return bare.resolve(b.root()).Before
+	var own [3]*forecast
+	for _, k := range engine.Kinds() {
+		own[k] = new(b.own(k))
+	}
+	return engine.Resolve(nil, b.containerOf(own)).Before
 }
 
 // adaptFinding adapts a general finding to a predicted probe, and reports whether to keep it.
 func (b *Binding) adaptFinding(k engine.Kind, f *model.Finding) bool {
-	asked := b.Asked(k)
-	_, isWritten := b.place(k, f.Field)
-	if asked == nil || (!isWritten && f.Severity != engine.SeverityError) {
+	if f.Rule == "loopback-bind" {
+		at, _ := document.Place{Value: b.root()}.Follow(b.cause("listensOn"))
+		f.Position, f.Excerpt = b.quote(at.Culprit())
+		f.Hint = "listen on all addresses"
+		return true
+	}
+	if b.forecast(k).stanzas == nil {
 		return false // it is the operator's own doing
 	}
+	if _, isWritten := b.written(k, f.Field); !isWritten && f.Severity != engine.SeverityError {
+		return false
+	}
 	// The API server takes the resource, unless the stanza breaks its schema. It is the workload that fails.
-	f.Rejected = f.Rejected && !b.spec.Settings.Schemaless && b.isAboutGap(k, f)
+	f.Rejected = f.Rejected && b.breaksSchema(k, f)
 
 	switch f.Rule {
 	case "zero-is-default":
-		field := engine.Field(f.Field)
-		now, _ := b.resolve(b.root()).Before[k].Value(field)
-		if own, known := b.withoutStanzas()[k].Value(field); known && own != now {
-			f.Message += fmt.Sprintf(", and not into the %d of %s", own, b.Operator())
-		}
+		b.explainZero(k, f)
 	case "liveness-no-start-allowance":
 		f.Hint = "raise its initialDelaySeconds or its failureThreshold"
+	case string(engine.CodeNoHandler):
+		f.Message += "; " + b.Operator() + " takes the stanza as the whole probe"
+		f.Hint = "write the handler too; patch does so by itself"
 	case string(engine.CodeMultipleHandlers):
-		if len(asked.Actions) == 1 {
-			b.explainSecondHandler(f)
+		if len(b.Asked(k).Actions) == 1 {
+			b.explainSecondHandler(k, f)
 		}
 	}
 	return true
 }
 
-// isAboutGap reports whether a finding is about a part of a stanza that has the wrong type, or an unknown key.
-func (b *Binding) isAboutGap(k engine.Kind, f *model.Finding) bool {
-	for _, s := range b.stanzas(b.root(), k) {
-		for _, gap := range s.written.Gaps {
-			if string(gap.Code) == f.Rule && gap.Path == f.Field {
-				return true
-			}
-		}
+func (b *Binding) explainZero(k engine.Kind, f *model.Finding) {
+	bare := b.withoutStanzas()[k]
+	if bare == nil {
+		return
 	}
-	return false
+	field := engine.Field(f.Field)
+	now, _ := b.resolve().Before[k].Value(field)
+	if own, known := bare.Value(field); known && own != now {
+		f.Message += fmt.Sprintf(", and not into the %d of %s", own, b.Operator())
+	}
+}
+
+// breaksSchema reports whether a finding is about a wrong type, or an unknown key, in a stanza that the API server checks.
+func (b *Binding) breaksSchema(k engine.Kind, f *model.Finding) bool {
+	isIt := func(gap engine.Gap) bool { return string(gap.Code) == f.Rule && gap.Path == f.Field }
+	return slices.ContainsFunc(b.forecast(k).stanzas, func(s stanza) bool {
+		return !s.Schemaless && s.operation == nil && s.written != nil && slices.ContainsFunc(s.written.Gaps, isIt)
+	})
 }
 
 // explainSecondHandler rewords a finding about two handlers, of which only one is in the stanza.
-func (b *Binding) explainSecondHandler(f *model.Finding) {
-	switch b.spec.Settings.Handler {
-	case HandlerNeedsNull:
-		f.Message += "; " + b.Operator() + " keeps its own beside this one, so its Deployment is refused"
-		f.Hint = "add $patch: replace and a null for the old handler, and apply it server-side, since client-side apply drops the null"
-	case HandlerStacks:
-		f.Hint = "this release of " + b.Operator() + " cannot swap a handler; use a ProbePolicy in the cluster"
+func (b *Binding) explainSecondHandler(k engine.Kind, f *model.Finding) {
+	stanzas := b.forecast(k).stanzas
+	f.Message += "; " + b.Operator() + " keeps its own beside this one, so its workload is refused"
+	const serverSide = ", and apply it server-side, since client-side apply drops the null"
+	switch stanzas[len(stanzas)-1].Mode() {
+	case profile.HandlerNeedsNull:
+		f.Hint = "add $patch: replace and a null for the old handler" + serverSide
+	case profile.HandlerStrategic:
+		f.Hint = "set the old handler to null" + serverSide
+	default:
+		f.Hint = "this release of " + b.Operator() + " cannot swap a handler for this one; use a ProbePolicy in the cluster"
 	}
 }

@@ -4,14 +4,15 @@ import (
 	"path"
 	"slices"
 
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 )
 
 // Reaches reports whether a restart by an annotation on the resource also replaces the pods of one of its workloads.
-func (in *Instance) Reaches(restart *Restart, workload *model.Subject) bool {
+func (in *Instance) Reaches(restart *profile.Restart, workload *model.Subject) bool {
 	if restart.Reaches == nil {
 		w := in.Workload(workload)
-		return w != nil && w.Restart.Method == RestartAnnotateResource && w.Restart.Annotation == restart.Annotation
+		return w != nil && w.Restart.Method == profile.RestartAnnotateResource && w.Restart.Annotation == restart.Annotation
 	}
 	return slices.ContainsFunc(restart.Reaches, func(pattern string) bool {
 		matches, _ := path.Match(in.expand(pattern), workload.Name)
@@ -20,6 +21,8 @@ func (in *Instance) Reaches(restart *Restart, workload *model.Subject) bool {
 }
 
 // KeepsPrimary reports whether a restart would leave the primary's pod as it is.
-func (in *Instance) KeepsPrimary(restart *Restart) bool {
-	return slices.ContainsFunc(restart.KeepsPrimaryWhen, func(condition string) bool { return holds(in.root(), condition) })
+func (in *Instance) KeepsPrimary(restart *profile.Restart) bool {
+	return slices.ContainsFunc(restart.KeepsPrimaryWhen, func(test string) bool {
+		return profile.Condition{Test: test}.Holds(in.root(), in.expand)
+	})
 }

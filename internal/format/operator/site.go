@@ -1,30 +1,43 @@
 package operator
 
 import (
-	"slices"
+	"cmp"
+	"maps"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/format/manifest"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
-	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // predicted is the [model.Site] of a container that is known only through its resource.
 type predicted struct {
 	*Binding
+	pod   *model.Pod
 	draft *document.Draft
+	// changes holds, for each probe that has been written, the resolution that says what it should become.
+	changes [3]*engine.Resolution
+	// isRefused says that a change could not be written.
+	isRefused bool
 }
 
-// populate gives a pod a predicted container for each binding.
-func populate(pod *model.Pod, bindings []*Binding, draft *document.Draft) *model.Pod {
+// add gives a pod a predicted container for each binding.
+func (p *Prediction) add(pod *model.Pod, bindings []*Binding, draft *document.Draft) {
 	for _, b := range bindings {
-		c := &model.Container{Container: *b.predict(b.root()), Site: &predicted{b, draft}}
-		c.AdaptFinding = b.adaptFinding
+		b.addTemplateMetadata(pod)
+	}
+	for _, b := range bindings {
+		site := &predicted{Binding: b, pod: pod, draft: draft}
+		c := &model.Container{Container: *b.predict(), Site: site, AdaptFinding: b.adaptFinding}
 		c.Lock = pod.Lock
+		if b.spec.ListensOn != "" {
+			c.ListensOn = model.Address{Setting: cmp.Or(b.cause("listensOn").String(), "the resource"), Value: b.spec.ListensOn}
+		}
 		pod.Containers = append(pod.Containers, c)
+		p.sites = append(p.sites, site)
 	}
 	pod.Remarks = func() (findings []model.Finding) {
 		for _, b := range bindings {
@@ -32,100 +45,35 @@ func populate(pod *model.Pod, bindings []*Binding, draft *document.Draft) *model
 		}
 		return findings
 	}
-	return pod
+	p.Pods = append(p.Pods, pod)
 }
 
-// place returns what a path from a probe leads to in the last stanza that has it.
-func (b *Binding) place(k engine.Kind, path string) (document.Place, bool) {
-	for _, pattern := range slices.Backward(b.paths(k)) {
-		fromRoot := append(locate(b.root(), pattern), document.ParsePath(path)...)
-		if place, found := (document.Place{Value: b.root()}).Follow(fromRoot); found {
-			return place, true
+// containerPath leads to the container in a list of the resource, or is empty if its probes are not set in such a list.
+func (b *Binding) containerPath() string {
+	for _, k := range engine.Kinds() {
+		if parent := parentOf(b.Path(k)); strings.HasSuffix(parent, "]") && strings.HasSuffix(listOf(parent), "ontainers") {
+			return parent
 		}
 	}
-	return document.Place{}, false
+	return ""
 }
 
-// node returns what to point at for a path from a probe. With no stanza, that is the resource's name.
-func (b *Binding) node(k engine.Kind, path string, part model.Part) *document.Node {
-	if place, found := b.place(k, path); found {
-		if part == model.Value {
-			return place.Culprit()
-		}
-		return place.Head()
-	}
-	if place, found := b.place(k, ""); found {
-		return place.Locate(path, false)
-	}
-	return document.Place{Value: b.root()}.Locate("metadata.name", true)
-}
+// parentOf returns a path without its last key.
+func parentOf(path string) string { return path[:max(strings.LastIndex(path, "."), 0)] }
 
-// Position implements [model.Site].
-func (b *Binding) Position(k engine.Kind, path string) source.Position {
-	return b.Object.Doc.Position(b.node(k, path, model.Key))
-}
+// listOf takes the path of an item.
+func listOf(path string) string { return path[:max(strings.LastIndex(path, "["), 0)] }
 
-// Quote implements [model.Site].
-func (b *Binding) Quote(k engine.Kind, path string, part model.Part) (source.Position, source.Excerpt) {
-	n := b.node(k, path, part)
-	return b.Object.Doc.Position(n), b.Object.Doc.Quote(n)
-}
-
-// Origin implements [model.Site], for a probe that the binding has predicted.
-func (b *Binding) Origin(p *engine.Resolved, f engine.Field) model.Origin {
-	from := p.Source(f)
-	origin := model.Origin{Layer: from.Layer}
-	place, written := b.place(p.Kind, from.Key)
-	// The engine sees the operator's own handler as written.
-	isOperatorsOwn := from.Layer == engine.LayerWritten && (!written || !b.takesPart(p.Kind, f))
-	switch {
-	case from.Layer == engine.LayerDerived:
-		origin.Name = from.Key
-		place, written = document.Place{Value: b.root()}.Follow(locate(b.root(), from.Key))
-	case from.Layer == engine.LayerPlatformDefault:
-		return origin
-	case from.Layer == engine.LayerOwnerDefault, isOperatorsOwn:
-		return model.Origin{Layer: engine.LayerOwnerDefault, Name: b.Operator()}
+// addTemplateMetadata gives a pod the labels and the annotations of the pod template in which the container's probes are set.
+func (b *Binding) addTemplateMetadata(pod *model.Pod) {
+	template, isInTemplate := strings.CutSuffix(listOf(b.containerPath()), ".spec.containers")
+	if !isInTemplate {
+		return
 	}
-	if written && from.Key != "" {
-		at := b.Object.Doc.Position(place.Head())
-		origin.File = at.File
-		origin.Line = at.Line
-	}
-	if origin.Layer == engine.LayerWritten {
-		origin.Name = b.Ref.Kind + "/" + b.Ref.Name
-	}
-	return origin
-}
-
-// takesPart is takes for any field, those of a handler included.
-func (b *Binding) takesPart(k engine.Kind, f engine.Field) bool {
-	if !f.IsNumber() {
-		f = engine.FieldHandler
-	}
-	return b.takes(k, f)
-}
-
-// SetAt implements [model.Site].
-func (b *Binding) SetAt(k engine.Kind) model.SetAt {
-	at := model.SetAt{Kind: b.Ref.Kind, Name: b.Ref.Name, Path: b.Path(k), Candidates: b.Candidates(k)}
-	switch {
-	case at.Candidates != nil:
-		at.Note = "Its CRD has several places that could fit, and nothing tells which."
-	case at.Path == "":
-		at.Note = b.Ref.Kind + " has no setting for it. Use a ProbePolicy in the cluster."
-	case b.Object == nil:
-		at.Note = "Give that resource too, for a command that changes it."
-	case b.discovered != nil:
-		at.Note = "That is the one place in its CRD that fits."
-	case !b.takes(k, engine.FieldHandler):
-		at.Note = "It takes timings only."
-	}
-	if at.Path != "" && b.Object != nil && b.Object.ManagedByHelm() {
-		const warning = "Helm owns that resource, and an upgrade may undo a kubectl patch: change the chart's values."
-		at.Note = strings.TrimSpace(at.Note + " " + warning)
-	}
-	return at
+	metadata := profile.LookUp(b.root(), template+".metadata")
+	pod.Lock = cmp.Or(manifest.LockIn(metadata), pod.Lock)
+	pod.Ignored = append(pod.Ignored, manifest.IgnoredIn(metadata)...)
+	maps.Copy(pod.PodLabels, document.StringMap(document.Get(metadata, "labels")))
 }
 
 // Write implements [model.Site].
@@ -133,47 +81,52 @@ func (s *predicted) Write(r *engine.Resolution) (diagnostics []engine.Diagnostic
 	for _, k := range engine.Kinds() {
 		if r.Changed(k) {
 			diagnostics = append(diagnostics, s.writeProbe(r, k)...)
+			s.isRefused = s.isRefused || s.changes[k] == nil
 		}
 	}
 	return diagnostics
 }
 
-// writeProbe puts one probe's stanza into the draft. It returns a refusal, or else any warnings.
+// writeProbe puts one probe's settings into the draft. It returns a refusal, or else any warnings.
 func (s *predicted) writeProbe(r *engine.Resolution, k engine.Kind) []engine.Diagnostic {
 	if overwrite, refused := s.refuseOverwrite(r, k); refused {
 		return []engine.Diagnostic{overwrite}
 	}
-	node, refused := s.compose(k, r.Before[k], r.After[k])
-	if refused == nil && !s.isFree(k, node) {
-		refused = refuseProbe("another container's probe is set at " + s.Path(k) + " too, and to something else")
+	edits, refused := s.compose(k, r.Before[k], r.After[k])
+	for _, e := range edits {
+		if !s.isFree(e) {
+			refused = refuseProbe("another container's probe is set at " + e.path + " too, and to something else")
+		}
 	}
 	if refused != nil {
-		obstacle := model.Obstacle{Reason: refused.reason, Hint: useAPolicy}
-		return []engine.Diagnostic{obstacle.Refusal(s.expand(s.spec.Name), k, r.Cause(k, refused.field))}
+		obstacle := model.Obstacle{Reason: refused.reason, Hint: cmp.Or(refused.hint, useAPolicy)}
+		return []engine.Diagnostic{obstacle.Refusal(s.name(), k, r.Cause(k, refused.field))}
 	}
-	put(s.draft, s.Object.Path, s.Path(k), node)
-	return s.warnings(r, k, node)
+	s.put(s.draft, s.Object.Path, edits...)
+	s.changes[k] = r
+	return s.warnings(r, k, edits[0])
 }
 
 // warnings says what may keep a stanza that has been written from taking effect.
-func (s *predicted) warnings(r *engine.Resolution, k engine.Kind, stanza *document.Node) (warnings []engine.Diagnostic) {
+func (s *predicted) warnings(r *engine.Resolution, k engine.Kind, written edit) (warnings []engine.Diagnostic) {
 	warn := func(code engine.Code, message, hint string) {
 		warnings = append(warnings, engine.Diagnostic{
 			Code:      code,
 			Severity:  engine.SeverityWarning,
-			Container: s.expand(s.spec.Name),
+			Container: s.name(),
 			Kind:      k,
 			Message:   message,
 			Hint:      hint,
 			Cause:     r.Cause(k, engine.FieldHandler),
 		})
 	}
-	if s.CRD != nil && s.Promised(k) == nil && !s.spec.Settings.Schemaless {
+	isStanza := written.place != nil && written.place.keys == nil
+	if isStanza && !written.place.Schemaless && s.CRD != nil && !s.CRD.takes(s.Ref.Version(), written.path) {
 		warn("not-in-crd",
-			"the CRD in the input has no "+s.Path(k)+", so the API server will refuse or drop it",
+			"the CRD in the input has no "+written.path+", so the API server will refuse or drop it",
 			"upgrade the CRD first")
 	}
-	if hasNull(stanza) && s.spec.Settings.Handler == HandlerNeedsNull {
+	if isStanza && hasNull(written.value) && needsNulls(written.place) {
 		warn("needs-server-side-apply",
 			s.Operator()+" needs a null to drop its own handler, and client-side apply and merge patches lose a null",
 			"use kubectl apply --server-side; where that is not possible, apply the policy in the cluster")
@@ -183,25 +136,31 @@ func (s *predicted) warnings(r *engine.Resolution, k engine.Kind, stanza *docume
 
 // refuseOverwrite guards the placeholders in a stanza. A value that is unknown for another reason may be set.
 func (s *predicted) refuseOverwrite(r *engine.Resolution, k engine.Kind) (engine.Diagnostic, bool) {
-	for _, stanza := range s.stanzas(s.root(), k) {
-		if refusal, refused := manifest.RefuseOverwrite(stanza.written, r, k, s.expand(s.spec.Name)); refused {
+	for _, stanza := range s.forecast(k).stanzas {
+		if refusal, refused := manifest.RefuseOverwrite(stanza.written, r, k, s.name()); refused {
 			return refusal, true
 		}
 	}
 	return engine.Diagnostic{}, false
 }
 
-// isFree reports whether the draft has node, or still what the resource had, at a probe's path.
-func (s *predicted) isFree(k engine.Kind, node *document.Node) bool {
-	now := lookUp(valueAt(s.draft.Root(), s.Object.Path), s.Path(k))
-	return document.Equal(now, lookUp(s.root(), s.Path(k))) || document.Equal(now, node)
+// drafted returns the resource with the changes so far.
+func (s *predicted) drafted() *document.Node { return profile.ValueAt(s.draft.Root(), s.Object.Path) }
+
+// isFree reports whether the draft has an edit's value, or still what the resource had, at the edit's path.
+func (s *predicted) isFree(e edit) bool {
+	now := profile.LookUp(s.drafted(), e.path)
+	return document.Equal(now, profile.LookUp(s.root(), e.path)) || document.Equal(now, e.value)
 }
 
 // Repairs implements [model.Site].
 func (s *predicted) Repairs(k engine.Kind, allowed func(engine.Code) bool) (repairs []model.Repair) {
-	for _, stanza := range s.stanzas(s.root(), k) {
+	for _, stanza := range s.forecast(k).stanzas {
+		if stanza.operation != nil || stanza.keys != nil {
+			continue
+		}
 		if fixed, paths := probeyaml.Repair(stanza.node, allowed); paths != nil {
-			apply := func() { put(s.draft, s.Object.Path, stanza.path, fixed) }
+			apply := func() { s.put(s.draft, s.Object.Path, edit{path: stanza.path, value: fixed}) }
 			repairs = append(repairs, model.Repair{Paths: paths, Apply: apply})
 		}
 	}

@@ -10,27 +10,47 @@ import (
 type Traced struct {
 	model.Site
 	Binding *Binding
-	// Expected holds the probes that the resource should yield.
-	Expected [3]*engine.Resolved
+	// Expected holds the probes that the resource should yield. It is nil if the input does not tell them.
+	Expected *[3]*engine.Resolved
 }
 
 // Trace wraps the site of a container.
 func (b *Binding) Trace(site model.Site) *Traced {
-	return &Traced{Site: site, Binding: b, Expected: b.resolve(b.root()).Before}
+	t := &Traced{Site: site, Binding: b}
+	if b.whyUnknown() == "" {
+		t.Expected = new(b.resolve().Before)
+	}
+	return t
 }
 
 // Origin implements [model.Site]. The chain leads from the pod to the resource or its operator, where those explain the value.
 func (t *Traced) Origin(p *engine.Resolved, f engine.Field) model.Origin {
 	origin := t.Site.Origin(p, f)
+	if t.Expected == nil || t.Expected[p.Kind] == nil {
+		return origin
+	}
 	expected := t.Expected[p.Kind]
+	var from model.Origin
 	switch {
-	case expected != nil && Agree(expected, p, f):
-		origin.From = new(t.Binding.Origin(expected, f))
-	case !f.IsNumber() && !t.Binding.Asks(p.Kind, engine.FieldHandler) && p.Source(f).Layer == engine.LayerWritten:
-		// A handler varies with more than a profile says.
-		origin.From = &model.Origin{Layer: engine.LayerOwnerDefault, Name: t.Binding.Operator()}
+	case Agree(expected, p, f):
+		from = t.Binding.Origin(expected, f)
+	case !f.IsNumber() && p.Source(f).Layer == engine.LayerWritten && t.Binding.ownsHandler(p.Kind):
+		from = model.Origin{Layer: engine.LayerOwnerDefault, Name: t.Binding.Operator()} // as another release may give it
+	default:
+		return origin
+	}
+	if from.Layer != engine.LayerOwnerDefault || !t.Binding.mayComeFromResource(p, f) {
+		origin.From = &from
 	}
 	return origin
+}
+
+// ownsHandler reports whether nothing in the resource has a say in a probe's handler.
+func (b *Binding) ownsHandler(k engine.Kind) bool {
+	if b.ties != nil || b.Asks(k, engine.FieldHandler) || (b.Object == nil && b.changesHandler(k)) {
+		return false
+	}
+	return b.workload.template.ExpressionsFor(b.index, "handlers."+k.String()) == nil
 }
 
 // SetAt implements [model.Site].
@@ -50,4 +70,13 @@ func Agree(a, b *engine.Resolved, f engine.Field) bool {
 		return false
 	}
 	return f == engine.FieldHandler || x[0].Same(&y[0], f)
+}
+
+// TraceOf returns the traced site behind a site, or nil.
+func TraceOf(site model.Site) *Traced {
+	if assembled, isAssembled := site.(model.AssembledSite); isAssembled {
+		site = assembled.InOutput()
+	}
+	traced, _ := site.(*Traced)
+	return traced
 }

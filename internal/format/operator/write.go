@@ -1,10 +1,12 @@
 package operator
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -12,129 +14,246 @@ import (
 
 const useAPolicy = "apply the policy in the cluster instead, where it changes the pods themselves"
 
-// refusal is why a resource cannot say something.
+// refusal is why a resource cannot say something. An empty hint stands for the usual one.
 type refusal struct {
-	field  engine.Field
-	reason string
+	field        engine.Field
+	reason, hint string
 }
 
 // refuseProbe returns a refusal that is about the probe as a whole, and so blames what set its handler.
 func refuseProbe(reason string) *refusal { return &refusal{field: engine.FieldHandler, reason: reason} }
 
-// compose returns the stanza that makes the operator give the probe wanted. It
-// checks that by predicting from the stanza, and so also finds the unchanged
-// values that must be written because a stanza drops the defaults.
-func (b *Binding) compose(k engine.Kind, before, wanted *engine.Resolved) (*document.Node, *refusal) {
-	if reason := b.obstacle(k, before, wanted); reason != "" {
-		return nil, refuseProbe(reason)
+// compose returns the edits that make the operator give the probe wanted, which are never none. It checks them by
+// predicting from them, and so also finds the unchanged values that must be written because a stanza drops the defaults.
+func (b *Binding) compose(k engine.Kind, before, wanted *engine.Resolved) ([]edit, *refusal) {
+	if refused := b.obstacle(k, before, wanted); refused != nil {
+		return nil, refused
 	}
-	path := b.Path(k)
-	old := &engine.Written{}
-	earlier := b.stanzas(b.root(), k) // those that the operator applies before the stanza at path
-	if last := len(earlier) - 1; last >= 0 && earlier[last].path == path {
-		old = earlier[last].written
-		earlier = earlier[:last]
+	if wanted == nil {
+		return b.removal(k)
 	}
-	next := b.withChanges(k, old, before, wanted)
-
-	// The first round may add the numbers that came out wrong. The second must be right.
-	for round := 1; ; round++ {
-		node := probeyaml.Write(lookUp(b.root(), path), old, next)
-		if b.spec.Settings.Handler == HandlerNeedsNull && next.Actions != nil {
-			node = withNulls(node, b.merge(b.root(), k, earlier), next)
+	var first *refusal
+	for _, places := range b.plans(k) {
+		a := attempt{Binding: b, kind: k, before: before, wanted: wanted}
+		edits, refused := a.writeTo(places)
+		if refused == nil {
+			return edits, nil
 		}
-		got := b.predictWith(k, node)
-		if !sameHandler(got, wanted) {
-			return nil, refuseProbe(b.Operator() + " would not give this handler, whatever " + path + " says")
-		}
-		wrong := differingNumbers(got, wanted)
-		if wrong == nil {
-			return node, nil
-		}
-		for _, f := range wrong {
-			want, _ := wanted.Value(f)
-			if round > 1 || !b.uses(k, f, want) {
-				return nil, &refusal{field: f, reason: fmt.Sprintf("%s cannot be set to %d in %s", f, want, b.Ref.Workload)}
-			}
-			next.Timing = next.With(f, want)
+		first = cmp.Or(first, refused)
+	}
+	for _, s := range b.forecast(k).stanzas {
+		if s.operation != nil {
+			first.reason += ", since the patch at " + s.path + " comes last"
+			first.hint = "change that patch"
+			break
 		}
 	}
+	return nil, first
 }
 
-// withChanges returns a copy of the stanza old, with the changes from before to wanted that the operator takes.
-func (b *Binding) withChanges(k engine.Kind, old *engine.Written, before, wanted *engine.Resolved) *engine.Written {
-	next := *old
-	next.Gaps = slices.DeleteFunc(slices.Clone(old.Gaps), func(g engine.Gap) bool { return !slices.Contains(wanted.Gaps, g) })
+// plans lists the sets of places to try, the smallest first.
+func (b *Binding) plans(k engine.Kind) (plans [][]*place) {
+	primary, fallbacks := b.writable(k)
+	if primary != nil {
+		plans = append(plans, []*place{primary})
+	}
+	for _, fallback := range fallbacks {
+		plans = append(plans, []*place{fallback})
+		if primary != nil {
+			plans = append(plans, []*place{primary, fallback})
+		}
+	}
+	return plans
+}
+
+// obstacle returns what plainly stands in the way of a change, or nil.
+func (b *Binding) obstacle(k engine.Kind, before, wanted *engine.Resolved) *refusal {
+	home := b.home(k)
+	switch candidates := b.candidates(k); {
+	case candidates != nil:
+		return refuseUnproven("nothing ties this container for sure to a place in the CRD; it could be any of: " +
+			strings.Join(candidates, ", "))
+	case home == nil:
+		return refuseProbe(b.noSetting("this container's " + k.String() + " probe"))
+	case home.Blocked != "":
+		return refuseProbe(home.path + " cannot be written: " + home.Blocked)
+	case home.Mode() == profile.HandlerUnknown:
+		return b.obstacleToAnyMerge(k, before, wanted)
+	case before != nil && wanted != nil && !b.changesHandler(k) && !sameHandler(before, wanted):
+		return refuseProbe(b.Operator() + " takes timings only, and keeps the handler")
+	case profile.LookUp(b.root(), b.expandFor(k, home.Excludes)) != nil:
+		return refuseProbe(b.Operator() + " refuses a probe setting beside " + b.expandFor(k, home.Excludes))
+	}
+	return nil
+}
+
+// removal sets the operator's switch, or else takes out the stanza that has added the probe.
+func (b *Binding) removal(k engine.Kind) ([]edit, *refusal) {
+	home := b.home(k)
+	edits := b.editsOf(k, home.RemovedBy)
+	if edits == nil && home.keys == nil && profile.LookUp(b.root(), home.path) != nil {
+		edits = []edit{{path: home.path}}
+	}
+	if edits == nil || !b.canPut(edits[0]) || b.after(edits).forecast(k).written != nil {
+		return nil, refuseProbe(b.Operator() + " offers no way to remove a probe")
+	}
+	return edits, nil
+}
+
+// attempt tries to say one change at some places.
+type attempt struct {
+	*Binding
+	kind           engine.Kind
+	before, wanted *engine.Resolved
+	stanzas        []draftStanza
+}
+
+// draftStanza is what a place says now, and what it is to say.
+type draftStanza struct {
+	*place
+	node      *document.Node
+	old, next engine.Written
+}
+
+func (a *attempt) writeTo(places []*place) ([]edit, *refusal) {
+	for _, p := range places {
+		a.stanzas = append(a.stanzas, a.withChanges(p))
+	}
+	// A round may add the handler, or the numbers, that came out wrong. The last must be right.
+	const rounds = 3
+	refused := refuseProbe(a.Operator() + " offers no way to add a probe")
+	for range rounds {
+		edits, unwritable := a.edits()
+		if unwritable != nil {
+			return nil, unwritable
+		}
+		after := a.after(edits)
+		if why := after.whyUnknown(); why != "" {
+			return nil, refuseProbe("with a stanza at " + places[0].path + " the probes could not be told: " + why)
+		}
+		got := after.resolve().After[a.kind]
+		switch {
+		case got == nil:
+			return nil, refused
+		case sameProbe(got, a.wanted) && edits != nil:
+			return edits, nil
+		case !sameHandler(got, a.wanted):
+			refused = refuseProbe(a.Operator() + " would not give this handler, whatever " + places[0].path + " says")
+			a.addHandler()
+		default:
+			refused = cmp.Or(a.addNumbers(differingNumbers(got, a.wanted)), refused)
+		}
+	}
+	return nil, refused
+}
+
+// withChanges returns a place's stanza with the changes from before to wanted that the place takes.
+func (a *attempt) withChanges(p *place) draftStanza {
+	d := draftStanza{place: p}
+	if s, has := a.stanzaAt(a.kind, p); has && s.written != nil {
+		d.node = s.node
+		d.old = *s.written
+	}
+	d.next = d.old
+	d.next.Gaps = slices.DeleteFunc(slices.Clone(d.old.Gaps), func(g engine.Gap) bool { return !slices.Contains(a.wanted.Gaps, g) })
+	isComplete := p.Mode() == profile.HandlerUnknown
 	for _, f := range engine.NumberFields() {
-		if !b.takes(k, f) {
+		if !p.TakesNumber(f) {
 			continue
 		}
-		_, had := old.Get(f)
-		value, set := wanted.Get(f)
+		_, had := d.old.Get(f)
+		value, set := a.wanted.Get(f)
+		effective, known := a.wanted.Value(f)
 		switch {
-		case set && wanted.Source(f).Step != nil:
-			next.Timing = next.With(f, value)
-		case !set && had && before.Source(f).Layer == engine.LayerWritten:
-			next.Timing = next.Without(f)
+		case set && a.wanted.Source(f).Step != nil:
+			d.next.Timing = d.next.With(f, value)
+		case isComplete && known && effective >= a.spec.Defaults.Setting(a.kind, f).Min:
+			d.next.Timing = d.next.With(f, effective)
+		case !set && had && a.before != nil && a.before.Source(f).Layer == engine.LayerWritten:
+			d.next.Timing = d.next.Without(f)
 		}
 	}
-	hasNewHandler := b.takes(k, engine.FieldHandler) && !sameHandler(before, wanted)
-	if hasNewHandler || b.spec.Settings.Handler == HandlerRequired {
-		next.Actions = wanted.Actions
+	if isComplete || !sameHandler(a.before, a.wanted) {
+		d.setHandler(a.wanted)
 	}
-	return &next
+	return d
 }
 
-// predictWith returns the probe that the operator would give if the resource had this stanza.
-func (b *Binding) predictWith(k engine.Kind, stanza *document.Node) *engine.Resolved {
-	scratch := document.NewDraft(b.root())
-	put(scratch, nil, b.Path(k), stanza)
-	return b.resolve(scratch.Root()).After[k]
+// setHandler does nothing if the place does not take that handler.
+func (d *draftStanza) setHandler(wanted *engine.Resolved) {
+	if len(wanted.Actions) > 0 && d.TakesHandler(wanted.Actions[0].Type) {
+		d.next.Actions = wanted.Actions
+	}
 }
 
-func differingNumbers(a, b *engine.Resolved) (fields []engine.Field) {
-	for _, f := range engine.NumberFields() {
-		if !Agree(a, b, f) {
-			fields = append(fields, f)
+func (a *attempt) addHandler() {
+	for i := range a.stanzas {
+		a.stanzas[i].setHandler(a.wanted)
+	}
+}
+
+// addNumbers writes out numbers that would otherwise come out wrong. It returns the refusal that holds if they still do.
+func (a *attempt) addNumbers(wrong []engine.Field) (refused *refusal) {
+	for _, f := range wrong {
+		want, known := a.wanted.Value(f)
+		if !known {
+			return &refusal{field: f, reason: fmt.Sprintf("the stanza would have to repeat %s, which is not known", f)}
+		}
+		refused = cmp.Or(refused, &refusal{field: f, reason: fmt.Sprintf("%s cannot be set to %d in %s", f, want, a.Ref.Workload)})
+		for i := range a.stanzas {
+			if d := &a.stanzas[i]; d.Uses(f, want) {
+				d.next.Timing = d.next.With(f, want)
+			}
 		}
 	}
-	return fields
+	return refused
 }
 
-// obstacle returns what plainly stands in the way of a change, or "".
-func (b *Binding) obstacle(k engine.Kind, before, wanted *engine.Resolved) string {
-	s := &b.spec.Settings
-	switch candidates := b.Candidates(k); {
-	case candidates != nil:
-		return "the setting could belong at any of: " + strings.Join(candidates, ", ")
-	case b.Path(k) == "":
-		return fmt.Sprintf("%s has no setting for this container's %s probe", b.Ref.Kind, k)
-	case wanted == nil:
-		return b.Operator() + " offers no way to remove a probe"
-	case before == nil && !s.Adds:
-		return b.Operator() + " offers no way to add a probe"
-	case !b.takes(k, engine.FieldHandler) && !sameHandler(before, wanted):
-		return b.Operator() + " takes timings only, and keeps the handler"
-	case s.Excludes != "" && lookUp(b.root(), s.Excludes) != nil:
-		return b.Operator() + " refuses a probe setting beside " + s.Excludes
+// edits refuses to write a handler of which a part is only the profile's gap.
+func (a *attempt) edits() (edits []edit, refused *refusal) {
+	for i := range a.stanzas {
+		d := &a.stanzas[i]
+		isOperatorsGap := func(g engine.Gap) bool { return !g.Field.IsNumber() && g.Code == "" && !slices.Contains(d.old.Gaps, g) }
+		hasNewHandler := !engine.EqualActions(d.old.Actions, d.next.Actions)
+		if hasNewHandler && slices.ContainsFunc(a.wanted.Gaps, isOperatorsGap) {
+			return nil, refuseProbe("the stanza would have to repeat a part of the operator's handler that is not known")
+		}
+		node := probeyaml.Write(d.node, &d.old, &d.next)
+		if needsNulls(d.place) && d.next.Actions != nil {
+			node = a.withNulls(node, d)
+		}
+		edits = append(edits, a.editsAt(a.kind, d.place, node)...)
 	}
-	return ""
+	for _, e := range edits {
+		if !a.canPut(e) {
+			return nil, refuseProbe("the resource lacks an item on the way to " + e.path)
+		}
+	}
+	return edits, nil
 }
 
-func sameHandler(a, b *engine.Resolved) bool {
-	return a != nil && b != nil && engine.EqualActions(a.EffectiveActions(), b.EffectiveActions())
+func needsNulls(p *place) bool {
+	return p.Mode() == profile.HandlerNeedsNull || p.Mode() == profile.HandlerStrategic
 }
 
-// withNulls adds what [HandlerNeedsNull] takes to drop the handlers of base, which may be nil.
-func withNulls(node *document.Node, base, next *engine.Written) *document.Node {
-	m := document.NewMap(node)
+// withNulls adds what it takes to drop the handlers that the probe has before the operator comes to a stanza.
+func (a *attempt) withNulls(node *document.Node, d *draftStanza) *document.Node {
+	earlier := a.Binding.stanzas(a.kind)
+	if i := slices.IndexFunc(earlier, func(s stanza) bool { return s.place == d.place }); i >= 0 {
+		earlier = earlier[:i]
+	}
+	base := a.merge(a.kind, earlier).written
 	if base == nil {
-		return m.Node
+		return node
 	}
+	m := document.NewMap(node)
 	for _, old := range base.Actions {
-		if old.Type != next.Actions[0].Type {
-			m.SetAt(0, "$patch", document.NewString("replace"))
-			m.SetAt(1, string(old.Type), document.NewNull())
+		if old.Type == d.next.Actions[0].Type {
+			continue
+		}
+		m.SetAt(0, string(old.Type), document.NewNull())
+		if d.Mode() == profile.HandlerNeedsNull {
+			m.SetAt(0, patchDirective, document.NewString("replace"))
 		}
 	}
 	return m.Node

@@ -63,6 +63,7 @@ func (a *Applier) Resolve(pod *model.Pod) ([]engine.Resolution, []model.Finding)
 	}
 	seen.noteOutcome(pod, resolutions)
 	seen.passedOver = passedOver(pod, selection.PassedOver)
+	seen.meant = meantBy(a.Policies.Unaimed(), pod, resolutions)
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	a.present = append(a.present, seen)

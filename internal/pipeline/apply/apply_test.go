@@ -9,7 +9,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/documents"
 	"github.com/probesmith/probesmith/internal/format/kustomize"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/apply"
@@ -161,7 +161,7 @@ func TestAPolicyThatMayOrMayNotApplyRefusesTheRunOnce(t *testing.T) {
 }
 
 func TestAPatternPassesOverAnOperatorsResource(t *testing.T) {
-	profiles, _ := operator.NewCatalog(true, nil)
+	profiles, _ := profile.NewCatalog(true, nil)
 	const database = "apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata: {name: db}\nspec: {}\n"
 	in := pipeline.New([]format.Format{documents.Format{Profiles: profiles}}, pipelinetest.File("all.yaml", web+"---\n"+database))
 

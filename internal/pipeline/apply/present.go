@@ -29,6 +29,10 @@ type present struct {
 	undecided []*policy.Entry
 	// passedOver holds the patterns that would change an operator's resource, if patterns reached those.
 	passedOver []missed
+	// meant holds the containers that --set with no --container could be for.
+	meant []string
+	// isOperated says that the pod comes from a custom resource.
+	isOperated bool
 }
 
 // missed is a step, and a container that it did not act on.
@@ -38,7 +42,7 @@ type missed struct {
 }
 
 func presentIn(pod *model.Pod) present {
-	p := present{Subject: pod.Subject, position: pod.Position, part: pod.Part, lock: pod.Lock}
+	p := present{Subject: pod.Subject, position: pod.Position, part: pod.Part, lock: pod.Lock, isOperated: pod.Owner.Kind != ""}
 	for _, c := range pod.Containers {
 		if c.Role.TakesProbes() {
 			p.containers = append(p.containers, c.Name)

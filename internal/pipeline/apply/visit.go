@@ -25,7 +25,7 @@ func Visit[Result any](
 	label string,
 	each func(*model.Pod, []engine.Resolution) Result,
 ) (*Visited[Result], error) {
-	units, coverage, err := pipeline.Visit(in, label, func(unit *format.Unit) (part Visited[Result]) {
+	units, coverage, err := VisitUnits(in, a, label, func(unit *format.Unit) (part Visited[Result]) {
 		for _, pod := range unit.Pods {
 			resolutions, findings := a.Resolve(pod)
 			part.Results = append(part.Results, each(pod, resolutions))

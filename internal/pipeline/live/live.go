@@ -16,7 +16,7 @@ import (
 	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/format/documents"
-	"github.com/probesmith/probesmith/internal/format/operator"
+	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/syntax/source"
@@ -74,7 +74,7 @@ type Request struct {
 	Targets []string
 	// Selector chooses pods by their labels.
 	Selector labels.Selector
-	Profiles *operator.Catalog
+	Profiles *profile.Catalog
 }
 
 // AddTo reads the cluster into an input. What it may not see is among the input's errors, or else,
@@ -113,7 +113,7 @@ func (s *Source) AddTo(ctx context.Context, in *pipeline.Input, request Request)
 func (s *Source) query(in *pipeline.Input, request Request) cluster.Query {
 	query := cluster.Query{Namespace: s.Namespace}
 	query.Wants = func(group, kind string) bool {
-		return !request.OnlyPods && request.Profiles.Profile(group, kind) != nil
+		return !request.OnlyPods && request.Profiles.Has(group, kind)
 	}
 	if !in.VisitAll {
 		query.PodSelector = request.Selector.String()

@@ -35,6 +35,9 @@ func MayNameProbe(text []byte) bool {
 	return containsAny(text, "robe", "iveness", "eadiness", "tartup")
 }
 
+// MayHaveTiming is false for a text in which no key is one of a probe's timings.
+func MayHaveTiming(text []byte) bool { return containsAny(text, "Seconds", "Threshold") }
+
 // ProbeSetting returns the offset of the first probe setting in a text, or -1.
 func ProbeSetting(text []byte) int {
 	return firstMatch(text, probeSetting, "robe", "nitialDelaySeconds", "ttpGet", "cpSocket")

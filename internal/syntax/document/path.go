@@ -1,6 +1,7 @@
 package document
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,13 +63,33 @@ func (p Path) Pointer() string {
 
 // ParsePath reads what [Path.String] writes. It also takes a key in brackets without quotes.
 func ParsePath(text string) Path {
-	var path Path
-	for text != "" {
-		step, rest := parseStep(text)
-		path = append(path, step)
-		text = strings.TrimPrefix(rest, ".")
+	return slices.Collect(Steps(text))
+}
+
+// Steps yields the steps of [ParsePath] one by one.
+func Steps(text string) iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		for left := text; left != ""; {
+			step, rest := parseStep(left)
+			if !yield(step) {
+				return
+			}
+			left = strings.TrimPrefix(rest, ".")
+		}
 	}
-	return path
+}
+
+// StartsWith reports whether p is start, or goes on from it.
+func (p Path) StartsWith(start Path) bool {
+	return len(p) >= len(start) && slices.EqualFunc(p[:len(start)], start, Step.isSame)
+}
+
+// isSame ignores the Key of an index, in which [ParsePath] leaves its digits.
+func (s Step) isSame(other Step) bool {
+	if s.InList {
+		return other.InList && s.Index == other.Index
+	}
+	return !other.InList && s.Key == other.Key
 }
 
 // parseStep reads the key, ["key"], [key] or [index] that a text starts with.

@@ -1,0 +1,24 @@
+apiVersion: beat.k8s.elastic.co/v1beta1
+kind: Beat
+metadata:
+  name: demo
+spec:
+  type: filebeat
+  version: 9.1.0
+  config: {a: b}
+  daemonSet: {}
+---
+# What the operator made.
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: demo-beat-filebeat
+  ownerReferences: [{apiVersion: beat.k8s.elastic.co/v1beta1, kind: Beat, name: demo, controller: true}]
+spec:
+  selector: {}
+  template:
+    metadata: {labels: {beat.k8s.elastic.co/name: demo, common.k8s.elastic.co/type: beat}}
+    spec:
+      containers:
+        - name: filebeat
+          image: example.com/app

@@ -1,0 +1,36 @@
+apiVersion: k8s.mariadb.com/v1alpha1
+kind: MariaDB
+metadata:
+  name: demo
+spec:
+  storage: {size: 1Gi}
+  tls: {enabled: false}
+  replicas: 2
+  replication:
+    enabled: true
+    agent: {probePort: 5577, livenessProbe: {periodSeconds: 33, httpGet: {path: /x, port: 5577}}}
+  livenessProbe: {exec: {command: [sh, -c, "true"]}, timeoutSeconds: 9}
+---
+# What the operator made.
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: demo
+  ownerReferences: [{apiVersion: k8s.mariadb.com/v1alpha1, kind: MariaDB, name: demo, controller: true}]
+spec:
+  selector: {}
+  template:
+    metadata: {labels: {app.kubernetes.io/instance: demo, app.kubernetes.io/name: mariadb}}
+    spec:
+      containers:
+        - name: mariadb
+          image: example.com/app
+          ports: [{name: mariadb, containerPort: 3306}]
+          livenessProbe: {httpGet: {path: /liveness, port: 5577, scheme: HTTP}, initialDelaySeconds: 20, timeoutSeconds: 9, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}
+          readinessProbe: {httpGet: {path: /readiness, port: 5577, scheme: HTTP}, initialDelaySeconds: 20, timeoutSeconds: 5, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}
+          startupProbe: {httpGet: {path: /liveness, port: 5577, scheme: HTTP}, initialDelaySeconds: 20, timeoutSeconds: 5, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}
+        - name: agent
+          image: example.com/app
+          ports: [{name: agent, containerPort: 5555}, {name: agent-probe, containerPort: 5577}]
+          livenessProbe: {httpGet: {path: /health, port: 5577, scheme: HTTP}, timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}
+          readinessProbe: {httpGet: {path: /health, port: 5577, scheme: HTTP}, timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}

@@ -1,0 +1,50 @@
+apiVersion: pxc.percona.com/v1
+kind: PerconaXtraDBCluster
+metadata:
+  name: demo
+spec:
+  crVersion: 1.19.0
+  initContainer: {image: init}
+  upgradeOptions: {apply: disabled}
+  pxc:
+    size: 3
+    image: "percona/percona-xtradb-cluster:8.0"
+    volumeSpec: {emptyDir: {}}
+  haproxy: {enabled: true, size: 2, image: haproxy}
+---
+# What the operator made.
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: demo-haproxy
+  ownerReferences: [{apiVersion: pxc.percona.com/v1, kind: PerconaXtraDBCluster, name: demo, controller: true}]
+spec:
+  selector: {}
+  template:
+    metadata: {labels: {app.kubernetes.io/component: haproxy, app.kubernetes.io/instance: demo, app.kubernetes.io/managed-by: percona-xtradb-cluster-operator, app.kubernetes.io/name: percona-xtradb-cluster, app.kubernetes.io/part-of: percona-xtradb-cluster}}
+    spec:
+      containers:
+        - name: haproxy
+          image: example.com/app
+          ports: [{name: mysql, containerPort: 3306}, {name: mysql-replicas, containerPort: 3307}, {name: proxy-protocol, containerPort: 3309}, {name: mysql-admin, containerPort: 33062}, {name: mysqlx, containerPort: 33060}, {name: stats, containerPort: 8404}]
+          livenessProbe: {exec: {command: [/opt/percona/haproxy_liveness_check.sh]}, initialDelaySeconds: 60, timeoutSeconds: 5, periodSeconds: 30, successThreshold: 1, failureThreshold: 4}
+          readinessProbe: {exec: {command: [/opt/percona/haproxy_readiness_check.sh]}, initialDelaySeconds: 15, timeoutSeconds: 1, periodSeconds: 5, successThreshold: 1, failureThreshold: 3}
+        - name: pxc-monit
+          image: example.com/app
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: demo-pxc
+  ownerReferences: [{apiVersion: pxc.percona.com/v1, kind: PerconaXtraDBCluster, name: demo, controller: true}]
+spec:
+  selector: {}
+  template:
+    metadata: {labels: {app.kubernetes.io/component: pxc, app.kubernetes.io/instance: demo, app.kubernetes.io/managed-by: percona-xtradb-cluster-operator, app.kubernetes.io/name: percona-xtradb-cluster, app.kubernetes.io/part-of: percona-xtradb-cluster}}
+    spec:
+      containers:
+        - name: pxc
+          image: example.com/app
+          ports: [{name: mysql, containerPort: 3306}, {name: sst, containerPort: 4444}, {name: write-set, containerPort: 4567}, {name: ist, containerPort: 4568}, {name: mysql-admin, containerPort: 33062}, {name: mysqlx, containerPort: 33060}]
+          livenessProbe: {exec: {command: [/var/lib/mysql/liveness-check.sh]}, initialDelaySeconds: 300, timeoutSeconds: 5, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}
+          readinessProbe: {exec: {command: [/var/lib/mysql/readiness-check.sh]}, initialDelaySeconds: 15, timeoutSeconds: 15, periodSeconds: 30, successThreshold: 1, failureThreshold: 5}

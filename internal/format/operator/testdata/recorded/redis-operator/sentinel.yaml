@@ -1,0 +1,32 @@
+apiVersion: redis.redis.opstreelabs.in/v1beta2
+kind: RedisSentinel
+metadata:
+  name: demo
+spec:
+  kubernetesConfig: {image: "redis:7"}
+  clusterSize: 3
+---
+# What the operator made.
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: demo-sentinel
+  ownerReferences: [{apiVersion: redis.redis.opstreelabs.in/v1beta2, kind: RedisSentinel, name: demo, controller: true}]
+spec:
+  selector: {}
+  template:
+    metadata: {labels: {app: demo-sentinel, redis_setup_type: sentinel, role: sentinel}}
+    spec:
+      containers:
+        - name: demo-sentinel
+          image: example.com/app
+          livenessProbe: {exec: {command: [sh, -ec, 'if [ -n "${REDISCLI_AUTH:-}" ]; then REDISCLI_AUTH="$(printf %s "$REDISCLI_AUTH" | tr -d ''\r\n'')"; export REDISCLI_AUTH; fi
+
+        RESP="$(redis-cli -h $(hostname) -p ${SENTINEL_PORT} ping)"
+
+        [ "$RESP" = "PONG" ]']}, timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}
+          readinessProbe: {exec: {command: [sh, -ec, 'if [ -n "${REDISCLI_AUTH:-}" ]; then REDISCLI_AUTH="$(printf %s "$REDISCLI_AUTH" | tr -d ''\r\n'')"; export REDISCLI_AUTH; fi
+
+        RESP="$(redis-cli -h $(hostname) -p ${SENTINEL_PORT} ping)"
+
+        [ "$RESP" = "PONG" ]']}, timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}

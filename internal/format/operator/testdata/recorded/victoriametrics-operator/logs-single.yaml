@@ -1,0 +1,23 @@
+apiVersion: operator.victoriametrics.com/v1
+kind: VLSingle
+metadata:
+  name: demo
+spec:
+  retentionPeriod: "1"
+---
+# What the operator made.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: vlsingle-demo
+  ownerReferences: [{apiVersion: operator.victoriametrics.com/v1, kind: VLSingle, name: demo, controller: true}]
+spec:
+  selector: {}
+  template:
+    metadata: {labels: {app.kubernetes.io/component: monitoring, app.kubernetes.io/instance: demo, app.kubernetes.io/name: vlsingle, managed-by: vm-operator}}
+    spec:
+      containers:
+        - name: vlsingle
+          image: example.com/app
+          ports: [{name: http, containerPort: 9428}]
+          readinessProbe: {httpGet: {path: /health, port: 9428, scheme: HTTP}, timeoutSeconds: 5, periodSeconds: 5, successThreshold: 1, failureThreshold: 10}
