@@ -127,6 +127,9 @@ type Target struct {
 	// +kubebuilder:validation:MinItems=1
 	Names []string `json:"names,omitempty"`
 
+	// The workload's name matches none of these names or patterns. This wins over names.
+	ExcludeNames []string `json:"excludeNames,omitempty"`
+
 	// The pod's labels match this selector.
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
 

@@ -26,6 +26,7 @@ const (
 
 func tightenSpec(spec *props) {
 	setPattern(spec, "target.names.[]", namePattern)
+	setPattern(spec, "target.excludeNames.[]", namePattern)
 	edit(spec, "target.selector", tightenSelector)
 	edit(spec, "target.namespaceSelector", tightenSelector)
 	edit(spec, "containers.[]", tightenEntry)

@@ -119,12 +119,13 @@ func (d *decoder) policy(root value) *Policy {
 }
 
 func (d *decoder) target(v value) *v1alpha1.Target {
-	if !d.expectMap(v, "kinds", "names", "selector", "namespaceSelector") {
+	if !d.expectMap(v, "kinds", "names", "excludeNames", "selector", "namespaceSelector") {
 		return nil
 	}
 	return &v1alpha1.Target{
 		Kinds:             list(d, v.child("kinds"), d.text),
 		Names:             list(d, v.child("names"), d.text),
+		ExcludeNames:      list(d, v.child("excludeNames"), d.text),
 		Selector:          d.selector(v.child("selector")),
 		NamespaceSelector: d.selector(v.child("namespaceSelector")),
 	}

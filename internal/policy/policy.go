@@ -119,6 +119,9 @@ func (v *validator) checkTarget(p *Policy) {
 	for i, name := range target.Names {
 		v.checkPattern(name, at.Child("names").Index(i))
 	}
+	for i, name := range target.ExcludeNames {
+		v.checkPattern(name, at.Child("excludeNames").Index(i))
+	}
 	v.checkSelector(target.Selector, at.Child("selector"))
 	v.checkSelector(target.NamespaceSelector, at.Child("namespaceSelector"))
 }

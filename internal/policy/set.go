@@ -96,6 +96,7 @@ func compile(p *Policy) *compiled {
 	c := &compiled{Policy: p}
 	if target := p.Spec.Target; target != nil {
 		c.kinds = target.Kinds
+		c.excluded = target.ExcludeNames
 		c.podSelector = selector(target.Selector)
 		c.namespaceSelector = selector(target.NamespaceSelector)
 		for _, name := range target.Names {

@@ -64,6 +64,7 @@ func TestSelectSaysWhatItWouldHaveToKnow(t *testing.T) {
 	}{
 		{"{kinds: [Job]}", false, model.Unknowns{}},
 		{"{names: [other]}", true, model.Unknowns{Name: true}},
+		{"{excludeNames: [web]}", true, model.Unknowns{Name: true}},
 		{"{selector: {matchLabels: {app: web}}}", true, model.Unknowns{}},
 		{"{selector: {matchLabels: {app: db, tier: gold}}}", false, model.Unknowns{}},
 		{"{selector: {matchLabels: {tier: gold}}}", true, model.Unknowns{PodLabels: true}},
@@ -96,10 +97,31 @@ func TestAResourceIsReachedOnlyByName(t *testing.T) {
 	testkit.Equal(t, "passed over", 1, len(selection.PassedOver))
 }
 
+func TestExcludeNamesWinsOverNames(t *testing.T) {
+	owned := &model.Subject{Workload: web, OwnedBy: []model.Workload{{Kind: "Kafka", Name: "events"}}}
+	for target, want := range map[string]int{
+		"{excludeNames: []}":                       1,
+		"{excludeNames: [db, 'web-*']}":            1,
+		"{excludeNames: [db, 'w*']}":               0,
+		"{names: [web], excludeNames: [web]}":      0,
+		"{excludeNames: [events]}":                 1,
+		"{kinds: [Kafka], excludeNames: [events]}": 0,
+		"{kinds: [Kafka], excludeNames: [web]}":    0,
+	} {
+		set := withTarget(t, target)
+		testkit.Equal(t, target+" in a file", want, len(set.For(owned)))
+		inCluster := v1alpha1.ProbePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: "dev", Name: "p"}, Spec: set.Entries()[0].Policy.Spec}
+		testkit.Equal(t, target+" in a cluster", want, len(policy.NewStored(nil, []v1alpha1.ProbePolicy{inCluster}).For(owned)))
+	}
+	_, errs := read(t, head+"spec: {target: {excludeNames: ['[web']}, "+oneEntry+"}")
+	testkit.Contains(t, fmt.Sprint(errs), `"[web" is not a valid pattern`)
+}
+
 func TestMissesNamesTheCondition(t *testing.T) {
 	for target, want := range map[string]string{
 		"{kinds: [Job]}":                             "target.kinds does not have Deployment",
 		"{names: ['db-*']}":                          "target.names does not have web",
+		"{excludeNames: ['w*']}":                     "target.excludeNames has web",
 		"{selector: {matchLabels: {a: b}}}":          "its pod's labels",
 		"{namespaceSelector: {matchLabels: {a: b}}}": "its namespace does not match",
 	} {

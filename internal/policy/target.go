@@ -20,6 +20,8 @@ type compiled struct {
 	kinds     []string
 	// names and patterns are target.names, split by whether a name has wildcards.
 	names, patterns []string
+	// excluded is target.excludeNames.
+	excluded []string
 	// A selector is nil if it matches everything.
 	podSelector, namespaceSelector labels.Selector
 	entries                        []*Entry
@@ -45,8 +47,8 @@ func (c *compiled) targets(s *model.Subject, namespace string) (possible bool, n
 	if c.namespace != "" && namespace != "" && c.namespace != namespace {
 		return false, needs
 	}
-	needs.Name = s.Unknown.Name && (c.names != nil || c.patterns != nil)
-	if !c.matchesKindAndName(s, needs.Name) {
+	needs.Name = s.Unknown.Name && (c.names != nil || c.patterns != nil || len(c.excluded) > 0)
+	if !c.matchesKindAndName(s, needs.Name) || (!needs.Name && c.excludesSubject(s)) {
 		return false, needs
 	}
 	possible, needs.PodLabels = mayMatch(c.podSelector, labels.Set(s.PodLabels), s.Unknown.PodLabels)
@@ -75,6 +77,18 @@ func (c *compiled) matchesKindAndName(s *model.Subject, anyName bool) bool {
 		return resource.Kind != "" && slices.Contains(c.kinds, resource.Kind) && (hasName(resource) || hasName(s.Workload))
 	}
 	return matchesResource(s.Resource) || slices.ContainsFunc(s.OwnedBy, matchesResource)
+}
+
+// excludesSubject tests the workload's name, and that of each resource behind it whose kind the target names.
+func (c *compiled) excludesSubject(s *model.Subject) bool {
+	excludesResource := func(resource model.Workload) bool {
+		return slices.Contains(c.kinds, resource.Kind) && c.excludesName(resource.Name)
+	}
+	return c.excludesName(s.Name) || excludesResource(s.Resource) || slices.ContainsFunc(s.OwnedBy, excludesResource)
+}
+
+func (c *compiled) excludesName(name string) bool {
+	return slices.ContainsFunc(c.excluded, func(pattern string) bool { return matches(pattern, name) })
 }
 
 // mayMatch tests a selector, which may be nil. partial says that more labels may exist than are known.
@@ -141,6 +155,8 @@ func (e *Entry) Misses(w model.Workload) string {
 		return "target.kinds does not have " + w.Kind
 	case !c.matchesName(w.Name):
 		return "target.names does not have " + w.Name
+	case c.excludesName(w.Name):
+		return "target.excludeNames has " + w.Name
 	case c.namespace != "" && w.Namespace != "" && c.namespace != w.Namespace:
 		return "the policy is for namespace " + c.namespace
 	case c.podSelector == nil:

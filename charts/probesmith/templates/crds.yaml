@@ -2509,6 +2509,13 @@ spec:
                 description: The workloads that the policy applies to. Every condition
                   given must hold.
                 properties:
+                  excludeNames:
+                    description: The workload's name matches none of these names or
+                      patterns. This wins over names.
+                    items:
+                      pattern: ^([^\\\[]|\\.|\[\^?(([^\\\]-]|\\.)(-([^\\\]-]|\\.))?)+\])+$
+                      type: string
+                    type: array
                   kinds:
                     description: The workload's kind is one of these, such as Deployment.
                     items:
@@ -5295,6 +5302,13 @@ spec:
                 description: The workloads that the policy applies to. Every condition
                   given must hold.
                 properties:
+                  excludeNames:
+                    description: The workload's name matches none of these names or
+                      patterns. This wins over names.
+                    items:
+                      pattern: ^([^\\\[]|\\.|\[\^?(([^\\\]-]|\\.)(-([^\\\]-]|\\.))?)+\])+$
+                      type: string
+                    type: array
                   kinds:
                     description: The workload's kind is one of these, such as Deployment.
                     items:
