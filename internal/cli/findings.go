@@ -16,6 +16,8 @@ import (
 type findingFlags struct {
 	output, failOn *choice
 	allowUnread    bool
+	// isBrief says that text leaves out the info findings, unless showsInfo is set, and ends with a count for each rule.
+	isBrief, showsInfo bool
 }
 
 // register takes the severities that may fail the run, the default first.
@@ -24,6 +26,36 @@ func (f *findingFlags) register(command *cobra.Command, failOn ...string) {
 	f.failOn = addChoice(command, "fail-on", "", "the least severity that makes the exit code 1", failOn...)
 	command.Flags().BoolVar(&f.allowUnread, "allow-unread", false,
 		"only warn of probe settings that cannot be read, such as those in Helm values")
+}
+
+// registerBrief is for a command whose text may run to hundreds of findings.
+func (f *findingFlags) registerBrief(command *cobra.Command) {
+	f.isBrief = true
+	command.Flags().BoolVar(&f.showsInfo, "show-info", false, "list the info findings in text too, and do not only count them")
+}
+
+// listed returns the findings that text shows.
+func (f *findingFlags) listed(findings []model.Finding) (shown []model.Finding) {
+	if !f.isBrief || f.showsInfo {
+		return findings
+	}
+	for i := range findings {
+		if findings[i].Severity != engine.SeverityInfo {
+			shown = append(shown, findings[i])
+		}
+	}
+	return shown
+}
+
+func (f *findingFlags) sayRuleCounts(e *env, findings []model.Finding) {
+	if !f.isBrief || f.output.value != "text" {
+		return
+	}
+	infoNote := "(see --show-info)"
+	if f.showsInfo {
+		infoNote = ""
+	}
+	_ = report.RuleCounts(e.Err, findings, infoNote)
 }
 
 // finish writes the findings to w, says what was checked, and returns the exit code.
@@ -43,9 +75,10 @@ func (f *findingFlags) finish(e *env, w io.Writer, findings *report.Findings, co
 	case "github":
 		err = findings.GitHub(w)
 	default:
-		err = report.Text(w, findings.List)
+		err = report.Text(w, f.listed(findings.List))
 	}
 	failure := cmp.Or(e.unusable(err), e.sayCoverage(coverage, findings.Strictness))
+	f.sayRuleCounts(e, findings.List)
 	counts := model.Tally(findings.List)
 	if findings.Checked.Probes+findings.Checked.Policies == 0 && len(findings.List) == 0 {
 		e.say("Found no probe to check: %s.", findings.Checked)

@@ -46,6 +46,7 @@ rules off for one object, list them in its annotation probesmith.dev/ignore.`,
 	c.inputs.register(command)
 	c.inputs.live.register(command)
 	c.findings.register(command, "error", "warning")
+	c.findings.registerBrief(command)
 	flags := command.Flags()
 	flags.StringSliceVar(&c.config.Disable, "disable", nil, "switch these `RULES` off")
 	flags.StringSliceVar(&c.config.Enable, "enable", nil, "switch on these `RULES`, which are off by default")
