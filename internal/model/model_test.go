@@ -32,6 +32,7 @@ func TestARefKnowsItsAPI(t *testing.T) {
 		{"v1", "", "v1", false},
 		{"apps/v1", "apps", "v1", false},
 		{"networking.k8s.io/v1", "networking.k8s.io", "v1", false},
+		{"sparkoperator.k8s.io/v1beta2", "sparkoperator.k8s.io", "v1beta2", true},
 		{"jobset.x-k8s.io/v1alpha2", "jobset.x-k8s.io", "v1alpha2", true},
 		{"postgresql.cnpg.io/v1", "postgresql.cnpg.io", "v1", true},
 	} {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -62,7 +63,18 @@ func (r Ref) Group() string {
 // Version returns the API version without the group.
 func (r Ref) Version() string { return r.APIVersion[strings.LastIndex(r.APIVersion, "/")+1:] }
 
-// IsCustom reports whether the API is not one of Kubernetes' own.
+// IsCustom reports whether the API is not one of Kubernetes' own. A group's suffix does not tell: sparkoperator.k8s.io is custom.
 func (r Ref) IsCustom() bool {
-	return strings.Contains(r.Group(), ".") && !strings.HasSuffix(r.Group(), ".k8s.io")
+	name, isUnderKubernetes := strings.CutSuffix(r.Group(), ".k8s.io")
+	if isUnderKubernetes {
+		return !slices.Contains(builtInGroups, name)
+	}
+	return strings.Contains(r.Group(), ".")
+}
+
+// builtInGroups are the groups under k8s.io that the API server serves itself.
+var builtInGroups = []string{
+	"admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization", "certificates",
+	"coordination", "discovery", "events", "flowcontrol.apiserver", "internal.apiserver", "networking", "node",
+	"rbac.authorization", "resource", "scheduling", "storage", "storagemigration",
 }

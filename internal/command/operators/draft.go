@@ -83,7 +83,7 @@ func (d *drafter) add(sample documents.Sample) error {
 }
 
 func nodeOf[T any](value T) (*document.Node, error) {
-	text, err := json.Marshal(value, json.Deterministic(true))
+	text, err := json.Marshal(value, json.Deterministic(true), json.OmitZeroStructFields(true))
 	if err != nil {
 		return nil, err
 	}

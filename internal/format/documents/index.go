@@ -139,8 +139,7 @@ func (x *index) addOwnedPods(f *fact) {
 
 // isReplica reports whether two pods stand for the same thing. The pods that a resource owns directly may be of several sorts.
 func isReplica(a, b *model.Pod) bool {
-	sameName := func(x, y *model.Container) bool { return x.Name == y.Name }
-	return a.Workload == b.Workload && (kinds.Named(a.Kind).BuiltIn || slices.EqualFunc(a.Containers, b.Containers, sameName))
+	return a.Workload == b.Workload && (kinds.Named(a.Kind).BuiltIn || maps.Equal(a.PodLabels, b.PodLabels))
 }
 
 // addNamespace takes the cluster's over a file's, since policies are tested against that.

@@ -13,10 +13,10 @@ import (
 // Draft describes the workloads of a resource with no profile, as far as its CRD and its pods show them.
 // It also returns what the profile's author has yet to settle.
 func (in *Instance) Draft(seen []*model.Pod) (workloads []profile.Workload, open []string) {
-	for i, bindings := range in.discoverAll(seen) {
-		pod := seen[i]
+	for _, s := range in.discoverAll(seen) {
+		pod := s.pod
 		w := profile.Workload{Kind: pod.Kind, Name: in.generalise(pod.Name), Labels: in.tellingLabels(pod.PodLabels)}
-		for _, b := range bindings {
+		for _, b := range s.bindings {
 			w.HostNetwork = b.hostNetwork
 			container, questions := b.draft()
 			w.Containers = append(w.Containers, container)

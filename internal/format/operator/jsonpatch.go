@@ -16,6 +16,8 @@ type operation struct {
 	document.Place
 	op, pointer, from string
 	value             *document.Node
+	// isInside says that it changes a field of a probe, and not the probe as a whole.
+	isInside bool
 }
 
 // operations reads the patch at a place. It is false if that is no JSON patch.
@@ -103,6 +105,7 @@ func (b *Binding) operationsOn(k engine.Kind, p *place) (found []stanza) {
 		if !isInProbe || o.op == "test" || o.hides(p.Container, k) {
 			continue
 		}
+		o.isInside = len(keys) > 0
 		s := stanza{place: p, operation: o, node: o.asMerge(keys, p.KeepsRemoved)}
 		s.written = b.readerFor(&s).Read(s.node)
 		found = append(found, s)
@@ -132,3 +135,6 @@ func (o *operation) asMerge(keys []string, keepsRemoved bool) *document.Node {
 func (s *stanza) isLost() bool {
 	return s.operation != nil && s.KeepsRemoved && s.operation.op == "remove"
 }
+
+// needsProbe reports whether the stanza is an operation that fails where the container lacks the probe.
+func (s *stanza) needsProbe() bool { return s.operation != nil && s.operation.isInside }

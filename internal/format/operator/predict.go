@@ -105,7 +105,7 @@ func (f *forecast) apply(k engine.Kind, s *stanza) {
 		s.isApplied = true
 		*f = forecast{stanzas: f.stanzas}
 		return
-	case s.Hazard != "", s.isLost(), f.written == nil && !s.Adds:
+	case s.Hazard != "", s.isLost(), f.written == nil && (!s.Adds || s.needsProbe()):
 		return
 	case f.written == nil:
 		f.written = &engine.Written{}

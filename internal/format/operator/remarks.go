@@ -74,6 +74,8 @@ func (r *remarker) remarks() []model.Finding {
 		r.add(RuleBreaksOperator, "", "with a stanza at %s, %s", s.path, s.Hazard)
 	case s.isLost():
 		r.add(RuleSettingIgnored, "", "%s keeps what a patch removes; only a null takes it out", r.Operator())
+	case !s.isApplied && s.needsProbe():
+		r.add(RuleBreaksOperator, "", "the patch fails, since this container has no %s probe, and so %s makes no pod", r.kind, r.Operator())
 	case !s.isApplied:
 		r.add(RuleSettingIgnored, "", "%s gives this container no %s probe, and ignores the settings for one", r.Operator(), r.kind)
 	case r.actual != nil:

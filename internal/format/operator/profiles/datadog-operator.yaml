@@ -23,6 +23,7 @@ releases:
                   readiness: {httpGet: {path: /ready, port: 5555}}
                   startup: {httpGet: {path: /startup, port: 5555}}
                 defaults: {liveness: &usual {initialDelaySeconds: {default: 15}, timeoutSeconds: {default: 5}, periodSeconds: {default: 15}, failureThreshold: {default: 6}}, readiness: *usual, startup: *usual}
+                ports: [{name: dogstatsdport, number: 8125}]
                 paths: ["spec.override.nodeAgent.containers.agent.{probe}Probe"]
                 settings: &stanza {handler: Whole, replaces: true, adds: true, gapHandlers: *health}
               - name: trace-agent

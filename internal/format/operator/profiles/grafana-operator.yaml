@@ -16,7 +16,7 @@ releases:
             vars: {port: {cel: "int(spec.?config.?server.?http_port.orValue(3000))"}}
             containers:
               - name: grafana
-                ports: [{name: grafana-http, number: {cel: vars.port}}]
+                ports: [{name: grafana-http, number: {cel: vars.port}}, {name: grafana-alert, number: 9094}]
                 handlers: {readiness: {httpGet: {path: /api/health, port: {cel: vars.port}}}}
                 defaults: {readiness: {timeoutSeconds: {default: 3}, failureThreshold: {default: 1}}}
                 paths: ["spec.deployment.spec.template.spec.containers[name=grafana].{probe}Probe"]

@@ -5,12 +5,15 @@ group: k8s.keycloak.org
 source: {repository: keycloak/keycloak, commit: 0064e060fc, verified: Read}
 care: Only the period and the failure threshold have a setting; the rest needs a whole probe in the unsupported pod template
 releases:
-  - apiVersions: [v2beta1, v2alpha1]
+  - name: with probe settings
+    apiVersions: [v2beta1, v2alpha1]
+    crd: {has: [spec.readinessProbe]}
     resources:
       - kind: Keycloak
         plural: keycloaks
         workloads:
-          - kind: StatefulSet
+          - &server
+            kind: StatefulSet
             name: "{name}"
             labels: {app: keycloak, app.kubernetes.io/managed-by: keycloak-operator, app.kubernetes.io/instance: "{name}"}
             vars:
@@ -32,7 +35,8 @@ releases:
                   (vars.options.filter(o, o.name == 'http-management-relative-path') + vars.options.filter(o, o.name == 'http-relative-path'))
                   [?0].optMap(o, o.value.endsWith('/') ? o.value : o.value + '/').orValue('/')
             containers:
-              - name: keycloak
+              - &keycloak
+                name: keycloak
                 ports: [{name: https, number: 8443}, {name: http, number: 8080}, {name: management, number: 9000}]
                 handlers:
                   liveness: {httpGet: {<<: &address {port: {cel: vars.port}, scheme: {cel: vars.scheme}}, path: {cel: vars.base + 'health/live'}}}
@@ -41,4 +45,13 @@ releases:
                 defaults: {startup: {periodSeconds: {default: 1}, failureThreshold: {default: 600}}}
                 places:
                   - {path: "spec.{probe}Probe", fields: [periodSeconds, failureThreshold], replaces: true}
-                  - {path: "spec.unsupported.podTemplate.spec.containers[0].{probe}Probe", handler: Required, replaces: true, fallback: true}
+                  - &whole {path: "spec.unsupported.podTemplate.spec.containers[0].{probe}Probe", handler: Required, replaces: true, fallback: true}
+
+  - name: without probe settings
+    apiVersions: [v2alpha1]
+    crd: {lacks: [spec.readinessProbe]}
+    needsCRD: true
+    resources:
+      - kind: Keycloak
+        plural: keycloaks
+        workloads: [{<<: *server, containers: [{<<: *keycloak, places: [*whole]}]}]

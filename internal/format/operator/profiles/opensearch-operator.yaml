@@ -44,6 +44,7 @@ releases:
           - kind: Deployment
             name: "{name}-dashboards"
             when: spec.dashboards.enable
+            notes: ["this workload was read from the operator's source, and not checked against the running operator"]
             containers:
               - name: dashboards
                 ports: [{name: http, number: 5601}]

@@ -97,6 +97,7 @@ releases:
           - <<: *members
             name: "{name}-mongos"
             each: spec.sharding.mongos
+            notes: ["this workload was read from the operator's source, and not checked against the running operator"]
             when: spec.sharding.enabled
             labels: {app.kubernetes.io/name: percona-server-mongodb, app.kubernetes.io/instance: "{name}", app.kubernetes.io/component: mongos}
             vars: {<<: *vars, delay: {cel: "item.?livenessProbe.?startupDelaySeconds.orValue(10)"}}

@@ -20,7 +20,7 @@ releases:
             restart: &restart {method: Evict}
             vars: &vars
               port: {cel: "spec.?portName.orValue('web')"}
-              scheme: {cel: "spec.?web.?tlsConfig.hasValue() ? 'HTTPS' : 'HTTP'"}
+              scheme: {cel: "spec.?web.?tlsConfig.hasValue() ? 'HTTPS' : dyn(null)"}
               ready: {cel: "cleanPath(spec.?routePrefix.orValue('/') + '/-/ready')"}
               healthy: {cel: "cleanPath(spec.?routePrefix.orValue('/') + '/-/healthy')"}
               isLocal: {cel: "spec.?listenLocal.orValue(false)"}
@@ -70,7 +70,7 @@ releases:
             vars: *vars
             containers:
               - name: alertmanager
-                ports: [{name: {cel: vars.port}, number: 9093}]
+                ports: [{name: {cel: vars.port}, number: 9093}, {name: mesh-tcp, number: 9094}, {name: mesh-udp, number: 9094}]
                 probesWhen: "!spec.listenLocal"
                 handlers:
                   liveness: {httpGet: {path: {cel: vars.healthy}, port: {cel: vars.port}, scheme: {cel: vars.scheme}}}

@@ -32,7 +32,7 @@ releases:
             containers:
               - &main
                 name: {cel: vars.container}
-                ports: [{name: http, number: {cel: "int(item.?port.orValue(vars.defaultPort))"}}]
+                ports: [&http {name: http, number: {cel: "int(item.?port.orValue(vars.defaultPort))"}}]
                 probesWhen:
                   liveness: {cel: vars.hasAll && vars.needsLiveness}
                   readiness: {cel: vars.hasAll}
@@ -93,7 +93,9 @@ releases:
             name: vmauth-{name}
             labels: {<<: *labels, app.kubernetes.io/name: vmauth}
             vars: {<<: *vars, container: vmauth, defaultPort: 8427, needsLiveness: true}
-            containers: [*main, {<<: *reloader, when: "!spec.externalConfig"}]
+            containers:
+              - {<<: *main, ports: [*http, {name: {cel: "has(item.internalListenPort) ? 'internal' : ''"}, number: {cel: vars.port}}]}
+              - {<<: *reloader, when: "!spec.externalConfig"}
       - kind: VMAlertmanager
         plural: vmalertmanagers
         workloads:
@@ -109,7 +111,9 @@ releases:
               port: {cel: "item.?portName.orValue('web')"}
               tls: {cel: "item.?webConfig.?tls_server_config.hasValue()"}
               prefix: {cel: "item.?routePrefix.orValue('/')"}
-            containers: [{<<: *main, ports: [{name: {cel: vars.port}, number: 9093}]}, *reloader]
+            containers:
+              - {<<: *main, ports: [{name: {cel: vars.port}, number: 9093}, {name: mesh-tcp, number: 9094}, {name: mesh-udp, number: 9094}]}
+              - *reloader
       - kind: VMCluster
         plural: vmclusters
         workloads:
@@ -119,6 +123,12 @@ releases:
             each: spec.vmstorage
             labels: {<<: *labels, app.kubernetes.io/name: vmstorage}
             vars: {<<: *vars, container: vmstorage, defaultPort: 8482, needsLiveness: false}
+            containers:
+              - <<: *main
+                ports:
+                  - *http
+                  - {name: vminsert, number: {cel: "int(item.?vmInsertPort.orValue(8400))"}}
+                  - {name: vmselect, number: {cel: "int(item.?vmSelectPort.orValue(8401))"}}
           - <<: *app
             kind: StatefulSet
             name: vmselect-{name}

@@ -1,7 +1,7 @@
 apiVersion: postgresql.cnpg.io/v1
 kind: Pooler
 metadata:
-  name: demo
+  name: pool
 spec:
   cluster: {name: demo}
   pgbouncer: {}
@@ -16,6 +16,22 @@ spec:
   imageName: postgresql:17.2
 ---
 # What the operator made.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: pool
+  ownerReferences: [{apiVersion: postgresql.cnpg.io/v1, kind: Pooler, name: pool, controller: true}]
+spec:
+  selector: {}
+  template:
+    metadata: {labels: {app.kubernetes.io/component: pooler, app.kubernetes.io/instance: demo, app.kubernetes.io/managed-by: cloudnative-pg, app.kubernetes.io/name: postgresql, cnpg.io/cluster: demo, cnpg.io/podRole: pooler, cnpg.io/poolerName: pool}}
+    spec:
+      containers:
+        - name: pgbouncer
+          image: example.com/app
+          ports: [{name: pgbouncer, containerPort: 5432}, {name: metrics, containerPort: 9127}]
+          readinessProbe: {tcpSocket: {port: 5432}, timeoutSeconds: 5, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}
+---
 apiVersion: v1
 kind: Pod
 metadata:

@@ -33,7 +33,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-head-mb47k
+  name: demo-head-wmfbt
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: headgroup, ray.io/identifier: demo-head, ray.io/is-ray-node: 'yes', ray.io/node-type: head}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:
@@ -47,7 +47,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-large-worker-wlbn2
+  name: demo-large-worker-44bdv
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: large, ray.io/identifier: demo-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:
@@ -61,7 +61,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-small-worker-tgqvn
+  name: demo-small-worker-ndt56
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: small, ray.io/identifier: demo-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:

@@ -32,7 +32,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-head-zwgkc
+  name: demo-head-t7hgf
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: headgroup, ray.io/identifier: demo-head, ray.io/is-ray-node: 'yes', ray.io/node-type: head}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:
@@ -46,7 +46,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-large-worker-bcknn
+  name: demo-large-worker-xsxjf
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: large, ray.io/identifier: demo-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:
@@ -60,7 +60,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-small-worker-v5gjn
+  name: demo-small-worker-cxmmd
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: small, ray.io/identifier: demo-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:

@@ -34,15 +34,15 @@ spec:
 apiVersion: ray.io/v1
 kind: RayCluster
 metadata:
-  name: demo-f6cp2
+  name: demo-c848h
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayJob, name: demo, controller: true}]
 ---
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-f6cp2-head-mqlm4
-  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-f6cp2, ray.io/group: headgroup, ray.io/identifier: demo-f6cp2-head, ray.io/is-ray-node: 'yes', ray.io/node-type: head}
-  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-f6cp2, controller: true}]
+  name: demo-c848h-head-dg6zr
+  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-c848h, ray.io/group: headgroup, ray.io/identifier: demo-c848h-head, ray.io/is-ray-node: 'yes', ray.io/node-type: head}
+  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-c848h, controller: true}]
 spec:
   containers:
     - name: ray-head
@@ -54,9 +54,9 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-f6cp2-large-worker-zz5jj
-  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-f6cp2, ray.io/group: large, ray.io/identifier: demo-f6cp2-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
-  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-f6cp2, controller: true}]
+  name: demo-c848h-large-worker-q6m4x
+  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-c848h, ray.io/group: large, ray.io/identifier: demo-c848h-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
+  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-c848h, controller: true}]
 spec:
   containers:
     - name: worker
@@ -68,9 +68,9 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-f6cp2-small-worker-5b2cm
-  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-f6cp2, ray.io/group: small, ray.io/identifier: demo-f6cp2-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
-  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-f6cp2, controller: true}]
+  name: demo-c848h-small-worker-78nq5
+  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-c848h, ray.io/group: small, ray.io/identifier: demo-c848h-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
+  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-c848h, controller: true}]
 spec:
   containers:
     - name: worker

@@ -44,7 +44,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-head-vv77d
+  name: demo-head-qns8b
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: headgroup, ray.io/identifier: demo-head, ray.io/is-ray-node: 'yes', ray.io/node-type: head}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:
@@ -58,7 +58,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-large-worker-pjwxh
+  name: demo-large-worker-clr9c
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: large, ray.io/identifier: demo-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:
@@ -72,7 +72,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-small-worker-9vvjh
+  name: demo-small-worker-dqz7r
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: small, ray.io/identifier: demo-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:

@@ -57,7 +57,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-head-ss446
+  name: demo-head-pdd7k
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: headgroup, ray.io/identifier: demo-head, ray.io/is-ray-node: 'yes', ray.io/node-type: head}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:
@@ -71,7 +71,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-large-worker-tgwtk
+  name: demo-large-worker-cspks
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: large, ray.io/identifier: demo-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:
@@ -85,7 +85,7 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-small-worker-cqtjj
+  name: demo-small-worker-vwxj4
   labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo, ray.io/group: small, ray.io/identifier: demo-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/worker-group-replica-index: '0'}
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo, controller: true}]
 spec:

@@ -54,15 +54,15 @@ spec:
 apiVersion: ray.io/v1
 kind: RayCluster
 metadata:
-  name: demo-bsdm8
+  name: demo-67cb6
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayService, name: demo, controller: true}]
 ---
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-bsdm8-head-snwxw
-  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-bsdm8, ray.io/group: headgroup, ray.io/identifier: demo-bsdm8-head, ray.io/is-ray-node: 'yes', ray.io/node-type: head, ray.io/serve: 'false'}
-  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-bsdm8, controller: true}]
+  name: demo-67cb6-head-brtjq
+  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-67cb6, ray.io/group: headgroup, ray.io/identifier: demo-67cb6-head, ray.io/is-ray-node: 'yes', ray.io/node-type: head, ray.io/serve: 'false'}
+  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-67cb6, controller: true}]
 spec:
   containers:
     - name: ray-head
@@ -74,9 +74,9 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-bsdm8-large-worker-jj2n2
-  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-bsdm8, ray.io/group: large, ray.io/identifier: demo-bsdm8-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/serve: 'true', ray.io/worker-group-replica-index: '0'}
-  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-bsdm8, controller: true}]
+  name: demo-67cb6-large-worker-fqvz8
+  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-67cb6, ray.io/group: large, ray.io/identifier: demo-67cb6-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/serve: 'true', ray.io/worker-group-replica-index: '0'}
+  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-67cb6, controller: true}]
 spec:
   containers:
     - name: worker
@@ -88,9 +88,9 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-bsdm8-small-worker-99mwn
-  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-bsdm8, ray.io/group: small, ray.io/identifier: demo-bsdm8-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/serve: 'true', ray.io/worker-group-replica-index: '0'}
-  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-bsdm8, controller: true}]
+  name: demo-67cb6-small-worker-wtj5z
+  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-67cb6, ray.io/group: small, ray.io/identifier: demo-67cb6-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/serve: 'true', ray.io/worker-group-replica-index: '0'}
+  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-67cb6, controller: true}]
 spec:
   containers:
     - name: worker

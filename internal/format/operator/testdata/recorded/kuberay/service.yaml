@@ -33,15 +33,15 @@ spec:
 apiVersion: ray.io/v1
 kind: RayCluster
 metadata:
-  name: demo-wmwgt
+  name: demo-8vxq5
   ownerReferences: [{apiVersion: ray.io/v1, kind: RayService, name: demo, controller: true}]
 ---
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-wmwgt-head-xkr6z
-  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-wmwgt, ray.io/group: headgroup, ray.io/identifier: demo-wmwgt-head, ray.io/is-ray-node: 'yes', ray.io/node-type: head, ray.io/serve: 'false'}
-  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-wmwgt, controller: true}]
+  name: demo-8vxq5-head-8jxrl
+  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-8vxq5, ray.io/group: headgroup, ray.io/identifier: demo-8vxq5-head, ray.io/is-ray-node: 'yes', ray.io/node-type: head, ray.io/serve: 'false'}
+  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-8vxq5, controller: true}]
 spec:
   containers:
     - name: ray-head
@@ -53,9 +53,9 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-wmwgt-large-worker-6c9dl
-  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-wmwgt, ray.io/group: large, ray.io/identifier: demo-wmwgt-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/serve: 'true', ray.io/worker-group-replica-index: '0'}
-  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-wmwgt, controller: true}]
+  name: demo-8vxq5-large-worker-zlb9m
+  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-8vxq5, ray.io/group: large, ray.io/identifier: demo-8vxq5-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/serve: 'true', ray.io/worker-group-replica-index: '0'}
+  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-8vxq5, controller: true}]
 spec:
   containers:
     - name: worker
@@ -67,9 +67,9 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: demo-wmwgt-small-worker-mr88d
-  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-wmwgt, ray.io/group: small, ray.io/identifier: demo-wmwgt-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/serve: 'true', ray.io/worker-group-replica-index: '0'}
-  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-wmwgt, controller: true}]
+  name: demo-8vxq5-small-worker-vscsl
+  labels: {app.kubernetes.io/created-by: kuberay-operator, app.kubernetes.io/name: kuberay, ray.io/cluster: demo-8vxq5, ray.io/group: small, ray.io/identifier: demo-8vxq5-worker, ray.io/is-ray-node: 'yes', ray.io/node-type: worker, ray.io/serve: 'true', ray.io/worker-group-replica-index: '0'}
+  ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: demo-8vxq5, controller: true}]
 spec:
   containers:
     - name: worker
