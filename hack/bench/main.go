@@ -34,6 +34,7 @@ var suites = []struct {
 	{"patch", patchSuite},
 	{"reports", reportsSuite},
 	{"drift", driftSuite},
+	{"operators", operatorsSuite},
 	{"azure", azureSuite},
 	{"probes", probesSuite},
 	{"fronts", frontsSuite},
