@@ -30,16 +30,6 @@ var languages = []language{
 		},
 	},
 	{
-		endings: []string{".tf.json", ".tofu", ".tofu.json"},
-		what:    "Terraform",
-		cause: &model.UnreadCause{
-			Code:        "terraform-file",
-			Summary:     "a .tf.json or .tofu file",
-			Hint:        "give the output of terraform show -json",
-			HasSettings: true,
-		},
-	},
-	{
 		endings: []string{
 			".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".erb", ".ejs", ".mustache",
 			".envsubst", ".template", ".yaml.in", ".yml.in", ".jsonnet", ".libsonnet", ".cue",

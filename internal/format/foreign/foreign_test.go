@@ -16,7 +16,6 @@ var formats = []format.Format{documents.Format{}, foreign.Format{}}
 var repository = pipelinetest.Files{
 	"app.bicep":     "param name string\nvar livenessProbe = { periodSeconds: 5 }\n",
 	"network.bicep": "param name string\n",
-	"main.tf.json":  `{"resource": {"liveness_probe": {"timeout": 5}}}`,
 	"MAIN.TOFU":     "liveness_probe {\n  timeout = 5\n}\n",
 	"pod.yaml.j2":   "kind: Pod\nmetadata: {name: web}\nspec:\n  containers:\n    - {name: app, image: app}\n",
 	"motd.tmpl":     "Welcome to {{ .Host }}\n",
@@ -28,7 +27,6 @@ func TestAWalkListsTheFilesThatBearOnProbes(t *testing.T) {
 	testkit.Equal(t, "unread", []string{
 		"MAIN.TOFU:1 terraform-file: Terraform",
 		"app.bicep:2 bicep: Bicep",
-		"main.tf.json:1 terraform-file: Terraform",
 		"pod.yaml.j2:4 template: a template",
 	}, pipelinetest.Unread(coverage.Unread))
 }

@@ -4,68 +4,73 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/probesmith/probesmith/internal/platform/shape"
-	"github.com/probesmith/probesmith/internal/support/parallel"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/internal/syntax/tfconfig"
 )
 
-// edits returns the edit of each resource that changes. It has read each again, and checked that it says what was meant.
-func edits(resources []*resource) (all []source.Edit, _ error) {
-	const atOnce = 64 // bounds the trees that are held
-	for batch := range slices.Chunk(resources, atOnce) {
-		edited := make([]*tfconfig.Resource, len(batch))
-		errs := make([]error, len(batch))
-		parallel.For(len(batch), func(i int) { edited[i], errs[i] = batch[i].edited() })
-		// Evaluation shares the module's state, so the proofs take turns.
-		for i, r := range batch {
-			switch {
-			case errs[i] != nil:
-				return nil, errs[i]
-			case edited[i] == nil:
-			case !r.isAsMeant(edited[i]):
-				return nil, r.cannotEdit()
-			default:
-				all = append(all, r.ReplaceWith(edited[i]))
+// edit returns the proven edit of each resource whose changes stay in its own text. It keeps the other changes for [reading.Edits].
+func (p *part) edit(resources []*resource) (edits []source.Edit, _ error) {
+	p.wishes = nil
+	for _, r := range resources {
+		changed := slices.DeleteFunc(slices.Clone(r.workloads), func(w *workload) bool { return w.Splices() == nil })
+		reachesFurther := func(w *workload) bool { return !w.IsEditedAlone() }
+		switch {
+		case len(changed) == 0:
+		case slices.ContainsFunc(changed, reachesFurther):
+			for _, w := range changed {
+				p.wishes = append(p.wishes, wishOf(w))
 			}
+		default:
+			edit, err := r.editAlone(changed)
+			if err != nil {
+				return nil, err
+			}
+			edits = append(edits, edit)
 		}
 	}
-	return all, nil
+	return edits, nil
 }
 
-// edited returns the resource with its changes, or nil if it has none.
-func (r *resource) edited() (*tfconfig.Resource, error) {
-	if !slices.ContainsFunc(r.instances, (*tfconfig.Instance).IsEdited) {
-		return nil, nil
+// editAlone reads the edited resource again, and checks that each instance says what was meant.
+func (r *resource) editAlone(changed []*workload) (source.Edit, error) {
+	var splices []tfconfig.Splice
+	for _, w := range changed {
+		splices = append(splices, w.Splices()...)
 	}
-	for i, instance := range r.instances {
-		if !instance.EditsAlike(r.instances[0]) {
-			return nil, &source.Error{
+	if edited, edit := r.Edited(splices); edited != nil {
+		r.Module().ResetLimit()
+		reread := readResource(edited, changed[0].ofType)
+		if slices.EqualFunc(r.workloads, reread.workloads, func(a, b *workload) bool { return a.pod.IsAsMeant(b.pod) }) {
+			return edit, nil
+		}
+		if len(r.workloads) == 1 && len(r.workloads[0].pod.Sites) > 1 {
+			return source.Edit{}, r.sharedByContainers()
+		}
+	}
+	return source.Edit{}, r.whyNotEdited()
+}
+
+func (r *resource) whyNotEdited() error {
+	first := r.workloads[0]
+	for _, w := range r.workloads {
+		if !slices.Equal(w.Splices(), first.Splices()) {
+			return &source.Error{
 				Position: r.Position(),
-				Message: fmt.Sprintf("the instances of this resource share one text, and %s would not change as %s does",
-					r.pods[i].Name, r.pods[0].Name),
-				Hint: "make the same change to all, or make it in what for_each goes over",
+				Message:  fmt.Sprintf("the instances of this resource share one text, and %s would not change as %s does", w.pod.Name, first.pod.Name),
+				Hint:     "make the same change to all, or make it in what for_each goes over",
 			}
 		}
 	}
-	edited := r.instances[0].Edited()
-	if edited == nil {
-		return nil, r.cannotEdit()
+	if _, conflict := tfconfig.Edits(first.Splices()); conflict != nil {
+		return conflict
 	}
-	return edited, nil
+	return tfconfig.CannotEdit(r.Position())
 }
 
-func (r *resource) isAsMeant(edited *tfconfig.Resource) bool {
-	r.module.ResetLimit()
-	reread := &resource{Resource: edited, module: r.module, ofType: r.ofType}
-	reread.evaluate()
-	return slices.EqualFunc(r.pods, reread.pods, (*shape.Pod).IsAsMeant)
-}
-
-func (r *resource) cannotEdit() error {
+func (r *resource) sharedByContainers() error {
 	return &source.Error{
 		Position: r.Position(),
-		Message:  "the resource is laid out in a way that cannot be edited",
-		Hint:     "put each attribute on a line of its own",
+		Message:  "the containers of this resource share one text, and would not all change alike",
+		Hint:     "make the same change to all, or make it in what the dynamic block goes over",
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/platform/shape"
 	"github.com/probesmith/probesmith/internal/syntax/evaluated"
-	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/internal/syntax/tfconfig"
 )
 
@@ -49,14 +48,14 @@ func (types Types) named(name string) ResourceType {
 	return nil
 }
 
-// Format is folders of .tf files.
+// Format is folders of .tf and .tofu files, in either syntax.
 type Format struct{ Types Types }
 
 // Name implements [format.Format].
 func (Format) Name() string { return "Terraform" }
 
 // Wants implements [format.Format].
-func (Format) Wants(fileName string) bool { return strings.HasSuffix(strings.ToLower(fileName), ".tf") }
+func (Format) Wants(fileName string) bool { return tfconfig.IsConfigurationName(fileName) }
 
 // Claims implements [format.Format].
 func (Format) Claims(file *format.File) bool {
@@ -65,51 +64,13 @@ func (Format) Claims(file *format.File) bool {
 
 func isJSONVariables(file *format.File) bool { return strings.HasSuffix(file.Name, ".tfvars.json") }
 
-// Read implements [format.Format]. Each folder is a unit.
+// Read implements [format.Format].
 func (f Format) Read(in *format.Input) format.Reading {
-	r := &reading{types: f.Types}
+	inputs := tfconfig.Inputs{VarFiles: in.VarFiles, MayEdit: in.MayEdit}
 	for _, file := range in.Files {
 		if !isJSONVariables(file) { // those are read with their module
-			r.files = append(r.files, file.File)
+			inputs.Files = append(inputs.Files, file.File)
 		}
 	}
-	r.folders = tfconfig.Folders(r.files, in.VarFiles)
-	r.outcomes = make([]format.Coverage, len(r.folders))
-	return r
-}
-
-type reading struct {
-	types   Types
-	files   []*source.File
-	folders []*tfconfig.Folder
-	// outcomes holds what was not read in each folder.
-	outcomes []format.Coverage
-}
-
-func (r *reading) Sizes() []int {
-	sizes := make([]int, len(r.folders))
-	for i, folder := range r.folders {
-		for _, file := range folder.Files {
-			sizes[i] += len(file.Text)
-		}
-	}
-	return sizes
-}
-
-func (r *reading) Unit(i int) *format.Unit {
-	unit, errs := r.types.read(r.folders[i])
-	r.outcomes[i] = format.Coverage{Unreadable: errs}
-	if unit != nil {
-		r.outcomes[i].Unread = unit.Unread
-	}
-	return unit
-}
-
-func (r *reading) Coverage() format.Coverage {
-	coverage := format.Coverage{Files: r.files}
-	for _, outcome := range r.outcomes {
-		coverage.Unreadable = append(coverage.Unreadable, outcome.Unreadable...)
-		coverage.Unread = append(coverage.Unread, outcome.Unread...)
-	}
-	return coverage
+	return newReading(f.Types, inputs)
 }

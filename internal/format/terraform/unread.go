@@ -14,14 +14,14 @@ import (
 var (
 	settingsForModule = &model.UnreadCause{
 		Code:        "module-settings",
-		Summary:     "probe settings given to a Terraform module that is not among the inputs",
-		Hint:        "give the output of terraform show -json",
+		Summary:     "probe settings given to a Terraform module that is not installed",
+		Hint:        "run terraform init, or give the output of terraform show -json",
 		HasSettings: true,
 	}
 	otherModule = &model.UnreadCause{
 		Code:    "module",
-		Summary: "a Terraform module that is not among the inputs",
-		Hint:    "give the output of terraform show -json",
+		Summary: "a Terraform module that is not installed",
+		Hint:    "run terraform init, or give the output of terraform show -json",
 	}
 	runsContainers = &model.UnreadCause{
 		Code:    "terraform-resource",
@@ -37,11 +37,11 @@ var containerResources = []string{
 }
 
 // unreadIn returns a block that has yielded no pod as unread, if it bears on probes.
-func unreadIn(folder *tfconfig.Folder, block tfconfig.Block) []model.Unread {
+func unreadIn(block tfconfig.Block) []model.Unread {
 	unread := model.Unread{Position: block.Position(), What: strings.Join(block.Labels, ".")}
 	hasSettings := func() bool { return clue.ProbeSetting(block.Text()) >= 0 }
 	switch {
-	case block.Type == "module" && !folder.Includes(block.Block):
+	case block.IsCall():
 		unread.What = "module." + unread.What
 		unread.Cause = otherModule
 		if hasSettings() {

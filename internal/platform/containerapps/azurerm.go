@@ -93,10 +93,8 @@ func (s providerShape) refuses(name string, k engine.Kind) (hint string) {
 	case slices.Contains(commonAttributes, name):
 		return ""
 	}
-	for _, f := range engine.TimingFields() {
-		if strings.EqualFold(strings.ReplaceAll(name, "_", ""), string(f)) {
-			return "did you mean " + Attributes[f] + "?"
-		}
+	if f, isTiming := timingNamed(name); isTiming {
+		return "did you mean " + Attributes[f] + "?"
 	}
 	return suggest.Hint(name, commonAttributes)
 }

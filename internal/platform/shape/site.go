@@ -123,6 +123,3 @@ func (s *Site) SetAt(k engine.Kind) model.SetAt {
 	}
 	return at
 }
-
-// Repairs implements [model.Site]. What is mended elsewhere, such as a quoted number, is no fault here.
-func (*Site) Repairs(engine.Kind, func(engine.Code) bool) []model.Repair { return nil }

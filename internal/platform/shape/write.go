@@ -31,11 +31,16 @@ func (s *Site) Write(r *engine.Resolution) (diagnostics []engine.Diagnostic) {
 			diagnostics = append(diagnostics, s.Warn(r, k, before, after)...)
 		}
 	}
-	if changes := s.origins.Diff(s.Node, edited); changes != nil {
+	s.rewrite(edited)
+	return diagnostics
+}
+
+// rewrite has the source note that the container is to become edited.
+func (s *Site) rewrite(edited *evaluated.Node) {
+	if changes := evaluated.Changes(s.resource.Source, s.Node, edited); changes != nil {
 		s.wanted = edited
 		s.resource.Source.Rewrite(s.Node, edited, changes)
 	}
-	return diagnostics
 }
 
 // compose returns a probe as it is to be written, or nil for one that is removed.
@@ -59,21 +64,17 @@ func (s *Site) obstacle(k engine.Kind, after *evaluated.Node) *model.Obstacle {
 	if len(s.Probes[k]) > 1 {
 		return &model.Obstacle{Reason: "the container has several " + k.String() + " probes, or may have", Hint: "keep one"}
 	}
-	for _, change := range s.origins.Diff(s.Node, s.shape.Put(s.Node, k, s.first(k), after)) {
-		by := s.origins.Overwrites(change)
-		if by == "" {
-			continue
+	for _, change := range s.changesTo(k, after) {
+		if obstacle := evaluated.ObstacleTo(s.resource.Source, change); obstacle != nil {
+			return obstacle
 		}
-		what := cmp.Or(change.Key, "the probe")
-		if change.Before == nil {
-			return &model.Obstacle{
-				Reason: what + " would be added to what comes from " + by + ", which is not edited",
-				Hint:   "add it there, or leave this container out with --container",
-			}
-		}
-		return &model.Obstacle{Reason: what + " is set by " + by + ", and is not overwritten", Hint: "change it there"}
 	}
 	return nil
+}
+
+// changesTo returns the changes that make a probe after.
+func (s *Site) changesTo(k engine.Kind, after *evaluated.Node) []evaluated.Change {
+	return evaluated.Changes(s.resource.Source, s.Node, s.shape.Put(s.Node, k, s.first(k), after))
 }
 
 // IsAsMeant reports whether the pod, read again after its edits, has the probes that were written.

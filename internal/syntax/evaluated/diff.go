@@ -1,8 +1,10 @@
 package evaluated
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
@@ -19,13 +21,44 @@ func (all Origins) Diff(before, after *Node) []Change {
 	return all.refine(Change{Before: before, After: after})
 }
 
+// Changes is [Origins.Diff] for a tree of a source. It looks inside what is computed if the source is a [Follower].
+func Changes(from Source, before, after *Node) []Change {
+	if _, follows := from.(Follower); follows {
+		return Origins(nil).Diff(before, after) // without origins, nothing counts as computed
+	}
+	return from.Origins().Diff(before, after)
+}
+
+// ObstacleTo says why a source cannot take one of its [Changes], or returns nil.
+func ObstacleTo(from Source, c Change) *model.Obstacle {
+	if follower, follows := from.(Follower); follows {
+		return follower.Obstacle(c)
+	}
+	if from.Origins().Overwrites(c) == "" {
+		return nil
+	}
+	return from.Origins().Obstacle(c)
+}
+
+// Obstacle words the refusal of a change to what is computed.
+func (all Origins) Obstacle(c Change) *model.Obstacle {
+	what := cmp.Or(c.Key, "the probe")
+	if c.Before == nil {
+		return &model.Obstacle{
+			Reason: what + " would be added to what comes from " + all.Overwrites(c) + ", which is not edited",
+			Hint:   "add it there, or leave this container out with --container",
+		}
+	}
+	return &model.Obstacle{Reason: what + " is set by " + all.Overwrites(c) + ", and is not overwritten", Hint: "change it there"}
+}
+
 // refine splits a change into those of the parts that differ.
 func (all Origins) refine(c Change) []Change {
 	if c.Before == c.After || (c.Before != nil && c.After != nil && document.Equal(c.Before, c.After)) {
 		return nil
 	}
 	kind := document.TypeOf(c.Before)
-	isReplacedWhole := kind != document.TypeOf(c.After) || !isCollection(c.Before) || all[c.Before].Whole
+	isReplacedWhole := kind != document.TypeOf(c.After) || !isCollection(c.Before) || (all != nil && all[c.Before].Whole)
 	if isReplacedWhole {
 		return []Change{c}
 	}

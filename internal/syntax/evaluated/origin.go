@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
@@ -31,6 +32,8 @@ type HCLPlace struct {
 	// Block is set for a block. For the list of the blocks of one type it is the block around them, and ListOf is that type.
 	Block  *hclsyntax.Block
 	ListOf string
+	// Expression is set for the value of an attribute, and for an item.
+	Expression hclsyntax.Expression
 }
 
 // Origins has an entry for each node of an evaluated tree, and none for a node that an edit has made.
@@ -44,6 +47,15 @@ type Source interface {
 	QuoteValue(*Node) (source.Position, source.Excerpt)
 	// Rewrite notes that a map is to become after. changes is the difference, and touches only what is literal.
 	Rewrite(before, after *Node, changes []Change)
+}
+
+// Follower is a [Source] that can also make a change inside what is computed, by following the value to the literal that sets it.
+type Follower interface {
+	Source
+	// Obstacle says why a change cannot be written, or returns nil. Rewrite takes any change that has none.
+	Obstacle(Change) *model.Obstacle
+	// Follows reports whether a change with no obstacle lands where an expression has its value from.
+	Follows(Change) bool
 }
 
 // Adopt copies a computed value, so that all of it points at the expression.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -18,10 +19,12 @@ type Wanted func(blockType, name string) bool
 
 // scope is what the blocks around a place give it.
 type scope struct {
-	bound variables
+	bound *binding
 	// dynamic describes the dynamic block around it, or is empty.
 	dynamic string
 	wanted  Wanted
+	// showsUnknownBlocks lets one block stand in for an unknown number of any type, and not only of containers.
+	showsUnknownBlocks bool
 }
 
 // Attribute returns the value of one of the resource's attributes, or nil.
@@ -30,7 +33,13 @@ func (in *Instance) Attribute(name string) *node {
 	if written == nil {
 		return nil
 	}
-	return in.expression(written.Expr, written.NameRange, scope{bound: in.bound})
+	return in.give(Path{name}, in.expression(written.Expr, written.NameRange, scope{bound: in.bound}))
+}
+
+// give notes where a tree is in the resource, and returns it.
+func (in *Instance) give(path Path, value *node) *node {
+	in.given = append(in.given, givenTree{path: path, value: value})
+	return value
 }
 
 // JSON is [Instance.Attribute] for one that may be a string of JSON. It looks through
@@ -41,43 +50,45 @@ func (in *Instance) JSON(name string) *node {
 		return nil
 	}
 	if inner := encodedIn(written.Expr); inner != nil {
-		return in.expression(inner, written.NameRange, scope{bound: in.bound})
+		return in.give(Path{name}, in.expression(inner, written.NameRange, scope{bound: in.bound}))
+	}
+	if inner := in.encoded(written.Expr); inner != nil {
+		place := &evaluated.HCLPlace{Key: written.NameRange, Value: written.Expr.Range(), Entry: written.SrcRange}
+		return in.give(Path{name}, in.compute(inner, nil, evaluated.Origin{By: in.sources(written.Expr), HCL: place}))
 	}
 	value := in.Attribute(name)
+	if document.TypeOf(value) != document.String {
+		return value
+	}
 	origin := *in.origins[value]
-	if inner := encodedIn(in.module.localBehind(written.Expr)); inner != nil {
-		return in.origins.Adopt(fromValue(in.module.evaluate(inner, nil)), origin)
-	}
-	if document.TypeOf(value) == document.String {
-		origin.By = cmp.Or(origin.By, "a string of JSON")
-		return in.origins.Adopt(evaluated.DecodeJSON(value), origin)
-	}
-	return value
+	origin.By = cmp.Or(origin.By, "a string of JSON")
+	in.computed[origin.HCL] = computation{}
+	return in.give(Path{name}, in.origins.Adopt(evaluated.DecodeJSON(value), origin))
 }
 
-// encodedIn returns the argument of a call to jsonencode, or nil. e may be nil.
-func encodedIn(e hcl.Expression) hclsyntax.Expression {
-	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "jsonencode" && len(call.Args) == 1 {
+// encodedIn returns the argument of a call to jsonencode, or nil.
+func encodedIn(e hclsyntax.Expression) hclsyntax.Expression {
+	if call, ok := unwrapped(e).(*hclsyntax.FunctionCallExpr); ok && call.Name == "jsonencode" && len(call.Args) == 1 {
 		return call.Args[0]
 	}
 	return nil
 }
 
-// localBehind returns the definition of the local that e names, or nil.
-func (m *Module) localBehind(e hcl.Expression) hcl.Expression {
-	reference, ok := e.(*hclsyntax.ScopeTraversalExpr)
+// encoded is [encodedIn] for an expression that may also name a local which is such a call.
+func (in *Instance) encoded(e hclsyntax.Expression) hclsyntax.Expression {
+	reference, ok := unwrapped(e).(*hclsyntax.ScopeTraversalExpr)
 	if !ok || len(reference.Traversal) != 2 || reference.Traversal.RootName() != "local" {
-		return nil
+		return encodedIn(e)
 	}
-	if definition := m.definition(referent(reference.Traversal)); definition != nil {
-		return definition.Expr
+	if d := in.module.definition(referent(reference.Traversal)); d != nil {
+		return encodedIn(d.Expr)
 	}
 	return nil
 }
 
 // Values returns a map with the resource's attributes, and a list for each type of block in it, as a plan has them.
 func (in *Instance) Values(wanted Wanted) *node {
-	return in.block(in.Block.Block, scope{bound: in.bound, wanted: wanted})
+	return in.give(nil, in.block(in.Block.Block, scope{bound: in.bound, wanted: wanted}))
 }
 
 func (in *Instance) block(block *hclsyntax.Block, s scope) *node {
@@ -88,25 +99,22 @@ func (in *Instance) block(block *hclsyntax.Block, s scope) *node {
 		}
 	}
 	for _, inner := range block.Body.Blocks {
-		name := inner.Type
-		isDynamic := name == "dynamic" && len(inner.Labels) == 1
-		if isDynamic {
-			name = inner.Labels[0]
-		}
+		name := madeType(inner)
 		if !s.wanted(block.Type, name) {
 			continue
 		}
 		list := document.Get(m.Node, name)
-		if document.TypeOf(list) != document.List {
+		if document.TypeOf(list) != document.List || in.origins[list].HCL.ListOf == "" {
 			list = document.NewList()
 			place := &evaluated.HCLPlace{Key: inner.TypeRange, Value: inner.TypeRange, Block: block, ListOf: name}
 			in.origins[list] = &evaluated.Origin{By: s.dynamic, HCL: place}
 			m.Set(name, list)
 		}
-		if isDynamic {
+		if isDynamic(inner) {
 			blocks, by := in.expand(inner, s)
 			list.Content = append(list.Content, blocks...)
 			in.origins[list].By = by
+			in.computed[in.origins[list].HCL] = computation{}
 		} else {
 			list.Content = append(list.Content, in.block(inner, s))
 		}
@@ -136,22 +144,22 @@ func (in *Instance) expand(dynamic *hclsyntax.Block, outer scope) (blocks []*nod
 	}
 
 	by = in.describeDynamic(dynamic.TypeRange, each.Expr, outer.dynamic)
-	items, known := iterate(in.module.evaluate(each.Expr, outer.bound))
-	if !known && content.Type != "container" {
+	items, known := in.module.iterate(iterator, each.Expr, outer.bound)
+	if !known && !strings.Contains(content.Type, "container") && !outer.showsUnknownBlocks {
 		place := &evaluated.HCLPlace{Key: each.NameRange, Value: each.Expr.Range()}
+		in.computed[place] = computation{}
 		return []*node{in.origins.Adopt(evaluated.Unknown(), evaluated.Origin{By: by, HCL: place})}, by
 	}
-	if !known {
-		items = []cty.Value{cty.DynamicVal} // as for a resource, one stands in, and shows which probes it has
+	if !known { // as for a resource, one stands in, and shows which probes it has
+		items = []*binding{{name: iterator, value: cty.DynamicVal, outer: outer.bound}}
 	}
 	for _, item := range items {
-		in.module.charge(item, each.Expr.Range())
-		if in.module.hasStopped() {
+		if !in.module.charge(item.value, each.Expr.Range()) {
 			break
 		}
-		inner := scope{bound: variables{}, dynamic: by, wanted: outer.wanted}
-		maps.Copy(inner.bound, outer.bound)
-		inner.bound[iterator] = item
+		inner := outer
+		inner.bound = item
+		inner.dynamic = by
 		block := in.block(&content, inner)
 		in.origins[block].StandIn = !known
 		blocks = append(blocks, block)
@@ -180,7 +188,7 @@ func (in *Instance) sources(e hcl.Expression) string {
 
 // expression returns the value of e, whose attribute or key stands at key.
 func (in *Instance) expression(e hclsyntax.Expression, key hcl.Range, s scope) *node {
-	place := &evaluated.HCLPlace{Key: key, Value: e.Range(), Entry: hcl.RangeBetween(key, e.Range())}
+	place := &evaluated.HCLPlace{Key: key, Value: e.Range(), Entry: hcl.RangeBetween(key, e.Range()), Expression: e}
 	origin := evaluated.Origin{By: s.dynamic, HCL: place}
 	if n := in.asWritten(e, s); n != nil {
 		in.origins[n] = &origin
@@ -188,7 +196,14 @@ func (in *Instance) expression(e hclsyntax.Expression, key hcl.Range, s scope) *
 	}
 	origin.By = cmp.Or(in.sources(e), s.dynamic, "the expression at "+line(e.Range()))
 	origin.Whole = s.dynamic == ""
-	return in.origins.Adopt(fromValue(in.module.evaluate(e, s.bound)), origin)
+	return in.compute(e, s.bound, origin)
+}
+
+// compute evaluates an expression, and remembers it so that the value can be followed back.
+func (in *Instance) compute(e hclsyntax.Expression, bound *binding, origin evaluated.Origin) *node {
+	value := in.origins.Adopt(fromValue(in.module.evaluate(e, bound)), origin)
+	in.computed[origin.HCL] = computation{expression: e, bound: bound, value: value}
+	return value
 }
 
 // asWritten follows literals, objects and tuples, so that their literal parts can be edited. It returns nil for anything else.

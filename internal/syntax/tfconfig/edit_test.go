@@ -21,11 +21,11 @@ func edit(t *testing.T, body, wanted string) string {
 		t.Fatal(err)
 	}
 	instance.Rewrite(before, after, instance.Origins().Diff(before, after))
-	edited := instance.Edited()
+	edited, change := resource.Edited(instance.Splices())
 	if edited == nil {
 		return ""
 	}
-	text := string(resource.ReplaceWith(edited).Text())
+	text := string(change.Text())
 	return strings.TrimSuffix(strings.TrimPrefix(text, head), foot)
 }
 
@@ -105,18 +105,19 @@ func TestAnEditChangesOnlyWhatDiffers(t *testing.T) {
 	}
 }
 
-func TestInstancesThatShareATextCanTellWhetherTheyAgree(t *testing.T) {
-	_, resource := read(t, resourceWith("count = 4", "port = 80"))
-	instances := resource.Instances()
-	for i, port := range []int64{81, 81, 82} {
-		before := instances[i].Values(everything)
-		after := document.NewMap(before).Set("port", document.NewInt(port)).Node
-		instances[i].Rewrite(before, after, instances[i].Origins().Diff(before, after))
+func TestInstancesThatShareATextMustAgree(t *testing.T) {
+	for second, agree := range map[int64]bool{81: true, 82: false} {
+		_, resource := read(t, resourceWith("count = 2", "port = 80"))
+		var splices []tfconfig.Splice
+		for i, instance := range resource.Instances() {
+			before := instance.Values(everything)
+			after := document.NewMap(before).Set("port", document.NewInt([]int64{81, second}[i])).Node
+			instance.Rewrite(before, after, instance.Origins().Diff(before, after))
+			splices = append(splices, instance.Splices()...)
+		}
+		edited, _ := resource.Edited(splices)
+		testkit.Equal(t, "the resource is edited", agree, edited != nil)
 	}
-	testkit.Equal(t, "the same change", true, instances[1].EditsAlike(instances[0]))
-	testkit.Equal(t, "another change", false, instances[2].EditsAlike(instances[0]))
-	testkit.Equal(t, "no change", false, instances[3].EditsAlike(instances[0]))
-	testkit.Equal(t, "the first and the last are edited", [2]bool{true, false}, [2]bool{instances[0].IsEdited(), instances[3].IsEdited()})
 }
 
 func TestRenderBodyWritesListsAsBlocks(t *testing.T) {

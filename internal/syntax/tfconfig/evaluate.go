@@ -1,7 +1,6 @@
 package tfconfig
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 
@@ -16,25 +15,9 @@ import (
 )
 
 // evaluate returns an unknown value for whatever goes wrong.
-func (m *Module) evaluate(expression hcl.Expression, bound variables) cty.Value {
-	context := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: map[string]function.Function{}}
-	members := map[string]map[string]cty.Value{"var": {}, "local": {}}
-	for _, reference := range expression.Variables() {
-		if root, name := referent(reference); members[root] != nil && name != "" {
-			members[root][name] = m.lookUp(root, name, reference.SourceRange())
-			context.Variables[root] = cty.ObjectVal(members[root])
-		} else {
-			context.Variables[root] = cty.DynamicVal
-		}
-	}
-	maps.Copy(context.Variables, bound)
-	if syntax, native := expression.(hclsyntax.Expression); native {
-		restore := m.meter(syntax, context)
-		defer restore()
-	} else {
-		context = nil // JSON's strings are then plain text
-	}
-	value, diagnostics := expression.Value(context)
+func (m *Module) evaluate(expression hclsyntax.Expression, bound *binding) cty.Value {
+	context := &hcl.EvalContext{Variables: m.scopeOf(expression, bound), Functions: map[string]function.Function{}}
+	value, diagnostics := m.meter(expression, passed, context).Value(context)
 	for _, d := range diagnostics {
 		if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](d); ok && call.CalledFunctionName() == "range" {
 			m.fail(expression.Range(), "range fails, or makes more than the 1,024 values that Terraform allows")
@@ -48,6 +31,63 @@ func (m *Module) evaluate(expression hcl.Expression, bound variables) cty.Value 
 		return cty.DynamicVal
 	}
 	return value
+}
+
+// scopeOf returns the values of the names that an expression uses. Only what it names is worked out.
+func (m *Module) scopeOf(expression hclsyntax.Expression, bound *binding) map[string]cty.Value {
+	scope := map[string]cty.Value{}
+	members := map[string]map[string]cty.Value{}
+	var calls []hcl.Traversal
+	for _, reference := range expression.Variables() {
+		switch root, name := referent(reference); {
+		case bound.find(root) != nil:
+			scope[root] = bound.find(root).value
+		case name != "" && (root == "var" || root == "local"):
+			if members[root] == nil {
+				members[root] = map[string]cty.Value{}
+			}
+			members[root][name] = m.lookUp(root, name, reference.SourceRange())
+		case name != "" && root == "module":
+			calls = append(calls, reference)
+		default:
+			scope[root] = cty.DynamicVal
+		}
+	}
+	if calls != nil {
+		members["module"] = m.outputs(calls)
+	}
+	for root, values := range members {
+		if _, isUsedWhole := scope[root]; !isUsedWhole {
+			scope[root] = cty.ObjectVal(values)
+		}
+	}
+	return scope
+}
+
+// outputs returns, by the name of each call, the outputs that some references such as module.app.port name.
+// A call that is used in any other way is unknown.
+func (m *Module) outputs(references []hcl.Traversal) map[string]cty.Value {
+	calls := map[string]cty.Value{}
+	named := map[string]map[string]cty.Value{}
+	for _, reference := range references {
+		path := pathOf(reference)
+		call := path[1]
+		child := m.onlyInstance(call)
+		if child == nil || len(path) < 3 {
+			calls[call] = cty.DynamicVal
+			continue
+		}
+		if named[call] == nil {
+			named[call] = map[string]cty.Value{}
+		}
+		named[call][path[2]] = child.lookUp("output", path[2], reference.SourceRange())
+	}
+	for call, values := range named {
+		if _, isUnknown := calls[call]; !isUnknown {
+			calls[call] = cty.ObjectVal(values)
+		}
+	}
+	return calls
 }
 
 // referent returns "var" and "name" for var.name.
@@ -118,6 +158,14 @@ func constant(expression hcl.Expression) *node {
 		}
 	}
 	return evaluated.Unknown()
+}
+
+// constantText returns an attribute of a block that is written as a scalar, or "".
+func constantText(block *hclsyntax.Block, name string) string {
+	if attribute := block.Body.Attributes[name]; attribute != nil {
+		return evaluated.Text(constant(attribute.Expr))
+	}
+	return ""
 }
 
 func isLiteral(e hclsyntax.Expression) bool {

@@ -3,7 +3,6 @@ package tfconfig_test
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,8 +16,8 @@ import (
 // files holds the text of each file, by its path.
 type files map[string]string
 
-// foldersOf writes the files into a new working folder, and groups those that are named as inputs.
-func foldersOf(t *testing.T, all files, inputs []string, varFiles ...*source.File) []*tfconfig.Folder {
+// workspaceOf writes the files into a new working folder, and takes those that are named as inputs.
+func workspaceOf(t *testing.T, all files, inputs []string, varFiles ...*source.File) *tfconfig.Workspace {
 	t.Chdir(t.TempDir())
 	for path, text := range all {
 		testkit.Write(t, path, text)
@@ -27,24 +26,41 @@ func foldersOf(t *testing.T, all files, inputs []string, varFiles ...*source.Fil
 	for _, path := range inputs {
 		opened = append(opened, &source.File{Name: path, Text: []byte(all[path])})
 	}
-	return tfconfig.Folders(opened, varFiles)
+	return tfconfig.NewWorkspace(tfconfig.Inputs{Files: opened, VarFiles: varFiles, MayEdit: func(string) bool { return true }})
 }
 
-// firstResource returns a folder's module, which must have no error, and its first resource.
-func firstResource(t *testing.T, folder *tfconfig.Folder) (*tfconfig.Module, *tfconfig.Resource) {
+// resourcesIn returns those of a module, which must have no error, and of the modules that it calls.
+func resourcesIn(t *testing.T, module *tfconfig.Module) (resources []*tfconfig.Resource) {
 	t.Helper()
-	module, parseErrs := folder.Parse()
-	err := errors.Join(slices.Concat(parseErrs, module.Declare())...)
-	if err != nil {
+	if err := errors.Join(module.Errors()...); err != nil {
 		t.Fatal(err)
 	}
-	return module, module.Resource(module.Blocks[slices.IndexFunc(module.Blocks, tfconfig.Block.IsResource)])
+	for _, block := range module.Contents().Blocks {
+		if block.IsResource() {
+			resources = append(resources, module.Resource(block))
+		}
+		if !block.IsCall() {
+			continue
+		}
+		instances, _ := module.Call(block)
+		for _, instance := range instances {
+			resources = append(resources, resourcesIn(t, instance)...)
+		}
+	}
+	return resources
+}
+
+// firstResource returns the first root's module, and its first resource.
+func firstResource(t *testing.T, workspace *tfconfig.Workspace) (*tfconfig.Module, *tfconfig.Resource) {
+	t.Helper()
+	module := workspace.Roots[0].Module()
+	return module, resourcesIn(t, module)[0]
 }
 
 // read is firstResource for a main.tf that stands alone.
 func read(t *testing.T, text string) (*tfconfig.Module, *tfconfig.Resource) {
 	t.Helper()
-	return firstResource(t, foldersOf(t, files{"main.tf": text}, []string{"main.tf"})[0])
+	return firstResource(t, workspaceOf(t, files{"main.tf": text}, []string{"main.tf"}))
 }
 
 func resourceWith(lines ...string) string {
@@ -85,6 +101,7 @@ variable "mistyped" {
 locals {
   base = "/api"
   path = "${local.base}/health"
+  partial = { a = 1, b = other.thing.id }
 }
 `
 
@@ -129,6 +146,14 @@ func TestExpressionsAreWorkedOutAsFarAsPossible(t *testing.T) {
 		`format("%99999999d", 7)`:            `?`,
 		`format()`:                           `?`,
 		`join("/", split(",", "a,b"))`:       `"a/b"`,
+		`one([])`:                            `null`,
+		`one([7])`:                           `7`,
+		`one([7, 8])`:                        `?`,
+		`replace("a-b", "-", "/")`:           `"a/b"`,
+		`replace("a12", "/[0-9]+/", "")`:     `"a"`,
+		`alltrue([true, null])`:              `false`,
+		`anytrue([false, true])`:             `true`,
+		`try(local.partial, 7)`:              `{"a":1,"b":?}`,
 		`jsondecode("{\"a\": 1}").a`:         `1`,
 	} {
 		module, resource := read(t, resourceWith("a = "+expression)+declarations)
@@ -176,8 +201,12 @@ func TestCountAndForEachMakeInstances(t *testing.T) {
 		{`for_each = { a = 1, b = 2 }`, `"${each.key}${each.value}"`, `"a1" "b2"`},
 		{`for_each = toset(["x"])`, `each.key`, `"x"`},
 
-		// One instance stands in for none, or for an unknown number.
-		{`count = 0`, `count.index`, `?`},
+		{`count = 0`, `count.index`, ``},
+		{`for_each = {}`, `each.key`, ``},
+		{`count = "1"`, `count.index`, `0`},
+
+		// One instance stands in for an unknown number.
+		{`count = var.unknown`, `count.index`, `?`},
 		{`for_each = other.thing.all`, `each.key`, `?`},
 	} {
 		_, resource := read(t, resourceWith(tt.repeat, "name = "+tt.name))
@@ -233,9 +262,9 @@ func TestJSONLooksThroughItsEncoding(t *testing.T) {
 
 func TestIgnoredChangesAreReadInBothForms(t *testing.T) {
 	for value, want := range map[string]string{
-		`[tags, template[0].container[0].image]`: "[[tags] [template container image]] false",
-		`["template[0].container"]`:              "[[template container]] false",
-		`all`:                                    "[] true",
+		`[tags, template[0].container[0].image]`: "[tags template.0.container.0.image]",
+		`["template[0].container"]`:              "[template.0.container]",
+		`all`:                                    "[]",
 	} {
 		_, resource := read(t, resourceWith("lifecycle {", "ignore_changes = "+value, "}"))
 		testkit.Equal(t, value, want, fmt.Sprint(resource.IgnoredChanges()))

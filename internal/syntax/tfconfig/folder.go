@@ -1,171 +1,260 @@
 package tfconfig
 
 import (
-	"bytes"
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/probesmith/probesmith/internal/support/lazy"
+	"github.com/probesmith/probesmith/internal/support/parallel"
 	"github.com/probesmith/probesmith/internal/syntax/evaluated"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// startsAsHCL matches blanks and comments, and then the head of a block.
-var startsAsHCL = lazy.Regexp(`\A(?s:\s|(?:#|//)[^\n]*\n|/\*.*?\*/)*` +
-	`(?:(?:resource|variable|provider|data|module|output)\s+"|(?:terraform|locals)\s*\{)`)
+// Block is a top-level block, with its overrides merged in, and the file that it starts in.
+type Block struct {
+	*hclsyntax.Block
+	File *source.File
+	// overrides holds the blocks that have been merged into it.
+	overrides []Block
+}
 
-// IsConfiguration goes by a file's name, and for standard input by how it starts.
-func IsConfiguration(file *source.File) bool {
-	if file.Name == source.StdinName {
-		return startsAsHCL().Match(file.Text[:min(len(file.Text), 1<<16)])
+// Position returns where the block starts.
+func (b Block) Position() source.Position { return position(b.TypeRange) }
+
+// Text returns the whole block as it is written, and then its overrides.
+func (b Block) Text() []byte {
+	text := b.Range().SliceBytes(b.File.Text)
+	for _, override := range b.overrides {
+		text = slices.Concat(text, []byte("\n"), override.Text())
 	}
-	return strings.EqualFold(filepath.Ext(file.Name), ".tf")
+	return text
 }
 
-// Folder is those of the inputs' Terraform files that are in one folder.
-type Folder struct {
-	Files []*source.File
-	// varFiles are applied after the folder's own.
-	varFiles []*source.File
-	// callers are the folders among the inputs that call this one as a module.
-	callers []*Folder
-	// calls holds the sources, as written, of the folders among the inputs that this one calls.
-	calls []string
+// IsResource reports whether it is a resource block, with its type and its name.
+func (b Block) IsResource() bool { return b.Type == "resource" && len(b.Labels) == 2 }
+
+// IsCall reports whether it is a module block, with its name.
+func (b Block) IsCall() bool { return b.Type == "module" && len(b.Labels) == 1 }
+
+// Failure is a file that cannot be parsed.
+type Failure struct {
+	File *source.File
+	Err  error
 }
 
-var localSource = lazy.Regexp(`(?m)\bsource\s*=\s*"(\.\.?/[^"]*)"`)
-
-// Folders groups Terraform files by their folder.
-func Folders(files, varFiles []*source.File) (folders []*Folder) {
-	byPath := map[string]*Folder{}
-	for _, file := range files {
-		path := filepath.Dir(file.Name)
-		if byPath[path] == nil {
-			byPath[path] = &Folder{varFiles: varFiles}
-			folders = append(folders, byPath[path])
-		}
-		byPath[path].Files = append(byPath[path].Files, file)
-	}
-	for _, file := range files {
-		if !bytes.Contains(file.Text, []byte("module")) {
-			continue
-		}
-		path := filepath.Dir(file.Name)
-		for _, match := range localSource().FindAllSubmatch(file.Text, -1) {
-			if called := byPath[filepath.Join(path, string(match[1]))]; called != nil {
-				called.callers = append(called.callers, byPath[path])
-				byPath[path].calls = append(byPath[path].calls, string(match[1]))
-			}
-		}
-	}
-	return folders
+// Contents is the blocks of some of a folder's files.
+type Contents struct {
+	Blocks   []Block
+	Failures []Failure
 }
 
-// Includes reports whether a module block calls a folder that is among the inputs.
-func (f *Folder) Includes(call *hclsyntax.Block) bool {
-	from := call.Body.Attributes["source"]
-	return from != nil && slices.Contains(f.calls, evaluated.Text(constant(from.Expr)))
-}
-
-// callersArguments returns each argument of a module block in the folders that call this one.
-func (f *Folder) callersArguments() (arguments []*hclsyntax.Attribute) {
-	for _, caller := range f.callers {
-		for _, file := range caller.Files {
-			body, err := parseHCL(file)
-			if err != nil {
-				continue
-			}
-			for _, block := range body.Blocks {
-				if block.Type == "module" {
-					arguments = slices.AppendSeq(arguments, maps.Values(block.Body.Attributes))
-				}
-			}
-		}
-	}
-	return arguments
-}
-
-// mostCallers bounds the climb to the root module, since folders may call each other in a loop.
-const mostCallers = 20
-
-// callersLock returns the lock file of the nearest calling folder that has one, or nil.
-func (f *Folder) callersLock() *source.File {
-	above := f
-	for level := 0; level < mostCallers && len(above.callers) > 0; level++ {
-		above = above.callers[0]
-		if lock, err := source.OpenRegular(filepath.Join(filepath.Dir(above.Files[0].Name), lockFile)); err == nil {
-			return lock
-		}
-	}
-	return nil
-}
-
-const lockFile = ".terraform.lock.hcl"
-
-// neighbours are a folder's files that are not among the inputs.
-type neighbours struct {
-	// configuration holds those that may declare something.
-	configuration []*source.File
-	// varFiles come in Terraform's order.
-	varFiles []*source.File
-	lock     *source.File
-	// errs has an error for each variable file that cannot be read.
+// folder is what the files of one folder declare. Several goroutines and several instances of a module may share it.
+type folder struct {
+	path string
+	// names are those of all its entries, sorted.
+	names    []string
+	sections []section
+	// kept holds the contents of the sections that may declare something, before any override.
+	kept map[section]Contents
+	// errs says why an override file cannot be read, which puts every other file in doubt.
 	errs []error
+
+	// declared holds the variables, the outputs and the module calls, by [keyOf].
+	declared map[string]Block
+	locals   map[string]*hclsyntax.Attribute
+	// overrides holds the blocks of override files by [keyOf], in Terraform's order.
+	overrides map[string][]Block
+	// constraints holds those on the version of each provider.
+	constraints map[string]string
+
+	// whole returns the contents of every section.
+	whole func() Contents
+	// referrers returns, by "type.name", the resources that use a resource's id.
+	referrers func() map[string][]Block
+	// repository returns the root of the git repository around the folder, or "".
+	repository func() string
 }
 
-func (f *Folder) neighbours() (found neighbours) {
-	if f.Files[0].Name == source.StdinName {
-		return found
+// loadFolder reads a folder, whose files among the inputs are given. With the path "" it has only those.
+func (w *Workspace) loadFolder(path string, inputs []*source.File) *folder {
+	f := &folder{
+		path:        path,
+		kept:        map[section]Contents{},
+		declared:    map[string]Block{},
+		locals:      map[string]*hclsyntax.Attribute{},
+		overrides:   map[string][]Block{},
+		constraints: map[string]string{},
 	}
-	folder := filepath.Dir(f.Files[0].Name)
-	isInput := map[string]bool{}
-	for _, file := range f.Files {
-		isInput[filepath.Base(file.Name)] = true
-	}
-	entries, _ := os.ReadDir(folder)
-	var automatic []*source.File
+	f.whole = sync.OnceValue(f.parseWhole)
+	f.referrers = sync.OnceValue(func() map[string][]Block { return indexReferrers(f.whole().Blocks) })
+	f.repository = sync.OnceValue(func() string { return source.RepositoryRoot(source.RealPath(path)) })
+	entries, _ := os.ReadDir(path)
 	for _, entry := range entries {
-		name := entry.Name()
-		withoutJSON := strings.TrimSuffix(name, ".json")
-		isVariables := withoutJSON == "terraform.tfvars" || strings.HasSuffix(withoutJSON, ".auto.tfvars")
-		isConfiguration := (filepath.Ext(name) == ".tf" || isOverrideName(withoutJSON)) && name[0] != '.'
-		isWanted := isVariables || isConfiguration || name == lockFile
-		if isInput[name] || !isWanted || !source.IsRegular(filepath.Join(folder, name)) {
+		f.names = append(f.names, entry.Name())
+	}
+	for _, file := range w.configurationIn(f, inputs) {
+		f.sections = append(f.sections, sectionsOf(file)...)
+	}
+	f.readDeclarations()
+	return f
+}
+
+// configurationIn returns the files that make up a folder's module, in the order of their names.
+func (w *Workspace) configurationIn(f *folder, inputs []*source.File) (files []*source.File) {
+	byName := map[string]*source.File{}
+	for _, file := range inputs {
+		byName[filepath.Base(file.Name)] = file
+	}
+	for _, name := range f.names {
+		path := filepath.Join(f.path, name)
+		if byName[name] != nil || name[0] == '.' || !IsConfigurationName(name) || !source.IsRegular(path) {
 			continue
 		}
-		file, err := source.Open(filepath.Join(folder, name))
-		switch {
-		case err != nil && isVariables:
-			found.errs = append(found.errs, err)
-		case err != nil: // a configuration that cannot be read only leaves values unknown
-		case withoutJSON == "terraform.tfvars":
-			found.varFiles = append(found.varFiles, file)
-		case isVariables:
-			automatic = append(automatic, file)
-		case name == lockFile:
-			found.lock = file
-		case mayDeclare(file):
-			found.configuration = append(found.configuration, file)
+		file, err := w.open(path)
+		if err != nil {
+			f.errs = append(f.errs, err)
+			continue
+		}
+		byName[name] = file
+	}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		if !isShadowed(name, f.names) {
+			files = append(files, byName[name])
 		}
 	}
-	found.varFiles = append(found.varFiles, automatic...)
-	return found
+	return files
 }
 
-func mayDeclare(file *source.File) bool {
-	mentions := func(word string) bool { return bytes.Contains(file.Text, []byte(word)) }
-	return mentions("variable") || mentions("locals") || mentions("required_providers") || isOverride(file)
+func (f *folder) readDeclarations() {
+	declaring := slices.DeleteFunc(slices.Clone(f.sections), func(s section) bool { return !s.mayDeclare() })
+	parsed := make([]Contents, len(declaring))
+	parallel.For(len(declaring), func(i int) { parsed[i] = declaring[i].contents() })
+	var originals, overrides []Block
+	for i, s := range declaring {
+		f.kept[s] = parsed[i]
+		if !isOverride(s.file.Name) {
+			originals = append(originals, parsed[i].Blocks...)
+			continue
+		}
+		overrides = append(overrides, parsed[i].Blocks...)
+		for _, failure := range parsed[i].Failures {
+			f.errs = append(f.errs, failure.Err)
+		}
+	}
+	for _, block := range overrides {
+		if len(block.Labels) > 0 && block.Type != "provider" { // a provider is told apart by its alias
+			f.overrides[keyOf(block.Block)] = append(f.overrides[keyOf(block.Block)], block)
+		}
+	}
+	for _, block := range originals {
+		f.declare(f.merged(block))
+	}
+	for _, block := range overrides {
+		if len(block.Labels) == 0 {
+			f.declare(block)
+		}
+	}
 }
 
-func isOverride(file *source.File) bool {
-	return isOverrideName(strings.TrimSuffix(filepath.Base(file.Name), ".json"))
+func (s section) contents() (c Contents) {
+	body, err := s.parse()
+	if err != nil {
+		return Contents{Failures: []Failure{{File: s.file, Err: err}}}
+	}
+	for _, block := range body.Blocks {
+		c.Blocks = append(c.Blocks, Block{Block: block, File: s.file})
+	}
+	return c
 }
 
-func isOverrideName(name string) bool {
-	return name == "override.tf" || strings.HasSuffix(name, "_override.tf")
+func (f *folder) merged(block Block) Block {
+	if len(f.overrides) == 0 {
+		return block
+	}
+	block.overrides = f.overrides[keyOf(block.Block)]
+	for _, override := range block.overrides {
+		block.Block = overridden(block.Block, override.Block)
+	}
+	return block
+}
+
+func (f *folder) declare(block Block) {
+	switch block.Type {
+	case "variable", "output", "module":
+		// Terraform refuses a second declaration. Where there is one even so, either may be what makes the value secret.
+		key := keyOf(block.Block)
+		if earlier, isDeclared := f.declared[key]; !isDeclared || !isSensitive(earlier.Block) {
+			f.declared[key] = block
+		}
+	case "locals":
+		maps.Copy(f.locals, block.Body.Attributes)
+	case "terraform":
+		for _, inner := range block.Body.Blocks {
+			if inner.Type == "required_providers" {
+				f.readConstraints(inner)
+			}
+		}
+	}
+}
+
+func (f *folder) readConstraints(required *hclsyntax.Block) {
+	for name, attribute := range required.Body.Attributes {
+		value := constant(attribute.Expr)
+		f.constraints[name] = cmp.Or(evaluated.Text(evaluated.Get(value, "version")), evaluated.Text(value))
+	}
+}
+
+// contentsOf returns the blocks of a section with their overrides. An override file has none of its own.
+func (f *folder) contentsOf(s section) Contents {
+	if isOverride(s.file.Name) || isShadowed(s.file.Name, f.names) {
+		return Contents{}
+	}
+	written, isKept := f.kept[s]
+	if !isKept {
+		written = s.contents()
+	}
+	contents := Contents{Failures: written.Failures}
+	for _, block := range written.Blocks {
+		contents.Blocks = append(contents.Blocks, f.merged(block))
+	}
+	return contents
+}
+
+func (f *folder) parseWhole() (whole Contents) {
+	for _, s := range f.sections {
+		contents := f.contentsOf(s)
+		whole.Blocks = append(whole.Blocks, contents.Blocks...)
+		whole.Failures = append(whole.Failures, contents.Failures...)
+	}
+	return whole
+}
+
+// overriddenBy returns the resources and the calls that a section of an override file changes first, but for those
+// in the files that are read anyway. An override of nothing is a failure, as it is to Terraform.
+func (f *folder) overriddenBy(s section, isRead func(*source.File) bool) (contents Contents) {
+	originals := map[string]Block{}
+	for _, block := range f.whole().Blocks {
+		originals[keyOf(block.Block)] = block
+	}
+	for _, override := range f.kept[s].Blocks {
+		original, exists := originals[keyOf(override.Block)]
+		switch {
+		case !override.IsResource() && !override.IsCall():
+		case !exists && f.whole().Failures == nil:
+			err := source.Errorf(override.Position(), "no other file has the %s %s to override", override.Type, strings.Join(override.Labels, "."))
+			contents.Failures = append(contents.Failures, Failure{File: s.file, Err: err})
+		case exists && !isRead(original.File):
+			first := slices.IndexFunc(original.overrides, func(b Block) bool { return isRead(b.File) })
+			if original.overrides[first].Block == override.Block {
+				contents.Blocks = append(contents.Blocks, original)
+			}
+		}
+	}
+	return contents
 }

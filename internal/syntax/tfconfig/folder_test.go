@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,26 +28,91 @@ func TestTheLastValueOfAVariableWins(t *testing.T) {
 		"a named file comes last":        {beside: files{"z.auto.tfvars": "port = 3"}, varFile: "port = 4", want: "4"},
 		"another file is not read":       {beside: files{"prod.tfvars": "port = 5"}, want: "1"},
 		"null gives way to the default":  {varFile: "port = null", want: "1"},
-		"an override is not merged in":   {beside: files{"my_override.tf": portVariable}, want: "?"},
+		"an override is merged in":       {beside: files{"my_override.tf": `variable "port" { default = 6 }`}, want: "6"},
 		"a broken neighbour has no say":  {beside: files{"broken.tf": "variable {{"}, want: "1"},
 		"a hidden neighbour is not read": {beside: files{".old.tf": portVariable}, want: "1"},
 	} {
 		all := files{"main.tf": resourceWith("port = var.port"), "variables.tf": portVariable}
 		maps.Copy(all, tt.beside)
 		varFile := &source.File{Name: "given.tfvars", Text: []byte(tt.varFile)}
-		module, resource := firstResource(t, foldersOf(t, all, []string{"main.tf"}, varFile)[0])
+		_, resource := firstResource(t, workspaceOf(t, all, []string{"main.tf"}, varFile))
 		testkit.Equal(t, name, tt.want, show(resource.Instances()[0].Attribute("port")))
-		testkit.Equal(t, name+" has an override", all["my_override.tf"] != "", module.HasOverride)
 	}
 }
 
-func TestALocalThatAnOverrideSetsIsUnknown(t *testing.T) {
-	all := files{"main.tf": resourceWith("port = local.port") + "locals { port = 1 }", "override.tf": "locals { port = 2 }"}
-	_, resource := firstResource(t, foldersOf(t, all, []string{"main.tf"})[0])
+func TestTheEnvironmentComesBetweenADefaultAndAFile(t *testing.T) {
+	for _, tt := range []struct{ settings, text, file, want string }{
+		{settings: "default = 1", text: "2", want: `"2"`},
+		{settings: "type = number", text: "2", want: `2`},
+		{settings: "type = number", text: "2", file: "port = 3", want: `3`},
+		{settings: "type = string", text: "[2]", want: `"[2]"`},
+		{settings: "type = list(number)", text: "[2]", want: `[2]`},
+		{settings: "type = any", text: "{ a = 2 }", want: `{"a":2}`},
+		{settings: "type = any", text: "{ a =", want: `?`},
+		{settings: "sensitive = true", text: "2", want: `?`},
+	} {
+		t.Setenv("TF_VAR_port", tt.text)
+		all := files{"main.tf": resourceWith("port = var.port") + `variable "port" { ` + tt.settings + " }", "terraform.tfvars": tt.file}
+		_, resource := firstResource(t, workspaceOf(t, all, []string{"main.tf"}))
+		testkit.Equal(t, tt.settings+" with "+tt.text, tt.want, show(resource.Instances()[0].Attribute("port")))
+	}
+}
+
+func TestOverridesAreMergedAsTerraformMergesThem(t *testing.T) {
+	const dynamicProbe = "dynamic \"probe\" {\nfor_each = [1]\ncontent { d = 4 }\n}"
+	original := resourceWith("a = local.a", "probe { b = 2 }", "other { c = 3 }") + "locals { a = 1 }"
+	for want, overrides := range map[string]files{
+		`{"a":5,"probe":[{"b":2}],"other":[{"c":3}]}`: {"override.tf": "locals { a = 5 }"},
+		`{"a":7,"probe":[{"b":2}],"other":[{"c":3}]}`: {"a_override.tf": resourceWith("a = 6"), "b_override.tofu": resourceWith("a = 7")},
+		`{"a":1,"other":[{"c":3}],"probe":[{"d":4}]}`: {"override.tf": resourceWith(dynamicProbe)},
+		`{"a":1,"other":[{"c":3}],"probe":[{"e":5}]}`: {"override.tf.json": `{"resource": {"thing": {"a": {"probe": {"e": 5}}}}}`},
+		`{"z":9}`: {"main.tofu": resourceWith("z = 9")},
+	} {
+		overrides["main.tf"] = original
+		_, resource := firstResource(t, workspaceOf(t, overrides, []string{"main.tf"}))
+		testkit.Equal(t, "the values", want, show(resource.Instances()[0].Values(everything)))
+	}
+}
+
+func TestAnOverrideKeepsTheRestOfALifecycleBlock(t *testing.T) {
+	all := files{
+		"main.tf":     resourceWith("lifecycle { ignore_changes = [probe] }"),
+		"override.tf": resourceWith("lifecycle { prevent_destroy = true }"),
+	}
+	_, resource := firstResource(t, workspaceOf(t, all, []string{"main.tf"}))
+	testkit.Equal(t, "ignored", []tfconfig.Path{{"probe"}}, resource.IgnoredChanges())
+}
+
+func TestJSONIsReadAsTheNativeSyntaxIs(t *testing.T) {
+	const text = `{
+  "//": "a comment",
+  "variable": {"ports": {"type": "list(number)", "default": ["80"]}, "raw": {"default": "${kept}"}},
+  "locals": [{"path": "/${var.ports[0]}"}],
+  "resource": {"thing": {"a": {
+    "labels": {"app": "${var.raw}"},
+    "args": ["$${a}", 1],
+    "dynamic": {"probe": {"for_each": "${var.ports}", "iterator": "it", "content": {"port": "${it.value}", "path": "${local.path}"}}},
+    "lifecycle": {"ignore_changes": ["probe[0].port"]}
+  }}}
+}`
+	_, resource := firstResource(t, workspaceOf(t, files{"main.tf.json": text}, []string{"main.tf.json"}))
 	instance := resource.Instances()[0]
-	port := instance.Attribute("port")
-	testkit.Equal(t, "the port", "?", show(port))
-	testkit.Equal(t, "why", "local.port, from the override at override.tf:1, which only a plan shows", instance.Origins().ComputedIn(port))
+	values := instance.Values(func(_, name string) bool { return name != "lifecycle" })
+	testkit.Equal(t, "the values", `{"labels":{"app":"${kept}"},"args":["${a}",1],"probe":[{"port":80,"path":"/80"}]}`, show(values))
+	testkit.Equal(t, "ignored", []tfconfig.Path{{"probe", "0", "port"}}, resource.IgnoredChanges())
+	at, _ := instance.QuoteKey(instance.Attribute("args"))
+	testkit.Equal(t, "a position", "main.tf.json:7:5", at.String())
+}
+
+func TestBadJSONHasAnErrorWithItsPlace(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"resource": 1}`:             "main.tf.json:1:14: invalid HCL: An object is required",
+		`{"resource": `:               "main.tf.json:1:14: invalid HCL",
+		`{"locals": {"a": "${1 +}"}}`: "main.tf.json:1:",
+	} {
+		_, contents := workspaceOf(t, files{"main.tf.json": text}, []string{"main.tf.json"}).Roots[0].Part(0)
+		testkit.Contains(t, contents.Failures[0].Err.Error(), want)
+	}
 }
 
 func TestTheErrorOfAVariableFileDoesNotQuoteIt(t *testing.T) {
@@ -55,8 +121,8 @@ func TestTheErrorOfAVariableFileDoesNotQuoteIt(t *testing.T) {
 		"block.auto.tfvars":     `login { password = "hunter2" }`,
 		"terraform.tfvars.json": `{"password": hunter2}`,
 	} {
-		module, _ := foldersOf(t, files{"main.tf": resourceWith(), name: text}, []string{"main.tf"})[0].Parse()
-		located, isLocated := errors.AsType[*source.Error](errors.Join(module.Declare()...))
+		module := workspaceOf(t, files{"main.tf": resourceWith(), name: text}, []string{"main.tf"}).Roots[0].Module()
+		located, isLocated := errors.AsType[*source.Error](errors.Join(module.Errors()...))
 		if !isLocated {
 			t.Fatalf("%s gives no error", name)
 		}
@@ -84,21 +150,76 @@ module "remote" {
   }
 }`,
 	}
-	folders := foldersOf(t, all, []string{"main.tf", "app/main.tf"})
-	root, _ := folders[0].Parse()
-	testkit.Equal(t, "the local module is an input", true, folders[0].Includes(root.Blocks[0].Block))
-	testkit.Equal(t, "the remote module is an input", false, folders[0].Includes(root.Blocks[1].Block))
-
-	called, resource := firstResource(t, folders[1])
+	workspace := workspaceOf(t, all, []string{"app/main.tf", "main.tf"})
+	testkit.Equal(t, "roots", 1, len(workspace.Roots))
+	_, resource := firstResource(t, workspace)
 	instance := resource.Instances()[0]
 	port := instance.Attribute("port")
-	testkit.Equal(t, "the port", "?", show(port))
-	testkit.Contains(t, instance.Origins().ComputedIn(port), "from the calling module at main.tf:3")
+	testkit.Equal(t, "the port", "9090", show(port))
+	testkit.Equal(t, "its source", "var.port at main.tf:3", instance.Origins().ComputedIn(port))
+	at, _ := instance.QuoteValue(port)
+	testkit.Equal(t, "where a finding points", "main.tf:3:12", at.String())
+	called := resource.Module()
 	testkit.Equal(t, "azurerm", tfconfig.Versions{Locked: "4.10.0", Constraints: []string{">= 4.0"}}, called.Provider("azurerm"))
 	testkit.Equal(t, "azapi", tfconfig.Versions{Constraints: []string{"~> 2.0"}}, called.Provider("azapi"))
 
-	_, alone := firstResource(t, foldersOf(t, all, []string{"app/main.tf"})[0])
+	_, alone := firstResource(t, workspaceOf(t, all, []string{"app/main.tf"}))
 	testkit.Equal(t, "the port without the caller", "1", show(alone.Instances()[0].Attribute("port")))
+}
+
+func TestEachCallHasItsOwnInstances(t *testing.T) {
+	const manifest = `{"Modules": [{"Key": "a", "Source": "registry.opentofu.org/acme/app/azurerm", "Version": "1.2.0", "Dir": "app"}]}`
+	call := func(name string, lines ...string) string {
+		return "module \"" + name + "\" {\n" + strings.Join(lines, "\n") + "\n}\n"
+	}
+	const local, remote = `source = "./app"`, `source = "acme/app/azurerm"`
+	for text, want := range map[string]string{
+		call("a", local) + call("b", local, "port = 2"):                    "module.a.thing.a=1 module.b.thing.a=2",
+		call("a", local, "port = null"):                                    "module.a.thing.a=1",
+		call("a", local, "count = 2", "port = count.index"):                "module.a[0].thing.a=0 module.a[1].thing.a=1",
+		call("a", local, "for_each = { x = 7 }", "port = each.value"):      `module.a["x"].thing.a=7`,
+		call("a", local, "for_each = other.all", "port = each.value"):      "module.a.thing.a=?",
+		call("a", local, "count = 0"):                                      "",
+		call("a", local, "port = module.b.next") + call("b", local):        "module.a.thing.a=2 module.b.thing.a=1",
+		call("a", `source = "./outer"`, "port = 5"):                        "module.a.module.inner.thing.a=5",
+		call("a", remote, `version = "~> 1.0"`, "port = 3"):                "module.a.thing.a=3",
+		call("a", remote, `version = "~> 2.0"`):                            "",
+		call("a", `source = "acme/other/azurerm"`) + call("b", remote):     "",
+		"# " + local + "\n" + call("a", `source = "./absent"`, "port = 3"): "",
+	} {
+		all := files{
+			"main.tf":                         text,
+			"terraform.tfvars":                "port = 99",
+			"app/main.tf":                     resourceWith("port = var.port") + portVariable + `output "next" { value = var.port + 1 }`,
+			"outer/main.tf":                   portVariable + call("inner", `source = "../app"`, "port = var.port"),
+			".terraform/modules/modules.json": manifest,
+		}
+		var got []string
+		for _, resource := range resourcesIn(t, workspaceOf(t, all, []string{"main.tf"}).Roots[0].Module()) {
+			instance := resource.Instances()[0]
+			got = append(got, instance.Address()+"="+show(instance.Attribute("port")))
+		}
+		testkit.Equal(t, text, want, strings.Join(got, " "))
+	}
+}
+
+func TestCallsStopAtTheirLimits(t *testing.T) {
+	const many = "module \"a\" {\nsource = \"./a\"\ncount = 100\n}"
+	for want, all := range map[string]files{
+		"calls the folder that it is called from": {"main.tf": `module "a" { source = "./a" }`, "a/main.tf": `module "b" { source = "../" }`},
+		"limit of 5,000 instances":                {"main.tf": many, "a/main.tf": many, "a/a/main.tf": resourceWith()},
+	} {
+		workspace := workspaceOf(t, all, []string{"main.tf", "a/main.tf"})
+		module := workspace.Roots[0].Module()
+		resourcesIn(t, module)
+		testkit.Equal(t, "roots", 1, len(workspace.Roots))
+		testkit.Contains(t, fmt.Sprint(module.Err()), "main.tf:1", want)
+	}
+}
+
+func TestAModuleOutsideTheRepositoryIsNotRead(t *testing.T) {
+	all := files{"repo/.git": "", "repo/main.tf": `module "a" { source = "../app" }`, "app/main.tf": resourceWith()}
+	testkit.Equal(t, "resources", 0, len(resourcesIn(t, workspaceOf(t, all, []string{"repo/main.tf"}).Roots[0].Module())))
 }
 
 func TestStandardInputIsTerraformIfItStartsSo(t *testing.T) {
@@ -121,20 +242,21 @@ func TestAFileThatCannotBeParsedHasAnErrorAndNoBlocks(t *testing.T) {
 		"100,000 operators":        "a = " + strings.Repeat("1+", 100_001),
 		"100,000 values":           "a = [" + strings.Repeat("1,", 100_001),
 	} {
-		module, errs := foldersOf(t, files{"main.tf": text}, []string{"main.tf"})[0].Parse()
-		testkit.Contains(t, fmt.Sprint(errs[0]), want)
-		testkit.Equal(t, "blocks", 0, len(module.Blocks))
+		_, contents := workspaceOf(t, files{"main.tf": text}, []string{"main.tf"}).Roots[0].Part(0)
+		testkit.Contains(t, contents.Failures[0].Err.Error(), want)
+		testkit.Equal(t, "blocks", 0, len(contents.Blocks))
 	}
 }
 
-// A large file is cut before lines that start a resource, and such a line may stand in a comment.
+// A large file is cut before lines that start a resource, and such a line may stand in a comment or a heredoc.
 func TestALargeFileKeepsItsBlocksAndTheirLines(t *testing.T) {
 	const resources = 1000
 	many := strings.Repeat(resourceWith("  port = 8080"), resources)
-	for _, text := range []string{many, "/*\n" + many + "*/\n" + many} {
+	for _, text := range []string{many, "/*\n" + many + "*/\n" + many, "locals {\n  a = <<-END\n" + many + "  END\n}\n" + many} {
 		module, _ := read(t, text)
-		testkit.Equal(t, "blocks", resources, len(module.Blocks))
-		last := module.Blocks[resources-1]
+		blocks := slices.DeleteFunc(module.Contents().Blocks, func(b tfconfig.Block) bool { return !b.IsResource() })
+		testkit.Equal(t, "blocks", resources, len(blocks))
+		last := blocks[resources-1]
 		testkit.Equal(t, "the last block's line", strings.Count(text, "\n")-2, last.Position().Line)
 		testkit.Equal(t, "the last block", resourceWith("  port = 8080"), string(last.Text())+"\n")
 	}

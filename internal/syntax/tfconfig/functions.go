@@ -3,10 +3,12 @@ package tfconfig
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/customdecode"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
@@ -17,14 +19,20 @@ import (
 
 // functions are those that mean the same in the library as in Terraform, and read nothing. Any other gives an unknown value.
 var functions = map[string]function.Function{
+	"abs":          stdlib.AbsoluteFunc,
+	"alltrue":      foldBools(cty.True, cty.Value.And),
+	"anytrue":      foldBools(cty.False, cty.Value.Or),
 	"can":          tryfunc.CanFunc,
 	"ceil":         stdlib.CeilFunc,
+	"chomp":        stdlib.ChompFunc,
 	"coalesce":     coalesce,
 	"coalescelist": stdlib.CoalesceListFunc,
 	"compact":      stdlib.CompactFunc,
 	"concat":       stdlib.ConcatFunc,
 	"contains":     stdlib.ContainsFunc,
+	"distinct":     stdlib.DistinctFunc,
 	"element":      stdlib.ElementFunc,
+	"endswith":     textTest(strings.HasSuffix),
 	"flatten":      stdlib.FlattenFunc,
 	"floor":        stdlib.FloorFunc,
 	"format":       format,
@@ -38,9 +46,18 @@ var functions = map[string]function.Function{
 	"max":          stdlib.MaxFunc,
 	"merge":        stdlib.MergeFunc,
 	"min":          stdlib.MinFunc,
+	"nonsensitive": identity,
+	"one":          one,
 	"range":        stdlib.RangeFunc,
+	"regex":        stdlib.RegexFunc,
+	"regexall":     stdlib.RegexAllFunc,
+	"replace":      replace,
+	"reverse":      stdlib.ReverseListFunc,
 	"slice":        stdlib.SliceFunc,
+	"sort":         stdlib.SortFunc,
 	"split":        stdlib.SplitFunc,
+	"startswith":   textTest(strings.HasPrefix),
+	"strcontains":  textTest(strings.Contains),
 	"substr":       stdlib.SubstrFunc,
 	"title":        stdlib.TitleFunc,
 	"tobool":       stdlib.MakeToFunc(cty.Bool),
@@ -49,6 +66,7 @@ var functions = map[string]function.Function{
 	"tonumber":     stdlib.MakeToFunc(cty.Number),
 	"toset":        stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
 	"tostring":     stdlib.MakeToFunc(cty.String),
+	"trim":         stdlib.TrimFunc,
 	"trimprefix":   stdlib.TrimPrefixFunc,
 	"trimspace":    stdlib.TrimSpaceFunc,
 	"trimsuffix":   stdlib.TrimSuffixFunc,
@@ -73,10 +91,11 @@ var try = function.New(&function.Spec{
 	Type:     function.StaticReturnType(cty.DynamicPseudoType),
 	Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
 		for _, argument := range arguments {
-			value, diagnostics := customdecode.ExpressionClosureFromVal(argument).Value()
+			closure := customdecode.ExpressionClosureFromVal(argument)
+			value, diagnostics := closure.Value()
 			switch {
 			case diagnostics.HasErrors():
-			case value.IsWhollyKnown():
+			case value.IsWhollyKnown(), value.IsKnown() && isReference(closure.Expression):
 				return value, nil
 			default:
 				return cty.DynamicVal, nil // it may still fail once it is known
@@ -84,6 +103,72 @@ var try = function.New(&function.Spec{
 		}
 		return cty.NilVal, errors.New("no expression succeeded")
 	},
+})
+
+// isReference reports whether an argument only names a value. Once that is found, no unknown part of it can make the argument fail.
+func isReference(argument hcl.Expression) bool {
+	if wrapped, isMetered := argument.(*metered); isMetered {
+		argument = wrapped.Expression
+	}
+	_, isTraversal := argument.(*hclsyntax.ScopeTraversalExpr)
+	return isTraversal
+}
+
+// foldBools makes alltrue or anytrue, to which a null is false.
+func foldBools(start cty.Value, combine func(a, b cty.Value) cty.Value) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Type: cty.List(cty.Bool)}},
+		Type:   function.StaticReturnType(cty.Bool),
+		Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
+			result := start
+			for _, value := range arguments[0].Elements() {
+				if value.IsNull() {
+					value = cty.False
+				}
+				result = combine(result, value)
+			}
+			return result, nil
+		},
+	})
+}
+
+func textTest(test func(text, part string) bool) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Type: cty.String}, {Type: cty.String}},
+		Type:   function.StaticReturnType(cty.Bool),
+		Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
+			return cty.BoolVal(test(arguments[0].AsString(), arguments[1].AsString())), nil
+		},
+	})
+}
+
+// replace takes a pattern between slashes for a regular expression.
+var replace = function.New(&function.Spec{
+	Params: stdlib.ReplaceFunc.Params(),
+	Type:   function.StaticReturnType(cty.String),
+	Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
+		pattern := arguments[1].AsString()
+		if len(pattern) > 1 && strings.HasPrefix(pattern, "/") && strings.HasSuffix(pattern, "/") {
+			return stdlib.RegexReplace(arguments[0], cty.StringVal(pattern[1:len(pattern)-1]), arguments[2])
+		}
+		return stdlib.ReplaceFunc.Call(arguments)
+	},
+})
+
+var identity = loose(func(arguments []cty.Value) (cty.Value, error) { return arguments[0], nil })
+
+var one = loose(func(arguments []cty.Value) (cty.Value, error) {
+	t := arguments[0].Type()
+	elements, isCollection := elementsOf(arguments[0])
+	switch {
+	case t.IsSetType() && !arguments[0].IsWhollyKnown():
+		return cty.DynamicVal, nil // its elements may turn out to be the same
+	case !isCollection || t.IsMapType() || t.IsObjectType() || len(elements) > 1:
+		return cty.NilVal, errors.New("one needs a list of at most one element")
+	case len(elements) == 0:
+		return cty.NullVal(cty.DynamicPseudoType), nil
+	}
+	return elements[0].value, nil
 })
 
 var hugeWidth = lazy.Regexp(`%[-+ #.\d]*\d{4}`)

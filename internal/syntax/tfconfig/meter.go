@@ -18,79 +18,42 @@ import (
 // valuesLookedAtPerStep is how many of a collection's values can be looked at in one step.
 const valuesLookedAtPerStep = 8
 
-// meter makes the parts of an expression charge for their values, and gives the context the functions that it calls.
-// The library cannot walk a metered tree, so the caller must restore it once the expression is evaluated.
-func (m *Module) meter(expression hclsyntax.Expression, context *hcl.EvalContext) (restore func()) {
-	// Building a value copies or repeats its parts, which are charged in full. An operand is only looked at.
-	var parts, operands []*hclsyntax.Expression
-	_ = hclsyntax.VisitAll(expression, func(n hclsyntax.Node) hcl.Diagnostics {
-		switch n := n.(type) {
-		case *hclsyntax.TemplateExpr:
-			parts = append(parts, addresses(n.Parts)...)
-		case *hclsyntax.TupleConsExpr:
-			parts = append(parts, addresses(n.Exprs)...)
-		case *hclsyntax.ObjectConsExpr:
-			for i := range n.Items {
-				parts = append(parts, &n.Items[i].KeyExpr, &n.Items[i].ValueExpr)
-			}
-		case *hclsyntax.ForExpr:
-			parts = append(parts, &n.CollExpr, &n.KeyExpr, &n.ValExpr)
-		case *hclsyntax.FunctionCallExpr:
-			context.Functions[n.Name] = m.meteredFunction(n.Name, n.Range())
-			operands = append(operands, addresses(n.Args)...)
-		case *hclsyntax.BinaryOpExpr:
-			operands = append(operands, &n.LHS, &n.RHS)
-		case *hclsyntax.ConditionalExpr:
-			operands = append(operands, &n.TrueResult, &n.FalseResult)
-		case *hclsyntax.IndexExpr:
-			operands = append(operands, &n.Key)
-		}
-		return nil
+// meter returns a copy of an expression whose parts charge for their values, and gives the context the functions that it calls.
+func (m *Module) meter(expression hclsyntax.Expression, how use, context *hcl.EvalContext) hclsyntax.Expression {
+	expression = mapOperands(expression, func(operand hclsyntax.Expression, how use) hclsyntax.Expression {
+		return m.meter(operand, how, context)
 	})
-	var wrapped []*hclsyntax.Expression
-	wrap := func(slots []*hclsyntax.Expression, inFull bool) {
-		for _, slot := range slots {
-			if *slot != nil {
-				*slot = metered{Expression: *slot, module: m, inFull: inFull}
-				wrapped = append(wrapped, slot)
-			}
-		}
+	if call, isCall := expression.(*hclsyntax.FunctionCallExpr); isCall {
+		context.Functions[call.Name] = m.meteredFunction(call.Name, call.Range())
 	}
-	wrap(parts, true)
-	wrap(operands, false)
-	return func() {
-		for _, slot := range wrapped {
-			*slot = (*slot).(metered).Expression
-		}
-	}
-}
-
-func addresses(expressions []hclsyntax.Expression) (slots []*hclsyntax.Expression) {
-	for i := range expressions {
-		slots = append(slots, &expressions[i])
-	}
-	return slots
+	return &metered{Expression: expression, module: m, use: how}
 }
 
 // metered is an expression that is charged each time that it is evaluated.
 type metered struct {
 	hclsyntax.Expression
 	module *Module
-	// inFull says that the value is copied or repeated, and not only looked at.
-	inFull bool
+	use    use
 }
 
-func (e metered) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	if e.module.hasStopped() {
+func (e *metered) Value(context *hcl.EvalContext) (value cty.Value, diagnostics hcl.Diagnostics) {
+	m := e.module
+	switch {
+	case m.hasStopped():
 		return cty.DynamicVal, nil
+	case m.watch != nil:
+		value, diagnostics = m.watch.evaluate(e.Expression, context)
+	default:
+		value, diagnostics = e.Expression.Value(context)
 	}
-	value, diagnostics := e.Expression.Value(context)
-	if !e.inFull && !value.Type().IsPrimitiveType() {
-		e.module.spend(1+countValues(value)/valuesLookedAtPerStep, e.Range())
-	} else {
-		e.module.charge(value, e.Range())
+	switch {
+	case e.use == passed:
+	case e.use == inspected && !value.Type().IsPrimitiveType():
+		m.spend(1+countValues(value)/valuesLookedAtPerStep, e.Range())
+	default:
+		m.charge(value, e.Range())
 	}
-	if e.module.hasStopped() {
+	if m.hasStopped() {
 		return cty.DynamicVal, nil
 	}
 	return value, diagnostics
@@ -124,7 +87,15 @@ func (m *Module) meteredFunction(name string, at hcl.Range) function.Function {
 // growingFunctions gives, for each function whose result can outgrow any one of its
 // arguments, the steps that the result may take beyond those of all the arguments.
 var growingFunctions = map[string]func(arguments []cty.Value, argumentSteps int) int{
-	"concat":     func([]cty.Value, int) int { return 0 },
+	"concat":   func([]cty.Value, int) int { return 0 },
+	"distinct": func(_ []cty.Value, steps int) int { return steps * steps / 256 }, // it compares every pair
+	"regex":    costOfMatching,
+	"regexall": costOfMatching,
+	"replace": func(arguments []cty.Value, steps int) int {
+		text, replacement := textOf(arguments[0]), textOf(arguments[2])
+		perByte := len(replacement) + strings.Count(replacement, "$")*len(text)
+		return costOfMatching(arguments, steps) + (len(text)+1)*perByte/evaluated.BytesPerStep
+	},
 	"jsonencode": func(_ []cty.Value, steps int) int { return steps },
 	"jsondecode": func(arguments []cty.Value, _ int) int { return len(textOf(arguments[0])) / 2 },
 	"split": func(arguments []cty.Value, _ int) int {
@@ -139,6 +110,11 @@ var growingFunctions = map[string]func(arguments []cty.Value, argumentSteps int)
 	"join": func(arguments []cty.Value, steps int) int {
 		return len(textOf(arguments[0])) * steps / evaluated.BytesPerStep
 	},
+}
+
+// costOfMatching takes a pattern and a text, in either order.
+func costOfMatching(arguments []cty.Value, _ int) int {
+	return (1 + len(textOf(arguments[0]))) * (1 + len(textOf(arguments[1]))) / evaluated.BytesPerStep
 }
 
 func countValues(value cty.Value) int {
@@ -184,7 +160,7 @@ func (m *Module) hasStopped() bool { return m.err != nil }
 
 func (m *Module) spend(steps int, at hcl.Range) bool {
 	m.steps += steps
-	if m.steps > evaluated.MostSteps {
+	if m.steps > evaluated.MostSteps+m.modules*stepsPerModule {
 		m.fail(at, evaluated.TooManySteps)
 	}
 	return m.err == nil

@@ -1,65 +1,63 @@
-// Package tfconfig parses Terraform's configuration, works out its expressions as far as that is possible without a
-// plan, and edits its literals. It knows no provider.
 package tfconfig
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/probesmith/probesmith/internal/support/parallel"
-	"github.com/probesmith/probesmith/internal/syntax/evaluated"
-	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-type node = evaluated.Node
-
-// Module is the parsed .tf files of one folder. It is not safe for several goroutines.
+// Module is a root module, or one instance of a call. It is not safe for several goroutines, nor are the modules that it calls.
 type Module struct {
-	// Blocks holds the top-level blocks of the folder's files that are among the inputs.
-	Blocks []Block
-	// HasOverride says that the folder has an override file, which is not merged in. [Module.Declare] sets it.
-	HasOverride bool
+	*evaluation
+	root   *Root
+	folder *folder
+	// address is empty for the root, and else as in `module.app["a"].`.
+	address string
+	// callNames leads from the root to the module.
+	callNames []string
 
-	folder *Folder
-	// variables holds the blocks that declare them.
-	variables map[string]*hclsyntax.Block
-	// assigned holds the last value that a tfvars file gives each variable.
-	assigned map[string]*hcl.Attribute
-	locals   map[string]*hcl.Attribute
-	// unseen holds, by "var.name" or "local.name", what gives it a value that is not worked out here.
-	unseen    map[string]string
-	providers map[string]Versions
+	// caller is nil for the root. Otherwise call is the module block, and bound has its "each" or "count".
+	caller *Module
+	call   Block
+	bound  *binding
 
-	// values caches by "var.name" or "local.name". One that is being worked out is cty.NilVal.
+	// values caches by "var.name", "local.name" or "output.name". One that is being worked out is cty.NilVal.
 	values map[string]cty.Value
-	steps  int
-	// depth counts the variables and locals that are being worked out, one inside another.
+	// children caches the instances of each call, by its name.
+	children map[string][]*Module
+}
+
+// evaluation is the state that a root module shares with all that it calls.
+type evaluation struct {
+	steps int
+	// depth counts the values that are being worked out, one inside another.
 	depth int
+	// modules counts the instances of calls.
+	modules int
+	// watch is set while two configurations are compared.
+	watch *watch
 	err   error
 }
 
-// Block is a top-level block and its file.
-type Block struct {
-	*hclsyntax.Block
-	File *source.File
+func newModule(shared *evaluation, root *Root, f *folder) *Module {
+	return &Module{evaluation: shared, root: root, folder: f, values: map[string]cty.Value{}}
 }
 
-// Position returns where the block starts.
-func (b Block) Position() source.Position { return position(b.TypeRange) }
+// Err returns what has stopped evaluation, or nil. Every value since then is unknown.
+func (m *Module) Err() error { return m.err }
 
-// Text returns the whole block as it is written.
-func (b Block) Text() []byte { return b.Range().SliceBytes(b.File.Text) }
+// Errors returns those of the files that the module's values depend on: its overrides, and the root's variable files.
+func (m *Module) Errors() []error {
+	if m.caller != nil {
+		return slices.Concat(m.caller.Errors(), m.folder.errs)
+	}
+	_, errs := m.root.assigned()
+	return slices.Concat(errs, m.folder.errs)
+}
 
-// IsResource reports whether it is a resource block, with its type and its name.
-func (b Block) IsResource() bool { return b.Type == "resource" && len(b.Labels) == 2 }
-
-// IsOverride reports whether the block only changes one in another file.
-func (b Block) IsOverride() bool { return isOverride(b.File) }
+// Contents returns the blocks of all its files.
+func (m *Module) Contents() Contents { return m.folder.whole() }
 
 // Versions is what is known of the version of a provider.
 type Versions struct {
@@ -68,119 +66,86 @@ type Versions struct {
 	Constraints []string
 }
 
-// Parse returns the module, and for each of the folder's files its error or nil. A file that does not parse has no blocks.
-func (f *Folder) Parse() (*Module, []error) {
-	m := &Module{
-		folder:    f,
-		variables: map[string]*hclsyntax.Block{},
-		assigned:  map[string]*hcl.Attribute{},
-		locals:    map[string]*hcl.Attribute{},
-		unseen:    map[string]string{},
-		providers: map[string]Versions{},
-		values:    map[string]cty.Value{},
+// Provider returns what the module and its callers say of a provider's version.
+func (m *Module) Provider(name string) Versions {
+	versions := Versions{Locked: m.root.locked()[name]}
+	for module := m; module != nil; module = module.caller {
+		if constraint, isRequired := module.folder.constraints[name]; isRequired {
+			versions.Constraints = append(versions.Constraints, constraint)
+		}
 	}
-	var errs []error
-	m.Blocks, errs = parseAll(f.Files)
-	return m, errs
+	return versions
 }
 
-func parseAll(files []*source.File) (blocks []Block, errs []error) {
-	bodies := make([]*hclsyntax.Body, len(files))
-	errs = make([]error, len(files))
-	parallel.For(len(files), func(i int) { bodies[i], errs[i] = parseHCL(files[i]) })
-	for i, file := range files {
-		if errs[i] != nil {
-			continue
-		}
-		for _, block := range bodies[i].Blocks {
-			blocks = append(blocks, Block{Block: block, File: file})
+const (
+	mostModules = 5000
+	// stepsPerModule is what each instance of a module adds to the limit on steps.
+	stepsPerModule = 5000
+)
+
+// Call returns an instance of the module for each that a module block makes. It is false if the module's files are not at hand.
+func (m *Module) Call(call Block) (instances []*Module, found bool) {
+	name := call.Labels[0]
+	if instances, isCached := m.children[name]; isCached {
+		return instances, true
+	}
+	callNames := append(slices.Clone(m.callNames), name)
+	called := m.calledFolder(call, callNames)
+	if called == nil {
+		return nil, false
+	}
+	if m.children == nil {
+		m.children = map[string][]*Module{}
+	}
+	m.children[name] = nil // its count may refer to its own outputs
+	for above := m; above != nil; above = above.caller {
+		if above.folder == called || above.folder.path == called.path {
+			m.fail(call.TypeRange, "module "+name+" calls the folder that it is called from")
+			return nil, true
 		}
 	}
-	return blocks, errs
+	for _, bound := range m.repetitions(call.Block) {
+		m.modules++
+		if m.modules > mostModules {
+			m.fail(call.TypeRange, "the modules have more than the limit of 5,000 instances")
+			return nil, true
+		}
+		child := newModule(m.evaluation, m.root, called)
+		child.address = m.address + "module." + name + bound.index() + "."
+		child.callNames = callNames
+		child.caller = m
+		child.call = call
+		child.bound = bound
+		instances = append(instances, child)
+	}
+	m.children[name] = instances
+	return instances, true
 }
 
-// Declare reads the variables, the locals and the providers' versions of the whole folder, which evaluation needs.
-// It returns the errors of the variable files.
-func (m *Module) Declare() []error {
-	f := m.folder
-	around := f.neighbours()
-	otherBlocks, _ := parseAll(around.configuration) // a broken neighbour only leaves values unknown
-	for _, block := range slices.Concat(otherBlocks, m.Blocks) {
-		m.declare(block)
+func (m *Module) calledFolder(call Block, callNames []string) *folder {
+	w := m.root.workspace
+	if local := w.localModule(m.folder, sourceOf(call)); local != nil {
+		return local
 	}
-	m.HasOverride = slices.ContainsFunc(slices.Concat(around.configuration, f.Files), isOverride)
-	m.readLock(cmp.Or(f.callersLock(), around.lock))
-
-	if f.callers != nil { // Terraform gives no variable file to a module that is called
-		for _, argument := range f.callersArguments() {
-			m.unseen["var."+argument.Name] = "the calling module at " + line(argument.NameRange)
-		}
-		return around.errs
+	installed, isRecorded := m.root.installed()[strings.Join(callNames, ".")]
+	if !isRecorded || !installed.satisfies(call) {
+		return nil
 	}
-	errs := around.errs
-	for _, file := range slices.Concat(around.varFiles, f.varFiles) {
-		if err := m.assign(file); err != nil {
-			errs = append(errs, err)
-		}
+	root := m
+	for root.caller != nil {
+		root = root.caller
 	}
-	return errs
+	return w.moduleAt(root.folder, installed.Dir)
 }
 
-// Provider returns what the module says of a provider's version.
-func (m *Module) Provider(name string) Versions { return m.providers[name] }
-
-// Err returns what has stopped evaluation, or nil. Every value since then is unknown.
-func (m *Module) Err() error { return m.err }
-
-func (m *Module) declare(block Block) {
-	switch {
-	case block.Type == "variable" && len(block.Labels) == 1:
-		// Any declaration may be the one that makes it sensitive.
-		if name := block.Labels[0]; block.IsOverride() || m.variables[name] != nil {
-			m.unseen["var."+name] = "another declaration at " + line(block.TypeRange)
-		} else {
-			m.variables[name] = block.Block
-		}
-	case block.Type == "locals":
-		for name, attribute := range block.Body.Attributes {
-			m.locals[name] = attribute.AsHCLAttribute()
-			if block.IsOverride() {
-				m.unseen["local."+name] = "the override at " + line(attribute.NameRange)
-			}
-		}
-	case block.Type == "terraform":
-		for _, inner := range block.Body.Blocks {
-			if inner.Type == "required_providers" {
-				m.readConstraints(inner)
-			}
-		}
+// onlyInstance returns the module of a call that has neither count nor for_each, or nil.
+func (m *Module) onlyInstance(name string) *Module {
+	call, isDeclared := m.folder.declared["module."+name]
+	if !isDeclared || call.Body.Attributes["count"] != nil || call.Body.Attributes["for_each"] != nil {
+		return nil
 	}
-}
-
-func (m *Module) readConstraints(required *hclsyntax.Block) {
-	for name, attribute := range required.Body.Attributes {
-		value := constant(attribute.Expr)
-		constraint := cmp.Or(evaluated.Text(evaluated.Get(value, "version")), evaluated.Text(value))
-		versions := m.providers[name]
-		versions.Constraints = append(versions.Constraints, constraint)
-		m.providers[name] = versions
+	if instances, _ := m.Call(call); len(instances) == 1 {
+		return instances[0]
 	}
-}
-
-// readLock takes a lock file, which may be nil. It names a provider by the last part of its address.
-func (m *Module) readLock(lock *source.File) {
-	if lock == nil {
-		return
-	}
-	blocks, _ := parseAll([]*source.File{lock})
-	for _, block := range blocks {
-		version := block.Body.Attributes["version"]
-		if len(block.Labels) != 1 || version == nil {
-			continue
-		}
-		name := block.Labels[0][strings.LastIndex(block.Labels[0], "/")+1:]
-		versions := m.providers[name]
-		versions.Locked = cmp.Or(versions.Locked, evaluated.Text(constant(version.Expr)))
-		m.providers[name] = versions
-	}
+	return nil
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/probesmith/probesmith/internal/support/secret"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -25,91 +24,49 @@ func (m *Module) Resource(block Block) *Resource { return &Resource{Block: block
 // Instance is one instance of a resource. It is the [evaluated.Source] of the values that it gives.
 type Instance struct {
 	*Resource
-	// bound holds "each" or "count".
-	bound   variables
+	// bound has "each" or "count".
+	bound   *binding
 	origins evaluated.Origins
-	edits   []source.Splice
+	// computed has an entry for the place of each expression, and of each list that a dynamic block adds to.
+	computed map[*evaluated.HCLPlace]computation
+	// given holds each tree that the instance has returned.
+	given []givenTree
+
+	splices []Splice
+	// hasFollowed says that some change lands where an expression has its value from.
+	hasFollowed bool
 }
 
-// variables holds the names that a place binds: "each", "count", and the iterators of dynamic blocks.
-type variables = map[string]cty.Value
+// computation is an expression, its scope and its value. It is zero for what a dynamic block makes.
+type computation struct {
+	expression hclsyntax.Expression
+	bound      *binding
+	value      *node
+}
 
-const mostInstances = 1000
+type givenTree struct {
+	path  Path
+	value *node
+}
 
-// Instances returns one for each that for_each or count makes. With none, or an unknown number, one unknown instance stands in.
+// Instances returns one for each that for_each or count makes. For an unknown number, one unknown instance stands in.
 func (r *Resource) Instances() (instances []*Instance) {
-	bindings := r.bindings()
-	if len(bindings) > mostInstances {
-		r.module.fail(r.TypeRange, "the resource has more than the limit of 1,000 instances")
-		return nil
-	}
-	if bindings == nil {
-		bindings = []variables{nil}
-	}
-	for _, bound := range bindings {
-		instances = append(instances, &Instance{Resource: r, bound: bound, origins: evaluated.Origins{}})
+	for _, bound := range r.module.repetitions(r.Block.Block) {
+		computed := map[*evaluated.HCLPlace]computation{}
+		instances = append(instances, &Instance{Resource: r, bound: bound, origins: evaluated.Origins{}, computed: computed})
 	}
 	return instances
 }
 
-func (r *Resource) bindings() (all []variables) {
-	if each := r.Body.Attributes["for_each"]; each != nil {
-		items, _ := iterate(r.module.evaluate(each.Expr, nil))
-		for _, item := range items {
-			all = append(all, variables{"each": item})
-		}
-		return all
-	}
-	if count := r.Body.Attributes["count"]; count != nil {
-		n, _ := document.Int(fromValue(r.module.evaluate(count.Expr, nil)))
-		for i := range min(n, mostInstances+1) {
-			all = append(all, variables{"count": cty.ObjectVal(variables{"index": cty.NumberIntVal(i)})})
-		}
-	}
-	return all
-}
+// Module returns the one that the resource is in.
+func (r *Resource) Module() *Module { return r.module }
 
-// iterate returns an object with a key and a value for each element of a collection.
-func iterate(collection cty.Value) (items []cty.Value, known bool) {
-	if !collection.IsKnown() || collection.IsNull() || !collection.CanIterateElements() {
-		return nil, false
+// fileOf returns the file of a range, or nil for a value from the environment.
+func (r *Resource) fileOf(at hcl.Range) *source.File {
+	if at.Filename == r.File.Name {
+		return r.File
 	}
-	for key, value := range collection.Elements() {
-		items = append(items, cty.ObjectVal(variables{"key": key, "value": value}))
-	}
-	return items, true
-}
-
-// IgnoredChanges returns the names along each path in ignore_changes, or says that it takes in everything.
-func (r *Resource) IgnoredChanges() (paths [][]string, all bool) {
-	for _, block := range r.Body.Blocks {
-		ignored := block.Body.Attributes["ignore_changes"]
-		if block.Type != "lifecycle" || ignored == nil {
-			continue
-		}
-		expressions, _ := hcl.ExprList(ignored.Expr)
-		for _, expression := range expressions {
-			paths = append(paths, namesAlong(expression))
-		}
-		return paths, hcl.ExprAsKeyword(ignored.Expr) == "all"
-	}
-	return nil, false
-}
-
-func namesAlong(path hcl.Expression) (names []string) {
-	steps, _ := hcl.AbsTraversalForExpr(path)
-	if steps == nil { // the older form is in quotes
-		steps, _ = hclsyntax.ParseTraversalAbs([]byte(evaluated.Text(constant(path))), "", hcl.InitialPos)
-	}
-	for _, step := range steps {
-		switch step := step.(type) {
-		case hcl.TraverseRoot:
-			names = append(names, step.Name)
-		case hcl.TraverseAttr:
-			names = append(names, step.Name)
-		}
-	}
-	return names
+	return r.module.root.workspace.file(at.Filename)
 }
 
 // Origins implements [evaluated.Source].
@@ -117,20 +74,39 @@ func (in *Instance) Origins() evaluated.Origins { return in.origins }
 
 // QuoteKey implements [evaluated.Source].
 func (in *Instance) QuoteKey(n *node) (source.Position, source.Excerpt) {
-	return in.quote(in.origins[n].HCL.Key)
+	return in.quote(n, in.origins[n].HCL.Key)
 }
 
 // QuoteValue implements [evaluated.Source].
 func (in *Instance) QuoteValue(n *node) (source.Position, source.Excerpt) {
-	return in.quote(in.origins[n].HCL.Value)
+	return in.quote(n, in.origins[n].HCL.Value)
 }
 
-func (in *Instance) quote(at hcl.Range) (source.Position, source.Excerpt) {
-	excerpt := source.Quote(in.File.Text, source.Range{Start: at.Start.Byte, End: at.End.Byte}, nil)
+// quote points at a range, unless the node is a value that a calling module gives. That is the place to change it.
+func (in *Instance) quote(n *node, at hcl.Range) (source.Position, source.Excerpt) {
+	if given := in.givenByCaller(n); given != nil {
+		at = given.Range()
+		if document.TypeOf(n) != document.Number { // nothing there tells that a string is a header's secret
+			return position(at), source.Excerpt{}
+		}
+	}
+	excerpt := source.Quote(in.fileOf(at).Text, source.Range{Start: at.Start.Byte, End: at.End.Byte}, nil)
 	if mayHoldSecret(excerpt.Before + excerpt.Marked + excerpt.After) {
 		return position(at), source.Excerpt{}
 	}
 	return position(at), excerpt
+}
+
+// givenByCaller returns the literal in another module that a scalar comes from, or nil.
+func (in *Instance) givenByCaller(n *node) hclsyntax.Expression {
+	if in.module.caller == nil || !document.TypeOf(n).IsScalar() || evaluated.IsUnknown(n) {
+		return nil
+	}
+	found := in.traceNode(n)
+	if found == nil || found.value == nil || found.module == in.module || in.fileOf(found.value.Range()) == nil {
+		return nil
+	}
+	return found.value
 }
 
 // mayHoldSecret is true for a long line too, since the excerpt may have been cut short before the name of a secret.

@@ -15,56 +15,52 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// Rewrite implements [evaluated.Source].
-func (in *Instance) Rewrite(_, _ *node, changes []evaluated.Change) {
-	// Attributes come before blocks, where both are added at one place.
-	rank := func(c evaluated.Change) int {
-		if addsBlocks := len(document.Items(c.After)) > 0; addsBlocks {
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(changes, func(a, b evaluated.Change) int { return rank(a) - rank(b) })
-	for _, c := range changes {
-		switch parent := in.origins[c.Parent].HCL; {
-		case c.After == nil:
-			in.remove(c.Before)
-		case c.Before != nil:
-			at := in.origins[c.Before].HCL
-			value := in.indented(in.render(c.After, true), at.Key.Start.Byte)
-			in.splice(at.Value.Start.Byte, at.Value.End.Byte, strings.TrimSpace(value))
-		case parent.ListOf != "":
-			in.addBlocks(parent.Block, parent.ListOf, document.NewList(c.After))
-		case parent.Block != nil && document.TypeOf(c.After) == document.List:
-			in.addBlocks(parent.Block, c.Key, c.After)
-		case parent.Block != nil:
-			in.addAttribute(parent.Block, c.Key+" = "+in.render(c.After, false))
-		default:
-			in.addItem(parent.Value, c)
-		}
-	}
+// editor notes the splices that make changes to one file.
+type editor struct {
+	file *source.File
+	// splices holds those so far, of this file and others.
+	splices *[]Splice
+	// borrowed, if set, tells which new values are to be written as the expression that they were copied from.
+	borrowed evaluated.Origins
 }
 
 // splice notes an edit. The new text gets the line ends of the line where it starts.
-func (in *Instance) splice(start, end int, text string) {
-	if line, _, _ := bytes.Cut(in.File.Text[start:], []byte("\n")); bytes.HasSuffix(line, []byte("\r")) {
+func (e *editor) splice(start, end int, text string) {
+	if line, _, _ := bytes.Cut(e.file.Text[start:], []byte("\n")); bytes.HasSuffix(line, []byte("\r")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	in.edits = append(in.edits, source.Splice{Start: start, End: end, Text: text})
+	*e.splices = append(*e.splices, Splice{File: e.file, Splice: source.Splice{Start: start, End: end, Text: text}})
 }
 
-func (in *Instance) lineStart(offset int) int {
-	return bytes.LastIndexByte(in.File.Text[:offset], '\n') + 1
+// replace writes a value in the place of another.
+func (e *editor) replace(at hcl.Range, value *node) {
+	text := e.render(value, true)
+	if document.TypeOf(value).IsCollection() && !isJSON(e.file.Name) {
+		text = strings.TrimSpace(e.indented(text, at.Start.Byte))
+	}
+	end := at.End.Byte
+	if e.file.Text[end-1] == '\n' { // a heredoc's range takes in the end of its last line
+		end--
+	}
+	e.splice(at.Start.Byte, end, text)
 }
 
-func (in *Instance) startsLine(offset int) bool {
-	return len(bytes.TrimSpace(in.File.Text[in.lineStart(offset):offset])) == 0
+func (e *editor) lineStart(offset int) int {
+	return bytes.LastIndexByte(e.file.Text[:offset], '\n') + 1
+}
+
+func (e *editor) startsLine(offset int) bool {
+	return len(bytes.TrimSpace(e.file.Text[e.lineStart(offset):offset])) == 0
+}
+
+func (e *editor) indentAt(offset int) string {
+	line := e.file.Text[e.lineStart(offset):]
+	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 }
 
 // indented returns formatted lines, as far in as the one that has an offset.
-func (in *Instance) indented(text string, offset int) string {
-	line := in.File.Text[in.lineStart(offset):]
-	indent := string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
+func (e *editor) indented(text string, offset int) string {
+	indent := e.indentAt(offset)
 	var lines strings.Builder
 	for line := range strings.Lines(string(hclwrite.Format([]byte(text + "\n")))) {
 		if line != "\n" {
@@ -80,113 +76,147 @@ var (
 	separator  = lazy.Regexp(`\A[ \t]*,?[ \t]*`)
 )
 
-// remove takes out an attribute, an item or blocks. What stands alone on its lines takes those lines with it.
-func (in *Instance) remove(n *node) {
-	at, text := in.origins[n].HCL, in.File.Text
-	if at.ListOf != "" {
-		for _, block := range document.Items(n) {
-			in.remove(block)
-		}
-		return
-	}
-	start, end := at.Entry.Start.Byte, at.Entry.End.Byte
+// remove takes out an attribute, an item or a block. What stands alone on its lines takes those lines with it.
+func (e *editor) remove(entry hcl.Range, isBlock bool) {
+	text := e.file.Text
+	start, end := entry.Start.Byte, entry.End.Byte
 	rest := restOfLine().Find(text[end:])
-	if rest == nil || !in.startsLine(start) {
-		in.splice(start, end+len(separator().Find(text[end:])), "")
+	if rest == nil || !e.startsLine(start) {
+		e.splice(start, end+len(separator().Find(text[end:])), "")
 		return
 	}
-	start = in.lineStart(start)
-	if at.Block != nil && in.startsLine(start-1) {
-		start = in.lineStart(start - 1) // the blank line above it
+	start = e.lineStart(start)
+	if isBlock && e.startsLine(start-1) {
+		start = e.lineStart(start - 1) // the blank line above it
 	}
-	in.splice(start, end+len(rest), "")
+	e.splice(start, end+len(rest), "")
 }
 
 // addAttribute adds a line after the block's last attribute, indented as that is.
-func (in *Instance) addAttribute(block *hclsyntax.Block, line string) {
+func (e *editor) addAttribute(block *hclsyntax.Block, name string, value *node) {
+	if isJSON(e.file.Name) {
+		e.addProperty(block.OpenBraceRange.Start.Byte, name, value)
+		return
+	}
 	indentLike := block.OpenBraceRange.Start.Byte
 	after := block.OpenBraceRange.End.Byte
-	if attributes := inOrder(block.Body.Attributes); len(attributes) > 0 {
+	if attributes := e.attributesOf(block); len(attributes) > 0 {
 		last := attributes[len(attributes)-1]
 		indentLike = last.NameRange.Start.Byte
 		after = last.SrcRange.End.Byte
 	}
-	nextLine := after + len(restOfLine().Find(in.File.Text[after:]))
-	in.splice(nextLine, nextLine, in.indented(line, indentLike))
+	nextLine := after + len(restOfLine().Find(e.file.Text[after:]))
+	e.splice(nextLine, nextLine, e.indented(name+" = "+e.render(value, false), indentLike))
+}
+
+// attributesOf leaves out those that an override file gives.
+func (e *editor) attributesOf(block *hclsyntax.Block) []*hclsyntax.Attribute {
+	return slices.DeleteFunc(inOrder(block.Body.Attributes), func(a *hclsyntax.Attribute) bool { return a.SrcRange.Filename != e.file.Name })
+}
+
+// addProperty adds to the JSON object whose opening brace is at an offset. It comes first, laid out as the one that was first.
+func (e *editor) addProperty(brace int, key string, value *node) {
+	rest := e.file.Text[brace+1:]
+	first := bytes.TrimLeft(rest, " \t\r\n")
+	property := document.JSON(document.NewString(key)) + ": " + e.render(value, false)
+	space := strings.ReplaceAll(string(rest[:len(rest)-len(first)]), "\r", "")
+	isFirstAddition := !slices.ContainsFunc(*e.splices, func(s Splice) bool { return s.File == e.file && s.Start == brace+1 })
+	switch {
+	case first[0] != '}':
+		e.splice(brace+1, brace+1, space+property+",")
+	case isFirstAddition:
+		e.splice(brace+1, brace+1, property)
+	default:
+		e.splice(brace+1, brace+1, ", "+property)
+	}
 }
 
 // addBlocks adds a list of blocks of one type at the end of a block.
-func (in *Instance) addBlocks(parent *hclsyntax.Block, blockType string, blocks *node) {
+func (e *editor) addBlocks(parent *hclsyntax.Block, blockType string, blocks *node) {
 	if len(blocks.Content) == 0 {
 		return
 	}
 	indentLike := parent.TypeRange.Start.Byte
-	if attributes := inOrder(parent.Body.Attributes); len(attributes) > 0 {
+	if attributes := e.attributesOf(parent); len(attributes) > 0 {
 		indentLike = attributes[0].NameRange.Start.Byte
 	}
 	at := parent.CloseBraceRange.Start.Byte
-	if in.startsLine(at) {
-		at = in.lineStart(at)
+	if e.startsLine(at) {
+		at = e.lineStart(at)
 	}
-	text := renderBody(document.NewMap(nil).Set(blockType, blocks).Node, in.render)
-	in.splice(at, at, in.indented(strings.TrimSuffix(text, "\n"), indentLike))
+	text := renderBody(document.NewMap(nil).Set(blockType, blocks).Node, e.render)
+	e.splice(at, at, e.indented(strings.TrimSuffix(text, "\n"), indentLike))
 }
 
 // addItem adds to an object or a tuple, after what is there.
-func (in *Instance) addItem(brackets hcl.Range, c evaluated.Change) {
-	closing := brackets.End.Byte - 1
-	multiline := in.startsLine(closing)
-	isTuple := document.TypeOf(c.Parent) != document.Map
-	item := in.render(c.After, multiline)
+func (e *editor) addItem(collection hclsyntax.Expression, key string, value *node) {
+	if isJSON(e.file.Name) {
+		e.addProperty(collection.Range().Start.Byte, key, value)
+		return
+	}
+	closing := collection.Range().End.Byte - 1
+	multiline := e.startsLine(closing)
+	_, isTuple := collection.(*hclsyntax.TupleConsExpr)
+	item := e.render(value, multiline)
 	if !isTuple {
-		item = c.Key + " = " + item
+		item = key + " = " + item
 	}
 
 	indentLike, endOfLast, lacksComma := closing, 0, false
-	if last := in.lastWritten(c.Parent); last != nil {
-		indentLike = last.Entry.Start.Byte
-		endOfLast = last.Entry.End.Byte
-		lacksComma = in.lacksCommaAt(endOfLast)
+	if last, exists := lastItem(collection); exists {
+		indentLike = last.Start.Byte
+		endOfLast = last.End.Byte
+		lacksComma = e.lacksCommaAt(endOfLast)
 	}
 
 	switch {
 	case !multiline && lacksComma:
-		in.splice(endOfLast, endOfLast, ", "+item)
+		e.splice(endOfLast, endOfLast, ", "+item)
 	case !multiline:
-		in.splice(closing, closing, " "+item+",")
+		e.splice(closing, closing, " "+item+",")
 	default:
 		if isTuple { // in an object, a line break does for a comma
 			item += ","
 			if lacksComma {
-				in.splice(endOfLast, endOfLast, ",")
+				e.splice(endOfLast, endOfLast, ",")
 			}
 		}
-		closingLine := in.lineStart(closing)
-		in.splice(closingLine, closingLine, in.indented(item, indentLike))
+		closingLine := e.lineStart(closing)
+		e.splice(closingLine, closingLine, e.indented(item, indentLike))
 	}
 }
 
-// lastWritten returns the place of the last item of an object or a tuple, or nil if it is empty.
-func (in *Instance) lastWritten(collection *node) *evaluated.HCLPlace {
-	for _, n := range slices.Backward(collection.Content) {
-		if origin := in.origins[n]; origin != nil {
-			return origin.HCL
-		}
+// lastItem returns the range of the last item of an object or a tuple. It is false if there is none.
+func lastItem(collection hclsyntax.Expression) (hcl.Range, bool) {
+	if object, isObject := collection.(*hclsyntax.ObjectConsExpr); isObject && len(object.Items) > 0 {
+		last := object.Items[len(object.Items)-1]
+		return hcl.RangeBetween(last.KeyExpr.Range(), last.ValueExpr.Range()), true
 	}
-	return nil
+	if tuple, isTuple := collection.(*hclsyntax.TupleConsExpr); isTuple && len(tuple.Exprs) > 0 {
+		return tuple.Exprs[len(tuple.Exprs)-1].Range(), true
+	}
+	return hcl.Range{}, false
 }
 
 // lacksCommaAt reports whether the item that ends at an offset stays, has no comma, and gets none from an earlier edit.
-func (in *Instance) lacksCommaAt(end int) bool {
-	removesItOrAddsComma := func(s source.Splice) bool { return s.Start <= end && end <= s.End && (s.Text == "" || s.Text == ",") }
-	hasComma := bytes.Contains(separator().Find(in.File.Text[end:]), []byte(","))
-	return !hasComma && !slices.ContainsFunc(in.edits, removesItOrAddsComma)
+func (e *editor) lacksCommaAt(end int) bool {
+	removesItOrAddsComma := func(s Splice) bool {
+		return s.File == e.file && s.Start <= end && end <= s.End && (s.Text == "" || s.Text == ",")
+	}
+	hasComma := bytes.Contains(separator().Find(e.file.Text[end:]), []byte(","))
+	return !hasComma && !slices.ContainsFunc(*e.splices, removesItOrAddsComma)
 }
 
 // render writes a value. One that was borrowed from an expression is that expression.
-func (in *Instance) render(n *node, multiline bool) string {
-	if o := in.origins[n]; o != nil && o.Whole {
-		return string(o.HCL.Value.SliceBytes(in.File.Text))
+func (e *editor) render(n *node, multiline bool) string {
+	if isJSON(e.file.Name) && IsConfigurationName(e.file.Name) {
+		return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(document.JSON(n))
 	}
-	return renderValue(n, multiline, in.render)
+	if isJSON(e.file.Name) {
+		return document.JSON(n)
+	}
+	if o := e.borrowed[n]; o != nil && o.Whole && o.HCL.Value.Filename == e.file.Name {
+		return string(o.HCL.Value.SliceBytes(e.file.Text))
+	}
+	return renderValue(n, multiline, e.render)
 }

@@ -1,14 +1,13 @@
 package tfconfig
 
 import (
-	"path/filepath"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -16,7 +15,14 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// lookUp returns the value of a variable or a local. root is "var" or "local".
+// definition is the attribute that gives a name its value, and the scope that its expression is in.
+type definition struct {
+	*hclsyntax.Attribute
+	module *Module
+	bound  *binding
+}
+
+// lookUp returns the value of a variable, a local or an output. root is "var", "local" or "output".
 func (m *Module) lookUp(root, name string, at hcl.Range) cty.Value {
 	key := root + "." + name
 	value, started := m.values[key]
@@ -39,62 +45,113 @@ func (m *Module) workOut(root, name string, at hcl.Range) cty.Value {
 		m.fail(at, "locals refer to one another more than the limit of 1,000 levels deep")
 		return cty.DynamicVal
 	}
-	switch definition := m.definition(root, name); {
-	case definition == nil:
+	d := m.definition(root, name)
+	if d == nil || (m.isSecret(root, name) && m.watch == nil) {
 		return cty.DynamicVal
-	case root == "local":
-		return m.evaluate(definition.Expr, nil)
-	case m.isSensitive(name):
-		return cty.DynamicVal
-	default:
-		return m.converted(m.variables[name], m.evaluate(definition.Expr, nil))
 	}
+	given := d.module.evaluate(d.Expr, d.bound)
+	value := given
+	if m.isSecret(root, name) {
+		value = cty.DynamicVal
+	} else if root == "var" {
+		value = m.converted(m.declaration(root, name), given)
+	}
+	if m.watch != nil && !value.IsKnown() {
+		m.watch.hide(given, d.SrcRange)
+	}
+	return value
 }
 
-// definition returns what gives a variable or a local its value, or nil.
-func (m *Module) definition(root, name string) *hcl.Attribute {
-	declared := m.variables[name]
-	switch {
-	case m.unseen[root+"."+name] != "":
-		return nil
-	case root == "local":
-		return m.locals[name]
-	case root != "var" || declared == nil:
-		return nil
-	case m.assigned[name] != nil:
-		return m.assigned[name]
-	case declared.Body.Attributes["default"] != nil:
-		return declared.Body.Attributes["default"].AsHCLAttribute()
+// declaration returns the block of a variable or an output, or nil.
+func (m *Module) declaration(root, name string) *hclsyntax.Block {
+	switch root {
+	case "var":
+		return m.folder.declared["variable."+name].Block
+	case "output":
+		return m.folder.declared["output."+name].Block
 	}
 	return nil
 }
 
-func (m *Module) isSensitive(variable string) bool {
-	declared := m.variables[variable]
+// definition returns nil for a name that has no value.
+func (m *Module) definition(root, name string) *definition {
+	d := &definition{module: m}
+	switch declared := m.declaration(root, name); {
+	case root == "local":
+		d.Attribute = m.folder.locals[name]
+	case declared == nil:
+	case root == "output":
+		d.Attribute = declared.Body.Attributes["value"]
+	case m.caller == nil:
+		d.Attribute = m.root.valueOf(declared)
+	case m.call.Body.Attributes[name] != nil:
+		d = &definition{Attribute: m.call.Body.Attributes[name], module: m.caller, bound: m.bound}
+	default:
+		d.Attribute = declared.Body.Attributes["default"]
+	}
+	if d.Attribute == nil {
+		return nil
+	}
+	return d
+}
+
+// environmentPrefix starts the name of an environment variable that sets a variable.
+const environmentPrefix = "TF_VAR_"
+
+// valueOf returns what sets a variable of the root module, or nil: a file, else the environment, else its default.
+func (r *Root) valueOf(variable *hclsyntax.Block) *hclsyntax.Attribute {
+	name := variable.Labels[0]
+	if assigned, _ := r.assigned(); assigned[name] != nil {
+		return assigned[name]
+	}
+	text, isSet := os.LookupEnv(environmentPrefix + name)
+	if !isSet {
+		return variable.Body.Attributes["default"]
+	}
+	at := hcl.Range{Filename: environmentPrefix + name}
+	value := cty.StringVal(text)
+	if takesExpression(variable) {
+		attributes, _ := parseVariables(&source.File{Name: at.Filename, Text: []byte("value = " + text)})
+		if parsed := attributes["value"]; parsed != nil {
+			return parsed
+		}
+		value = cty.DynamicVal
+	}
+	return &hclsyntax.Attribute{Name: name, Expr: &hclsyntax.LiteralValueExpr{Val: value, SrcRange: at}, SrcRange: at}
+}
+
+// takesExpression reports whether Terraform parses the text that the environment has for a variable, or takes it as a string.
+func takesExpression(variable *hclsyntax.Block) bool {
+	declared := variable.Body.Attributes["type"]
+	return declared != nil && !slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(declared.Expr))
+}
+
+func (m *Module) isSecret(root, name string) bool { return isSensitive(m.declaration(root, name)) }
+
+// isSensitive takes the block of a variable or an output, or nil.
+func isSensitive(declared *hclsyntax.Block) bool {
 	if declared == nil {
 		return false
 	}
 	for _, name := range [...]string{"sensitive", "ephemeral"} {
-		if flag := declared.Body.Attributes[name]; flag != nil && !isFalse(flag) {
+		if declared.Body.Attributes[name] != nil && constantText(declared, name) != "false" {
 			return true
 		}
 	}
 	return false
 }
 
-// isFalse reports whether an attribute, which may be nil, is written as false.
-func isFalse(flag *hclsyntax.Attribute) bool {
-	return flag != nil && document.Text(constant(flag.Expr)) == "false"
-}
-
 // converted gives a value its variable's type, which fills in optional attributes and drops undeclared ones.
 func (m *Module) converted(variable *hclsyntax.Block, value cty.Value) cty.Value {
 	settings := variable.Body.Attributes
-	if value.IsNull() && isFalse(settings["nullable"]) && settings["default"] != nil {
+	if value.IsNull() && constantText(variable, "nullable") == "false" && settings["default"] != nil {
 		value = m.evaluate(settings["default"].Expr, nil)
 	}
 	if settings["type"] == nil {
 		return value
+	}
+	if bare := hcl.ExprAsKeyword(settings["type"].Expr); bare == "list" || bare == "map" {
+		return value // the older way to write list(any) and map(any)
 	}
 	wanted, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(settings["type"].Expr)
 	if defaults != nil && !value.IsNull() {
@@ -119,44 +176,20 @@ func (m *Module) sources(references []hcl.Traversal) string {
 }
 
 func (m *Module) describe(root, name string) string {
-	switch definition, by := m.definition(root, name), m.unseen[root+"."+name]; {
-	case root == "var" && m.isSensitive(name):
-		return "the sensitive var." + name + " at " + line(m.variables[name].TypeRange)
-	case definition != nil:
-		return root + "." + name + " at " + line(definition.Range)
-	case by != "":
-		return root + "." + name + ", from " + by + ", which only a plan shows"
+	if root != "var" && root != "local" {
+		return ""
+	}
+	switch d := m.definition(root, name); {
+	case m.isSecret(root, name):
+		return "the sensitive var." + name + " at " + line(m.declaration(root, name).TypeRange)
+	case d != nil && d.SrcRange.Filename == environmentPrefix+name:
+		return "var." + name + ", from " + environmentPrefix + name
+	case d != nil:
+		return root + "." + name + " at " + line(d.SrcRange)
 	case root != "var":
 		return ""
-	case m.variables[name] == nil:
+	case m.declaration(root, name) == nil:
 		return "var." + name + ", which the folder does not declare"
 	}
 	return "var." + name + ", which has no value here"
-}
-
-// assign takes the values of a variable file.
-func (m *Module) assign(file *source.File) error {
-	body, err := parseVariables(file)
-	if err != nil {
-		return err
-	}
-	attributes, diagnostics := body.JustAttributes()
-	if diagnostics.HasErrors() {
-		return located(file, diagnostics)
-	}
-	for name, attribute := range attributes {
-		m.assigned[name] = attribute
-	}
-	return nil
-}
-
-func parseVariables(file *source.File) (hcl.Body, error) {
-	if filepath.Ext(file.Name) != ".json" {
-		return parseHCL(file)
-	}
-	parsed, diagnostics := hcljson.Parse(file.Text, file.Name)
-	if diagnostics.HasErrors() {
-		return nil, located(file, diagnostics)
-	}
-	return parsed.Body, nil
 }

@@ -3,12 +3,14 @@ package azure
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/probesmith/probesmith/internal/format/terraform"
 	"github.com/probesmith/probesmith/internal/platform/containerapps"
 	"github.com/probesmith/probesmith/internal/platform/shape"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/evaluated"
+	"github.com/probesmith/probesmith/internal/syntax/tfconfig"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -77,4 +79,15 @@ func (azapi) Pod(instance *terraform.Instance) *shape.Pod {
 		return nil
 	}
 	return containerapps.ReadARM(&instance.Resource, "body.", body)
+}
+
+// IgnoredChanges implements [terraform.ChangeIgnorer].
+func (azapi) IgnoredChanges(instance *terraform.Instance) (setting string, paths []tfconfig.Path) {
+	setting = "ignore_body_changes"
+	for _, item := range document.Items(instance.Attribute(setting)) {
+		if dotted := evaluated.Text(item); dotted != "" {
+			paths = append(paths, strings.Split("body."+dotted, "."))
+		}
+	}
+	return setting, paths
 }

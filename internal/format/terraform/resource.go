@@ -1,0 +1,88 @@
+package terraform
+
+import (
+	"cmp"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform/shape"
+	"github.com/probesmith/probesmith/internal/syntax/evaluated"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/internal/syntax/tfconfig"
+)
+
+// resource is a block of a known type, in one instance of a module.
+type resource struct {
+	*tfconfig.Resource
+	// workloads holds those of its instances that have a pod.
+	workloads []*workload
+	// isAbsent says that its count or for_each makes no instance.
+	isAbsent bool
+}
+
+func readResource(block *tfconfig.Resource, ofType ResourceType) *resource {
+	instances := block.Instances()
+	r := &resource{Resource: block, isAbsent: len(instances) == 0}
+	for _, instance := range instances {
+		if w := readWorkload(instance, ofType); w.pod != nil {
+			r.workloads = append(r.workloads, w)
+		}
+	}
+	return r
+}
+
+// workload is one instance of a resource, and its pod. It is the pod's source, and adds the resource's lifecycle to the instance's edits.
+type workload struct {
+	*tfconfig.Instance
+	ofType ResourceType
+	// pod is nil if the instance runs no containers.
+	pod *shape.Pod
+	// ignored holds the paths whose changes Terraform does not apply.
+	ignored []ignoredPath
+	// changed holds the path of each change that has been noted.
+	changed []tfconfig.Path
+}
+
+func readWorkload(values *tfconfig.Instance, ofType ResourceType) *workload {
+	w := &workload{Instance: values, ofType: ofType}
+	instance := newInstance(model.Workload{Kind: values.Labels[0], Name: values.Labels[1]}, values.Position(), w, values)
+	instance.Provider = values.Module().Provider
+	w.pod = ofType.Pod(instance)
+	if w.pod != nil {
+		w.ignored = ignoredPaths(values.Resource, ofType, instance)
+	}
+	return w
+}
+
+// newInstance names the workload by the attribute "name", or else as its file does.
+func newInstance(asWritten model.Workload, at source.Position, from evaluated.Source, values Evaluator) *Instance {
+	return &Instance{
+		Resource: shape.Resource{
+			Workload:  model.Workload{Name: cmp.Or(evaluated.Text(values.Attribute("name")), asWritten.Name)},
+			AsWritten: asWritten,
+			Position:  at,
+			Source:    from,
+		},
+		Evaluator: values,
+	}
+}
+
+// Obstacle implements [evaluated.Follower].
+func (w *workload) Obstacle(c evaluated.Change) *model.Obstacle {
+	if obstacle := w.Instance.Obstacle(c); obstacle != nil || w.ignored == nil {
+		return obstacle
+	}
+	setting := w.ignoring(w.PathOfChange(c))
+	// Only a value that is set outside the resource can reach something else. The proof then shows whether it does.
+	if setting == "" || (w.Follows(c) && (w.appliers() != nil || triggersOf(w.Resource) != nil)) {
+		return nil
+	}
+	return notApplied(setting)
+}
+
+// Rewrite implements [evaluated.Source].
+func (w *workload) Rewrite(before, after *evaluated.Node, changes []evaluated.Change) {
+	for _, c := range changes {
+		w.changed = append(w.changed, w.PathOfChange(c))
+	}
+	w.Instance.Rewrite(before, after, changes)
+}

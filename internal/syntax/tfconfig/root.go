@@ -1,0 +1,209 @@
+package tfconfig
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unicode"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/probesmith/probesmith/internal/syntax/source"
+)
+
+// Root is a folder that Terraform would be run in. Its inputs are read in parts, each of which may have its own goroutine.
+type Root struct {
+	workspace *Workspace
+	path, key string
+	parts     []section
+	// partsOpened tells when the last part has been opened, and the folder can be let go.
+	partsOpened atomic.Int64
+
+	// assigned returns the last value that a variable file gives each variable, and the errors of those files.
+	assigned func() (hclsyntax.Attributes, []error)
+	// locked returns the version of each provider in the lock file, by the last part of its address.
+	locked func() map[string]string
+	// installed returns the modules that terraform init has recorded, by the names of their calls, as in "app.network".
+	installed func() map[string]installedModule
+}
+
+func (w *Workspace) newRoot(path string) *Root {
+	r := &Root{workspace: w, path: path, key: folderKey(path)}
+	for _, file := range w.byFolder[r.key] {
+		r.parts = append(r.parts, sectionsOf(file)...)
+	}
+	r.assigned = sync.OnceValues(r.readVarFiles)
+	r.locked = sync.OnceValue(r.readLock)
+	r.installed = sync.OnceValue(r.readInstalled)
+	return r
+}
+
+// Sizes returns the number of bytes in each part.
+func (r *Root) Sizes() (sizes []int) {
+	for _, part := range r.parts {
+		sizes = append(sizes, len(part.text()))
+	}
+	return sizes
+}
+
+// Module returns the root module, with nothing evaluated yet.
+func (r *Root) Module() *Module {
+	return newModule(&evaluation{}, r, r.workspace.folderByKey(r.key, r.path))
+}
+
+// Part returns the blocks of one part, and a module of its own to evaluate them in.
+func (r *Root) Part(i int) (*Module, Contents) {
+	m := r.Module()
+	if r.partsOpened.Add(1)%int64(len(r.parts)) == 0 {
+		r.workspace.forget(r.key)
+	}
+	if part := r.parts[i]; isOverride(part.file.Name) {
+		return m, m.folder.overriddenBy(part, func(file *source.File) bool { return r.workspace.isInput[file] })
+	}
+	return m, m.folder.contentsOf(r.parts[i])
+}
+
+// Files returns the names of the files that give the root its values, and of those of the local modules that it calls.
+func (r *Root) Files() map[string]bool {
+	own := r.workspace.folderByKey(r.key, r.path)
+	folders := map[string]*folder{r.key: own}
+	r.workspace.reach(own, false, folders)
+	names := map[string]bool{}
+	for _, f := range folders {
+		for _, s := range f.sections {
+			names[s.file.Name] = true
+		}
+	}
+	assigned, _ := r.assigned()
+	for _, attribute := range assigned {
+		names[attribute.SrcRange.Filename] = true
+	}
+	return names
+}
+
+// beside opens a file by its path from the root's folder. It returns nil and no error if there is none.
+func (r *Root) beside(path string) (*source.File, error) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(r.path, path)
+	}
+	if r.path == "" || !source.IsRegular(path) {
+		return nil, nil
+	}
+	return r.workspace.open(path)
+}
+
+func (r *Root) readVarFiles() (assigned hclsyntax.Attributes, errs []error) {
+	var names []string
+	entries, _ := os.ReadDir(r.path)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	var files []*source.File
+	for _, name := range automaticVarFiles(names) {
+		if file, err := r.beside(name); err != nil {
+			errs = append(errs, err)
+		} else if file != nil {
+			files = append(files, file)
+		}
+	}
+	assigned = hclsyntax.Attributes{}
+	for _, file := range slices.Concat(files, r.workspace.inputs.VarFiles) {
+		attributes, err := parseVariables(file)
+		if err != nil {
+			errs = append(errs, err)
+		}
+		maps.Copy(assigned, attributes)
+	}
+	return assigned, errs
+}
+
+func parseVariables(file *source.File) (hclsyntax.Attributes, error) {
+	body, err := wholeOf(file).parse()
+	if err != nil {
+		return nil, err
+	}
+	if _, diagnostics := body.JustAttributes(); diagnostics.HasErrors() {
+		return nil, located(file, diagnostics)
+	}
+	return body.Attributes, nil
+}
+
+func (r *Root) readLock() map[string]string {
+	lock, _ := r.beside(lockFile)
+	if lock == nil {
+		return nil
+	}
+	locked := map[string]string{}
+	for _, block := range wholeOf(lock).contents().Blocks {
+		if len(block.Labels) == 1 {
+			name := block.Labels[0][strings.LastIndex(block.Labels[0], "/")+1:]
+			locked[name] = cmp.Or(locked[name], constantText(block.Block, "version"))
+		}
+	}
+	return locked
+}
+
+const defaultDataFolder = ".terraform"
+
+// dataFolder returns where terraform init puts what it downloads, as a path from a root.
+func dataFolder() string { return cmp.Or(os.Getenv("TF_DATA_DIR"), defaultDataFolder) }
+
+// DataFolder returns the real path of the folder that terraform init has put modules in, or "" if it has not.
+func (r *Root) DataFolder() string {
+	if len(r.installed()) == 0 || filepath.IsAbs(dataFolder()) {
+		return ""
+	}
+	return source.RealPath(filepath.Join(r.path, dataFolder()))
+}
+
+// installedModule is an entry of modules.json.
+type installedModule struct {
+	Key     string `json:"Key"`
+	Source  string `json:"Source"`
+	Version string `json:"Version"`
+	Dir     string `json:"Dir"`
+}
+
+func (r *Root) readInstalled() map[string]installedModule {
+	file, _ := r.beside(filepath.Join(dataFolder(), "modules", "modules.json"))
+	var manifest struct {
+		Modules []installedModule `json:"Modules"`
+	}
+	if file == nil || json.Unmarshal(file.Text, &manifest) != nil {
+		return nil // the calls are then reported as unread
+	}
+	installed := map[string]installedModule{}
+	for _, module := range manifest.Modules {
+		installed[module.Key] = module
+	}
+	return installed
+}
+
+// satisfies reports whether the module is still what a call asks for. Terraform
+// records a longer form of the source, so each word of the call's must be in it.
+func (m installedModule) satisfies(call Block) bool {
+	wordsOf := func(address string) []string {
+		return strings.FieldsFunc(address, func(c rune) bool { return strings.ContainsRune("/:@?=&", c) || unicode.IsSpace(c) })
+	}
+	recorded := wordsOf(m.Source)
+	for _, word := range wordsOf(sourceOf(call)) {
+		if !slices.Contains(recorded, word) && !slices.Contains(recorded, word+".git") {
+			return false
+		}
+	}
+	constraint, err := version.NewConstraint(constantText(call.Block, "version"))
+	if err != nil {
+		return true
+	}
+	installed, err := version.NewVersion(m.Version)
+	return err == nil && constraint.Check(installed)
+}
+
+func sourceOf(call Block) string { return constantText(call.Block, "source") }
