@@ -106,7 +106,7 @@ resource "toy_app" "web" {
   }
   container {
     name     = "slow"
-    patience = var.long
+    patience = var.long * 1
   }
 }
 `

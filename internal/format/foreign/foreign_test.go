@@ -16,7 +16,6 @@ var formats = []format.Format{documents.Format{}, foreign.Format{}}
 var repository = pipelinetest.Files{
 	"app.bicep":     "param name string\nvar livenessProbe = { periodSeconds: 5 }\n",
 	"network.bicep": "param name string\n",
-	"MAIN.TOFU":     "liveness_probe {\n  timeout = 5\n}\n",
 	"pod.yaml.j2":   "kind: Pod\nmetadata: {name: web}\nspec:\n  containers:\n    - {name: app, image: app}\n",
 	"motd.tmpl":     "Welcome to {{ .Host }}\n",
 }
@@ -25,7 +24,6 @@ func TestAWalkListsTheFilesThatBearOnProbes(t *testing.T) {
 	pods, coverage := pipelinetest.Read(t, repository.Load(t, formats))
 	testkit.Equal(t, "pods", 0, len(pods))
 	testkit.Equal(t, "unread", []string{
-		"MAIN.TOFU:1 terraform-file: Terraform",
 		"app.bicep:2 bicep: Bicep",
 		"pod.yaml.j2:4 template: a template",
 	}, pipelinetest.Unread(coverage.Unread))

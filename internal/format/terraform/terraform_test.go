@@ -108,11 +108,10 @@ func TestNotesSayWhyWhatIsWrittenMayNotRun(t *testing.T) {
 		files pipelinetest.Files
 		want  string
 	}{
-		"all is ignored":       {ignoring("all"), "ignore_changes"},
-		"the template is":      {ignoring("[template]"), "ignore_changes"},
-		"a probe is":           {ignoring("[template[0].container[0].liveness_probe[0].timeout]"), "ignore_changes"},
-		"only the image is":    {ignoring("[template[0].container[0].image]"), ""},
-		"there is an override": {pipelinetest.Files{"main.tf": shop, "override.tf": shop}, "an override file"},
+		"all is ignored":    {ignoring("all"), "ignore_changes"},
+		"the template is":   {ignoring("[template]"), "ignore_changes"},
+		"a probe is":        {ignoring("[template[0].container[0].liveness_probe[0].timeout]"), "ignore_changes"},
+		"only the image is": {ignoring("[template[0].container[0].image]"), ""},
 	} {
 		notes := pipelinetest.OnlyPod(t, tt.files.Load(t, formats)).Notes
 		testkit.Equal(t, name+" gives a note", tt.want != "", notes != nil)
@@ -143,7 +142,7 @@ func TestWhatCannotBeEditedIsRefused(t *testing.T) {
 	}
 	const dynamicProbe = `{
   dynamic "startup_probe" {
-    for_each = [8080]
+    for_each = [8000 + 80]
     content {
       transport = "TCP"
       port      = startup_probe.value

@@ -88,14 +88,15 @@ func TestASiteQuotesTheNearestThingThatIsWritten(t *testing.T) {
 }
 
 func TestOnlyWhatIsLiteralIsEdited(t *testing.T) {
+	computed := strings.Replace(liveness, "local.port", "local.port + 1", 1)
 	for _, tt := range []struct{ containers, setting, want string }{
 		{withProbes(liveness), "liveness.timeoutSeconds=5", "tcpSocket = { port = local.port }, timeoutSeconds = 5 }"},
 		{withProbes(liveness), "readiness.from=liveness", `{ type = "Readiness", tcpSocket = { port = local.port }`},
 
-		{withProbes(liveness), "liveness.tcpSocket.port=81", "port is set by local.port at main.tf:7, and is not overwritten"},
+		{withProbes(computed), "liveness.tcpSocket.port=81", "port is set by local.port at main.tf:7, and is not overwritten"},
 		{withProbes(liveness), "liveness.strategy=Remove", "the probe is set by local.port at main.tf:7, and is not overwritten"},
 		{withProbes(liveness, liveness), "liveness.timeoutSeconds=5", "the container has several liveness probes"},
-		{"[for c in [local.web] : c]", "liveness.timeoutSeconds=5", "timeoutSeconds would be added to what comes from local.web"},
+		{"flatten([local.web])", "liveness.timeoutSeconds=5", "timeoutSeconds would be added to what comes from local.web"},
 	} {
 		changed, findings := pipelinetest.Edit(t, app(t, tt.containers), pipelinetest.Set(t, tt.setting))
 		testkit.Contains(t, changed["main.tf"]+pipelinetest.Findings(findings), tt.want)

@@ -8,6 +8,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/terraform"
 	"github.com/probesmith/probesmith/internal/format/terraform/azure"
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
 	"github.com/probesmith/probesmith/internal/testkit"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -80,7 +81,7 @@ func TestAzurermProbesAreReadAsTheProviderSendsThem(t *testing.T) {
 	}
 }
 
-func TestAnAzapiBodyIsEditedOnlyWhereItIsWrittenOut(t *testing.T) {
+func TestAnAzapiBodyIsEditedWhereItIsWrittenOut(t *testing.T) {
 	edit := func(text string) (string, string) {
 		in := pipelinetest.Files{"main.tf": text}.Load(t, formats)
 		changed, findings := pipelinetest.Edit(t, in, pipelinetest.Set(t, "liveness.tcpSocket.port=81"))
@@ -91,6 +92,61 @@ func TestAnAzapiBodyIsEditedOnlyWhereItIsWrittenOut(t *testing.T) {
 	edited, _ := edit(inline)
 	testkit.Equal(t, "a body that is written out", strings.Replace(inline, "port = 80", "port = 81", 1), edited)
 
-	_, refusal := edit(azapi("azapi_resource", appType, "body = local.body") + "locals {\n  body = jsonencode(" + body + ")\n}\n")
-	testkit.Contains(t, refusal, "error not-settable: port is set by local.body at main.tf:6")
+	inLocal := azapi("azapi_resource", appType, "body = local.body") + "locals {\n  body = jsonencode(" + body + ")\n}\n"
+	edited, _ = edit(inLocal)
+	testkit.Equal(t, "a body in a local", strings.Replace(inLocal, "port = 80", "port = 81", 1), edited)
+
+	_, refusal := edit(azapi("azapi_resource", appType, "body = tostring(jsonencode("+body+"))"))
+	testkit.Contains(t, refusal, "error not-settable: port is set by the expression at main.tf:3")
+
+	for path, isRefused := range map[string]bool{"properties.template": true, "properties.template.containers.probes": true, "tags": false} {
+		_, refusal = edit(azapi("azapi_resource", appType, "body = "+body+"\nignore_body_changes = [\""+path+"\"]"))
+		testkit.Equal(t, path+" is refused", isRefused, strings.Contains(refusal, "not-settable: the resource's ignore_body_changes covers"))
+	}
+}
+
+// repaired returns a text with every repair that its first container has.
+func repaired(t *testing.T, text string) string {
+	in := pipelinetest.Files{"main.tf": text}.Load(t, formats)
+	results, _, err := pipeline.Visit(in, "", func(unit *format.Unit) string {
+		for _, k := range engine.Kinds() {
+			for _, repair := range unit.Pods[0].Containers[0].Repairs(k, func(engine.Code) bool { return true }) {
+				repair.Apply()
+			}
+		}
+		edits, err := unit.Edits()
+		if len(edits) == 0 {
+			return fmt.Sprint("no edit, ", err)
+		}
+		return string(edits[0].Text())
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results[0]
+}
+
+func TestFaultsWithOneRightAnswerAreRepaired(t *testing.T) {
+	provider := func(lines string) string {
+		return azurerm("azurerm_container_app", strings.ReplaceAll(lines, "\n", "\n        "))
+	}
+	probes := func(list string) string {
+		return azapi("azapi_resource", appType, "body = { properties = { template = { containers = [{ probes = ["+list+"] }] } } }")
+	}
+	const none, readiness = "no edit, <nil>", `, { type = "Readiness", httpGet = { port = 80, scheme = "%s" } }`
+	for before, after := range map[string]string{
+		provider(`transport = "tcp"`):                                    provider(`transport = "TCP"`),
+		provider("transport = \"TCP\"\nperiod_seconds = 5"):              provider("transport = \"TCP\"\ninterval_seconds = 5"),
+		provider("transport = \"TCP\"\ntimeoutSeconds = 5\ntimeout = 6"): none,
+		provider(`transport = "udp"`):                                    none,
+		provider(`transport = local.t`) + "\nlocals { t = \"tcp\" }":     none,
+
+		probes(`{ type = "Liveness", httpGet = { port = "80", scheme = "http" } }` + fmt.Sprintf(readiness, "https")): probes(
+			`{ type = "Liveness", httpGet = { port = "80", scheme = "HTTP" } }` + fmt.Sprintf(readiness, "HTTPS")),
+		probes(`{ type = "Liveness", tcpSocket = { timeoutSeconds = 5, port = 80 } }`): probes(
+			`{ type = "Liveness", tcpSocket = { port = 80 }, timeoutSeconds = 5 }`),
+		probes(`{ type = "Liveness", tcpSocket = { port = "80" } }`): none,
+	} {
+		testkit.Equal(t, before, after, repaired(t, before))
+	}
 }
