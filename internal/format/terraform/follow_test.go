@@ -96,13 +96,14 @@ func TestAnInstalledModuleIsChangedThroughItsArguments(t *testing.T) {
 	}
 	const http = "    transport = \"HTTP\"\n    port      = 80\n    path      = \"/\"\n"
 	all := files{"main.tf": call(http), ".terraform/modules/modules.json": installed, ".terraform/modules/app/main.tf": probeModule}
-	_, coverage := pipelinetest.Read(t, all.Load(t, formats))
+	pods, coverage := pipelinetest.Read(t, all.Load(t, formats))
+	testkit.Equal(t, "notes", []string{"it is module.app.azurerm_container_app.this, from the call at main.tf:1"}, pods[0].Notes)
 	testkit.Equal(t, "unread", nil, pipelinetest.Unread(coverage.Unread))
 
 	for settings, want := range map[string]string{
-		"liveness.timeoutSeconds=5":                            call(http + "    timeout   = 5\n"),
-		"liveness.tcpSocket.port=81":                           call("    transport = \"TCP\"\n    port      = 81\n"),
-		"liveness.periodSeconds=5":                             "which terraform init has downloaded",
+		"liveness.timeoutSeconds=5":                               call(http + "    timeout   = 5\n"),
+		"liveness.tcpSocket.port=81":                              call("    transport = \"TCP\"\n    port      = 81\n"),
+		"liveness.periodSeconds=5":                                "which terraform init has downloaded",
 		"startup.tcpSocket.port=80 startup.strategy=AddIfMissing": "which terraform init has downloaded",
 	} {
 		changed, findings := pipelinetest.Edit(t, all.Load(t, formats), pipelinetest.Set(t, strings.Fields(settings)...))

@@ -60,7 +60,7 @@ func (s *survey) addResource(r *resource) {
 		s.unread = append(s.unread, unreadIn(r.Block)...)
 	}
 	for _, w := range r.workloads {
-		w.pod.Notes = append(w.pod.Notes, w.lifecycleNotes()...)
+		w.pod.Notes = slices.Concat(w.pod.Notes, w.callNotes(), w.lifecycleNotes())
 	}
 	s.resources = append(s.resources, r)
 }

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/shape"
@@ -64,6 +65,15 @@ func newInstance(asWritten model.Workload, at source.Position, from evaluated.So
 		},
 		Evaluator: values,
 	}
+}
+
+// callNotes tells which call a workload in a module is from, if it has only the label that all calls share.
+func (w *workload) callNotes() []string {
+	at, isCalled := w.Module().CalledAt()
+	if !isCalled || w.pod.Name != w.Labels[1] {
+		return nil
+	}
+	return []string{fmt.Sprintf("it is %s, from the call at %s:%d", w.Address(), at.File, at.Line)}
 }
 
 // Obstacle implements [evaluated.Follower].

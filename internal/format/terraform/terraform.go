@@ -66,7 +66,7 @@ func isJSONVariables(file *format.File) bool { return strings.HasSuffix(file.Nam
 
 // Read implements [format.Format].
 func (f Format) Read(in *format.Input) format.Reading {
-	inputs := tfconfig.Inputs{VarFiles: in.VarFiles, MayEdit: in.MayEdit}
+	inputs := tfconfig.Inputs{VarFiles: in.VarFiles, MayEdit: in.MayEdit, Prints: in.Prints}
 	for _, file := range in.Files {
 		if !isJSONVariables(file) { // those are read with their module
 			inputs.Files = append(inputs.Files, file.File)

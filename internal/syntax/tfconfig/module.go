@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // Module is a root module, or one instance of a call. It is not safe for several goroutines, nor are the modules that it calls.
@@ -54,6 +56,14 @@ func (m *Module) Errors() []error {
 	}
 	_, errs := m.root.assigned()
 	return slices.Concat(errs, m.folder.errs)
+}
+
+// CalledAt returns the position of the module block that makes the module. It is false for a root.
+func (m *Module) CalledAt() (source.Position, bool) {
+	if m.caller == nil {
+		return source.Position{}, false
+	}
+	return m.call.Position(), true
 }
 
 // Contents returns the blocks of all its files.

@@ -24,6 +24,8 @@ type Inputs struct {
 	VarFiles []*source.File
 	// MayEdit reports whether a real path is under the paths that were given.
 	MayEdit func(path string) bool
+	// Prints says that the edited configuration is printed, which leaves no place for an edited variable file.
+	Prints bool
 }
 
 // Workspace is the inputs, and the files around them that they use. It is safe for several goroutines.
@@ -96,7 +98,9 @@ func folderKey(path string) string {
 
 // With returns the workspace as some edits would leave it. No file changes.
 func (w *Workspace) With(edits []source.Edit) *Workspace {
-	inputs := Inputs{Files: slices.Clone(w.inputs.Files), VarFiles: slices.Clone(w.inputs.VarFiles), MayEdit: w.inputs.MayEdit}
+	inputs := w.inputs
+	inputs.Files = slices.Clone(inputs.Files)
+	inputs.VarFiles = slices.Clone(inputs.VarFiles)
 	var edited []*source.File
 	for _, edit := range edits {
 		after := &source.File{Name: edit.File.Name, Text: edit.Text(), Walked: edit.File.Walked}
@@ -245,7 +249,14 @@ func (w *Workspace) findObstacle(file *source.File) *model.Obstacle {
 			Reason: "the change belongs in " + file.Name + ", which terraform init has downloaded and would replace",
 			Hint:   "the module needs a variable for it; change the module at its source",
 		}
-	case file.Name == source.StdinName, slices.Contains(w.inputs.VarFiles, file):
+	case file.Name == source.StdinName && w.isInput[file]:
+		return nil
+	case w.inputs.Prints && !IsConfigurationName(file.Name):
+		return &model.Obstacle{
+			Reason: "the change belongs in " + file.Name + ", which cannot be printed with the configuration",
+			Hint:   "use -w or --diff",
+		}
+	case slices.Contains(w.inputs.VarFiles, file):
 		return nil
 	case w.isInput[file] && path == filepath.Join(folderKey(folderOf(file)), filepath.Base(file.Name)):
 		return nil // it is no link, which might lead anywhere

@@ -20,7 +20,7 @@ func Types() terraform.Types {
 		azurerm{name: "azurerm_container_app", kind: containerapps.KindApp},
 		azurerm{name: "azurerm_container_app_job", kind: containerapps.KindJob},
 		azapi{name: "azapi_resource"},
-		azapi{name: "azapi_update_resource"},
+		azapi{name: "azapi_update_resource", isUpdate: true},
 	}
 }
 
@@ -65,17 +65,21 @@ func dropUnwritable(n *evaluated.Node) {
 }
 
 // azapi is a type that declares any of Azure's resources, with a body in ARM's shape.
-type azapi struct{ name string }
+type azapi struct {
+	name string
+	// isUpdate says that the body has only the properties that are to change.
+	isUpdate bool
+}
 
 func (t azapi) Name() string { return t.name }
 
-func (azapi) Pod(instance *terraform.Instance) *shape.Pod {
+func (t azapi) Pod(instance *terraform.Instance) *shape.Pod {
 	instance.Workload.Kind = containerapps.KindOf(evaluated.Text(instance.Attribute("type")))
 	if instance.Workload.Kind == "" {
 		return nil
 	}
 	body := instance.JSON("body")
-	if body == nil {
+	if body == nil || (t.isUpdate && evaluated.Get(body, "properties", "template", "containers") == nil) {
 		return nil
 	}
 	return containerapps.ReadARM(&instance.Resource, "body.", body)

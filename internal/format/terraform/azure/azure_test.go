@@ -58,8 +58,9 @@ func TestEachTypeYieldsItsKindOfWorkload(t *testing.T) {
 	}
 }
 
-func TestAzapiYieldsNothingForAnotherTypeOrWithNoBody(t *testing.T) {
+func TestAzapiYieldsNothingForAnotherTypeOrWithNoContainers(t *testing.T) {
 	text := azapi("azapi_resource", "Microsoft.Web/sites@1", "body = { a = 1 }") + azapi("azapi_resource", appType, "")
+	text += azapi("azapi_update_resource", appType, "body = { properties = { configuration = {} } }")
 	pods, coverage := pipelinetest.Read(t, pipelinetest.Files{"main.tf": text}.Load(t, formats))
 	testkit.Equal(t, "pods", 0, len(pods))
 	testkit.Equal(t, "errors", 0, len(coverage.Unreadable))
