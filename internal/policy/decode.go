@@ -10,6 +10,7 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
 	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/internal/syntax/strict"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -53,8 +54,8 @@ func policyNodes(root *document.Node) []*document.Node {
 
 // Decode reads the policy at one node of a document.
 func Decode(doc *document.Document, n *document.Node) (*Policy, []error) {
-	return decode(n, func(path string, which part) source.Position {
-		return doc.Position(document.Place{Value: n}.Locate(path, which == atValue))
+	return decode(n, func(path string, which strict.Part) source.Position {
+		return doc.Position(document.Place{Value: n}.Locate(path, which == strict.AtValue))
 	})
 }
 
@@ -62,14 +63,14 @@ func Decode(doc *document.Document, n *document.Node) (*Policy, []error) {
 // Its faults are located by their paths.
 func DecodeCopy(n *document.Node) (*Policy, []error) {
 	name := document.TextAt(n, "kind") + "/" + document.TextAt(n, "metadata", "name")
-	return decode(n, func(path string, _ part) source.Position {
+	return decode(n, func(path string, _ strict.Part) source.Position {
 		return source.Position{File: strings.TrimSpace(name + " " + path)}
 	})
 }
 
-func decode(n *document.Node, locate func(path string, which part) source.Position) (*Policy, []error) {
-	var d decoder
-	p := d.policy(value{node: n})
+func decode(n *document.Node, locate func(path string, which strict.Part) source.Position) (*Policy, []error) {
+	d := newDecoder()
+	p := d.policy(strict.Value{Node: n})
 	p.locate = locate
 	return p, d.errors(p)
 }
@@ -79,86 +80,86 @@ var metadataKeys = []string{
 	"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "ownerReferences", "finalizers", "managedFields",
 }
 
-func (d *decoder) policy(root value) *Policy {
+func (d *decoder) policy(root strict.Value) *Policy {
 	p := &Policy{Scope: ScopeNamespace}
-	if !d.expect(root, document.Map) {
+	if !d.Expect(root, document.Map) {
 		d.notAPolicy = true
 		return p
 	}
-	kind := root.child("kind")
-	switch document.Text(kind.node) {
+	kind := root.Child("kind")
+	switch document.Text(kind.Node) {
 	case v1alpha1.KindClusterProbePolicy:
 		p.Scope = ScopeCluster
 	case v1alpha1.KindProbePolicy:
 		p.Scope = ScopeNamespace
 	default:
 		d.notAPolicy = true
-		d.fail(kind, atValue, fmt.Sprintf("kind is %q, and must be ProbePolicy or ClusterProbePolicy", document.Text(kind.node)), "")
+		d.Fail(kind, strict.AtValue, fmt.Sprintf("kind is %q, and must be ProbePolicy or ClusterProbePolicy", document.Text(kind.Node)), "")
 		return p
 	}
-	if version := root.child("apiVersion"); document.Text(version.node) != v1alpha1.APIVersion {
-		d.fail(version, atValue, fmt.Sprintf("apiVersion is %q, and must be %s", document.Text(version.node), v1alpha1.APIVersion), "")
+	if version := root.Child("apiVersion"); document.Text(version.Node) != v1alpha1.APIVersion {
+		d.Fail(version, strict.AtValue, fmt.Sprintf("apiVersion is %q, and must be %s", document.Text(version.Node), v1alpha1.APIVersion), "")
 	}
-	d.expectMap(root, "apiVersion", "kind", "metadata", "spec", "status")
-	metadata := root.child("metadata")
-	if d.expectMap(metadata, metadataKeys...) {
-		p.Name = d.text(metadata.child("name"))
-		p.Namespace = d.text(metadata.child("namespace"))
+	d.ExpectMap(root, "apiVersion", "kind", "metadata", "spec", "status")
+	metadata := root.Child("metadata")
+	if d.ExpectMap(metadata, metadataKeys...) {
+		p.Name = d.Text(metadata.Child("name"))
+		p.Namespace = d.Text(metadata.Child("namespace"))
 	}
-	spec := root.child("spec")
-	if d.expectMap(spec, "priority", "target", "containers") {
-		d.checkRepeatsBelow(spec)
-		if priority := d.integer(spec.child("priority")); priority != nil {
+	spec := root.Child("spec")
+	if d.ExpectMap(spec, "priority", "target", "containers") {
+		d.CheckRepeatsBelow(spec)
+		if priority := d.Integer(spec.Child("priority")); priority != nil {
 			p.Spec.Priority = *priority
 		}
-		p.Spec.Target = d.target(spec.child("target"))
-		p.Spec.Containers = list(d, spec.child("containers"), d.entry)
+		p.Spec.Target = d.target(spec.Child("target"))
+		p.Spec.Containers = strict.List(&d.Decoder, spec.Child("containers"), d.entry)
 	}
-	d.checkRepeatsIn(root)
+	d.CheckRepeatsIn(root)
 	return p
 }
 
-func (d *decoder) target(v value) *v1alpha1.Target {
-	if !d.expectMap(v, "kinds", "names", "excludeNames", "selector", "namespaceSelector") {
+func (d *decoder) target(v strict.Value) *v1alpha1.Target {
+	if !d.ExpectMap(v, "kinds", "names", "excludeNames", "selector", "namespaceSelector") {
 		return nil
 	}
 	return &v1alpha1.Target{
-		Kinds:             list(d, v.child("kinds"), d.text),
-		Names:             list(d, v.child("names"), d.text),
-		ExcludeNames:      list(d, v.child("excludeNames"), d.text),
-		Selector:          d.selector(v.child("selector")),
-		NamespaceSelector: d.selector(v.child("namespaceSelector")),
+		Kinds:             strict.List(&d.Decoder, v.Child("kinds"), d.Text),
+		Names:             strict.List(&d.Decoder, v.Child("names"), d.Text),
+		ExcludeNames:      strict.List(&d.Decoder, v.Child("excludeNames"), d.Text),
+		Selector:          d.selector(v.Child("selector")),
+		NamespaceSelector: d.selector(v.Child("namespaceSelector")),
 	}
 }
 
-func (d *decoder) selector(v value) *metav1.LabelSelector {
-	if !d.expectMap(v, "matchLabels", "matchExpressions") {
+func (d *decoder) selector(v strict.Value) *metav1.LabelSelector {
+	if !d.ExpectMap(v, "matchLabels", "matchExpressions") {
 		return nil
 	}
 	selector := &metav1.LabelSelector{}
-	labels := v.child("matchLabels")
-	if d.expect(labels, document.Map) {
-		selector.MatchLabels = document.StringMap(labels.node)
-		for key := range document.Entries(labels.node) {
-			d.expect(labels.child(document.Text(key)), document.String)
+	labels := v.Child("matchLabels")
+	if d.Expect(labels, document.Map) {
+		selector.MatchLabels = document.StringMap(labels.Node)
+		for key := range document.Entries(labels.Node) {
+			d.Expect(labels.Child(document.Text(key)), document.String)
 		}
 	}
-	selector.MatchExpressions = list(d, v.child("matchExpressions"), func(v value) metav1.LabelSelectorRequirement {
-		d.expectMap(v, "key", "operator", "values")
+	selector.MatchExpressions = strict.List(&d.Decoder, v.Child("matchExpressions"), func(v strict.Value) metav1.LabelSelectorRequirement {
+		d.ExpectMap(v, "key", "operator", "values")
 		return metav1.LabelSelectorRequirement{
-			Key:      d.text(v.child("key")),
-			Operator: metav1.LabelSelectorOperator(d.text(v.child("operator"))),
-			Values:   list(d, v.child("values"), d.text),
+			Key:      d.Text(v.Child("key")),
+			Operator: metav1.LabelSelectorOperator(d.Text(v.Child("operator"))),
+			Values:   strict.List(&d.Decoder, v.Child("values"), d.Text),
 		}
 	})
 	return selector
 }
 
-func (d *decoder) entry(v value) v1alpha1.ContainerRules {
-	d.expectMap(v, "name", engine.Liveness.Key(), engine.Readiness.Key(), engine.Startup.Key())
-	entry := v1alpha1.ContainerRules{Name: d.text(v.child("name"))}
+func (d *decoder) entry(v strict.Value) v1alpha1.ContainerRules {
+	d.ExpectMap(v, "name", engine.Liveness.Key(), engine.Readiness.Key(), engine.Startup.Key())
+	entry := v1alpha1.ContainerRules{Name: d.Text(v.Child("name"))}
 	for _, k := range engine.Kinds() {
-		*entry.Rule(k) = d.rule(v.child(k.Key()))
+		*entry.Rule(k) = d.rule(v.Child(k.Key()))
 	}
 	return entry
 }
@@ -170,46 +171,46 @@ var ruleReader = probeyaml.Reader{
 	NullHint:  nullHint,
 }
 
-func (d *decoder) rule(v value) *engine.Rule {
-	if v.node == nil {
+func (d *decoder) rule(v strict.Value) *engine.Rule {
+	if v.Node == nil {
 		return nil
 	}
-	written := ruleReader.Read(v.node)
+	written := ruleReader.Read(v.Node)
 	if written == nil {
-		d.fail(v, atValue, v.name()+" is null", "to delete a probe, use strategy: Remove")
+		d.Fail(v, strict.AtValue, v.Name()+" is null", "to delete a probe, use strategy: Remove")
 		return nil
 	}
 	for _, gap := range written.Gaps {
-		which := atValue
+		which := strict.AtValue
 		if gap.Code == engine.CodeUnknownField {
-			which = atKey
+			which = strict.AtKey
 		}
-		d.fail(value{path: join(v.path, gap.Path)}, which, gap.Message, gap.Hint)
+		d.Fail(strict.Value{Path: strict.Join(v.Path, gap.Path)}, which, gap.Message, gap.Hint)
 	}
 	return &engine.Rule{
 		Override: engine.Override{
 			Timing:   written.Timing,
 			Handler:  engine.HandlerOf(written.Actions...),
-			Strategy: engine.Strategy(d.word(v.child("strategy"))),
-			Patch:    d.word(v.child("$patch")),
+			Strategy: engine.Strategy(d.Word(v.Child("strategy"))),
+			Patch:    d.Word(v.Child("$patch")),
 		},
-		IfHandler:     engine.HandlerType(d.word(v.child("ifHandler"))),
-		From:          d.word(v.child("from")),
-		BudgetSeconds: d.integer(v.child("budgetSeconds")),
-		AtLeast:       d.bounds(v.child("atLeast")),
-		AtMost:        d.bounds(v.child("atMost")),
+		IfHandler:     engine.HandlerType(d.Word(v.Child("ifHandler"))),
+		From:          d.Word(v.Child("from")),
+		BudgetSeconds: d.Integer(v.Child("budgetSeconds")),
+		AtLeast:       d.bounds(v.Child("atLeast")),
+		AtMost:        d.bounds(v.Child("atMost")),
 	}
 }
 
-func (d *decoder) bounds(v value) *engine.Bounds {
+func (d *decoder) bounds(v strict.Value) *engine.Bounds {
 	var keys []string
 	for _, f := range engine.TimingFields() {
 		keys = append(keys, string(f))
 	}
-	if !d.expectMap(v, keys...) {
+	if !d.ExpectMap(v, keys...) {
 		return nil
 	}
-	bound := func(f engine.Field) *int32 { return d.integer(v.child(string(f))) }
+	bound := func(f engine.Field) *int32 { return d.Integer(v.Child(string(f))) }
 	return &engine.Bounds{
 		InitialDelaySeconds: bound(engine.FieldInitialDelay),
 		PeriodSeconds:       bound(engine.FieldPeriod),

@@ -6,6 +6,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/internal/syntax/strict"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -24,13 +25,13 @@ func FromFlags(settings, containers []string) (*Policy, []error) {
 		nameFlag = "--set"
 		p.isUnaimed = true
 	}
-	p.locate = func(text string, _ part) source.Position {
+	p.locate = func(text string, _ strict.Part) source.Position {
 		return locateFlag(paths, nameFlag, document.ParsePath(text))
 	}
-	var d decoder
+	d := newDecoder()
 	for i, container := range containers {
 		entry := document.NewMap(probes).Set("name", document.NewString(container))
-		p.Spec.Containers = append(p.Spec.Containers, d.entry(value{entry.Node, entryPath(i).String()}))
+		p.Spec.Containers = append(p.Spec.Containers, d.entry(strict.Value{Node: entry.Node, Path: entryPath(i).String()}))
 	}
 	// All entries have the same probes, so a fault there is found once for each container.
 	reported := map[source.Error]bool{}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/probesmith/probesmith/api/v1alpha1"
 	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/internal/syntax/strict"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -37,36 +38,19 @@ type Policy struct {
 	// isUnaimed says that these are --set flags with no --container.
 	isUnaimed bool
 	// locate is nil for a policy that is not from a file or a flag.
-	locate func(path string, part part) source.Position
+	locate func(path string, part strict.Part) source.Position
 }
-
-// part chooses between a key and its value.
-type part bool
-
-const (
-	atKey   part = false
-	atValue part = true
-)
 
 // Position returns where the key at a path such as "spec.containers[0].name" is written.
 func (p *Policy) Position(path string) source.Position {
 	if p.locate == nil {
 		return source.Position{}
 	}
-	return p.locate(path, atKey)
-}
-
-// Fault is something wrong with a policy.
-type Fault struct {
-	// Path leads from the policy's root to the fault.
-	Path          string
-	Message, Hint string
-
-	part part
+	return p.locate(path, strict.AtKey)
 }
 
 // Validate returns every fault of a policy, whatever it may be applied to.
-func (p *Policy) Validate() []Fault {
+func (p *Policy) Validate() []strict.Fault {
 	var v validator
 	if p.Name == "" {
 		v.add("metadata.name", "a policy needs metadata.name", "")
@@ -85,10 +69,10 @@ func (p *Policy) Validate() []Fault {
 
 func entryPath(i int) *field.Path { return field.NewPath("spec", "containers").Index(i) }
 
-type validator struct{ faults []Fault }
+type validator struct{ faults []strict.Fault }
 
 func (v *validator) add(path, message, hint string) {
-	v.faults = append(v.faults, Fault{Path: path, Message: message, Hint: hint, part: atValue})
+	v.faults = append(v.faults, strict.Fault{Path: path, Message: message, Hint: hint, Part: strict.AtValue})
 }
 
 func (v *validator) checkTarget(p *Policy) {
@@ -157,7 +141,7 @@ func (v *validator) checkEntry(entry *v1alpha1.ContainerRules, at *field.Path) {
 		}
 		empty = false
 		for _, d := range rule.Validate(k) {
-			v.add(join(at.Child(k.Key()).String(), d.Path), d.Message, d.Hint)
+			v.add(strict.Join(at.Child(k.Key()).String(), d.Path), d.Message, d.Hint)
 		}
 		if from, ok := engine.ParseKind(rule.From); ok && from != k && usesFrom(*entry.Rule(from)) {
 			message := "from names " + rule.From + ", which uses from itself"
@@ -170,14 +154,6 @@ func (v *validator) checkEntry(entry *v1alpha1.ContainerRules, at *field.Path) {
 }
 
 func usesFrom(rule *engine.Rule) bool { return rule != nil && rule.From != "" }
-
-// join appends a relative path, which may be empty.
-func join(base, relative string) string {
-	if relative == "" || base == "" || relative[0] == '[' {
-		return base + relative
-	}
-	return base + "." + relative
-}
 
 func isPattern(name string) bool { return strings.ContainsAny(name, `*?[\`) }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
 	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/internal/syntax/strict"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -199,7 +200,7 @@ func (s *Set) Position(from engine.Source) source.Position {
 	if entry == nil {
 		return source.Position{}
 	}
-	return entry.Policy.Position(join(from.Step.Path.String(), from.Key))
+	return entry.Policy.Position(strict.Join(from.Step.Path.String(), from.Key))
 }
 
 // Steps returns, in order, the steps of those entries that select the container.
