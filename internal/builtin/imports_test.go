@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"internal/syntax/source"},
 	{"internal/model"},
 	{"internal/syntax", "internal/prober", "internal/platform/kubernetes/kinds"},
-	{"internal/policy", "internal/platform"},
+	{"internal/policy", "internal/platform", "internal/config", "internal/baseline"},
 	{"internal/format"},
 	{"internal/cluster"},
 	{"internal/pipeline"},

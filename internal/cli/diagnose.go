@@ -11,7 +11,6 @@ import (
 
 	"github.com/probesmith/probesmith/internal/command/diagnose"
 	"github.com/probesmith/probesmith/internal/command/explain"
-	"github.com/probesmith/probesmith/internal/command/lint"
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/apply"
@@ -116,7 +115,7 @@ func (c *diagnoseCommand) write(in *pipeline.Input, result *diagnose.Result) err
 
 // writePage writes that of explain, with the diagnoses first.
 func (c *diagnoseCommand) writePage(in *pipeline.Input, result *diagnose.Result) error {
-	linter, err := lint.New(c.Platforms, lint.Config{})
+	linter, err := c.inputs.config.newLinter(c.env)
 	if err != nil {
 		return err
 	}

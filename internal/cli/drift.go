@@ -8,6 +8,7 @@ import (
 	"github.com/probesmith/probesmith/internal/command/drift"
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/pipeline/live"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 type driftCommand struct {
@@ -55,5 +56,6 @@ func (c *driftCommand) run(ctx context.Context, paths []string) error {
 		return c.unusable(err)
 	}
 	c.sayNotes(result.Notes)
+	result.Paths = source.NewRepositoryPaths(c.inputs.config.loaded.Domain())
 	return c.findings.finish(c.env, c.Out, &result.Findings, result.Coverage)
 }

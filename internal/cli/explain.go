@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/probesmith/probesmith/internal/command/explain"
-	"github.com/probesmith/probesmith/internal/command/lint"
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline/live"
@@ -33,20 +32,23 @@ A PATH is a file, a folder or "-"; with none, standard input is read. With -p or
 --set, the probes are shown as patch would leave them.`,
 		Example: `  probesmith explain deployment.yaml
 
+  # One line for each probe, riskiest first
+  probesmith explain -o table .
+
   # Preview a policy
   probesmith explain -p policy.yaml manifests/
 
   # What the pods of a custom resource really have, and where to change it
   probesmith explain --live cluster/db
 
-  # One page with timelines, findings and a filter
+  # One page with that table, and timelines and findings on a click
   helm template ./chart | probesmith explain -o html > probes.html`,
 		RunE: func(command *cobra.Command, paths []string) error { return c.run(command.Context(), paths) },
 	}
 	c.inputs.register(command)
 	c.inputs.live.register(command)
 	c.policies.register(command)
-	c.output = addChoice(command, "output", "o", "the format of the explanation", "text", "json", "html")
+	c.output = addChoice(command, "output", "o", "the format of the explanation", "text", "table", "json", "html")
 	return command
 }
 
@@ -60,14 +62,15 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	hasPolicyFiles := c.policies.files != nil
-	read := reading(format.Options{Services: c.output.value == "html", AllCRDs: true, OnlyReads: true})
+	isOverview := c.output.value == "html" || c.output.value == "table"
+	read := reading(format.Options{Services: isOverview, AllCRDs: true, OnlyReads: true})
 	in, err := c.inputs.load(ctx, c.env, paths, read, live.Needs{Namespaces: hasPolicyFiles || inForce != nil})
 	if err != nil {
 		return err
 	}
 	options := explain.Options{InForce: inForce, Previews: inForce != nil && hasPolicyFiles}
 	if c.output.value != "json" {
-		options.Linter, err = lint.New(c.Platforms, lint.Config{})
+		options.Linter, err = c.inputs.config.newLinter(c.env)
 		if err != nil {
 			return err
 		}
@@ -88,6 +91,8 @@ func (c *explainCommand) finish(result *explain.Result) error {
 	switch c.output.value {
 	case "json":
 		err = result.JSON(c.Out)
+	case "table":
+		err = result.Table(c.Out)
 	case "html":
 		err = result.HTML(c.Out)
 	default:

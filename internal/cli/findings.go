@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/probesmith/probesmith/internal/baseline"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/report"
@@ -48,7 +49,7 @@ func (f *findingFlags) listed(findings []model.Finding) (shown []model.Finding) 
 }
 
 func (f *findingFlags) sayRuleCounts(e *env, findings []model.Finding) {
-	if !f.isBrief || f.output.value != "text" {
+	if !f.isBrief || f.isForAProgram() {
 		return
 	}
 	infoNote := "(see --show-info)"
@@ -58,13 +59,32 @@ func (f *findingFlags) sayRuleCounts(e *env, findings []model.Finding) {
 	_ = report.RuleCounts(e.Err, findings, infoNote)
 }
 
+func (f *findingFlags) isForAProgram() bool { return f.output.value != "text" }
+
+func (f *findingFlags) strictness() report.Strictness {
+	if f.allowUnread {
+		return report.FailNone
+	}
+	return report.FailBlocking
+}
+
+// addFingerprints gives one to each finding that has none yet.
+func addFingerprints(findings *report.Findings) {
+	identifier := baseline.NewIdentifier(findings.Paths)
+	for i := range findings.List {
+		if f := &findings.List[i]; f.Fingerprint == "" {
+			f.Fingerprint = identifier.Identify(f, f.Position.File).Fingerprint
+		}
+	}
+}
+
 // finish writes the findings to w, says what was checked, and returns the exit code.
 func (f *findingFlags) finish(e *env, w io.Writer, findings *report.Findings, coverage *pipeline.Coverage) error {
 	findings.Unreadable = coverage.Unreadable
 	findings.Unread = coverage.Unread
-	findings.Strictness = report.FailBlocking
-	if f.allowUnread {
-		findings.Strictness = report.FailNone
+	findings.Strictness = f.strictness()
+	if f.isForAProgram() {
+		addFingerprints(findings)
 	}
 	var err error
 	switch f.output.value {
@@ -80,10 +100,10 @@ func (f *findingFlags) finish(e *env, w io.Writer, findings *report.Findings, co
 	failure := cmp.Or(e.unusable(err), e.sayCoverage(coverage, findings.Strictness))
 	f.sayRuleCounts(e, findings.List)
 	counts := model.Tally(findings.List)
-	if findings.Checked.Probes+findings.Checked.Policies == 0 && len(findings.List) == 0 {
+	if findings.Checked.Probes+findings.Checked.Policies == 0 && len(findings.List) == 0 && findings.Hidden == (report.Hidden{}) {
 		e.say("Found no probe to check: %s.", findings.Checked)
 	} else {
-		e.say("Checked %s: %s.", findings.Checked, counts)
+		e.say("Checked %s: %s%s.", findings.Checked, counts, findings.Hidden.Aside())
 	}
 	failsOnWarnings := f.failOn.value == string(engine.SeverityWarning)
 	if failure == nil && (counts.Errors > 0 || (counts.Warnings > 0 && failsOnWarnings)) {

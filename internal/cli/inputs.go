@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/probesmith/probesmith/internal/format"
@@ -31,22 +32,49 @@ type inputFlags struct {
 	noProfiles      bool
 	charts          chartFlags
 	live            liveFlags
+	config          configFlags
 
 	// givenProfiles are read beside those that the flags name.
 	givenProfiles []*source.File
 	// takesEmptyStdin is for a filter that another program calls.
 	takesEmptyStdin bool
+	// ownFiles holds the real paths of files that the command keeps for itself, such as a baseline.
+	ownFiles []string
+	// repeatable holds the flags that another command needs to read the same input.
+	repeatable []*pflag.Flag
 }
 
 func (f *inputFlags) register(command *cobra.Command) {
 	f.registerInputs(command)
 	f.registerProfiles(command)
+	command.Flags().VisitAll(func(flag *pflag.Flag) { f.repeatable = append(f.repeatable, flag) })
 }
+
+// given returns the input flags that the user has given, but for --workload, as words of a command.
+func (f *inputFlags) given() (words []string) {
+	for _, flag := range f.repeatable {
+		if !flag.Changed || flag.Name == "workload" {
+			continue
+		}
+		values := []string{flag.Value.String()}
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			words = append(words, "--"+flag.Name+"="+value)
+		}
+	}
+	return words
+}
+
+// leaveOut keeps a walk from reading one of the command's own files.
+func (f *inputFlags) leaveOut(file string) { f.ownFiles = append(f.ownFiles, source.RealPath(file)) }
 
 func (f *inputFlags) registerProfiles(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
 	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
+	f.config.register(command, !f.takesEmptyStdin)
 }
 
 // registerInputs is register for a command that chooses the profiles itself.
@@ -93,6 +121,10 @@ func (f *inputFlags) load(
 		}
 		paths = []string{"-"}
 	}
+	paths, err = f.applyConfig(e, paths, &options)
+	if err != nil {
+		return nil, err
+	}
 	in := pipeline.Load(formats, paths, e.In, f.scope)
 	in.Options = options
 	in.StartProgress = e.startProgress
@@ -137,7 +169,18 @@ func (f *inputFlags) complete(e *env, options *pipeline.Options) (*profile.Catal
 }
 
 func (f *inputFlags) catalog(e *env) (*profile.Catalog, []error) {
+	settings, err := f.config.load(e)
+	if err != nil {
+		return nil, []error{err}
+	}
 	named := source.Load(f.profiles, e.In, documents.Extensions...)
+	if f.profiles == nil {
+		files, err := settings.Load(settings.Profiles, documents.Extensions...)
+		if err != nil {
+			return nil, []error{err}
+		}
+		named.Files = files
+	}
 	catalog, errs := profile.NewCatalog(!f.noProfiles, slices.Concat(f.givenProfiles, named.Files))
 	return catalog, slices.Concat(named.Errors, errs)
 }

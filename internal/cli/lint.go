@@ -21,6 +21,7 @@ type lintCommand struct {
 	*env
 	inputs    inputFlags
 	findings  findingFlags
+	team      teamFlags
 	config    lint.Config
 	fix, diff bool
 }
@@ -33,10 +34,15 @@ func newLintCommand(e *env) *cobra.Command {
 		Long: `Report what the platform will refuse in a probe, and what will hurt.
 
 A PATH is a file, a folder or "-"; with none, standard input is read. To switch
-rules off for one object, list them in its annotation probesmith.dev/ignore.`,
+rules off for one object, list them in its annotation probesmith.dev/ignore.
+A repository keeps its rules, policies and baseline in .probesmith.yaml.`,
 		Example: `  # Check a folder, or a chart
   probesmith lint manifests/
   helm template ./chart | probesmith lint --fail-on warning
+
+  # Accept today's findings, then fail on new ones and where a policy is not met
+  probesmith lint -p minimum.yaml --write-baseline baseline.json .
+  probesmith lint -p minimum.yaml --baseline baseline.json .
 
   # See the repairs that have one right answer, then make them
   probesmith lint --diff manifests/
@@ -47,6 +53,7 @@ rules off for one object, list them in its annotation probesmith.dev/ignore.`,
 	c.inputs.live.register(command)
 	c.findings.register(command, "error", "warning")
 	c.findings.registerBrief(command)
+	c.team.register(command)
 	flags := command.Flags()
 	flags.StringSliceVar(&c.config.Disable, "disable", nil, "switch these `RULES` off")
 	flags.StringSliceVar(&c.config.Enable, "enable", nil, "switch on these `RULES`, which are off by default")
@@ -63,6 +70,11 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 	if err := c.checkFlags(paths); err != nil {
 		return err
 	}
+	team, err := c.loadTeam(paths)
+	if err != nil {
+		return err
+	}
+	c.config.Team = team
 	linter, err := lint.New(c.Platforms, c.config)
 	if err != nil {
 		return err
@@ -87,6 +99,13 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 		return c.unusable(err)
 	}
 	c.sayNotes(result.Notes)
+	if team.AcceptsAll {
+		if err := c.writeBaseline(ctx, result, paths); err != nil {
+			return err
+		}
+	}
+	c.reportLeftovers(linter, result, paths)
+	result.Paths = team.Paths
 	return c.findings.finish(c.env, findingsOut, &result.Findings, result.Coverage)
 }
 

@@ -42,13 +42,8 @@ func (f *policyFlags) load(e *env, inputs *inputFlags, paths []string) (*apply.A
 		return nil, errors.New("standard input can hold the policy or the manifests, not both")
 	}
 	batch := source.Load(f.files, e.In, documents.Extensions...)
-	var policies []*policy.Policy
-	errs := batch.Errors
-	for _, file := range batch.Files {
-		read, faults := policy.Read(file)
-		policies = append(policies, read...)
-		errs = append(errs, faults...)
-	}
+	policies, faults := readPolicies(batch.Files)
+	errs := slices.Concat(batch.Errors, faults)
 	if len(f.files) > 0 && len(policies)+len(errs) == 0 {
 		errs = append(errs, source.Errorf(source.Position{File: f.files[0]}, "the folder holds no policy"))
 	}
@@ -63,4 +58,13 @@ func (f *policyFlags) load(e *env, inputs *inputFlags, paths []string) (*apply.A
 	applier := apply.New(policy.NewSet(policies, inputs.namespace), f.allowUnmatched)
 	applier.Narrowed = inputs.workloads != nil || inputs.live.on
 	return applier, nil
+}
+
+func readPolicies(files []*source.File) (policies []*policy.Policy, errs []error) {
+	for _, file := range files {
+		read, faults := policy.Read(file)
+		policies = append(policies, read...)
+		errs = append(errs, faults...)
+	}
+	return policies, errs
 }

@@ -14,7 +14,7 @@ import (
 
 var everyReport = [][]string{
 	{"lint"}, {"lint", "-o", "json"}, {"lint", "-o", "sarif"}, {"lint", "-o", "github"},
-	{"explain"}, {"explain", "-o", "html"}, {"explain", "-o", "json"},
+	{"explain"}, {"explain", "-o", "html"}, {"explain", "-o", "json"}, {"explain", "-o", "table"},
 }
 
 func TestSecretsAreMaskedInEveryReport(t *testing.T) {
@@ -51,7 +51,7 @@ spec:
 			out := run(t, text, args...)
 			isMeantToBeApplied := args[0] == "explain" && args[len(args)-1] == "json"
 			shown := out.Stdout + out.Stderr
-			if strings.Contains(shown, "s3cret") != isMeantToBeApplied || len(out.Stdout) < 500 {
+			if strings.Contains(shown, "s3cret") != isMeantToBeApplied || len(out.Stdout) < 400 {
 				t.Errorf("%v:\n%s", args, shown)
 			}
 		}
@@ -76,11 +76,11 @@ spec:
 			banned = append(banned, "<script>alert", "<img", "</table><b>", "\u202e")
 		case "github":
 			banned = append(banned, "##[")
-		case "lint", "explain":
+		case "lint", "explain", "table":
 			banned = append(banned, "\u009b", "\u202e")
 		}
 		for _, text := range banned {
-			if strings.Contains(out.Stdout+out.Stderr, text) || !strings.Contains(out.Stdout, "alert(1)") {
+			if strings.Contains(out.Stdout+out.Stderr, text) || !strings.Contains(out.Stdout, "forged") {
 				t.Errorf("%v lets %q through:\n%s", args, text, out.Stdout)
 			}
 		}

@@ -93,6 +93,8 @@ const (
 type ChartOptions struct {
 	// ValuesFiles are for the one chart of the input. A later file wins.
 	ValuesFiles []*source.File
+	// Installs says how some charts are rendered. One that has none is rendered once, with ValuesFiles.
+	Installs []ChartInstall
 	// Release, KubeVersion and APIVersions may be empty.
 	Release, KubeVersion string
 	APIVersions          []string
@@ -100,6 +102,18 @@ type ChartOptions struct {
 	Paths map[string]string
 	// Fetch allows downloading such a chart.
 	Fetch bool
+}
+
+// ChartInstall is one way in which a chart is rendered. A chart may have several.
+type ChartInstall struct {
+	// Chart is the real path of its folder or its archive.
+	Chart string
+	// ValuesFiles may be empty. A later file wins.
+	ValuesFiles []*source.File
+	// Release and Namespace may be empty. Those of the [Options] win.
+	Release, Namespace string
+	// IsShared says that the values which edits would go to count for another install too.
+	IsShared bool
 }
 
 // Document is a format that has no files of its own: its documents stand in YAML or JSON files, beside Kubernetes objects.

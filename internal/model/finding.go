@@ -37,6 +37,10 @@ type Finding struct {
 	Template string
 	// Unsent says that it is about a setting which is written, and which never reaches the platform.
 	Unsent bool
+	// Policy names the policy that the finding says is not met, or is empty.
+	Policy string
+	// Fingerprint tells the finding from all others, wherever its line moves. It is empty until a report needs it.
+	Fingerprint string
 	// Comparison is set by drift.
 	Comparison *Comparison
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,20 @@ func (w Workload) String() string {
 		return w.Kind + "/" + w.Name
 	}
 	return w.Kind + "/" + w.Namespace + "/" + w.Name
+}
+
+// Matches takes a pattern for a NAME, a KIND/NAME or a KIND/NAMESPACE/NAME, in any letter case.
+func (w Workload) Matches(pattern string) bool {
+	name := w.Name
+	switch strings.Count(pattern, "/") {
+	case 0:
+	case 1:
+		name = w.Kind + "/" + name
+	default:
+		name = w.Kind + "/" + w.Namespace + "/" + name
+	}
+	matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name))
+	return matched && w.Kind != ""
 }
 
 // Compare orders workloads by namespace, name and kind.

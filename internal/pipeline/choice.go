@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/probesmith/probesmith/internal/format"
@@ -21,18 +20,8 @@ func (o *Options) Chooses(pod *model.Pod) bool { return o.isNamed(pod) && o.keep
 func (o *Options) keeps(pod *model.Pod) bool { return o.Keep == nil || o.Keep(pod) }
 
 func (o *Options) isNamed(pod *model.Pod) bool {
-	namesIt := func(pattern string) bool { return matches(pattern, pod.Workload) || matches(pattern, pod.Owner) }
+	namesIt := func(pattern string) bool { return pod.Workload.Matches(pattern) || pod.Owner.Matches(pattern) }
 	return o.Workloads == nil || slices.ContainsFunc(o.Workloads, namesIt)
-}
-
-// matches takes a pattern for a NAME or a KIND/NAME, in any letter case.
-func matches(pattern string, w model.Workload) bool {
-	name := w.Name
-	if strings.Contains(pattern, "/") {
-		name = w.Kind + "/" + name
-	}
-	matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name))
-	return matched && w.Kind != ""
 }
 
 // choose takes the pods that are not to be visited out of a unit. It counts in present what the patterns could have named.
@@ -72,7 +61,7 @@ func (c *census) check(patterns []string) error {
 	present := slices.SortedFunc(maps.Keys(c.workloads), model.Workload.Compare)
 	var errs model.Errors
 	for _, pattern := range patterns {
-		if slices.ContainsFunc(present, func(w model.Workload) bool { return matches(pattern, w) }) {
+		if slices.ContainsFunc(present, func(w model.Workload) bool { return w.Matches(pattern) }) {
 			continue
 		}
 		var names []string

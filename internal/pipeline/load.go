@@ -16,10 +16,22 @@ import (
 type Scope struct {
 	// Exclude holds patterns in the syntax of .gitignore.
 	Exclude []string
+	// Standing holds what is left out before Exclude has its say.
+	Standing source.Exclusions
 	// AsWalked treats a file that is named as if a walk had found it.
 	AsWalked bool
 	// ForEditing leaves out an excluded file even if another file uses it.
 	ForEditing bool
+}
+
+func (s Scope) search(formats []format.Format) source.Search {
+	return source.Search{
+		Wants:     func(fileName string) bool { return Wants(formats, fileName) },
+		Exclude:   s.Exclude,
+		Standing:  s.Standing,
+		Gitignore: true,
+		AsWalked:  s.AsWalked,
+	}
 }
 
 // The causes for which a whole file or folder stays unopened.
@@ -84,12 +96,7 @@ func widen(formats []format.Format, search source.Search, paths []string) []stri
 
 // find walks the paths, and lets the formats survey what is there.
 func find(formats []format.Format, paths []string, scope Scope) *format.Found {
-	search := source.Search{
-		Wants:     func(fileName string) bool { return Wants(formats, fileName) },
-		Exclude:   scope.Exclude,
-		Gitignore: true,
-		AsWalked:  scope.AsWalked,
-	}
+	search := scope.search(formats)
 	paths = widen(formats, search, paths)
 	found := &format.Found{Named: map[string]bool{}}
 	for _, entry := range search.Find(paths) {
@@ -100,6 +107,7 @@ func find(formats []format.Format, paths []string, scope Scope) *format.Found {
 	}
 	if !scope.ForEditing {
 		search.Exclude = nil
+		search.Standing = source.Exclusions{}
 	}
 	found.MayAdd = search.Covers(paths)
 	for _, f := range slices.Backward(formats) {

@@ -50,10 +50,12 @@ func (e *Explanation) HTML(w io.Writer) error {
 	if e.Diagnoses != nil {
 		h.diagnoses(e.Diagnoses)
 	}
-	h.raw(timelineLegend + "\n")
+	h.overview(e.rows())
+	h.raw(`<div id="details">` + timelineLegend + "\n")
 	for i := range e.Pods {
-		h.pod(&e.Pods[i])
+		h.pod(&e.Pods[i], i)
 	}
+	h.raw("</div>")
 	for i := range e.CRDs {
 		h.crd(&e.CRDs[i])
 	}
@@ -65,7 +67,7 @@ func (e *Explanation) HTML(w io.Writer) error {
 const filterForm markup = `<form role="search">` +
 	`<input id="filter" type="search" placeholder="Workload, container, file or rule" aria-label="Filter">` +
 	`<select id="severity" aria-label="Severity">` +
-	`<option value="">All workloads</option>` +
+	`<option value="">All probes</option>` +
 	`<option value=".error">With errors</option>` +
 	`<option value=".error,.warning">With errors or warnings</option>` +
 	`</select><output id="shown" aria-live="polite"></output></form>`
@@ -74,7 +76,7 @@ const timelineLegend markup = `<p class="legend">Timelines show a container that
 	`<i class="waits"></i>waits` +
 	`<i class="fails"></i>fails` +
 	`<i class="kills"></i>kills` +
-	`<i class="held"></i>held back by the startup probe. The kubelet may add up to 2 s.</p>`
+	`<i class="held"></i>held back by the startup probe. The kubelet may add up to 2&nbsp;s.</p>`
 
 // head starts the page. Its security policy lets no script run but the page's own, and loads nothing.
 func (h htmlPage) head() {
@@ -83,7 +85,8 @@ func (h htmlPage) head() {
 	h.raw(`<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">` + "\n")
 	h.text(`<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-`,
 		base64.StdEncoding.EncodeToString(hash[:]), `'">`)
-	h.raw("\n<title>Probes explained</title>\n<style>" + markup(pageStyle) + "</style></head>")
+	h.raw("\n<title>Probes explained</title>\n<style>" + markup(pageStyle) + "</style>")
+	h.raw("<noscript><style>#details { display: block; } form { display: none; }</style></noscript></head>")
 }
 
 func (h htmlPage) crd(crd *CRD) {
@@ -105,17 +108,18 @@ func (h htmlPage) unread(unread []model.Unread) {
 	h.raw("</aside>\n")
 }
 
-func (h htmlPage) pod(pod *Pod) {
-	h.text("<section><h2>", pod.title(), " ")
+func (h htmlPage) pod(pod *Pod, index int) {
+	h.text(`<section id="w`, strconv.Itoa(index), `">`)
+	h.text("<h2>", pod.title(), " ")
 	h.text("<small>", pod.Position.File, "</small></h2>")
 	for _, note := range pod.Notes {
 		h.text("<p>Note: ", note, "</p>")
 	}
+	for i := range pod.Findings {
+		h.finding(&pod.Findings[i], pod.Position.File)
+	}
 	for i := range pod.Containers {
 		h.container(pod, &pod.Containers[i])
-	}
-	for i := range pod.Findings {
-		h.finding(&pod.Findings[i])
 	}
 	h.raw("</section>\n")
 }
@@ -141,7 +145,7 @@ func (h htmlPage) container(pod *Pod, c *Container) {
 	h.timeline(pod.timeline(c))
 	h.raw(`<div class="probes">`)
 	for i := range c.Probes {
-		h.probe(&c.Probes[i], pod.Position.File)
+		h.probe(&c.Probes[i], c.Name, pod.Position.File)
 	}
 	h.raw("</div>")
 	if command := c.command(); command != "" {
@@ -149,8 +153,9 @@ func (h htmlPage) container(pod *Pod, c *Container) {
 	}
 }
 
-func (h htmlPage) probe(p *Probe, file string) {
-	h.text("<article><h4>", p.Kind.String(), "</h4><table>")
+func (h htmlPage) probe(p *Probe, container, file string) {
+	h.text(`<article data-probe="`, container+"/"+p.Kind.String(), `">`)
+	h.text("<h4>", p.Kind.String(), "</h4><table>")
 	for _, values := range [...][]Value{p.Handler, p.Numbers} {
 		for i := range values {
 			v := &values[i]
@@ -196,7 +201,7 @@ func (h htmlPage) timeline(t timeline) {
 	h.text(`<p><span>0</span><span>`, strconv.FormatInt(t.seconds, 10), " s</span></p></div>")
 }
 
-func (h htmlPage) finding(f *model.Finding) {
+func (h htmlPage) finding(f *model.Finding, shownFile string) {
 	h.text(`<p class="finding `, string(f.Severity), `">`)
 	h.text("<b>", string(f.Severity), "</b> ")
 	where := f.Container
@@ -205,10 +210,9 @@ func (h htmlPage) finding(f *model.Finding) {
 	}
 	h.text("", where+f.Probe+": "+f.Message, " ")
 	h.text("<code>", f.Rule, "</code>")
+	h.raw("<br><small>")
 	if f.Position.Line > 0 {
-		h.text("<br><small>Line ", strconv.Itoa(f.Position.Line), ". ")
-	} else {
-		h.raw("<br><small>")
+		h.text("At ", describePlace(&model.Origin{File: f.Position.File, Line: f.Position.Line}, shownFile), ". ")
 	}
 	h.text("Hint: ", f.Hint, "</small></p>")
 }

@@ -2,6 +2,9 @@
 package report
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
@@ -32,6 +35,31 @@ type Findings struct {
 	// Unread has what no reader takes, and Strictness says which of that fails the check.
 	Unread     []model.Unread
 	Strictness Strictness
+	// Hidden counts the findings that are not in List.
+	Hidden Hidden
+	// Paths names the files for a service that shows findings in a repository.
+	Paths *source.RepositoryPaths
+}
+
+// Hidden counts the findings that a team has chosen not to see.
+type Hidden struct {
+	Ignored    int `json:"ignored"`
+	InBaseline int `json:"inBaseline"`
+}
+
+// Aside returns the counts in brackets, to follow those of the findings. It is empty if nothing is hidden.
+func (h Hidden) Aside() string {
+	var parts []string
+	if h.InBaseline > 0 {
+		parts = append(parts, strconv.Itoa(h.InBaseline)+" in the baseline")
+	}
+	if h.Ignored > 0 {
+		parts = append(parts, strconv.Itoa(h.Ignored)+" ignored")
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (not counting " + strings.Join(parts, " and ") + ")"
 }
 
 // inRepository returns the place that a pull request would change. That of piped manifests is the template that has printed them.

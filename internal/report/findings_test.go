@@ -3,7 +3,9 @@ package report_test
 import (
 	"errors"
 	"io"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -175,12 +177,25 @@ func TestSARIF(t *testing.T) {
 	testkit.Equal(t, "quotes the source", false, strings.Contains(text, "# why"))
 }
 
-func TestSARIFNamesAFileFromTheWorkingFolder(t *testing.T) {
+func TestSARIFNamesAFileFromTheRootOfItsRepository(t *testing.T) {
 	root := source.RealPath(t.TempDir())
-	t.Chdir(filepath.Dir(testkit.Write(t, filepath.Join(root, "in", "a.yaml"), "")))
-	for file, want := range map[string]string{"in/a.yaml": `"uri":"a.yaml"`, "outside.yaml": `"uri":"file:///`} {
-		findings := report.Findings{List: []model.Finding{{Position: source.Position{File: filepath.Join(root, file)}}}}
-		testkit.Contains(t, render(t, findings.SARIF), want)
+	want := map[string]string{
+		"ours/in/a.yaml":        `"uri":"in/a.yaml"`,
+		"ours/b.yaml":           `"uri":"b.yaml"`,
+		"ours/submodule/c.yaml": `"uri":"submodule/c.yaml"`,
+		"theirs/d.yaml":         `"uri":"d.yaml"`,
+		"outside.yaml":          `"uri":"file:///`,
+	}
+	for _, file := range append(slices.Collect(maps.Keys(want)), "ours/.git", "ours/submodule/.git", "theirs/.git") {
+		testkit.Write(t, filepath.Join(root, file), "")
+	}
+	t.Chdir(filepath.Join(root, "ours", "in"))
+	for file, uri := range want {
+		findings := report.Findings{
+			List:  []model.Finding{{Position: source.Position{File: "../../" + file}}},
+			Paths: source.NewRepositoryPaths(root),
+		}
+		testkit.Contains(t, render(t, findings.SARIF), uri)
 	}
 }
 
@@ -192,12 +207,13 @@ func TestEveryFormatReturnsAWriteError(t *testing.T) {
 	findings := newFindings()
 	explanation := newExplanation(t)
 	for name, write := range map[string]func(io.Writer) error{
-		"findings as JSON":    findings.JSON,
-		"findings as SARIF":   findings.SARIF,
-		"findings for GitHub": findings.GitHub,
-		"explanation as text": explanation.Text,
-		"explanation as JSON": explanation.JSON,
-		"explanation as HTML": explanation.HTML,
+		"findings as JSON":     findings.JSON,
+		"findings as SARIF":    findings.SARIF,
+		"findings for GitHub":  findings.GitHub,
+		"explanation as text":  explanation.Text,
+		"explanation as table": explanation.Table,
+		"explanation as JSON":  explanation.JSON,
+		"explanation as HTML":  explanation.HTML,
 	} {
 		testkit.Equal(t, name, true, errors.Is(write(fullDisk{}), io.ErrShortWrite))
 	}

@@ -3,12 +3,12 @@ package report
 import (
 	"bufio"
 	"io"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/support/term"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -21,7 +21,7 @@ var (
 
 // GitHub writes the findings as workflow commands, which GitHub Actions shows beside the code.
 func (r *Findings) GitHub(w io.Writer) error {
-	g := githubWriter{out: bufio.NewWriterSize(w, 1<<16), files: map[string]string{}}
+	g := githubWriter{out: bufio.NewWriterSize(w, 1<<16), paths: r.Paths, files: map[string]string{}}
 	for _, err := range r.Unreadable {
 		g.annotate(new(model.FindingFromError(err)), "unreadable")
 	}
@@ -44,7 +44,8 @@ func (r *Findings) GitHub(w io.Writer) error {
 }
 
 type githubWriter struct {
-	out *bufio.Writer
+	out   *bufio.Writer
+	paths *source.RepositoryPaths
 	// files caches each file's name as a property has it.
 	files map[string]string
 }
@@ -69,7 +70,7 @@ func (g *githubWriter) annotate(f *model.Finding, title string) {
 
 func (g *githubWriter) fileProperty(file string) string {
 	if g.files[file] == "" {
-		g.files[file] = githubProperty.Replace(term.Safe(filepath.ToSlash(relative(file))))
+		g.files[file] = githubProperty.Replace(term.Safe(g.paths.Of(file)))
 	}
 	return g.files[file]
 }

@@ -60,19 +60,20 @@ func (j *jsonWriter) close(text string) error {
 }
 
 type jsonFinding struct {
-	Rule      string          `json:"rule"`
-	Severity  engine.Severity `json:"severity"`
-	Rejected  bool            `json:"rejected"`
-	Message   string          `json:"message"`
-	Hint      string          `json:"hint"`
-	File      string          `json:"file"`
-	Line      int             `json:"line"`
-	Column    int             `json:"column"`
-	Workload  model.Workload  `json:"workload"`
-	Container string          `json:"container"`
-	Probe     string          `json:"probe"`
-	Field     string          `json:"field"`
-	Fixable   bool            `json:"fixable"`
+	Rule        string          `json:"rule"`
+	Severity    engine.Severity `json:"severity"`
+	Rejected    bool            `json:"rejected"`
+	Message     string          `json:"message"`
+	Hint        string          `json:"hint"`
+	File        string          `json:"file"`
+	Line        int             `json:"line"`
+	Column      int             `json:"column"`
+	Workload    model.Workload  `json:"workload"`
+	Container   string          `json:"container"`
+	Probe       string          `json:"probe"`
+	Field       string          `json:"field"`
+	Fixable     bool            `json:"fixable"`
+	Fingerprint string          `json:"fingerprint"`
 	*model.Comparison
 }
 
@@ -84,25 +85,28 @@ func (r *Findings) JSON(w io.Writer) error {
 	for i := range r.List {
 		f := &r.List[i]
 		item = jsonFinding{
-			Rule:       f.Rule,
-			Severity:   f.Severity,
-			Rejected:   f.Rejected,
-			Message:    f.Message,
-			Hint:       f.Hint,
-			File:       f.Position.File,
-			Line:       f.Position.Line,
-			Column:     f.Position.Column,
-			Workload:   f.Workload,
-			Container:  f.Container,
-			Probe:      f.Probe,
-			Field:      f.Field,
-			Fixable:    f.Fixable,
-			Comparison: f.Comparison,
+			Rule:        f.Rule,
+			Severity:    f.Severity,
+			Rejected:    f.Rejected,
+			Message:     f.Message,
+			Hint:        f.Hint,
+			File:        f.Position.File,
+			Line:        f.Position.Line,
+			Column:      f.Position.Column,
+			Workload:    f.Workload,
+			Container:   f.Container,
+			Probe:       f.Probe,
+			Field:       f.Field,
+			Fixable:     f.Fixable,
+			Fingerprint: f.Fingerprint,
+			Comparison:  f.Comparison,
 		}
 		writeItem(j, &item)
 	}
 	j.raw("],\n ")
 	writeUnread(j, r.Unread)
+	j.raw(",\n \"hidden\": ")
+	writeValue(j, &r.Hidden)
 	j.raw(",\n \"checked\": ")
 	writeValue(j, &r.Checked)
 	return j.close("}")

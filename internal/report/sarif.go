@@ -3,7 +3,6 @@ package report
 import (
 	"io"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -27,10 +26,14 @@ type (
 		} `json:"defaultConfiguration"`
 	}
 	sarifResult struct {
-		RuleID    string          `json:"ruleId,omitempty"`
-		Level     string          `json:"level"`
-		Message   sarifText       `json:"message"`
-		Locations []sarifLocation `json:"locations,omitempty"`
+		RuleID       string            `json:"ruleId,omitempty"`
+		Level        string            `json:"level"`
+		Message      sarifText         `json:"message"`
+		Locations    []sarifLocation   `json:"locations,omitempty"`
+		Fingerprints sarifFingerprints `json:"partialFingerprints,omitzero"`
+	}
+	sarifFingerprints struct {
+		Own string `json:"probesmith/v1"`
 	}
 	sarifLocation struct {
 		Physical struct {
@@ -73,8 +76,14 @@ func (r *Findings) SARIF(w io.Writer) error {
 	}
 
 	uris := map[string]string{}
+	uriOf := func(file string) string {
+		if uris[file] == "" {
+			uris[file] = fileURI(r.Paths.Of(file))
+		}
+		return uris[file]
+	}
 	writeResult := func(f *model.Finding) {
-		writeItem(j, newSARIFResult(f, uris))
+		writeItem(j, newSARIFResult(f, uriOf))
 	}
 	j.raw("]}},\n \"invocations\": [{\"executionSuccessful\": ")
 	writeValue(j, new(len(r.Unreadable) == 0 && !r.Strictness.Fails(r.Unread)))
@@ -92,18 +101,16 @@ func (r *Findings) SARIF(w io.Writer) error {
 	return j.close("]}]}")
 }
 
-// newSARIFResult presents a finding. uris caches the URI of each file.
-func newSARIFResult(f *model.Finding, uris map[string]string) *sarifResult {
+// newSARIFResult presents a finding.
+func newSARIFResult(f *model.Finding, uriOf func(file string) string) *sarifResult {
 	result := &sarifResult{RuleID: f.Rule, Level: sarifLevel(f.Severity), Message: sarifText{sarifEscapes.Replace(sentence(f))}}
+	result.Fingerprints.Own = f.Fingerprint
 	at := inRepository(f)
 	if at.File == "" {
 		return result
 	}
-	if uris[at.File] == "" {
-		uris[at.File] = fileURI(at.File)
-	}
 	var location sarifLocation
-	location.Physical.Artifact.URI = uris[at.File]
+	location.Physical.Artifact.URI = uriOf(at.File)
 	if at.Line > 0 {
 		location.Physical.Region = sarifRegion{StartLine: at.Line, StartColumn: at.Column, EndColumn: at.Column + f.Excerpt.Columns}
 	}
@@ -126,18 +133,7 @@ func sentence(f *model.Finding) string {
 	return text
 }
 
-// relative returns a file's path from the working folder if it is below that, since a service resolves paths in its checkout.
-func relative(file string) string {
-	if here, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
-		if below, err := filepath.Rel(here, file); err == nil && filepath.IsLocal(below) {
-			file = below
-		}
-	}
-	return filepath.Clean(file)
-}
-
 func fileURI(file string) string {
-	file = relative(file)
 	uri := url.URL{Path: filepath.ToSlash(file)}
 	if filepath.IsAbs(file) {
 		uri.Scheme = "file"

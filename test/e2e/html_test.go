@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/probesmith/probesmith/internal/testkit"
 )
@@ -22,7 +22,7 @@ func TestThePageWorksInABrowserWithAThousandWorkloads(t *testing.T) {
 	shop := testkit.Read(t, testkit.Root("examples", "explain-and-lint", "shop.yaml"))
 	manifests := `
 kind: Pod
-metadata: {name: "<img src=x onerror=document.title=1>"}
+metadata: {name: "` + markupName + `"}
 spec:
   containers:
     - {name: helper, image: helper}
@@ -40,30 +40,66 @@ spec:
 	}
 	page := testkit.Write(t, filepath.Join(t.TempDir(), "page.html"), testkit.Run(t, manifests, "probesmith", "explain", "-o", "html"))
 
+	b := openBrowser(t)
+	b.step("all", "1003 of 1003 shown; shop-000; 0 open", chromedp.Navigate("file://"+page))
+	b.step("opened", "1003 of 1003 shown; shop-000; 1 open", chromedp.Click("tr[data-probe] td:nth-child(4)"))
+	b.step("keys", "1003 of 1003 shown; shop-000; 1 open", chromedp.KeyEvent(kb.Escape+kb.ArrowDown+kb.Enter))
+	testkit.Equal(t, "the open row", "Deployment/shop-003", b.read(`document.querySelector(".detail:not([hidden]) h2").firstChild.data.trim()`))
+	b.step("closed", "1003 of 1003 shown; shop-000; 0 open", chromedp.KeyEvent(" "))
+	b.step("sorted", "1003 of 1003 shown; shop-000; 0 open", chromedp.Click("thead th:nth-child(2) button"))
+	b.step("reversed", "1003 of 1003 shown; "+markupName+"; 0 open", chromedp.KeyEvent(kb.Enter))
+
+	b = openBrowser(t, chromedp.Flag("blink-settings", "preferredColorScheme=0")) // dark
+	b.step("dark", "1003 of 1003 shown; shop-000; 1 open", chromedp.Navigate("file://"+page+"#w1"))
+	testkit.Equal(t, "dark background", "rgb(20, 23, 28)", b.read(`getComputedStyle(document.body).backgroundColor`))
+	b.step("errors", "333 of 1003 shown; shop-000; 1 open", chromedp.SendKeys("#severity", "With errors"))
+	b.step("phone", "4 of 1003 shown; shop-120; 0 open", chromedp.EmulateViewport(375, 800),
+		chromedp.Focus("thead button"), chromedp.KeyEvent("/"+kb.Backspace+"WEB shop-12")) // chromedp types the slash even if it is prevented
+	b.step("phone-opened", "4 of 1003 shown; shop-120; 1 open", chromedp.Click("#overview tr:not([hidden]) a"))
+}
+
+// markupName is a workload's name that must stay text.
+const markupName = "<img src=x onerror=document.title=1>"
+
+type browser struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func openBrowser(t *testing.T, more ...chromedp.ExecAllocatorOption) browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1400, 1000), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
-	defer cancel()
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	defer cancel()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(options, more...)...)
+	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
-	defer cancel()
+	t.Cleanup(cancel)
+	return browser{t, ctx}
+}
 
-	step := func(name, want string, actions ...chromedp.Action[chromedp.Void]) {
-		const state = `[document.title, document.querySelectorAll("section:not([hidden])").length, shown.textContent,
-			performance.getEntriesByType("resource").length, document.documentElement.scrollWidth <= innerWidth].join("; ")`
-		actErr := chromedp.Do(ctx, actions...)
-		got, readErr := chromedp.Run(ctx, chromedp.Evaluate[string](state))
-		picture, pictureErr := chromedp.Run(ctx, chromedp.CaptureScreenshot())
-		if err := errors.Join(actErr, readErr, pictureErr); err != nil {
-			t.Fatal(err)
-		}
-		testkit.Equal(t, name, "Probes explained; "+want+"; 0; true", got)
-		if folder := os.Getenv("SCREENSHOTS"); folder != "" {
-			testkit.Write(t, filepath.Join(folder, name+".png"), string(picture))
-		}
+func (b browser) read(expression string) string {
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](expression))
+	if err != nil {
+		b.t.Fatal(err)
 	}
-	step("all", "1000; 1000 of 1000 shown", chromedp.Navigate("file://"+page))
-	step("errors", "333; 333 of 1000 shown", chromedp.SendKeys("#severity", "With errors"))
-	step("narrow", "4; 4 of 1000 shown", chromedp.EmulateViewport(420, 800), chromedp.SendKeys("#filter", "WEB shop-12"))
+	return value
+}
+
+// step acts, and then wants the count, the first row's workload and the number of open rows. The page may never load anything, or scroll sideways.
+func (b browser) step(name, want string, actions ...chromedp.Action[chromedp.Void]) {
+	const state = `[document.title, shown.textContent, document.querySelector("tr[data-probe]:not([hidden]) a").text.split("/")[1],
+		document.querySelectorAll(".detail:not([hidden])").length + " open",
+		performance.getEntriesByType("resource").length, document.documentElement.scrollWidth <= innerWidth].join("; ")`
+	if err := chromedp.Do(b.ctx, actions...); err != nil {
+		b.t.Fatal(name, err)
+	}
+	testkit.Equal(b.t, name, "Probes explained; "+want+"; 0; true", b.read(state))
+	if folder := os.Getenv("SCREENSHOTS"); folder != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		if err != nil {
+			b.t.Fatal(err)
+		}
+		testkit.Write(b.t, filepath.Join(folder, name+".png"), string(picture))
+	}
 }

@@ -18,6 +18,7 @@ type Config struct {
 	Enable, Disable []string
 	// Gates lists the Kubernetes feature gates that are on.
 	Gates []string
+	Team
 }
 
 // Linter checks pods. It is safe for several goroutines.
@@ -27,6 +28,7 @@ type Linter struct {
 	rules  []*Rule
 	byName map[string]*Rule
 	gates  []string
+	team   Team
 }
 
 // New returns an error if the configuration names a rule that does not exist.
@@ -36,10 +38,12 @@ func New(platforms []platform.Platform, config Config) (*Linter, error) {
 			return nil, &source.Error{Message: fmt.Sprintf("there is no rule %q", name), Hint: suggest.Hint(name, names)}
 		}
 	}
-	l := &Linter{byName: map[string]*Rule{}, gates: config.Gates}
-	for _, rule := range Rules(platforms) {
-		l.known = append(l.known, rule.Rule)
-		if (!rule.OptIn || slices.Contains(config.Enable, rule.Name)) && !slices.Contains(config.Disable, rule.Name) {
+	l := &Linter{byName: map[string]*Rule{}, gates: config.Gates, team: config.Team}
+	for _, rule := range slices.Concat(Rules(platforms), teamRules) {
+		described := rule.Rule
+		described.Severity = config.severity(rule.Name, rule.Severity)
+		l.known = append(l.known, described)
+		if config.isOn(rule) {
 			l.rules = append(l.rules, rule)
 			l.byName[rule.Name] = rule
 		}
@@ -62,6 +66,11 @@ func (l *Linter) rule(name string, pod *model.Pod) *Rule {
 
 // Check returns the findings in a pod, in the order of the file. resolutions has one entry for each container.
 func (l *Linter) Check(pod *model.Pod, resolutions []engine.Resolution) []model.Finding {
+	return l.team.adjust(l.find(pod, resolutions))
+}
+
+// find is [Linter.Check] before the team's severities and ignores.
+func (l *Linter) find(pod *model.Pod, resolutions []engine.Resolution) []model.Finding {
 	c := check{linter: l, pod: pod, findings: l.remarks(pod)}
 	for i, container := range pod.Containers {
 		c.container = container

@@ -103,6 +103,7 @@ const rulesPageHead = `# Rules
 <!-- Generated from internal/command/lint by make generate. -->
 
 These are the rules of [lint](lint.md). An example shows a container's fields, or else whole objects, cut short.
+Two more, policy-not-met and unused-ignore, come with [a team's policies and config](teams.md).
 
 | Rule | Severity | Finds |
 |---|---|---|

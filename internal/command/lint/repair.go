@@ -86,5 +86,16 @@ func (l *Linter) repairs(pod *model.Pod, container *model.Container, k engine.Ki
 	if pod.ReadOnly != nil {
 		return nil
 	}
-	return container.Repairs(k, func(code engine.Code) bool { return l.rule(string(code), pod) != nil })
+	return container.Repairs(k, func(code engine.Code) bool {
+		return l.rule(string(code), pod) != nil && !l.ignoresInProbe(string(code), pod, container, k)
+	})
+}
+
+// ignoresInProbe reports whether the team ignores a rule's findings in one probe.
+func (l *Linter) ignoresInProbe(rule string, pod *model.Pod, container *model.Container, k engine.Kind) bool {
+	if len(l.team.Ignore) == 0 {
+		return false
+	}
+	at := container.Position(k, "")
+	return l.team.ignores(&model.Finding{Rule: rule, Position: at, Workload: pod.Workload, Container: container.Name, Probe: k.String()})
 }

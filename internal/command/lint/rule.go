@@ -38,7 +38,7 @@ func Rules(platforms []platform.Platform) []*Rule {
 
 // Names returns the name of every rule.
 func Names(platforms []platform.Platform) (names []string) {
-	for _, rule := range Rules(platforms) {
+	for _, rule := range slices.Concat(Rules(platforms), teamRules) {
 		names = append(names, rule.Name)
 	}
 	return names

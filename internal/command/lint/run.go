@@ -1,8 +1,11 @@
 package lint
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/probesmith/probesmith/internal/baseline"
+	"github.com/probesmith/probesmith/internal/config"
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
@@ -16,61 +19,113 @@ type Result struct {
 	// Notes says what had to be assumed.
 	Notes    []string
 	Coverage *pipeline.Coverage
+	// Entries is what a baseline would record of the run, and Gone is what the team's baseline has beyond that.
+	Entries, Gone []baseline.Entry
+	// IdleIgnores holds the entries of the team's ignore list that had nothing to hide in this input.
+	IdleIgnores []config.Ignore
+}
+
+// found is a finding, and what decides whether it is shown.
+type found struct {
+	model.Finding
+	// inCopy says that it is in a replica, a ReplicaSet or the like.
+	inCopy bool
+	// isAssembled says that other units may come from the same text.
+	isAssembled bool
+	// home is that of its unit.
+	home                    string
+	isIgnored, isInBaseline bool
 }
 
 // checked is what came of one unit.
 type checked struct {
-	findings []model.Finding
-	// inCopy says, for each finding, that it is in a replica, a ReplicaSet or the like.
-	inCopy []bool
-	// isAssembled says that other units may come from the same text.
-	isAssembled bool
-	notes       []string
-	counts      model.Checked
+	findings []*found
+	// workloads is nil unless the team ignores something.
+	workloads []model.Workload
+	notes     []string
+	counts    model.Checked
 }
 
 // Run checks an input, and changes nothing.
 func (l *Linter) Run(in *pipeline.Input) (*Result, error) {
-	units, coverage, err := pipeline.Visit(in, "Checking", l.checkUnit)
+	enforcer := l.newEnforcer()
+	units, coverage, err := pipeline.Visit(in, "Checking", func(unit *format.Unit) checked { return l.checkUnit(unit, enforcer) })
 	if err != nil {
 		return nil, err
 	}
 	result := &Result{Findings: report.Findings{Rules: l.known, Checked: coverage.Checked()}, Coverage: coverage}
-	lists := make([][]model.Finding, len(units))
-	var inCopy []bool
-	seen := map[cause]bool{}
-	for i, unit := range units {
-		if unit.isAssembled {
-			unit.dropSeen(seen)
-		}
-		lists[i] = unit.findings
-		inCopy = append(inCopy, unit.inCopy...)
+	var all checked
+	for _, unit := range units {
+		all.findings = append(all.findings, unit.findings...)
+		all.workloads = append(all.workloads, unit.workloads...)
 		result.Notes = append(result.Notes, unit.notes...)
 		result.Checked.Add(unit.counts)
 	}
-	result.List = withoutRepeats(slices.Concat(lists...), inCopy)
+	all.add(enforcer.finish(), found{})
+	findings := withoutRepeats(all.findings)
+	result.IdleIgnores = l.idleIgnores(findings, all.workloads, coverage)
+	for _, f := range findings {
+		f.Severity = l.team.severity(f.Rule, f.Severity)
+		f.isIgnored = l.team.ignores(&f.Finding)
+	}
+	if l.team.Paths != nil {
+		l.compareWithBaseline(findings, result)
+	}
+	result.show(findings)
 	return result, nil
 }
 
-func (l *Linter) checkUnit(unit *format.Unit) (result checked) {
-	result.findings = l.checkPolicies(unit)
-	result.inCopy = make([]bool, len(result.findings))
+func (l *Linter) checkUnit(unit *format.Unit, enforcer *enforcer) (result checked) {
+	isAssembled := slices.ContainsFunc(unit.Pods, func(pod *model.Pod) bool { return pod.Assembled })
+	result.add(l.checkPolicies(unit), found{isAssembled: isAssembled, home: unit.Home})
 	result.counts.Policies = len(unit.Policies)
+	enforcer.notePatches(unit.Patches)
 	for _, pod := range unit.Pods {
 		if isHistory(pod) {
 			continue
 		}
-		result.isAssembled = result.isAssembled || pod.Assembled
 		resolutions := pod.Resolve()
 		result.counts.AddPod(resolutions)
-		found := l.Check(pod, resolutions)
-		result.findings = append(result.findings, found...)
-		result.inCopy = append(result.inCopy, slices.Repeat([]bool{pod.IsCopy()}, len(found))...)
-		if len(found) > 0 || pod.Owner.Kind != "" || (pod.Evaluated && pod.Notes != nil) {
+		findings := append(l.find(pod, resolutions), enforcer.check(pod)...)
+		result.add(findings, found{inCopy: pod.IsCopy(), isAssembled: isAssembled, home: unit.Home})
+		if len(findings) > 0 || pod.Owner.Kind != "" || (pod.Evaluated && pod.Notes != nil) {
 			result.notes = append(result.notes, pod.QualifiedNotes()...)
+		}
+		if len(l.team.Ignore) > 0 {
+			result.workloads = append(result.workloads, pod.Workload)
 		}
 	}
 	return result
+}
+
+// add takes findings that have the rest of a [found] in common.
+func (c *checked) add(findings []model.Finding, common found) {
+	for i := range findings {
+		f := common
+		f.Finding = findings[i]
+		c.findings = append(c.findings, &f)
+	}
+}
+
+// compareWithBaseline gives each finding its fingerprint, and notes those that the baseline has.
+func (l *Linter) compareWithBaseline(findings []*found, result *Result) {
+	identifier := baseline.NewIdentifier(l.team.Paths)
+	compares := l.team.AcceptsAll || l.team.Baseline != nil
+	var compared []*found
+	for _, f := range findings {
+		entry := identifier.Identify(&f.Finding, cmp.Or(f.home, f.Position.File))
+		entry.IsAssembled = f.isAssembled
+		f.Fingerprint = entry.Fingerprint
+		if compares && !f.isIgnored {
+			compared = append(compared, f)
+			result.Entries = append(result.Entries, entry)
+		}
+	}
+	isKnown, gone := baseline.Match(l.team.Baseline, result.Entries, l.team.Paths)
+	result.Gone = slices.DeleteFunc(gone, func(old baseline.Entry) bool { return !l.runs(old.Rule) })
+	for i, f := range compared {
+		f.isInBaseline = isKnown[i] || l.team.AcceptsAll
+	}
 }
 
 // cause is what several overlays of one base have in common, where each shows the same fault.
@@ -79,16 +134,32 @@ type cause struct {
 	container, probe, rule, message string
 }
 
-// dropSeen keeps only the findings whose cause has not been seen, and notes those.
-func (c *checked) dropSeen(seen map[cause]bool) {
-	findings, inCopy := c.findings, c.inCopy
-	c.findings, c.inCopy = nil, nil
-	for i, f := range findings {
-		key := cause{at: f.Position, container: f.Container, probe: f.Probe, rule: f.Rule, message: f.Message}
-		if !seen[key] {
-			seen[key] = true
-			c.findings = append(c.findings, f)
-			c.inCopy = append(c.inCopy, inCopy[i])
+func (f *found) cause() cause {
+	return cause{at: f.Position, container: f.Container, probe: f.Probe, rule: f.Rule, message: f.Message}
+}
+
+// show lists or counts one finding for each cause. A cause is ignored only if all its findings are,
+// and is in the baseline if one of them is, so that a new overlay of an old base brings nothing new.
+func (r *Result) show(findings []*found) {
+	standsFor := map[cause]*found{}
+	for _, f := range findings {
+		if !f.isAssembled {
+			continue
+		}
+		if first := standsFor[f.cause()]; first == nil || (first.isIgnored && !f.isIgnored) || (f.isInBaseline && !first.isInBaseline) {
+			standsFor[f.cause()] = f
+		}
+	}
+	r.List = make([]model.Finding, 0, len(findings))
+	for _, f := range findings {
+		switch {
+		case f.isAssembled && standsFor[f.cause()] != f:
+		case f.isIgnored:
+			r.Hidden.Ignored++
+		case f.isInBaseline:
+			r.Hidden.InBaseline++
+		default:
+			r.List = append(r.List, f.Finding)
 		}
 	}
 }
@@ -99,8 +170,8 @@ func isHistory(pod *model.Pod) bool {
 }
 
 // withoutRepeats drops each finding in a copy of a pod spec that its workload already has.
-func withoutRepeats(findings []model.Finding, inCopy []bool) []model.Finding {
-	if !slices.Contains(inCopy, true) {
+func withoutRepeats(findings []*found) []*found {
+	if !slices.ContainsFunc(findings, func(f *found) bool { return f.inCopy }) {
 		return findings
 	}
 	// Two findings are the same to a reader if they say the same about the same probe.
@@ -108,16 +179,16 @@ func withoutRepeats(findings []model.Finding, inCopy []bool) []model.Finding {
 		workload                       model.Workload
 		container, kind, rule, message string
 	}
-	keyOf := func(f *model.Finding) key { return key{f.Workload, f.Container, f.Probe, f.Rule, f.Message} }
+	keyOf := func(f *found) key { return key{f.Workload, f.Container, f.Probe, f.Rule, f.Message} }
 	seen := map[key]bool{}
-	for i := range findings {
-		if !inCopy[i] {
-			seen[keyOf(&findings[i])] = true
+	for _, f := range findings {
+		if !f.inCopy {
+			seen[keyOf(f)] = true
 		}
 	}
 	kept := findings[:0]
-	for i, f := range findings {
-		if k := keyOf(&f); !inCopy[i] || !seen[k] {
+	for _, f := range findings {
+		if k := keyOf(f); !f.inCopy || !seen[k] {
 			seen[k] = true
 			kept = append(kept, f)
 		}

@@ -4,6 +4,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,39 +63,46 @@ var otherValues = &model.UnreadCause{
 // Read implements [format.Format]. Each chart that nothing in the input uses is a unit.
 func (f Format) Read(in *format.Input) format.Reading {
 	r := &reading{docs: f.Documents, in: in, library: LibraryOf(in)}
+	var charts []*format.File
 	for _, file := range in.Files {
 		if standsForChart(file) {
-			r.charts = append(r.charts, file)
+			charts = append(charts, file)
 		} else if at := clue.ProbeSetting(file.Text); at >= 0 && !isSchema(file) {
 			unread := model.Unread{Position: file.Position(at), What: filepath.Base(file.Name), Cause: otherValues}
 			r.coverage.Unread = append(r.coverage.Unread, unread)
 		}
 	}
-	used := dependenciesAmong(r.charts)
+	used := dependenciesAmong(charts)
 	if f.UsedBy != nil {
 		used = append(used, f.UsedBy(in)...)
 	}
 	isUsed := func(file *format.File) bool {
 		return !file.IsNamedFolder && !file.IsArchive && slices.Contains(used, filepath.Dir(file.Real))
 	}
-	r.charts = slices.DeleteFunc(r.charts, isUsed)
-	if len(r.charts) == 1 {
-		for _, file := range in.Charts.ValuesFiles {
+	for _, file := range charts {
+		given := givenInstalls(file, in)
+		if given == nil && !isUsed(file) {
+			given = []install{{File: file, ChartInstall: format.ChartInstall{ValuesFiles: in.Charts.ValuesFiles}}}
+		}
+		r.installs = append(r.installs, given...)
+	}
+	if len(r.installs) > 1 && in.Charts.ValuesFiles != nil {
+		r.installs = nil // the pipeline says why
+	}
+	for _, each := range r.installs {
+		for _, file := range each.ValuesFiles {
 			r.coverage.Used = append(r.coverage.Used, source.RealPath(file.Name))
 		}
-	} else if in.Charts.ValuesFiles != nil {
-		r.charts = nil // the pipeline says why
 	}
-	r.outcomes = make([]outcome, len(r.charts))
+	r.outcomes = make([]outcome, len(r.installs))
 	return r
 }
 
 type reading struct {
-	docs    documents.Format
-	in      *format.Input
-	library *Library
-	// charts holds a Chart.yaml or an archive for each.
-	charts   []*format.File
+	docs     documents.Format
+	in       *format.Input
+	library  *Library
+	installs []install
 	outcomes []outcome
 	coverage format.Coverage
 }
@@ -109,7 +117,7 @@ type outcome struct {
 
 func (r *reading) Sizes() []int {
 	const typicalChart = 100 << 10
-	return slices.Repeat([]int{typicalChart}, len(r.charts))
+	return slices.Repeat([]int{typicalChart}, len(r.installs))
 }
 
 func pathOf(chart *format.File) string {
@@ -122,15 +130,16 @@ func pathOf(chart *format.File) string {
 func (r *reading) Unit(i int) *format.Unit {
 	o := &r.outcomes[i]
 	*o = outcome{}
-	chart, err := r.library.Open(pathOf(r.charts[i]))
+	install := &r.installs[i]
+	chart, err := r.library.Open(pathOf(install.File))
 	if err != nil {
 		o.failure = err
 		return nil
 	}
-	if isLibrary(chart.Chart) && !r.charts[i].IsNamedFolder {
+	if isLibrary(chart.Chart) && !install.IsNamedFolder {
 		return nil // it renders nothing by itself
 	}
-	release, err := r.releaseOf(chart, r.charts[i])
+	release, err := r.releaseOf(chart, install)
 	if err != nil {
 		o.err = err
 		return nil
@@ -140,20 +149,22 @@ func (r *reading) Unit(i int) *format.Unit {
 		o.failure = err
 		return nil
 	}
+	unit.Home = install.home()
 	o.isRead = true
 	o.unread = unit.Unread
 	return unit
 }
 
-// releaseOf returns the one that the flags describe. Edits go to the last file of values, or else to the chart's own.
-func (r *reading) releaseOf(chart *Chart, file *format.File) (*Release, error) {
+// releaseOf returns the release of an install. Edits go to the last file of values, or else to the chart's own.
+func (r *reading) releaseOf(chart *Chart, install *install) (*Release, error) {
 	release := &Release{
 		Chart:     chart,
-		Name:      r.in.Charts.Release,
-		Namespace: r.in.Namespace,
-		Anchor:    source.Position{File: file.Name},
+		Name:      cmp.Or(r.in.Charts.Release, install.Release),
+		Namespace: cmp.Or(r.in.Namespace, install.Namespace),
+		ReadOnly:  install.obstacle(r.in),
+		Anchor:    source.Position{File: install.Name},
 	}
-	files := r.in.Charts.ValuesFiles
+	files := install.ValuesFiles
 	if r.in.Goal == format.NewValues {
 		files = append(slices.Clip(files), &source.File{Name: "the new values"})
 	}
@@ -174,7 +185,7 @@ func (r *reading) Coverage() format.Coverage {
 	coverage.Unread = slices.Clone(coverage.Unread)
 	for i, o := range r.outcomes {
 		coverage.Unread = append(coverage.Unread, o.unread...)
-		switch path := pathOf(r.charts[i]); {
+		switch path := pathOf(r.installs[i].File); {
 		case o.isRead:
 			coverage.Assemblies++
 		case o.err != nil:
@@ -184,7 +195,7 @@ func (r *reading) Coverage() format.Coverage {
 				Position: source.Position{File: path},
 				What:     "the chart " + filepath.Base(source.RealPath(path)),
 				Cause:    CauseOf(o.failure),
-				Named:    r.charts[i].IsArchive || r.charts[i].IsNamedFolder,
+				Named:    r.installs[i].isExpected(),
 			})
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/assembled"
 	"github.com/probesmith/probesmith/internal/format/documents"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
@@ -28,6 +29,8 @@ type Release struct {
 	// Target is the one of those that edits go to. With none, EditsChart says that they may go to the chart's own values.yaml.
 	Target     Layer
 	EditsChart bool
+	// ReadOnly, if set, says why the values may not be edited.
+	ReadOnly *model.Obstacle
 	// AlsoEdits holds the other layers that take the edit of a key, where their value is the one that counts.
 	AlsoEdits []Layer
 	// IsInstalled says that an object describes the release, and that its manifests are never applied by themselves.

@@ -22,6 +22,9 @@ func (r *Release) edits() ([]source.Edit, error) {
 	if err != nil || changes == nil || (r.in.Goal == format.EditOutput && !r.IsInstalled) {
 		return elsewhere, err
 	}
+	if r.ReadOnly != nil {
+		return nil, changes[0].Refuse(r.Anchor, r.ReadOnly.Reason, r.ReadOnly.Hint)
+	}
 	if r.Target == nil {
 		const hint = "give a file of values with -f, or print one with --emit values"
 		return nil, changes[0].Refuse(r.Anchor, "the chart's own values cannot be edited here", hint)

@@ -15,6 +15,8 @@ type Search struct {
 	// Exclude holds patterns in the syntax of .gitignore.
 	// They start from the working folder, and from each folder that is named.
 	Exclude []string
+	// Standing holds what is left out before Exclude has its say.
+	Standing Exclusions
 	// Gitignore makes a walk skip what the repository's .gitignore files exclude.
 	Gitignore bool
 	// AsWalked treats a file that is named as if a walk had found it.
@@ -51,7 +53,7 @@ const (
 // Find returns, in order, what files, folders and "-" lead to. A file comes once, however many names lead to it.
 func (s Search) Find(paths []string) []Entry {
 	f := finder{Search: s, index: map[string]int{}}
-	f.exclude = ignoreRules{}.with(RealPath("."), s.Exclude)
+	f.exclude = s.Standing.rules.with(RealPath("."), s.Exclude)
 	for _, path := range paths {
 		if path == "-" {
 			f.add(Entry{Path: path, Real: path, Kind: StdinEntry, Named: true})
@@ -74,7 +76,7 @@ func (s Search) Find(paths []string) []Entry {
 
 // Covers returns a test of whether a real path lies in one of some folders, and is not excluded.
 func (s Search) Covers(folders []string) func(path string) bool {
-	exclude := ignoreRules{}.with(RealPath("."), s.Exclude)
+	exclude := s.Standing.rules.with(RealPath("."), s.Exclude)
 	var roots []string
 	for _, folder := range folders {
 		roots = append(roots, RealPath(folder))

@@ -100,6 +100,24 @@ func gitignoresAbove(folder string) (rules ignoreRules) {
 	return rules
 }
 
+// Exclusions is patterns in the syntax of .gitignore, each with the folder that it starts from. The zero value has none.
+type Exclusions struct{ rules ignoreRules }
+
+// With adds patterns that start from a real folder.
+func (e Exclusions) With(folder string, patterns ...string) Exclusions {
+	return Exclusions{e.rules.with(folder, patterns)}
+}
+
+var escapeGlob = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
+// WithPath adds one real path.
+func (e Exclusions) WithPath(path string) Exclusions {
+	return e.With(filepath.Dir(path), "/"+escapeGlob.Replace(filepath.Base(path)))
+}
+
+// Has reports whether the patterns match a file's real path, or a folder above it.
+func (e Exclusions) Has(path string) bool { return e.rules.ignoreWithParents(path, false) }
+
 // ValidPattern reports whether a line of .gitignore's syntax is well formed.
 func ValidPattern(line string) bool {
 	rules := ignoreRules{}.with("", []string{line})

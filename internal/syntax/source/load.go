@@ -20,12 +20,7 @@ type Batch struct {
 // Load reads files, folders and "-" for stdin, in order. In a folder it reads
 // the files with one of the extensions given, outside hidden folders.
 func Load(paths []string, stdin io.Reader, extensions ...string) (batch Batch) {
-	hasExtension := func(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }
-	search := Search{Wants: hasExtension}
-	for _, entry := range search.Find(paths) {
-		if entry.Hidden != "" || entry.Kind == LinkedFolder {
-			continue
-		}
+	for _, entry := range List(paths, extensions...) {
 		file, err := entry.Open(stdin)
 		if err != nil {
 			batch.Errors = append(batch.Errors, err)
@@ -34,6 +29,13 @@ func Load(paths []string, stdin io.Reader, extensions ...string) (batch Batch) {
 		batch.Files = append(batch.Files, file)
 	}
 	return batch
+}
+
+// List returns what [Load] would read.
+func List(paths []string, extensions ...string) []Entry {
+	hasExtension := func(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }
+	isPassedOver := func(entry Entry) bool { return entry.Hidden != "" || entry.Kind == LinkedFolder }
+	return slices.DeleteFunc(Search{Wants: hasExtension}.Find(paths), isPassedOver)
 }
 
 // Open reads a file, or standard input.

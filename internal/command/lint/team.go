@@ -1,0 +1,86 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/probesmith/probesmith/internal/baseline"
+	"github.com/probesmith/probesmith/internal/config"
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/policy"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// Team is what a team asks of its repository, and what it accepts there. The zero value changes nothing.
+type Team struct {
+	// Levels gives some rules another severity, or switches them off. [Config.Enable] and [Config.Disable] win over it.
+	Levels map[string]config.Level
+	Ignore []config.Ignore
+
+	// Policies, if set, must be met.
+	Policies *policy.Set
+	// PatchCommand, if set, returns the command line that applies them to one workload.
+	PatchCommand func(model.Workload) string
+	// SparesParts says that a policy is not held against a part, since the input is only the files that have changed.
+	SparesParts bool
+
+	// Paths, if set, gives each finding its fingerprint. Baseline and AcceptsAll need it.
+	Paths    *source.RepositoryPaths
+	Baseline []baseline.Entry
+	// AcceptsAll says that every finding is about to go into a baseline.
+	AcceptsAll bool
+}
+
+// The rules that are about a team's own files. They need those, and so have no example that stands by itself.
+var (
+	policyNotMet = &Rule{Rule: model.Rule{
+		Name:     "policy-not-met",
+		Severity: engine.SeverityError,
+		Summary:  "A probe is not as a policy asks",
+		Reason:   "patch would change the probe with that policy, or would refuse to.",
+		Hint:     "patch applies the policy",
+	}}
+	unusedIgnore = &Rule{Rule: model.Rule{
+		Name:     "unused-ignore",
+		Severity: engine.SeverityWarning,
+		Summary:  "An entry of the config's ignore list matches no finding",
+		Reason:   "It is misspelt, or its finding is gone and it would hide the next.",
+		Hint:     "remove it, or correct it",
+	}}
+	teamRules = []*Rule{policyNotMet, unusedIgnore}
+)
+
+// isOn reports whether a rule runs.
+func (c *Config) isOn(rule *Rule) bool {
+	level, hasLevel := c.Levels[rule.Name]
+	switch {
+	case slices.Contains(c.Disable, rule.Name):
+		return false
+	case slices.Contains(c.Enable, rule.Name):
+		return true
+	case hasLevel:
+		return level != config.Off
+	}
+	return !rule.OptIn
+}
+
+// severity returns the one that the team gives a rule, or else the usual one.
+func (t *Team) severity(rule string, usual engine.Severity) engine.Severity {
+	if level, hasLevel := t.Levels[rule]; hasLevel && level != config.Off {
+		return engine.Severity(level)
+	}
+	return usual
+}
+
+func (t *Team) ignores(f *model.Finding) bool {
+	return slices.ContainsFunc(t.Ignore, func(entry config.Ignore) bool { return entry.Hides(f) })
+}
+
+// adjust drops the findings that the team ignores, and gives the others its severities.
+func (t *Team) adjust(findings []model.Finding) []model.Finding {
+	findings = slices.DeleteFunc(findings, func(f model.Finding) bool { return t.ignores(&f) })
+	for i := range findings {
+		findings[i].Severity = t.severity(findings[i].Rule, findings[i].Severity)
+	}
+	return findings
+}

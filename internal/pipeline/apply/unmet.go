@@ -1,0 +1,83 @@
+package apply
+
+import (
+	"slices"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// Unmet returns a finding for each probe of a pod that [Applier.Edit] would change, or refuse to. It notes no change.
+// A refusal has the code for it as its rule, and a change has no rule.
+func (a *Applier) Unmet(pod *model.Pod) (unmet []model.Finding) {
+	resolutions, findings := a.Resolve(pod)
+	if model.Tally(findings).Errors == 0 {
+		unmet = a.refuseForBuilds(pod)
+	}
+	for i, c := range pod.Containers {
+		r := &resolutions[i]
+		for _, k := range engine.Kinds() {
+			isRefusal := func(d engine.Diagnostic) bool { return d.Kind == k && d.Severity == engine.SeverityError }
+			if j := slices.IndexFunc(r.Diagnostics, isRefusal); j >= 0 {
+				f := a.findingsOf(pod, c, r.Diagnostics[j:j+1])[0]
+				f.Position, f.Excerpt = quote(c, k, f.Field)
+				f.Policy = nameOf(r.Diagnostics[j].Cause)
+				unmet = append(unmet, f)
+			} else if r.Changed(k) {
+				unmet = append(unmet, a.describeChange(pod, c, r, k))
+			}
+		}
+	}
+	return unmet
+}
+
+// describeChange points at the first value that would change.
+func (a *Applier) describeChange(pod *model.Pod, c *model.Container, r *engine.Resolution, k engine.Kind) model.Finding {
+	field, path := firstChange(r.Before[k], r.After[k])
+	cause := r.Cause(k, field)
+	f := model.Finding{
+		Message:   model.Difference(r.Before[k], r.After[k]),
+		Workload:  pod.Workload,
+		Container: c.Name,
+		Probe:     k.String(),
+		Field:     path,
+		Policy:    nameOf(cause),
+		Notes:     []string{"asked for at " + a.Policies.Position(cause).String()},
+	}
+	f.Position, f.Excerpt = quote(c, k, path)
+	return f
+}
+
+// firstChange returns a field and its path in the probe. Where no number is the first, that is the handler and the probe as a whole.
+func firstChange(before, after *engine.Resolved) (engine.Field, string) {
+	if before == nil || after == nil || !engine.EqualActions(before.Actions, after.Actions) {
+		return engine.FieldHandler, ""
+	}
+	for _, f := range engine.NumberFields() {
+		was, wasKnown := before.Value(f)
+		now, isKnown := after.Value(f)
+		if was != now || wasKnown != isKnown {
+			return f, string(f)
+		}
+	}
+	return engine.FieldHandler, ""
+}
+
+// quote points at the container's name if it has no such probe.
+func quote(c *model.Container, k engine.Kind, path string) (source.Position, source.Excerpt) {
+	switch {
+	case c.Probes[k] == nil:
+		return c.Quote(k, "", model.Name)
+	case path == "":
+		return c.Quote(k, "", model.Key)
+	}
+	return c.Quote(k, path, model.Value)
+}
+
+func nameOf(cause engine.Source) string {
+	if cause.Step == nil {
+		return ""
+	}
+	return cause.Step.Name
+}
