@@ -36,6 +36,7 @@ var suites = []struct {
 	{"drift", driftSuite},
 	{"operators", operatorsSuite},
 	{"azure", azureSuite},
+	{"arm", armSuite},
 	{"probes", probesSuite},
 	{"fronts", frontsSuite},
 	{"growth", growthSuite},

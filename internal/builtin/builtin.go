@@ -6,6 +6,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/arm"
+	"github.com/probesmith/probesmith/internal/format/bicep"
 	"github.com/probesmith/probesmith/internal/format/documents"
 	"github.com/probesmith/probesmith/internal/format/foreign"
 	"github.com/probesmith/probesmith/internal/format/gitops"
@@ -56,6 +57,7 @@ func formats(profiles *profile.Catalog) []format.Format {
 		manifests,
 		helm.Format{Documents: manifests, UsedBy: gitops.UsedCharts},
 		terraform.Format{Types: resourceTypes},
+		bicep.Format{},
 		foreign.Format{},
 		kustomize.Format{Documents: manifests},
 	}

@@ -33,6 +33,7 @@ var layers = [][]string{
 // plugIns are the folders that only the lists, and other plug-ins, may import.
 var plugIns = []string{
 	"internal/format/arm",
+	"internal/format/bicep",
 	"internal/format/gitops",
 	"internal/format/helm",
 	"internal/format/terraform",

@@ -34,6 +34,12 @@ type Assembler interface {
 	StandsFor(path string) string
 }
 
+// VarFileCompiler is a [Format] with a language for the values of variables, which it turns into one that other formats read too.
+type VarFileCompiler interface {
+	// CompileVarFile returns the files that stand for one of [Options.VarFiles]. For a file in another language, that is the file itself.
+	CompileVarFile(file *source.File) ([]*source.File, error)
+}
+
 // Joiner is a [Format] whose files need more than a line break between them to be printed as one.
 type Joiner interface {
 	Join(out *bufio.Writer, edits []source.Edit)
@@ -126,7 +132,11 @@ type Document interface {
 
 // Cleaner is a [Document] format whose files may hold what JSON does not allow, such as comments.
 type Cleaner interface {
-	// Clean returns a copy with blanks in the place of that, so that offsets stay. It returns any other format's file itself.
+	// Cleans reports whether a file is the format's.
+	Cleans(file *source.File) bool
+	// Extension is one that such a file may have besides ".json". A walk passes over any other file that has it.
+	Extension() string
+	// Clean returns a copy of such a file with blanks in the place of that, so that offsets stay. It may return the file itself.
 	Clean(file *source.File) (*source.File, error)
 }
 

@@ -34,6 +34,8 @@ type Input struct {
 	readOnly map[string]*model.Obstacle
 	// lent holds the names of the files that a format reads only for what they say about others.
 	lent map[string]bool
+	// varFileErrors has one entry for each file of variables that a format could not compile.
+	varFileErrors []error
 	// readings has an entry for each format, which is nil if it has no file. It is nil until the input is read.
 	readings []format.Reading
 }
@@ -107,6 +109,7 @@ func (in *Input) Readings() []format.Reading {
 	}
 	byFormat := make([][]*format.File, len(in.formats))
 	shared := format.Input{Options: in.Options.Options, MayEdit: in.mayEdit, Cache: &sync.Map{}}
+	shared.VarFiles, in.varFileErrors = in.compileVarFiles()
 	shared.WasOpened = func(path string) bool { return in.opened[path] }
 	for _, file := range in.files {
 		byFormat[file.format] = append(byFormat[file.format], file.File)
@@ -122,6 +125,27 @@ func (in *Input) Readings() []format.Reading {
 		}
 	}
 	return in.readings
+}
+
+// compileVarFiles returns the files of variables as the formats read them.
+func (in *Input) compileVarFiles() (files []*source.File, errs []error) {
+	files = in.VarFiles
+	for _, f := range in.formats {
+		compiler, compiles := f.(format.VarFileCompiler)
+		if !compiles {
+			continue
+		}
+		given := files
+		files = nil
+		for _, file := range given {
+			compiled, err := compiler.CompileVarFile(file)
+			files = append(files, compiled...)
+			if err != nil {
+				errs = append(errs, err)
+			}
+		}
+	}
+	return files, errs
 }
 
 // withhold reports whether a file is kept from its format, and notes one that is only lent to it.

@@ -136,7 +136,7 @@ func (in *Input) labelsOf(namespace string) map[string]string {
 func (in *Input) coverage(usedByUnits []string) *Coverage {
 	sum := &Coverage{}
 	sum.Used = usedByUnits
-	sum.Unreadable = slices.Clone(in.Errors)
+	sum.Unreadable = slices.Concat(in.Errors, in.varFileErrors)
 	sum.Unread = slices.Clone(in.unread)
 	isRead := map[*source.File]bool{}
 	for _, reading := range in.readings {

@@ -4,12 +4,10 @@ package arm
 import (
 	"bytes"
 	"cmp"
-	"fmt"
-
-	"github.com/tailscale/hujson"
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/platform/containerapps"
+	"github.com/probesmith/probesmith/internal/platform/shape"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/evaluated"
 	"github.com/probesmith/probesmith/internal/syntax/source"
@@ -19,27 +17,6 @@ type node = evaluated.Node
 
 // Format is those documents.
 type Format struct{}
-
-// Clean implements [format.Cleaner]. A template may have comments and trailing commas.
-func (Format) Clean(file *source.File) (*source.File, error) {
-	start := bytes.TrimSpace(file.Text[:min(len(file.Text), 4096)])
-	startsAsJSON := len(start) > 0 && (start[0] == '{' || start[0] == '/')
-	if !startsAsJSON || !bytes.Contains(start, []byte("schema.management.azure.com")) {
-		return file, nil
-	}
-	return withoutComments(file)
-}
-
-func withoutComments(file *source.File) (*source.File, error) {
-	text, err := hujson.Standardize(append(bytes.Clone(file.Text), '\n'))
-	if err != nil {
-		// The library gives the place only in its message, which may quote a secret.
-		at := source.Position{File: file.Name}
-		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &at.Line, &at.Column)
-		return nil, source.Errorf(at, "invalid JSON")
-	}
-	return &source.File{Name: file.Name, Text: text[:len(file.Text)], Walked: file.Walked}, nil
-}
 
 // Recognises implements [format.Document]. az prints a list of apps too.
 func (Format) Recognises(root *document.Node) bool {
@@ -65,43 +42,71 @@ func isAzFile(root *node) bool {
 
 // Read implements [format.Document].
 func (Format) Read(doc *document.Document, original *source.File, options *format.Options) (*format.Unit, error) {
-	r := &reader{Document: evaluated.NewDocument(doc)}
-	r.unit = &format.Unit{Document: doc, Draft: r.Draft}
-	r.unit.Edits = func() ([]source.Edit, error) { return r.edits(original) }
+	r := newReader(doc, newJSONText(doc, original))
+	r.unit.Document = doc
+	r.unit.Draft = r.doc.Draft
+	r.unit.Edits = func() ([]source.Edit, error) { return r.edits(original, options.VarFiles) }
 	switch items := document.Items(doc.Root); {
 	case isTemplate(doc.Root):
-		r.MayQuote = isTooShortForASecret
-		r.Escape = containerapps.EscapeForARM
-		passed, err := r.readParameters(options.VarFiles)
-		if err != nil {
-			return nil, err
-		}
-		outermost := &scope{reader: r, template: doc.Root, passed: passed}
-		outermost.readResources(doc.Root, nil)
+		r.readTemplate(original.Name, options.VarFiles)
 	case items == nil:
-		r.readResource(nil, doc.Root, nil)
+		r.readAzResource(doc.Root, nil)
 	default:
 		for i, item := range items {
-			r.readResource(nil, item, document.Path{}.Index(i))
+			r.readAzResource(item, document.Path{}.Index(i))
 		}
 	}
 	return r.unit, r.err
 }
 
-// isTooShortForASecret is false for a long line of a template, where a secure parameter's default may stand too.
-func isTooShortForASecret(line source.Excerpt) bool { return len(line.Before)+len(line.After) <= 80 }
+// edits moves the splices to the file as the user keeps it, and checks that they mean the same there.
+func (r *reader) edits(original *source.File, parameterFiles []*source.File) ([]source.Edit, error) {
+	splices, err := r.doc.Draft.Splices()
+	edits := []source.Edit{{File: original, Splices: splices}}
+	if err != nil || splices == nil {
+		return edits, err
+	}
+	meant := source.Edit{File: r.doc.File(), Splices: splices}
+	if original != r.doc.File() {
+		cleaned, err := asPlainJSON(&source.File{Text: edits[0].Text()})
+		if err != nil || !bytes.Equal(cleaned.Text, meant.Text()) {
+			at := original.Position(splices[0].Start)
+			return edits, source.Errorf(at, "a comment or a trailing comma is in the way of the edit; remove it")
+		}
+	}
+	if !r.hasLoop {
+		return edits, nil
+	}
+	return edits, r.checkInstances(&source.File{Name: original.Name, Text: meant.Text()}, parameterFiles)
+}
 
-// edits moves the splices to the file with its comments, and checks that they mean the same there.
-func (r *reader) edits(original *source.File) ([]source.Edit, error) {
-	splices, err := r.Draft.Splices()
-	edit := source.Edit{File: original, Splices: splices}
-	if original == r.File() || splices == nil {
-		return []source.Edit{edit}, err
+// checkInstances reads an edited template again, and refuses it unless each instance of a copy loop is as it was meant to be.
+func (r *reader) checkInstances(edited *source.File, parameterFiles []*source.File) error {
+	spans := document.Split(edited)
+	if len(spans) > 1 {
+		return source.Errorf(r.locate(r.doc.Root), "a template with a copy loop is edited only in a file of its own")
 	}
-	meant := source.Edit{File: r.File(), Splices: splices}
-	blanked, _ := hujson.Standardize(append(edit.Text(), '\n'))
-	if !bytes.Equal(blanked, append(meant.Text(), '\n')) {
-		err = source.Errorf(original.Position(splices[0].Start), "a comment or a trailing comma is in the way of the edit; remove it")
+	doc, err := spans[0].Parse()
+	if err != nil {
+		return err
 	}
-	return []source.Edit{edit}, err
+	reread := newReader(doc, newJSONText(doc, edited))
+	reread.readTemplate(edited.Name, parameterFiles)
+	if reread.err != nil {
+		return reread.err
+	}
+	for i, pod := range r.pods {
+		if i >= len(reread.pods) || !pod.IsAsMeant(reread.pods[i]) {
+			return unlikeInstances(pod)
+		}
+	}
+	return nil
+}
+
+func unlikeInstances(pod *shape.Pod) error {
+	return &source.Error{
+		Position: pod.Position,
+		Message:  "the instances of a copy loop share one text, and " + pod.Name + " would not change as the others do",
+		Hint:     "make the same change to all, or make it in what the loop goes over",
+	}
 }

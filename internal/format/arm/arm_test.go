@@ -99,7 +99,7 @@ func TestExpressionsAreWorkedOutOrUnknown(t *testing.T) {
 		"parameters('token')":                          "unknown",
 		"parameters('login').password":                 "unknown",
 		"concat('/', parameters('required'))":          "unknown",
-		"concat('/', true())":                          "unknown",
+		"concat('/', createArray())":                   "unknown",
 		"coalesce(parameters('required'), '/')":        "unknown",
 		"if(parameters('required'), '/yes', '/no')":    "unknown",
 		"createObject(parameters('required'), '/x').a": "unknown",
@@ -134,7 +134,6 @@ func TestParameterFilesBeatDefaultsAndTheLastWins(t *testing.T) {
 	testkit.Equal(t, "two files", "/bare", pathIn(t, input(text, dev, bare)))
 	testkit.Equal(t, "a Key Vault reference", "unknown", pathIn(t, input(text, vault)))
 	testkit.Equal(t, "Terraform's file", "/api", pathIn(t, input(text, terraform)))
-	testkit.Contains(t, errorIn(t, input(text, pipelinetest.File("main.bicepparam", "using 'a'"))), "Bicep is not read")
 	testkit.Contains(t, errorIn(t, input(text, pipelinetest.File("bad.json", "{\n  hunter2"))), "bad.json:2:3: invalid JSON]")
 }
 

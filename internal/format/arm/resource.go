@@ -2,11 +2,10 @@ package arm
 
 import (
 	"cmp"
-	"fmt"
+	"iter"
 	"path/filepath"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/containerapps"
 	"github.com/probesmith/probesmith/internal/platform/shape"
@@ -15,127 +14,180 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// reader reads one document.
-type reader struct {
-	*evaluated.Document
-	unit *format.Unit
-	// given holds the place of each parameter that another file gives.
-	given map[*node]source.Position
-	steps int
-	err   error
+// site is where a resource stands in the document, and what the deployments around it say about it.
+type site struct {
+	path document.Path
+	// symbols holds the symbolic name of each of those deployments, and then the resource's own.
+	symbols []string
+	notes   []string
 }
 
-// readResource takes the resource at a path, if it is an app or a job. s is nil outside a template.
-func (r *reader) readResource(s *scope, resource *node, path document.Path) {
-	kind := kindOf(resource, s != nil)
-	if kind == "" && shape.HasProbe(resource) {
-		r.unit.Unread = append(r.unit.Unread, model.Unread{
-			Position: r.Position(resource),
-			What:     document.Text(evaluated.Get(resource, "type")),
-			Cause:    shape.UnsupportedResource,
-		})
+// readTemplate takes the apps of the document, which is a template in the file of this name.
+func (r *reader) readTemplate(name string, parameterFiles []*source.File) {
+	root := r.doc.Root
+	r.at = root
+	r.doc.Escape = containerapps.EscapeForARM
+	r.parameters, r.err = readParameters(parameterFiles, name)
+	var top site
+	for _, unused := range r.parameters.unused {
+		top.notes = append(top.notes, unused+" is for another template, and is not used here")
 	}
-	if kind == "" || document.IsTrue(evaluated.Get(resource, "existing")) {
+	r.survey(root)
+	outermost := environment{scope: &scope{reader: r, template: root}}
+	outermost.readResources(root, top)
+	r.listLeftOut()
+}
+
+// resourcesOf yields a template's resources, each with its index or its symbolic name.
+func (r *reader) resourcesOf(template *node) iter.Seq2[document.Step, *node] {
+	return func(yield func(document.Step, *node) bool) {
+		resources := r.get(template, "resources")
+		for i, resource := range document.Items(resources) {
+			if !yield(document.Step{Index: i, InList: true}, resource) {
+				return
+			}
+		}
+		for symbol, resource := range document.Entries(resources) {
+			if !yield(document.Step{Key: document.Text(symbol)}, resource) {
+				return
+			}
+		}
+	}
+}
+
+// readResources takes the apps of a template, and those of its nested deployments.
+func (e environment) readResources(template *node, around site) {
+	path := e.pathAsWritten(template, around.path, "resources")
+	for step, resource := range e.resourcesOf(template) {
+		if _, leadsToApp := e.isDeployed[resource]; !e.spend(1) || !leadsToApp {
+			continue
+		}
+		at := site{path: plus(path, step), symbols: plus(around.symbols, step.Key), notes: around.notes}
+		e.reached = append(e.reached, resource)
+		e.readInstances(resource, at)
+	}
+}
+
+// plus is append for a slice that is shared.
+func plus[T any](list []T, item T) []T { return append(list[:len(list):len(list)], item) }
+
+// readInstances takes each instance of a resource's copy loop, or the resource itself if it has none.
+func (e environment) readInstances(resource *node, at site) {
+	loop := e.get(resource, "copy")
+	if document.TypeOf(loop) != document.Map {
+		e.readInstance(resource, at)
 		return
 	}
-	body := r.evaluate(s, document.Place{Value: resource})
-	containers := pathAsWritten(resource, path, "properties", "template", "containers")
-	for i, container := range document.Items(evaluated.Get(body, "properties", "template", "containers")) {
-		r.AllowRewrite(container, containers.Index(i))
+	e.hasLoop = true
+	indexes, unknown := e.indexesOf(loop)
+	if unknown != nil {
+		unknown = e.withCause(unknown, cause{what: "the copy loop", at: loop})
+		indexes = []*node{unknown}
+		at.notes = plus(at.notes, "it stands for an unknown number of them, from "+e.describe(e.causes[unknown]))
 	}
-	workload := model.Workload{Kind: kind, Name: cmp.Or(r.nameOf(body, path), shape.UnknownName)}
-	app := &shape.Resource{Workload: workload, AsWritten: workload, Position: r.Position(resource), Source: r.Document}
-	r.unit.Pods = append(r.unit.Pods, containerapps.ReadARM(app, "", body).Pod)
+	name := document.Text(e.get(loop, "name"))
+	for _, index := range indexes {
+		e.withIndex(resourceLoop, index).withIndex(name, index).readInstance(resource, at)
+	}
 }
 
-// kindOf returns "" for what is neither an app nor a job. Only a file for az may leave the type out.
-func kindOf(resource *node, inTemplate bool) string {
-	armType := evaluated.Get(resource, "type")
+func (e environment) readInstance(resource *node, at site) {
+	if condition := e.get(resource, "condition"); condition != nil {
+		switch holds := e.value(condition); {
+		case evaluated.IsUnknown(holds):
+			holds = e.withCause(holds, cause{what: "the condition", at: condition})
+			at.notes = plus(at.notes, "whether it is deployed depends on "+e.describe(e.causes[holds]))
+		case document.TypeOf(holds) == document.Bool && !document.IsTrue(holds):
+			return
+		}
+	}
+	e.isDeployed[resource] = true
+	if e.isDeployment(resource) {
+		at.path = e.pathAsWritten(resource, at.path, "properties", "template")
+		e.inside(resource).readResources(e.get(resource, "properties", "template"), at)
+		return
+	}
+	e.readApp(e.kindOf(resource), resource, e.traceBody(resource), at)
+}
+
+// traceBody returns the parts of an app that bear on its probes. The rest is not evaluated.
+func (e environment) traceBody(resource *node) *node {
+	body := document.NewMap(nil)
+	for _, path := range containerapps.PathsInARM {
+		value := e.tracePath(document.Place{Value: resource}, path...)
+		if value == nil {
+			continue
+		}
+		parent := body
+		for _, key := range path[:len(path)-1] {
+			child := document.NewMap(document.Get(parent.Node, key))
+			parent.Set(key, child.Node)
+			parent = child
+		}
+		parent.Set(path[len(path)-1], value)
+	}
+	return body.Node
+}
+
+// readAzResource takes a resource of a file for az, if it is an app or a job. Only such a file may leave the type out.
+func (r *reader) readAzResource(resource *node, path document.Path) {
+	kind := containerapps.KindApp
 	switch {
-	case armType != nil || inTemplate:
-		return containerapps.KindOf(document.Text(armType))
-	case evaluated.Get(resource, "properties", "configuration", "triggerType") != nil:
-		return containerapps.KindJob
+	case r.get(resource, "type") != nil:
+		kind = r.kindOf(resource)
+	case r.get(resource, "properties", "configuration", "triggerType") != nil:
+		kind = containerapps.KindJob
 	}
-	return containerapps.KindApp
+	if kind == "" {
+		r.listIfHasProbe(resource)
+		return
+	}
+	at := site{path: path, symbols: []string{""}}
+	if file := r.doc.File().Name; path == nil && file != source.StdinName {
+		at.symbols[0] = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) // az takes the name as a flag
+	}
+	plain := environment{scope: &scope{reader: r}}
+	r.readApp(kind, resource, plain.trace(document.Place{Value: resource}), at)
 }
 
-// nameOf returns "" if nothing names the resource.
-func (r *reader) nameOf(body *node, path document.Path) string {
-	name := evaluated.Text(evaluated.Get(body, "name"))
-	switch file := r.File().Name; {
-	case name != "":
-		return name
-	case len(path) > 0:
-		return path[len(path)-1].Key // the symbolic name
-	case file != source.StdinName:
-		return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) // az takes the name as a flag
+// kindOf returns "" for what is neither an app nor a job.
+func (r *reader) kindOf(resource *node) string {
+	return containerapps.KindOf(document.Text(r.get(resource, "type")))
+}
+
+func (r *reader) readApp(kind string, resource, body *node, at site) {
+	containers := r.pathAsWritten(resource, at.path, "properties", "template", "containers")
+	for i, container := range document.Items(evaluated.Get(body, "properties", "template", "containers")) {
+		r.doc.AllowRewrite(container, containers.Index(i))
 	}
-	return ""
+	symbol := at.symbols[len(at.symbols)-1]
+	label := symbol
+	if r.isCompiled {
+		label = strings.Join(at.symbols, ".") // the calls of one module differ only in the symbols before the last
+	}
+	name := evaluated.Text(evaluated.Get(body, "name"))
+	workload := model.Workload{Kind: kind, Name: cmp.Or(name, label, shape.UnknownName)}
+	app := &shape.Resource{
+		Workload:  workload,
+		AsWritten: workload,
+		Position:  r.locate(resource),
+		Source:    quoter{Document: r.doc, reader: r},
+	}
+	if r.isCompiled {
+		app.AsWritten = model.Workload{Kind: "resource", Name: label}
+	}
+	pod := containerapps.ReadARM(app, "", body)
+	pod.Notes = append(pod.Notes, at.notes...)
+	r.pods = append(r.pods, pod)
+	r.unit.Pods = append(r.unit.Pods, pod.Pod)
 }
 
 // pathAsWritten goes on from the path of n, with keys in the letter case that n gives them.
-func pathAsWritten(n *node, path document.Path, names ...string) document.Path {
+func (r *reader) pathAsWritten(n *node, path document.Path, names ...string) document.Path {
 	for _, name := range names {
-		key := evaluated.KeyAsWritten(n, name)
-		n = document.Get(n, key)
-		path = path.Key(key)
+		found := r.entry(n, name)
+		n = found.Value
+		path = path.Key(cmp.Or(document.Text(found.Key), name))
 	}
 	return path
-}
-
-// evaluate returns a copy of what is written at a place, with values for its expressions. s is nil outside a template.
-func (r *reader) evaluate(s *scope, place document.Place) *node {
-	written, origins := place.Value, r.Origins()
-	if !r.spend(written) {
-		return origins.Adopt(evaluated.Unknown(), evaluated.Origin{Document: place})
-	}
-	if text := document.Text(written); s != nil && containerapps.IsARMExpression(text) {
-		if strings.HasPrefix(text, "[[") {
-			return origins.Adopt(document.NewString(text[1:]), evaluated.Origin{Document: place})
-		}
-		value := s.expression(text[1:len(text)-1], written)
-		return origins.Adopt(value, evaluated.Origin{By: s.describe(text, written), Whole: true, Document: place})
-	}
-	copied := document.MapChildren(written, func(key string, child *node) *node {
-		keyNode, _ := document.Entry(written, key)
-		return r.evaluate(s, document.Place{Key: keyNode, Value: child})
-	})
-	if s != nil {
-		r.addCopyLoops(copied, written)
-	}
-	origins[copied] = &evaluated.Origin{Document: place}
-	return copied
-}
-
-// addCopyLoops gives a map an unknown value for each key that a copy loop makes.
-func (r *reader) addCopyLoops(copied, written *node) {
-	for _, loop := range document.Items(evaluated.Get(written, "copy")) {
-		origin := evaluated.Origin{By: "the copy loop at " + r.line(loop), Whole: true, Document: document.Place{Value: loop}}
-		document.MapBuilder{Node: copied}.Set(document.Text(evaluated.Get(loop, "name")), r.Origins().Adopt(evaluated.Unknown(), origin))
-	}
-}
-
-// spend counts one step of evaluation, and reports whether it may go on.
-func (r *reader) spend(at *node) bool {
-	r.steps++
-	if r.steps > evaluated.MostSteps {
-		r.fail(at, evaluated.TooManySteps)
-	}
-	return r.err == nil
-}
-
-// fail keeps the first error.
-func (r *reader) fail(at *node, message string) {
-	if r.err == nil {
-		r.err = &source.Error{Position: r.Position(at), Message: message}
-	}
-}
-
-func (r *reader) line(n *node) string {
-	at, given := r.given[n]
-	if !given {
-		at = r.Position(n)
-	}
-	return fmt.Sprintf("%s:%d", at.File, at.Line)
 }

@@ -33,12 +33,28 @@ type Format struct {
 func (Format) Name() string { return "manifests" }
 
 // Wants implements [format.Format].
-func (Format) Wants(fileName string) bool {
-	return slices.Contains(Extensions, strings.ToLower(filepath.Ext(fileName)))
+func (f Format) Wants(fileName string) bool {
+	return slices.Contains(Extensions, strings.ToLower(filepath.Ext(fileName))) || f.cleanerByExtension(fileName) != nil
+}
+
+// cleanerByExtension returns the format that a walk opens a file of this name for, or nil.
+func (f Format) cleanerByExtension(fileName string) format.Cleaner {
+	for _, other := range f.Others {
+		if cleaner, cleans := other.(format.Cleaner); cleans && strings.EqualFold(filepath.Ext(fileName), cleaner.Extension()) {
+			return cleaner
+		}
+	}
+	return nil
 }
 
 // Claims implements [format.Format].
-func (Format) Claims(file *format.File) bool { return !file.Walked || mayMatter(file.Text) }
+func (f Format) Claims(file *format.File) bool {
+	if !file.Walked {
+		return true
+	}
+	cleaner := f.cleanerByExtension(file.Name)
+	return (cleaner == nil || cleaner.Cleans(file.File)) && mayMatter(file.Text)
+}
 
 // mayMatter is false for YAML or JSON in which no reader would find anything, so that it need not be parsed.
 // "ontainer" stands for both "container" and "Container".
@@ -76,7 +92,7 @@ func (f Format) Read(in *format.Input) format.Reading {
 func (f Format) split(file *source.File) ([]document.Span, error) {
 	for _, other := range f.Others {
 		cleaner, cleans := other.(format.Cleaner)
-		if !cleans {
+		if !cleans || !cleaner.Cleans(file) {
 			continue
 		}
 		cleaned, err := cleaner.Clean(file)

@@ -14,25 +14,22 @@ import (
 var formats = []format.Format{documents.Format{}, foreign.Format{}}
 
 var repository = pipelinetest.Files{
-	"app.bicep":     "param name string\nvar livenessProbe = { periodSeconds: 5 }\n",
-	"network.bicep": "param name string\n",
-	"pod.yaml.j2":   "kind: Pod\nmetadata: {name: web}\nspec:\n  containers:\n    - {name: app, image: app}\n",
-	"motd.tmpl":     "Welcome to {{ .Host }}\n",
+	"pod.yaml.j2": "kind: Pod\nmetadata: {name: web}\nspec:\n  containers:\n    - {name: app, image: app}\n",
+	"motd.tmpl":   "Welcome to {{ .Host }}\n",
 }
 
 func TestAWalkListsTheFilesThatBearOnProbes(t *testing.T) {
 	pods, coverage := pipelinetest.Read(t, repository.Load(t, formats))
 	testkit.Equal(t, "pods", 0, len(pods))
 	testkit.Equal(t, "unread", []string{
-		"app.bicep:2 bicep: Bicep",
 		"pod.yaml.j2:4 template: a template",
 	}, pipelinetest.Unread(coverage.Unread))
 }
 
-func TestANamedFileIsUnreadWhateverItHoldsUnlessItIsATemplate(t *testing.T) {
-	pods, coverage := pipelinetest.Read(t, repository.Load(t, formats, "network.bicep", "pod.yaml.j2"))
+func TestANamedTemplateIsReadAsItStands(t *testing.T) {
+	pods, coverage := pipelinetest.Read(t, repository.Load(t, formats, "pod.yaml.j2"))
 	testkit.Equal(t, "pods", []string{"Pod/web"}, pipelinetest.Workloads(pods))
-	testkit.Equal(t, "unread", []string{"network.bicep bicep: Bicep (named)"}, pipelinetest.Unread(coverage.Unread))
+	testkit.Equal(t, "unread", nil, coverage.Unread)
 }
 
 func TestHealthChecksOfComposeAndECSAreRecognised(t *testing.T) {

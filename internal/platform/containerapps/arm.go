@@ -25,11 +25,19 @@ func KindOf(armType string) string {
 	return ""
 }
 
+// PathsInARM lead to all that names a resource in ARM's shape, or bears on its probes.
+var PathsInARM = [][]string{{"name"}, containersPath, ingressPortPath}
+
+var (
+	containersPath  = []string{"properties", "template", "containers"}
+	ingressPortPath = []string{"properties", "configuration", "ingress", "targetPort"}
+)
+
 // ReadARM reads a resource whose body has ARM's shape. prefix leads to the body, and is empty or ends in a dot.
 func ReadARM(r *shape.Resource, prefix string, body *evaluated.Node) *shape.Pod {
 	a := &app{Resource: r, table: armTable, dialect: armShape{}}
-	containers := evaluated.Get(body, "properties", "template", "containers")
-	ingressPort := evaluated.Get(body, "properties", "configuration", "ingress", "targetPort")
+	containers := evaluated.Get(body, containersPath...)
+	ingressPort := evaluated.Get(body, ingressPortPath...)
 	return a.read(prefix+"properties.template.containers", containers, ingressPort)
 }
 
