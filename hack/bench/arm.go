@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// armApp has expressions where Bicep's output has them. It takes a number.
-const armApp = `    {
+// compiledApp has expressions where Bicep's output has them. It takes a number.
+const compiledApp = `    {
       "type": "Microsoft.App/containerApps",
       "apiVersion": "2024-03-01",
       "name": "[format('{0}-%d', parameters('prefix'))]",
@@ -41,7 +41,7 @@ func armTemplate(apps int) string {
   "contentVersion": "1.0.0.0",
   "parameters": {"prefix": {"type": "string", "defaultValue": "shop"}, "port": {"type": "int", "defaultValue": 8080}},
   "resources": [
-` + numbered(armApp, apps, ",\n") + "\n  ]\n}\n"
+` + numbered(compiledApp, apps, ",\n") + "\n  ]\n}\n"
 }
 
 // armSuite times lint on a generated template, and on the public ones that Bicep has made.

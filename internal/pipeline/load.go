@@ -71,7 +71,7 @@ func Load(formats []format.Format, paths []string, stdin io.Reader, scope Scope)
 		l.Errors = append(l.Errors, &source.Error{
 			Position: source.Position{File: paths[0]},
 			Message:  "the folder has nothing to read",
-			Hint:     "it takes .yaml, .yml, .json and .tf files, but for those that .gitignore or --exclude leaves out",
+			Hint:     "it takes .yaml, .yml, .json, .tf and .bicep files, but for those that .gitignore or --exclude leaves out",
 		})
 	}
 	return l.Input

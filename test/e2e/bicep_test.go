@@ -39,6 +39,9 @@ func TestTheRealCompilerReadsModulesAndParameters(t *testing.T) {
 	explained := testkit.Run(t, "", "probesmith", "explain", "--var-file", "shop/prod.bicepparam", "shop/main.bicep")
 	testkit.Contains(t, explained, "ContainerApp/web.app", "ContainerApp/workers.app", "9000", "param slowSeconds at shop/prod.bicepparam:4")
 
+	terraform := testkit.Root("examples", "5-container-apps", "main.tf")
+	testkit.Run(t, "", "probesmith", "explain", "--var-file", "shop/prod.bicepparam", terraform) // which passes over that file
+
 	linted := testkit.Try(t, "", "probesmith", "lint", "shop")
 	testkit.Equal(t, "the exit code", 1, linted.Code)
 	testkit.Contains(t, linted.Stdout, "shop/main.bicep:20:9: error: timeoutSeconds is 300")
@@ -131,4 +134,23 @@ func TestTheValuesOfARMsFunctionsAreThoseOfMicrosoftsEvaluator(t *testing.T) {
 		}
 		testkit.Equal(t, variables[name], want, got.Parameters[name].Value)
 	}
+}
+
+func TestTheRealCompilerUsesWhatIsRestoredAndDoesWithoutTheRest(t *testing.T) {
+	testdata := useBicep(t)
+	t.Chdir(t.TempDir())
+	testkit.Write(t, "main.bicep", `module web 'br:example.com/web:1' = {
+  name: 'web'
+  params: { livePath: '/restored' }
+}
+`)
+	restored := filepath.Join(os.Getenv("HOME"), ".bicep", "br", "example.com", "web", "1$")
+	testkit.Write(t, restored+"/main.json", testkit.Read(t, filepath.Join(testdata, "compiled", "union.json.txt")))
+	testkit.Write(t, restored+"/manifest", "{}")
+	testkit.Write(t, restored+"/metadata", "{}")
+	testkit.Contains(t, testkit.Run(t, "", "probesmith", "explain", "main.bicep"), "/restored", "param livePath at main.bicep:3")
+
+	imports := "import { lockType, roleType as role } from 'br:example.com/types:1'\nparam lock lockType?\nparam roles role[] = []\n"
+	testkit.Write(t, "typed.bicep", imports+testkit.Read(t, filepath.Join(testdata, "union.bicep")))
+	testkit.Contains(t, testkit.Run(t, "", "probesmith", "explain", "typed.bicep"), "param livePath at typed.bicep:4")
 }

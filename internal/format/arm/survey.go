@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform/containerapps"
 	"github.com/probesmith/probesmith/internal/platform/shape"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 )
@@ -12,12 +13,12 @@ import (
 var (
 	linkedTemplate = &model.UnreadCause{
 		Code:    "module",
-		Summary: "a linked ARM template",
+		Summary: "a linked or computed ARM template",
 		Hint:    "give that template, with its parameters in --var-file",
 	}
 	settingsForLinkedTemplate = &model.UnreadCause{
 		Code:        "module-settings",
-		Summary:     "probe settings given to a linked ARM template",
+		Summary:     "probe settings given to a linked or computed ARM template",
 		Hint:        linkedTemplate.Hint,
 		HasSettings: true,
 	}
@@ -32,7 +33,7 @@ var (
 // It lists the others as unread if they bear on probes.
 func (r *reader) survey(template *node) (hasApp bool) {
 	for _, resource := range r.resourcesOf(template) {
-		if r.surveyResource(resource) {
+		if r.surveyResource(template, resource) {
 			r.isDeployed[resource] = false
 			hasApp = true
 		}
@@ -40,7 +41,7 @@ func (r *reader) survey(template *node) (hasApp bool) {
 	return hasApp
 }
 
-func (r *reader) surveyResource(resource *node) (leadsToApp bool) {
+func (r *reader) surveyResource(template, resource *node) (leadsToApp bool) {
 	nested := r.get(resource, "properties", "template")
 	switch {
 	case document.IsTrue(r.get(resource, "existing")):
@@ -50,12 +51,29 @@ func (r *reader) surveyResource(resource *node) (leadsToApp bool) {
 		r.listIfHasProbe(resource)
 	case document.TypeOf(nested) == document.Map:
 		return r.survey(nested)
+	case r.isLoadedWithoutApp(template, nested):
 	case r.givesProbes(r.get(resource, "properties", sectionParameters)):
 		r.list(resource, settingsForLinkedTemplate)
 	default:
 		r.list(resource, linkedTemplate)
 	}
 	return false
+}
+
+// isLoadedWithoutApp reports whether a nested template is a variable, as one that Bicep loads from a file is, and has no app.
+func (r *reader) isLoadedWithoutApp(template, nested *node) bool {
+	if !isExpression(nested) {
+		return false
+	}
+	references := r.parse(nested).references
+	if len(references) != 1 || references[0].section != sectionVariables {
+		return false
+	}
+	loaded := r.get(template, sectionVariables, references[0].name)
+	if loaded == nil || isExpression(loaded) || !r.chargeTree(loaded) {
+		return false
+	}
+	return !containerapps.NamesARMType(appendJSON(nil, loaded))
 }
 
 // givesProbes reports whether a tree has a probe in ARM's shape.

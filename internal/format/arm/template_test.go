@@ -193,4 +193,10 @@ func TestALinkedTemplateIsUnread(t *testing.T) {
 	_, coverage := pipelinetest.Read(t, input(text))
 	want := []string{"main.json:3 module: Microsoft.Resources/deployments", "main.json:4 module-settings: Microsoft.Resources/deployments"}
 	testkit.Equal(t, "unread", want, pipelinetest.Unread(coverage.Unread))
+
+	const loading = `{"type": "Microsoft.Resources/deployments", "properties": {"template": "[variables('t')]"}}`
+	for loaded, want := range map[string]int{resources(): 0, resources(app(onPort80)): 1} {
+		_, coverage := pipelinetest.Read(t, input(template(`"variables": {"t": {`+loaded+`}}`, resources(loading))))
+		testkit.Equal(t, loaded, want, len(coverage.Unread))
+	}
 }

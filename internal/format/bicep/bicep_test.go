@@ -33,6 +33,10 @@ if grep -q moreProbes "$2"; then name=main; fi
 if grep -q 'var base' "$2"; then name=prod; fi
 cp "$COMPILED/$name.json.txt" "$5"`
 
+// notRestored is the start of a compiler that has nothing of any registry.
+const notRestored = `if grep -q br: "$2"; then echo "$2(17,15) : Error BCP190: not restored" >&2; exit 1; fi
+`
+
 // withoutCompiler hides any that is installed. It returns the path that az would give one.
 func withoutCompiler(t *testing.T) string {
 	t.Helper()
@@ -229,7 +233,7 @@ module m 'link.bicep' = {}`,
 }
 
 func TestAModuleThatIsNotRestoredIsLeftOutAndListed(t *testing.T) {
-	runs := install(t, `if grep -q br: "$2"; then echo "$2(17,15) : Error BCP190: not restored" >&2; exit 1; fi`+replay)
+	runs := install(t, notRestored+replay)
 	pods, coverage := pipelinetest.Read(t, pipelinetest.Files{"main.bicep": union(t) + `module plain 'br:example.com/a:1' = {
   name: 'plain'
 }
@@ -240,6 +244,19 @@ output url string = probed[0].outputs.url`}.Load(t, formats))
 	want := []string{"main.bicep:17 module: module plain", "main.bicep:21 module-settings: module probed"}
 	testkit.Equal(t, "unread", want, pipelinetest.Unread(coverage.Unread))
 	testkit.Equal(t, "the runs that see an output", 1, len(slices.DeleteFunc(runs(), func(s string) bool { return !strings.Contains(s, ".outputs") })))
+}
+
+func TestImportedTypesThatAreNotRestoredHaveSecureStandIns(t *testing.T) {
+	files := pipelinetest.Files{"main.bicep": union(t) + "import { a, b as c } from 'br:example.com/a:1'"}
+	t.Run("types", func(t *testing.T) {
+		runs := install(t, notRestored+replay)
+		testkit.Equal(t, "unread", nil, unreadIn(t, files.Load(t, formats)))
+		testkit.Contains(t, fmt.Sprint(runs()), "@secure()\ntype a = object\n@secure()\ntype c = object")
+	})
+	t.Run("variables", func(t *testing.T) {
+		install(t, notRestored+`echo "$2(1,1) : Error BCP288: a type is used as a value" >&2; exit 1`)
+		testkit.Equal(t, "unread", []string{"main.bicep:17 bicep: BCP190: not restored"}, unreadIn(t, files.Load(t, formats)))
+	})
 }
 
 func TestAFailureIsUnreadWithItsPlaceAndItsCause(t *testing.T) {

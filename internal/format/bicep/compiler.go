@@ -68,33 +68,35 @@ func (c *compiled) parse() (*document.Document, error) {
 	return doc, nil
 }
 
-// compile leaves out the modules that are in a registry and have no app. If the compiler then finds a fault, it tries again
-// without each module that is in a registry or has no app, since the fault may be that one of those has not been restored.
+// compile tries a second time if the compiler finds a fault, since that may be in something that the apps can do without.
 func (c compiler) compile(entry *file) (*compiled, error) {
 	if c.program == "" {
 		return nil, errNoCompiler
 	}
-	result, err := c.compileWithout(entry, func(l *link) bool { return l.isInRegistry() && !l.mayLeadToApp() })
-	if _, isFault := errors.AsType[*fault](err); !isFault {
+	result, err := c.try(entry, firstTry)
+	first, isFault := errors.AsType[*fault](err)
+	if !isFault || !secondTryDiffers(entry) {
 		return result, err
 	}
-	isDispensable := func(l *link) bool { return l.isInRegistry() || !l.mayLeadToApp() }
-	makesDifference := func(l *link) bool { return l.isModule() && l.fault == "" && l.isInRegistry() == l.mayLeadToApp() }
-	for _, f := range reach([]*file{entry}, modulesOf) {
-		if slices.ContainsFunc(f.links, makesDifference) {
-			return c.compileWithout(entry, isDispensable)
-		}
+	result, err = c.try(entry, secondTry)
+	if err != nil && first.code == codeNotRestored {
+		return nil, first // a stand-in may be the cause of the other
 	}
-	return nil, err
+	return result, err
 }
 
-func (c compiler) compileWithout(entry *file, leavesOut func(*link) bool) (*compiled, error) {
+func secondTryDiffers(entry *file) bool {
+	differs := func(l *link) bool { return firstTry.replaces(l) != secondTry.replaces(l) }
+	return slices.ContainsFunc(reach([]*file{entry}, usedBy), func(f *file) bool { return slices.ContainsFunc(f.links, differs) })
+}
+
+func (c compiler) try(entry *file, which attempt) (*compiled, error) {
 	folder, err := os.MkdirTemp("", "probesmith-bicep")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(folder)
-	s := &stage{folder: source.RealPath(folder), leavesOut: leavesOut}
+	s := &stage{folder: source.RealPath(folder), attempt: which}
 	input, err := s.fill(entry)
 	if err != nil {
 		return nil, err

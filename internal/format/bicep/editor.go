@@ -13,6 +13,8 @@ import (
 type editor struct {
 	file    *file
 	splices []source.Splice
+	// added is declarations for the end of the file.
+	added string
 }
 
 func (e *editor) replaceToken(t *token, text string) { e.replace(span{*t}, text) }
@@ -38,7 +40,8 @@ func (e *editor) text() []byte {
 		out = append(out, splice.Text...)
 		done = splice.End
 	}
-	return append(out, withoutLoads(e.file.Text[done:])...)
+	out = append(out, withoutLoads(e.file.Text[done:])...)
+	return append(out, withoutLoads([]byte(e.added))...)
 }
 
 // withoutLoads misspells the functions that read files. Every call of one has been replaced, so this changes only comments and the
@@ -69,7 +72,8 @@ func (e *editor) leaveOut(module *link) {
 	}
 }
 
-// endOfMember returns the index after ".outputs" or ".name", which may have an index, "!" and "?" before it. It returns 0 for anything else.
+// endOfMember returns the index after ".outputs" or ".name", which may have an index, "!" and "?" before it.
+// It returns 0 for anything else.
 func endOfMember(tokens span, i int) int {
 	if tokens.has(i, "[") && !tokens[i].startsLine {
 		i += tokens[i].length
@@ -88,6 +92,15 @@ func endOfMember(tokens span, i int) int {
 		return 0
 	}
 	return i + 1
+}
+
+// declareImports takes what a declaration imports for types, as it mostly is, and declares stand-ins for those.
+// They are secure, since the real ones may be. The compiler refuses a stand-in for a variable or a function.
+func (e *editor) declareImports(imported *link) {
+	e.replace(imported.span, "")
+	for _, item := range imported.group(1).inside("{").parts() {
+		e.added += "\n@secure()\ntype " + item[len(item)-1].text + " = object"
+	}
 }
 
 // outsideInputs are the functions with which a parameter file reads the environment or a vault.

@@ -62,7 +62,7 @@ func FuzzTheCopyKeepsEachLineAndLoadsNothing(f *testing.F) {
 		original := p.add(&source.File{Name: t.TempDir() + "/main.bicep", Text: []byte(text)})
 		original.root = t.TempDir() // it may name no file at all
 		p.link()
-		s := &stage{leavesOut: func(*link) bool { return true }}
+		s := &stage{attempt: firstTry}
 		copied, err := s.rewrite(original)
 		if err != nil {
 			return

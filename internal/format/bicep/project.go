@@ -1,7 +1,6 @@
 package bicep
 
 import (
-	"bytes"
 	"cmp"
 	"path/filepath"
 	"strings"
@@ -182,8 +181,7 @@ func (p *project) follow(from *file, d declaration) *link {
 
 func (f *file) declaresApp() bool {
 	if f.tokens == nil {
-		text := bytes.ToLower(f.Text)
-		return bytes.Contains(text, []byte(`"microsoft.app/containerapps"`)) || bytes.Contains(text, []byte(`"microsoft.app/jobs"`))
+		return containerapps.NamesARMType(f.Text)
 	}
 	for _, d := range f.declarations {
 		armType := d.stringAt(2)

@@ -16,9 +16,8 @@ import (
 // stage is a temporary folder with a copy of each file that one compilation needs, each in a folder that is named by a number.
 // The compiler is shown nothing else: every path in the copies is rewritten to lead to another copy. Lines stay where they are.
 type stage struct {
-	folder string
-	// leavesOut says which modules to replace with an empty one.
-	leavesOut func(*link) bool
+	folder  string
+	attempt attempt
 
 	// files holds the original of each copy of Bicep or of a template, by the number of its folder.
 	files   []*file
@@ -27,6 +26,31 @@ type stage struct {
 	loaded []string
 	// leftOut holds the calls of the modules that were replaced.
 	leftOut []call
+}
+
+// attempt says how much a stage replaces with stand-ins.
+type attempt uint8
+
+const (
+	// firstTry replaces the modules that are in a registry and have no app.
+	firstTry attempt = iota
+	// secondTry replaces all that is in a registry, which may not have been restored, and every module that has no app.
+	secondTry
+)
+
+// replaces is also true for a module that is no file of the repository.
+func (a attempt) replaces(l *link) bool {
+	switch {
+	case l.keyword() == "import":
+		return a == secondTry && l.isInRegistry()
+	case !l.isModule():
+		return false
+	case l.fault != "":
+		return true
+	case a == firstTry:
+		return l.isInRegistry() && !l.mayLeadToApp()
+	}
+	return l.isInRegistry() || !l.mayLeadToApp()
 }
 
 // call is a module's declaration, and the file that has it.
@@ -109,7 +133,9 @@ func (s *stage) rewrite(f *file) ([]byte, error) {
 	for _, l := range f.links {
 		switch {
 		case l.keyword() == "using" || l.keyword() == "extends":
-		case l.isModule() && (l.fault != "" || s.leavesOut(l)):
+		case s.attempt.replaces(l) && !l.isModule():
+			e.declareImports(l)
+		case s.attempt.replaces(l):
 			s.leftOut = append(s.leftOut, call{link: l, in: f})
 			e.leaveOut(l)
 		case l.fault != "":

@@ -8,6 +8,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/platform/shape"
 	"github.com/probesmith/probesmith/internal/syntax/evaluated"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/internal/syntax/tfconfig"
 )
 
@@ -66,7 +67,9 @@ func isJSONVariables(file *format.File) bool { return strings.HasSuffix(file.Nam
 
 // Read implements [format.Format].
 func (f Format) Read(in *format.Input) format.Reading {
-	inputs := tfconfig.Inputs{VarFiles: in.VarFiles, MayEdit: in.MayEdit, Prints: in.Prints}
+	isForBicep := func(file *source.File) bool { return strings.HasSuffix(file.Name, ".bicepparam") }
+	varFiles := slices.DeleteFunc(slices.Clone(in.VarFiles), isForBicep)
+	inputs := tfconfig.Inputs{VarFiles: varFiles, MayEdit: in.MayEdit, Prints: in.Prints}
 	for _, file := range in.Files {
 		if !isJSONVariables(file) { // those are read with their module
 			inputs.Files = append(inputs.Files, file.File)

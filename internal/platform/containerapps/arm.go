@@ -1,6 +1,7 @@
 package containerapps
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -14,12 +15,24 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
+// The types of the resources, in lower case.
+const (
+	armTypeOfApp = "microsoft.app/containerapps"
+	armTypeOfJob = "microsoft.app/jobs"
+)
+
+// NamesARMType is false for a text that cannot declare an app or a job.
+func NamesARMType(text []byte) bool {
+	text = bytes.ToLower(text)
+	return bytes.Contains(text, []byte(armTypeOfApp)) || bytes.Contains(text, []byte(armTypeOfJob))
+}
+
 // KindOf returns the kind for an ARM type, which may end in "@" and a version. It is empty for any other resource.
 func KindOf(armType string) string {
 	switch name, _, _ := strings.Cut(strings.ToLower(armType), "@"); name {
-	case "microsoft.app/containerapps":
+	case armTypeOfApp:
 		return KindApp
-	case "microsoft.app/jobs":
+	case armTypeOfJob:
 		return KindJob
 	}
 	return ""
