@@ -38,6 +38,15 @@ func Match(recorded, current []Entry, paths *source.RepositoryPaths) (isKnown []
 	return isKnown, gone
 }
 
+// WithoutMoved returns a baseline's entries, but for those that a run has found again in another file.
+func WithoutMoved(recorded, current []Entry, paths *source.RepositoryPaths) []Entry {
+	_, gone := Match(recorded, current, paths)
+	isGone := fingerprintsOf(gone)
+	return slices.DeleteFunc(slices.Clone(recorded), func(old Entry) bool {
+		return !isGone[old.Fingerprint] && !source.IsRegular(paths.Real(old.File))
+	})
+}
+
 func fingerprintsOf(entries []Entry) map[string]bool {
 	all := make(map[string]bool, len(entries))
 	for i := range entries {

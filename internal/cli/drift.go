@@ -56,6 +56,7 @@ func (c *driftCommand) run(ctx context.Context, paths []string) error {
 		return c.unusable(err)
 	}
 	c.sayNotes(result.Notes)
+	c.findings.complete(c.inputs.config.loaded)
 	result.Paths = source.NewRepositoryPaths(c.inputs.config.loaded.Domain())
 	return c.findings.finish(c.env, c.Out, &result.Findings, result.Coverage)
 }

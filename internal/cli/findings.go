@@ -5,7 +5,9 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/probesmith/probesmith/internal/config"
 	"github.com/probesmith/probesmith/internal/baseline"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
@@ -17,6 +19,8 @@ import (
 type findingFlags struct {
 	output, failOn *choice
 	allowUnread    bool
+	// flags are all those of the command.
+	flags *pflag.FlagSet
 	// isBrief says that text leaves out the info findings, unless showsInfo is set, and ends with a count for each rule.
 	isBrief, showsInfo bool
 }
@@ -25,7 +29,8 @@ type findingFlags struct {
 func (f *findingFlags) register(command *cobra.Command, failOn ...string) {
 	f.output = addChoice(command, "output", "o", "the format of the findings", "text", "json", "sarif", "github")
 	f.failOn = addChoice(command, "fail-on", "", "the least severity that makes the exit code 1", failOn...)
-	command.Flags().BoolVar(&f.allowUnread, "allow-unread", false,
+	f.flags = command.Flags()
+	f.flags.BoolVar(&f.allowUnread, "allow-unread", false,
 		"only warn of probe settings that cannot be read, such as those in Helm values")
 }
 
@@ -57,6 +62,13 @@ func (f *findingFlags) sayRuleCounts(e *env, findings []model.Finding) {
 		infoNote = ""
 	}
 	_ = report.RuleCounts(e.Err, findings, infoNote)
+}
+
+// complete takes from a config what the flags leave open.
+func (f *findingFlags) complete(settings *config.Config) {
+	if !f.flags.Changed("allow-unread") {
+		f.allowUnread = settings.AllowUnread
+	}
 }
 
 func (f *findingFlags) isForAProgram() bool { return f.output.value != "text" }

@@ -44,6 +44,7 @@ func (c *lintCommand) loadTeam(paths []string) (lint.Team, error) {
 	if err != nil {
 		return lint.Team{}, c.unusable(err)
 	}
+	c.findings.complete(settings)
 	team := lint.Team{
 		Levels:      settings.Rules,
 		Ignore:      settings.Ignore,
@@ -156,7 +157,7 @@ func (c *lintCommand) writeBaseline(ctx context.Context, result *lint.Result, pa
 		}
 		return isWhole || covers(c.config.Paths.Real(old.File))
 	}
-	kept := slices.DeleteFunc(c.team.draft.Old, isSettled)
+	kept := slices.DeleteFunc(baseline.WithoutMoved(c.team.draft.Old, result.Entries, c.config.Paths), isSettled)
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	count, err := c.team.draft.Write(ctx, slices.Concat(result.Entries, kept))

@@ -38,6 +38,8 @@ type Config struct {
 	Ignore []Ignore `json:"ignore,omitempty"`
 	// A file that lint --write-baseline has written. lint reports only the findings that it does not have.
 	Baseline Path `json:"baseline,omitempty"`
+	// Makes lint and drift only warn of probe settings that they cannot read, as --allow-unread does.
+	AllowUnread bool `json:"allowUnread,omitempty"`
 
 	// File is the config's own place. It is zero where there is no config.
 	File Path `json:"-"`

@@ -24,6 +24,7 @@ charts: [{path: charts/shop, values: [envs/prod.yaml], release: shop, namespace:
 rules: {slow: warning, fast: off}
 ignore: [{rule: slow, workload: StatefulSet/db, container: "a*", probe: liveness, path: apps/, reason: measured}]
 baseline: known.json
+allowUnread: true
 `
 
 func rules() []string { return []string{"slow", "fast"} }

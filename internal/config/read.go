@@ -72,7 +72,7 @@ func (r *reader) readHead(root strict.Value) bool {
 }
 
 func (r *reader) readSettings(root strict.Value) {
-	r.ExpectMap(root, "apiVersion", "kind", "exclude", "policies", "profiles", "charts", "rules", "ignore", "baseline")
+	r.ExpectMap(root, "apiVersion", "kind", "exclude", "policies", "profiles", "charts", "rules", "ignore", "baseline", "allowUnread")
 	r.CheckRepeatsBelow(root)
 	c := r.config
 	c.Exclude = strict.List(&r.Decoder, optional(root, "exclude"), r.filePattern)
@@ -82,6 +82,8 @@ func (r *reader) readSettings(root strict.Value) {
 	c.Rules = r.levels(optional(root, "rules"))
 	c.Ignore = strict.List(&r.Decoder, optional(root, "ignore"), r.ignore)
 	c.Baseline = r.path(optional(root, "baseline"))
+	allowUnread := optional(root, "allowUnread")
+	c.AllowUnread = r.Expect(allowUnread, document.Bool) && document.IsTrue(allowUnread.Node)
 }
 
 // optional takes a key with no value for absent, since that is what is left when all its items are commented out.

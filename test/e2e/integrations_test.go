@@ -160,6 +160,20 @@ func TestAsAKubectlPlugin(t *testing.T) {
 	}
 }
 
+func TestTheCRDKeepsExcludeNamesAndChecksItsPatterns(t *testing.T) {
+	crds := testkit.Run(t, "", "helm", "template", testkit.Root("charts", "probesmith"), "--show-only", "templates/crds.yaml")
+	for crd := range strings.SplitSeq(crds, "\n---\n") {
+		if strings.Contains(crd, "scope: Namespaced") {
+			installCRD(t, crd)
+		}
+	}
+	policy := testkit.Read(t, testkit.Root("examples", "team", "policies", "minimum.yaml"))
+	create := []string{"create", "--dry-run=server", "-o", "jsonpath={.spec.target}", "-f", "-"}
+	testkit.Equal(t, "the stored target", `{"excludeNames":["*-exporter"]}`, kubectl(t, policy, create...))
+	refused := testkit.Try(t, strings.Replace(policy, "*-exporter", "[web", 1), "kubectl", create...)
+	testkit.Contains(t, refused.Stderr, "spec.target.excludeNames[0]")
+}
+
 func TestTheJSONSchema(t *testing.T) {
 	schema := testkit.Decode[spec.Schema](t, testkit.Read(t, testkit.Root("docs", "policy.schema.json")))
 	check := func(text string) error {

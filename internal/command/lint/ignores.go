@@ -33,7 +33,7 @@ func (l *Linter) runs(rule string) bool {
 
 // mayHoldWorkloads reports whether another run, such as one with --fetch, may find workloads in what this one has not read.
 func mayHoldWorkloads(u model.Unread) bool {
-	return u.Blocks() || slices.Contains([]string{"chart", "kustomization", "release", "module", "no-access"}, u.Cause.Code)
+	return slices.Contains([]string{"chart", "kustomization", "release", "helm-values", "module", "no-access"}, u.Cause.Code)
 }
 
 // UnusedIgnores returns a finding for each of [Result.IdleIgnores]. They are true only of a run that has covered the whole repository.
