@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/probesmith/probesmith/internal/config"
 	"github.com/probesmith/probesmith/internal/baseline"
+	"github.com/probesmith/probesmith/internal/config"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/report"

@@ -20,7 +20,7 @@ func (o *Options) Chooses(pod *model.Pod) bool { return o.isNamed(pod) && o.keep
 func (o *Options) keeps(pod *model.Pod) bool { return o.Keep == nil || o.Keep(pod) }
 
 func (o *Options) isNamed(pod *model.Pod) bool {
-	namesIt := func(pattern string) bool { return pod.Workload.Matches(pattern) || pod.Owner.Matches(pattern) }
+	namesIt := func(pattern string) bool { return pod.Matches(pattern) || pod.Owner.Matches(pattern) }
 	return o.Workloads == nil || slices.ContainsFunc(o.Workloads, namesIt)
 }
 

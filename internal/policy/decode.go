@@ -144,7 +144,8 @@ func (d *decoder) selector(v strict.Value) *metav1.LabelSelector {
 			d.Expect(labels.Child(document.Text(key)), document.String)
 		}
 	}
-	selector.MatchExpressions = strict.List(&d.Decoder, v.Child("matchExpressions"), func(v strict.Value) metav1.LabelSelectorRequirement {
+	expressions := v.Child("matchExpressions")
+	selector.MatchExpressions = strict.List(&d.Decoder, expressions, func(v strict.Value) metav1.LabelSelectorRequirement {
 		d.ExpectMap(v, "key", "operator", "values")
 		return metav1.LabelSelectorRequirement{
 			Key:      d.Text(v.Child("key")),

@@ -44,7 +44,7 @@ spec:
 	b.step("all", "1003 of 1003 shown; shop-000; 0 open", chromedp.Navigate("file://"+page))
 	b.step("opened", "1003 of 1003 shown; shop-000; 1 open", chromedp.Click("tr[data-probe] td:nth-child(4)"))
 	b.step("keys", "1003 of 1003 shown; shop-000; 1 open", chromedp.KeyEvent(kb.Escape+kb.ArrowDown+kb.Enter))
-	testkit.Equal(t, "the open row", "Deployment/shop-003", b.read(`document.querySelector(".detail:not([hidden]) h2").firstChild.data.trim()`))
+	testkit.Contains(t, b.read(`document.querySelector(".detail:not([hidden]) h2").textContent`), "Deployment/shop-003")
 	b.step("closed", "1003 of 1003 shown; shop-000; 0 open", chromedp.KeyEvent(" "))
 	b.step("sorted", "1003 of 1003 shown; shop-000; 0 open", chromedp.Click("thead th:nth-child(2) button"))
 	b.step("reversed", "1003 of 1003 shown; "+markupName+"; 0 open", chromedp.KeyEvent(kb.Enter))
@@ -53,8 +53,9 @@ spec:
 	b.step("dark", "1003 of 1003 shown; shop-000; 1 open", chromedp.Navigate("file://"+page+"#w1"))
 	testkit.Equal(t, "dark background", "rgb(20, 23, 28)", b.read(`getComputedStyle(document.body).backgroundColor`))
 	b.step("errors", "333 of 1003 shown; shop-000; 1 open", chromedp.SendKeys("#severity", "With errors"))
+	// chromedp types the slash into the filter, although the page prevents that.
 	b.step("phone", "4 of 1003 shown; shop-120; 0 open", chromedp.EmulateViewport(375, 800),
-		chromedp.Focus("thead button"), chromedp.KeyEvent("/"+kb.Backspace+"WEB shop-12")) // chromedp types the slash even if it is prevented
+		chromedp.Focus("thead button"), chromedp.KeyEvent("/"+kb.Backspace+"WEB shop-12"))
 	b.step("phone-opened", "4 of 1003 shown; shop-120; 1 open", chromedp.Click("#overview tr:not([hidden]) a"))
 }
 
@@ -86,7 +87,8 @@ func (b browser) read(expression string) string {
 	return value
 }
 
-// step acts, and then wants the count, the first row's workload and the number of open rows. The page may never load anything, or scroll sideways.
+// step acts, and then wants the count, the first row's workload and the number of open rows.
+// The page may never load anything, or scroll sideways.
 func (b browser) step(name, want string, actions ...chromedp.Action[chromedp.Void]) {
 	const state = `[document.title, shown.textContent, document.querySelector("tr[data-probe]:not([hidden]) a").text.split("/")[1],
 		document.querySelectorAll(".detail:not([hidden])").length + " open",

@@ -66,7 +66,7 @@ func (s Search) Find(paths []string) []Entry {
 			f.walkNamed(entry)
 		case err != nil || !s.AsWalked:
 			f.add(entry)
-		case s.Wants(filepath.Base(path)) && !f.exclude.ignoreWithParents(entry.Real, false):
+		case s.Wants(filepath.Base(path)) && !f.exclude.ignoreWithParents(entry.Real):
 			entry.Named = false
 			f.add(entry)
 		}
@@ -83,7 +83,7 @@ func (s Search) Covers(folders []string) func(path string) bool {
 		exclude = exclude.with(RealPath(folder), s.Exclude)
 	}
 	return func(path string) bool {
-		return isWithinAny(path, roots) && !exclude.ignoreWithParents(path, false)
+		return isWithinAny(path, roots) && !exclude.ignoreWithParents(path)
 	}
 }
 
@@ -133,7 +133,7 @@ func (f *finder) walkNamed(folder Entry) {
 	// A folder that is named is read even if git ignores the folder or all that is inside.
 	// Only a pattern for every name matches anyName.
 	const anyName = "\x01"
-	if w.gitignore.ignoreWithParents(filepath.Join(folder.Real, anyName), false) {
+	if w.gitignore.ignoreWithParents(filepath.Join(folder.Real, anyName)) {
 		w.gitignore = nil
 	}
 	f.walk(folder, w)

@@ -77,8 +77,9 @@ func (rules ignoreRules) ignore(path string, isFolder bool) bool {
 	return false
 }
 
-// ignoreWithParents reports whether the rules ignore an absolute path, or a folder above it.
-func (rules ignoreRules) ignoreWithParents(path string, isFolder bool) bool {
+// ignoreWithParents reports whether the rules ignore the absolute path of a file, or a folder above it.
+func (rules ignoreRules) ignoreWithParents(path string) bool {
+	isFolder := false
 	for parent := filepath.Dir(path); parent != path; parent = filepath.Dir(path) {
 		if rules.ignore(path, isFolder) {
 			return true
@@ -116,7 +117,7 @@ func (e Exclusions) WithPath(path string) Exclusions {
 }
 
 // Has reports whether the patterns match a file's real path, or a folder above it.
-func (e Exclusions) Has(path string) bool { return e.rules.ignoreWithParents(path, false) }
+func (e Exclusions) Has(path string) bool { return e.rules.ignoreWithParents(path) }
 
 // ValidPattern reports whether a line of .gitignore's syntax is well formed.
 func ValidPattern(line string) bool {
