@@ -37,6 +37,7 @@ var suites = []struct {
 	{"operators", operatorsSuite},
 	{"azure", azureSuite},
 	{"arm", armSuite},
+	{"terraform", terraformSuite},
 	{"probes", probesSuite},
 	{"fronts", frontsSuite},
 	{"growth", growthSuite},

@@ -95,6 +95,13 @@ func TestFunctionsGiveWhatOpenTofuGives(t *testing.T) {
 		`element(tolist(toset(["b", "a", "b"])), 3)`,
 		`tonumber("08") + ceil(1.2)`,
 		`substr(title("ab cd"), 1, 3)`,
+		`replace(replace("a-b12", "-", "."), "/[0-9](.)/", "$1")`,
+		`join(",", concat(regexall("[a-z]", "a1b"), [regex("[0-9]+", "a12")]))`,
+		`join(",", reverse(sort(distinct(["b", "a", "b"]))))`,
+		`format("%v %v %v", one([]) == null, one(toset([7, 7])), try(one([1, 2]), "two"))`,
+		`format("%v %v %v %v", alltrue([]), alltrue([true, null]), anytrue([]), anytrue([null, "true"]))`,
+		`format("%v %v %v", startswith("ab", "a"), endswith("ab", "a"), strcontains("abc", "b"))`,
+		`format("%v%s", abs(-2), trim(chomp("?a?\n"), "?"))`,
 	} {
 		path := `"/${` + expression + `}"`
 		want := strings.TrimSpace(testkit.Run(t, path, "tofu", "console"))
