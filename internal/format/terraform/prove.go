@@ -1,7 +1,9 @@
 package terraform
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/shape"
@@ -63,9 +65,6 @@ func (r *reading) Edits() ([]source.Edit, error) {
 	if err != nil || edits == nil {
 		return nil, err
 	}
-	if err := tfconfig.CheckSyntax(edits); err != nil {
-		return nil, err
-	}
 	edited := r.workspace.With(edits)
 	for i, root := range r.workspace.Roots {
 		uses := root.Files()
@@ -83,67 +82,110 @@ func (r *reading) Edits() ([]source.Edit, error) {
 	return edits, nil
 }
 
-// proof is the comparison of one root, before and after.
-type proof struct {
-	after       *tfconfig.Snapshot
-	differences []tfconfig.Difference
-	// differing holds the indexes of the differences of each resource block, by its address.
-	differing map[string][]int
-	// isMeant has an entry for each difference.
-	isMeant []bool
+// outcome is what has become of a wish.
+type outcome struct {
+	isAsMeant bool
+	resource  lifecycle
+	appliers  []lifecycle
+	// ignoredBy names the setting that keeps one of the changes from being applied, or is empty.
+	ignoredBy string
+}
+
+// lifecycle is what decides whether Terraform acts on a resource block.
+type lifecycle struct {
+	address  string
+	ignored  []tfconfig.Path
+	triggers []string
+}
+
+func lifecycleOf(r *tfconfig.Resource) lifecycle {
+	return lifecycle{address: r.Address(), ignored: r.IgnoredChanges(), triggers: triggersOf(r)}
+}
+
+// outcomeIn reads the workload again, from its edited instance.
+func (w *wish) outcomeIn(instance *tfconfig.Instance) (o outcome) {
+	instance.Module().ResetLimit()
+	reread := readWorkload(instance, w.ofType)
+	o.isAsMeant = reread.pod != nil && reread.pod.Meant() == w.meant
+	o.resource = lifecycleOf(reread.Resource)
+	for _, path := range w.changed {
+		o.ignoredBy = cmp.Or(o.ignoredBy, reread.ignoring(path))
+	}
+	if o.ignoredBy != "" {
+		for _, applier := range reread.appliers() {
+			o.appliers = append(o.appliers, lifecycleOf(applier))
+		}
+	}
+	return o
 }
 
 // prove takes the root's own wishes. cause is what a refusal is reported for, if none of those is at fault.
 func prove(root, edited *tfconfig.Root, wishes []*wish, cause *wish) error {
-	p, err := compare(root, edited)
+	byAddress := make(map[string]int, len(wishes))
+	for i, w := range wishes {
+		byAddress[w.address] = i
+	}
+	outcomes := make([]outcome, len(wishes))
+	var mutex sync.Mutex // a faulty configuration may have one address in two files
+	differences, err := root.Compare(edited, func(instance *tfconfig.Instance) {
+		if i, isWished := byAddress[instance.Address()]; isWished {
+			o := wishes[i].outcomeIn(instance)
+			mutex.Lock()
+			defer mutex.Unlock()
+			outcomes[i] = o
+		}
+	})
 	if err != nil {
 		return cause.refusal(&model.Obstacle{
 			Reason: "nothing shows what else the change would reach: " + err.Error(),
 			Hint:   "mend that first, or make the change yourself",
 		})
 	}
-	for _, w := range wishes {
-		if obstacle := p.check(w); obstacle != nil {
+	l := newLedger(differences)
+	for i, w := range wishes {
+		if obstacle := l.settle(w, &outcomes[i]); obstacle != nil {
 			return w.refusal(obstacle)
 		}
 	}
-	i := slices.Index(p.isMeant, false)
-	if i < 0 {
-		return nil
+	if i := slices.Index(l.isMeant, false); i >= 0 {
+		return cause.refusal(alsoReaches(differences[i]))
 	}
-	d := p.differences[i]
+	return nil
+}
+
+func alsoReaches(d tfconfig.Difference) *model.Obstacle {
 	user := "the expression"
 	if d.Address != "" {
 		user = slices.Concat(tfconfig.Path{d.Address}, d.Path).String()
 	}
-	return cause.refusal(&model.Obstacle{
+	return &model.Obstacle{
 		Reason: "the change would also reach " + user + " at " + d.Position.String(),
 		Hint:   "give the probe a value of its own, or make the same change to every probe that shares it",
-	})
+	}
 }
 
-func compare(root, edited *tfconfig.Root) (*proof, error) {
-	before, err := root.Snapshot()
-	if err != nil {
-		return nil, err
+// ledger tells which of the differences that the edits make in one root are meant.
+type ledger struct {
+	differences []tfconfig.Difference
+	// byResource holds the indexes of the differences of each resource block, by its address.
+	byResource map[string][]int
+	// isMeant has an entry for each difference.
+	isMeant []bool
+}
+
+func newLedger(differences []tfconfig.Difference) *ledger {
+	l := &ledger{differences: differences, byResource: map[string][]int{}, isMeant: make([]bool, len(differences))}
+	for i, d := range differences {
+		l.byResource[d.Resource] = append(l.byResource[d.Resource], i)
 	}
-	after, err := edited.Snapshot()
-	if err != nil {
-		return nil, err
-	}
-	p := &proof{after: after, differences: before.Differences(after), differing: map[string][]int{}}
-	p.isMeant = make([]bool, len(p.differences))
-	for i, d := range p.differences {
-		p.differing[d.Resource] = append(p.differing[d.Resource], i)
-	}
-	return p, nil
+	return l
 }
 
 // accept marks as meant those differences of a resource block that pass a test, and reports whether there are any.
-func (p *proof) accept(resource string, isMeant func(tfconfig.Difference) bool) (found bool) {
-	for _, i := range p.differing[resource] {
-		if isMeant(p.differences[i]) {
-			p.isMeant[i] = true
+func (l *ledger) accept(resource string, isMeant func(tfconfig.Difference) bool) (found bool) {
+	for _, i := range l.byResource[resource] {
+		if isMeant(l.differences[i]) {
+			l.isMeant[i] = true
 			found = true
 		}
 	}
@@ -155,49 +197,41 @@ var notAsMeant = &model.Obstacle{
 	Hint:   "the value is converted, dropped or shared on its way to the probe; make the change yourself",
 }
 
-// check accepts the differences that a wish accounts for. It says what is wrong if the wish does not come true.
-func (p *proof) check(wished *wish) *model.Obstacle {
-	instance := p.after.Instance(wished.address)
-	if instance == nil {
+// settle accepts the differences that a wish accounts for. It says what is wrong if the wish does not come true.
+func (l *ledger) settle(w *wish, o *outcome) *model.Obstacle {
+	if !o.isAsMeant {
 		return notAsMeant
 	}
-	instance.Module().ResetLimit()
-	w := readWorkload(instance, wished.ofType)
-	if w.pod == nil || w.pod.Meant() != wished.meant {
-		return notAsMeant
+	l.accept(o.resource.address, func(d tfconfig.Difference) bool { return d.Address == w.address && anyCovers(w.changed, d.Path) })
+	isApplied := l.acceptTriggers(o.resource)
+	for _, applier := range o.appliers {
+		isApplied = l.acceptApplier(applier) || isApplied
 	}
-	p.accept(w.Resource.Address(), func(d tfconfig.Difference) bool {
-		isChanged := func(changed tfconfig.Path) bool { return changed.Covers(d.Path) }
-		return d.Address == wished.address && slices.ContainsFunc(wished.changed, isChanged)
-	})
-	isApplied := p.acceptTriggers(w.Resource)
-	for _, applier := range w.appliers() {
-		isApplied = p.acceptApplier(applier) || isApplied
-	}
-	for _, path := range wished.changed {
-		if setting := w.ignoring(path); setting != "" && !isApplied {
-			return notApplied(setting)
-		}
+	if o.ignoredBy != "" && !isApplied {
+		return notApplied(o.ignoredBy)
 	}
 	return nil
 }
 
+func anyCovers(paths []tfconfig.Path, other tfconfig.Path) bool {
+	return slices.ContainsFunc(paths, func(path tfconfig.Path) bool { return path.Covers(other) })
+}
+
 // acceptTriggers reports whether the change has a resource replaced.
-func (p *proof) acceptTriggers(r *tfconfig.Resource) (isReplaced bool) {
-	for _, trigger := range triggersOf(r) {
-		isReplaced = p.accept(trigger, func(tfconfig.Difference) bool { return true }) || isReplaced
+func (l *ledger) acceptTriggers(resource lifecycle) (isReplaced bool) {
+	for _, trigger := range resource.triggers {
+		isReplaced = l.accept(trigger, func(tfconfig.Difference) bool { return true }) || isReplaced
 	}
 	return isReplaced
 }
 
 // acceptApplier reports whether a resource that repeats the probes will send them again.
-func (p *proof) acceptApplier(applier *tfconfig.Resource) bool {
+func (l *ledger) acceptApplier(applier lifecycle) bool {
 	isIgnored := false
-	differs := p.accept(applier.Address(), func(d tfconfig.Difference) bool {
-		covers := func(ignored tfconfig.Path) bool { return ignored.Covers(d.Path) }
-		isIgnored = isIgnored || slices.ContainsFunc(applier.IgnoredChanges(), covers)
+	differs := l.accept(applier.address, func(d tfconfig.Difference) bool {
+		isIgnored = isIgnored || anyCovers(applier.ignored, d.Path)
 		return slices.ContainsFunc(d.Path, shape.NamesProbe)
 	})
-	isReplaced := p.acceptTriggers(applier)
+	isReplaced := l.acceptTriggers(applier)
 	return differs && (isReplaced || !isIgnored)
 }

@@ -91,6 +91,25 @@ func (in *Instance) Values(wanted Wanted) *node {
 	return in.give(nil, in.block(in.Block.Block, scope{bound: in.bound, wanted: wanted}))
 }
 
+// Everything returns all the instance's values, and looks through jsonencode as [Instance.JSON] does.
+func (in *Instance) Everything() *node {
+	var encoded []string
+	for _, attribute := range inOrder(in.Body.Attributes) {
+		if in.encoded(attribute.Expr) != nil {
+			encoded = append(encoded, attribute.Name)
+		}
+	}
+	// What for_each goes over counts only as far as the instances use it.
+	isWanted := func(blockType, name string) bool {
+		return blockType != in.Type || (name != "for_each" && !slices.Contains(encoded, name))
+	}
+	values := document.MapBuilder{Node: in.block(in.Block.Block, scope{bound: in.bound, wanted: isWanted, showsUnknownBlocks: true})}
+	for _, name := range encoded {
+		values.Set(name, in.JSON(name))
+	}
+	return values.Node
+}
+
 func (in *Instance) block(block *hclsyntax.Block, s scope) *node {
 	m := document.NewMap(nil)
 	for _, a := range inOrder(block.Body.Attributes) {

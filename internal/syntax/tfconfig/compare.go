@@ -1,22 +1,55 @@
 package tfconfig
 
 import (
-	"maps"
+	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-
+	"github.com/probesmith/probesmith/internal/support/parallel"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// Snapshot is every value that a root module and its calls give to resources, data sources, providers and outputs.
-// Two snapshots show all that an edit changes.
-type Snapshot struct {
+// Compare evaluates every value that the root and its calls give to resources, data sources, providers and outputs,
+// and lists those that are not the same in the root of an edited workspace. It calls visit, from several goroutines,
+// with each instance as it is after the edits. It is an error if some file cannot be read, or evaluation stops.
+func (r *Root) Compare(edited *Root, visit func(*Instance)) ([]Difference, error) {
+	sections, editedSections := r.Module().folder.sections, edited.Module().folder.sections
+	if len(sections) != len(editedSections) { // an edit has written what looks like the start of a comment
+		return compareContents(r, edited, r.Module().Contents(), edited.Module().Contents(), visit)
+	}
+	differences := make([][]Difference, len(sections))
+	errs := make([]error, len(sections))
+	parallel.For(len(sections), func(i int) {
+		before, after := r.Module().folder, edited.Module().folder
+		written := before.writtenIn(sections[i])
+		rewritten := written
+		if !bytes.Equal(sections[i].text(), editedSections[i].text()) {
+			rewritten = after.writtenIn(editedSections[i])
+		}
+		differences[i], errs[i] = compareContents(r, edited, before.withOverrides(written), after.withOverrides(rewritten), visit)
+	})
+	return slices.Concat(differences...), cmp.Or(errs...)
+}
+
+func compareContents(root, edited *Root, contents, editedContents Contents, visit func(*Instance)) ([]Difference, error) {
+	before, err := takeSnapshot(root.Module(), contents)
+	if err != nil {
+		return nil, err
+	}
+	after, err := takeSnapshot(edited.Module(), editedContents)
+	if err != nil {
+		return nil, err
+	}
+	for _, address := range after.addresses {
+		visit(after.instances[address].Instance)
+	}
+	return before.differences(after), nil
+}
+
+// snapshot is the values of some blocks, and of the modules that they call.
+type snapshot struct {
 	instances map[string]evaluatedInstance
 	// addresses are in the order of the configuration.
 	addresses []string
@@ -28,12 +61,10 @@ type evaluatedInstance struct {
 	values *node
 }
 
-// Snapshot evaluates everything in the root. It is an error if some file cannot be read, or evaluation stops.
-func (r *Root) Snapshot() (*Snapshot, error) {
-	s := &Snapshot{instances: map[string]evaluatedInstance{}}
-	m := r.Module()
+func takeSnapshot(m *Module, contents Contents) (*snapshot, error) {
+	s := &snapshot{instances: map[string]evaluatedInstance{}}
 	m.watch = &s.watch
-	err := s.add(m)
+	err := s.add(m, contents)
 	m.watch = nil
 	if err != nil {
 		return nil, err
@@ -44,8 +75,7 @@ func (r *Root) Snapshot() (*Snapshot, error) {
 // blocksWithoutEffect matter only through what refers to them, or take no values.
 var blocksWithoutEffect = []string{"variable", "locals", "terraform", "moved", "removed"}
 
-func (s *Snapshot) add(m *Module) error {
-	contents := m.Contents()
+func (s *snapshot) add(m *Module, contents Contents) error {
 	if contents.Failures != nil {
 		return contents.Failures[0].Err
 	}
@@ -66,7 +96,7 @@ func (s *Snapshot) add(m *Module) error {
 			s.addInstances(m.Resource(block))
 		}
 		for _, child := range children {
-			if err := s.add(child); err != nil {
+			if err := s.add(child, child.Contents()); err != nil {
 				return err
 			}
 		}
@@ -74,7 +104,7 @@ func (s *Snapshot) add(m *Module) error {
 	return nil
 }
 
-func (s *Snapshot) addInstances(r *Resource) {
+func (s *snapshot) addInstances(r *Resource) {
 	for _, in := range r.Instances() {
 		address := in.Address()
 		if _, isTaken := s.instances[address]; isTaken { // several providers or imports may have one name
@@ -85,9 +115,6 @@ func (s *Snapshot) addInstances(r *Resource) {
 	}
 }
 
-// Instance returns the one at an address, or nil.
-func (s *Snapshot) Instance(address string) *Instance { return s.instances[address].Instance }
-
 // Difference is a value that two snapshots disagree on.
 type Difference struct {
 	// Address is that of the instance, and Resource that of its block. Both are empty
@@ -97,8 +124,8 @@ type Difference struct {
 	Position          source.Position
 }
 
-// Differences lists what is not the same in a later snapshot.
-func (s *Snapshot) Differences(after *Snapshot) (all []Difference) {
+// differences lists what is not the same in a later snapshot.
+func (s *snapshot) differences(after *snapshot) (all []Difference) {
 	for _, address := range s.addresses {
 		before := s.instances[address]
 		compare(before.values, after.instances[address].values, nil, before.values, func(path Path, near *node) {
@@ -107,7 +134,7 @@ func (s *Snapshot) Differences(after *Snapshot) (all []Difference) {
 		})
 	}
 	for _, address := range after.addresses {
-		if added := after.Instance(address); s.Instance(address) == nil {
+		if added := after.instances[address]; s.instances[address].Instance == nil {
 			all = append(all, Difference{Address: address, Resource: added.Resource.Address(), Position: added.Position()})
 		}
 	}
@@ -131,15 +158,19 @@ func compare(before, after *node, path Path, near *node, report func(path Path, 
 	}
 	switch kind := document.TypeOf(before); {
 	case kind == document.Map && document.TypeOf(after) == kind:
-		values := map[string][2]*node{}
+		if hasSameKeys(before, after) {
+			for i := 1; i < len(before.Content); i += 2 {
+				compare(before.Content[i], after.Content[i], append(path, document.Text(before.Content[i-1])), near, report)
+			}
+			return
+		}
 		for key, value := range document.Entries(before) {
-			values[document.Text(key)] = [2]*node{value, nil}
+			compare(value, document.Get(after, document.Text(key)), append(path, document.Text(key)), near, report)
 		}
 		for key, value := range document.Entries(after) {
-			values[document.Text(key)] = [2]*node{values[document.Text(key)][0], value}
-		}
-		for _, key := range slices.Sorted(maps.Keys(values)) {
-			compare(values[key][0], values[key][1], append(path, key), near, report)
+			if document.Get(before, document.Text(key)) == nil {
+				compare(nil, value, append(path, document.Text(key)), near, report)
+			}
 		}
 	case kind == document.List && document.TypeOf(after) == kind && len(before.Content) == len(after.Content):
 		for i := range before.Content {
@@ -150,76 +181,15 @@ func compare(before, after *node, path Path, near *node, report func(path Path, 
 	}
 }
 
-// watch collects the known values that go into unknown results, as the port does in "${other.thing.host}:${var.port}".
-// Such a result looks the same before and after an edit, although it changes.
-type watch struct {
-	// operands is a stack of the values of the operands of the expressions that are being evaluated.
-	operands []cty.Value
-	hidden   []hiddenValue
-}
-
-type hiddenValue struct {
-	text string
-	at   hcl.Range
-}
-
-func (w *watch) hide(value cty.Value, at hcl.Range) {
-	if value.IsKnown() {
-		w.hidden = append(w.hidden, hiddenValue{text: document.JSON(fromValue(value)), at: at})
+// hasSameKeys reports whether two maps have the same keys in the same order, which spares the search for each.
+func hasSameKeys(a, b *node) bool {
+	if len(a.Content) != len(b.Content) {
+		return false
 	}
-}
-
-func (w *watch) evaluate(e hclsyntax.Expression, context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	first := len(w.operands)
-	value, diagnostics := e.Value(context)
-	operands := w.operands[first:]
-	if !value.IsKnown() && !diagnostics.HasErrors() && !onlySelects(e, operands) {
-		for _, operand := range operands {
-			w.hide(operand, e.Range())
+	for i := 0; i < len(a.Content); i += 2 {
+		if document.Text(a.Content[i]) != document.Text(b.Content[i]) {
+			return false
 		}
 	}
-	w.operands = append(w.operands[:first], value)
-	return value, diagnostics
+	return true
 }
-
-// onlySelects reports whether an expression has picked one part of its operands, so that the others do not count.
-func onlySelects(expression hclsyntax.Expression, operands []cty.Value) bool {
-	allKnown := !slices.ContainsFunc(operands, func(v cty.Value) bool { return !v.IsKnown() })
-	switch e := expression.(type) {
-	case *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
-		return allKnown
-	case *hclsyntax.FunctionCallExpr:
-		return allKnown && slices.Contains([]string{"lookup", "element", "one"}, e.Name)
-	}
-	return false
-}
-
-// Everything returns all the instance's values, and looks through jsonencode as [Instance.JSON] does.
-func (in *Instance) Everything() *node {
-	var encoded []string
-	for _, attribute := range inOrder(in.Body.Attributes) {
-		if in.encoded(attribute.Expr) != nil {
-			encoded = append(encoded, attribute.Name)
-		}
-	}
-	// What for_each goes over counts only as far as the instances use it.
-	isWanted := func(blockType, name string) bool {
-		return blockType != in.Type || (name != "for_each" && !slices.Contains(encoded, name))
-	}
-	values := document.MapBuilder{Node: in.block(in.Block.Block, scope{bound: in.bound, wanted: isWanted, showsUnknownBlocks: true})}
-	for _, name := range encoded {
-		values.Set(name, in.JSON(name))
-	}
-	return values.Node
-}
-
-// Address names the block as Terraform does, as in "module.app.thing.a".
-func (r *Resource) Address() string {
-	if r.IsResource() {
-		return r.module.address + strings.Join(r.Labels, ".")
-	}
-	return r.module.address + strings.TrimSuffix(keyOf(r.Block.Block), ".")
-}
-
-// Address names the instance as Terraform does, as in `thing.a["key"]`.
-func (in *Instance) Address() string { return in.Resource.Address() + in.bound.index() }

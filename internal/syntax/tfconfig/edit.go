@@ -2,7 +2,6 @@ package tfconfig
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func distinct(changes []Splice) (splices []source.Splice, agree bool) {
 	return splices, source.Sort(splices)
 }
 
-// Edits returns the edit of each file that some changes are to. It is an error if they conflict.
+// Edits returns the edit of each file that some changes are to. It is an error if they conflict, or have no room.
 func Edits(changes []Splice) (edits []source.Edit, _ error) {
 	byFile := map[*source.File][]Splice{}
 	for _, change := range changes {
@@ -86,16 +85,23 @@ func Edits(changes []Splice) (edits []source.Edit, _ error) {
 			}
 		}
 		edits[i].Splices = tidyFile(file, splices)
+		if err := checkSyntax(edits[i]); err != nil {
+			return nil, err
+		}
 	}
 	return edits, nil
 }
 
-// CheckSyntax returns an error if some edit leaves a file that does not parse, as one inside a block on a single line does.
-func CheckSyntax(edits []source.Edit) error {
-	for _, edit := range edits {
-		_, err := wholeOf(&source.File{Name: edit.File.Name, Text: edit.Text()}).parse()
-		if located, isLocated := errors.AsType[*source.Error](err); isLocated {
-			return CannotEdit(located.Position)
+// checkSyntax returns an error if an edit leaves text that does not parse, as one inside a block on a single line does.
+func checkSyntax(edit source.Edit) error {
+	for _, s := range sectionsOf(edit.File) {
+		inside := slices.DeleteFunc(slices.Clone(edit.Splices), func(splice source.Splice) bool { return !s.has(splice) })
+		if len(inside) == 0 {
+			continue
+		}
+		after := &source.File{Name: edit.File.Name, Text: source.Apply(nil, edit.File.Text, s.start.Byte, s.end, inside)}
+		if _, err := wholeOf(after).parse(); err != nil {
+			return CannotEdit(edit.File.Position(inside[0].Start))
 		}
 	}
 	return nil
@@ -124,10 +130,15 @@ func tidyFile(file *source.File, splices []source.Splice) (tidied []source.Splic
 	if isJSON(file.Name) {
 		return splices
 	}
-	blocks := wholeOf(file).contents().Blocks
-	if len(blocks) == 0 {
+	if !IsConfiguration(file) {
 		after := keepFormat(file.Text, source.Edit{File: file, Splices: splices}.Text(), 0)
 		return []source.Splice{{End: len(file.Text), Text: string(after)}}
+	}
+	var blocks []Block
+	for _, s := range sectionsOf(file) {
+		if slices.ContainsFunc(splices, s.has) {
+			blocks = append(blocks, s.contents().Blocks...)
+		}
 	}
 	for _, block := range blocks {
 		inside := 0

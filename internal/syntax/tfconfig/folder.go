@@ -212,13 +212,20 @@ func (f *folder) readConstraints(required *hclsyntax.Block) {
 
 // contentsOf returns the blocks of a section with their overrides. An override file has none of its own.
 func (f *folder) contentsOf(s section) Contents {
+	return f.withOverrides(f.writtenIn(s))
+}
+
+func (f *folder) writtenIn(s section) Contents {
 	if isOverride(s.file.Name) || isShadowed(s.file.Name, f.names) {
 		return Contents{}
 	}
-	written, isKept := f.kept[s]
-	if !isKept {
-		written = s.contents()
+	if written, isKept := f.kept[s]; isKept {
+		return written
 	}
+	return s.contents()
+}
+
+func (f *folder) withOverrides(written Contents) Contents {
 	contents := Contents{Failures: written.Failures}
 	for _, block := range written.Blocks {
 		contents.Blocks = append(contents.Blocks, f.merged(block))

@@ -61,6 +61,17 @@ func (r *Resource) Instances() (instances []*Instance) {
 // Module returns the one that the resource is in.
 func (r *Resource) Module() *Module { return r.module }
 
+// Address names the block as Terraform does, as in "module.app.thing.a".
+func (r *Resource) Address() string {
+	if r.IsResource() {
+		return r.module.address + strings.Join(r.Labels, ".")
+	}
+	return r.module.address + strings.TrimSuffix(keyOf(r.Block.Block), ".")
+}
+
+// Address names the instance as Terraform does, as in `thing.a["key"]`.
+func (in *Instance) Address() string { return in.Resource.Address() + in.bound.index() }
+
 // fileOf returns the file of a range, or nil for a value from the environment.
 func (r *Resource) fileOf(at hcl.Range) *source.File {
 	if at.Filename == r.File.Name {

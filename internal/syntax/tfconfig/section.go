@@ -25,6 +25,10 @@ func wholeOf(file *source.File) section {
 
 func (s section) text() []byte { return s.file.Text[s.start.Byte:s.end] }
 
+func (s section) has(splice source.Splice) bool {
+	return s.start.Byte <= splice.Start && splice.Start < s.end
+}
+
 func (s section) parse() (*hclsyntax.Body, error) {
 	if err := s.checkSize(); err != nil {
 		return nil, err
@@ -57,34 +61,34 @@ func (s section) mayDeclare() bool {
 	return false
 }
 
-// sectionsOf cuts a file about every 16 KiB, before a line that starts a resource.
+// sectionsOf cuts a file before every 32nd line that starts a resource. So an edited file has the same blocks in each section.
 func sectionsOf(file *source.File) (sections []section) {
-	const leastSize = 16 << 10
+	const resourcesInEach = 32
+	start := []byte("\nresource \"")
 	rest := wholeOf(file)
-	if len(file.Text) <= leastSize || isJSON(file.Name) {
+	if bytes.Count(file.Text, start) <= resourcesInEach || isJSON(file.Name) {
 		return []section{rest}
 	}
 	uncuttable := slices.Concat(possibleComments(file.Text), possibleHeredocs(file.Text))
 	slices.SortFunc(uncuttable, func(a, b source.Range) int { return a.Start - b.Start })
-	for from := leastSize; from < len(file.Text); {
-		lineBreak := bytes.Index(file.Text[from:], []byte("\nresource \""))
+	for cut, resources := 0, 0; ; {
+		lineBreak := bytes.Index(file.Text[cut:], start)
 		if lineBreak < 0 {
-			break
+			return append(sections, rest)
 		}
-		cut := from + lineBreak + 1
+		cut += lineBreak + 1
+		resources++
 		for len(uncuttable) > 0 && uncuttable[0].End <= cut {
 			uncuttable = uncuttable[1:]
 		}
-		if len(uncuttable) > 0 && uncuttable[0].Start < cut {
-			from = uncuttable[0].End
+		if resources < resourcesInEach || (len(uncuttable) > 0 && uncuttable[0].Start < cut) {
 			continue
 		}
 		done := section{file: file, start: rest.start, end: cut}
 		sections = append(sections, done)
 		rest.start = hcl.Pos{Line: done.start.Line + bytes.Count(done.text(), []byte("\n")), Column: 1, Byte: cut}
-		from = cut + leastSize
+		resources = 0
 	}
-	return append(sections, rest)
 }
 
 // possibleComments covers every /* */ comment, and whatever in a string looks like one.
