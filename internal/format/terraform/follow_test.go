@@ -220,3 +220,38 @@ func TestAnOverrideOfNothingIsAnError(t *testing.T) {
 	_, coverage := pipelinetest.Read(t, files{"override.tf": shop}.Load(t, formats))
 	testkit.Contains(t, fmt.Sprint(coverage.Unreadable), "override.tf:1:1: no other file has the resource azurerm_container_app.shop")
 }
+
+func TestAValueThatItsVariableWouldRefuseIsNotWritten(t *testing.T) {
+	const refusal = "not-settable: the new value would fail the validation at app/variables.tf:3"
+	for condition, isRefused := range map[string]bool{"var.t < 4": true, "var.t < 9": false, "var.t > 9": false} {
+		changed, findings := patchTimeout(t, files{
+			"main.tf":          "module \"a\" {\nsource = \"./app\"\nt = 2\n}",
+			"app/main.tf":      shopTaking("var.t"),
+			"app/variables.tf": "variable \"t\" {\nvalidation {\ncondition = " + condition + "\n}\n}",
+		})
+		testkit.Equal(t, condition+": refused", isRefused, strings.Contains(findings, refusal))
+		testkit.Equal(t, condition+": edited", !isRefused, len(changed) == 1)
+	}
+}
+
+func TestAFileThatIsNoTextMattersInACalledModule(t *testing.T) {
+	all := files{"main.tf": shop + `module "a" { source = "./app" }`, "notes.tf": "\x00", "app/main.tf": "", "app/app.tf": "\x00"}
+	_, coverage := pipelinetest.Read(t, all.Load(t, formats, "main.tf"))
+	testkit.Equal(t, "errors", 1, len(coverage.Unreadable))
+	testkit.Contains(t, fmt.Sprint(coverage.Unreadable), "app.tf:1:1: not a text file")
+}
+
+func TestTheBlocksOfADynamicBlockShareOneEdit(t *testing.T) {
+	text := strings.Replace(shop, "container {\n      name = \"web\"",
+		"dynamic \"container\" {\nfor_each = [\"web\", \"api\"]\ncontent {\nname = container.value", 1) + "}\n"
+	changed, _ := patchTimeout(t, files{"main.tf": text})
+	testkit.Equal(t, "for both", files{"main.tf": strings.Replace(text, "= 1", "= 5", 1)}, changed)
+
+	_, findings := pipelinetest.Edit(t, files{"main.tf": text}.Load(t, formats), pipelinetest.Policies(t, `
+apiVersion: probesmith.dev/v1alpha1
+kind: ProbePolicy
+metadata: {name: slow}
+spec:
+  containers: [{name: web, livenessProbe: {timeoutSeconds: 5}}]`))
+	testkit.Contains(t, pipelinetest.Findings(findings), "the containers of this resource share one text")
+}

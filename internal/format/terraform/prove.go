@@ -148,12 +148,19 @@ func prove(root, edited *tfconfig.Root, wishes []*wish, cause *wish) error {
 		}
 	}
 	if i := slices.Index(l.isMeant, false); i >= 0 {
-		return cause.refusal(alsoReaches(differences[i]))
+		return cause.refusal(sideEffect(differences[i]))
 	}
 	return nil
 }
 
-func alsoReaches(d tfconfig.Difference) *model.Obstacle {
+// sideEffect words the refusal for a difference that nobody has asked for.
+func sideEffect(d tfconfig.Difference) *model.Obstacle {
+	if d.IsInvalid {
+		return &model.Obstacle{
+			Reason: "the new value would fail the validation at " + d.Position.String(),
+			Hint:   "choose a value that the variable takes",
+		}
+	}
 	user := "the expression"
 	if d.Address != "" {
 		user = slices.Concat(tfconfig.Path{d.Address}, d.Path).String()

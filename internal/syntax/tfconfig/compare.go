@@ -15,6 +15,9 @@ import (
 // and lists those that are not the same in the root of an edited workspace. It calls visit, from several goroutines,
 // with each instance as it is after the edits. It is an error if some file cannot be read, or evaluation stops.
 func (r *Root) Compare(edited *Root, visit func(*Instance)) ([]Difference, error) {
+	if unopened := r.Module().folder.unopened; unopened != nil {
+		return nil, unopened[0].Err
+	}
 	sections, editedSections := r.Module().folder.sections, edited.Module().folder.sections
 	if len(sections) != len(editedSections) { // an edit has written what looks like the start of a comment
 		return compareContents(r, edited, r.Module().Contents(), edited.Module().Contents(), visit)
@@ -54,6 +57,10 @@ type snapshot struct {
 	// addresses are in the order of the configuration.
 	addresses []string
 	watch     watch
+	// variables holds the declarations that have been met, each in its module.
+	variables []*Resource
+	// invalid has an entry for each of their validations that fails.
+	invalid []Difference
 }
 
 type evaluatedInstance struct {
@@ -69,6 +76,7 @@ func takeSnapshot(m *Module, contents Contents) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.validate()
 	return s, m.Err()
 }
 
@@ -83,6 +91,9 @@ func (s *snapshot) add(m *Module, contents Contents) error {
 		return errs[0]
 	}
 	for _, block := range contents.Blocks {
+		if block.Type == "variable" {
+			s.variables = append(s.variables, m.Resource(block))
+		}
 		if slices.Contains(blocksWithoutEffect, block.Type) {
 			continue
 		}
@@ -115,6 +126,25 @@ func (s *snapshot) addInstances(r *Resource) {
 	}
 }
 
+// validate must come last, since what it works out is cached, and is not watched.
+func (s *snapshot) validate() {
+	for _, variable := range s.variables {
+		variable.module.ResetLimit()
+		for i, validation := range variable.Body.Blocks {
+			condition := validation.Body.Attributes["condition"]
+			if condition == nil || document.Text(fromValue(variable.module.evaluate(condition.Expr, nil))) != "false" {
+				continue
+			}
+			s.invalid = append(s.invalid, Difference{
+				Address:   variable.Address(),
+				Path:      Path{validation.Type, strconv.Itoa(i)},
+				Position:  position(condition.NameRange),
+				IsInvalid: true,
+			})
+		}
+	}
+}
+
 // Difference is a value that two snapshots disagree on.
 type Difference struct {
 	// Address is that of the instance, and Resource that of its block. Both are empty
@@ -122,6 +152,8 @@ type Difference struct {
 	Address, Resource string
 	Path              Path
 	Position          source.Position
+	// IsInvalid says that it is the validation of a variable, which fails only after the edits.
+	IsInvalid bool
 }
 
 // differences lists what is not the same in a later snapshot.
@@ -136,6 +168,12 @@ func (s *snapshot) differences(after *snapshot) (all []Difference) {
 	for _, address := range after.addresses {
 		if added := after.instances[address]; s.instances[address].Instance == nil {
 			all = append(all, Difference{Address: address, Resource: added.Resource.Address(), Position: added.Position()})
+		}
+	}
+	for _, failing := range after.invalid {
+		isSame := func(d Difference) bool { return d.Address == failing.Address && slices.Equal(d.Path, failing.Path) }
+		if !slices.ContainsFunc(s.invalid, isSame) {
+			all = append(all, failing)
 		}
 	}
 	counts := map[string]int{}

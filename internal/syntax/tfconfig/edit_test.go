@@ -41,6 +41,11 @@ func TestAnEditChangesOnlyWhatDiffers(t *testing.T) {
 			values: `{path: "/${a}"}`,
 			after:  "\n  path = \"/$${a}\"\n",
 		},
+		"a heredoc keeps the line after it": {
+			before: "\n  path = <<END\n/a\nEND\n  port = 1\n",
+			values: "{path: /b, port: 1}",
+			after:  "\n  path = \"/b\"\n  port = 1\n",
+		},
 		"a formatted resource stays so": {
 			before: "\n  port = 80\n",
 			values: "{port: 80, timeout: 5}",

@@ -64,6 +64,8 @@ type folder struct {
 	kept map[section]Contents
 	// errs says why an override file cannot be read, which puts every other file in doubt.
 	errs []error
+	// unopened holds the other files that cannot be taken as text.
+	unopened []Failure
 
 	// declared holds the variables, the outputs and the module calls, by [keyOf].
 	declared map[string]Block
@@ -117,11 +119,14 @@ func (w *Workspace) configurationIn(f *folder, inputs []*source.File) (files []*
 			continue
 		}
 		file, err := w.open(path)
-		if err != nil {
+		switch {
+		case err == nil:
+			byName[name] = file
+		case isOverride(name):
 			f.errs = append(f.errs, err)
-			continue
+		default:
+			f.unopened = append(f.unopened, Failure{File: &source.File{Name: path}, Err: err})
 		}
-		byName[name] = file
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		if !isShadowed(name, f.names) {
@@ -234,6 +239,7 @@ func (f *folder) withOverrides(written Contents) Contents {
 }
 
 func (f *folder) parseWhole() (whole Contents) {
+	whole.Failures = slices.Clone(f.unopened)
 	for _, s := range f.sections {
 		contents := f.contentsOf(s)
 		whole.Blocks = append(whole.Blocks, contents.Blocks...)

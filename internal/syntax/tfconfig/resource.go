@@ -101,7 +101,11 @@ func (in *Instance) quote(n *node, at hcl.Range) (source.Position, source.Excerp
 			return position(at), source.Excerpt{}
 		}
 	}
-	excerpt := source.Quote(in.fileOf(at).Text, source.Range{Start: at.Start.Byte, End: at.End.Byte}, nil)
+	file := in.fileOf(at)
+	if file == nil {
+		return position(at), source.Excerpt{}
+	}
+	excerpt := source.Quote(file.Text, source.Range{Start: at.Start.Byte, End: at.End.Byte}, nil)
 	if mayHoldSecret(excerpt.Before + excerpt.Marked + excerpt.After) {
 		return position(at), source.Excerpt{}
 	}

@@ -38,11 +38,7 @@ func (e *editor) replace(at hcl.Range, value *node) {
 	if document.TypeOf(value).IsCollection() && !isJSON(e.file.Name) {
 		text = strings.TrimSpace(e.indented(text, at.Start.Byte))
 	}
-	end := at.End.Byte
-	if e.file.Text[end-1] == '\n' { // a heredoc's range takes in the end of its last line
-		end--
-	}
-	e.splice(at.Start.Byte, end, text)
+	e.splice(at.Start.Byte, at.End.Byte, text)
 }
 
 func (e *editor) lineStart(offset int) int {
