@@ -25,7 +25,8 @@ func wholeApp(label, attributes, probes string) string {
 `, label, attributes, environmentID, templateWith(probes))
 }
 
-const environmentID = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/shop/providers/Microsoft.App/managedEnvironments/shop"
+const environmentID = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/shop" +
+	"/providers/Microsoft.App/managedEnvironments/shop"
 
 func templateWith(probes string) string {
 	return "template {\ncontainer {\nname = \"web\"\nimage = \"web\"\ncpu = 1\nmemory = \"2Gi\"\n" + probes + "\n}\n}"

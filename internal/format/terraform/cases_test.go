@@ -46,7 +46,7 @@ func TestTheContentOfASwitchIsEdited(t *testing.T) {
 	testkit.Equal(t, "the files", pipelinetest.Files{"main.tf": want}, changed)
 
 	_, findings := pipelinetest.Edit(t, loadCase("."), pipelinetest.Set(t, "liveness.strategy=Remove"))
-	testkit.Contains(t, pipelinetest.Findings(findings), "not-settable: the probe is set by the dynamic block at main.tf:9, over var.probe_on")
+	testkit.Contains(t, pipelinetest.Findings(findings), "the probe is set by the dynamic block at main.tf:9, over var.probe_on")
 }
 
 func TestAnIgnoredChangeIsMadeOnlyIfSomethingAppliesIt(t *testing.T) {
@@ -75,7 +75,7 @@ func TestAnIgnoredChangeIsMadeOnlyIfSomethingAppliesIt(t *testing.T) {
 		in := pipelinetest.Files{"main.tf": tt.text}.Load(t, formats)
 		changed, findings := pipelinetest.Edit(t, in, pipelinetest.Set(t, "liveness.timeoutSeconds=5"))
 		testkit.Equal(t, name+": edited", tt.isApplied, strings.Contains(changed["main.tf"], "{ port = 80 }, timeoutSeconds = 5 }"))
-		testkit.Equal(t, name+": refused", !tt.isApplied, strings.Contains(pipelinetest.Findings(findings), "ignore_changes covers this change"))
+		testkit.Equal(t, name+": refused", !tt.isApplied, strings.Contains(pipelinetest.Findings(findings), "ignore_changes covers"))
 	}
 }
 

@@ -56,8 +56,9 @@ func (r *resource) whyNotEdited() error {
 		if !slices.Equal(w.Splices(), first.Splices()) {
 			return &source.Error{
 				Position: r.Position(),
-				Message:  fmt.Sprintf("the instances of this resource share one text, and %s would not change as %s does", w.pod.Name, first.pod.Name),
-				Hint:     "make the same change to all, or make it in what for_each goes over",
+				Message: fmt.Sprintf("the instances of this resource share one text, and %s would not change as %s does",
+					w.pod.Name, first.pod.Name),
+				Hint: "make the same change to all, or make it in what for_each goes over",
 			}
 		}
 	}

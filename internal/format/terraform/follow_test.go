@@ -113,10 +113,11 @@ func TestAnInstalledModuleIsChangedThroughItsArguments(t *testing.T) {
 }
 
 func TestAModulesDefaultGivesWayToANewArgument(t *testing.T) {
-	changed, _ := patchTimeout(t, files{"main.tf": "module \"a\" {\n  source = \"./app\"\n}\n", "app/main.tf": shopTaking("var.t") + timeoutVariable})
+	module := shopTaking("var.t") + timeoutVariable
+	changed, _ := patchTimeout(t, files{"main.tf": "module \"a\" {\n  source = \"./app\"\n}\n", "app/main.tf": module})
 	testkit.Equal(t, "the files", files{"main.tf": "module \"a\" {\n  source = \"./app\"\n  t      = 5\n}\n"}, changed)
 
-	_, findings := patchTimeout(t, files{"main.tf": `module "a" { source = "./app" }`, "app/main.tf": shopTaking("var.t") + timeoutVariable})
+	_, findings := patchTimeout(t, files{"main.tf": `module "a" { source = "./app" }`, "app/main.tf": module})
 	testkit.Contains(t, findings, "laid out in a way that cannot be edited")
 }
 

@@ -260,7 +260,8 @@ func (f *folder) overriddenBy(s section, isRead func(*source.File) bool) (conten
 		switch {
 		case !override.IsResource() && !override.IsCall():
 		case !exists && f.whole().Failures == nil:
-			err := source.Errorf(override.Position(), "no other file has the %s %s to override", override.Type, strings.Join(override.Labels, "."))
+			name := strings.Join(override.Labels, ".")
+			err := source.Errorf(override.Position(), "no other file has the %s %s to override", override.Type, name)
 			contents.Failures = append(contents.Failures, Failure{File: s.file, Err: err})
 		case exists && !isRead(original.File):
 			first := slices.IndexFunc(original.overrides, func(b Block) bool { return isRead(b.File) })

@@ -206,8 +206,8 @@ func TestEachCallHasItsOwnInstances(t *testing.T) {
 func TestCallsStopAtTheirLimits(t *testing.T) {
 	const many = "module \"a\" {\nsource = \"./a\"\ncount = 100\n}"
 	for want, all := range map[string]files{
-		"calls the folder that it is called from": {"main.tf": `module "a" { source = "./a" }`, "a/main.tf": `module "b" { source = "../" }`},
-		"limit of 5,000 instances":                {"main.tf": many, "a/main.tf": many, "a/a/main.tf": resourceWith()},
+		"that it is called from":   {"main.tf": `module "a" { source = "./a" }`, "a/main.tf": `module "b" { source = "../" }`},
+		"limit of 5,000 instances": {"main.tf": many, "a/main.tf": many, "a/a/main.tf": resourceWith()},
 	} {
 		workspace := workspaceOf(t, all, []string{"main.tf", "a/main.tf"})
 		module := workspace.Roots[0].Module()

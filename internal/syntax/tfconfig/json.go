@@ -59,7 +59,8 @@ func (p jsonProperty) attribute(value hclsyntax.Expression) *hclsyntax.Attribute
 func (r *jsonReader) properties(object hcl.Expression) (all []jsonProperty) {
 	pairs, diagnostics := hcl.ExprMap(object)
 	if diagnostics.HasErrors() {
-		r.diagnostics = append(r.diagnostics, &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "An object is required", Subject: object.Range().Ptr()})
+		noObject := &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "An object is required", Subject: object.Range().Ptr()}
+		r.diagnostics = append(r.diagnostics, noObject)
 	}
 	for _, pair := range pairs {
 		if name, _ := pair.Key.Value(nil); name.AsString() != "//" {
@@ -140,8 +141,10 @@ func (r *jsonReader) expression(value hcl.Expression, hasTemplates bool) hclsynt
 	if pairs, diagnostics := hcl.ExprMap(value); !diagnostics.HasErrors() {
 		object := &hclsyntax.ObjectConsExpr{SrcRange: at, OpenRange: value.StartRange()}
 		for _, pair := range pairs {
-			item := hclsyntax.ObjectConsItem{KeyExpr: r.expression(pair.Key, hasTemplates), ValueExpr: r.expression(pair.Value, hasTemplates)}
-			object.Items = append(object.Items, item)
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{
+				KeyExpr:   r.expression(pair.Key, hasTemplates),
+				ValueExpr: r.expression(pair.Value, hasTemplates),
+			})
 		}
 		return object
 	}

@@ -107,7 +107,8 @@ func (e *editor) addAttribute(block *hclsyntax.Block, name string, value *node) 
 
 // attributesOf leaves out those that an override file gives.
 func (e *editor) attributesOf(block *hclsyntax.Block) []*hclsyntax.Attribute {
-	return slices.DeleteFunc(inOrder(block.Body.Attributes), func(a *hclsyntax.Attribute) bool { return a.SrcRange.Filename != e.file.Name })
+	isElsewhere := func(a *hclsyntax.Attribute) bool { return a.SrcRange.Filename != e.file.Name }
+	return slices.DeleteFunc(inOrder(block.Body.Attributes), isElsewhere)
 }
 
 // addProperty adds to the JSON object whose opening brace is at an offset. It comes first, laid out as the one that was first.

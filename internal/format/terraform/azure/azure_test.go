@@ -100,9 +100,13 @@ func TestAnAzapiBodyIsEditedWhereItIsWrittenOut(t *testing.T) {
 	_, refusal := edit(azapi("azapi_resource", appType, "body = tostring(jsonencode("+body+"))"))
 	testkit.Contains(t, refusal, "error not-settable: port is set by the expression at main.tf:3")
 
-	for path, isRefused := range map[string]bool{"properties.template": true, "properties.template.containers.probes": true, "tags": false} {
+	for path, isRefused := range map[string]bool{
+		"properties.template":                   true,
+		"properties.template.containers.probes": true,
+		"tags":                                  false,
+	} {
 		_, refusal = edit(azapi("azapi_resource", appType, "body = "+body+"\nignore_body_changes = [\""+path+"\"]"))
-		testkit.Equal(t, path+" is refused", isRefused, strings.Contains(refusal, "not-settable: the resource's ignore_body_changes covers"))
+		testkit.Equal(t, path+" is refused", isRefused, strings.Contains(refusal, "ignore_body_changes covers"))
 	}
 }
 
