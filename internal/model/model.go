@@ -22,6 +22,8 @@ type Pod struct {
 	Evaluated bool
 	// Assembled says that a tool has made it from other files, as from a chart. Several such pods may come from one text.
 	Assembled bool
+	// Inputs names the chart with its -f flags, or the overlay, as patch takes them. It is nil for any other pod.
+	Inputs []string
 	// Template is the file that has printed it, for manifests that are piped in and say so. It is otherwise empty.
 	Template string
 	// RunsToEnd says that the pod belongs to a job.
@@ -42,6 +44,8 @@ type Pod struct {
 	HasProfile bool
 	// Owners holds what stands above Object, nearest first.
 	Owners []Ref
+	// Annotations may be nil.
+	Annotations Annotations
 	// State is zero unless the object is a Pod.
 	State State
 	// Notes says what had to be assumed, or could not be seen.
@@ -130,6 +134,8 @@ type Container struct {
 	Image string
 	// Arguments returns the container's command and its args. It may be nil.
 	Arguments func() []string
+	// Setup is nil where the variables and the mounts are not in sight.
+	Setup Setup
 	// ListensOn is set where a setting that is neither an argument nor a variable says where the program listens.
 	ListensOn Address
 	// CPULimit is a Kubernetes quantity, or empty.

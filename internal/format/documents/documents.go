@@ -85,6 +85,7 @@ func (f Format) Read(in *format.Input) format.Reading {
 	r.spans = slices.Concat(split...)
 	r.states = make([]state, len(r.spans))
 	r.index = newIndex(slices.Concat(in.Files, in.All), in.Options, f.Profiles)
+	r.index.neighbours = newNeighbours(r.spans, r.index.related)
 	r.survey()
 	return r
 }

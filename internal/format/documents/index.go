@@ -44,8 +44,9 @@ type index struct {
 	services   services
 	crds       []*operator.CRD
 	// deferred holds, by API group, the CRDs that are parsed when first asked for. One that is broken gives nil.
-	deferred map[string][]func() *operator.CRD
-	related  *related
+	deferred   map[string][]func() *operator.CRD
+	related    *related
+	neighbours *neighbours
 	// owned holds one pod of each workload, by the object at the top of its owners.
 	owned map[model.Workload][]*model.Pod
 

@@ -110,6 +110,7 @@ type lineage struct {
 func (x *index) relate(pod *model.Pod, spec *manifest.Pod) {
 	o := spec.Object
 	pod.Workload = x.workloadOf(pod, o.Controller())
+	spec.Neighbours = x.neighbours
 	if len(x.services.all) > 0 {
 		for _, c := range pod.Containers {
 			c.Service = func() string { return x.services.serving(pod, c) }

@@ -77,7 +77,7 @@ func (r *related) nodesOfKind(query string) []*document.Node {
 // named returns nil if the input lacks the resource. One with no namespace is in any.
 func (r *related) named(ref model.Ref) *manifest.Object {
 	for _, o := range r.ofKind(ref.Kind) {
-		if o.Name == ref.Name && o.Group() == ref.Group() && (o.Namespace == ref.Namespace || o.Namespace == "" || ref.Namespace == "") {
+		if o.Name == ref.Name && o.Group() == ref.Group() && mayShareNamespace(o.Namespace, ref.Namespace) {
 			return o
 		}
 	}

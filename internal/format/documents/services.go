@@ -86,7 +86,7 @@ func (s *services) serving(pod *model.Pod, c *model.Container) string {
 }
 
 func (s *service) serves(pod *model.Pod, c *model.Container) bool {
-	inOneNamespace := s.namespace == pod.Namespace || s.namespace == "" || pod.Namespace == ""
+	inOneNamespace := mayShareNamespace(s.namespace, pod.Namespace)
 	reaches := func(target string) bool { return listensOn(pod, c, target) }
 	return inOneNamespace && s.selector.Matches(labels.Set(pod.PodLabels)) && slices.ContainsFunc(s.targets, reaches)
 }

@@ -47,6 +47,8 @@ func (s *Site) read(isPart bool) {
 	c.Arguments = s.arguments
 	if isPart {
 		c.Part = &engine.Part{MayBeNew: c.Image != ""}
+	} else {
+		c.Setup = s
 	}
 	reader := s.Object.reader(s.pod.Path, isPart)
 	for _, k := range engine.Kinds() {

@@ -27,6 +27,8 @@ type Pod struct {
 	Path document.Path
 	// Top, if set, is where the pod's probes are to be changed, in place of here.
 	Top *Top
+	// Neighbours may be nil.
+	Neighbours Neighbours
 }
 
 // Top is the object that a pod spec comes from.
@@ -46,6 +48,7 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 	pod := o.newPod(p.part())
 	pod.Ignored = append(pod.Ignored, IgnoredIn(p.Metadata)...)
 	pod.PodLabels = document.StringMap(document.Get(p.Metadata, "labels"))
+	pod.Annotations = p
 	pod.Lock = cmp.Or(LockIn(p.Metadata), pod.Lock)
 	grace := document.Get(p.Spec, "terminationGracePeriodSeconds")
 	pod.GraceSeconds = effectiveNumber(pod, grace, corev1.DefaultTerminationGracePeriodSeconds)
