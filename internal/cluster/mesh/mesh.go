@@ -10,10 +10,12 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
+const linkerdProxy = "linkerd-proxy"
+
 // IsProxy reports whether a container has the name of one that a mesh injects.
 func IsProxy(name string) bool {
 	switch name {
-	case istioProxy, kumaProxy, consulProxy, "linkerd-proxy", "linkerd-debug":
+	case istioProxy, kumaProxy, consulProxy, linkerdProxy, "linkerd-debug":
 		return true
 	}
 	return strings.HasPrefix(name, consulProxy+"-") // one for each of a pod's services

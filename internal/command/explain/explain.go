@@ -110,14 +110,17 @@ func (e *explainer) probe(p *engine.Resolved) report.Probe {
 		}
 		explained.Numbers = append(explained.Numbers, report.Value{Field: f, Text: text, Source: e.source(p, f)})
 	}
-	if schedule, known := p.Schedule(); known {
-		explained.Schedule = &schedule
+	explained.Notes = e.inMesh(p)
+	if explained.Notes == nil { // the times of a probe that cannot fail would mislead
+		if schedule, known := p.Schedule(); known {
+			explained.Schedule = &schedule
+		}
+		explained.Meaning = e.meaning(p, explained.Schedule)
 	}
-	explained.Meaning = e.meaning(p, explained.Schedule)
 	if e.container.ExtraNotes != nil {
-		explained.Notes = e.container.ExtraNotes(p.Kind, p)
-		explained.Meaning = append(explained.Meaning, explained.Notes...)
+		explained.Notes = append(explained.Notes, e.container.ExtraNotes(p.Kind, p)...)
 	}
+	explained.Meaning = append(explained.Meaning, explained.Notes...)
 	return explained
 }
 

@@ -3,6 +3,7 @@ package explain
 import (
 	"strconv"
 
+	"github.com/probesmith/probesmith/internal/cluster/mesh"
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/probe/engine"
 )
@@ -14,13 +15,30 @@ func either(when func(engine.Failure) engine.Window) string {
 	return report.FormatWindow(when(engine.Failing)) + " (" + report.FormatWindow(when(engine.Hanging)) + " if it hangs)"
 }
 
+// inMesh says what a probe does that a mesh's proxy answers, or returns nil for any other probe.
+func (e *explainer) inMesh(p *engine.Resolved) []string {
+	interceptor := mesh.AnswersProbe(e.pod, e.container, p)
+	if interceptor == nil {
+		return nil
+	}
+	consequences := [...]string{
+		engine.Liveness:  "So it never restarts the container.",
+		engine.Readiness: "So the container counts as ready as long as the proxy runs.",
+		engine.Startup:   "So it gives no time to start, and does not hold back the other probes.",
+	}
+	return []string{
+		"Always passes: " + interceptor.Name + "'s proxy accepts the connection, whether or not the program listens.",
+		consequences[p.Kind],
+	}
+}
+
 // meaning says what a probe does, in seconds.
 func (e *explainer) meaning(p *engine.Resolved, s *engine.Schedule) []string {
 	if s == nil {
 		return []string{"A timing is unknown or invalid, so no times can be given."}
 	}
 	timing := e.pod.Platform.Timing()
-	hasStartup := e.probes[engine.Startup] != nil
+	hasStartup := e.probes[engine.Startup] != nil && e.inMesh(e.probes[engine.Startup]) == nil
 	mayHaveStartup := hasStartup || p.IsPart() // the rest of a part may have a startup probe
 	sentences := make([]string, 0, 4)
 	if hasStartup && p.Kind != engine.Startup {
