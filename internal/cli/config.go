@@ -55,12 +55,12 @@ func (f *configFlags) load(e *env) (*config.Config, error) {
 }
 
 // newLinter returns one with the config's rules and ignores, for a report that shows findings beside other things.
-func (f *configFlags) newLinter(e *env) (*lint.Linter, error) {
+func (f *configFlags) newLinter(e *env, invocation lint.Invocation) (*lint.Linter, error) {
 	team, err := f.load(e)
 	if err != nil {
 		return nil, err
 	}
-	return lint.New(e.Platforms, lint.Config{Team: lint.Team{Levels: team.Rules, Ignore: team.Ignore}})
+	return lint.New(e.Platforms, lint.Config{Team: lint.Team{Levels: team.Rules, Ignore: team.Ignore}, Invocation: invocation})
 }
 
 // applyConfig leaves out what the config excludes, and gives its charts their values. It returns the paths to read.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/command/diagnose"
 	"github.com/probesmith/probesmith/internal/command/explain"
+	"github.com/probesmith/probesmith/internal/command/lint"
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/apply"
@@ -115,7 +116,7 @@ func (c *diagnoseCommand) write(in *pipeline.Input, result *diagnose.Result) err
 
 // writePage writes that of explain, with the diagnoses first.
 func (c *diagnoseCommand) writePage(in *pipeline.Input, result *diagnose.Result) error {
-	linter, err := c.inputs.config.newLinter(c.env)
+	linter, err := c.inputs.config.newLinter(c.env, lint.Invocation{})
 	if err != nil {
 		return err
 	}

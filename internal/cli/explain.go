@@ -70,7 +70,7 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 	}
 	options := explain.Options{InForce: inForce, Previews: inForce != nil && hasPolicyFiles}
 	if c.output.value != "json" {
-		options.Linter, err = c.inputs.config.newLinter(c.env)
+		options.Linter, err = c.inputs.config.newLinter(c.env, c.inputs.invocation(paths))
 		if err != nil {
 			return err
 		}

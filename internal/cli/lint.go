@@ -75,6 +75,7 @@ func (c *lintCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	c.config.Team = team
+	c.config.Invocation = c.inputs.invocation(paths)
 	linter, err := lint.New(c.Platforms, c.config)
 	if err != nil {
 		return err

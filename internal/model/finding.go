@@ -31,6 +31,8 @@ type Finding struct {
 	Notes []string
 	// Excerpt is the line at Position. It is empty where none is quoted.
 	Excerpt source.Excerpt
+	// Fix is the command in Hint, or nil.
+	Fix *Fix
 	// Fixable says that lint --fix repairs it.
 	Fixable bool
 	// Template is that of the pod. A report for a pull request points there, since the manifests are in no file.

@@ -24,9 +24,29 @@ type check struct {
 	probe   *engine.Resolved
 	handler *engine.Action
 
+	// drafts, scripts and settings are of the current container. The last two are read when they are first needed.
+	drafts   []*draft
+	scripts  [3]*script
+	settings *server
+
 	findings []model.Finding
 	// ports is built when it is first needed.
 	ports map[intstr.IntOrString]*model.Container
+}
+
+// checkContainer adds the findings of one of the pod's containers.
+func (c *check) checkContainer(container *model.Container, probes [3]*engine.Resolved) {
+	c.container = container
+	c.probes = probes
+	c.scripts = [3]*script{}
+	c.settings = nil
+	c.engineFaults()
+	for _, rule := range c.linter.rules {
+		if rule.appliesTo(c.pod) {
+			c.run(rule)
+		}
+	}
+	c.finish()
 }
 
 func (c *check) run(rule *Rule) {
@@ -62,11 +82,11 @@ func (c *check) eachHandler(visit func(*check)) {
 
 // report adds a finding of the current rule, at the value of a path in the
 // current probe. The caller may still change it.
-func (c *check) report(path, format string, args ...any) *model.Finding {
+func (c *check) report(path, format string, args ...any) *draft {
 	return c.reportAt(c.probe.Kind, path, model.Value, fmt.Sprintf(format, args...))
 }
 
-func (c *check) reportAt(k engine.Kind, path string, part model.Part, message string) *model.Finding {
+func (c *check) reportAt(k engine.Kind, path string, part model.Part, message string) *draft {
 	f := model.Finding{
 		Rule:      c.rule.Name,
 		Severity:  c.rule.Severity,
@@ -78,8 +98,14 @@ func (c *check) reportAt(k engine.Kind, path string, part model.Part, message st
 		Field:     path,
 	}
 	f.Position, f.Excerpt = c.container.Quote(k, path, part)
-	c.findings = append(c.findings, f)
-	return &c.findings[len(c.findings)-1]
+	added := &draft{Finding: f, rule: c.rule, kind: k}
+	c.drafts = append(c.drafts, added)
+	return added
+}
+
+// reportCommand adds a finding at the current handler's script after -c, or else at its program.
+func (c *check) reportCommand(format string, args ...any) *draft {
+	return c.report(argumentPath(max(0, command(c.handler.Command).scriptIndex())), format, args...)
 }
 
 // at returns the path of a field of the current handler.
@@ -118,10 +144,20 @@ func (c *check) engineFaults() {
 }
 
 // refine adds what the engine cannot know, since it sees one container and no cluster.
-func (c *check) refine(f *model.Finding, d *engine.Diagnostic, p *engine.Resolved) {
+func (c *check) refine(f *draft, d *engine.Diagnostic, p *engine.Resolved) {
 	switch d.Code {
 	case engine.CodeGatedField:
 		f.Rejected = slices.Contains(c.linter.gates, gates[d.Field])
+	case engine.CodeSuccessThreshold:
+		f.offerField(d.Path, 1)
+	case engine.CodeHostIsNode:
+		f.offerNoHost()
+	case engine.CodeExecOneString:
+		if cmd := engine.FindAction(p.Actions, engine.HandlerExec).Command; len(cmd) == 1 {
+			f.offerCommand(slices.Concat(plainShell, cmd))
+		}
+	case engine.CodeExecVarEmpty:
+		f.offerShellVariables(engine.FindAction(p.Actions, engine.HandlerExec).Command)
 	case engine.CodePortNameUnresolved:
 		for _, a := range p.Actions {
 			if a.Port == nil || a.Port.StrVal == "" {
@@ -131,6 +167,7 @@ func (c *check) refine(f *model.Finding, d *engine.Diagnostic, p *engine.Resolve
 				number, _ := other.PortNumber(a.Port.StrVal)
 				f.Hint = fmt.Sprintf("container %s has that port, but a probe sees only its own container's names; write %d",
 					other.Name, number)
+				f.offerField(d.Path, number)
 			}
 		}
 	}

@@ -19,6 +19,7 @@ type Config struct {
 	// Gates lists the Kubernetes feature gates that are on.
 	Gates []string
 	Team
+	Invocation Invocation
 }
 
 // Linter checks pods. It is safe for several goroutines.
@@ -29,6 +30,9 @@ type Linter struct {
 	byName map[string]*Rule
 	gates  []string
 	team   Team
+
+	invocation Invocation
+	steps      stepsBySettings
 }
 
 // New returns an error if the configuration names a rule that does not exist.
@@ -38,7 +42,7 @@ func New(platforms []platform.Platform, config Config) (*Linter, error) {
 			return nil, &source.Error{Message: fmt.Sprintf("there is no rule %q", name), Hint: suggest.Hint(name, names)}
 		}
 	}
-	l := &Linter{byName: map[string]*Rule{}, gates: config.Gates, team: config.Team}
+	l := &Linter{byName: map[string]*Rule{}, gates: config.Gates, team: config.Team, invocation: config.Invocation}
 	for _, rule := range slices.Concat(Rules(platforms), teamRules) {
 		described := rule.Rule
 		described.Severity = config.severity(rule.Name, rule.Severity)
@@ -73,18 +77,7 @@ func (l *Linter) Check(pod *model.Pod, resolutions []engine.Resolution) []model.
 func (l *Linter) find(pod *model.Pod, resolutions []engine.Resolution) []model.Finding {
 	c := check{linter: l, pod: pod, findings: l.remarks(pod)}
 	for i, container := range pod.Containers {
-		c.container = container
-		c.probes = resolutions[i].After
-		first := len(c.findings)
-		c.engineFaults()
-		for _, rule := range l.rules {
-			if rule.appliesTo(pod) {
-				c.run(rule)
-			}
-		}
-		if container.AdaptFinding != nil {
-			c.findings = append(c.findings[:first], adapted(container, c.findings[first:])...)
-		}
+		c.checkContainer(container, resolutions[i].After)
 	}
 	for i := 0; i < len(c.findings) && pod.Template != ""; i++ {
 		c.findings[i].Template = pod.Template
@@ -120,15 +113,4 @@ func (l *Linter) checkPolicies(unit *format.Unit) (findings []model.Finding) {
 		}
 	}
 	return findings
-}
-
-func adapted(container *model.Container, findings []model.Finding) (kept []model.Finding) {
-	for _, f := range findings {
-		k, _ := engine.ParseKind(f.Probe)
-		isKept := container.AdaptFinding(k, &f)
-		if isKept {
-			kept = append(kept, f)
-		}
-	}
-	return kept
 }

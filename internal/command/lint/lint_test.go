@@ -34,7 +34,7 @@ func check(t *testing.T, files ...*source.File) []model.Finding {
 
 var platforms = builtin.All().Platforms
 
-var startsWholeObjects = regexp.MustCompile(`^(kind:|apiVersion:|properties:|resource )`)
+var startsWholeObjects = regexp.MustCompile(`^(#|kind:|apiVersion:|properties:|resource )`)
 
 // asFile returns whole objects as they are, and puts the fields of a container into a Deployment.
 func asFile(example string) *source.File {

@@ -1,99 +1,76 @@
 package lint
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
-	"k8s.io/utils/ptr"
-
-	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// setting is a flag or a variable whose value may be an address with a port.
-type setting struct{ name, value string }
+func loopbackBind(c *check, r *request) {
+	if r.call != nil || r.port == 0 || r.host != "" || c.probe.Unknown(engine.FieldHost) {
+		return
+	}
+	settings := c.server().settings
+	if address := c.container.ListensOn; address.Value != "" {
+		settings = []setting{{name: address.Setting, key: "listen", value: address.Value}}
+	}
+	where := boundToLoopback(settings, r.port)
+	if where == "" && r.protocol == overHTTP {
+		where = c.server().loopbackHost(r.port)
+	}
+	if where != "" {
+		c.report(c.at(engine.FieldPort), "%s, which the kubelet cannot reach", where)
+	}
+}
 
-func addressSettings(c *model.Container) (settings []setting) {
-	if c.Arguments == nil || c.Env == nil {
-		return nil
+// binds reports whether a setting's name suggests an address to listen on, and not one to connect to or to advertise.
+// An address that is named after a program, as REDIS_ADDR and VAULT_ADDR are, is for that program's clients.
+func (s *setting) binds() bool {
+	has := func(word string) bool { return strings.Contains(s.key, word) }
+	if has("listen") || has("bind") {
+		return !has("upstream") && !has("advertise") && !has("backend") && !has("target") && !has("remote")
 	}
-	consider := func(name, value string) {
-		if strings.Contains(value, ":") {
-			settings = append(settings, setting{name, value})
-		}
-	}
-	previous := ""
-	for _, argument := range c.Arguments() {
-		if !strings.Contains(argument, ":") {
-			previous = argument
+	return s.key == "aspnetcoreurls" || (has("addr") && s.hasOnly(listenerWords, ""))
+}
+
+// boundToLoopback says which setting binds a port to loopback.
+// It returns "" if none does, or if any setting binds that port to another address.
+func boundToLoopback(settings []setting, port int32) (where string) {
+	for i := range settings {
+		s := &settings[i]
+		if !strings.Contains(s.value, ":") || !s.binds() {
 			continue
 		}
-		for word := range strings.FieldsSeq(argument) {
-			if name, value, joined := strings.Cut(word, "="); joined {
-				consider(name, value)
-			} else if strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") {
-				consider(previous, word)
-			}
-			previous = word
-		}
-	}
-	for _, variable := range c.Env() {
-		consider(variable.Name, variable.Value)
-	}
-	return settings
-}
-
-func loopbackBind(c *check) {
-	if c.probes == [3]*engine.Resolved{} {
-		return
-	}
-	settings := slices.DeleteFunc(addressSettings(c.container), func(s setting) bool { return !mayBind(s.name) })
-	if address := c.container.ListensOn; address.Value != "" {
-		settings = append(settings, setting{address.Setting, address.Value})
-	}
-	if len(settings) == 0 {
-		return
-	}
-	c.eachHandler(func(c *check) {
-		number, _ := c.port(c.handler)
-		if number == 0 || c.probe.Unknown(engine.FieldHost) || ptr.Deref(c.handler.Host, "") != "" {
-			return
-		}
-		if where := boundToLoopback(settings, ":"+strconv.Itoa(int(number))); where != "" {
-			c.report(c.at(engine.FieldPort), "%s, which the kubelet cannot reach", where)
-		}
-	})
-}
-
-// mayBind reports whether a setting's name suggests an address to listen on, and not one to connect to or to advertise.
-func mayBind(name string) bool {
-	name = strings.ToLower(name)
-	has := func(word string) bool { return strings.Contains(name, word) }
-	return slices.ContainsFunc([]string{"listen", "bind", "addr"}, has) &&
-		!slices.ContainsFunc([]string{"upstream", "advertise", "backend", "target", "remote"}, has)
-}
-
-// boundToLoopback says which setting binds a port, such as ":80", to loopback.
-// It returns "" if none does, or if any setting binds that port to another address.
-func boundToLoopback(settings []setting, port string) (where string) {
-	for _, s := range settings {
-		for address := range strings.SplitSeq(s.value, ",") {
-			address = strings.TrimRight(strings.Trim(address, `"'`), "/")
-			host, onPort := strings.CutSuffix(address, port)
-			if !onPort {
+		for _, listener := range s.addresses() {
+			if portNumber(listener.port) != port {
 				continue
 			}
-			host = host[strings.LastIndexByte(host, '/')+1:] // without a scheme
-			if !isLoopback(host) {
+			if !isLoopback(listener.host) {
 				return ""
 			}
-			where = s.name + " has " + host + port
+			where = s.name + " has " + listener.host + ":" + strconv.Itoa(int(port))
 		}
 	}
 	return where
 }
 
-func isLoopback(host string) bool {
-	return host == "localhost" || host == "[::1]" || strings.HasPrefix(host, "127.")
+// addresses reads a value that may list several.
+func (s *setting) addresses() (all []addressParts) {
+	for text := range strings.FieldsFuncSeq(s.value, func(r rune) bool { return r == ',' || r == ';' }) {
+		all = append(all, splitAddress(strings.Trim(text, `"'`)))
+	}
+	return all
+}
+
+// loopbackHost is [boundToLoopback] for a program that takes its host and its port apart.
+func (s *server) loopbackHost(port int32) string {
+	host := s.find("host bind bindaddr bindaddress listenhost serveraddress")
+	if host == nil || !isLoopback(host.value) || strings.Contains(host.value, ":") {
+		return ""
+	}
+	if own := s.find("port secureport serverport listenport"); own == nil || own.port() != port {
+		return ""
+	}
+	return host.name + " is " + host.value
 }

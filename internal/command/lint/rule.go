@@ -17,13 +17,19 @@ type Rule struct {
 	Bad, Good string
 
 	isPlatformsOwn bool
+	// spansProbes says that findings with one message, in the probes of one container, have one cause.
+	spansProbes bool
+	// covers names the rules that would only repeat a finding of this one about the same probe.
+	covers []string
 	// A rule has one of these, or none if the engine or a reader finds its faults.
 	eachContainer func(*check)
 	eachProbe     func(*check)
 	eachHandler   func(*check)
 }
 
-var generalRules = slices.Concat(validityRules, networkRules, execRules, timingRules, designRules, resourceRules)
+var generalRules = slices.Concat(
+	validityRules, networkRules, serverRules, execRules, scriptRules, timingRules, livenessRules, designRules, resourceRules,
+)
 
 // Rules returns the general rules and then those of each platform, in the order of the documentation.
 func Rules(platforms []platform.Platform) []*Rule {

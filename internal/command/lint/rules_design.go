@@ -1,12 +1,13 @@
 package lint
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/cluster/mesh"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
-	"github.com/probesmith/probesmith/internal/support/secret"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -14,42 +15,18 @@ import (
 var designRules = []*Rule{
 	{
 		Rule: model.Rule{
-			Name:     "liveness-equals-readiness",
+			Name:     "mesh-tcp-probe",
 			Severity: engine.SeverityWarning,
-			Summary:  "Liveness makes the same check as readiness, and gives up no later",
-			Reason: "A container that is overloaded, or waits for a dependency, is then killed as soon as it is taken out of service," +
-				" and its load moves to the others. TCP probes are not reported.",
-			Hint: "give liveness a shallower check, or a higher failureThreshold",
+			Summary:  "A TCP probe reaches a mesh's proxy, and always passes",
+			Reason: "Linkerd's proxy accepts every connection, whether or not the program listens. " +
+				"So does Istio's, where its rewriting of probes is switched off. " +
+				"This goes by the annotations of the pod and of a Namespace in the input, and by the proxy's container.",
+			Hint: "use an httpGet, grpc or exec probe",
 		},
-		Bad: `livenessProbe:
-  httpGet: {path: /health, port: 8080}
-  timeoutSeconds: 5
-readinessProbe:
-  httpGet: {path: /health, port: 8080}`,
-		Good: `livenessProbe:
-  httpGet: {path: /health, port: 8080}
-  timeoutSeconds: 5
-  failureThreshold: 9
-readinessProbe:
-  httpGet: {path: /health, port: 8080}`,
-		eachProbe: scheduled(engine.Liveness, livenessEqualsReadiness),
-	},
-	{
-		Rule: model.Rule{
-			Name:     "liveness-deep-path",
-			Severity: engine.SeverityWarning,
-			Summary:  "Liveness asks a readiness endpoint",
-			Reason: "Such an endpoint, like Spring's bare /actuator/health, usually checks dependencies. " +
-				"When the database is down, every replica is restarted.",
-			Hint: "ask the liveness endpoint, such as /livez or /actuator/health/liveness",
-		},
-		Bad: `livenessProbe:
-  httpGet: {path: /readyz, port: 8080}
-  timeoutSeconds: 5`,
-		Good: `livenessProbe:
-  httpGet: {path: /livez, port: 8080}
-  timeoutSeconds: 5`,
-		eachHandler: livenessDeepPath,
+		Bad:         fmt.Sprintf(meshExample, "tcpSocket"),
+		Good:        fmt.Sprintf(meshExample, "httpGet"),
+		spansProbes: true,
+		eachProbe:   meshTCPProbe,
 	},
 	{
 		Rule: model.Rule{
@@ -76,15 +53,17 @@ readinessProbe:
 		Bad: `kind: Pod
 spec:
   containers:
-    - name: redis
+    - {name: redis, image: redis}
     - name: redis-exporter
+      image: exporter
       readinessProbe:
         tcpSocket: {port: 9121}`,
 		Good: `kind: Pod
 spec:
   containers:
-    - name: redis
+    - {name: redis, image: redis}
     - name: redis-exporter
+      image: exporter
       livenessProbe:
         tcpSocket: {port: 9121}`,
 		eachProbe: helperGatesPod,
@@ -103,58 +82,23 @@ metadata:
 spec:
   containers:
     - name: app
-      image: app`
+      image: app
+      ports: [{containerPort: 8080}]`
 
-func livenessEqualsReadiness(c *check, s engine.Schedule) {
-	readiness := c.probes[engine.Readiness]
-	if readiness == nil || readiness.IsPart() || !hasOneKnownHandler(readiness) || !hasOneKnownHandler(c.probe) {
-		return
-	}
-	other, known := readiness.Schedule()
-	if !known || s.Tolerance() > other.Tolerance() {
-		return
-	}
-	handler := c.probe.Actions[0].Type
-	if handler == engine.HandlerTCPSocket || handler != readiness.Actions[0].Type {
-		return
-	}
-	if c.sameFields(&c.probe.EffectiveActions()[0], &readiness.EffectiveActions()[0]) {
-		c.report("", "liveness makes the same check as readiness, and kills after %d s of failure; readiness allows %d s",
-			s.Tolerance(), other.Tolerance())
-	}
-}
+const meshExample = `kind: Pod
+metadata:
+  annotations: {linkerd.io/inject: enabled}
+spec:
+  containers:
+    - name: app
+      image: app
+      livenessProbe:
+        %s: {port: 8080}`
 
-func hasOneKnownHandler(p *engine.Resolved) bool {
-	return len(p.Actions) == 1 && !p.Unknown(engine.FieldHandler)
-}
-
-// sameFields compares two handlers of one type. A port's name and its number count as the same.
-func (c *check) sameFields(a, b *engine.Action) bool {
-	for _, f := range a.Type.Fields() {
-		if a.Same(b, f) {
-			continue
-		}
-		if f != engine.FieldPort {
-			return false
-		}
-		portOfA, _ := c.port(a)
-		portOfB, _ := c.port(b)
-		if portOfA == 0 || portOfA != portOfB {
-			return false
-		}
-	}
-	return true
-}
-
-func livenessDeepPath(c *check) {
-	if c.probe.Kind != engine.Liveness || c.handler.Path == nil {
-		return
-	}
-	path, _, _ := strings.Cut(strings.ToLower(*c.handler.Path), "?")
-	path = strings.TrimRight(path, "/")
-	last := path[strings.LastIndexAny(path, "/-_.")+1:]
-	if last == "ready" || last == "readyz" || last == "readiness" || strings.HasSuffix("/"+path, "/actuator/health") {
-		c.report(c.at(engine.FieldPath), "liveness asks %s, which most likely checks dependencies too", secret.InText(path))
+func meshTCPProbe(c *check) {
+	if interceptor := mesh.AnswersProbe(c.pod, c.container, c.probe); interceptor != nil {
+		f := c.report(string(engine.HandlerTCPSocket), "the probe always passes, since %s's proxy accepts the connection", interceptor.Name)
+		f.Hint += ", or list the port in the annotation " + interceptor.SkipAnnotation
 	}
 }
 
@@ -166,7 +110,10 @@ func serviceWithoutReadiness(c *check) {
 		return
 	}
 	if service := c.container.Service(); service != "" {
-		c.reportAt(engine.Readiness, "", model.Name, "Service "+service+" sends traffic here as soon as the container runs")
+		f := c.reportAt(engine.Readiness, "", model.Name, "Service "+service+" sends traffic here as soon as the container runs")
+		if ports := c.container.Ports; len(ports) == 1 && c.takesTCP(ports[0].ContainerPort) {
+			f.offer(set(f.kind, "strategy", engine.AddIfMissing), set(f.kind, "tcpSocket.port", ports[0].ContainerPort))
+		}
 	}
 }
 
@@ -181,6 +128,7 @@ func helperGatesPod(c *check) {
 	}
 	isServer := func(other *model.Container) bool { return other.Role.TakesProbes() && !isExporter(other) }
 	if slices.ContainsFunc(c.pod.Containers, isServer) {
-		c.report("", "when %s is not ready, the whole pod leaves its Services", c.container.Name)
+		f := c.report("", "when %s is not ready, the whole pod leaves its Services", c.container.Name)
+		f.offerField("strategy", "Remove")
 	}
 }

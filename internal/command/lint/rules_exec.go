@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/support/lazy"
 	"github.com/probesmith/probesmith/internal/support/secret"
+	"github.com/probesmith/probesmith/internal/syntax/shell"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// execRules are about the commands of exec probes.
+// execRules are about how the command of an exec probe is written.
 var execRules = []*Rule{
 	{
 		Rule: model.Rule{
@@ -28,6 +28,7 @@ var execRules = []*Rule{
   exec: {command: [cat /tmp/ready]}`,
 		Good: `readinessProbe:
   exec: {command: [cat, /tmp/ready]}`,
+		covers: []string{"exec-needs-shell", "exec-timeout", "liveness-equals-readiness"},
 	},
 	{
 		Rule: model.Rule{
@@ -41,6 +42,8 @@ var execRules = []*Rule{
   exec: {command: [cat, /tmp/state, "|", grep, ready]}`,
 		Good: `readinessProbe:
   exec: {command: [sh, -c, cat /tmp/state | grep ready]}`,
+		spansProbes: true,
+		covers:      []string{"exec-weak-check"},
 		eachHandler: withCommand(execNeedsShell),
 	},
 	{
@@ -55,6 +58,8 @@ var execRules = []*Rule{
   exec: {command: [sh, -c, test, -f, /tmp/ready]}`,
 		Good: `readinessProbe:
   exec: {command: [sh, -c, test -f /tmp/ready]}`,
+		spansProbes: true,
+		covers:      []string{"exec-weak-check", "exec-cannot-pass"},
 		eachHandler: withCommand(execSplitScript),
 	},
 	{
@@ -93,59 +98,9 @@ readinessProbe:
 		Good: `image: example.com/app:1-distroless-debug
 readinessProbe:
   exec: {command: [sh, -c, test -f /tmp/ready]}`,
+		spansProbes: true,
+		covers:      []string{"exec-weak-check", "exec-timeout"},
 		eachHandler: withCommand(execNoShellImage),
-	},
-	{
-		Rule: model.Rule{
-			Name:     "exec-weak-check",
-			Severity: engine.SeverityInfo,
-			Summary:  "A command passes when the program is unhealthy",
-			Reason: "curl exits with 0 on an HTTP error unless it has -f. A script that ends in a success hides what went before. " +
-				"pgrep matches parts of names, and with -f the probe's own shell.",
-			Hint: "make the exit code follow the program's health",
-		},
-		Bad: `readinessProbe:
-  exec: {command: [curl, -s, localhost:8080/healthz]}
-  timeoutSeconds: 5`,
-		Good: `readinessProbe:
-  exec: {command: [curl, -sf, localhost:8080/healthz]}
-  timeoutSeconds: 5`,
-		eachHandler: withCommand(execWeakCheck),
-	},
-	{
-		Rule: model.Rule{
-			Name:     "exec-timeout",
-			Severity: engine.SeverityWarning,
-			Summary:  "An exec probe's timeout is too short for its command",
-			Reason: "Starting a process in a container can take most of the default second on a busy node, and a timeout counts as a " +
-				"failure. A command's own timeout is never reached if it is as long as the probe's. " +
-				"Commands such as cat and test are not reported.",
-			Hint: "raise timeoutSeconds",
-		},
-		Bad: `livenessProbe:
-  exec: {command: [pg_isready]}`,
-		Good: `livenessProbe:
-  exec: {command: [pg_isready]}
-  timeoutSeconds: 5`,
-		eachHandler: withCommand(execTimeout),
-	},
-	{
-		Rule: model.Rule{
-			Name:     "exec-heavy",
-			Severity: engine.SeverityInfo,
-			Summary:  "A probe starts a heavy program more often than every 30 s",
-			Reason: "rabbitmqctl, rabbitmq-diagnostics, mongosh, celery and java each start a runtime, whose CPU and memory count " +
-				"against the container's limits.",
-			Hint: "use a network probe, or lengthen periodSeconds",
-		},
-		Bad: `livenessProbe:
-  exec: {command: [rabbitmq-diagnostics, ping]}
-  timeoutSeconds: 10`,
-		Good: `livenessProbe:
-  exec: {command: [rabbitmq-diagnostics, ping]}
-  timeoutSeconds: 10
-  periodSeconds: 60`,
-		eachHandler: withCommand(execHeavy),
 	},
 }
 
@@ -162,7 +117,6 @@ func argumentPath(i int) string { return fmt.Sprintf("exec.command[%d]", i) }
 var (
 	shellOperator = lazy.Regexp(`^(\|\|?|&&|;|<|>>?|[12&]?>>?(&[12]|/\S+)?)$`)
 	shellVariable = lazy.Regexp(`(?:^|[^$])(\$[A-Z_][A-Z0-9_]+|\$\{\w+\})`)
-	kubeVariable  = lazy.Regexp(`\$\(([A-Za-z_][\w.-]*)\)`)
 )
 
 func execNeedsShell(c *check, cmd command) {
@@ -171,7 +125,8 @@ func execNeedsShell(c *check, cmd command) {
 			continue
 		}
 		if shellOperator().MatchString(argument) {
-			c.report(argumentPath(i), "%q is passed on as an argument, because no shell runs the command", argument)
+			f := c.report(argumentPath(i), "%q is passed on as an argument, because no shell runs the command", argument)
+			f.offerScript(plainShell, cmd)
 			return
 		}
 		if match := shellVariable().FindStringSubmatch(argument); match != nil {
@@ -179,7 +134,8 @@ func execNeedsShell(c *check, cmd command) {
 			if !strings.Contains(secret.InCommand(cmd)[i], variable) { // it may be a piece of a password
 				variable = "what looks like a variable"
 			}
-			c.report(argumentPath(i), "%s is not expanded, because no shell runs the command", variable)
+			f := c.report(argumentPath(i), "%s is not expanded, because no shell runs the command", variable)
+			f.offerScript(plainShell, cmd)
 			return
 		}
 	}
@@ -191,7 +147,8 @@ func execSplitScript(c *check, cmd command) {
 		return
 	}
 	if isOneWord := !strings.ContainsAny(cmd[i], " \t\n$"); isOneWord {
-		c.report(argumentPath(i+1), "the shell runs only %q, without the arguments after it", secret.InCommand(cmd)[i])
+		f := c.report(argumentPath(i+1), "the shell runs only %q, without the arguments after it", secret.InCommand(cmd)[i])
+		f.offerScript(cmd[:i], cmd[i:])
 	}
 }
 
@@ -204,10 +161,12 @@ func execVarUndeclared(c *check, cmd command) {
 			continue
 		}
 		withoutEscapes := strings.ReplaceAll(argument, "$$", "")
-		for _, match := range kubeVariable().FindAllStringSubmatch(withoutEscapes, -1) {
+		for _, match := range shell.Reference().FindAllStringSubmatch(withoutEscapes, -1) {
 			isDeclared := slices.ContainsFunc(c.container.Env(), func(v corev1.EnvVar) bool { return v.Name == match[1] })
 			if !isDeclared {
-				c.report(argumentPath(i), "%s stays as written, because the container's env does not list it", match[0])
+				f := c.report(argumentPath(i), "%s stays as written, because the container's env does not list it", match[0])
+				f.offerShellVariables(cmd)
+				return
 			}
 		}
 	}
@@ -215,74 +174,55 @@ func execVarUndeclared(c *check, cmd command) {
 
 func execNoShellImage(c *check, cmd command) {
 	isDistroless := strings.Contains(c.container.Image, "distroless") && !strings.Contains(c.container.Image, "debug")
-	name := program(cmd[0])
-	if isDistroless && (isShell(name) || name == "curl" || name == "wget") {
-		c.report(argumentPath(0), "the image is distroless, so it most likely has no %s", name)
+	name := shell.Program(cmd[0])
+	if isDistroless && (shell.IsShell(name) || name == "curl" || name == "wget") {
+		f := c.report(argumentPath(0), "the image is distroless, so it most likely has no %s", name)
+		c.offerHTTPGet(f)
 	}
 }
 
-var (
-	curlFailFlag   = lazy.Regexp(`\s(-[a-zA-Z]*f|--fail)`)
-	alwaysPasses   = lazy.Regexp(`(^|[;\n]|\|\|)\s*(true|:|exit 0)\s*;?$`)
-	canStillFail   = lazy.Regexp(`\bexit ([1-9$])|\bset -\w*e|\bexec\s`)
-	pgrepExactFlag = lazy.Regexp(`\s(-[a-zA-Z]*x|--exact)|\^`)
-)
-
-func execWeakCheck(c *check, cmd command) {
-	line, i := cmd.line()
-	switch {
-	case ignoresHTTPErrors(line):
-		f := c.report(argumentPath(i), "curl passes on an HTTP error, such as 500")
-		f.Hint = "add -f"
-	case i > 0 && endsInSuccess(line, cmd[:i]):
-		c.report(argumentPath(i), "the script ends in a success, whatever went before")
-	case runs(line, "pgrep") != "" && !pgrepExactFlag().MatchString(line):
-		f := c.report(argumentPath(i), "pgrep also matches a process that only has this text in its name")
-		f.Hint = "add -x"
-	}
-}
-
-// ignoresHTTPErrors reports whether a line runs curl without -f, and does not look at curl's output either.
-func ignoresHTTPErrors(line string) bool {
-	readsOutput := strings.ContainsAny(line, "|`") || strings.Contains(line, "$(")
-	return !readsOutput && runs(line, "curl") != "" && !curlFailFlag().MatchString(line)
-}
-
-// endsInSuccess reports whether a script exits with 0 whatever happens. shell is the arguments before the script.
-func endsInSuccess(script string, shell []string) bool {
-	if !alwaysPasses().MatchString(script) || canStillFail().MatchString(script) {
-		return false
-	}
-	stopsOnError := slices.ContainsFunc(shell, func(flag string) bool {
-		return strings.HasPrefix(flag, "-") && strings.Contains(flag, "e")
-	})
-	return !stopsOnError || strings.Contains(script, "||")
-}
-
-func execTimeout(c *check, cmd command) {
-	timeout, known := c.probe.Value(engine.FieldTimeout)
-	if !known {
+// offerHTTPGet offers to have the kubelet make the request, if the command is no more than a plain one.
+func (c *check) offerHTTPGet(f *draft) {
+	calls := c.script().calls
+	if len(calls) != 1 || calls[0].has("-H --header -u --user -X --request -d --data --cert") {
 		return
 	}
-	line, _ := cmd.line()
-	switch {
-	case timeout == 1 && !isTrivial(line):
-		c.report(string(engine.FieldTimeout), "the command has 1 s to start and finish, and a timeout counts as a failure")
-	case timeout > 1:
-		if own := ownTimeout(line); own >= time.Duration(timeout)*time.Second {
-			c.report(string(engine.FieldTimeout), "the command allows itself %v, and the kubelet ends it after %d s", own, timeout)
+	r, connects := c.requestOf(&calls[0])
+	if connects && r.protocol == overHTTP && r.port != 0 && isLocal(r.host) && shell.IsKnown(r.path) && secret.InText(r.path) == r.path {
+		settings := override{set(f.kind, "httpGet.port", r.port), set(f.kind, "httpGet.path", r.path)}
+		if r.isTLS {
+			settings = append(settings, set(f.kind, "httpGet.scheme", "HTTPS"))
+		}
+		f.offer(settings...)
+	}
+}
+
+// offerScript offers to join some words into the script of a shell, with their operators and variables left to work.
+func (d *draft) offerScript(shellCommand, arguments []string) {
+	if !slices.Equal(secret.InCommand(arguments), arguments) {
+		return
+	}
+	joined := slices.Clone(arguments)
+	for i, argument := range joined {
+		if shellVariable().MatchString(argument) {
+			if strings.ContainsAny(argument, "\"`\\") {
+				return
+			}
+			joined[i] = `"` + argument + `"`
 		}
 	}
+	isSyntax := func(word string) bool { return shellOperator().MatchString(word) || shellVariable().MatchString(word) }
+	d.offerCommand(asScript(shellCommand, joined, isSyntax))
 }
 
-func execHeavy(c *check, cmd command) {
-	period, known := c.probe.Value(engine.FieldPeriod)
-	if !known || period >= 30 {
+// offerShellVariables offers to turn each $(NAME) of a command with no shell into a variable that a shell reads.
+func (d *draft) offerShellVariables(cmd command) {
+	if cmd.hasInterpreter() {
 		return
 	}
-	line, i := cmd.line()
-	heavy := runs(line, "rabbitmqctl", "rabbitmq-diagnostics", "mongosh", "celery", "java")
-	if heavy != "" && !isTrivial(line) {
-		c.report(argumentPath(i), "%s is started every %d s", heavy, period)
+	arguments := make([]string, len(cmd))
+	for i, argument := range cmd {
+		arguments[i] = shell.Reference().ReplaceAllString(argument, "$${$1}")
 	}
+	d.offerScript(plainShell, arguments)
 }

@@ -49,6 +49,7 @@ readinessProbe:
 		Good: `ports: [{containerPort: 8080}]
 readinessProbe:
   httpGet: {port: 8080}`,
+		spansProbes: true,
 		eachHandler: portNumberUndeclared,
 	},
 	{
@@ -81,39 +82,8 @@ readinessProbe:
   httpGet:
     port: 8080
     httpHeaders: [{name: Host, value: shop.example.com}]`,
+		spansProbes: true,
 		eachHandler: hostForbidden,
-	},
-	{
-		Rule: model.Rule{
-			Name:     "loopback-bind",
-			Severity: engine.SeverityWarning,
-			Summary:  "The probed port seems to listen on loopback only",
-			Reason: "The kubelet connects to the pod's address, so it is refused, although a port-forward or a curl inside the " +
-				"container works. Only flags and variables are seen, not configuration files.",
-			Hint: "listen on all addresses, or use an exec probe",
-		},
-		Bad: `args: [--listen-address=127.0.0.1:8080]
-readinessProbe:
-  tcpSocket: {port: 8080}`,
-		Good: `args: [--listen-address=:8080, --debug-address=127.0.0.1:6060]
-readinessProbe:
-  tcpSocket: {port: 8080}`,
-		eachContainer: loopbackBind,
-	},
-	{
-		Rule: model.Rule{
-			Name:     "scheme-mismatch",
-			Severity: engine.SeverityWarning,
-			Summary:  "A probe sends plain HTTP to a port that looks like HTTPS",
-			Reason: "The scheme is HTTP unless it is given, whatever the port. " +
-				"This goes by the numbers 443 and 8443 and the name https.",
-			Hint: "set scheme: HTTPS; the kubelet does not verify the certificate",
-		},
-		Bad: `readinessProbe:
-  httpGet: {port: 8443}`,
-		Good: `readinessProbe:
-  httpGet: {port: 8443, scheme: HTTPS}`,
-		eachHandler: schemeMismatch,
 	},
 	{
 		Rule: model.Rule{
@@ -123,10 +93,12 @@ readinessProbe:
 			Reason:   "The kubelet expands nothing there, and sends the text as it is.",
 			Hint:     "write the value itself, or use an exec probe with a shell",
 		},
-		Bad: `readinessProbe:
+		Bad: `env: [{name: BASE_PATH, value: /shop}]
+readinessProbe:
   httpGet: {path: $(BASE_PATH)/healthz, port: 8080}`,
 		Good: `readinessProbe:
   httpGet: {path: /shop/healthz, port: 8080}`,
+		spansProbes: true,
 		eachHandler: httpVariable,
 	},
 	{
@@ -145,6 +117,7 @@ readinessProbe:
   httpGet:
     port: 8080
     httpHeaders: [{name: Accept, value: application/json}]`,
+		spansProbes: true,
 		eachHandler: literalCredential,
 	},
 }
@@ -186,6 +159,7 @@ func hostForbidden(c *check) {
 		// A template is accepted, and then its pods are not.
 		f.Severity = engine.SeverityError
 		f.Rejected = c.pod.IsPod()
+		f.offerNoHost()
 		return
 	}
 	if slices.ContainsFunc(c.probe.Faults(), func(d engine.Diagnostic) bool { return d.Code == engine.CodeHostIsNode }) {
@@ -195,8 +169,13 @@ func hostForbidden(c *check) {
 	if c.container.HostNetwork {
 		f.Severity = engine.SeverityInfo
 		f.Hint = "they refuse hostNetwork too, so this pod already needs a privileged namespace"
+		return
 	}
+	f.offerNoHost()
 }
+
+// offerNoHost has the probe connect to the pod's address. The finding is at the host.
+func (d *draft) offerNoHost() { d.offerField(d.Field, `""`) }
 
 // enforcedLevel returns the namespace's Pod Security level, if that forbids a probe's host.
 func enforcedLevel(labels map[string]string) string {
@@ -209,33 +188,15 @@ func enforcedLevel(labels map[string]string) string {
 	return level
 }
 
-func schemeMismatch(c *check) {
-	if c.handler.Type != engine.HandlerHTTPGet || c.probe.Unknown(engine.FieldScheme) {
-		return
-	}
-	if strings.EqualFold(ptr.Deref(c.handler.Scheme, ""), "HTTPS") || !looksLikeHTTPS(c.port(c.handler)) {
-		return
-	}
-	path := c.at(engine.FieldPort)
-	if c.handler.Scheme != nil {
-		path = c.at(engine.FieldScheme)
-	}
-	c.report(path, "the probe sends plain HTTP to port %s, which looks like HTTPS", c.handler.Port)
-}
-
-func looksLikeHTTPS(number int32, name string) bool {
-	if name == "https" || strings.HasPrefix(name, "https-") || strings.HasSuffix(name, "-https") {
-		return true
-	}
-	return (number == 443 || number == 8443) && name != "http"
-}
-
 var reference = lazy.Regexp(`\$(\([\w.-]+\)|\{\w+\})`)
 
 func httpVariable(c *check) {
 	for _, f := range [...]engine.Field{engine.FieldPath, engine.FieldHost} {
 		if value := ptr.Deref(*c.handler.Text(f), ""); strings.Contains(value, "$") && reference().MatchString(value) {
-			c.report(c.at(f), "%s is not expanded in %s", reference().FindString(value), f)
+			found := c.report(c.at(f), "%s is not expanded in %s", reference().FindString(value), f)
+			if path, isKnown := c.expandedPath(value); isKnown && f == engine.FieldPath {
+				found.offerPath(path)
+			}
 		}
 	}
 	for i, header := range c.handler.Headers {
@@ -243,6 +204,18 @@ func httpVariable(c *check) {
 			c.report(headerValuePath(i), "the variable in header %d is not expanded", i+1)
 		}
 	}
+}
+
+// expandedPath puts the value of each variable in a path. It is false unless all are known, and are named as paths, which are no secret.
+func (c *check) expandedPath(path string) (expanded string, isKnown bool) {
+	isKnown = true
+	expanded = reference().ReplaceAllStringFunc(path, func(text string) string {
+		variable, _ := c.server().variables.Find(text[len("$(") : len(text)-len(")")])
+		words := wordsIn(variable.Name)
+		isKnown = isKnown && variable.IsKnown && len(words) > 0 && lists("path prefix root", words[len(words)-1])
+		return variable.Value
+	})
+	return expanded, isKnown
 }
 
 func headerValuePath(i int) string { return fmt.Sprintf("httpGet.httpHeaders[%d].value", i) }

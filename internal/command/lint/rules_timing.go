@@ -1,6 +1,9 @@
 package lint
 
 import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/utils/ptr"
 
@@ -13,11 +16,11 @@ var timingRules = []*Rule{
 	{
 		Rule: model.Rule{
 			Name:     "liveness-tight-timeout",
-			Severity: engine.SeverityWarning,
+			Severity: engine.SeverityInfo,
 			Summary:  "A liveness probe has one second to get its answer",
 			Reason: "A container that is throttled, or collects garbage, misses that and is killed while it is merely busy. " +
-				"It is a warning with a CPU limit of 500m or less, and otherwise info. " +
-				"A TCP probe is not reported, because the kernel answers it.",
+				"It is a warning with a CPU limit of 500m or less, if the program runs on a JVM or one slow answer kills it. " +
+				"A TCP probe is not reported, because the kernel answers it, and commands are left to exec-timeout.",
 			Hint: "raise timeoutSeconds",
 		},
 		Bad: `resources: {limits: {cpu: 200m}}
@@ -35,9 +38,10 @@ livenessProbe:
 			Severity: engine.SeverityWarning,
 			Summary:  "Liveness can kill the container before it is expected to be ready",
 			Reason: "With no startup probe, liveness limits the time to start. " +
-				"It is a warning if that is no more than the readiness delay, and info if a StatefulSet has under 60 s.",
-			Hint: "add a startup probe: " +
-				"patch --set startup.strategy=AddIfMissing --set startup.from=liveness --set startup.budgetSeconds=300",
+				"It is a warning if that is no more than the readiness delay. " +
+				"It is info if liveness only asks for an open port and readiness for more, or if a StatefulSet has under 60 s. " +
+				"A probe that only looks for the process is not reported.",
+			Hint: "give it time to start, best with a startup probe",
 		},
 		Bad: `livenessProbe:
   tcpSocket: {port: 8080}
@@ -91,9 +95,10 @@ readinessProbe:
 			Severity: engine.SeverityInfo,
 			Summary:  "A timeout is longer than the period",
 			Reason: "Attempts never overlap, so when they hang the timeout sets the pace, and the verdict comes later than the period" +
-				" suggests.",
+				" suggests. That seldom does harm, so this rule is off unless it is switched on.",
 			Hint: "lengthen periodSeconds, or shorten timeoutSeconds",
 		},
+		OptIn: true,
 		Bad: `readinessProbe:
   tcpSocket: {port: 8080}
   timeoutSeconds: 15`,
@@ -146,19 +151,43 @@ func scheduled(k engine.Kind, rule func(*check, engine.Schedule)) func(*check) {
 
 func livenessTightTimeout(c *check, s engine.Schedule) {
 	handler := c.probe.Actions[0].Type
-	if s.Timeout != 1 || handler == engine.HandlerTCPSocket {
+	if s.Timeout != 1 || handler == engine.HandlerTCPSocket || handler == engine.HandlerExec || c.writesZeroTimeout() {
 		return
 	}
-	limit, err := resource.ParseQuantity(c.container.CPULimit)
-	isThrottled := err == nil && limit.Sign() > 0 && limit.MilliValue() <= 500
-	switch {
-	case isThrottled:
-		c.report(string(engine.FieldTimeout), "liveness allows 1 s for an answer from a container that is throttled at %s CPU",
-			c.container.CPULimit)
-	case handler != engine.HandlerExec: // the rule exec-timeout reports commands
-		f := c.report(string(engine.FieldTimeout), "liveness allows 1 s for an answer")
-		f.Severity = engine.SeverityInfo
+	f := c.report(string(engine.FieldTimeout), "liveness allows 1 s for an answer")
+	f.offerField(atLeastTimeout, roomyTimeout)
+	if !c.isThrottled() {
+		return
 	}
+	f.Message += " from a container that is throttled at " + c.container.CPULimit + " CPU"
+	if s.Failures == 1 || c.server().hasVariable(isForJVM) {
+		f.Severity = engine.SeverityWarning
+	}
+}
+
+const (
+	atLeastTimeout = "atLeast.timeoutSeconds"
+	// roomyTimeout and roomyStart are the seconds that a hint allows where nothing tells what is needed.
+	roomyTimeout = 5
+	roomyStart   = 300
+)
+
+// writesZeroTimeout reports whether zero-is-default tells why the current probe has one second.
+func (c *check) writesZeroTimeout() bool {
+	written, isWritten := c.probe.Get(engine.FieldTimeout)
+	return isWritten && written == 0
+}
+
+func (c *check) isThrottled() bool {
+	if c.container.CPULimit == "" {
+		return false
+	}
+	limit, err := resource.ParseQuantity(c.container.CPULimit)
+	return err == nil && limit.Sign() > 0 && limit.MilliValue() <= 500
+}
+
+func isForJVM(variable string) bool {
+	return strings.Contains(variable, "JAVA_") || strings.Contains(variable, "JVM_") || strings.HasPrefix(variable, "SPRING_")
 }
 
 func livenessNoStartAllowance(c *check, s engine.Schedule) {
@@ -166,31 +195,59 @@ func livenessNoStartAllowance(c *check, s engine.Schedule) {
 		return
 	}
 	var readyAfter int64
-	if readiness := c.probes[engine.Readiness]; readiness != nil {
+	readiness := c.probes[engine.Readiness]
+	if readiness != nil {
 		readyAfter, _ = readiness.Value(engine.FieldInitialDelay)
 	}
+	var f *draft
+	c.handler = &c.probe.Actions[0]
 	switch safe := s.SafeStart(); {
-	case readyAfter > 0 && safe <= readyAfter:
-		c.report("", "liveness can kill the container after %d s, and readiness does not even try it before %d s", safe, readyAfter)
-	case c.pod.Kind == "StatefulSet" && safe < 60:
-		f := c.report("", "the container has %d s to start, which is short if it has data to recover", safe)
+	case readyAfter > 0 && safe <= readyAfter && !c.onlyFindsProcess():
+		f = c.report("", "liveness can kill the container after %d s, and readiness does not even try it before %d s", safe, readyAfter)
+		if c.handler.Type == engine.HandlerTCPSocket && engine.FindAction(readiness.Actions, engine.HandlerTCPSocket) == nil {
+			f.Severity = engine.SeverityInfo // the port may open long before the program is ready
+		}
+	case c.pod.Kind == "StatefulSet" && safe < 60 && !c.onlyFindsProcess():
+		f = c.report("", "the container has %d s to start, which is short if it has data to recover", safe)
 		f.Severity = engine.SeverityInfo
+	default:
+		return
 	}
+	budget := max(roomyStart, 2*readyAfter)
+	f.offer(
+		set(engine.Startup, "strategy", engine.AddIfMissing),
+		set(engine.Startup, "from", engine.Liveness),
+		set(engine.Startup, "budgetSeconds", budget),
+	)
+	f.offerField("atLeast.initialDelaySeconds", max(2*readyAfter, 60))
+}
+
+// onlyFindsProcess reports whether the current handler passes as soon as the program runs, however long that takes to start.
+func (c *check) onlyFindsProcess() bool {
+	calls := c.script().calls
+	return len(calls) == 1 && lists("pgrep pidof true", calls[0].Program)
 }
 
 func startupAddsNothing(c *check, s engine.Schedule) {
 	if c.container.Role == engine.RoleSidecar {
 		return
 	}
+	var byLiveness int64
 	if liveness := c.probes[engine.Liveness]; liveness != nil {
-		if without, known := liveness.Schedule(); known && s.SafeStart() < without.SafeStart() {
-			c.report("", "the startup probe allows %d s, and liveness alone would allow %d s", s.SafeStart(), without.SafeStart())
-			return
+		if without, known := liveness.Schedule(); known {
+			byLiveness = without.SafeStart()
 		}
 	}
-	if s.SafeStart() <= 30 {
-		c.report("", "the startup probe allows only %d s", s.SafeStart())
+	var f *draft
+	switch {
+	case s.SafeStart() < byLiveness:
+		f = c.report("", "the startup probe allows %d s, and liveness alone would allow %d s", s.SafeStart(), byLiveness)
+	case s.SafeStart() <= 30:
+		f = c.report("", "the startup probe allows only %d s", s.SafeStart())
+	default:
+		return
 	}
+	f.offerField("budgetSeconds", max(roomyStart, byLiveness))
 }
 
 func startupOverDeadline(c *check, s engine.Schedule) {
@@ -201,13 +258,15 @@ func startupOverDeadline(c *check, s engine.Schedule) {
 
 func timeoutOverPeriod(c *check) {
 	if s, known := c.probe.Schedule(); known && s.Timeout > s.Period && len(c.probe.Actions) > 0 {
-		c.report(string(engine.FieldTimeout), "the timeout of %d s is longer than the period of %d s", s.Timeout, s.Period)
+		f := c.report(string(engine.FieldTimeout), "the timeout of %d s is longer than the period of %d s", s.Timeout, s.Period)
+		f.offerField(string(engine.FieldPeriod), s.Timeout)
 	}
 }
 
 func slowLivenessKill(c *check, _ engine.Schedule) {
 	grace := ptr.Deref(c.pod.GraceSeconds, 0)
 	if c.probe.TerminationGracePeriodSeconds == nil && !c.probe.Unknown(engine.FieldGracePeriod) && grace >= 300 {
-		c.report("", "a hung container is restarted only %d s after liveness fails", grace)
+		f := c.report("", "a hung container is restarted only %d s after liveness fails", grace)
+		f.offerField(string(engine.FieldGracePeriod), corev1.DefaultTerminationGracePeriodSeconds)
 	}
 }

@@ -150,6 +150,11 @@ func (r *Result) show(findings []*found) {
 			standsFor[f.cause()] = f
 		}
 	}
+	for _, f := range findings {
+		if f.isAssembled && !f.isIgnored && standsFor[f.cause()] != f {
+			standsFor[f.cause()].Absorb(&f.Finding)
+		}
+	}
 	r.List = make([]model.Finding, 0, len(findings))
 	for _, f := range findings {
 		switch {

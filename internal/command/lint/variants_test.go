@@ -100,17 +100,6 @@ metadata:
 			{silent, pod(withHost)},
 			{silent, pod(withHost) + enforcingNamespace + "    pod-security.kubernetes.io/enforce-version: v1.33"},
 		},
-		"loopback-bind": {
-			{"warning", lines("env: [{name: LISTEN_ADDR, value: 'localhost:8080'}]", readyOn8080)},
-			{"warning", lines("command: [sh, -c, 'run --bind [::1]:8080']", readyOn8080)},
-			{silent, lines("args: ['--listen-urls=http://127.0.0.1:8080,http://$(IP):8080']", readyOn8080)},
-			{silent, lines("args: [--upstream-addr=127.0.0.1:8080, --listen=127.0.0.1:80801]", readyOn8080)},
-		},
-		"scheme-mismatch": {
-			{"warning", lines("ports: [{name: https, containerPort: 8080}]", readyOn8080)},
-			{silent, lines("ports: [{name: http, containerPort: 8443}]", "livenessProbe: {httpGet: {port: 8443}}")},
-			{silent, "livenessProbe: {tcpSocket: {port: 443}}"},
-		},
 		"http-variable": {
 			{"warning", withHeader("name: A, value: '${B}'")},
 			{silent, "livenessProbe: {httpGet: {port: 1, path: /$metadata}}"},
@@ -149,26 +138,6 @@ func TestVariantsOfTheRulesOnCommands(t *testing.T) {
 			{silent, exec("[sh, -c, 'a $(hostname)']")},
 			{silent, lines(variableFromASecret, exec("[a, $$(A)]"))},
 		},
-		"exec-weak-check": {
-			{"info", exec("[sh, -c, 'check || true']")},
-			{"info", exec("[pgrep, nginx]")},
-			{silent, exec("[pgrep, -x, nginx]")},
-			{silent, exec("[sh, -c, 'curl -s a | grep ok']")},
-			{silent, exec("[sh, -c, 'check || exit 1; exit 0']")},
-			{silent, exec("[sh, -ec, 'check; exit 0']")},
-		},
-		"exec-timeout": {
-			{"warning", exec("[timeout, '5', check]", "timeoutSeconds: 5")},
-			{"warning", exec("[curl, -m, '9', a]", "timeoutSeconds: 5")},
-			{silent, exec("[cat, /a]")},
-			{silent, exec("[sh, -c, 'test -f /a && grep ok /a']")},
-			{silent, exec("[check, --timeout=4s]", "timeoutSeconds: 5")},
-			{silent, exec("[check, --timeout=2000]", "timeoutSeconds: 5")},
-		},
-		"exec-heavy": {
-			{"info", exec("[sh, -c, '/usr/bin/mongosh --eval 1']")},
-			{silent, exec("[pgrep, -x, java]")},
-		},
 	})
 }
 
@@ -176,12 +145,17 @@ func TestVariantsOfTheRulesOnTiming(t *testing.T) {
 	const liveness = "livenessProbe: {grpc: {port: 1}}"
 	checkVariants(t, map[string][]variant{
 		"liveness-tight-timeout": {
-			{"warning", lines("resources: {limits: {cpu: 0.5}}", liveness)},
-			{"info", lines("resources: {limits: {cpu: 1}}", liveness)},
+			{"warning", lines("resources: {limits: {cpu: 0.5}}", "env: [{name: JAVA_OPTS}]", liveness)},
+			{"warning", lines("resources: {limits: {cpu: 0.5}}", "livenessProbe: {grpc: {port: 1}, failureThreshold: 1}")},
+			{"info", lines("resources: {limits: {cpu: 0.5}}", liveness)},
+			{"info", lines("resources: {limits: {cpu: 1}}", "env: [{name: JAVA_OPTS}]", liveness)},
+			{silent, "livenessProbe: {grpc: {port: 1}, timeoutSeconds: 0}"},
 			{silent, "livenessProbe: {tcpSocket: {port: 1}}"},
 		},
 		"liveness-no-start-allowance": {
 			{"info", "kind: StatefulSet\nspec: {selector: {}, template: {spec: {containers: [{name: a, image: a, " + liveness + "}]}}}"},
+			{"info", lines("livenessProbe: {tcpSocket: {port: 1}}", "readinessProbe: {grpc: {port: 1}, initialDelaySeconds: 99}")},
+			{silent, lines(exec("[pgrep, a]"), "readinessProbe: {grpc: {port: 1}, initialDelaySeconds: 99}")},
 			{silent, lines(liveness, "startupProbe: {grpc: {port: 1}}", "readinessProbe: {grpc: {port: 1}, initialDelaySeconds: 99}")},
 		},
 		"startup-adds-nothing": {
@@ -197,25 +171,24 @@ func TestVariantsOfTheRulesOnDesign(t *testing.T) {
 	service := func(spec string) string {
 		return "---\nkind: Service\nmetadata: {name: s}\nspec: {selector: {app: web}, " + spec + "}"
 	}
+	annotated := func(annotations string) string {
+		return "kind: Pod\nmetadata: {namespace: ns, annotations: {" + annotations + "}}\nspec:\n  containers:\n" +
+			"  - {name: a, image: a, ports: [{name: p, containerPort: 8080}], livenessProbe: {tcpSocket: {port: p}}}\n"
+	}
+	namespace := func(metadata string) string { return "---\nkind: Namespace\nmetadata: {name: ns, " + metadata + "}" }
+	const noRewrite = "sidecar.istio.io/rewriteAppHTTPProbers: 'false'"
 	const twoContainers = "containers: [{name: a, image: a, ports: [{name: p}]}, {name: b, image: b}]"
 	checkVariants(t, map[string][]variant{
-		"liveness-equals-readiness": {
-			{"warning", lines(
-				"ports: [{name: a, containerPort: 8080}]",
-				"livenessProbe: {httpGet: {port: a, path: /, scheme: HTTP}}",
-				readyOn8080,
-			)},
-			{silent, lines(
-				"ports: [{name: a, containerPort: 1}, {name: b, containerPort: 2}]",
-				"livenessProbe: {httpGet: {port: a}}",
-				"readinessProbe: {httpGet: {port: b}}",
-			)},
-			{silent, lines("livenessProbe: {grpc: {port: 1}}", "readinessProbe: {grpc: {port: 1, service: a}}")},
-			{silent, lines("livenessProbe: {tcpSocket: {port: 1}}", "readinessProbe: {tcpSocket: {port: 1}}")},
-		},
-		"liveness-deep-path": {
-			{"warning", "livenessProbe: {httpGet: {port: 1, path: /actuator/health/}}"},
-			{silent, "livenessProbe: {httpGet: {port: 1, path: /already}}"},
+		"mesh-tcp-probe": {
+			{"warning", annotated("") + namespace("annotations: {linkerd.io/inject: enabled}")},
+			{"warning", annotated("linkerd.io/inject: ingress, config.linkerd.io/skip-inbound-ports: '25,9000-9100'")},
+			{"warning", annotated("") + "  - {name: linkerd-proxy, image: proxy}"},
+			{"warning", annotated(noRewrite) + namespace("labels: {istio-injection: enabled}")},
+			{silent, annotated("linkerd.io/inject: disabled") + namespace("annotations: {linkerd.io/inject: enabled}")},
+			{silent, annotated("linkerd.io/inject: enabled, config.linkerd.io/skip-inbound-ports: '25,8000-8100'")},
+			{silent, annotated("linkerd.io/inject: enabled") + "  hostNetwork: true"},
+			{silent, annotated("") + namespace("labels: {istio-injection: enabled}")},
+			{silent, annotated(noRewrite)},
 		},
 		"service-without-readiness": {
 			{"info", pod(twoContainers) + service("ports: [{targetPort: p}]")},

@@ -100,6 +100,19 @@ func (m *Manifests) Adopt() {
 	}
 }
 
+// NameInputs gives the pods their [model.Pod.Inputs], but for those of a release, whose chart may lie elsewhere.
+func (m *Manifests) NameInputs(inputs ...string) {
+	isNested := func(c *model.Container) bool {
+		_, is := c.Site.(*nestedSite)
+		return is
+	}
+	for _, pod := range m.Unit.Pods {
+		if !slices.ContainsFunc(pod.Containers, isNested) {
+			pod.Inputs = inputs
+		}
+	}
+}
+
 func (m *Manifests) adoptPod(pod *model.Pod, o *Object) {
 	for _, c := range pod.Containers {
 		if pod.Assembled {

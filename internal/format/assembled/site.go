@@ -117,6 +117,39 @@ func (s *site) Repairs(k engine.Kind, allowed func(engine.Code) bool) []model.Re
 	return slices.DeleteFunc(s.Site.Repairs(k, allowed), func(r model.Repair) bool { return slices.ContainsFunc(r.Paths, isFixed) })
 }
 
+// CanWrite implements [model.LimitedSite].
+func (s *site) CanWrite(r *engine.Resolution) bool {
+	for _, k := range engine.Kinds() {
+		isFixed := func(path string) bool { return s.manifests.source.Locate(s.field(k, path)).IsFixed }
+		if r.Changed(k) && slices.ContainsFunc(changedPaths(r.Before[k], r.After[k]), isFixed) {
+			return false
+		}
+	}
+	return model.CanWrite(s.Site, r)
+}
+
+// changedPaths leads from a probe to each field that differs. It has only the empty path if the probe is added or removed.
+func changedPaths(before, after *engine.Resolved) (paths []string) {
+	if before == nil || after == nil {
+		return []string{""}
+	}
+	for _, f := range engine.NumberFields() {
+		was, _ := before.Get(f)
+		if now, _ := after.Get(f); now != was {
+			paths = append(paths, string(f))
+		}
+	}
+	if len(before.Actions) != 1 || len(after.Actions) != 1 || before.Actions[0].Type != after.Actions[0].Type {
+		return append(paths, pathOf(after, engine.FieldHandler))
+	}
+	for _, f := range after.Actions[0].Type.Fields() {
+		if !after.Actions[0].Same(&before.Actions[0], f) {
+			paths = append(paths, pathOf(after, f))
+		}
+	}
+	return paths
+}
+
 // nestedSite is that of a container which is assembled in its turn from an object of the manifests, as from a release's values.
 type nestedSite struct {
 	model.Site
@@ -124,6 +157,8 @@ type nestedSite struct {
 }
 
 func (s *nestedSite) InOutput() model.Site { return s.Site }
+
+func (s *nestedSite) CanWrite(r *engine.Resolution) bool { return model.CanWrite(s.Site, r) }
 
 func (s *nestedSite) Relocate(findings []model.Finding) []model.Finding {
 	return s.manifests.relocate(s.Site.(model.AssembledSite).Relocate(findings))

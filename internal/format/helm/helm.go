@@ -150,9 +150,25 @@ func (r *reading) Unit(i int) *format.Unit {
 		return nil
 	}
 	unit.Home = install.home()
+	release.manifests.NameInputs(r.inputsOf(install)...)
 	o.isRead = true
 	o.unread = unit.Unread
 	return unit
+}
+
+// inputsOf returns the arguments that name an install to a command. With -f, a command leaves the config's charts aside.
+func (r *reading) inputsOf(install *install) []string {
+	inputs := []string{pathOf(install.File)}
+	for _, file := range install.ValuesFiles {
+		inputs = append(inputs, "-f", file.Name)
+	}
+	if install.ValuesFiles != nil && install.Release != "" && r.in.Charts.Release == "" {
+		inputs = append(inputs, "--release="+install.Release)
+	}
+	if install.ValuesFiles != nil && install.Namespace != "" && r.in.Namespace == "" {
+		inputs = append(inputs, "--namespace="+install.Namespace)
+	}
+	return inputs
 }
 
 // releaseOf returns the release of an install. Edits go to the last file of values, or else to the chart's own.

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"maps"
 	"slices"
 
@@ -115,6 +116,9 @@ func (r *reading) Unit(i int) *format.Unit {
 		}
 	}
 	m.Adopt()
+	if b.flux == nil {
+		m.NameInputs(filepath.Dir(b.position().File))
+	}
 	m.Unit.Assembly = b.position().File
 	state.unread = m.Unit.Unread
 	m.Unit.Edits = func() ([]source.Edit, error) {

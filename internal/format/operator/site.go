@@ -87,6 +87,19 @@ func (s *predicted) Write(r *engine.Resolution) (diagnostics []engine.Diagnostic
 	return diagnostics
 }
 
+// CanWrite implements [model.LimitedSite].
+func (s *predicted) CanWrite(r *engine.Resolution) bool {
+	for _, k := range engine.Kinds() {
+		if !r.Changed(k) {
+			continue
+		}
+		if _, refused := s.compose(k, r.Before[k], r.After[k]); refused != nil {
+			return false
+		}
+	}
+	return true
+}
+
 // writeProbe puts one probe's settings into the draft. It returns a refusal, or else any warnings.
 func (s *predicted) writeProbe(r *engine.Resolution, k engine.Kind) []engine.Diagnostic {
 	if overwrite, refused := s.refuseOverwrite(r, k); refused {
