@@ -34,6 +34,9 @@ func (s site) Write(r *engine.Resolution) (refusals []engine.Diagnostic) {
 	return refusals
 }
 
+// Repairs implements [model.Site]. A repair of the compiled template would reach no file.
+func (site) Repairs(engine.Kind, func(engine.Code) bool) []model.Repair { return nil }
+
 // describeChange is [model.Difference], but that it gives every value of a new probe, since the user has to write them.
 func describeChange(before, after *engine.Resolved) string {
 	text := model.Difference(before, after)
