@@ -13,7 +13,6 @@ import (
 	"github.com/probesmith/probesmith/internal/command/lint"
 	"github.com/probesmith/probesmith/internal/config"
 	"github.com/probesmith/probesmith/internal/format/documents"
-	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/policy"
 	"github.com/probesmith/probesmith/internal/support/words"
@@ -85,23 +84,10 @@ func (c *lintCommand) loadPolicies(team *lint.Team, settings *config.Config, pat
 			names = append(names, path.Name)
 		}
 	}
-	if names != nil && !c.inputs.readsStdin(paths) && !c.inputs.live.on && !slices.Contains(names, "-") {
-		team.PatchCommand = c.patchCommand(names, paths)
+	if !slices.Contains(names, "-") {
+		team.PolicyPaths = names
 	}
 	return nil
-}
-
-// patchCommand returns a function that gives the command to apply some policies to one workload of the input.
-func (c *lintCommand) patchCommand(policies, paths []string) func(model.Workload) string {
-	command := []string{"probesmith", "patch"}
-	for _, name := range policies {
-		command = append(command, "-p", name)
-	}
-	command = append(command, "--allow-unmatched", "-w")
-	command = slices.Concat(command, c.inputs.given(), paths)
-	return func(w model.Workload) string {
-		return words.Command(slices.Concat(command, []string{"--workload", policy.Literally(w.Kind + "/" + w.Name)})...)
-	}
 }
 
 // loadBaseline returns nil where there is none.
@@ -192,7 +178,8 @@ func (c *lintCommand) isWhole(paths []string) bool {
 	settings := inputs.config.loaded
 	replacesPolicies := c.team.policies != nil && len(settings.Policies) > 0
 	replacesProfiles := inputs.noProfiles || (inputs.profiles != nil && len(settings.Profiles) > 0)
-	if inputs.live.on || inputs.workloads != nil || inputs.charts.valuesFiles != nil || replacesPolicies || replacesProfiles {
+	replacesCharts := inputs.charts.valuesFiles != nil || (inputs.charts.options.Release != "" && len(settings.Charts) > 0)
+	if inputs.live.on || inputs.workloads != nil || replacesCharts || replacesPolicies || replacesProfiles {
 		return false
 	}
 	if inputs.scope.AsWalked || inputs.readsStdin(paths) {

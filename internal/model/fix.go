@@ -38,9 +38,18 @@ func (f *Finding) Absorb(other *Finding) {
 	flags := slices.Clone(f.Fix.Flags)
 	at := slices.Index(other.Fix.Flags, "--workload")
 	if workload := other.Fix.Flags[at : at+2]; !slices.Contains(flags, workload[1]) {
-		flags = slices.Insert(flags, slices.Index(flags, "-c"), workload...)
+		flags = slices.Insert(flags, endOfWorkloads(flags), workload...)
 	}
 	f.SetFix(Fix{Inputs: inputs, Flags: flags})
+}
+
+// endOfWorkloads returns the index after the last --workload flag. Those stand together.
+func endOfWorkloads(flags []string) int {
+	end := slices.Index(flags, "--workload")
+	for end < len(flags) && flags[end] == "--workload" {
+		end += 2
+	}
+	return end
 }
 
 // LimitedSite is a [Site] that cannot take every change, and can tell beforehand.

@@ -100,11 +100,10 @@ func (c *check) chooseOverride(d *draft) override {
 }
 
 // inputs returns what patch must be given to reach the pod, which is nothing for standard input. It is false if patch cannot.
-func (c *check) inputs() ([]string, bool) {
-	pod := c.pod
+func (i *Invocation) inputs(pod *model.Pod) ([]string, bool) {
 	isPredicted := pod.Object.Kind == "" && pod.Owner.Kind != ""
 	isMadeByAnother := pod.Object.Kind != "" && (pod.IsCopy() || pod.Owner.Kind != "")
-	switch paths := c.linter.invocation.Paths; {
+	switch paths := i.Paths; {
 	case pod.Live || pod.ReadOnly != nil || isMadeByAnother:
 		return nil, false
 	case pod.Inputs != nil:
@@ -117,22 +116,31 @@ func (c *check) inputs() ([]string, bool) {
 	return []string{pod.Position.File}, true
 }
 
+// fixFor returns the start of a patch command that is aimed at one pod. It is false if patch cannot reach the pod.
+func (i *Invocation) fixFor(pod *model.Pod) (model.Fix, bool) {
+	inputs, isReachable := i.inputs(pod)
+	flags := slices.Clone(i.Flags)
+	if pod.Assembled {
+		flags = append(flags, i.ChartFlags...)
+	}
+	return model.Fix{Inputs: inputs, Flags: append(flags, "--workload", asPattern(pod.Kind+"/"+pod.Name))}, isReachable
+}
+
 // addFix makes the patch command a finding's hint. What the hint had said becomes a note.
 func (c *check) addFix(f *model.Finding, o override) {
-	inputs, isReachable := c.inputs()
-	if o == nil || !isReachable || c.container.Name == "" {
+	if o == nil || c.container.Name == "" {
 		return
 	}
-	flags := slices.Clone(c.linter.invocation.Flags)
-	if c.pod.Assembled {
-		flags = append(flags, c.linter.invocation.ChartFlags...)
+	fix, isReachable := c.linter.invocation.fixFor(c.pod)
+	if !isReachable {
+		return
 	}
-	flags = append(flags, "--workload", asPattern(c.pod.Kind+"/"+c.pod.Name), "-c", asPattern(c.container.Name))
+	fix.Flags = append(fix.Flags, "-c", asPattern(c.container.Name))
 	for _, setting := range o {
-		flags = append(flags, "--set", setting)
+		fix.Flags = append(fix.Flags, "--set", setting)
 	}
 	f.Notes = slices.Insert(f.Notes, 0, f.Hint)
-	f.SetFix(model.Fix{Inputs: inputs, Flags: flags})
+	f.SetFix(fix)
 }
 
 // asPattern returns the pattern that matches only a name.

@@ -11,7 +11,8 @@ import (
 // enforcer finds where a team's policies are not met, in one run. A nil one finds nothing.
 type enforcer struct {
 	*Team
-	applier *apply.Applier
+	invocation *Invocation
+	applier    *apply.Applier
 }
 
 func (l *Linter) newEnforcer() *enforcer {
@@ -19,7 +20,7 @@ func (l *Linter) newEnforcer() *enforcer {
 		return nil
 	}
 	const allowUnmatched = true // an entry that matches nothing is met
-	return &enforcer{Team: &l.team, applier: apply.New(l.team.Policies, allowUnmatched)}
+	return &enforcer{Team: &l.team, invocation: &l.invocation, applier: apply.New(l.team.Policies, allowUnmatched)}
 }
 
 // notePatches takes the workloads that have no container. Their labels and their locks bear on those that they patch.
@@ -50,16 +51,25 @@ func (e *enforcer) check(pod *model.Pod) []model.Finding {
 		f.Rule = policyNotMet.Name
 		f.Severity = policyNotMet.Severity
 		f.Message = "policy " + f.Policy + " would change the " + f.Probe + " probe: " + f.Message
-		f.Hint = e.hintFor(pod)
+		if f.Hint == "" {
+			e.addFix(f, pod)
+		}
 	}
 	return unmet
 }
 
-func (e *enforcer) hintFor(pod *model.Pod) string {
-	if e.PatchCommand == nil {
-		return policyNotMet.Hint
+// addFix makes the command that applies the policies to the pod a finding's hint, where there is one.
+func (e *enforcer) addFix(f *model.Finding, pod *model.Pod) {
+	fix, isReachable := e.invocation.fixFor(pod)
+	if !isReachable || e.PolicyPaths == nil {
+		f.Hint = policyNotMet.Hint
+		return
 	}
-	return e.PatchCommand(pod.Workload)
+	for _, path := range e.PolicyPaths {
+		fix.Flags = append(fix.Flags, "-p", path)
+	}
+	fix.Flags = append(fix.Flags, "--allow-unmatched")
+	f.SetFix(fix)
 }
 
 // finish returns the refusals that only the whole input shows.

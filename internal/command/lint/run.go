@@ -30,6 +30,8 @@ type found struct {
 	model.Finding
 	// inCopy says that it is in a replica, a ReplicaSet or the like.
 	inCopy bool
+	// isPredicted says that it is in the pod that a custom resource in a file will yield.
+	isPredicted bool
 	// isAssembled says that other units may come from the same text.
 	isAssembled bool
 	// home is that of its unit.
@@ -87,7 +89,12 @@ func (l *Linter) checkUnit(unit *format.Unit, enforcer *enforcer) (result checke
 		resolutions := pod.Resolve()
 		result.counts.AddPod(resolutions)
 		findings := append(l.find(pod, resolutions), enforcer.check(pod)...)
-		result.add(findings, found{inCopy: pod.IsCopy(), isAssembled: isAssembled, home: unit.Home})
+		result.add(findings, found{
+			inCopy:      pod.IsCopy(),
+			isPredicted: pod.Object.Kind == "" && !pod.Live,
+			isAssembled: isAssembled,
+			home:        unit.Home,
+		})
 		if len(findings) > 0 || pod.Owner.Kind != "" || (pod.Evaluated && pod.Notes != nil) {
 			result.notes = append(result.notes, pod.QualifiedNotes()...)
 		}
@@ -175,6 +182,7 @@ func isHistory(pod *model.Pod) bool {
 }
 
 // withoutRepeats drops each finding in a copy of a pod spec that its workload already has.
+// The resources in two files do not repeat each other, though they yield workloads of one name: each needs its own repair.
 func withoutRepeats(findings []*found) []*found {
 	if !slices.ContainsFunc(findings, func(f *found) bool { return f.inCopy }) {
 		return findings
@@ -191,10 +199,26 @@ func withoutRepeats(findings []*found) []*found {
 			seen[keyOf(f)] = true
 		}
 	}
+	type prediction struct {
+		key
+		at source.Position
+	}
+	predictions := map[prediction]bool{}
+	predicted := map[key]bool{}
 	kept := findings[:0]
 	for _, f := range findings {
-		if k := keyOf(f); !f.inCopy || !seen[k] {
+		k := keyOf(f)
+		isRepeat := false
+		switch {
+		case f.isPredicted:
+			isRepeat = predictions[prediction{k, f.Position}] || (seen[k] && f.Policy == "")
+			predictions[prediction{k, f.Position}] = true
+			predicted[k] = true
+		case f.inCopy:
+			isRepeat = seen[k] || predicted[k]
 			seen[k] = true
+		}
+		if !isRepeat {
 			kept = append(kept, f)
 		}
 	}

@@ -19,8 +19,8 @@ type Team struct {
 
 	// Policies, if set, must be met.
 	Policies *policy.Set
-	// PatchCommand, if set, returns the command line that applies them to one workload.
-	PatchCommand func(model.Workload) string
+	// PolicyPaths names their files and folders, for a hint. It is nil if they come from standard input.
+	PolicyPaths []string
 	// SparesParts says that a policy is not held against a part, since the input is only the files that have changed.
 	SparesParts bool
 
@@ -38,7 +38,7 @@ var (
 		Severity: engine.SeverityError,
 		Summary:  "A probe is not as a policy asks",
 		Reason:   "patch would change the probe with that policy, or would refuse to.",
-		Hint:     "patch applies the policy",
+		Hint:     "change the source of this workload, or apply the policy in the cluster",
 	}}
 	unusedIgnore = &Rule{Rule: model.Rule{
 		Name:     "unused-ignore",

@@ -9,7 +9,7 @@ import (
 )
 
 // Unmet returns a finding for each probe of a pod that [Applier.Edit] would change, or refuse to. It notes no change.
-// A refusal has the code for it as its rule, and a change has no rule.
+// A refusal has the code for it as its rule, and a change has no rule. A change has a hint only if it cannot be written.
 func (a *Applier) Unmet(pod *model.Pod) (unmet []model.Finding) {
 	resolutions, findings := a.Resolve(pod)
 	if model.Tally(findings).Errors == 0 {
@@ -46,6 +46,9 @@ func (a *Applier) describeChange(pod *model.Pod, c *model.Container, r *engine.R
 		Notes:     []string{"asked for at " + a.Policies.Position(cause).String()},
 	}
 	f.Position, f.Excerpt = quote(c, k, path)
+	if !model.CanWrite(c.Site, r) {
+		f.Hint = "patch cannot write all of this container's changes where it is kept; change it by hand, or apply the policy in the cluster"
+	}
 	return f
 }
 
