@@ -47,7 +47,7 @@ func (a *Applier) describeChange(pod *model.Pod, c *model.Container, r *engine.R
 	}
 	f.Position, f.Excerpt = quote(c, k, path)
 	if !model.CanWrite(c.Site, r) {
-		f.Hint = "patch cannot write all of this container's changes where it is kept; change it by hand, or apply the policy in the cluster"
+		f.Hint = "patch cannot write all of this container's changes; make them by hand, or apply the policy in the cluster"
 	}
 	return f
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/computed"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/internal/syntax/strict"
 )
 
 // Read reads the one profile in a file, strictly.
@@ -25,7 +26,7 @@ func Read(file *source.File) (*Profile, error) {
 
 // read leaves the workloads unchecked.
 func read(file *source.File, compiler *computed.Compiler) (*Profile, *document.Document, error) {
-	doc, err := onlyDocument(file)
+	doc, err := strict.OnlyDocument(file, "profile")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -68,27 +69,6 @@ func withoutWorkloads(n *document.Node) *document.Node {
 		}
 		return withoutWorkloads(child)
 	})
-}
-
-func onlyDocument(file *source.File) (*document.Document, error) {
-	var only *document.Document
-	for _, span := range document.Split(file) {
-		doc, err := span.Parse()
-		if err != nil {
-			return nil, err
-		}
-		if doc.Root == nil {
-			continue
-		}
-		if only != nil {
-			return nil, source.Errorf(doc.Position(doc.Root), "a file holds one profile, and this is a second document")
-		}
-		only = doc
-	}
-	if only == nil {
-		return nil, source.Errorf(source.Position{File: file.Name}, "the file holds no profile")
-	}
-	return only, nil
 }
 
 // errorAt returns an error that points at the last key of a path that the profile has.
