@@ -53,8 +53,8 @@ func armSuite(in inputs) {
 		costs := measure(21, []string{"probesmith", "lint", path}, []string{"bare-parse", path})
 		row(name, costs[0].String(), costs[1].String(), costs[0].times(costs[1]))
 	}
-	for _, apps := range []int{500, 2000} {
-		compare(fmt.Sprint(apps, " apps"), write(fmt.Sprint(in.made, "/arm/", apps, ".json"), armTemplate(apps)))
+	for _, apps := range []int{1, 500, 2000} {
+		compare(fmt.Sprint("Apps: ", apps), write(fmt.Sprint(in.made, "/arm/", apps, ".json"), armTemplate(apps)))
 	}
 	for _, path := range public {
 		compare(strings.TrimSuffix(filepath.Base(path), ".json"), path)
