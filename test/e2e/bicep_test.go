@@ -37,7 +37,8 @@ func TestTheRealCompilerReadsModulesAndParameters(t *testing.T) {
 	testkit.Contains(t, testkit.Run(t, "", "probesmith", "explain", "union.bicep"), "/live", "param livePath at union.bicep:1")
 
 	explained := testkit.Run(t, "", "probesmith", "explain", "--var-file", "shop/prod.bicepparam", "shop/main.bicep")
-	testkit.Contains(t, explained, "ContainerApp/web.app", "ContainerApp/workers.app", "9000", "param slowSeconds at shop/prod.bicepparam:4")
+	testkit.Contains(t, explained, "ContainerApp/web.app", "ContainerApp/workers.app", "9000")
+	testkit.Contains(t, explained, "param slowSeconds at shop/prod.bicepparam:4")
 
 	terraform := testkit.Root("examples", "5-container-apps", "main.tf")
 	testkit.Run(t, "", "probesmith", "explain", "--var-file", "shop/prod.bicepparam", terraform) // which passes over that file
@@ -58,7 +59,8 @@ func TestTheRealCompilerAsksNoRegistryAndObeysNoConfiguration(t *testing.T) {
 	}
 	defer registry.Close()
 	t.Chdir(t.TempDir())
-	testkit.Write(t, "bicepconfig.json", `{"cacheRootDirectory": "cache", "analyzers": {"core": {"rules": {"no-unused-vars": {"level": "error"}}}}}`)
+	testkit.Write(t, "bicepconfig.json", `{"cacheRootDirectory": "cache",
+"analyzers": {"core": {"rules": {"no-unused-vars": {"level": "error"}}}}}`)
 	testkit.Write(t, "main.bicep", union+fmt.Sprintf(`module remote 'br:%s/app:1' = {
   name: 'remote'
   params: { size: 1 }

@@ -80,7 +80,8 @@ func TestCopyLoops(t *testing.T) {
 	want = []string{"0: tcpSocket port=80", "1: tcpSocket port=80"}
 	testkit.Equal(t, "deployments", want, livenessOf(t, template(resources(modules))))
 
-	open := template(declarations, resources(appWith(`"copy": {"name": "a", "count": "[parameters('required')]"}`, "copyIndex()", onPort80)))
+	const openLoop = `"copy": {"name": "a", "count": "[parameters('required')]"}`
+	open := template(declarations, resources(appWith(openLoop, "copyIndex()", onPort80)))
 	pod := pipelinetest.OnlyPod(t, input(open))
 	testkit.Equal(t, "notes", []string{"it stands for an unknown number of them, from parameters('required') at main.json:5"}, pod.Notes)
 
@@ -152,7 +153,8 @@ func TestAUsersFunction(t *testing.T) {
 }
 
 func TestOnlyTheSecurePartsOfAValueAreHidden(t *testing.T) {
-	const types = `"definitions": {"login": {"type": "object", "properties": {"user": {"type": "string"}, "key": {"type": "secureString"}}}},
+	const types = `"definitions": {"login": {"type": "object",
+  "properties": {"user": {"type": "string"}, "key": {"type": "secureString"}}}},
 "parameters": {
   "logins": {"type": "array", "items": {"$ref": "#/definitions/login"}, "defaultValue": [{"user": "/me", "KEY": "hunter2"}]},
   "byName": {"type": "object", "additionalProperties": {"type": "securestring"}, "defaultValue": {"a": "hunter2"}},

@@ -243,7 +243,8 @@ output url string = probed[0].outputs.url`}.Load(t, formats))
 	testkit.Equal(t, "apps", []string{"ContainerApp/web"}, pipelinetest.Workloads(pods))
 	want := []string{"main.bicep:17 module: module plain", "main.bicep:21 module-settings: module probed"}
 	testkit.Equal(t, "unread", want, pipelinetest.Unread(coverage.Unread))
-	testkit.Equal(t, "the runs that see an output", 1, len(slices.DeleteFunc(runs(), func(s string) bool { return !strings.Contains(s, ".outputs") })))
+	seesNoOutput := func(shown string) bool { return !strings.Contains(shown, ".outputs") }
+	testkit.Equal(t, "the runs that see an output", 1, len(slices.DeleteFunc(runs(), seesNoOutput)))
 }
 
 func TestImportedTypesThatAreNotRestoredHaveSecureStandIns(t *testing.T) {

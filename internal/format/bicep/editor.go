@@ -53,17 +53,20 @@ func withoutLoads(text []byte) []byte {
 	return text
 }
 
-// leaveOut has a declaration call an empty module, and makes the outputs of the module unknown.
+// leaveOut has a declaration call an empty module.
 func (e *editor) leaveOut(module *link) {
 	e.replaceToken(module.path(), "'"+emptyModule+"'")
 	body := module.assigned().body()
-	if body.inside("{") == nil {
-		return
+	if body.inside("{") != nil {
+		e.replace(body, "{ name: "+unknownValue+" }")
 	}
-	e.replace(body, "{ name: "+unknownValue+" }")
+}
+
+// hideOutputs makes unknown what is taken of the modules with these names.
+func (e *editor) hideOutputs(isLeftOut map[string]bool) {
 	tokens := e.file.tokens
 	for i := range tokens {
-		if !tokens.has(i, module.name()) || tokens.has(i-1, ".") {
+		if tokens[i].kind != word || !isLeftOut[tokens[i].text] || tokens.has(i-1, ".") {
 			continue
 		}
 		if end := endOfMember(tokens, i+1); end > 0 {

@@ -97,9 +97,8 @@ func (f *file) resolve(path string) (name, fault string) {
 // project is the files that have been met, each opened once.
 type project struct {
 	byPath map[string]*file
-	// all is in the order in which they were met. Those from unlinked on have not had their links followed.
-	all      []*file
-	unlinked int
+	// all is in the order in which they were met.
+	all []*file
 }
 
 // add takes a file that is open. [project.link] completes it.
@@ -123,14 +122,19 @@ func (p *project) add(opened *source.File) *file {
 
 // link opens every file that the added ones lead to, and works out which lead to an app.
 func (p *project) link() {
-	for ; p.unlinked < len(p.all); p.unlinked++ {
-		f := p.all[p.unlinked]
+	reach(p.all, func(f *file) []*file {
 		for _, d := range f.declarations {
 			if d.path() != nil {
 				f.links = append(f.links, p.follow(f, d))
 			}
 		}
-	}
+		return usedBy(f)
+	})
+	p.markLeading()
+}
+
+// markLeading sets leadsToApp on the files that declare an app or may get one from outside, and on all their callers.
+func (p *project) markLeading() {
 	callers := map[*file][]*file{}
 	var leading []*file
 	for _, f := range p.all {
@@ -204,8 +208,9 @@ func reach(from []*file, next func(*file) []*file) (reached []*file) {
 		}
 	}
 	add(from)
-	for i := 0; i < len(reached); i++ {
-		add(next(reached[i]))
+	for followed := 0; followed < len(reached); { // the list grows on the way
+		add(next(reached[followed]))
+		followed++
 	}
 	return reached
 }

@@ -63,10 +63,11 @@ type call struct {
 func (s *stage) fill(entry *file) (string, error) {
 	s.numbers = map[*file]int{}
 	s.place(entry)
-	for i := 0; i < len(s.files); i++ { // each file may add more
-		if err := s.copy(s.files[i]); err != nil {
+	for copied := 0; copied < len(s.files); { // each file may add more
+		if err := s.copy(s.files[copied]); err != nil {
 			return "", err
 		}
+		copied++
 	}
 	return filepath.Join(s.folder, s.place(entry)), nil
 }
@@ -130,6 +131,7 @@ const unknownValue = "sys.any(sys.json(sys.any('?')))"
 // rewrite returns the text of a file's copy.
 func (s *stage) rewrite(f *file) ([]byte, error) {
 	e := &editor{file: f}
+	isLeftOut := map[string]bool{}
 	for _, l := range f.links {
 		switch {
 		case l.keyword() == "using" || l.keyword() == "extends":
@@ -137,6 +139,7 @@ func (s *stage) rewrite(f *file) ([]byte, error) {
 			e.declareImports(l)
 		case s.attempt.replaces(l):
 			s.leftOut = append(s.leftOut, call{link: l, in: f})
+			isLeftOut[l.name()] = true
 			e.leaveOut(l)
 		case l.fault != "":
 			return nil, l.err(f)
@@ -144,6 +147,7 @@ func (s *stage) rewrite(f *file) ([]byte, error) {
 			e.replaceToken(l.path(), "'../"+s.place(l.target)+"'")
 		}
 	}
+	e.hideOutputs(isLeftOut)
 	if f.isParameters() {
 		e.turnIntoVariables()
 	}
