@@ -158,6 +158,32 @@ func TestAHintNamesAChartWithItsValues(t *testing.T) {
 	}
 }
 
+func TestAValueThatFeedsSeveralContainersGivesOneFinding(t *testing.T) {
+	const probe = "livenessProbe: {{ toYaml .Values.probe | nindent 12 }}"
+	inFolder(t, map[string]string{
+		"db/Chart.yaml":       "{apiVersion: v2, name: db, version: 1.0.0}",
+		"db/values.yaml":      "probe:\n  exec: {command: [pg_isready]}\n",
+		"db/templates/a.yaml": deployment("a", probe),
+		"db/templates/b.yaml": strings.Replace(deployment("b", probe), "name: app", "name: other", 1),
+	})
+	testkit.Contains(t, run(t, "", "lint", "db").Stdout, "the same value sets it for container other in Deployment/b")
+	testkit.Contains(t, settle(t, "exec-timeout", "db"), "--workload Deployment/a --workload Deployment/b -c app -c other ")
+}
+
+func TestAHintUsesAChartsPlaceForAWholeProbe(t *testing.T) {
+	const probe = `livenessProbe:
+            {{- if .Values.customLivenessProbe }}{{ toYaml .Values.customLivenessProbe | nindent 12 }}{{ else }}
+            exec: {command: [redis-cli, -h, primary, ping]}
+            timeoutSeconds: {{ .Values.livenessProbe.timeoutSeconds }}{{ end }}
+          ports: [{containerPort: 6379}]`
+	inFolder(t, map[string]string{
+		"db/Chart.yaml":       "{apiVersion: v2, name: db, version: 1.0.0}",
+		"db/values.yaml":      "livenessProbe:\n  timeoutSeconds: 5\ncustomLivenessProbe: {}\n",
+		"db/templates/a.yaml": deployment("a", probe),
+	})
+	testkit.Contains(t, settle(t, "liveness-dependency", "db"), "liveness.tcpSocket.port=6379")
+}
+
 func TestAHintNamesEachOverlayThatShowsTheFinding(t *testing.T) {
 	inFolder(t, map[string]string{
 		"base/kustomization.yaml": "resources: [db.yaml]\n",

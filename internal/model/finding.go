@@ -31,6 +31,8 @@ type Finding struct {
 	Notes []string
 	// Excerpt is the line at Position. It is empty where none is quoted.
 	Excerpt source.Excerpt
+	// ValuesKey is the value of a chart that the finding comes from, or is empty.
+	ValuesKey string
 	// Fix is the command in Hint, or nil.
 	Fix *Fix
 	// Fixable says that lint --fix repairs it.

@@ -9,47 +9,60 @@ import (
 
 // Fix is the patch command that settles a finding.
 type Fix struct {
-	// Inputs holds the paths, and a chart's -f flags. With none, the command is a filter.
-	Inputs []string
-	Flags  []string
+	// Paths is empty for a command that filters standard input.
+	Paths []string
+	// Flags say how to read the paths.
+	Flags []string
+	// Workloads and Containers hold patterns.
+	Workloads, Containers []string
+	// Change holds the flags that say what to change.
+	Change []string
 }
 
 // SetFix makes a command the finding's hint.
 func (f *Finding) SetFix(fix Fix) {
 	f.Fix = &fix
-	command := slices.Concat([]string{"probesmith", "patch"}, fix.Inputs, fix.Flags)
-	if fix.Inputs != nil {
+	command := slices.Concat([]string{"probesmith", "patch"}, fix.Paths, fix.Flags)
+	add := func(flag string, values []string) {
+		for _, value := range values {
+			command = append(command, flag, value)
+		}
+	}
+	add("--workload", fix.Workloads)
+	add("-c", fix.Containers)
+	command = append(command, fix.Change...)
+	if fix.Paths != nil {
 		command = append(command, "-w")
 	}
 	f.Hint = words.Command(command...)
 }
 
-// Absorb takes the place of a finding with the same cause in another overlay, so that its fix reaches both.
-// Two releases of a chart cannot share a command.
+// Absorb takes the place of a finding with the same cause in another overlay or container.
+// Its fix then reaches both, if one command can do that.
 func (f *Finding) Absorb(other *Finding) {
-	if f.Fix == nil || other.Fix == nil || slices.Contains(f.Fix.Inputs, "-f") || slices.Contains(other.Fix.Inputs, "-f") {
+	if f.Container != other.Container || (f.ValuesKey != "" && f.Workload != other.Workload) {
+		note := "the same value sets it for container " + other.Container + " in " + other.Workload.String()
+		if !slices.Contains(f.Notes, note) {
+			f.Notes = append(slices.Clip(f.Notes), note)
+		}
+	}
+	if f.Fix == nil || other.Fix == nil || !slices.Equal(f.Fix.Flags, other.Fix.Flags) || !slices.Equal(f.Fix.Change, other.Fix.Change) {
 		return
 	}
-	inputs := f.Fix.Inputs
-	if len(other.Fix.Inputs) == 1 && !slices.Contains(inputs, other.Fix.Inputs[0]) {
-		inputs = slices.Concat(inputs, other.Fix.Inputs)
-	}
-	// An overlay may give the workload another name.
-	flags := slices.Clone(f.Fix.Flags)
-	at := slices.Index(other.Fix.Flags, "--workload")
-	if workload := other.Fix.Flags[at : at+2]; !slices.Contains(flags, workload[1]) {
-		flags = slices.Insert(flags, endOfWorkloads(flags), workload...)
-	}
-	f.SetFix(Fix{Inputs: inputs, Flags: flags})
+	fix := *f.Fix
+	fix.Paths = union(fix.Paths, other.Fix.Paths)
+	fix.Workloads = union(fix.Workloads, other.Fix.Workloads)
+	fix.Containers = union(fix.Containers, other.Fix.Containers)
+	f.SetFix(fix)
 }
 
-// endOfWorkloads returns the index after the last --workload flag. Those stand together.
-func endOfWorkloads(flags []string) int {
-	end := slices.Index(flags, "--workload")
-	for end < len(flags) && flags[end] == "--workload" {
-		end += 2
+func union(all, more []string) []string {
+	for _, item := range more {
+		if !slices.Contains(all, item) {
+			all = append(slices.Clip(all), item)
+		}
 	}
-	return end
+	return all
 }
 
 // LimitedSite is a [Site] that cannot take every change, and can tell beforehand.

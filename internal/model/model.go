@@ -22,7 +22,7 @@ type Pod struct {
 	Evaluated bool
 	// Assembled says that a tool has made it from other files, as from a chart. Several such pods may come from one text.
 	Assembled bool
-	// Inputs names the chart with its -f flags, or the overlay, as patch takes them. It is nil for any other pod.
+	// Inputs is the path of its chart or its overlay, and then the flags that render it. It is nil for any other pod.
 	Inputs []string
 	// Template is the file that has printed it, for manifests that are piped in and say so. It is otherwise empty.
 	Template string

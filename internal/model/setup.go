@@ -17,6 +17,9 @@ type Variable struct {
 	IsKnown bool
 }
 
+// Unseen stands for the variables of a Secret, or of a ConfigMap that is not in the input.
+var Unseen = Variable{}
+
 // Variables is an environment. Of two variables with one name, the later counts.
 type Variables []Variable
 

@@ -68,8 +68,21 @@ func (c *check) merge(same []*draft) model.Finding {
 	if others != nil {
 		f.Notes = append(f.Notes, "the same holds for "+strings.Join(others, " and "))
 	}
+	f.ValuesKey = c.valuesKey(gravest)
 	if isSettled {
 		c.addFix(&f, settings)
 	}
 	return f
+}
+
+// valuesKey returns the value of a chart behind a finding, or "". Several containers may share it.
+func (c *check) valuesKey(d *draft) string {
+	if !c.pod.Assembled || c.probes[d.kind] == nil {
+		return ""
+	}
+	field := engine.Field(d.Field)
+	if !field.IsNumber() {
+		field = engine.FieldHandler
+	}
+	return c.container.Origin(c.probes[d.kind], field).End().ValuesKey
 }

@@ -99,15 +99,15 @@ func (c *check) chooseOverride(d *draft) override {
 	return nil
 }
 
-// inputs returns what patch must be given to reach the pod, which is nothing for standard input. It is false if patch cannot.
-func (i *Invocation) inputs(pod *model.Pod) ([]string, bool) {
+// paths returns what patch must be given to reach the pod, which is nothing for standard input. It is false if patch cannot.
+func (i *Invocation) paths(pod *model.Pod) ([]string, bool) {
 	isPredicted := pod.Object.Kind == "" && pod.Owner.Kind != ""
 	isMadeByAnother := pod.Object.Kind != "" && (pod.IsCopy() || pod.Owner.Kind != "")
 	switch paths := i.Paths; {
 	case pod.Live || pod.ReadOnly != nil || isMadeByAnother:
 		return nil, false
 	case pod.Inputs != nil:
-		return pod.Inputs, true
+		return pod.Inputs[:1], true
 	case pod.Position.File == source.StdinName:
 		return nil, true
 	case pod.Assembled || pod.Evaluated || (isPredicted && paths != nil): // other files bear on it
@@ -118,12 +118,12 @@ func (i *Invocation) inputs(pod *model.Pod) ([]string, bool) {
 
 // fixFor returns the start of a patch command that is aimed at one pod. It is false if patch cannot reach the pod.
 func (i *Invocation) fixFor(pod *model.Pod) (model.Fix, bool) {
-	inputs, isReachable := i.inputs(pod)
-	flags := slices.Clone(i.Flags)
+	paths, isReachable := i.paths(pod)
+	flags := i.Flags
 	if pod.Assembled {
-		flags = append(flags, i.ChartFlags...)
+		flags = slices.Concat(pod.Inputs[min(1, len(pod.Inputs)):], flags, i.ChartFlags)
 	}
-	return model.Fix{Inputs: inputs, Flags: append(flags, "--workload", asPattern(pod.Kind+"/"+pod.Name))}, isReachable
+	return model.Fix{Paths: paths, Flags: flags, Workloads: []string{asPattern(pod.Kind + "/" + pod.Name)}}, isReachable
 }
 
 // addFix makes the patch command a finding's hint. What the hint had said becomes a note.
@@ -135,9 +135,9 @@ func (c *check) addFix(f *model.Finding, o override) {
 	if !isReachable {
 		return
 	}
-	fix.Flags = append(fix.Flags, "-c", asPattern(c.container.Name))
+	fix.Containers = []string{asPattern(c.container.Name)}
 	for _, setting := range o {
-		fix.Flags = append(fix.Flags, "--set", setting)
+		fix.Change = append(fix.Change, "--set", setting)
 	}
 	f.Notes = slices.Insert(f.Notes, 0, f.Hint)
 	f.SetFix(fix)

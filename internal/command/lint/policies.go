@@ -66,9 +66,9 @@ func (e *enforcer) addFix(f *model.Finding, pod *model.Pod) {
 		return
 	}
 	for _, path := range e.PolicyPaths {
-		fix.Flags = append(fix.Flags, "-p", path)
+		fix.Change = append(fix.Change, "-p", path)
 	}
-	fix.Flags = append(fix.Flags, "--allow-unmatched")
+	fix.Change = append(fix.Change, "--allow-unmatched")
 	f.SetFix(fix)
 }
 

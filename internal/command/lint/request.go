@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/support/secret"
 	"github.com/probesmith/probesmith/internal/syntax/shell"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -132,7 +133,8 @@ func (c *check) mayBeToldElsewhere(started *call) bool {
 		return true
 	}
 	for name := range strings.FieldsSeq(started.client.variables) {
-		if _, isSet := c.server().variables.Find(name); isSet || started.Sets(name) {
+		variables := c.server().variables
+		if _, isSet := variables.Find(name); isSet || started.Sets(name) || slices.Contains(variables, model.Unseen) {
 			return true
 		}
 	}

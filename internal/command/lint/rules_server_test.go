@@ -36,6 +36,7 @@ func TestAServerOnAnotherPort(t *testing.T) {
 		{silent, lines(only8080, env("PORT", "$(OTHER)"), readyOn8080)},
 		{silent, lines("args: [-p, '5433']", env("PGPORT", "5433"), exec("[pg_isready]"))},
 		{silent, lines("args: [-p, '5433']", exec(sh("PGPORT=5433 pg_isready")))},
+		{silent, lines("args: [-p, '5433']", "envFrom: [{secretRef: {name: db}}]", exec("[pg_isready]"))},
 		{silent, lines("args: [--port=3307]", exec("[mysqladmin, status]"))},
 		{silent, lines("args: [--port, '7000']", exec(sh("redis-cli $OPTIONS ping")))},
 		{silent, pod(

@@ -142,7 +142,8 @@ type cause struct {
 }
 
 func (f *found) cause() cause {
-	return cause{at: f.Position, container: f.Container, probe: f.Probe, rule: f.Rule, message: f.Message}
+	// One value of a chart may feed several containers.
+	return cause{at: f.Position, container: cmp.Or(f.ValuesKey, f.Container), probe: f.Probe, rule: f.Rule, message: f.Message}
 }
 
 // show lists or counts one finding for each cause. A cause is ignored only if all its findings are,

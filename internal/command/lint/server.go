@@ -55,7 +55,7 @@ func (c *check) server() *server {
 }
 
 func (s *server) addArguments() {
-	var words []string
+	words := make([]string, 0, len(s.arguments))
 	for _, argument := range s.arguments {
 		switch line := strings.TrimSpace(argument); {
 		case !strings.ContainsAny(line, " \n"):

@@ -18,6 +18,11 @@ type Source interface {
 	SetAt(probe Field, inOutput model.SetAt) model.SetAt
 }
 
+// Replacer is a [Source] that may take a whole probe in the place of one whose fields are fixed.
+type Replacer interface {
+	CanReplace(probe Field) bool
+}
+
 // Place is a place in a source.
 type Place struct {
 	Position source.Position

@@ -121,11 +121,17 @@ func (s *site) Repairs(k engine.Kind, allowed func(engine.Code) bool) []model.Re
 func (s *site) CanWrite(r *engine.Resolution) bool {
 	for _, k := range engine.Kinds() {
 		isFixed := func(path string) bool { return s.manifests.source.Locate(s.field(k, path)).IsFixed }
-		if r.Changed(k) && slices.ContainsFunc(changedPaths(r.Before[k], r.After[k]), isFixed) {
+		if r.Changed(k) && slices.ContainsFunc(changedPaths(r.Before[k], r.After[k]), isFixed) && !s.canReplace(k) {
 			return false
 		}
 	}
 	return model.CanWrite(s.Site, r)
+}
+
+func (s *site) canReplace(k engine.Kind) bool {
+	replacer, mayReplace := s.manifests.source.(Replacer)
+	probe, hasPlace := s.probe(k)
+	return mayReplace && hasPlace && replacer.CanReplace(probe)
 }
 
 // changedPaths leads from a probe to each field that differs. It has only the empty path if the probe is added or removed.

@@ -84,6 +84,8 @@ func found(o *manifest.Object) *foundConfigMap {
 	return &foundConfigMap{ConfigMap: o.ConfigMap(), namespace: o.Namespace, file: o.Doc.File()}
 }
 
+func (n *neighbours) HasConfigMaps() bool { return len(n.configMaps()) > 0 }
+
 // ConfigMap prefers one in the object's own file. If those that are left differ, it is not known which is meant.
 func (n *neighbours) ConfigMap(from *manifest.Object, name string) *manifest.ConfigMap {
 	var beside, elsewhere []*foundConfigMap

@@ -8,6 +8,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format/assembled"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/clue"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -24,8 +25,32 @@ func (r *Release) Locate(f assembled.Field) assembled.Place {
 	}
 	place := r.placeOf(found)
 	place.ValuesKey = found.valuesKey().String()
-	place.IsFixed = r.Target == nil
+	place.IsFixed = r.Target == nil || r.ReadOnly != nil
 	return place
+}
+
+// CanReplace implements [assembled.Replacer]. To spare renders it goes by names: it looks for an empty value
+// such as customLivenessProbe beside the table that sets the probe's timeout.
+func (r *Release) CanReplace(probe assembled.Field) bool {
+	if r.Target == nil || r.ReadOnly != nil {
+		return false
+	}
+	if r.PostRenderer != nil {
+		return true
+	}
+	timeout := r.base.trace().settingOf(probe.Below(document.ParsePath(string(engine.FieldTimeout))))
+	if timeout == nil || len(timeout.valuesKey()) < 2 {
+		return false
+	}
+	key := timeout.valuesKey()
+	_, k, _ := probe.Stanza()
+	beside, _ := valueAt(r.base.values, key[:len(key)-2]).(values)
+	for name, value := range beside {
+		if named, namesKind := clue.KindIn(name); namesKind && named == k && isEmpty(value) {
+			return true
+		}
+	}
+	return false
 }
 
 // placeOf returns where a value is set. For one that is set nowhere in the user's files, it returns where an edit would put it.

@@ -96,6 +96,8 @@ func probeNamed(key string) (k engine.Kind, found bool) {
 	switch key {
 	case "name", "image", "imagePullPolicy", "command", "args", "env", "ports", "resources", "volumeMounts", "securityContext":
 		return k, false // the commonest keys are spared the search
+	case "livenessProbe", "readinessProbe", "startupProbe":
+		return engine.ParseKind(key)
 	}
 	near, found := suggest.Nearest(key, probeKeys, 2)
 	if !found {

@@ -14,6 +14,7 @@ import (
 
 // Neighbours finds the other objects of the input that a pod refers to.
 type Neighbours interface {
+	HasConfigMaps() bool
 	// ConfigMap returns the one that an object means by a name, or nil.
 	ConfigMap(from *Object, name string) *ConfigMap
 	// NamespaceAnnotation returns "" for a key that is not set, and for a namespace that is not in the input.
@@ -23,16 +24,14 @@ type Neighbours interface {
 // ConfigMap is the content of one.
 type ConfigMap struct {
 	Data map[string]string
-	// HasMore says that it has keys which Data lacks.
+	// HasMore says that it may have keys which Data lacks. One with no data is there for something else to fill.
 	HasMore bool
 }
 
 // ConfigMap reads an object of that kind.
 func (o *Object) ConfigMap() *ConfigMap {
-	return &ConfigMap{
-		Data:    document.StringMap(document.Get(o.Node, "data")),
-		HasMore: document.Get(o.Node, "binaryData") != nil,
-	}
+	data := document.StringMap(document.Get(o.Node, "data"))
+	return &ConfigMap{Data: data, HasMore: len(data) == 0 || document.Get(o.Node, "binaryData") != nil}
 }
 
 // OfPod implements [model.Annotations].
@@ -61,6 +60,7 @@ func (s *Site) Variables() model.Variables {
 	for _, from := range document.Items(document.Get(s.Node, "envFrom")) {
 		configMap := s.pod.configMap(document.Get(from, "configMapRef"))
 		if configMap == nil {
+			variables = append(variables, model.Unseen)
 			continue
 		}
 		prefix := document.TextAt(from, "prefix")
@@ -79,6 +79,9 @@ func (s *Site) variable(n *document.Node) model.Variable {
 	from := document.Get(n, "valueFrom")
 	if document.TypeOf(from) == document.Null {
 		return literal(name, document.TextAt(n, "value"))
+	}
+	if s.pod.Neighbours == nil || !s.pod.Neighbours.HasConfigMaps() {
+		return model.Variable{Name: name}
 	}
 	reference := document.Get(from, "configMapKeyRef")
 	if configMap := s.pod.configMap(reference); configMap != nil {

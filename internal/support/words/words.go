@@ -4,8 +4,6 @@ package words
 import (
 	"strconv"
 	"strings"
-
-	"github.com/probesmith/probesmith/internal/support/lazy"
 )
 
 // Count returns "1 probe" or "2 probes".
@@ -27,11 +25,14 @@ func Command(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
-		if !plainWord().MatchString(word) {
+		if word == "" || strings.ContainsFunc(word, needsQuotes) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
 	return strings.Join(quoted, " ")
 }
 
-var plainWord = lazy.Regexp(`^[\w./=-]+$`)
+func needsQuotes(r rune) bool {
+	isAlphanumeric := (r >= 'a' && r <= 'z') || (r >= 'A' && r <= 'Z') || (r >= '0' && r <= '9')
+	return !isAlphanumeric && !strings.ContainsRune("_./=-", r)
+}
