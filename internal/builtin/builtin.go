@@ -15,9 +15,13 @@ import (
 	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/format/terraform"
 	"github.com/probesmith/probesmith/internal/format/terraform/azure"
+	"github.com/probesmith/probesmith/internal/format/terraform/google"
 	"github.com/probesmith/probesmith/internal/platform"
+	"github.com/probesmith/probesmith/internal/platform/cloudrun"
 	"github.com/probesmith/probesmith/internal/platform/containerapps"
+	"github.com/probesmith/probesmith/internal/platform/knative"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes"
+	"github.com/probesmith/probesmith/internal/platform/kubevirt"
 )
 
 // Set is what a run can read, and judge.
@@ -29,21 +33,26 @@ type Set struct {
 
 // All returns the set that the command has.
 func All() Set {
-	return Set{
-		Formats: formats,
-		Platforms: []platform.Platform{
-			kubernetes.Platform{},
-			containerapps.New(),
-		},
-	}
+	return Set{Formats: formats, Platforms: platforms}
+}
+
+// Cloud Run stands before Knative, since it takes those of Knative's objects that are meant for it.
+var platforms = []platform.Platform{
+	kubernetes.Platform{},
+	containerapps.New(),
+	cloudrun.New(),
+	knative.New(),
+	kubevirt.New(),
 }
 
 func formats(profiles *profile.Catalog) []format.Format {
 	resourceTypes := slices.Concat(
 		azure.Types(),
+		google.Types(),
 	)
 	manifests := documents.Format{
 		Profiles: profiles,
+		Hosts:    platform.Hosts(platforms),
 		Others: []format.Document{
 			arm.Format{},
 			terraform.Plan{Types: resourceTypes},

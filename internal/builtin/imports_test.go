@@ -37,7 +37,10 @@ var plugIns = []string{
 	"internal/format/gitops",
 	"internal/format/helm",
 	"internal/format/terraform",
+	"internal/platform/cloudrun",
 	"internal/platform/containerapps",
+	"internal/platform/knative",
+	"internal/platform/kubevirt",
 }
 
 func isIn(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }

@@ -17,6 +17,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/live"
+	"github.com/probesmith/probesmith/internal/platform"
 	"github.com/probesmith/probesmith/internal/support/term"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
@@ -29,6 +30,7 @@ type inputFlags struct {
 	scope           pipeline.Scope
 	profiles        []string
 	varFiles        []string
+	platform        string
 	noProfiles      bool
 	charts          chartFlags
 	live            liveFlags
@@ -87,6 +89,7 @@ func (f *inputFlags) registerInputs(command *cobra.Command) {
 	flags.StringArrayVar(&f.scope.Exclude, "exclude", nil,
 		"leave out the paths in a folder that match this `PATTERN`, written as in .gitignore; repeats")
 	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables or ARM parameters; repeats")
+	flags.StringVar(&f.platform, "platform", "", "the `PLATFORM` of a manifest that fits several and does not tell, such as cloud-run")
 	f.charts.register(command)
 }
 
@@ -148,6 +151,10 @@ func (f *inputFlags) complete(e *env, options *pipeline.Options) (*profile.Catal
 			return nil, fmt.Errorf("--exclude takes a pattern as in .gitignore, such as vendor/ or *.gen.yaml, not %q", pattern)
 		}
 	}
+	if err := checkPlatform(e, f.platform); err != nil {
+		return nil, err
+	}
+	options.Platform = f.platform
 	if f.namespaceLabels != nil {
 		given, err := labels.ConvertSelectorToLabelsMap(strings.Join(f.namespaceLabels, ","))
 		if err != nil {
@@ -190,3 +197,15 @@ func reading(options format.Options) pipeline.Options { return pipeline.Options{
 
 // onlyReading is for a command that changes and prints no manifest.
 func onlyReading() pipeline.Options { return reading(format.Options{OnlyReads: true}) }
+
+// checkPlatform takes the value of --platform, which may be empty.
+func checkPlatform(e *env, chosen string) error {
+	var names []string
+	for _, host := range platform.Hosts(e.Platforms) {
+		names = append(names, host.Table().Name)
+	}
+	if chosen == "" || slices.Contains(names, chosen) {
+		return nil
+	}
+	return fmt.Errorf("--platform takes one of %s, not %q", strings.Join(names, ", "), chosen)
+}

@@ -65,6 +65,8 @@ type Input struct {
 type Options struct {
 	// Namespace is that of an object with none. If it is empty too, the object is in any.
 	Namespace string
+	// Platform names the platform of a manifest that fits several and does not tell, or is empty.
+	Platform string
 	// VarFiles give values to a format's variables.
 	VarFiles []*source.File
 	// Services ties Services to the containers that they select.

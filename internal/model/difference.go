@@ -57,10 +57,10 @@ func handlerDifference(before, after *engine.Resolved) (parts []string) {
 
 func handlerNames(r *engine.Resolved) string {
 	var names []string
-	for _, a := range r.Actions {
+	for _, a := range r.CompletedActions() {
 		names = append(names, string(a.Type))
 	}
-	return cmp.Or(strings.Join(names, "+"), "no handler")
+	return cmp.Or(strings.Join(names, "+"), r.ForeignHandler(), "no handler")
 }
 
 func numberText(r *engine.Resolved, f engine.Field) string {

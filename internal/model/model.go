@@ -91,6 +91,16 @@ func (o *Obstacle) Refusal(container string, k engine.Kind, cause engine.Source)
 // CodeNotSettable is a change that is right, and cannot be written where it belongs.
 const CodeNotSettable engine.Code = "not-settable"
 
+// AddRemarks has the pod's remarks followed by more.
+func (p *Pod) AddRemarks(more func() []Finding) {
+	own := p.Remarks
+	if own == nil {
+		p.Remarks = more
+		return
+	}
+	p.Remarks = func() []Finding { return append(own(), more()...) }
+}
+
 // Engine returns the containers as the engine takes them.
 func (p *Pod) Engine() []*engine.Container {
 	containers := make([]*engine.Container, len(p.Containers))

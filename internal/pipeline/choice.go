@@ -20,7 +20,10 @@ func (o *Options) Chooses(pod *model.Pod) bool { return o.isNamed(pod) && o.keep
 func (o *Options) keeps(pod *model.Pod) bool { return o.Keep == nil || o.Keep(pod) }
 
 func (o *Options) isNamed(pod *model.Pod) bool {
-	namesIt := func(pattern string) bool { return pod.Matches(pattern) || pod.Owner.Matches(pattern) }
+	namesIt := func(pattern string) bool {
+		isMatched := func(w model.Workload) bool { return w.Matches(pattern) }
+		return isMatched(pod.Workload) || isMatched(pod.Owner) || slices.ContainsFunc(pod.OwnedBy, isMatched)
+	}
 	return o.Workloads == nil || slices.ContainsFunc(o.Workloads, namesIt)
 }
 
@@ -53,6 +56,9 @@ func (c *census) add(pods []*model.Pod) {
 	for _, pod := range pods {
 		c.workloads[pod.Workload] = true
 		c.workloads[pod.Owner] = true
+		for _, owner := range pod.OwnedBy {
+			c.workloads[owner] = true
+		}
 	}
 }
 

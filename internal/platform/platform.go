@@ -25,6 +25,8 @@ type Rule struct {
 // Target is what convert writes. Its name is that of its table.
 type Target struct {
 	Table *engine.Platform
+	// JobTable is nil if Table holds for jobs too.
+	JobTable *engine.Platform
 	// AlwaysWrites reports whether a value is written even if it is the default, because readers would expect another. It may be nil.
 	AlwaysWrites func(engine.Kind, engine.Field) bool
 	// Skeleton returns a file with the apps.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/support/words"
 	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -29,6 +30,15 @@ func (c *Container) Start(names *Names) document.MapBuilder {
 	return document.NewMap(nil).
 		Set("name", document.NewString(names.Take(c.Name))).
 		Set("image", document.NewString(cmp.Or(c.Image, "replace-me")))
+}
+
+// AddProbes gives a container of a skeleton its probes, in Kubernetes' shape.
+func (c *Container) AddProbes(container document.MapBuilder) {
+	for _, k := range engine.Kinds() {
+		if written := c.Probes[k]; written != nil {
+			container.Set(k.Key(), probeyaml.Write(nil, nil, written))
+		}
+	}
 }
 
 // Names gives out names of lower-case letters, digits and hyphens, each once.

@@ -86,10 +86,11 @@ func (p *Probe) Timeout() time.Duration {
 
 // Port returns the number of the port that the probe connects to, or 0.
 func (p *Probe) Port() int {
-	if len(p.Actions) != 1 || p.Actions[0].Port == nil {
+	actions := p.CompletedActions()
+	if len(actions) != 1 || actions[0].Port == nil {
 		return 0
 	}
-	port := p.Actions[0].Port
+	port := actions[0].Port
 	if port.Type == intstr.Int {
 		return int(port.IntVal)
 	}
@@ -112,18 +113,20 @@ func (p *Probe) Obstacle() (Result, bool) {
 	case missing != "":
 		message := "this is only a part of the probe, and does not tell its " + string(missing)
 		return skip(message, "try the whole, as its own tool prints it, or with --live"), true
-	case len(p.Actions) == 0 && !p.Unknown(engine.FieldHandler):
-		return skip("its handler is filled in later", "give it with --set"), true
+	case p.ForeignHandler() != "":
+		return skip("only its platform can run "+p.ForeignHandler(), ""), true
 	case p.Unknown(engine.FieldHandler) || p.Timeout() == 0:
 		message := "its handler or its timeout is set by " + cmp.Or(p.UnknownBy, "an expression")
 		return skip(term.Safe(message), "give a value in its place with --set"), true
-	case p.Actions[0].Type == engine.HandlerExec && p.Target.Exec == nil:
+	case p.isExec() && p.Target.Exec == nil:
 		return skip("an exec probe runs a command from the manifest", "read it with explain, and then give --exec"), true
-	case p.Actions[0].Type != engine.HandlerExec && p.Port() == 0:
+	case !p.isExec() && p.Port() == 0:
 		return skip("its port is filled in later", "give it with --set"), true
 	}
 	return Result{}, false
 }
+
+func (p *Probe) isExec() bool { return p.CompletedActions()[0].Type == engine.HandlerExec }
 
 func skip(message, hint string) Result {
 	return Result{Outcome: Skipped, Message: message, Hint: hint}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"strconv"
 	"strings"
@@ -96,7 +97,7 @@ func (p *Pod) errorsByContainer() map[string][]*model.Finding {
 }
 
 func (p page) container(pod *Pod, c *Container, errors []*model.Finding) {
-	title := "container " + c.Name
+	title := "container " + cmp.Or(c.Name, "(no name)")
 	if c.Sidecar {
 		title = "sidecar " + c.Name
 	}

@@ -51,7 +51,8 @@ func (r *Resolved) findFaults() []fault {
 	c := newChecker(*r)
 	c.checkGaps()
 	c.checkRole()
-	if len(r.Actions) == 0 && !r.Unknown(FieldHandler) && !c.container.PortOptional {
+	completed := r.CompletedActions()
+	if len(completed) == 0 && !r.Unknown(FieldHandler) {
 		c.reject(fault{
 			check:   checkNoHandler,
 			code:    CodeNoHandler,
@@ -61,8 +62,9 @@ func (r *Resolved) findFaults() []fault {
 		})
 	}
 	c.checkHandlers()
-	for i := range r.Actions {
-		c.checkNeeds(&r.Actions[i])
+	c.checkPlatformsOwn(r)
+	for i := range completed {
+		c.checkNeeds(&completed[i])
 	}
 	for _, f := range NumberFields() {
 		value, set := r.explicit(f)
@@ -87,6 +89,24 @@ func (c *checker) checkGaps() {
 			path:    gap.Path,
 			message: gap.Message,
 			hint:    gap.Hint,
+		})
+	}
+}
+
+func (c *checker) checkPlatformsOwn(r *Resolved) {
+	if c.platform.Check == nil {
+		return
+	}
+	for _, f := range c.platform.Check(r, c.container) {
+		c.add(fault{
+			check:    checkPlatformsOwn,
+			code:     f.Code,
+			field:    f.Field,
+			subject:  f.Subject,
+			path:     f.Path,
+			message:  f.Message,
+			hint:     f.Hint,
+			rejected: !f.Tolerated,
 		})
 	}
 }

@@ -47,7 +47,8 @@ func (c *checker) checkHasCommand(a *Action) {
 }
 
 func (c *checker) checkHasPort(a *Action) {
-	if a.Port != nil || c.container.PortOptional || c.mayBeHidden(a.Type, FieldPort) {
+	isFilledInLater := c.platform.Complete != nil && c.container.PortsUnknown
+	if a.Port != nil || isFilledInLater || c.mayBeHidden(a.Type, FieldPort) {
 		return
 	}
 	c.reject(fault{

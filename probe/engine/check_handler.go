@@ -79,6 +79,7 @@ func (c *checker) checkSupport(a *Action) {
 func (c *checker) checkPort(a *Action) {
 	switch {
 	case a.Port == nil:
+	case *a.Port == intstr.FromInt32(0) && c.platformReplacesPort(): // a 0 stands for none there
 	case a.Port.Type == intstr.Int:
 		c.checkPortRange(a.Type, int(a.Port.IntVal))
 	default:

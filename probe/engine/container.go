@@ -19,8 +19,8 @@ type Container struct {
 	// Parameters holds the values that its derivations start from.
 	Parameters map[string]int64
 	Lock       Lock
-	// PortOptional says that the container's owner fills in a missing handler or port, as Knative does.
-	PortOptional bool
+	// NeededFor is indexed by [Kind]. It says why a probe may not be removed, or is empty.
+	NeededFor [kindCount]string
 	// Part is nil for a container that is whole.
 	Part *Part
 	// PortsUnknown is for a probe that comes without its container. A port's name is then not checked.
@@ -80,6 +80,8 @@ type Gap struct {
 	Code    Code
 	Message string
 	Hint    string
+	// IsForeign says that the part is a handler which only its platform has, and which Path names. An override may replace it.
+	IsForeign bool
 }
 
 func (g Gap) isWholeProbe() bool { return g.Path == "" }
@@ -102,4 +104,14 @@ func (w *Written) Unknown(f Field) bool {
 		}
 	}
 	return false
+}
+
+// ForeignHandler returns the name of the probe's handler if only its platform has such a one, or "".
+func (w *Written) ForeignHandler() string {
+	for _, g := range w.Gaps {
+		if g.IsForeign {
+			return g.Path
+		}
+	}
+	return ""
 }

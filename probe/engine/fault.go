@@ -45,6 +45,7 @@ const (
 	checkProgram
 	checkVariable
 	checkRuleSyntax
+	checkPlatformsOwn
 )
 
 // sameAs reports whether two faults, of a probe before and after a change, are one.

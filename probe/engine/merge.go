@@ -258,6 +258,10 @@ func (m *merger) copyHandler(step *Step, original *Resolved) {
 	source := step.Source("from")
 	m.clearHandler(step.Rule.EffectiveStrategy() == Replace)
 	m.Actions = original.Actions
+	// A platform may fill in, for the original, what it does not for the copy.
+	if completed := original.CompletedActions(); !EqualActions(m.CompletedActions(), completed) {
+		m.Actions = completed
+	}
 	m.setSource(FieldHandler, source)
 	for i := range m.Actions {
 		for _, f := range m.Actions[i].Type.Fields() {

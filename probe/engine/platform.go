@@ -12,8 +12,32 @@ type Platform struct {
 	ZeroIsDefault bool
 	// ProbesFromNode says that attempts come from the node, where a local host is not the pod.
 	ProbesFromNode bool
+	// ImplicitStartSeconds is the time to start that it is sure to give a container with no startup probe, or 0.
+	ImplicitStartSeconds int64
 	// Lacks holds each field of a handler that it does not have, and the sentence that says so.
 	Lacks map[Field]string
+
+	// The functions say what a table cannot. Each may be nil.
+
+	// Complete returns a probe's handlers as the platform runs them, such as with a port filled in. It must not change the probe.
+	Complete func(probe *Resolved, container *Container) []Action
+	// Check returns the faults that only this platform knows.
+	Check func(probe *Resolved, container *Container) []PlatformFault
+	// Stretch returns the timings with what the platform adds to them.
+	Stretch func(probe *Resolved, written Schedule) Schedule
+}
+
+// PlatformFault is something that a platform refuses in a probe, or would not honour.
+type PlatformFault struct {
+	Code  Code
+	Field Field
+	// Path leads from the probe to what is wrong.
+	Path string
+	// Subject is the value that is wrong. A fault that a change gives another subject counts as a new one.
+	Subject       string
+	Message, Hint string
+	// Tolerated says that the platform takes the object all the same.
+	Tolerated bool
 }
 
 // Kubernetes returns the table of the Kubernetes API server. In a program that

@@ -131,6 +131,11 @@ func (r *resolver) resolve(k Kind) {
 	if len(refusals) == 0 && after != nil {
 		refusals, inherited = splitFaults(before, after, m.last)
 	}
+	if reason := r.container.NeededFor[k]; reason != "" && before != nil && after == nil {
+		refusal := before.newError(CodeNotAllowed, "", "the probe may not be removed, because "+reason, "")
+		refusal.Cause = m.last.Source("")
+		refusals = append(refusals, refusal)
+	}
 	if len(refusals) > 0 {
 		r.Diagnostics = append(r.Diagnostics, refusals...)
 		return

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 // Resolved is a probe together with the source of each of its values. It may
@@ -113,7 +115,16 @@ func (r *Resolved) budgetTerms(budget int64) (span, period int64, known bool) {
 	return max(budget-covered, 0), period, known && delayKnown
 }
 
-// EffectiveActions returns the handlers with their defaults filled in. Those of a [Part] get none.
+// CompletedActions returns the handlers with what their platform fills in or puts in their place. The result must not be changed.
+func (r *Resolved) CompletedActions() []Action {
+	complete := r.platformTable().Complete
+	if complete == nil || r.IsPart() || r.Unknown(FieldHandler) {
+		return r.Actions
+	}
+	return complete(r, cmp.Or(r.container, noContainer))
+}
+
+// EffectiveActions returns the completed handlers with their defaults filled in. Those of a [Part] get none.
 func (r *Resolved) EffectiveActions() []Action {
 	if r == nil {
 		return nil
@@ -121,9 +132,10 @@ func (r *Resolved) EffectiveActions() []Action {
 	if r.IsPart() {
 		return slices.Clone(r.Actions)
 	}
-	actions := make([]Action, len(r.Actions))
-	for i := range r.Actions {
-		actions[i] = r.Actions[i].withDefaults()
+	completed := r.CompletedActions()
+	actions := make([]Action, len(completed))
+	for i := range completed {
+		actions[i] = completed[i].withDefaults()
 		for _, g := range r.Gaps {
 			text := actions[i].Text(g.Field)
 			if text != nil && g.Handler == actions[i].Type {
@@ -148,8 +160,14 @@ func (r *Resolved) Source(f Field) Source {
 	if r == nil {
 		return Source{}
 	}
+	if foreign := r.ForeignHandler(); foreign != "" && f == FieldHandler {
+		return Source{Layer: LayerWritten, Key: foreign}
+	}
 	if r.Unknown(f) {
 		return Source{Layer: LayerUnknown, Key: r.pathOf(f)}
+	}
+	if f == FieldPort && r.platformReplacesPort() {
+		return Source{Layer: LayerPlatformDefault}
 	}
 	i := r.overriddenIndex(f)
 	if i >= 0 {
@@ -163,6 +181,14 @@ func (r *Resolved) Source(f Field) Source {
 		return Source{Layer: layer, Key: r.container.Defaults.setting(r.Kind, f).Derive.From}
 	}
 	return Source{Layer: cmp.Or(layer, LayerPlatformDefault)}
+}
+
+func (r *Resolved) platformReplacesPort() bool {
+	if r.platformTable().Complete == nil || len(r.Actions) == 0 || r.Actions[0].Port == nil {
+		return false
+	}
+	written := r.Actions[0].Port
+	return written.Type == intstr.Int && *written != deref(r.CompletedActions()[0].Port)
 }
 
 // isWritten reports whether the probe gives a field a value that no default replaces.

@@ -30,13 +30,17 @@ func (r *Resolved) Schedule() (Schedule, bool) {
 		}
 		values[i] = value
 	}
-	return Schedule{
+	written := Schedule{
 		Delay:     values[0],
 		Period:    values[1],
 		Timeout:   values[2],
 		Successes: values[3],
 		Failures:  values[4],
-	}, true
+	}
+	if stretch := r.platformTable().Stretch; stretch != nil {
+		return stretch(r, written), true
+	}
+	return written, true
 }
 
 // FirstAttempt is when the container is first probed.

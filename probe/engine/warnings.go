@@ -20,18 +20,28 @@ func ShorterStart(before, after [kindCount]*Resolved) string {
 	if newGuard == nil || newGuard == oldGuard {
 		return ""
 	}
-	now, known := newGuard.Schedule()
+	implicit := newGuard.platformTable().ImplicitStartSeconds
+	now, known := secondsToStart(newGuard, implicit)
 	if !known {
 		return ""
 	}
-	if oldGuard == nil {
-		return fmt.Sprintf("the container now has %d s to start; before, nothing limited it", now.SafeStart())
+	if oldGuard == nil && implicit == 0 {
+		return fmt.Sprintf("the container now has %d s to start; before, nothing limited it", now)
 	}
-	was, known := oldGuard.Schedule()
-	if !known || was.SafeStart() <= now.SafeStart() {
+	was, known := secondsToStart(oldGuard, implicit)
+	if !known || was <= now {
 		return ""
 	}
-	return fmt.Sprintf("the time that the container has to start falls from %d s to %d s", was.SafeStart(), now.SafeStart())
+	return fmt.Sprintf("the time that the container has to start falls from %d s to %d s", was, now)
+}
+
+// secondsToStart takes the platform's [Platform.ImplicitStartSeconds]. The guard may be nil only if that is not 0.
+func secondsToStart(guard *Resolved, implicit int64) (seconds int64, known bool) {
+	if implicit > 0 && (guard == nil || guard.Kind != Startup) {
+		return implicit, true
+	}
+	schedule, known := guard.Schedule()
+	return schedule.SafeStart(), known
 }
 
 func (r *resolver) warnOfShorterStart() {

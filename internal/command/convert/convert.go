@@ -73,6 +73,9 @@ func (t target) pod(pod *model.Pod, resolutions []engine.Resolution) converted {
 		return result
 	}
 	result.findings = remarksThatMatter(pod)
+	if pod.RunsToEnd {
+		t.Table = cmp.Or(t.JobTable, t.Table)
+	}
 	for i, c := range pod.Containers {
 		if c.Role.TakesProbes() {
 			container, findings := t.container(pod, c, resolutions[i].After)
@@ -98,7 +101,7 @@ func remarksThatMatter(pod *model.Pod) (findings []model.Finding) {
 }
 
 func (t target) container(pod *model.Pod, c *model.Container, probes [3]*engine.Resolved) (platform.Container, []model.Finding) {
-	container := platform.Container{Image: c.Image, Container: engine.Container{Name: c.Name, Role: c.Role}}
+	container := platform.Container{Image: c.Image, Container: engine.Container{Name: c.Name, Role: c.Role, Ports: c.Ports}}
 	var findings []model.Finding
 	for _, k := range engine.Kinds() {
 		if probes[k] == nil {
@@ -129,7 +132,7 @@ func implicitProbe(pod *model.Pod, c *model.Container, k engine.Kind) (warnings 
 			Workload: pod.Workload,
 			Position: pod.Position,
 			Message:  note,
-			Hint:     "the skeleton has no ingress and so gets none; declare it if you rely on it",
+			Hint:     "that does not carry over, so declare the probe if you rely on it",
 		})
 	}
 	return warnings
@@ -171,7 +174,10 @@ func unknownIn(c *model.Container, p *engine.Resolved) engine.Diagnostic {
 		Hint: "put a probe in its place with --set and strategy=Replace; " +
 			"or, unless it is a secret, give it a value with --var-file or convert a plan",
 	}
-	if c.UnknownBy != nil {
+	if foreign := p.ForeignHandler(); foreign != "" {
+		d.Message = "no other platform has " + foreign
+		d.Hint = "give another handler with --set"
+	} else if c.UnknownBy != nil {
 		d.Message += ": it is set by " + c.UnknownBy(p.Kind)
 	}
 	return d
@@ -179,7 +185,7 @@ func unknownIn(c *model.Container, p *engine.Resolved) engine.Diagnostic {
 
 // restate gives a port its number, and writes out each value that the target would not have by default.
 func (t target) restate(from *model.Container, p *engine.Resolved) *engine.Written {
-	written := &engine.Written{Actions: slices.Clone(p.Actions)}
+	written := &engine.Written{Actions: slices.Clone(p.CompletedActions())}
 	if a := &written.Actions[0]; a.Port != nil && a.Port.Type == intstr.String {
 		if number, isDeclared := from.PortNumber(a.Port.StrVal); isDeclared {
 			a.Port = new(intstr.FromInt32(number))

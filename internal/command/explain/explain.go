@@ -144,6 +144,8 @@ func (e *explainer) handler(p *engine.Resolved, actions []engine.Action) []repor
 	handler := report.Value{Field: engine.FieldHandler, Text: strings.Join(types, " and "), Source: e.source(p, engine.FieldHandler)}
 	switch {
 	case len(actions) > 0:
+	case p.ForeignHandler() != "":
+		handler.Text = p.ForeignHandler()
 	case p.Unknown(engine.FieldHandler):
 		handler.Text = "unknown"
 	default:

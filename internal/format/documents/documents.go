@@ -11,6 +11,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/operator/profile"
+	"github.com/probesmith/probesmith/internal/platform"
 	"github.com/probesmith/probesmith/internal/support/parallel"
 	"github.com/probesmith/probesmith/internal/syntax/clue"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -27,6 +28,8 @@ type Format struct {
 	// Others are the formats whose documents are no Kubernetes objects.
 	Others     []format.Document
 	Installers []Installer
+	// Hosts are the platforms other than Kubernetes that take Kubernetes objects.
+	Hosts []platform.Host
 }
 
 // Name implements [format.Format].
@@ -86,6 +89,7 @@ func (f Format) Read(in *format.Input) format.Reading {
 	r.states = make([]state, len(r.spans))
 	r.index = newIndex(slices.Concat(in.Files, in.All), in.Options, f.Profiles)
 	r.index.neighbours = newNeighbours(r.spans, r.index.related)
+	r.index.hosts = f.Hosts
 	r.survey()
 	return r
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format/operator"
 	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 )
@@ -38,6 +39,7 @@ type fact struct {
 type index struct {
 	options  format.Options
 	profiles *profile.Catalog
+	hosts    []platform.Host
 	objects  map[model.Workload]*fact
 	// namespaces holds each one's labels. They are nil if two objects of that name disagree.
 	namespaces map[string]map[string]string

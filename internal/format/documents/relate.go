@@ -34,12 +34,14 @@ func (x *index) read(o *manifest.Object, unit *format.Unit) {
 		pod := spec.Read(draft, known.Covers)
 		switch {
 		case len(pod.Containers) > 0:
+			x.adopt(pod, spec)
 			x.relate(pod, spec)
 			unit.Pods = append(unit.Pods, pod)
 		case prediction != nil && prediction.Pods != nil:
-			addRemarks(prediction.Pods[0], pod.Remarks) // such as a misspelt key in a container that the profile covers
+			prediction.Pods[0].AddRemarks(pod.Remarks) // such as a misspelt key in a container that the profile covers
 		}
 	}
+	x.checkLoan(o, unit)
 	if bare := o.BareTemplate(); bare != nil {
 		if pod := bare.Read(draft, nil); pod.Part != nil {
 			unit.Patches = append(unit.Patches, pod)
@@ -49,6 +51,20 @@ func (x *index) read(o *manifest.Object, unit *format.Unit) {
 	unit.Unread = append(unit.Unread, unread...)
 	if stanzas != nil {
 		unit.Pods = append(unit.Pods, stanzas)
+	}
+}
+
+// adopt hands a pod to the platform that runs it, if that is not Kubernetes.
+func (x *index) adopt(pod *model.Pod, spec *manifest.Pod) {
+	if !spec.Object.IsCustom() || !spec.Object.IsWorkload() {
+		return
+	}
+	workload := spec.Manifest(pod)
+	for _, host := range x.hosts {
+		if host.Runs(workload, x.options.Platform) {
+			host.Adopt(workload, x.options.Platform, pod)
+			return
+		}
 	}
 }
 
@@ -66,11 +82,6 @@ func addPrediction(unit *format.Unit, prediction *operator.Prediction, resource 
 		}
 		return edits()
 	}
-}
-
-func addRemarks(pod *model.Pod, more func() []model.Finding) {
-	own := pod.Remarks
-	pod.Remarks = func() []model.Finding { return append(own(), more()...) }
 }
 
 // predict returns what an operator will make from a resource, or nil, and what its profile or its CRD tells of its fields.
@@ -134,6 +145,7 @@ func (x *index) relate(pod *model.Pod, spec *manifest.Pod) {
 
 	top := &manifest.Top{Workload: pod.Workload, SpecPath: x.specPath(pod, spec)}
 	resource, found := x.resourceAbove(pod, above)
+	x.followLoans(pod, top)
 	isPlainWorkload := resource.Workload == pod.Workload && top.SpecPath != "" && !x.hasProfile(resource) // as an Argo Rollout is
 	switch {
 	case found && !isPlainWorkload:

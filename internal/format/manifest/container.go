@@ -37,6 +37,9 @@ func (s *Site) read(isPart bool) {
 	c := s.container
 	n := s.Node
 	c.Name = document.TextAt(n, "name")
+	if s.pod.isMachine {
+		c.Name = machineContainer
+	}
 	c.Image = document.TextAt(n, "image")
 	c.CPULimit = document.TextAt(n, "resources", "limits", "cpu")
 	for _, port := range document.Items(document.Get(n, "ports")) {

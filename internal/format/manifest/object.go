@@ -115,7 +115,9 @@ func (f *finder) addObject(n *document.Node, outer *Object) {
 		}
 	}
 	f.objects = append(f.objects, o)
-	if !o.onlyDescribesProbes() && !o.hasOwnProbeShape() {
+	if kind := o.workloadKind(); kind != nil && kind.MachinePath != "" {
+		o.addMachine(document.ParsePath(kind.MachinePath))
+	} else if !o.onlyDescribesProbes() && !o.hasOwnProbeShape() {
 		f.descend(n, o)
 	}
 }

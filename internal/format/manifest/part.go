@@ -28,6 +28,10 @@ func (p *Pod) part() *model.Partial {
 		return patch("a kustomization lists it as a patch")
 	case document.Get(o.Node, "metadata", "ownerReferences") != nil || o.Doc.File().Live:
 		return nil
+	case p.isMachine && document.Get(p.Spec, "domain") == nil:
+		return patch("it has no domain")
+	case p.isMachine:
+		return nil
 	case len(p.containers()) == 0:
 		return patch("it has no container")
 	case slices.ContainsFunc(p.containers(), o.lacksImage):

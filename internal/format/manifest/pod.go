@@ -8,8 +8,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes"
-	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/probe/engine"
 )
@@ -29,6 +29,9 @@ type Pod struct {
 	Top *Top
 	// Neighbours may be nil.
 	Neighbours Neighbours
+
+	// isMachine says that Spec has the probes itself, and no containers.
+	isMachine bool
 }
 
 // Top is the object that a pod spec comes from.
@@ -69,33 +72,46 @@ const defaultDeadlineSeconds = 600
 
 // addContainers gives pod the containers that are not covered, and returns the sites of all.
 func (p *Pod) addContainers(pod *model.Pod, draft *document.Draft, covered func(path string) bool) []*Site {
-	o := p.Object
-	shared := engine.Container{
-		Lock:         pod.Lock,
-		HostNetwork:  document.IsTrue(document.Get(p.Spec, "hostNetwork")),
-		PortOptional: o.Group() == kinds.KnativeGroup,
+	shared := engine.Container{Lock: pod.Lock, HostNetwork: document.IsTrue(document.Get(p.Spec, "hostNetwork"))}
+	restarts := p.Object.restarts()
+	sites := p.sites(pod.Part != nil)
+	for _, site := range sites {
+		c := &model.Container{Container: shared, Site: site}
+		site.draft = draft
+		site.container = c
+		site.read(pod.Part != nil)
+		if covered != nil && covered(site.namedPath()) {
+			continue
+		}
+		c.Restarts = restarts[c.Name]
+		pod.Containers = append(pod.Containers, c)
 	}
-	var sites []*Site
-	restarts := o.restarts()
+	return sites
+}
+
+// sites returns a site for each container, which is yet to be read.
+func (p *Pod) sites(isPart bool) (sites []*Site) {
+	if p.isMachine {
+		return []*Site{{Object: p.Object, Node: p.Spec, pod: p}}
+	}
 	for _, list := range containerLists {
 		for i, n := range document.Items(document.Get(p.Spec, list)) {
 			// A patch's list may have a directive in it, or take a container out.
-			if document.TypeOf(n) != document.Map || (pod.Part != nil && isDirective(n)) {
-				continue
+			if document.TypeOf(n) == document.Map && (!isPart || !isDirective(n)) {
+				sites = append(sites, &Site{Object: p.Object, Node: n, pod: p, list: list, index: i})
 			}
-			c := &model.Container{Container: shared}
-			site := &Site{Object: o, Node: n, pod: p, list: list, index: i, draft: draft, container: c}
-			c.Site = site
-			site.read(pod.Part != nil)
-			sites = append(sites, site)
-			if covered != nil && covered(site.namedPath()) {
-				continue
-			}
-			c.Restarts = restarts[c.Name]
-			pod.Containers = append(pod.Containers, c)
 		}
 	}
 	return sites
+}
+
+// Manifest returns what a platform may look at to adopt a pod that [Pod.Read] has given.
+func (p *Pod) Manifest(pod *model.Pod) *platform.Manifest {
+	m := &platform.Manifest{Ref: p.Object.Ref, Object: p.Object.Node, Spec: p.Spec, TemplateMetadata: p.Metadata}
+	for _, c := range pod.Containers {
+		m.Containers = append(m.Containers, c.Site.(*Site).Node)
+	}
+	return m
 }
 
 // newPod returns what all the pods of an object have in common. part may be nil.

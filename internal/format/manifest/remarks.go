@@ -22,7 +22,7 @@ func (p *Pod) remarks(sites []*Site) (findings []model.Finding) {
 		findings = append(findings, site.remarks()...)
 	}
 	// An operator's resource may well have probes beside its containers.
-	if p.Object.IsWorkload() {
+	if p.Object.IsWorkload() && !p.isMachine {
 		findings = append(findings, p.probesOutsideContainers()...)
 	}
 	lock, _ := document.Entry(document.Get(p.Object.Node, "metadata", "annotations"), engine.LockAnnotation)
@@ -45,7 +45,7 @@ func (s *Site) remarks() (findings []model.Finding) {
 		var f model.Finding
 		switch {
 		case name != k.Key():
-			f = s.Object.unknownField(key, fmt.Sprintf("a container has no field %q", name), "did you mean "+k.Key()+"?")
+			f = s.Object.UnknownField(key, fmt.Sprintf("a container has no field %q", name), "did you mean "+k.Key()+"?")
 		case document.TypeOf(value) == document.Null && s.container.Part == nil:
 			f = s.Object.findingAt(key, "null-probe", engine.SeverityInfo)
 			f.Message = name + " is null, so there is no such probe"
@@ -66,7 +66,7 @@ func (p *Pod) probesOutsideContainers() (findings []model.Finding) {
 			continue
 		}
 		message := k.Key() + " stands in the pod's spec, and belongs to a container"
-		f := p.Object.unknownField(key, message, "indent it under the container")
+		f := p.Object.UnknownField(key, message, "indent it under the container")
 		f.Probe = k.String()
 		findings = append(findings, f)
 	}
@@ -78,8 +78,8 @@ func (o *Object) findingAt(key *document.Node, rule string, severity engine.Seve
 	return model.Finding{Rule: rule, Severity: severity, Position: o.Doc.Position(key), Excerpt: o.Doc.Quote(key)}
 }
 
-// unknownField returns the finding for a key that the API server refuses.
-func (o *Object) unknownField(key *document.Node, message, hint string) model.Finding {
+// UnknownField returns the finding for a key that the API server refuses.
+func (o *Object) UnknownField(key *document.Node, message, hint string) model.Finding {
 	f := o.findingAt(key, string(engine.CodeUnknownField), engine.SeverityError)
 	f.Rejected = true
 	f.Field = document.Text(key)

@@ -22,7 +22,12 @@ type Site struct {
 	container *model.Container
 }
 
-func (s *Site) path() document.Path { return s.pod.Path.Key(s.list).Index(s.index) }
+func (s *Site) path() document.Path {
+	if s.pod.isMachine {
+		return s.pod.Path
+	}
+	return s.pod.Path.Key(s.list).Index(s.index)
+}
 
 // locate returns what to point at for a path from a probe. With no such probe, that is the container's name.
 func (s *Site) locate(k engine.Kind, path string, part model.Part) *document.Node {
@@ -52,13 +57,17 @@ func (s *Site) Origin(p *engine.Resolved, f engine.Field) model.Origin {
 }
 
 // namedPath leads from the object to the container, by its name.
-func (s *Site) namedPath() string { return s.pod.Path[len(s.Object.Path):].String() + "." + s.item() }
+func (s *Site) namedPath() string { return s.pod.Path[len(s.Object.Path):].String() + s.item() }
 
+// item continues a path from the pod spec to the container.
 func (s *Site) item() string {
-	if s.container.Name == "" {
-		return document.Path{}.Key(s.list).Index(s.index).String()
+	switch {
+	case s.pod.isMachine:
+		return ""
+	case s.container.Name == "":
+		return "." + document.Path{}.Key(s.list).Index(s.index).String()
 	}
-	return s.list + "[name=" + s.container.Name + "]"
+	return "." + s.list + "[name=" + s.container.Name + "]"
 }
 
 // SetAt implements [model.Site].
@@ -70,7 +79,7 @@ func (s *Site) SetAt(k engine.Kind) model.SetAt {
 		at.Path = ""
 		at.Note = top.Note
 		if top.SpecPath != "" {
-			at.Path = top.SpecPath + "." + s.item() + "." + k.Key()
+			at.Path = top.SpecPath + s.item() + "." + k.Key()
 		}
 	}
 	return at

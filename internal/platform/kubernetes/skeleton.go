@@ -6,7 +6,6 @@ import (
 	"github.com/probesmith/probesmith/internal/platform"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
 	"github.com/probesmith/probesmith/internal/syntax/document"
-	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -58,11 +57,7 @@ func addContainers(spec document.MapBuilder, containers []platform.Container) {
 			list = "initContainers"
 			container.Set("restartPolicy", document.NewString("Always"))
 		}
-		for _, k := range engine.Kinds() {
-			if written := c.Probes[k]; written != nil {
-				container.Set(k.Key(), probeyaml.Write(nil, nil, written))
-			}
-		}
+		c.AddProbes(container)
 		earlier := document.Items(document.Get(spec.Node, list))
 		spec.Set(list, document.NewList(append(earlier, container.Node)...))
 	}

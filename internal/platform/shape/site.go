@@ -2,6 +2,7 @@ package shape
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/probesmith/probesmith/internal/model"
@@ -117,6 +118,10 @@ func (s *Site) SetAt(k engine.Kind) model.SetAt {
 		Kind: s.resource.AsWritten.Kind,
 		Name: s.resource.AsWritten.Name,
 		Path: s.containers.Path + "[name=" + s.Container.Name + "]." + s.shape.PathTo(k),
+	}
+	if s.Container.Name == "" {
+		index := slices.Index(document.Items(s.containers.List), s.Node)
+		at.Path = fmt.Sprintf("%s[%d].%s", s.containers.Path, index, s.shape.PathTo(k))
 	}
 	if by := s.origins.ComputedIn(s.first(k)); by != "" {
 		at.Note = "It is set, at least in part, by " + by + "."

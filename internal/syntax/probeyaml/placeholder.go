@@ -52,4 +52,4 @@ func Overwritten(before, after *engine.Written) (lost engine.Gap, found bool) {
 }
 
 // isExpression tells a value that is filled in later from a fault, which has a code.
-func isExpression(gap engine.Gap) bool { return gap.Code == "" }
+func isExpression(gap engine.Gap) bool { return gap.Code == "" && !gap.IsForeign }

@@ -20,6 +20,8 @@ type Kind struct {
 	Stateless bool
 	// Rare says that few clusters have any, so it is listed only when an owner reference names it.
 	Rare bool
+	// MachinePath is set for a kind that has no containers. It leads to the spec that has the probes themselves.
+	MachinePath string
 }
 
 // TemplateSpecPath is where most kinds have their pod spec.
@@ -27,6 +29,12 @@ const TemplateSpecPath = "spec.template.spec"
 
 // KnativeGroup is the API group of Knative's workloads.
 const KnativeGroup = "serving.knative.dev"
+
+// CloudRunGroup is the API group of Cloud Run's jobs and worker pools. Its services have Knative's.
+const CloudRunGroup = "run.googleapis.com"
+
+// KubeVirtGroup is the API group of KubeVirt's machines.
+const KubeVirtGroup = "kubevirt.io"
 
 const kruiseGroup = "apps.kruise.io"
 
@@ -78,6 +86,12 @@ var all = []Kind{
 	{Name: "Service", Group: KnativeGroup},
 	{Name: "Configuration", Group: KnativeGroup},
 	{Name: "Revision", Group: KnativeGroup},
+	{Name: "Job", Group: CloudRunGroup},
+	{Name: "WorkerPool", Group: CloudRunGroup},
+	{Name: "VirtualMachine", Group: KubeVirtGroup, MachinePath: TemplateSpecPath},
+	{Name: "VirtualMachineInstance", Group: KubeVirtGroup, MachinePath: "spec"},
+	{Name: "VirtualMachineInstanceReplicaSet", Group: KubeVirtGroup, MachinePath: TemplateSpecPath},
+	{Name: "VirtualMachinePool", Group: "pool." + KubeVirtGroup, MachinePath: "spec.virtualMachineTemplate." + TemplateSpecPath},
 }
 
 // Find returns the kind of that name in an API group, or nil.

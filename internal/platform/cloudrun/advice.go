@@ -1,0 +1,92 @@
+package cloudrun
+
+import (
+	"fmt"
+
+	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/platform"
+	"github.com/probesmith/probesmith/probe/engine"
+)
+
+// notes is [model.Container.ExtraNotes].
+func notes(c *engine.Container, k engine.Kind, p *engine.Resolved, getsRequests bool) []string {
+	switch {
+	case p == nil && k == engine.Startup && getsRequests && c.Part == nil:
+		const format = "Cloud Run adds a startup probe, which allows %d s for the container's port to open; requests come as soon as it does"
+		return []string{fmt.Sprintf(format, implicitStartSeconds)}
+	case p == nil:
+		return nil
+	case k == engine.Startup:
+		return []string{"A failure stops the instance."}
+	case k == engine.Liveness:
+		sentences := []string{"A kill is SIGKILL at once, and requests in flight get a 503."}
+		if getsRequests && c.Probes[engine.Startup] == nil && c.Part == nil {
+			sentences = append(sentences, "These times count from when the container's port opens.")
+		}
+		return sentences
+	}
+	return []string{"Requests may come before its first result, and session affinity overrides it."}
+}
+
+// olderLimit is the bound on a startup probe's timings in the API's definition and in the Terraform provider's documentation.
+const olderLimit = 240
+
+func remarks(pod *model.Pod) (findings []model.Finding) {
+	for _, c := range pod.Containers {
+		startup := c.Probes[engine.Startup]
+		if startup == nil {
+			if c.NeededFor[engine.Startup] != "" && c.Part == nil {
+				const message = "another container waits for this one, which has no startup probe"
+				findings = append(findings, awaitedWithoutStartup.Remark(c, engine.Startup, "", message))
+			}
+			continue
+		}
+		limit := pod.Platform.Table().Defaults.Startup.PeriodSeconds.Max
+		for _, f := range [...]engine.Field{engine.FieldInitialDelay, engine.FieldPeriod} {
+			if value, _ := startup.Get(f); value > olderLimit && value <= limit {
+				message := fmt.Sprintf("%s is %d, and some of Google's sources allow only %d", f, value, olderLimit)
+				findings = append(findings, aboveOlderLimit.Remark(c, engine.Startup, string(f), message))
+			}
+		}
+	}
+	return findings
+}
+
+var awaitedWithoutStartup = platform.Rule{
+	Rule: model.Rule{
+		Name:     "awaited-without-startup",
+		Severity: engine.SeverityError,
+		Summary:  "A Cloud Run container that another depends on has no startup probe",
+		Reason:   "Cloud Run needs that probe to know when the other container may start, and refuses the service without it.",
+		Hint:     "give it a startup probe",
+	},
+	Bad:  example("}"),
+	Good: example(", startupProbe: {tcpSocket: {port: 5432}}}"),
+}
+
+var aboveOlderLimit = platform.Rule{
+	Rule: model.Rule{
+		Name:     "above-older-limit",
+		Severity: engine.SeverityInfo,
+		Summary:  "A Cloud Run startup probe has a delay or a period above 240 s",
+		Reason:   "Google's guide allows 600 s. Its API definition allows 240 s, and a longer period has been refused.",
+		Hint:     "prefer a shorter period and more failures",
+	},
+	Bad:  example(", startupProbe: {tcpSocket: {port: 5432}, periodSeconds: 250, failureThreshold: 1}}"),
+	Good: example(", startupProbe: {tcpSocket: {port: 5432}, periodSeconds: 240, failureThreshold: 1}}"),
+}
+
+// example takes the end of the awaited container.
+func example(end string) string {
+	return `apiVersion: serving.knative.dev/v1
+kind: Service
+metadata: {name: shop}
+spec:
+  template:
+    metadata:
+      annotations: {` + dependenciesAnnotation + `: '{"web": ["proxy"]}'}
+    spec:
+      containers:
+        - {name: web, image: shop, ports: [{containerPort: 8080}]}
+        - {name: proxy, image: proxy` + end
+}
