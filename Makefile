@@ -58,6 +58,7 @@ E2E_TEST := $(E2E_PATH) go test -tags e2e -count=1 -p 1 -parallel 8 -timeout 25m
 e2e: build tools-e2e tools-fronts $(CONTROLLER_GEN) $(KREW) ## Test against a real kube-apiserver, Helm, OpenTofu and Chromium
 	@hack/install-packages chromium
 	$(E2E_TEST) $$(go list -tags e2e ./test/... | grep -v /test/cluster)
+	cd test/knative && $(E2E_TEST) ./...
 
 # This starts hack/lab-cluster, which needs root and cgroup v1, unless a throw-away cluster is named. See test/cluster/main_test.go.
 e2e-kubelet: build image tools-e2e tools-prometheus ## Test the chart and the command against a real kubelet

@@ -3,6 +3,8 @@ package convert
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -12,6 +14,8 @@ func (t target) nearest(p *engine.Resolved, a *engine.Action, f engine.Field, ha
 	set := func(path string, value int64) string { return fmt.Sprintf("--set %s.%s=%d", p.Kind, path, value) }
 	schedule, _ := p.Schedule()
 	switch limit := t.Table.Defaults.Setting(p.Kind, f); {
+	case f == engine.FieldHandler && !t.takesTCP(p.Kind):
+		return fmt.Sprintf("the nearest is an HTTP endpoint that makes the same check: --set %s.httpGet.path=PATH", p.Kind)
 	case f == engine.FieldHandler && a.Port != nil:
 		return "the nearest is a TCP probe, which only shows that the port is open: " + set("tcpSocket.port", int64(a.Port.IntVal))
 	case f == engine.FieldHandler:
@@ -20,7 +24,7 @@ func (t target) nearest(p *engine.Resolved, a *engine.Action, f engine.Field, ha
 		return fmt.Sprintf("the nearest is HTTP/1.1: --set %s.httpGet.protocol=", p.Kind)
 	case f == engine.FieldGracePeriod:
 		return "the nearest is the grace period of the whole template; remove it from the probe"
-	case limit.Max == 0:
+	case limit.Max == 0 || isWithin(p, f, limit.Max):
 		return ""
 	case f == engine.FieldFailureThreshold && p.Kind == engine.Startup:
 		// A budget alone would not do: it is worked out within the limits of the platform that the probe comes from.
@@ -40,4 +44,17 @@ func (t target) nearest(p *engine.Resolved, a *engine.Action, f engine.Field, ha
 	default:
 		return "the nearest is " + set(string(f), limit.Max)
 	}
+}
+
+// takesTCP reports whether the target would run a plain TCP probe of a kind.
+func (t target) takesTCP(k engine.Kind) bool {
+	var c engine.Container
+	c.Probes[k] = &engine.Written{Actions: []engine.Action{{Type: engine.HandlerTCPSocket, Port: new(intstr.FromInt32(80))}}}
+	return engine.Resolve(t.Table, &c).After[k].Faults() == nil
+}
+
+// isWithin is true for a number that is refused for something other than its size.
+func isWithin(p *engine.Resolved, f engine.Field, most int64) bool {
+	value, _ := p.Value(f)
+	return value <= most
 }

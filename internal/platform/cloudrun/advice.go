@@ -52,12 +52,25 @@ func remarks(pod *model.Pod) (findings []model.Finding) {
 	return findings
 }
 
+var overCap = platform.Rule{
+	Rule: model.Rule{
+		Name:     "startup-over-cap",
+		Severity: engine.SeverityWarning,
+		Summary:  "A Cloud Run startup probe asks for more time than Cloud Run gives",
+		Reason: "The failure threshold times the period may not exceed 600 s, or 1,800 s with a GPU. " +
+			"Google does not say whether more is refused or cut short.",
+		Hint: "lower one of them; initialDelaySeconds comes on top",
+	},
+	Bad:  example(", startupProbe: {tcpSocket: {port: 5432}, failureThreshold: 61}}"),
+	Good: example(", startupProbe: {tcpSocket: {port: 5432}, failureThreshold: 60}}"),
+}
+
 var awaitedWithoutStartup = platform.Rule{
 	Rule: model.Rule{
 		Name:     "awaited-without-startup",
-		Severity: engine.SeverityError,
+		Severity: engine.SeverityWarning,
 		Summary:  "A Cloud Run container that another depends on has no startup probe",
-		Reason:   "Cloud Run needs that probe to know when the other container may start, and refuses the service without it.",
+		Reason:   "Cloud Run needs that probe to know when the other container may start. It has been reported to refuse the service without it.",
 		Hint:     "give it a startup probe",
 	},
 	Bad:  example("}"),

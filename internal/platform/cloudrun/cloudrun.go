@@ -71,7 +71,7 @@ func (Platform) Holds(rule string) bool { return slices.Contains(generalRules, r
 
 // Rules implements [platform.Platform].
 func (Platform) Rules() []platform.Rule {
-	return []platform.Rule{awaitedWithoutStartup, aboveOlderLimit}
+	return []platform.Rule{overCap, awaitedWithoutStartup, aboveOlderLimit}
 }
 
 // Targets implements [platform.Platform].

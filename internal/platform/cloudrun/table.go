@@ -127,7 +127,10 @@ func (w *Workload) timingFaults(p *engine.Resolved) (faults []engine.PlatformFau
 		message := fmt.Sprintf("%d failures at a period of %d s are %d s, and Cloud Run allows %d s", failures, period, failures*period, limit)
 		largest := engine.Schedule{Period: period, Failures: limit / period}.Tolerance()
 		hint := fmt.Sprintf("at this period the largest budget is %d s; initialDelaySeconds comes on top of that", largest)
-		add(engine.FieldFailureThreshold, failures*period, message, hint)
+		fault := invalid(engine.FieldFailureThreshold, string(engine.FieldFailureThreshold), fmt.Sprint(failures*period), message, hint)
+		fault.Code = engine.Code(overCap.Name)
+		fault.Tolerated = true
+		faults = append(faults, fault)
 	}
 	return faults
 }

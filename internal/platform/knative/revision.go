@@ -86,9 +86,8 @@ func (r *revision) complete(p *engine.Resolved, c *engine.Container) []engine.Ac
 	if a.Type == engine.HandlerExec || (a.Type == engine.HandlerGRPC && p.Kind == engine.Liveness) {
 		return p.Actions
 	}
-	isNamed := a.Port != nil && a.Port.Type == intstr.String
 	keepsNumber := p.Kind == engine.Readiness || r.hasProbingFeature
-	if isNamed || !keepsNumber {
+	if hasNamedPort(&a) || !keepsNumber {
 		a.Port = nil
 	}
 	if p.Kind == engine.Readiness {
@@ -116,8 +115,19 @@ func (r *revision) check(p *engine.Resolved, c *engine.Container) []engine.Platf
 	if r.serves(c) && len(p.Actions) == 1 {
 		faults = append(faults, r.addressFaults(p, c)...)
 	}
+	if r.isSidecar(c) && p.Kind == engine.Readiness && len(p.Actions) == 1 && hasNamedPort(&p.Actions[0]) {
+		faults = append(faults, engine.PlatformFault{
+			Code:    engine.CodeInvalidValue,
+			Field:   engine.FieldPort,
+			Path:    p.Actions[0].Type.PathTo(engine.FieldPort),
+			Message: "Knative makes no pod for a sidecar whose readiness probe names its port",
+			Hint:    "give the number",
+		})
+	}
 	return faults
 }
+
+func hasNamedPort(a *engine.Action) bool { return a.Port != nil && a.Port.Type == intstr.String }
 
 // isAggressive reports whether queue-proxy retries a probe in quick succession. That is what a readiness probe with no period asks for.
 func isAggressive(p *engine.Resolved) bool {
@@ -180,7 +190,7 @@ func (r *revision) portFault(k engine.Kind, a *engine.Action, c *engine.Containe
 		Subject: a.Port.String(),
 		Hint:    fmt.Sprintf("write %d", number),
 	}
-	isNamed := a.Port.Type == intstr.String
+	isNamed := hasNamedPort(a)
 	switch {
 	case isNamed && a.Port.StrVal != portName:
 		fault.Message = fmt.Sprintf("Knative takes no port name but the container's, which is %q", portName)

@@ -90,28 +90,28 @@ var blockReader = probeyaml.Reader{IsExpression: func(_ engine.Field, text strin
 func (b Blocks) Read(probe *evaluated.Node, k engine.Kind) *engine.Written {
 	timings := engine.NumberFields()
 	plain, names := b.fieldsIn(probe, k, timings[:])
-	var strays []engine.Gap
+	var gaps []engine.Gap
 	for _, t := range engine.HandlerTypes() {
 		name := b.nameOf(string(t))
 		names = append(names, name)
 		list := document.Get(probe, name)
 		block := FirstBlock(list)
+		if evaluated.IsUnknown(block) { // it may turn out not to be there, so it is not counted as a handler
+			gaps = append(gaps, engine.Gap{Path: string(t), Field: engine.FieldHandler})
+		}
 		if block == nil || evaluated.IsUnknown(block) {
-			if block != nil {
-				plain.Set(string(t), block)
-			}
 			continue
 		}
 		handler, handlerNames := b.fieldsIn(block, k, t.Fields())
 		plain.Set(string(t), handler.Node)
-		strays = append(strays, straysIn(block, t, name, handlerNames)...)
+		gaps = append(gaps, straysIn(block, t, name, handlerNames)...)
 		if len(document.Items(list)) > 1 {
 			message := "the probe has several " + name + " blocks"
-			strays = append(strays, engine.Gap{Path: string(t), Code: engine.CodeMultipleHandlers, Message: message, Hint: "keep one"})
+			gaps = append(gaps, engine.Gap{Path: string(t), Code: engine.CodeMultipleHandlers, Message: message, Hint: "keep one"})
 		}
 	}
 	written := blockReader.Read(plain.Node)
-	written.Gaps = slices.Concat(written.Gaps, strays, straysIn(probe, "", b.PathTo(k), names))
+	written.Gaps = slices.Concat(written.Gaps, gaps, straysIn(probe, "", b.PathTo(k), names))
 	return written
 }
 

@@ -27,13 +27,10 @@ func (b Blocks) Write(probe *evaluated.Node, k engine.Kind, before, after *engin
 		old := FirstBlock(document.Get(block.Node, name))
 		wanted := document.Get(now, string(t))
 		if wanted == nil {
-			if old != nil {
+			if old != nil && !evaluated.IsUnknown(old) {
 				block.Delete(name)
 			}
 			continue
-		}
-		if evaluated.IsUnknown(old) {
-			continue // it is as unknown as it was
 		}
 		handler := b.withoutGaps(old, t, closed)
 		b.writeFields(handler, k, t.Fields(), document.Get(was, string(t)), wanted)
