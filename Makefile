@@ -8,7 +8,7 @@ LDFLAGS := -s -w -X github.com/probesmith/probesmith/internal/support/version.re
 TOOLS := $(CURDIR)/.tools
 PINS_lint := golangci-lint=2.12.2
 PINS_tofu := opentofu=1.11.5 terraform-provider-azurerm=4.74.0 terraform-provider-kubernetes=3.1.0 terraform-provider-google=7.33.0
-PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 kustomize=5.8.1 go-sops=3.13.1 age=1.3.1 bicep=0.29.47 $(PINS_tofu)
+PINS_e2e := kubernetes-server=1.34.3 kubernetes-node=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 kustomize=5.8.1 go-sops=3.13.1 age=1.3.1 bicep=0.29.47 dotnet-runtime=8 $(PINS_tofu)
 PINS_fronts := kubernetes-helm=3.19.0 pre-commit=4.7.0 actionlint=1.7.12
 PINS_prometheus := prometheus=2.34.0
 PINS_dist := kubernetes-helm=4.2.0

@@ -35,6 +35,7 @@ var suites = []struct {
 	{"reports", reportsSuite},
 	{"drift", driftSuite},
 	{"operators", operatorsSuite},
+	{"platforms", platformsSuite},
 	{"azure", azureSuite},
 	{"arm", armSuite},
 	{"terraform", terraformSuite},

@@ -33,7 +33,6 @@ var (
 // containerResources are the types that run containers which are described somewhere else, or get probes that are not written.
 var containerResources = []string{
 	"helm_release", "kubectl_manifest", "kubernetes_manifest", "aws_ecs_task_definition",
-	"google_cloud_run_service", "google_cloud_run_v2_service",
 }
 
 // unreadIn returns a block that has yielded no pod as unread, if it bears on probes.
