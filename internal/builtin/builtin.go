@@ -16,6 +16,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format/terraform"
 	"github.com/probesmith/probesmith/internal/format/terraform/azure"
 	"github.com/probesmith/probesmith/internal/format/terraform/google"
+	tfkubernetes "github.com/probesmith/probesmith/internal/format/terraform/kubernetes"
 	"github.com/probesmith/probesmith/internal/platform"
 	"github.com/probesmith/probesmith/internal/platform/cloudrun"
 	"github.com/probesmith/probesmith/internal/platform/containerapps"
@@ -49,6 +50,7 @@ func formats(profiles *profile.Catalog) []format.Format {
 	resourceTypes := slices.Concat(
 		azure.Types(),
 		google.Types(),
+		tfkubernetes.Types(profiles),
 	)
 	manifests := documents.Format{
 		Profiles: profiles,

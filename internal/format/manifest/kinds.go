@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 )
@@ -52,4 +53,7 @@ var releaseKinds = map[string][]string{
 	"helm.crossplane.io":          {"Release"},
 }
 
-func (o *Object) isRelease() bool { return slices.Contains(releaseKinds[o.Group()], o.Kind) }
+// IsRelease reports whether an object has a controller install a chart, or sync a source.
+func IsRelease(object model.Ref) bool {
+	return slices.Contains(releaseKinds[object.Group()], object.Kind)
+}

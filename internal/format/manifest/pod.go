@@ -57,7 +57,7 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 	pod.GraceSeconds = effectiveNumber(pod, grace, corev1.DefaultTerminationGracePeriodSeconds)
 	if o.Kind == "Deployment" {
 		deadline := document.Get(o.Node, "spec", "progressDeadlineSeconds")
-		pod.DeadlineSeconds = ptr.Deref(effectiveNumber(pod, deadline, defaultDeadlineSeconds), 0)
+		pod.DeadlineSeconds = ptr.Deref(effectiveNumber(pod, deadline, DefaultDeadlineSeconds), 0)
 	}
 	if pod.IsPod() {
 		pod.State = p.state()
@@ -67,8 +67,8 @@ func (p *Pod) Read(draft *document.Draft, covered func(path string) bool) *model
 	return pod
 }
 
-// defaultDeadlineSeconds is a Deployment's default progressDeadlineSeconds.
-const defaultDeadlineSeconds = 600
+// DefaultDeadlineSeconds is a Deployment's default progressDeadlineSeconds.
+const DefaultDeadlineSeconds = 600
 
 // addContainers gives pod the containers that are not covered, and returns the sites of all.
 func (p *Pod) addContainers(pod *model.Pod, draft *document.Draft, covered func(path string) bool) []*Site {

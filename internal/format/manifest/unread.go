@@ -134,7 +134,7 @@ func (o *Object) Leftovers(draft *document.Draft, known Known) (*model.Pod, []mo
 			})
 		}
 	}
-	if unread == nil && o.isRelease() {
+	if unread == nil && IsRelease(o.Ref) {
 		unread = append(unread, model.Unread{Position: o.Doc.Position(o.Node), What: o.Kind + "/" + o.Name, Cause: inRelease})
 	}
 	return o.stanzaPod(stanzas, draft), unread

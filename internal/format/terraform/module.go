@@ -56,7 +56,7 @@ func (s *survey) addCall(module *tfconfig.Module, call tfconfig.Block) {
 }
 
 func (s *survey) addResource(r *resource) {
-	if r.workloads == nil && !r.isAbsent {
+	if r.workloads == nil && !r.runsNothing {
 		s.unread = append(s.unread, unreadIn(r.Block)...)
 	}
 	for _, w := range r.workloads {

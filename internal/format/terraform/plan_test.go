@@ -69,13 +69,13 @@ func TestAStateIsReadAsAPlanIs(t *testing.T) {
 	const body = `{"properties": {"template": {"containers": [{"probes": [{"type": "Startup", "tcpSocket": {"port": 80}}]}]}}}`
 	state := fmt.Sprintf(`{"values": {"root_module": {"resources": [
   {"address": "data.app", "mode": "data", "type": "azurerm_container_app", "values": %s},
-  {"address": "kubernetes_pod.api", "type": "kubernetes_pod", "values": {"liveness_probe": [{"timeout_seconds": 1}]}},
-  {"address": "kubernetes_pod.idle", "type": "kubernetes_pod", "values": {"liveness_probe": []}},
+  {"address": "acme_pod.api", "type": "acme_pod", "values": {"liveness_probe": [{"timeout_seconds": 1}]}},
+  {"address": "acme_pod.idle", "type": "acme_pod", "values": {"liveness_probe": []}},
   {"address": "azapi_resource.job", "type": "azapi_resource", "values": {"type": "Microsoft.App/jobs@2025-01-01", "body": %q}}
 ]}}}`, inProbe(""), body)
 
 	pods, coverage := pipelinetest.Read(t, pipeline.New(formats, pipelinetest.File("state.json", state)))
 	testkit.Equal(t, "workloads", []string{"ContainerAppJob/azapi_resource.job"}, pipelinetest.Workloads(pods))
 	testkit.Equal(t, "the probe", "tcpSocket port=80", pipelinetest.Written(pods[0].Containers[0].Probes[engine.Startup]))
-	testkit.Equal(t, "unread", []string{"state.json:3 unsupported-resource: kubernetes_pod.api"}, pipelinetest.Unread(coverage.Unread))
+	testkit.Equal(t, "unread", []string{"state.json:3 unsupported-resource: acme_pod.api"}, pipelinetest.Unread(coverage.Unread))
 }

@@ -16,15 +16,16 @@ type resource struct {
 	*tfconfig.Resource
 	// workloads holds those of its instances that have a pod.
 	workloads []*workload
-	// isAbsent says that its count or for_each makes no instance.
-	isAbsent bool
+	// runsNothing says that it has no instance, or only those that are sure to lead to no probe.
+	runsNothing bool
 }
 
 func readResource(block *tfconfig.Resource, ofType ResourceType) *resource {
-	instances := block.Instances()
-	r := &resource{Resource: block, isAbsent: len(instances) == 0}
-	for _, instance := range instances {
-		if w := readWorkload(instance, ofType); w.pod != nil {
+	r := &resource{Resource: block, runsNothing: true}
+	for _, instance := range block.Instances() {
+		w := readWorkload(instance, ofType)
+		r.runsNothing = r.runsNothing && w.runsNothing
+		if w.pod != nil {
 			r.workloads = append(r.workloads, w)
 		}
 	}
@@ -37,6 +38,8 @@ type workload struct {
 	ofType ResourceType
 	// pod is nil if the instance runs no containers.
 	pod *shape.Pod
+	// hasOwnName and runsNothing are those of its [Instance].
+	hasOwnName, runsNothing bool
 	// ignored holds the paths whose changes Terraform does not apply.
 	ignored []ignoredPath
 	// changed holds the path of each change that has been noted.
@@ -48,6 +51,8 @@ func readWorkload(values *tfconfig.Instance, ofType ResourceType) *workload {
 	instance := newInstance(model.Workload{Kind: values.Labels[0], Name: values.Labels[1]}, values.Position(), w, values)
 	instance.Provider = values.Module().Provider
 	w.pod = ofType.Pod(instance)
+	w.hasOwnName = instance.HasOwnName
+	w.runsNothing = instance.RunsNothing
 	if w.pod != nil {
 		w.ignored = ignoredPaths(values.Resource, ofType, instance)
 	}
@@ -70,7 +75,7 @@ func newInstance(asWritten model.Workload, at source.Position, from evaluated.So
 // callNotes tells which call a workload in a module is from, if it has only the label that all calls share.
 func (w *workload) callNotes() []string {
 	at, isCalled := w.Module().CalledAt()
-	if !isCalled || w.pod.Name != w.Labels[1] {
+	if !isCalled || w.hasOwnName || w.pod.Name != w.Labels[1] {
 		return nil
 	}
 	return []string{fmt.Sprintf("it is %s, from the call at %s:%d", w.Address(), at.File, at.Line)}

@@ -29,6 +29,10 @@ type Instance struct {
 	IsPlanned bool
 	// Provider returns what is known of the version of a provider.
 	Provider func(name string) tfconfig.Versions
+	// HasOwnName is set by a type that has found the workload's name elsewhere than in the attribute "name".
+	HasOwnName bool
+	// RunsNothing is set by a type that yields no pod, and is sure that the instance leads to no probe. It is then not listed as unread.
+	RunsNothing bool
 }
 
 // Evaluator gives the values of an instance. [tfconfig.Instance] describes its methods.

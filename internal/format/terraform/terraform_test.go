@@ -59,7 +59,7 @@ module "tuned" {
   liveness_probe = { timeout = 5 }
 }
 resource "helm_release" "db" {}
-resource "kubernetes_deployment" "api" {
+resource "acme_service" "api" {
   liveness_probe { timeout_seconds = 5 }
 }
 resource "azurerm_resource_group" "all" {}
@@ -73,7 +73,7 @@ resource "azapi_resource" "vault" { type = "Microsoft.KeyVault/vaults@2023-07-01
 		"main.tf:2 module: module.remote",
 		"main.tf:3 module-settings: module.tuned",
 		"main.tf:7 terraform-resource: helm_release.db",
-		"main.tf:8 unsupported-resource: kubernetes_deployment.api",
+		"main.tf:8 unsupported-resource: acme_service.api",
 	}, pipelinetest.Unread(coverage.Unread))
 }
 

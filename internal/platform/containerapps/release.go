@@ -1,8 +1,6 @@
 package containerapps
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -36,7 +34,11 @@ func chooseRelease(versions tfconfig.Versions) chosenRelease {
 	if locked, err := version.NewVersion(versions.Locked); err == nil {
 		return releaseOf(locked, "the lock file")
 	}
-	if newest := newestAllowed(versions.Constraints); newest != nil {
+	var firstVersions []*version.Version
+	for _, r := range Releases {
+		firstVersions = append(firstVersions, r.since)
+	}
+	if newest := versions.NewestAllowed(firstVersions...); newest != nil {
 		return releaseOf(newest, "the version constraint")
 	}
 	return chosenRelease{Releases[0], "assumed azurerm " + Releases[0].Name + ", since nothing shows the version"}
@@ -49,34 +51,4 @@ func releaseOf(v *version.Version, evidence string) chosenRelease {
 		}
 	}
 	return chosenRelease{release: Releases[len(Releases)-1]}
-}
-
-// newestAllowed returns a version in the newest release that the constraints allow. It returns nil if they say nothing, or allow none.
-func newestAllowed(constraints []string) *version.Version {
-	// If a release has an allowed version, one of these is: its first, one that a constraint names, or the next after that.
-	var candidates []*version.Version
-	for _, r := range Releases {
-		candidates = append(candidates, r.since)
-	}
-	var all version.Constraints
-	for _, text := range constraints {
-		parsed, _ := version.NewConstraint(text)
-		for _, c := range parsed {
-			named, err := version.NewVersion(strings.Trim(c.String(), "<>=!~ "))
-			if err != nil {
-				continue
-			}
-			all = append(all, c)
-			candidates = append(candidates, named)
-			parts := named.Segments()
-			if next, err := version.NewVersion(fmt.Sprintf("%d.%d.%d", parts[0], parts[1], parts[2]+1)); err == nil {
-				candidates = append(candidates, next)
-			}
-		}
-	}
-	allowed := slices.DeleteFunc(candidates, func(v *version.Version) bool { return !all.Check(v) })
-	if all == nil || len(allowed) == 0 {
-		return nil
-	}
-	return slices.MaxFunc(allowed, (*version.Version).Compare)
 }

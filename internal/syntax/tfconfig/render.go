@@ -1,6 +1,7 @@
 package tfconfig
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -35,15 +36,22 @@ func renderValue(n *node, multiline bool, part renderer) string {
 	return document.JSON(n)
 }
 
-// renderBody writes a map as attributes, and each list in it as blocks below them.
+// isBlocks reports whether a value in a block stands for nested blocks: it is a list, and holds only maps.
+func isBlocks(n *node) bool {
+	isNoMap := func(item *node) bool { return document.TypeOf(item) != document.Map }
+	return document.TypeOf(n) == document.List && !slices.ContainsFunc(document.Items(n), isNoMap)
+}
+
+// renderBody writes a map as attributes, and each list of maps in it as blocks below them.
 func renderBody(n *node, value renderer) string {
 	var attributes, blocks strings.Builder
 	for key, child := range document.Entries(n) {
-		if document.TypeOf(child) != document.List {
+		if !isBlocks(child) {
 			attributes.WriteString(document.Text(key) + " = " + value(child, false) + "\n")
+			continue
 		}
 		for _, block := range document.Items(child) {
-			blocks.WriteString("\n" + document.Text(key) + " {\n" + renderBody(block, value) + "}\n")
+			blocks.WriteString("\n" + document.Text(key) + " {\n" + strings.TrimPrefix(renderBody(block, value), "\n") + "}\n")
 		}
 	}
 	return attributes.String() + blocks.String()

@@ -53,7 +53,7 @@ func (in *Instance) Rewrite(_, _ *node, changes []evaluated.Change) {
 		return 0
 	}
 	slices.SortStableFunc(changes, func(a, b evaluated.Change) int { return rank(a) - rank(b) })
-	for _, c := range changes {
+	for _, c := range in.swapBlocks(changes) {
 		s := in.stepFor(c)
 		e := &editor{file: in.fileOf(s.at), splices: &in.splices}
 		if !s.isFollowed {
@@ -152,7 +152,7 @@ func (in *Instance) addition(c evaluated.Change) *step {
 		return unlessJSON(&step{at: parent.Block.TypeRange, write: func(e *editor) { e.addBlocks(parent.Block, parent.ListOf, blocks) }})
 	case parent.Block == nil:
 		return itemAddition(parent.Expression, c.Key, c.After)
-	case document.TypeOf(c.After) == document.List && !isJSON(parent.Key.Filename):
+	case isBlocks(c.After) && !isJSON(parent.Key.Filename):
 		return &step{at: parent.Key, write: func(e *editor) { e.addBlocks(parent.Block, c.Key, c.After) }}
 	default:
 		return &step{at: parent.Key, write: func(e *editor) { e.addAttribute(parent.Block, c.Key, c.After) }}

@@ -94,7 +94,7 @@ func (e *editor) addAttribute(block *hclsyntax.Block, name string, value *node) 
 		e.addProperty(block.OpenBraceRange.Start.Byte, name, value)
 		return
 	}
-	indentLike := block.OpenBraceRange.Start.Byte
+	indentLike := e.firstEntryOf(block)
 	after := block.OpenBraceRange.End.Byte
 	if attributes := e.attributesOf(block); len(attributes) > 0 {
 		last := attributes[len(attributes)-1]
@@ -103,6 +103,19 @@ func (e *editor) addAttribute(block *hclsyntax.Block, name string, value *node) 
 	}
 	nextLine := after + len(restOfLine().Find(e.file.Text[after:]))
 	e.splice(nextLine, nextLine, e.indented(name+" = "+e.render(value, false), indentLike))
+}
+
+// firstEntryOf returns where the block's first attribute starts, or else its first block, or else the block itself.
+func (e *editor) firstEntryOf(block *hclsyntax.Block) int {
+	if attributes := e.attributesOf(block); len(attributes) > 0 {
+		return attributes[0].NameRange.Start.Byte
+	}
+	for _, inner := range block.Body.Blocks {
+		if inner.TypeRange.Filename == e.file.Name {
+			return inner.TypeRange.Start.Byte
+		}
+	}
+	return block.OpenBraceRange.Start.Byte
 }
 
 // attributesOf leaves out those that an override file gives.
@@ -133,10 +146,7 @@ func (e *editor) addBlocks(parent *hclsyntax.Block, blockType string, blocks *no
 	if len(blocks.Content) == 0 {
 		return
 	}
-	indentLike := parent.TypeRange.Start.Byte
-	if attributes := e.attributesOf(parent); len(attributes) > 0 {
-		indentLike = attributes[0].NameRange.Start.Byte
-	}
+	indentLike := e.firstEntryOf(parent)
 	at := parent.CloseBraceRange.Start.Byte
 	if e.startsLine(at) {
 		at = e.lineStart(at)
