@@ -47,9 +47,8 @@ type client struct {
 type operands uint8
 
 const (
-	subcommand operands = iota
-	// address is a URL, whose scheme may be left out.
-	address
+	// address is a URL, whose scheme may be left out. With neither of these, the operands are a subcommand.
+	address operands = iota + 1
 	hostThenPort
 )
 

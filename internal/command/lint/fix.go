@@ -84,11 +84,11 @@ func (c *check) canWrite(o override) bool {
 	}
 	resolution := engine.Resolve(c.pod.Platform.Table(), &c.container.Container, steps...)
 	isRefusal := func(d engine.Diagnostic) bool { return d.Severity == engine.SeverityError }
-	kinds := engine.Kinds()
-	if resolution.Missed != nil || slices.ContainsFunc(resolution.Diagnostics, isRefusal) || !slices.ContainsFunc(kinds[:], resolution.Changed) {
+	if resolution.Missed != nil || slices.ContainsFunc(resolution.Diagnostics, isRefusal) {
 		return false
 	}
-	return model.CanWrite(c.container.Site, &resolution)
+	kinds := engine.Kinds()
+	return slices.ContainsFunc(kinds[:], resolution.Changed) && model.CanWrite(c.container.Site, &resolution)
 }
 
 // chooseOverride returns the first of a finding's offers that can be written, or nil.

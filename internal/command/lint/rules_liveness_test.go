@@ -6,7 +6,8 @@ func live(path string) string { return "livenessProbe: {httpGet: {port: 8080, pa
 
 func TestLivenessThatDependsOnSomethingElse(t *testing.T) {
 	const withMaster = "env: [{name: MASTER, value: cache-0.cache}]"
-	const both = `here="$(dirname "$0")"; status=0; "$here/one.sh" localhost || status=$?; "$here/one.sh" $MASTER || status=$?; exit $status`
+	const both = `here="$(dirname "$0")"; status=0; "$here/one.sh" localhost || status=$?; ` +
+		`"$here/one.sh" $MASTER || status=$?; exit $status`
 	const one = `answer=$(timeout 5 redis-cli -h "$1" ping); [ "$answer" = PONG ]`
 	checkVariants(t, map[string][]variant{"liveness-dependency": {
 		{"warning", "livenessProbe: {tcpSocket: {host: db, port: 5432}}"},

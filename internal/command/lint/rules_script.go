@@ -278,7 +278,8 @@ func (c *check) reportLie(s *script, started *call) {
 	case last.IsInScript():
 		f.offerCommand(last.InsertAfter(s.command, lie.filter))
 	case !s.command.hasInterpreter() && started.Script == "" && slices.Equal(secret.InCommand(s.command), s.command):
-		f.offerCommand(asScript(plainShell, append(slices.Clone(s.command), lie.filter), func(word string) bool { return word == lie.filter }))
+		isFilter := func(word string) bool { return word == lie.filter }
+		f.offerCommand(asScript(plainShell, append(slices.Clone(s.command), lie.filter), isFilter))
 	}
 }
 
