@@ -25,12 +25,25 @@ func gcPercent(args []string) int {
 	return 150
 }
 
+// The collector lets the heap grow by a share of all that is live, which includes the input's text.
+// From largeInput bytes on the share falls, so that the garbage does not grow with the text.
+const (
+	largeInput     = 24 << 20
+	leastGCPercent = 20
+)
+
 func main() {
+	streams := cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Program: filepath.Base(os.Args[0])}
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent(os.Args[1:]))
+		percent := gcPercent(os.Args[1:])
+		debug.SetGCPercent(percent)
+		streams.Loaded = func(bytes int) {
+			if bytes > largeInput {
+				debug.SetGCPercent(max(leastGCPercent, int(int64(percent)*largeInput/int64(bytes))))
+			}
+		}
 	}
 	ballast := make([]byte, ballastBytes)
-	streams := cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Program: filepath.Base(os.Args[0])}
 	code := cli.Main(context.Background(), os.Args[1:], streams)
 	runtime.KeepAlive(ballast)
 	os.Exit(code)

@@ -106,7 +106,25 @@ func (f Format) split(file *source.File) ([]document.Span, error) {
 		}
 		file = cleaned
 	}
-	return document.Split(file), nil
+	return splitWithLists(file), nil
+}
+
+// largeList is the size from which a List is read item by item. The tree of a document takes about 20 times its text.
+const largeList = 1 << 20
+
+// splitWithLists returns the documents of a file, with the items of a large List in its place.
+func splitWithLists(file *source.File) (spans []document.Span) {
+	for _, span := range document.Split(file) {
+		var items []document.Span
+		if len(span.Text()) >= largeList {
+			items = span.ListItems()
+		}
+		if items == nil {
+			spans = append(spans, span)
+		}
+		spans = append(spans, items...)
+	}
+	return spans
 }
 
 // otherFor returns the format of a document that is no Kubernetes object, or nil.

@@ -41,7 +41,7 @@ func (r *related) objectsIn(mayHold func(text []byte) bool) (objects []*manifest
 			continue
 		}
 		seen[file.File] = true
-		for _, span := range document.Split(file.File) {
+		for _, span := range splitWithLists(file.File) {
 			if span.Kind() == "CustomResourceDefinition" || !mayHold(span.Text()) {
 				continue
 			}

@@ -1,0 +1,146 @@
+package document
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// ListItems cuts a Kubernetes List, as kubectl prints one, into a span for each item, so that no tree need hold them all.
+// In JSON such a span is the item, and in YAML a list with that one item. It returns nil for any other document.
+func (s *Span) ListItems() []Span {
+	var items []Span
+	var rest []byte
+	switch {
+	case s.tooMany:
+	case s.JSON:
+		items, rest = s.cutJSONItems()
+	default:
+		items, rest = s.cutYAMLItems()
+	}
+	if len(items) == 0 || !isBareList(rest) {
+		return nil
+	}
+	return items
+}
+
+// isBareList reports whether a text is a List that has nothing but its empty items, which is all that may be left unread.
+func isBareList(text []byte) bool {
+	root, err := parseYAML(text)
+	if err != nil || TextAt(root, "kind") != "List" || len(Items(Get(root, "items"))) > 0 || Overridden(root) != nil {
+		return false
+	}
+	for key := range Entries(root) {
+		if !slices.Contains([]string{"apiVersion", "kind", "metadata", "items"}, Text(key)) {
+			return false
+		}
+	}
+	return true
+}
+
+// startingAt returns an empty span at an offset, which is not before the start of s.
+func (s *Span) startingAt(offset int) Span {
+	next := Span{File: s.File, Start: offset, End: offset, JSON: s.JSON, lineBreak: s.lineBreak, aliased: s.aliased}
+	between := s.File.Text[s.Start:offset]
+	next.line = s.line + bytes.Count(between, []byte("\n"))
+	lineStart := bytes.LastIndexByte(between, '\n') + 1
+	next.column = utf8.RuneCount(between[lineStart:])
+	if lineStart == 0 {
+		next.column += s.column
+	}
+	return next
+}
+
+// cutJSONItems returns the items under the key "items", and the text without them. [Split] has seen that the text is well formed.
+func (s *Span) cutJSONItems() (items []Span, rest []byte) {
+	text := s.Text()
+	decoder := newJSONDecoder(text)
+	if !skipToItems(decoder) {
+		return nil, nil
+	}
+	first := int(decoder.InputOffset())
+	previous := *s
+	for decoder.PeekKind() == '{' {
+		// An item starts after the comma, so that it has the indentation of its first line.
+		start := int(decoder.InputOffset())
+		if items != nil {
+			start += bytes.IndexByte(text[start:], ',') + 1
+		}
+		if decoder.SkipValue() != nil {
+			return nil, nil
+		}
+		previous = previous.startingAt(s.Start + start)
+		previous.End = s.Start + int(decoder.InputOffset())
+		items = append(items, previous)
+	}
+	return items, slices.Concat(text[:first], text[decoder.InputOffset():])
+}
+
+// skipToItems reads an object up to the opening bracket of its items, and reports whether it has any.
+func skipToItems(decoder *jsontext.Decoder) bool {
+	opens := func(kind jsontext.Kind) bool {
+		token, err := decoder.ReadToken()
+		return err == nil && token.Kind() == kind
+	}
+	if !opens('{') {
+		return false
+	}
+	for decoder.PeekKind() == '"' {
+		key, _ := decoder.ReadToken()
+		if key.String() == "items" {
+			return opens('[')
+		}
+		if decoder.SkipValue() != nil {
+			return false
+		}
+	}
+	return false
+}
+
+// cutYAMLItems returns the items of a block list under the key "items", and the text without them.
+func (s *Span) cutYAMLItems() (items []Span, rest []byte) {
+	text := s.Text()
+	key := []byte("items:" + s.lineBreak)
+	first := bytes.Index(text, key) + len(key)
+	startsLine := first == len(key) || (first > len(key) && text[first-len(key)-1] == '\n')
+	if !startsLine || mayHaveAnchor(text) {
+		return nil, nil
+	}
+	indent := len(text[first:]) - len(bytes.TrimLeft(text[first:], " "))
+	dash := append(bytes.Repeat([]byte(" "), indent), "- "...)
+	if !bytes.HasPrefix(text[first:], dash) {
+		return nil, nil
+	}
+	end := first
+	previous := *s
+	for line := range bytes.Lines(text[first:]) {
+		if bytes.HasPrefix(line, dash) {
+			previous = previous.startingAt(s.Start + end)
+			items = append(items, previous)
+		} else if line[0] != ' ' && hasContent(line) {
+			break
+		}
+		end += len(line)
+		items[len(items)-1].End = s.Start + end
+	}
+	return items, slices.Concat(text[:first], text[end:])
+}
+
+// mayHaveAnchor is true of a text in which one item could refer to another.
+func mayHaveAnchor(text []byte) bool {
+	for {
+		i := bytes.IndexByte(text, '&')
+		if i < 0 {
+			return false
+		}
+		before := bytes.TrimRight(text[:i], " ")
+		startsValue := len(before) > 0 && bytes.IndexByte([]byte(":-[{,?\n"), before[len(before)-1]) >= 0
+		isShellsAnd := bytes.HasPrefix(text[i:], []byte("&& "))
+		if startsValue && !isShellsAnd {
+			return true
+		}
+		text = text[i+1:]
+	}
+}
