@@ -55,7 +55,7 @@ func (s *secretSearch) visit(n *Node, key string, inHeaders bool) {
 func (s *secretSearch) visitMap(n *Node, inHeaders bool) {
 	for i := 0; i < len(n.Content); i += 2 {
 		name, value := n.Content[i].Value, n.Content[i+1]
-		if secret.InText(name) != name {
+		if !isPlainName(name) && secret.InText(name) != name {
 			s.add(n.Content[i])
 		}
 		if inHeaders && name == "value" && secret.IsHarmless(TextAt(n, "name")) {
@@ -80,7 +80,15 @@ func (s *secretSearch) isShown(n *Node, key string) bool {
 		return false
 	}
 	// A command is often written in the place of a whole probe.
-	return secret.InCommand([]string{n.Value})[0] == n.Value
+	return isPlainName(n.Value) || secret.InCommand([]string{n.Value})[0] == n.Value
+}
+
+// isPlainName is true for a text such as "app" or "DB_PASSWORD". It may name a secret, but has no place for a value.
+func isPlainName(text string) bool {
+	isOther := func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-' && r != '.'
+	}
+	return !strings.HasPrefix(text, "-") && !strings.ContainsFunc(text, isOther)
 }
 
 // visitCommand takes a list of arguments, or the one string that is often written in its place.

@@ -301,8 +301,7 @@ func (r *reader) scriptFile(words []Word, file model.MountedFile, inner *frame, 
 }
 
 func (r *reader) script(text string, f *frame, in context) {
-	r.budget -= len(text) / 100 // parsing is work too
-	if len(text) > longestScript || r.budget < 0 {
+	if len(text) > longestScript || !r.afford(len(text)) {
 		r.run.CanFail = true
 		r.add(&Call{}, f, in)
 		return

@@ -91,6 +91,17 @@ func TestScriptsThatNeverEndAreCutShort(t *testing.T) {
 	}
 }
 
+func TestAWordThatIsUsedOftenCostsLittleMemory(t *testing.T) {
+	script := "B='" + strings.Repeat("x ", 10000) + "'; f() { " + strings.Repeat(`a $B "$@";`, 3000) + " }; f $B"
+	words := 0
+	for _, call := range read(script, nil).Calls {
+		words += len(call.Args)
+	}
+	if words == 0 || words > 300_000 {
+		t.Errorf("it keeps %d words", words)
+	}
+}
+
 func FuzzAWordCanBeAddedAfterAnyCall(f *testing.F) {
 	f.Add(`f() { a "$@" | b; }; for x in 1; do f ${x:-$(c)} <<E\nE\n; done; . /a.sh`)
 	f.Add("a `b \\`c\\` d` && timeout")

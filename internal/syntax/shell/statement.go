@@ -24,6 +24,13 @@ type reader struct {
 	budget int
 }
 
+// afford takes the work on some bytes of text out of the budget, and reports whether that was enough.
+func (r *reader) afford(bytes int) bool {
+	const bytesPerStatement = 100
+	r.budget -= bytes / bytesPerStatement
+	return r.budget >= 0
+}
+
 // frame is the state of one shell.
 type frame struct {
 	options
@@ -278,9 +285,6 @@ func (r *reader) simple(command *syntax.CallExpr, f *frame, in context) {
 	r.assign(command.Assigns, f, inArguments)
 	var words []Word
 	for _, word := range command.Args {
-		if len(words) > longestWord {
-			break
-		}
 		words = append(words, r.fields(word, f, inArguments)...)
 	}
 	r.call(words, f, in)

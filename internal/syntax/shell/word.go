@@ -107,6 +107,10 @@ func (r *reader) fields(word *syntax.Word, f *frame, in context) []Word {
 		at = place{argument: f.inlineArgument, end: int(word.End().Offset())}
 	}
 	if isAllArguments(word.Parts) {
+		const bytesPerWord = 32
+		if !r.afford(len(f.arguments) * bytesPerWord) {
+			return []Word{{Text: Unknown}}
+		}
 		return wordsOf(f.arguments[min(1, len(f.arguments)):])
 	}
 	text := r.text(word.Parts, f, in)
@@ -159,8 +163,11 @@ func (r *reader) text(parts []syntax.WordPart, f *frame, in context) string {
 			text.WriteString(Unknown)
 		}
 		if text.Len() > longestWord {
-			return Unknown
+			break
 		}
+	}
+	if !r.afford(text.Len()) || text.Len() > longestWord {
+		return Unknown
 	}
 	return text.String()
 }
