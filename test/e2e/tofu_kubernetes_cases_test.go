@@ -123,7 +123,12 @@ func (w resourceWriter) probeObject() string {
 	headers := w.pick(`|[{name: "A", value: 1}]|[{name: "A", value: ""}]`, `[]|null`)
 	handlers := [][]string{
 		{"exec", object("command", w.pick(`["sleep", 1]`, "|[]"))},
-		{"httpGet", object("port", port, "path", w.pick(`|"/a"`, `""|null`), "scheme", w.pick(`|"HTTPS"`, `""|"http"`), "httpHeaders", headers)},
+		{"httpGet", object(
+			"port", port,
+			"path", w.pick(`|"/a"`, `""|null`),
+			"scheme", w.pick(`|"HTTPS"`, `""|"http"`),
+			"httpHeaders", headers,
+		)},
 		{"tcpSocket", object("port", port, "host", w.pick(`|"example.com"`, `""`), "path", w.pick("", `"/"`))},
 		{"grpc", object("port", w.pick(`80|"80"`, "|0"), "service", w.pick(`|"a"`, `""`))},
 	}

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -42,6 +43,7 @@ func newKubernetesModule(t *testing.T, resources map[string]string) *kubernetesM
 	}
 	namespace := object("apiVersion", `"v1"`, "kind", `"Namespace"`, "metadata", object("name", `"`+tofuNamespace+`"`))
 	testkit.Run(t, namespace, "kubectl", "apply", "-f", "-")
+	t.Cleanup(func() { deleteWorkloads(t) })
 
 	m := &kubernetesModule{t: t, dir: t.TempDir()}
 	source := hclBody("kubernetes", `{ source = "registry.terraform.io/hashicorp/kubernetes" }`)
@@ -112,6 +114,27 @@ func (m *kubernetesModule) apply(flags ...string) map[string]string {
 	return m.errorsByResource(diagnostics)
 }
 
+var workloadCollections = []string{
+	"/api/v1/namespaces/" + tofuNamespace + "/pods",
+	"/api/v1/namespaces/" + tofuNamespace + "/replicationcontrollers",
+	"/apis/apps/v1/namespaces/" + tofuNamespace + "/deployments",
+	"/apis/apps/v1/namespaces/" + tofuNamespace + "/statefulsets",
+	"/apis/apps/v1/namespaces/" + tofuNamespace + "/daemonsets",
+	"/apis/batch/v1/namespaces/" + tofuNamespace + "/jobs",
+	"/apis/batch/v1/namespaces/" + tofuNamespace + "/cronjobs",
+}
+
+// deleteWorkloads keeps them out of the tests that read every namespace.
+func deleteWorkloads(t *testing.T) {
+	client := kubernetes.NewForConfigOrDie(server).CoreV1().RESTClient()
+	for _, path := range workloadCollections {
+		request := client.Delete().AbsPath(path).Param("propagationPolicy", "Background")
+		if err := request.Do(context.WithoutCancel(t.Context())).Error(); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 // storedSpec is the spec of any workload.
 type storedSpec struct {
 	corev1.PodSpec
@@ -132,24 +155,17 @@ func (s *storedSpec) podSpec() *corev1.PodSpec {
 func storedPodSpecs(t *testing.T) map[string]*corev1.PodSpec {
 	client := kubernetes.NewForConfigOrDie(server).CoreV1().RESTClient()
 	specs := map[string]*corev1.PodSpec{}
-	for api, resources := range map[string][]string{
-		"/api/v1":        {"pods", "replicationcontrollers"},
-		"/apis/apps/v1":  {"deployments", "statefulsets", "daemonsets"},
-		"/apis/batch/v1": {"jobs", "cronjobs"},
-	} {
-		for _, resource := range resources {
-			request := client.Get().AbsPath(api, "namespaces", tofuNamespace, resource).SetHeader("Accept", "application/json")
-			text, err := request.DoRaw(t.Context())
-			if err != nil {
-				t.Fatal(err)
-			}
-			type item struct {
-				Metadata metav1.ObjectMeta
-				Spec     storedSpec
-			}
-			for _, stored := range testkit.Decode[struct{ Items []item }](t, string(text)).Items {
-				specs[stored.Metadata.Name] = stored.Spec.podSpec()
-			}
+	type item struct {
+		Metadata metav1.ObjectMeta
+		Spec     storedSpec
+	}
+	for _, path := range workloadCollections {
+		text, err := client.Get().AbsPath(path).SetHeader("Accept", "application/json").DoRaw(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, stored := range testkit.Decode[struct{ Items []item }](t, string(text)).Items {
+			specs[stored.Metadata.Name] = stored.Spec.podSpec()
 		}
 	}
 	return specs
@@ -158,7 +174,8 @@ func storedPodSpecs(t *testing.T) map[string]*corev1.PodSpec {
 // checkExplain compares what explain says of some workloads with what the API server has stored.
 func (m *kubernetesModule) checkExplain(names []string) {
 	effective := map[string]*corev1.Probe{}
-	for _, row := range testkit.Decode[testkit.Explanation](m.t, testkit.Run(m.t, "", "probesmith", "explain", "-o", "json", m.dir)).Probes {
+	explanation := testkit.Run(m.t, "", "probesmith", "explain", "-o", "json", m.dir)
+	for _, row := range testkit.Decode[testkit.Explanation](m.t, explanation).Probes {
 		effective[row.Workload.Name+" "+row.Container+" "+row.Probe] = &row.Effective
 	}
 	stored := storedPodSpecs(m.t)
@@ -207,7 +224,7 @@ func TestLintAndExplainAgreeWithTheKubernetesProvider(t *testing.T) {
 		}
 	}
 	m.checkExplain(accepted)
-	t.Logf("of %d resources, %d fail to validate, %d fail to apply, and %d are applied", len(resources), len(invalid), len(refused), len(accepted))
+	t.Logf("%d resources fail to validate, %d fail to apply, and %d are applied", len(invalid), len(refused), len(accepted))
 	if min(len(invalid), len(refused), len(accepted)) < len(resources)/10 {
 		t.Error("the generator is too one-sided to tell much")
 	}
@@ -263,7 +280,8 @@ func TestPatchWarnsOfJustTheChangesThatTheProviderNeverSends(t *testing.T) {
 	}
 	m := newKubernetesModule(t, resources)
 	testkit.Equal(t, "the errors of apply", map[string]string{}, m.apply())
-	testkit.Equal(t, "a replication controller's grace period", 0, *storedPodSpecs(t)["replicationcontroller"].TerminationGracePeriodSeconds)
+	grace := storedPodSpecs(t)["replicationcontroller"].TerminationGracePeriodSeconds
+	testkit.Equal(t, "a replication controller's grace period", 0, *grace)
 
 	isWarnedOf := map[string]bool{}
 	for name := range resources {

@@ -71,7 +71,7 @@ func TestEachTypeYieldsItsKindOfWorkload(t *testing.T) {
 		for name := range strings.FieldsSeq(tt.types) {
 			seen++
 			pod := podIn(t, resource("kubernetes_"+name, tt.path, container(liveness(tcp))))
-			testkit.Equal(t, name, tt.kind+"/default/web", pod.Workload.String())
+			testkit.Equal(t, name, tt.kind+"/default/web", pod.String())
 			testkit.Equal(t, "runs to its end", strings.HasSuffix(tt.kind, "Job"), pod.RunsToEnd)
 			testkit.Equal(t, "the probe", "tcpSocket port=80", pipelinetest.Written(pod.Containers[0].Probes[engine.Liveness]))
 			testkit.Equal(t, "the path", tt.path+".container[name=app].liveness_probe", pod.Containers[0].SetAt(engine.Liveness).Path)
@@ -82,21 +82,21 @@ func TestEachTypeYieldsItsKindOfWorkload(t *testing.T) {
 
 func TestProbesAreReadAsTheProviderSendsThem(t *testing.T) {
 	const unknownHandler = "dynamic %q {\nfor_each = other.a.b\ncontent {\nport = 80\n}\n}\n"
-	for text, want := range map[string]string{
-		deployment(liveness("http_get {\nport = \"8080\"\nhost = \"\"\n}\nperiod_seconds = \"5\"")):       "httpGet port=8080 periodSeconds=5",
-		deployment(liveness("http_get {\nport = \"http\"\nhttp_header {\nname = \"A\"\nvalue = 1\n}\n}")): "httpGet port=http A:1",
-		deployment(liveness("exec {\ncommand = [\"sleep\", 1]\n}\ntimeout_seconds = null")):               "exec sleep 1",
-		deployment(liveness(tcp + "tcp_socket {\nport = 81\n}")):                                          "tcpSocket port=80",
-		deployment(liveness(tcp + "period_seconds = other.a.b")):                                          "tcpSocket port=80 ?periodSeconds",
-		deployment(liveness(fmt.Sprintf(unknownHandler+unknownHandler, "http_get", "grpc"))):              "?httpGet ?grpc",
-		deployment(fmt.Sprintf(unknownHandler, "liveness_probe")):                                         "?",
-		manifest(`livenessProbe = { grpc = { port = "80" }, periodSeconds = "5" }`):                       "grpc port=80 periodSeconds=5",
-		manifest(`livenessProbe = { tcpSocket = { port = 80, host = "a" }, exec = null }`):                "exec tcpSocket port=80 host=a",
-		manifest(`livenessProbe = null`):                                                                  "",
-		manifest(`livenessProbe = other.a.b`):                                                             "?",
-		manifest(""):                                                                                      "none",
+	for _, tt := range []struct{ text, want string }{
+		{deployment(liveness("http_get {\nport = \"8080\"\nhost = \"\"\n}\nperiod_seconds = \"5\"")), "httpGet port=8080 periodSeconds=5"},
+		{deployment(liveness("http_get {\nport = \"http\"\nhttp_header {\nname = \"A\"\nvalue = 1\n}\n}")), "httpGet port=http A:1"},
+		{deployment(liveness("exec {\ncommand = [\"sleep\", 1]\n}\ntimeout_seconds = null")), "exec sleep 1"},
+		{deployment(liveness(tcp + "tcp_socket {\nport = 81\n}")), "tcpSocket port=80"},
+		{deployment(liveness(tcp + "period_seconds = other.a.b")), "tcpSocket port=80 ?periodSeconds"},
+		{deployment(liveness(fmt.Sprintf(unknownHandler+unknownHandler, "http_get", "grpc"))), "?httpGet ?grpc"},
+		{deployment(fmt.Sprintf(unknownHandler, "liveness_probe")), "?"},
+		{manifest(`livenessProbe = { grpc = { port = "80" }, periodSeconds = "5" }`), "grpc port=80 periodSeconds=5"},
+		{manifest(`livenessProbe = { tcpSocket = { port = 80, host = "a" }, exec = null }`), "exec tcpSocket port=80 host=a"},
+		{manifest(`livenessProbe = null`), ""},
+		{manifest(`livenessProbe = other.a.b`), "?"},
+		{manifest(""), "none"},
 	} {
-		testkit.Equal(t, text, want, pipelinetest.Written(podIn(t, text).Containers[0].Probes[engine.Liveness]))
+		testkit.Equal(t, tt.text, tt.want, pipelinetest.Written(podIn(t, tt.text).Containers[0].Probes[engine.Liveness]))
 	}
 }
 
@@ -140,7 +140,7 @@ func TestThePodIsDescribed(t *testing.T) {
     }
   }
 }`)
-	testkit.Equal(t, "the workload", "Deployment/shop", pod.Workload.String())
+	testkit.Equal(t, "the workload", "Deployment/shop", pod.String())
 	testkit.Contains(t, strings.Join(pod.Notes, "\n"), "its name cannot be worked out")
 	testkit.Equal(t, "labels", map[string]string{"app": "web"}, pod.PodLabels)
 	testkit.Equal(t, "more labels", true, pod.Unknown.PodLabels)
@@ -148,7 +148,8 @@ func TestThePodIsDescribed(t *testing.T) {
 	testkit.Equal(t, "grace and deadline", [2]int64{7, 90}, [2]int64{*pod.GraceSeconds, pod.DeadlineSeconds})
 
 	setup, proxy, app := pod.Containers[0], pod.Containers[1], pod.Containers[2]
-	testkit.Equal(t, "roles", []engine.Role{engine.RoleInit, engine.RoleSidecar, engine.RoleApp}, []engine.Role{setup.Role, proxy.Role, app.Role})
+	roles := []engine.Role{setup.Role, proxy.Role, app.Role}
+	testkit.Equal(t, "roles", []engine.Role{engine.RoleInit, engine.RoleSidecar, engine.RoleApp}, roles)
 	testkit.Equal(t, "unknown ports", [2]bool{true, false}, [2]bool{proxy.PortsUnknown, app.PortsUnknown})
 	port, _ := app.PortNumber("http")
 	testkit.Equal(t, "the port", 80, port)
@@ -214,7 +215,7 @@ func TestAPlanIsReadWithoutWhatNobodyWrote(t *testing.T) {
     "exec": [], "grpc": [], "tcp_socket": [], "initial_delay_seconds": null, "period_seconds": 10,
     "http_get": [{"host": "", "http_header": [], "path": "/", "port": "80", "scheme": "HTTP"}]}]}]}]}}]}}}`
 	pod := pipelinetest.OnlyPod(t, pipelinetest.Files{"plan.json": plan}.Load(t, formats))
-	testkit.Equal(t, "the workload", "Pod/shop/web", pod.Workload.String())
+	testkit.Equal(t, "the workload", "Pod/shop/web", pod.String())
 	probes := pod.Containers[0].Probes
 	testkit.Equal(t, "liveness", "httpGet port=80 scheme=HTTP path=/ periodSeconds=10", pipelinetest.Written(probes[engine.Liveness]))
 	testkit.Equal(t, "readiness", "none", pipelinetest.Written(probes[engine.Readiness]))

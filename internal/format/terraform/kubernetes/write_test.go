@@ -25,6 +25,7 @@ func TestAnEditChangesOnlyWhatDiffers(t *testing.T) {
 	const quoted = "tcp_socket {\nport = \"80\" # why\n}\n"
 	const command = "exec {\ncommand = [\"a\", 1]\n}"
 	const fromVariable = "http_get {\npath = \"/${local.a}\"\nport = 80\n}"
+	const header = "http_header {\nname = \"A\"\nvalue = \"b\"\n}\n"
 	const local = "locals {\na = \"x\"\n}\n"
 	for _, tt := range []struct{ name, before, entry, after string }{
 		{
@@ -37,7 +38,7 @@ func TestAnEditChangesOnlyWhatDiffers(t *testing.T) {
 			"a new HTTP handler gets a path",
 			deployment(liveness("period_seconds = 5\n\n" + tcp[:len(tcp)-1])),
 			"livenessProbe: {httpGet: {httpHeaders: [{name: A, value: b}]}}",
-			deployment(liveness("period_seconds = 5\n\nhttp_get {\npath = \"/\"\nport = 80\n\nhttp_header {\nname = \"A\"\nvalue = \"b\"\n}\n}")),
+			deployment(liveness("period_seconds = 5\n\nhttp_get {\npath = \"/\"\nport = 80\n\n" + header + "}")),
 		},
 		{
 			"a new handler stands where the old one did",
@@ -57,7 +58,12 @@ func TestAnEditChangesOnlyWhatDiffers(t *testing.T) {
 			"livenessProbe: {exec: {command: [b, '1', c]}}",
 			deployment(liveness("exec {\ncommand = [\"b\", 1, \"c\"]\n}")),
 		},
-		{"a removal", deployment("image = \"a\"\n\n" + liveness(command)), "livenessProbe: {strategy: Remove}", deployment("image = \"a\"")},
+		{
+			"a removal",
+			deployment("image = \"a\"\n\n" + liveness(command)),
+			"livenessProbe: {strategy: Remove}",
+			deployment("image = \"a\""),
+		},
 		{
 			"a copy keeps the expression",
 			local + deployment(liveness(fromVariable)),
@@ -99,12 +105,13 @@ func TestWhatTheProviderWouldNotTakeIsRefused(t *testing.T) {
 func TestAChangeThatIsNeverSentIsWrittenWithAWarning(t *testing.T) {
 	const timing = "livenessProbe: {periodSeconds: 5}"
 	spec := container(liveness(tcp))
+	toJob := strings.NewReplacer("apps/v1", "batch/v1", "Deployment", "Job")
+	jobManifest := toJob.Replace(manifest(`livenessProbe = { grpc = { port = 1 } }`))
 	job := resource("kubernetes_job", "spec.template.spec", spec)
 	for _, tt := range []struct{ text, entry, want string }{
 		{job, timing, "never sends it to a Job that exists / apply with -replace for kubernetes_job.shop"},
 		{resource("kubernetes_pod_v1", "spec", spec), timing, "never sends it to a Pod"},
-		{strings.NewReplacer("apps/v1", "batch/v1", "Deployment", "Job").Replace(manifest(`livenessProbe = { grpc = { port = 1 } }`)), timing,
-			"the API server refuses a changed probe on a Job"},
+		{jobManifest, timing, "the API server refuses a changed probe on a Job"},
 		{job, timing + ", readinessProbe: {from: livenessProbe}", ""},
 		{resource("kubernetes_cron_job_v1", "spec.job_template.spec.template.spec", spec), timing, ""},
 	} {
