@@ -128,7 +128,8 @@ defaults. Comments at the top of the draft say what is left to settle.`,
 	inputs.registerInputs(command)
 	inputs.live.register(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		in, err := inputs.load(command.Context(), e, paths, reading(format.Options{Discover: true, OnlyReads: true}), live.Needs{CRDs: true})
+		options := reading(format.Options{Discover: true, OnlyReads: true})
+		in, err := inputs.load(command.Context(), e, paths, options, live.Needs{CRDs: true})
 		if err != nil {
 			return err
 		}

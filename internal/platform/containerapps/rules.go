@@ -31,6 +31,7 @@ var generalRules = map[string]bool{
 	"slow-liveness-kill":          true,
 	"liveness-equals-readiness":   true,
 	"liveness-deep-path":          true,
+	"liveness-dependency":         true,
 }
 
 // The rules that only Container Apps can break.

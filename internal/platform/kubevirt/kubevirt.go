@@ -36,6 +36,7 @@ func (Platform) Timing() model.Timing {
 // notForMachines are the general rules that advise a startup probe, or that need to know the container's image or variables.
 var notForMachines = []string{
 	"liveness-no-start-allowance", "exec-var-empty", "exec-no-shell-image", "port-number-undeclared", "exec-heavy", "exec-timeout",
+	"port-mismatch", "path-mismatch",
 }
 
 // Holds implements [model.Platform].
