@@ -25,6 +25,11 @@ func Difference(before, after *engine.Resolved) string {
 			parts = append(parts, string(f)+" "+was+" -> "+now)
 		}
 	}
+	if own := before.OwnTimeout(); own != 0 && after.OwnTimeout() == 0 {
+		parts = append(parts, "an attempt is no longer limited to "+own.String())
+	} else if now := after.OwnTimeout(); now != own {
+		parts = append(parts, "an attempt is now limited to "+now.String())
+	}
 	for _, gap := range before.Gaps {
 		if gap.Field == "" && gap.Path != "" && !slices.Contains(after.Gaps, gap) {
 			parts = append(parts, gap.Path+" dropped")

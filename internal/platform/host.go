@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -28,6 +29,39 @@ type Manifest struct {
 	TemplateMetadata *document.Node
 	// Containers has the node of each of the pod's containers.
 	Containers []*document.Node
+}
+
+// MarkUnknownPorts marks each container whose port is no number, as a placeholder is.
+func (m *Manifest) MarkUnknownPorts(pod *model.Pod) {
+	for i, container := range m.Containers {
+		for _, port := range document.Items(document.Get(container, "ports")) {
+			written := document.Get(port, "containerPort")
+			if _, isNumber := document.Int(written); !isNumber && document.TypeOf(written) != document.Null {
+				pod.Containers[i].PortsUnknown = true
+			}
+		}
+	}
+}
+
+// RevisionName returns the name that a Knative or Cloud Run template gives its revision. It is empty if a placeholder may vary it.
+func (m *Manifest) RevisionName() string {
+	name := document.TextAt(m.Object, "spec", "template", "metadata", "name")
+	if validation.IsDNS1123Subdomain(name) != nil {
+		return ""
+	}
+	return name
+}
+
+// NamedRevision returns the warning for a change to a template that names its revision, or none if the name is empty.
+func NamedRevision(name string) []engine.PlatformFault {
+	if name == "" {
+		return nil
+	}
+	return []engine.PlatformFault{{
+		Code:    "may-not-apply",
+		Message: "the template names its revision " + name + ", and the change is refused if that revision exists",
+		Hint:    "give the template a new name, or none",
+	}}
 }
 
 // Hosts returns those of the platforms that are hosts.

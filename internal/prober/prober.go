@@ -78,10 +78,10 @@ type Probe struct {
 	UnknownBy string
 }
 
-// Timeout returns the probe's timeoutSeconds, or zero if that is unknown.
+// Timeout returns the time that an attempt may take, or zero if that is unknown.
 func (p *Probe) Timeout() time.Duration {
 	seconds, _ := p.Value(engine.FieldTimeout)
-	return time.Duration(seconds) * time.Second
+	return cmp.Or(p.OwnTimeout(), time.Duration(seconds)*time.Second)
 }
 
 // Port returns the number of the port that the probe connects to, or 0.
@@ -173,9 +173,20 @@ func (p *Probe) Run(ctx context.Context, timeout time.Duration) Result {
 		result.Message += fmt.Sprintf(" (from %s; the kubelet would connect to %q)", p.Target.Host, secret.InText(*a.Action.Host))
 	}
 	result.Took = time.Since(start)
+	if result.Took >= timeout {
+		result.Hint = cmp.Or(p.ownTimeoutHint(), result.Hint)
+	}
 	result.Message = term.Safe(result.Message)
 	result.Hint = term.Safe(result.Hint)
 	return result
+}
+
+// ownTimeoutHint is for a late answer. It is empty if timeoutSeconds decides what is late.
+func (p *Probe) ownTimeoutHint() string {
+	if p.OwnTimeout() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("with no periodSeconds the platform allows an attempt %v; set one, and timeoutSeconds applies", p.OwnTimeout())
 }
 
 func (a *attempt) run(ctx context.Context) Result {

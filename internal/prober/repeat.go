@@ -1,6 +1,7 @@
 package prober
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -60,7 +61,7 @@ func (p *Probe) judgeTime(result Result, waited time.Duration) Result {
 	return Result{
 		Outcome: Failure,
 		Message: fmt.Sprintf("timed out after %v; the answer came after %.2f s: %s", p.Timeout(), result.Took.Seconds(), result.Message),
-		Hint:    "raise timeoutSeconds, or make the check cheaper; tune measures what it needs",
+		Hint:    cmp.Or(p.ownTimeoutHint(), "raise timeoutSeconds, or make the check cheaper; tune measures what it needs"),
 		Took:    result.Took,
 	}
 }

@@ -1,5 +1,7 @@
 package engine
 
+import "time"
+
 // Platform is a place where probes run, as a table of what it fills in and what it accepts.
 type Platform struct {
 	Name     string
@@ -25,6 +27,10 @@ type Platform struct {
 	Check func(probe *Resolved, container *Container) []PlatformFault
 	// Stretch returns the timings with what the platform adds to them.
 	Stretch func(probe *Resolved, written Schedule) Schedule
+	// OwnTimeout returns how long an attempt may take where timeoutSeconds does not decide that, and otherwise 0.
+	OwnTimeout func(probe *Resolved) time.Duration
+	// Warn returns what to beware of in a change that it takes. before or after may be nil.
+	Warn func(before, after *Resolved) []PlatformFault
 }
 
 // PlatformFault is something that a platform refuses in a probe, or would not honour.

@@ -143,6 +143,7 @@ func (r *resolver) resolve(k Kind) {
 	r.After[k] = after
 	r.Diagnostics = append(r.Diagnostics, inherited...)
 	r.warnOfDroppedHost(before, after)
+	r.warnForPlatform(k)
 }
 
 // cause returns the source of the first of fields that a step has set, or else the fallback step.

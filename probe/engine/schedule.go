@@ -1,5 +1,7 @@
 package engine
 
+import "time"
+
 // Schedule works out when the kubelet acts, in seconds from the start of the
 // container's process. The kubelet's own lag, up to 2 s, comes on top.
 //
@@ -12,6 +14,8 @@ type Schedule struct {
 	Timeout   int64
 	Successes int64
 	Failures  int64
+	// Persists says that the first attempt starts as the delay ends, and that one which is refused goes on until its timeout.
+	Persists bool
 }
 
 // Window is a span of seconds, both ends included.
@@ -43,8 +47,19 @@ func (r *Resolved) Schedule() (Schedule, bool) {
 	return written, true
 }
 
+// OwnTimeout returns the time that the platform allows an attempt in the place of timeoutSeconds, or 0.
+func (r *Resolved) OwnTimeout() time.Duration {
+	if own := r.platformTable().OwnTimeout; own != nil && !r.IsPart() {
+		return own(r)
+	}
+	return 0
+}
+
 // FirstAttempt is when the container is first probed.
 func (s Schedule) FirstAttempt() Window {
+	if s.Persists {
+		return Window{Earliest: s.Delay, Latest: s.Delay}
+	}
 	return Window{Earliest: max(s.Delay-1, 0), Latest: s.Delay + s.Period}
 }
 
@@ -52,7 +67,7 @@ func (s Schedule) FirstAttempt() Window {
 func (s Schedule) Tolerance() int64 { return (s.Failures - 1) * s.Period }
 
 // SafeStart is the time to start that is always enough.
-func (s Schedule) SafeStart() int64 { return s.FirstAttempt().Earliest + s.Tolerance() }
+func (s Schedule) SafeStart() int64 { return s.FirstAttempt().Earliest + s.timeToFail(Failing) }
 
 // Failure is how attempts fail.
 type Failure bool
@@ -67,7 +82,7 @@ const (
 
 // timeToFail is the time from the first failing attempt to the verdict.
 func (s Schedule) timeToFail(failure Failure) int64 {
-	if failure == Hanging {
+	if failure == Hanging || s.Persists {
 		return (s.Failures-1)*max(s.Period, s.Timeout) + s.Timeout
 	}
 	return s.Tolerance()

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -64,6 +65,19 @@ func (r *resolver) warnOfShorterStart() {
 		d.Cause = guard.cause(r.progress[guard.Kind].last, FieldFailureThreshold, FieldPeriod, FieldInitialDelay)
 	}
 	r.Diagnostics = append(r.Diagnostics, d)
+}
+
+// warnForPlatform passes on what [Platform.Warn] says of a probe that has changed.
+func (r *resolver) warnForPlatform(k Kind) {
+	if r.platform.Warn == nil || !r.Changed(k) {
+		return
+	}
+	for _, f := range r.platform.Warn(r.Before[k], r.After[k]) {
+		d := cmp.Or(r.After[k], r.Before[k]).newError(f.Code, f.Field, f.Message, f.Hint)
+		d.Severity = SeverityWarning
+		d.Cause = r.Cause(k, f.Field)
+		r.Diagnostics = append(r.Diagnostics, d)
+	}
 }
 
 // warnOfDroppedHost is for a handler that loses the old one's host without being asked to:

@@ -191,8 +191,11 @@ func (t target) restate(from *model.Container, p *engine.Resolved) *engine.Writt
 			a.Port = new(intstr.FromInt32(number))
 		}
 	}
+	schedule, _ := p.Schedule() // it has what the platform adds to the delay and the timeout
+	stretched := map[engine.Field]int64{engine.FieldInitialDelay: schedule.Delay, engine.FieldTimeout: schedule.Timeout}
 	for _, f := range engine.NumberFields() {
 		value, has := p.Value(f)
+		value = cmp.Or(stretched[f], value)
 		_, isGiven := p.Get(f)
 		isTargetsDefault := value == t.Table.Defaults.Setting(p.Kind, f).Default
 		isAlwaysWritten := t.AlwaysWrites != nil && t.AlwaysWrites(p.Kind, f)

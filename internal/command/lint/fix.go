@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -128,14 +129,14 @@ func (i *Invocation) fixFor(pod *model.Pod) (model.Fix, bool) {
 
 // addFix makes the patch command a finding's hint. What the hint had said becomes a note.
 func (c *check) addFix(f *model.Finding, o override) {
-	if o == nil || c.container.Name == "" {
+	if o == nil || (c.container.Name == "" && len(c.pod.Containers) > 1) {
 		return
 	}
 	fix, isReachable := c.linter.invocation.fixFor(c.pod)
 	if !isReachable {
 		return
 	}
-	fix.Containers = []string{asPattern(c.container.Name)}
+	fix.Containers = []string{cmp.Or(asPattern(c.container.Name), "*")}
 	for _, setting := range o {
 		fix.Change = append(fix.Change, "--set", setting)
 	}

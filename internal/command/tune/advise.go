@@ -148,6 +148,10 @@ func (a *Advisor) budget(guard *engine.Resolved) setting {
 // livenessDelay returns one setting or none. hasBudget says that the policy gives the container a startup budget.
 func (a *Advisor) livenessDelay(liveness *engine.Resolved, hasBudget bool) []setting {
 	start := a.worst[engine.Liveness].Start
+	if !a.takesStartup() && a.runs > 0 {
+		reason := fmt.Sprintf("it first passed at %s, and the platform has no startup probe; margin %gx", measured(start), a.StartMargin)
+		return []setting{a.number(engine.Liveness, engine.FieldInitialDelay, withMargin(start, a.StartMargin), reason)}
+	}
 	// A startup probe that passes early does not shield liveness.
 	if startup := a.worst[engine.Startup]; startup != nil && start > startup.Start+time.Second {
 		reason := fmt.Sprintf("it first passed at %s, well after the startup probe; margin %gx", measured(start), a.StartMargin)

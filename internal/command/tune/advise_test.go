@@ -14,12 +14,19 @@ import (
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
+	"github.com/probesmith/probesmith/internal/platform"
+	"github.com/probesmith/probesmith/internal/platform/cloudrun"
+	"github.com/probesmith/probesmith/internal/platform/knative"
+	"github.com/probesmith/probesmith/internal/platform/kubevirt"
 	"github.com/probesmith/probesmith/internal/prober"
 	"github.com/probesmith/probesmith/internal/testkit"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-var formats = []format.Format{documents.Format{Others: []format.Document{arm.Format{}}}}
+var formats = []format.Format{documents.Format{
+	Others: []format.Document{arm.Format{}},
+	Hosts:  []platform.Host{cloudrun.New(), knative.New(), kubevirt.New()},
+}}
 
 // pod returns a Pod whose container has some more fields.
 func pod(fields ...string) string {

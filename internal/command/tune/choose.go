@@ -30,6 +30,13 @@ func OnlyContainer(all []try.Chosen) (*try.Chosen, error) {
 			Hint:     "give the whole, as kustomize build, helm template or kubectl get prints it",
 		}
 	}
+	if pod := all[0].Pod; all[0].Container.Name == "" && len(pod.Containers) > 1 {
+		return nil, &source.Error{
+			Position: pod.Position,
+			Message:  "the container has no name, so a policy cannot tell it from the others",
+			Hint:     "give it one",
+		}
+	}
 	return &all[0], nil
 }
 
@@ -37,7 +44,8 @@ func OnlyContainer(all []try.Chosen) (*try.Chosen, error) {
 func Runnable(c *try.Chosen) (probes []*prober.Probe, leftOut []string) {
 	for _, p := range c.Probes {
 		if obstacle, blocked := p.Obstacle(); blocked {
-			leftOut = append(leftOut, fmt.Sprintf("The %s probe is left out: %s; %s.", p.Kind, obstacle.Message, obstacle.Hint))
+			reason := strings.TrimSuffix(obstacle.Message+"; "+obstacle.Hint, "; ")
+			leftOut = append(leftOut, fmt.Sprintf("The %s probe is left out: %s.", p.Kind, reason))
 		} else {
 			probes = append(probes, p)
 		}

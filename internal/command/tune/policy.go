@@ -22,11 +22,15 @@ func (a *Advisor) Policy() string {
 		if m == nil {
 			continue
 		}
-		settings := []setting{a.timeout(k, m), a.failures(probes[k], m)}
+		timeout := a.timeout(k, m)
+		settings := []setting{timeout, a.failures(probes[k], m)}
 		if k == engine.Liveness {
 			settings = append(settings, a.livenessDelay(probes[k], hasBudget)...)
 		}
 		w.text.WriteString("      " + k.Key() + ":\n")
+		if !a.keepsOwnTimeout(probes[k], m) {
+			w.settings("        ", a.period(k, probes[k].Written, timeout.value)...)
+		}
 		w.floors(settings...)
 	}
 	return w.text.String()
@@ -53,12 +57,12 @@ func (w *policyWriter) head() {
 	if w.Pod.Name != "" {
 		fmt.Fprintf(&w.text, "  target:\n    kinds: [%q]\n    names: [%q]\n", w.Pod.Kind, policy.Literally(w.Pod.Name))
 	}
-	fmt.Fprintf(&w.text, "  containers:\n    - name: %q\n", policy.Literally(w.Container.Name))
+	fmt.Fprintf(&w.text, "  containers:\n    - name: %q\n", cmp.Or(policy.Literally(w.Container.Name), "*"))
 }
 
 // startup writes a budget, and reports whether it could. guard is the probe that limits the start now, or nil.
 func (w *policyWriter) startup(guard *engine.Resolved) bool {
-	if guard == nil {
+	if guard == nil || !w.takesStartup() {
 		return false
 	}
 	if _, known := guard.Schedule(); !known && !w.Tighten {
@@ -78,8 +82,14 @@ func (w *policyWriter) startup(guard *engine.Resolved) bool {
 		// AddIfMissing keeps the handler of a startup probe that the workload gets later.
 		w.text.WriteString("        strategy: AddIfMissing\n        from: livenessProbe\n")
 	}
+	timeout := w.timeout(engine.Startup, w.worst[guard.Kind])
+	probe := engine.Written{Actions: guard.Actions}
+	if guard.Kind == engine.Startup {
+		probe = guard.Written
+	}
+	w.settings("        ", w.period(engine.Startup, probe, timeout.value)...)
 	w.settings("        ", w.budget(guard))
-	w.floors(w.timeout(engine.Startup, w.worst[guard.Kind]))
+	w.floors(timeout)
 	return true
 }
 

@@ -16,6 +16,8 @@ func notes(c *engine.Container, k engine.Kind, p *engine.Resolved, getsRequests 
 		return []string{fmt.Sprintf(format, implicitStartSeconds)}
 	case p == nil:
 		return nil
+	case isOneConnection(p):
+		return []string{"These times take it that its one attempt keeps connecting, as Cloud Run's own probe does. A failure stops the instance."}
 	case k == engine.Startup:
 		return []string{"A failure stops the instance."}
 	case k == engine.Liveness:
@@ -26,6 +28,14 @@ func notes(c *engine.Container, k engine.Kind, p *engine.Resolved, getsRequests 
 		return sentences
 	}
 	return []string{"Requests may come before its first result, and session affinity overrides it."}
+}
+
+// adaptFinding gives a probe above the cap the severity of its rule, since Cloud Run may take it.
+func adaptFinding(_ engine.Kind, f *model.Finding) bool {
+	if f.Rule == overCap.Name {
+		f.Severity = overCap.Severity
+	}
+	return true
 }
 
 // olderLimit is the bound on a startup probe's timings in the API's definition and in the Terraform provider's documentation.

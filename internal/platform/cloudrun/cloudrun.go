@@ -37,6 +37,8 @@ type Workload struct {
 	HasGPU bool
 	// Dependencies names the containers that others wait for.
 	Dependencies []string
+	// RevisionName is empty unless the template fixes it.
+	RevisionName string
 	// LacksReadinessHeaders is for a file that has no way to give them.
 	LacksReadinessHeaders bool
 }
@@ -90,6 +92,7 @@ func (w *Workload) Take(pod *model.Pod) {
 		}
 		getsRequests := w.Kind == Service && (len(c.Ports) > 0 || (i == 0 && len(pod.Containers) == 1))
 		c.ExtraNotes = func(k engine.Kind, p *engine.Resolved) []string { return notes(&c.Container, k, p, getsRequests) }
+		c.AdaptFinding = adaptFinding
 	}
 	pod.AddRemarks(func() []model.Finding { return remarks(pod) })
 }

@@ -35,14 +35,17 @@ func hasGooglesKey(metadata *document.Node) bool {
 
 // Adopt implements [platform.Host].
 func (Platform) Adopt(manifest *platform.Manifest, _ string, pod *model.Pod) {
-	// A job has its annotations on its outer template.
-	w := &Workload{Dependencies: DependenciesIn(document.Get(manifest.Object, "spec", "template", "metadata", "annotations"))}
+	manifest.MarkUnknownPorts(pod)
+	metadata := manifest.TemplateMetadata
+	w := &Workload{RevisionName: manifest.RevisionName()}
 	switch manifest.Kind {
-	case "Job":
-		w.Kind = Job
+	case "Job": // it has no revisions, and its annotations are on its outer template
+		w = &Workload{Kind: Job}
+		metadata = document.Get(manifest.Object, "spec", "template", "metadata")
 	case "WorkerPool":
 		w.Kind = WorkerPool
 	}
+	w.Dependencies = DependenciesIn(document.Get(metadata, "annotations"))
 	for _, container := range manifest.Containers {
 		w.HasGPU = w.HasGPU || document.Get(container, "resources", "limits", GPULimit) != nil
 	}

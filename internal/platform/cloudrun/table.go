@@ -54,11 +54,25 @@ func (w *Workload) table() *engine.Platform {
 		},
 		Complete: complete,
 		Check:    w.check,
+		Stretch:  stretch,
+		Warn:     func(_, _ *engine.Resolved) []engine.PlatformFault { return platform.NamedRevision(w.RevisionName) },
 	}
 	if w.Kind == Service {
 		table.ImplicitStartSeconds = implicitStartSeconds
 	}
 	return table
+}
+
+// isOneConnection reports whether a probe is like the one that Cloud Run adds, which every exported service has written out.
+func isOneConnection(p *engine.Resolved) bool {
+	failures, _ := p.Value(engine.FieldFailureThreshold)
+	return p.Kind == engine.Startup && failures == 1 && engine.FindAction(p.Actions, engine.HandlerTCPSocket) != nil
+}
+
+// stretch is [engine.Platform.Stretch].
+func stretch(p *engine.Resolved, schedule engine.Schedule) engine.Schedule {
+	schedule.Persists = isOneConnection(p)
+	return schedule
 }
 
 // complete is [engine.Platform.Complete].

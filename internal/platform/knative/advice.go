@@ -17,6 +17,9 @@ func (r *revision) notes(c *engine.Container, k engine.Kind, p *engine.Resolved)
 		if !r.serves(c) {
 			return nil
 		}
+		if c.PortsUnknown {
+			return []string{"Knative adds a readiness probe, which passes as soon as the container's port is open"}
+		}
 		_, port := portOf(c)
 		return []string{fmt.Sprintf("Knative adds a readiness probe, which passes as soon as port %d is open", port)}
 	}
@@ -31,9 +34,31 @@ func (r *revision) notes(c *engine.Container, k engine.Kind, p *engine.Resolved)
 	return append(notes, "While a pod starts, the activator asks queue-proxy too, whatever the delay and the period.")
 }
 
+// warn is [engine.Platform.Warn].
+func (r *revision) warn(before, after *engine.Resolved) []engine.PlatformFault {
+	warnings := platform.NamedRevision(r.name)
+	if needsQuickAnswer(after) && !needsQuickAnswer(before) {
+		warnings = append(warnings, engine.PlatformFault{
+			Code:    "aggressive-probing",
+			Field:   engine.FieldPeriod,
+			Message: "with no periodSeconds, Knative allows each attempt 100 ms, and a slower answer never passes",
+			Hint:    "set periodSeconds too, unless the endpoint is that quick",
+		})
+	}
+	return warnings
+}
+
+// needsQuickAnswer reports whether the program itself must answer within the aggressive timeout. The probe may be nil.
+func needsQuickAnswer(p *engine.Resolved) bool {
+	return p != nil && p.OwnTimeout() != 0 && len(p.Actions) == 1 && p.Actions[0].Type != engine.HandlerTCPSocket
+}
+
 func adaptFinding(f *model.Finding, isAssumed bool) {
-	if f.Rule == "startup-over-deadline" {
+	switch f.Rule {
+	case "startup-over-deadline":
 		f.Hint = "raise the template's annotation " + deadlineAnnotation
+	case "slow-liveness-kill":
+		f.Hint = "lower the revision's timeoutSeconds, which is also its grace period"
 	}
 	if isAssumed && f.Severity == engine.SeverityError {
 		f.Notes = append(f.Notes, "if this service is for Cloud Run, give --platform cloud-run")

@@ -58,7 +58,9 @@ func (Platform) Runs(workload *platform.Manifest, _ string) bool {
 
 // Adopt implements [platform.Host].
 func (Platform) Adopt(workload *platform.Manifest, chosen string, pod *model.Pod) {
+	workload.MarkUnknownPorts(pod)
 	r := revisionOf(pod)
+	r.name = workload.RevisionName()
 	pod.Platform = Platform{table: r.table()}
 	if pod.Part == nil {
 		pod.GraceSeconds = graceSeconds(workload.Spec)

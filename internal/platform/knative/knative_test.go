@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/documents"
@@ -30,22 +31,30 @@ func web(probes string) string {
 	return "containers: [{name: web, image: web, ports: [{containerPort: 3000}], " + probes + "}]"
 }
 
+func withPlaceholder(probes string) string {
+	return strings.Replace(web(probes), "3000", `"${PORT}"`, 1)
+}
+
 const withSidecar = "containers: [{name: web, image: web, ports: [{containerPort: 3000}], %s}, {name: proxy, image: proxy, %s}]"
 
 func TestWhatKnativeRefusesOrIgnores(t *testing.T) {
 	const otherPort = "livenessProbe: {tcpSocket: {port: 9000}}"
 	for spec, want := range map[string]string{
-		web("readinessProbe: {initialDelaySeconds: 5}"):                "",
-		web("readinessProbe: {periodSeconds: 5, failureThreshold: 9}"): "",
-		web("readinessProbe: {httpGet: {host: localhost, port: 0}}"):   "",
-		web("livenessProbe: {httpGet: {port: http}}"):                  "",
-		web("readinessProbe: {periodSeconds: 0, failureThreshold: 9}"): "refused: Knative refuses failureThreshold",
-		web("readinessProbe: {httpGet: {host: db}}"):                   "taken: Knative replaces a readiness probe's host",
-		web("livenessProbe: {httpGet: {port: admin}}"):                 "refused: Knative takes no port name but",
-		web("livenessProbe: {periodSeconds: 5}"):                       "refused: the probe has no handler",
-		web("livenessProbe: {grpc: {}}"):                               "refused: grpc has no port",
-		web("startupProbe: {httpGet: {}}"):                             "refused: httpGet has no port",
-		web("startupProbe: {httpGet: {port: http}}"):                   "taken: Knative renames the container's port",
+		web("readinessProbe: {initialDelaySeconds: 5}"):                       "",
+		web("readinessProbe: {periodSeconds: 5, failureThreshold: 9}"):        "",
+		web("readinessProbe: {httpGet: {host: localhost, port: 0}}"):          "",
+		web("livenessProbe: {httpGet: {port: http}}"):                         "",
+		web("readinessProbe: {periodSeconds: 0, failureThreshold: 9}"):        "refused: Knative refuses failureThreshold",
+		web("readinessProbe: {httpGet: {host: db}}"):                          "taken: Knative replaces a readiness probe's host",
+		web("livenessProbe: {httpGet: {port: admin}}"):                        "refused: Knative takes no port name but",
+		web("livenessProbe: {periodSeconds: 5}"):                              "refused: the probe has no handler",
+		web("livenessProbe: {grpc: {}}"):                                      "refused: grpc has no port",
+		web("startupProbe: {httpGet: {}}"):                                    "refused: httpGet has no port",
+		web("startupProbe: {httpGet: {port: http}}"):                          "taken: Knative renames the container's port",
+		web("livenessProbe: {httpGet: {}, terminationGracePeriodSeconds: 5}"): "refused: knative takes no terminationGracePeriodSeconds",
+		withPlaceholder(otherPort):                                            "",
+		withPlaceholder("readinessProbe: {httpGet: {}}"):                      "",
+		withPlaceholder("startupProbe: {httpGet: {}}"):                        "refused: httpGet has no port",
 		web(otherPort): "taken: Knative replaces a liveness probe's port",
 		fmt.Sprintf(withSidecar, otherPort, otherPort):                                       "sidecar-probe-needs-feature: ",
 		"initContainers: [{image: a, restartPolicy: Always, " + otherPort + "}], " + web(""): "refused: Knative takes no probe on an init",
@@ -78,4 +87,15 @@ func TestTheGracePeriodAndTheDeadlineAreTheRevisions(t *testing.T) {
 	const annotated = "template: {metadata: {annotations: {serving.knative.dev/progress-deadline: 20m}}, "
 	pod = pipelinetest.OnlyPod(t, load(t, strings.Replace(service("timeoutSeconds: 45, "+web("")), "template: {", annotated, 1)))
 	testkit.Equal(t, "those that are set", []int64{45, 1200}, []int64{*pod.GraceSeconds, pod.DeadlineSeconds})
+}
+
+func TestOnlyAReadinessProbeWithNoPeriodHasKnativesTimeout(t *testing.T) {
+	for probe, want := range map[string]time.Duration{
+		"{httpGet: {}}":                    100 * time.Millisecond,
+		"{httpGet: {}, periodSeconds: 10}": 0,
+		"{exec: {command: [ls]}}":          0,
+	} {
+		pod := pipelinetest.OnlyPod(t, load(t, service(web("readinessProbe: "+probe))))
+		testkit.Equal(t, probe, want, pod.Resolve()[0].After[engine.Readiness].OwnTimeout())
+	}
 }

@@ -3,6 +3,7 @@ package knative
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -16,10 +17,14 @@ const (
 	defaultPortName = "http"
 	// portNameInPod is what Knative renames the container's port to.
 	portNameInPod = "user-port"
+	// aggressiveTimeout is what queue-proxy allows each attempt of a readiness probe with no period.
+	aggressiveTimeout = 100 * time.Millisecond
 )
 
 // revision is what the fate of one probe depends on in the other containers.
 type revision struct {
+	// name is empty unless the template fixes it.
+	name        string
 	hasSidecars bool
 	// hasProbingFeature is assumed where a sidecar has a probe already. The cluster's configuration is not in the input.
 	hasProbingFeature bool
@@ -66,8 +71,13 @@ func (r *revision) table() *engine.Platform {
 		engine.FieldProtocol: "Knative takes no protocol",
 		engine.FieldMode:     "Knative takes no mode",
 	}
+	// Knative's Go types have a probe's grace period, but its CRDs do not, so the API server refuses or drops one.
+	table.Defaults.Liveness.TerminationGracePeriodSeconds = engine.Setting{Unsupported: true}
+	table.Defaults.Startup.TerminationGracePeriodSeconds = engine.Setting{Unsupported: true}
 	table.Complete = r.complete
 	table.Check = r.check
+	table.OwnTimeout = ownTimeout
+	table.Warn = r.warn
 	return table
 }
 
@@ -77,8 +87,7 @@ func (r *revision) complete(p *engine.Resolved, c *engine.Container) []engine.Ac
 	case !r.serves(c) || p.Kind == engine.Startup:
 		return p.Actions
 	case len(p.Actions) == 0 && p.Kind == engine.Readiness:
-		_, port := portOf(c)
-		return platform.WithPort([]engine.Action{{Type: engine.HandlerTCPSocket}}, port)
+		return withPortOf(c, engine.Action{Type: engine.HandlerTCPSocket})
 	case len(p.Actions) != 1:
 		return p.Actions
 	}
@@ -87,11 +96,19 @@ func (r *revision) complete(p *engine.Resolved, c *engine.Container) []engine.Ac
 		return p.Actions
 	}
 	keepsNumber := p.Kind == engine.Readiness || r.hasProbingFeature
-	if hasNamedPort(&a) || !keepsNumber {
+	if hasNamedPort(&a) || (!keepsNumber && !c.PortsUnknown) {
 		a.Port = nil
 	}
 	if p.Kind == engine.Readiness {
 		a.Host = nil // queue-proxy connects from inside the pod
+	}
+	return withPortOf(c, a)
+}
+
+// withPortOf gives a handler that lacks a port the container's, if that is known.
+func withPortOf(c *engine.Container, a engine.Action) []engine.Action {
+	if c.PortsUnknown {
+		return []engine.Action{a}
 	}
 	_, port := portOf(c)
 	return platform.WithPort([]engine.Action{a}, port)
@@ -115,6 +132,15 @@ func (r *revision) check(p *engine.Resolved, c *engine.Container) []engine.Platf
 	if r.serves(c) && len(p.Actions) == 1 {
 		faults = append(faults, r.addressFaults(p, c)...)
 	}
+	if c.PortsUnknown && lacksOwnPort(p) { // the engine takes it that an unknown port is filled in
+		faults = append(faults, engine.PlatformFault{
+			Code:    engine.CodeInvalidValue,
+			Field:   engine.FieldPort,
+			Path:    p.Actions[0].Type.PathTo(engine.FieldPort),
+			Message: string(p.Actions[0].Type) + " has no port",
+			Hint:    "give the port that the container listens on",
+		})
+	}
 	if r.isSidecar(c) && p.Kind == engine.Readiness && len(p.Actions) == 1 && hasNamedPort(&p.Actions[0]) {
 		faults = append(faults, engine.PlatformFault{
 			Code:    engine.CodeInvalidValue,
@@ -127,12 +153,29 @@ func (r *revision) check(p *engine.Resolved, c *engine.Container) []engine.Platf
 	return faults
 }
 
+// lacksOwnPort reports whether a probe has no port, and is one that Knative fills in none for.
+func lacksOwnPort(p *engine.Resolved) bool {
+	if len(p.Actions) != 1 || p.Actions[0].Port != nil || p.Unknown(engine.FieldPort) {
+		return false
+	}
+	handler := p.Actions[0].Type
+	return (p.Kind == engine.Startup && handler != engine.HandlerExec) || (p.Kind == engine.Liveness && handler == engine.HandlerGRPC)
+}
+
 func hasNamedPort(a *engine.Action) bool { return a.Port != nil && a.Port.Type == intstr.String }
 
 // isAggressive reports whether queue-proxy retries a probe in quick succession. That is what a readiness probe with no period asks for.
 func isAggressive(p *engine.Resolved) bool {
 	period, _ := p.Get(engine.FieldPeriod)
 	return p.Kind == engine.Readiness && period == 0 && !p.Unknown(engine.FieldPeriod)
+}
+
+// ownTimeout is [engine.Platform.OwnTimeout]. A command is the kubelet's to run.
+func ownTimeout(p *engine.Resolved) time.Duration {
+	if isAggressive(p) && engine.FindAction(p.Actions, engine.HandlerExec) == nil {
+		return aggressiveTimeout
+	}
+	return 0
 }
 
 func aggressiveFaults(p *engine.Resolved) (faults []engine.PlatformFault) {
@@ -190,6 +233,9 @@ func (r *revision) portFault(k engine.Kind, a *engine.Action, c *engine.Containe
 		Subject: a.Port.String(),
 		Hint:    fmt.Sprintf("write %d", number),
 	}
+	if c.PortsUnknown {
+		fault.Hint = "write the container's port"
+	}
 	isNamed := hasNamedPort(a)
 	switch {
 	case isNamed && a.Port.StrVal != portName:
@@ -198,7 +244,7 @@ func (r *revision) portFault(k engine.Kind, a *engine.Action, c *engine.Containe
 		fault.Code = engine.CodePortNameUnresolved
 		fault.Message = fmt.Sprintf("Knative renames the container's port to %q, so a startup probe never finds %q", portNameInPod, portName)
 		fault.Tolerated = true
-	case !isNamed && k == engine.Liveness && a.Port.IntVal != number && !r.hasProbingFeature:
+	case !isNamed && k == engine.Liveness && a.Port.IntVal != number && !r.hasProbingFeature && !c.PortsUnknown:
 		fault.Message = fmt.Sprintf("Knative replaces a liveness probe's port with the container's, which is %d", number)
 		fault.Hint += "; another port needs the feature " + probingFeature
 		fault.Tolerated = true
