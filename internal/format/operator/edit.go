@@ -56,6 +56,21 @@ func (b *Binding) canPut(e edit) bool {
 	return true
 }
 
+// overwrittenParent returns the path of a value that an edit would replace with a map or a list to get past it, or "".
+func (b *Binding) overwrittenParent(e edit) string {
+	path := profile.Locate(b.root(), e.path)
+	for i, step := range path {
+		needed := document.Map
+		if step.InList {
+			needed = document.List
+		}
+		if found := document.TypeOf(profile.ValueAt(b.root(), path[:i])); found != needed && found != document.Null {
+			return path[:i].String()
+		}
+	}
+	return ""
+}
+
 // after returns the binding for the resource as some edits would leave it.
 func (b *Binding) after(edits []edit) *Binding {
 	scratch := document.NewDraft(b.root())

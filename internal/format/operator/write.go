@@ -94,7 +94,7 @@ func (b *Binding) removal(k engine.Kind) ([]edit, *refusal) {
 	if edits == nil && home.keys == nil && profile.LookUp(b.root(), home.path) != nil {
 		edits = []edit{{path: home.path}}
 	}
-	if edits == nil || !b.canPut(edits[0]) || b.after(edits).forecast(k).written != nil {
+	if edits == nil || !b.canPut(edits[0]) || b.overwrittenParent(edits[0]) != "" || b.after(edits).forecast(k).written != nil {
 		return nil, refuseProbe(b.Operator() + " offers no way to remove a probe")
 	}
 	return edits, nil
@@ -225,6 +225,11 @@ func (a *attempt) edits() (edits []edit, refused *refusal) {
 		edits = append(edits, a.editsAt(a.kind, d.place, node)...)
 	}
 	for _, e := range edits {
+		if parent := a.overwrittenParent(e); parent != "" {
+			refused := refuseProbe(parent + " is a placeholder or has the wrong type, and is not overwritten")
+			refused.hint = "correct it, or patch the resource once it is filled in"
+			return nil, refused
+		}
 		if !a.canPut(e) {
 			return nil, refuseProbe("the resource lacks an item on the way to " + e.path)
 		}
