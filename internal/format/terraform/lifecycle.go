@@ -66,7 +66,10 @@ func (w *workload) lifecycleNotes() []string {
 
 func (w *workload) takesInProbe(ignored ignoredPath) bool {
 	coversContainer := func(site *shape.Site) bool { return ignored.Covers(w.PathOf(site.Node)) }
-	return slices.ContainsFunc(ignored.Path, shape.NamesProbe) || slices.ContainsFunc(w.pod.Sites, coversContainer)
+	// A key of metadata may sound like a probe, as Cloud Run's label startupProbeType does.
+	isMetadata := slices.Contains(ignored.Path, "labels") || slices.Contains(ignored.Path, "annotations")
+	namesProbe := !isMetadata && slices.ContainsFunc(ignored.Path, shape.NamesProbe)
+	return namesProbe || slices.ContainsFunc(w.pod.Sites, coversContainer)
 }
 
 // appliers returns the other resources of the module that take the resource's id, and send it the same probes.

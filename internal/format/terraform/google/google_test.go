@@ -86,3 +86,14 @@ func TestRemovingAStartupProbeMayNotArrive(t *testing.T) {
 	_, findings := pipelinetest.Edit(t, load(t, service(blocks("startup_probe.grpc", ""))), pipelinetest.Set(t, "startup.strategy=Remove"))
 	testkit.Contains(t, pipelinetest.Findings(findings), "warning may-not-apply: the provider computes a startup_probe that is absent")
 }
+
+func TestAnIgnoredLabelIsNoIgnoredProbe(t *testing.T) {
+	for ignored, notes := range map[string]int{
+		`template[0].labels["run.googleapis.com/startupProbeType"]`: 0,
+		"template[0].containers[0].startup_probe":                   1,
+	} {
+		body := blocks("template.containers.startup_probe.grpc", "") + blocks("lifecycle", "ignore_changes = ["+ignored+"]")
+		pod := pipelinetest.OnlyPod(t, load(t, blocks(`resource "google_cloud_run_v2_service" "shop"`, body)))
+		testkit.Equal(t, ignored, notes, len(pod.Notes))
+	}
+}
