@@ -186,7 +186,7 @@ func (p page) bar(t *timeline, l *lane) {
 		return
 	}
 	killColumn := t.scale(l.killStart, laneWidth)
-	if l.end > l.killStart {
+	if l.kind != engine.Readiness {
 		killColumn = min(killColumn, laneWidth-1) // however short the window, it shows
 	}
 	attemptColumn := min(t.scale(l.firstAttempt, laneWidth), killColumn)

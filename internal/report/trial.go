@@ -67,7 +67,7 @@ var outcomeStyles = map[string]term.Style{
 }
 
 func (l *Latency) describe() string {
-	return fmt.Sprintf("%d of %d passed, in %s to %s (median %s). The slowest took %.0f%% of the timeout of %.0f s.",
+	return fmt.Sprintf("%d of %d passed, in %s to %s (median %s). The slowest took %.0f%% of the timeout of %v s.",
 		l.Passed, l.Attempts, FormatSeconds(l.Min), FormatSeconds(l.Max), FormatSeconds(l.Median), 100*l.Max/l.Timeout, l.Timeout)
 }
 

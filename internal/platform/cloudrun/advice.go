@@ -17,7 +17,7 @@ func notes(c *engine.Container, k engine.Kind, p *engine.Resolved, getsRequests 
 	case p == nil:
 		return nil
 	case isOneConnection(p):
-		return []string{"These times take it that its one attempt keeps connecting, as Cloud Run's own probe does. A failure stops the instance."}
+		return []string{"These times assume that its one attempt keeps connecting.", "A failure stops the instance."}
 	case k == engine.Startup:
 		return []string{"A failure stops the instance."}
 	case k == engine.Liveness:
