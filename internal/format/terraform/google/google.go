@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/probesmith/probesmith/internal/format/terraform"
+	"github.com/probesmith/probesmith/internal/format/terraform/notation"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/cloudrun"
 	"github.com/probesmith/probesmith/internal/platform/shape"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -40,17 +42,18 @@ func (t resource) Name() string { return t.name }
 func (t resource) Pod(instance *terraform.Instance) *shape.Pod {
 	instance.Workload.Kind = workloadKinds[t.kind]
 	values := instance.Values(bearsOnProbes)
-	containers := &shape.Containers{List: blocksAt(values, t.path), Path: t.path, Shape: probeBlocks}
+	list := notation.ValueAt(blocks{}, values, strings.Split(t.path, ".")...)
+	containers := &shape.Containers{List: list, Path: t.path, Shape: newProbeShape()}
 	pod := instance.Read(cloudrun.New(), containers)
 
-	annotations := evaluated.Get(shape.FirstBlock(blocksAt(values, "template.metadata")), "annotations")
+	annotations := evaluated.Get(notation.ObjectAt(blocks{}, values, "template", "metadata"), "annotations")
 	workload := &cloudrun.Workload{Kind: t.kind, Dependencies: cloudrun.DependenciesIn(annotations), LacksReadinessHeaders: true}
 	for _, site := range pod.Sites {
 		if document.TypeOf(evaluated.Get(site.Node, "name")) == document.Null {
 			site.Container.Name = "" // Cloud Run makes one up
 		}
 		readPort(site)
-		limits := evaluated.Get(shape.FirstBlock(evaluated.Get(site.Node, "resources")), "limits")
+		limits := notation.ValueAt(blocks{}, site.Node, "resources", "limits")
 		// Where the limits are unknown, the wider bounds refuse nothing that Cloud Run might take.
 		workload.HasGPU = workload.HasGPU || document.TypeOf(evaluated.Get(limits, cloudrun.GPULimit)) != document.Null
 		for _, name := range document.Items(evaluated.Get(site.Node, "depends_on")) {
@@ -61,22 +64,12 @@ func (t resource) Pod(instance *terraform.Instance) *shape.Pod {
 		}
 	}
 	workload.Take(pod.Pod)
-	pod.AddRemarks(pod.RepeatedProbes)
+	pod.AddRemarks(func() []model.Finding { return remarks(pod, instance.Source) })
 	return pod
 }
 
-// blocksAt follows the first of each block on a path, and returns the list at its end.
-func blocksAt(values *evaluated.Node, path string) (list *evaluated.Node) {
-	block := values
-	for name := range strings.SplitSeq(path, ".") {
-		list = evaluated.Get(block, name)
-		block = shape.FirstBlock(list)
-	}
-	return list
-}
-
 func readPort(site *shape.Site) {
-	block := shape.FirstBlock(evaluated.Get(site.Node, "ports"))
+	block := notation.ObjectAt(blocks{}, site.Node, "ports")
 	if block == nil {
 		return
 	}
@@ -116,19 +109,4 @@ var wanted = map[string][]string{
 func bearsOnProbes(blockType, name string) bool {
 	parts, isListed := wanted[blockType]
 	return !isListed || slices.Contains(parts, name) || (blockType == "containers" && shape.NamesProbe(name))
-}
-
-var probeBlocks = shape.Blocks{HeaderBlock: "http_headers", Has: hasField}
-
-// hasField is [shape.Blocks.Has].
-func hasField(k engine.Kind, f engine.Field) bool {
-	switch f {
-	case engine.FieldPeriod, engine.FieldTimeout, engine.FieldFailureThreshold, engine.FieldPort, engine.FieldPath, engine.FieldService:
-		return true
-	case engine.FieldInitialDelay, engine.FieldHeaders:
-		return k != engine.Readiness
-	case engine.FieldSuccessThreshold:
-		return k == engine.Readiness
-	}
-	return false
 }

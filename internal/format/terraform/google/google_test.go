@@ -49,19 +49,19 @@ func TestEachTypeHasItsContainersInItsOwnPlace(t *testing.T) {
 
 func TestFaultsOfTheBlocks(t *testing.T) {
 	const unknown = "for_each = var.unknown\ncontent {}"
-	for container, want := range map[string]string{
-		blocks("liveness_probe", blocks(`dynamic "http_get"`, unknown)+blocks(`dynamic "grpc"`, unknown)): "",
-		blocks("ports", "container_port = var.unknown") + blocks("liveness_probe.http_get", ""):           "",
-		blocks("liveness_probe", "period_seconds = 5"):                                                    "refused: the probe has no handler",
-		blocks("liveness_probe.http_get.http_header", ""):                                                 "refused: http_get takes no http_header",
-		blocks("readiness_probe", "initial_delay_seconds = 5\ngrpc {}"):                                   "refused: readiness_probe takes no initial_delay_seconds",
-		blocks("startup_probe", "grpc {}\ngrpc {}"):                                                       "refused: the probe has several grpc blocks",
-		strings.Repeat(blocks("startup_probe.grpc", ""), 2):                                               "invalid-value: the container has several startup_probe blocks",
-		"name = \"db\"\ndepends_on = [\"db\"]":                                                            "awaited-without-startup: another container waits for this one",
+	for _, tt := range []struct{ container, want string }{
+		{blocks("liveness_probe", blocks(`dynamic "http_get"`, unknown)+blocks(`dynamic "grpc"`, unknown)), ""},
+		{blocks("ports", "container_port = var.unknown") + blocks("liveness_probe.http_get", ""), ""},
+		{blocks("liveness_probe", "period_seconds = 5"), "refused: the probe has no handler"},
+		{blocks("liveness_probe.http_get.http_header", ""), `unknown-field: http_get takes no "http_header"`},
+		{blocks("readiness_probe", "initial_delay_seconds = 5\ngrpc {}"), `unknown-field: readiness_probe takes no "initial_delay_seconds"`},
+		{blocks("startup_probe", "grpc {}\ngrpc {}"), "invalid-value: there is more than one grpc block"},
+		{strings.Repeat(blocks("startup_probe.grpc", ""), 2), "invalid-value: there is more than one startup_probe block"},
+		{"name = \"db\"\ndepends_on = [\"db\"]", "awaited-without-startup: another container waits for this one"},
 	} {
-		got := pipelinetest.Faults(pipelinetest.OnlyPod(t, load(t, service(container))))
-		if !strings.HasPrefix(got, want) || (want == "") != (got == "") {
-			t.Errorf("%s: got %q, want %q", container, got, want)
+		got := pipelinetest.Faults(pipelinetest.OnlyPod(t, load(t, service(tt.container))))
+		if !strings.HasPrefix(got, tt.want) || (tt.want == "") != (got == "") {
+			t.Errorf("%s: got %q, want %q", tt.container, got, tt.want)
 		}
 	}
 }

@@ -2,69 +2,52 @@ package kubernetes
 
 import (
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/format/terraform/notation"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/evaluated"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// blocks is the [notation] of the resources for one kind: snake case, and a list of blocks for each object.
-type blocks struct{}
+// blocks is the [dialect] of the resources for one kind: snake case, and a list of blocks for each object.
+type blocks struct{ notation.Blocks }
 
-// blockNames has the provider's name for each key that it spells in another way.
-var blockNames = map[string]string{
-	"containerPort":                 "container_port",
-	"containers":                    "container",
-	"failureThreshold":              "failure_threshold",
-	"generateName":                  "generate_name",
-	"hostNetwork":                   "host_network",
-	"httpGet":                       "http_get",
-	"httpHeaders":                   "http_header",
-	"initContainers":                "init_container",
-	"initialDelaySeconds":           "initial_delay_seconds",
-	"jobTemplate":                   "job_template",
-	"livenessProbe":                 "liveness_probe",
-	"periodSeconds":                 "period_seconds",
-	"ports":                         "port",
-	"progressDeadlineSeconds":       "progress_deadline_seconds",
-	"readinessProbe":                "readiness_probe",
-	"restartPolicy":                 "restart_policy",
-	"startupProbe":                  "startup_probe",
-	"successThreshold":              "success_threshold",
-	"tcpSocket":                     "tcp_socket",
-	"terminationGracePeriodSeconds": "termination_grace_period_seconds",
-	"timeoutSeconds":                "timeout_seconds",
-	"valueFrom":                     "value_from",
+// singulars has the provider's name for each list that it writes as a block for each item.
+var singulars = map[string]string{
+	"containers":     "container",
+	"httpHeaders":    "http_header",
+	"initContainers": "init_container",
+	"ports":          "port",
 }
 
-func (blocks) name(key string) string {
-	if name, differs := blockNames[key]; differs {
+func (b blocks) Name(key string) string {
+	if name, isList := singulars[key]; isList {
 		return name
 	}
-	return key
+	return b.Blocks.Name(key)
 }
 
 func (blocks) prefix() string { return "" }
 
-// unwrap takes an object that is written with "=" for the block that was meant.
-func (blocks) unwrap(value *node) []*node {
-	if isNull(value) || document.TypeOf(value) == document.List {
-		return document.Items(value)
+func (blocks) Has(f *notation.Field) bool {
+	switch engine.Field(f.Key) {
+	case engine.FieldProtocol, engine.FieldMode, engine.FieldGracePeriod:
+		return false
+	case engine.FieldHost:
+		return f.In == engine.HandlerHTTPGet
 	}
-	return []*node{value}
+	return true
 }
 
-func (blocks) wrap(object *node) *node { return document.NewList(object) }
+func (blocks) HintForLacking() string {
+	return "remove it, or declare the workload with kubernetes_manifest, which has it"
+}
 
-func (blocks) has(f *field) bool { return !f.lacksInBlocks }
-
-// settle gives a path to an HTTP handler that would lack one from now on.
-func (blocks) settle(before, after *node) *node {
+// Settle gives a path to an HTTP handler that would lack one from now on.
+func (blocks) Settle(before, after *node) *node {
 	if !lacksPath(after) || lacksPath(before) {
 		return after
 	}
@@ -79,52 +62,42 @@ func lacksPath(probe *node) bool {
 	return document.TypeOf(handler) == document.Map && document.Get(handler, string(engine.FieldPath)) == nil
 }
 
-func (blocks) strayKey(f *model.Finding) { f.Rejected = true }
-
-func (b blocks) checkValue(f *field, value *node) *remark {
-	name := b.name(f.key)
-	items := document.Items(value)
-	isBlock := f.kind == kindObject || f.kind == kindObjectList
-	isTiming := engine.Field(f.key).IsNumber()
-	switch {
-	case isBlock && !evaluated.MayBeList(value):
-		return rejection(value, name+" is a block, not an attribute", "remove the =")
-	case f.kind == kindObject && len(items) > 1 && !slices.ContainsFunc(items, evaluated.IsUnknown):
-		return secondBlock(f, items[1])
-	case f.kind == kindTextList && slices.ContainsFunc(items, isNull):
-		return rejection(value, name+" has a null in it, which the provider refuses", "leave it out")
-	case isTiming && f.key != string(engine.FieldInitialDelay) && isZero(value):
-		return rejection(value, name+" is 0, and the provider takes no less than 1", "write the value that you want, or leave it out")
-	case f.key == string(engine.FieldScheme) && isEmptyText(value):
-		return rejection(value, "scheme is empty, and must be HTTP or HTTPS", "write null for the default")
+func (b blocks) CheckValue(f *notation.Field, value *node) *notation.Remark {
+	name := b.Name(f.Key)
+	if r := notation.CheckBlock(f, name, value); r != nil {
+		allowSecondBlock(r, f, value)
+		return r
+	}
+	switch isTiming := engine.Field(f.Key).IsNumber(); {
+	case isTiming && f.Key != string(engine.FieldInitialDelay) && notation.IsZero(value):
+		return notation.Rejection(value, name+" is 0, and the provider takes no less than 1", "write the value that you want, or leave it out")
+	case f.Key == string(engine.FieldScheme) && notation.IsEmptyText(value):
+		return notation.Rejection(value, "scheme is empty, and must be HTTP or HTTPS", "write null for the default")
 	}
 	return nil
 }
 
-// secondBlock is the remark on a block that is there twice. The provider's schema overlooks that for two of the handlers.
-func secondBlock(f *field, second *node) *remark {
-	name := blocks{}.name(f.key)
-	r := rejection(second, "there is more than one "+name+" block", "keep one")
-	r.blocksEdits = true
-	if f.key == string(engine.HandlerTCPSocket) || f.key == string(engine.HandlerGRPC) {
+// allowSecondBlock changes the remark on a block that is there twice, for the two handlers on which the provider's schema overlooks that.
+func allowSecondBlock(r *notation.Remark, f *notation.Field, value *node) {
+	isOverlooked := f.Key == string(engine.HandlerTCPSocket) || f.Key == string(engine.HandlerGRPC)
+	if isOverlooked && len(document.Items(value)) > 1 {
 		r.Rule = string(engine.CodeMultipleHandlers)
 		r.Message += ", and the provider sends only the first"
 		r.Rejected = false
 		r.Unsent = true
 	}
-	return r
 }
 
-// toBlockNames rewrites the keys in a message. It leaves out those that are ordinary words too.
-var toBlockNames = func() *strings.Replacer {
-	var pairs []string
-	for _, key := range slices.Sorted(maps.Keys(blockNames)) {
-		if key != strings.ToLower(key) {
-			pairs = append(pairs, key, blockNames[key])
-		}
+// toBlockNames rewrites the keys of a probe in a message.
+var toBlockNames = strings.NewReplacer(namePairs(notation.ProbeFields)...)
+
+func namePairs(fields []notation.Field) (pairs []string) {
+	for _, f := range fields {
+		pairs = append(pairs, f.Key, blocks{}.Name(f.Key))
+		pairs = append(pairs, namePairs(f.Fields)...)
 	}
-	return strings.NewReplacer(pairs...)
-}()
+	return pairs
+}
 
 func (blocks) adaptFinding(f *model.Finding, at *node) bool {
 	f.Message = toBlockNames.Replace(f.Message)

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/probesmith/probesmith/internal/format/terraform/notation"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/shape"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -20,7 +21,9 @@ type container struct {
 }
 
 // value follows Kubernetes' keys from the container.
-func (c *container) value(keys ...string) *node { return valueAt(c.workload.notation, c.Node, keys...) }
+func (c *container) value(keys ...string) *node {
+	return notation.ValueAt(c.workload.dialect, c.Node, keys...)
+}
 
 // describe fills in what the engine and the rules need to know, beside the probes.
 func (c *container) describe(pod *model.Pod, spec *node) {
@@ -28,7 +31,7 @@ func (c *container) describe(pod *model.Pod, spec *node) {
 	described.Site = c
 	described.Lock = pod.Lock
 	described.Role = c.role()
-	hostNetwork := valueAt(c.workload.notation, spec, "hostNetwork")
+	hostNetwork := notation.ValueAt(c.workload.dialect, spec, "hostNetwork")
 	described.HostNetwork = document.Text(hostNetwork) == "true" || evaluated.IsUnknown(hostNetwork)
 	described.CPULimit = evaluated.Text(c.value("resources", "limits", "cpu"))
 	described.Arguments = c.arguments
@@ -63,8 +66,8 @@ func (c *container) ports() (ports []corev1.ContainerPort, areKnown bool) {
 		return nil, false
 	}
 	for _, port := range document.Items(list) {
-		name := valueAt(c.workload.notation, port, "name")
-		number, isNumber := document.Int(evaluated.AsNumber(valueAt(c.workload.notation, port, "containerPort")))
+		name := notation.ValueAt(c.workload.dialect, port, "name")
+		number, isNumber := document.Int(evaluated.AsNumber(notation.ValueAt(c.workload.dialect, port, "containerPort")))
 		if !isNumber || evaluated.IsUnknown(name) {
 			return nil, false
 		}
@@ -93,7 +96,7 @@ func (c *container) env() (env []corev1.EnvVar) {
 		if variable.Value == evaluated.UnknownText {
 			variable.Value = "$(" + variable.Name + ")"
 		}
-		if source := objectAt(c.workload.notation, written, "valueFrom"); document.TypeOf(source) == document.Map {
+		if source := notation.ObjectAt(c.workload.dialect, written, "valueFrom"); document.TypeOf(source) == document.Map {
 			variable.ValueFrom = &corev1.EnvVarSource{}
 		}
 		env = append(env, variable)
@@ -102,27 +105,12 @@ func (c *container) env() (env []corev1.EnvVar) {
 }
 
 // remarks returns those on the container and on its probes.
-func (c *container) remarks() []*remark {
-	var probeNames []string
-	var remarks []*remark
-	for _, k := range engine.Kinds() {
-		probeNames = append(probeNames, c.workload.notation.name(k.Key()))
-		remarks = append(remarks, c.remarksOn(k)...)
-	}
-	remarks = append(remarks, misplacedProbes(c.workload.notation, "a container", c.Node, probeNames)...)
-	for _, r := range remarks {
-		r.Container = c.Container.Name
-	}
-	return remarks
+func (c *container) remarks() []*notation.Remark {
+	return notation.RemarksOnContainer(func(engine.Kind) notation.Notation { return c.workload.dialect }, c.Site)
 }
 
-func (c *container) remarksOn(k engine.Kind) []*remark {
-	probe := &field{key: k.Key(), kind: kindObject, fields: probeFields}
-	remarks := remarksOnField(c.workload.notation, probe, c.value(k.Key()), nil)
-	for _, r := range remarks {
-		r.Probe = k.String()
-	}
-	return remarks
+func (c *container) remarksOn(k engine.Kind) []*notation.Remark {
+	return notation.RemarksOn(c.workload.dialect, c.Node, k)
 }
 
 // adaptFinding is [model.Container.AdaptFinding].
@@ -130,7 +118,7 @@ func (c *container) adaptFinding(k engine.Kind, f *model.Finding) bool {
 	if by := c.SetBy(k, f.Field); by != "" && f.Field != "" {
 		f.Notes = append(f.Notes, "it is set by "+by)
 	}
-	return c.workload.notation.adaptFinding(f, c.At(k, f.Field))
+	return c.workload.dialect.adaptFinding(f, c.At(k, f.Field))
 }
 
 // extraNotes is [model.Container.ExtraNotes].
@@ -139,7 +127,7 @@ func (c *container) extraNotes(k engine.Kind, p *engine.Resolved) (notes []strin
 		return nil
 	}
 	for _, r := range c.remarksOn(k) {
-		notes = append(notes, r.sentence())
+		notes = append(notes, r.Sentence())
 	}
-	return append(notes, c.workload.notation.extraNotes(p)...)
+	return append(notes, c.workload.dialect.extraNotes(p)...)
 }

@@ -42,7 +42,7 @@ func (t workloadType) Name() string { return t.name }
 func (t workloadType) Pod(instance *terraform.Instance) *shape.Pod {
 	w := &workload{
 		instance: instance,
-		notation: blocks{},
+		dialect:  blocks{},
 		kind:     kinds.Named(t.kind),
 		root:     instance.Values(bearsOnProbes),
 	}

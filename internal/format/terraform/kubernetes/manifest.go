@@ -32,7 +32,7 @@ func (t manifestType) Pod(instance *terraform.Instance) *shape.Pod {
 	}
 	w := &workload{
 		instance: instance,
-		notation: objects{mayBeRewritten: listsSpec(instance.Attribute("computed_fields"))},
+		dialect:  objects{mayBeRewritten: listsSpec(instance.Attribute("computed_fields"))},
 		kind:     kind,
 		root:     root,
 	}

@@ -1,37 +1,40 @@
 package kubernetes
 
 import (
+	"github.com/probesmith/probesmith/internal/format/terraform/notation"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// objects is the [notation] of kubernetes_manifest: Kubernetes' own shape.
+// objects is the [dialect] of kubernetes_manifest: Kubernetes' own shape.
 type objects struct {
 	// mayBeRewritten says that computed_fields may let the API server store another value than was planned.
 	mayBeRewritten bool
 }
 
-func (objects) name(key string) string { return key }
+func (objects) Name(key string) string { return key }
 
 func (objects) prefix() string { return "manifest." }
 
-// unwrap keeps a null, since the provider sends that as an empty object.
-func (objects) unwrap(value *node) []*node {
+// Unwrap keeps a null, since the provider sends that as an empty object.
+func (objects) Unwrap(value *node) []*node {
 	if value == nil {
 		return nil
 	}
 	return []*node{value}
 }
 
-func (objects) wrap(object *node) *node { return object }
+func (objects) Wrap(object *node) *node { return object }
 
-func (objects) has(*field) bool { return true }
+func (objects) Has(*notation.Field) bool { return true }
 
-// settle leaves out a new delay of 0, which the API server does not store.
-func (objects) settle(before, after *node) *node {
+func (objects) HintForLacking() string { return "" }
+
+// Settle leaves out a new delay of 0, which the API server does not store.
+func (objects) Settle(before, after *node) *node {
 	const delay = string(engine.FieldInitialDelay)
-	if !isZero(document.Get(after, delay)) || isZero(document.Get(before, delay)) {
+	if !notation.IsZero(document.Get(after, delay)) || notation.IsZero(document.Get(before, delay)) {
 		return after
 	}
 	settled := document.NewMap(after)
@@ -39,28 +42,28 @@ func (objects) settle(before, after *node) *node {
 	return settled.Node
 }
 
-func (objects) strayKey(f *model.Finding) {
+func (objects) StrayKey(f *model.Finding) {
 	f.Message += ", so the provider drops it"
 	f.Unsent = true
 }
 
-// checkValue finds the values that the API server does not store as they are. Terraform then fails, after the object is made.
-func (o objects) checkValue(f *field, value *node) *remark {
+// CheckValue finds the values that the API server does not store as they are. Terraform then fails, after the object is made.
+func (o objects) CheckValue(f *notation.Field, value *node) *notation.Remark {
 	var written string
 	switch {
 	case o.mayBeRewritten:
 		return nil
-	case isZero(value) && engine.Field(f.key).IsNumber() && f.key != string(engine.FieldGracePeriod):
+	case notation.IsZero(value) && engine.Field(f.Key).IsNumber() && f.Key != string(engine.FieldGracePeriod):
 		written = "0"
-	case isEmptyList(value) && f.kind == kindObjectList:
+	case notation.IsEmptyList(value) && f.Kind == notation.KindObjectList:
 		written = "empty"
-	case isEmptyText(value) && isNeverStoredEmpty(engine.Field(f.key)):
+	case notation.IsEmptyText(value) && isNeverStoredEmpty(engine.Field(f.Key)):
 		written = "empty"
 	default:
 		return nil
 	}
-	message := f.key + " is " + written + ", which the API server does not store, so apply fails with an inconsistent result"
-	return rejection(value, message, "leave it out, or write null")
+	message := f.Key + " is " + written + ", which the API server does not store, so apply fails with an inconsistent result"
+	return notation.Rejection(value, message, "leave it out, or write null")
 }
 
 func isNeverStoredEmpty(f engine.Field) bool {
@@ -68,7 +71,7 @@ func isNeverStoredEmpty(f engine.Field) bool {
 }
 
 func (o objects) adaptFinding(f *model.Finding, at *node) bool {
-	if f.Rejected && isNull(at) {
+	if f.Rejected && notation.IsNull(at) {
 		f.Notes = append(f.Notes, "the provider sends a null probe or handler as an empty one; leave the key out")
 	}
 	return f.Rule != ruleZeroIsDefault || o.mayBeRewritten // otherwise checkValue reports it

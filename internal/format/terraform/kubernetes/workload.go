@@ -9,6 +9,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/format/terraform"
+	"github.com/probesmith/probesmith/internal/format/terraform/notation"
 	"github.com/probesmith/probesmith/internal/model"
 	kubelet "github.com/probesmith/probesmith/internal/platform/kubernetes"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
@@ -21,13 +22,13 @@ import (
 // workload is one instance of a resource that declares a Kubernetes object.
 type workload struct {
 	instance *terraform.Instance
-	notation notation
+	dialect  dialect
 	kind     *kinds.Kind
 	// root is the object, in its notation.
 	root *node
 }
 
-func (w *workload) isInBlocks() bool { return w.notation == blocks{} }
+func (w *workload) isInBlocks() bool { return w.dialect == blocks{} }
 
 // specKeys leads from the object to its pod spec. It returns nil for a kind that has it in no one place.
 func (w *workload) specKeys() []string {
@@ -46,22 +47,22 @@ func (w *workload) pod() *shape.Pod {
 	if keys == nil {
 		return nil
 	}
-	template := objectAt(w.notation, w.root, keys[:len(keys)-1]...)
-	spec := objectAt(w.notation, template, "spec")
-	if isNull(spec) {
+	template := notation.ObjectAt(w.dialect, w.root, keys[:len(keys)-1]...)
+	spec := notation.ObjectAt(w.dialect, template, "spec")
+	if notation.IsNull(spec) {
 		return nil
 	}
-	metadata := objectAt(w.notation, w.root, "metadata")
+	metadata := notation.ObjectAt(w.dialect, w.root, "metadata")
 	notes := w.identify(metadata)
 	pod, containers := w.readContainers(spec, keys)
 	pod.Notes = append(pod.Notes, notes...)
 	pod.RunsToEnd = w.kind.RunsToEnd
-	pod.GraceSeconds = numberOr(valueAt(w.notation, spec, "terminationGracePeriodSeconds"), w.defaultGraceSeconds())
+	pod.GraceSeconds = numberOr(notation.ValueAt(w.dialect, spec, "terminationGracePeriodSeconds"), w.defaultGraceSeconds())
 	if w.kind.Name == "Deployment" {
-		deadline := valueAt(w.notation, w.root, "spec", "progressDeadlineSeconds")
+		deadline := notation.ValueAt(w.dialect, w.root, "spec", "progressDeadlineSeconds")
 		pod.DeadlineSeconds = ptr.Deref(numberOr(deadline, manifest.DefaultDeadlineSeconds), 0)
 	}
-	readMetadata(pod.Pod, metadata, objectAt(w.notation, template, "metadata"))
+	readMetadata(pod.Pod, metadata, notation.ObjectAt(w.dialect, template, "metadata"))
 	for _, c := range containers {
 		c.describe(pod.Pod, spec)
 	}
@@ -71,9 +72,9 @@ func (w *workload) pod() *shape.Pod {
 
 // identify names the workload as the cluster will. If the name is unknown it returns a note.
 func (w *workload) identify(metadata *node) (notes []string) {
-	text := func(key string) string { return evaluated.Text(valueAt(w.notation, metadata, key)) }
+	text := func(key string) string { return evaluated.Text(notation.ValueAt(w.dialect, metadata, key)) }
 	named := model.Workload{Kind: w.kind.Name, Namespace: text("namespace"), Name: cmp.Or(text("name"), text("generateName"))}
-	if w.isInBlocks() && isNull(valueAt(w.notation, metadata, "namespace")) {
+	if w.isInBlocks() && notation.IsNull(notation.ValueAt(w.dialect, metadata, "namespace")) {
 		named.Namespace = corev1.NamespaceDefault // the provider's default, whatever the kubeconfig says
 	}
 	w.instance.HasOwnName = named.Name != ""
@@ -87,24 +88,24 @@ func (w *workload) identify(metadata *node) (notes []string) {
 
 // readContainers returns a pod with the init containers and the containers of a spec, to which keys lead.
 func (w *workload) readContainers(spec *node, keys []string) (*shape.Pod, []*container) {
-	specPath := w.notation.prefix()
+	specPath := w.dialect.prefix()
 	for _, key := range keys {
-		specPath += w.notation.name(key) + "."
+		specPath += w.dialect.Name(key) + "."
 	}
 	var containers []*container
 	read := func(key string) *shape.Pod {
 		pod := w.instance.Read(kubelet.Platform{}, &shape.Containers{
-			List:  valueAt(w.notation, spec, key),
-			Path:  specPath + w.notation.name(key),
-			Shape: probeShape{w.notation},
+			List:  notation.ValueAt(w.dialect, spec, key),
+			Path:  specPath + w.dialect.Name(key),
+			Shape: notation.Shape{Notation: w.dialect},
 		})
 		for _, site := range pod.Sites {
 			containers = append(containers, &container{Site: site, workload: w, isInit: key == "initContainers"})
 		}
 		return pod
 	}
-	initList := valueAt(w.notation, spec, "initContainers")
-	if evaluated.IsUnknown(spec) || isNull(initList) || isEmptyList(initList) {
+	initList := notation.ValueAt(w.dialect, spec, "initContainers")
+	if evaluated.IsUnknown(spec) || notation.IsNull(initList) || notation.IsEmptyList(initList) {
 		pod := read("containers")
 		return pod, containers
 	}
@@ -126,7 +127,7 @@ func (w *workload) defaultGraceSeconds() int64 {
 
 // numberOr returns the number at n, fallback if there is none, and nil if it is unknown.
 func numberOr(n *node, fallback int64) *int64 {
-	if isNull(n) {
+	if notation.IsNull(n) {
 		return &fallback
 	}
 	if number, isKnown := document.Int(evaluated.AsNumber(n)); isKnown {
@@ -147,7 +148,7 @@ func readMetadata(pod *model.Pod, ofObject, ofTemplate *node) {
 	pod.Unknown.PodLabels = labels != nil && evaluated.HasUnknown(labels)
 	pod.PodLabels = map[string]string{}
 	for key, value := range document.Entries(labels) {
-		if !isNull(value) && !evaluated.IsUnknown(value) {
+		if !notation.IsNull(value) && !evaluated.IsUnknown(value) {
 			pod.PodLabels[document.Text(key)] = document.Text(value)
 		}
 	}
@@ -155,13 +156,12 @@ func readMetadata(pod *model.Pod, ofObject, ofTemplate *node) {
 
 // remarks is [model.Pod.Remarks].
 func (w *workload) remarks(spec *node, containers []*container) (findings []model.Finding) {
-	remarks := misplacedProbes(w.notation, "the pod's spec", spec, nil)
+	remarks := notation.MisplacedProbes(w.dialect, "the pod's spec", spec, nil)
 	for _, c := range containers {
 		remarks = append(remarks, c.remarks()...)
 	}
 	for _, r := range remarks {
-		r.Position, r.Excerpt = w.instance.Source.QuoteKey(r.at)
-		findings = append(findings, r.Finding)
+		findings = append(findings, r.In(w.instance.Source))
 	}
 	return findings
 }

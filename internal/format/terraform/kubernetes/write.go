@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
+	"github.com/probesmith/probesmith/internal/format/terraform/notation"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -36,7 +37,7 @@ func (c *container) Write(r *engine.Resolution) (diagnostics []engine.Diagnostic
 // obstacle says why the provider would not take a changed probe, or returns nil.
 func (c *container) obstacle(r *engine.Resolution, k engine.Kind) *model.Obstacle {
 	for _, fault := range c.remarksOn(k) {
-		if fault.blocksEdits {
+		if fault.BlocksEdits {
 			return &model.Obstacle{Reason: fault.Message, Hint: fault.Hint}
 		}
 	}
@@ -44,7 +45,7 @@ func (c *container) obstacle(r *engine.Resolution, k engine.Kind) *model.Obstacl
 	if after == nil || !c.workload.isInBlocks() {
 		return nil
 	}
-	if path := firstLacking(blocks{}, probeyaml.Write(nil, nil, &after.Written), probeFields); path != nil {
+	if path := notation.FirstLacking(blocks{}, probeyaml.Write(nil, nil, &after.Written), notation.ProbeFields); path != nil {
 		return &model.Obstacle{
 			Reason: c.workload.instance.AsWritten.Kind + " has no way to say a probe's " + toBlockNames.Replace(path.String()),
 			Hint:   "do without it, or declare the workload with kubernetes_manifest",

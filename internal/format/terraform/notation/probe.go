@@ -1,4 +1,4 @@
-package kubernetes
+package notation
 
 import (
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -7,21 +7,24 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// probeShape is the [shape.Shape] of a notation. It reads and edits what the provider sends, and carries each change back.
-type probeShape struct{ notation }
+// Shape is the [shape.Shape] of a notation. It reads and edits what the provider sends, and carries each change back.
+type Shape struct{ Notation }
 
 var probeReader = probeyaml.Reader{
 	IsExpression: func(_ engine.Field, text string) bool { return text == evaluated.UnknownText },
 }
 
-func (s probeShape) PathTo(k engine.Kind) string { return s.name(k.Key()) }
+// PathTo implements [shape.Shape].
+func (s Shape) PathTo(k engine.Kind) string { return s.Name(k.Key()) }
 
-func (s probeShape) Find(container *node, k engine.Kind) []*node {
-	return s.unwrap(valueAt(s.notation, container, k.Key()))
+// Find implements [shape.Shape].
+func (s Shape) Find(container *node, k engine.Kind) []*node {
+	return s.Unwrap(ValueAt(s.Notation, container, k.Key()))
 }
 
-func (s probeShape) Locate(path string) string {
-	_, isInBlocks := s.notation.(blocks)
+// Locate implements [shape.Shape].
+func (s Shape) Locate(path string) string {
+	isInBlocks := document.TypeOf(s.Wrap(document.NewMap(nil).Node)) == document.List
 	if !isInBlocks {
 		return path
 	}
@@ -31,7 +34,7 @@ func (s probeShape) Locate(path string) string {
 			own = own.Index(step.Index)
 			continue
 		}
-		own = own.Key(s.name(step.Key))
+		own = own.Key(s.Name(step.Key))
 		if engine.HandlerType(step.Key).Fields() != nil {
 			own = own.Index(0)
 		}
@@ -40,15 +43,15 @@ func (s probeShape) Locate(path string) string {
 }
 
 // sent returns a probe as the provider sends it, or nil for nil. It sends a null as an empty object.
-func (s probeShape) sent(probe *node) *node {
-	if probe != nil && isNull(probe) {
+func (s Shape) sent(probe *node) *node {
+	if probe != nil && IsNull(probe) {
 		return document.NewMap(nil).Node
 	}
-	return asSent(s.notation, probe, probeFields)
+	return asSent(s.Notation, probe, ProbeFields)
 }
 
-// Read does not count an unknown handler as one, since it may turn out not to be there.
-func (s probeShape) Read(probe *node, _ engine.Kind) *engine.Written {
+// Read implements [shape.Shape]. It does not count an unknown handler as one, since it may turn out not to be there.
+func (s Shape) Read(probe *node, _ engine.Kind) *engine.Written {
 	sent := s.sent(probe)
 	var gaps []engine.Gap
 	for _, t := range engine.HandlerTypes() {
@@ -62,10 +65,11 @@ func (s probeShape) Read(probe *node, _ engine.Kind) *engine.Written {
 	return written
 }
 
-func (s probeShape) Write(probe *node, _ engine.Kind, before, after *engine.Written) *node {
+// Write implements [shape.Shape].
+func (s Shape) Write(probe *node, _ engine.Kind, before, after *engine.Written) *node {
 	was := s.sent(probe)
-	now := s.settle(was, withoutEmptyFields(probeyaml.Write(was, before, after)))
-	return rewrite(s.notation, probe, was, now, probeFields)
+	now := s.Settle(was, withoutEmptyFields(probeyaml.Write(was, before, after)))
+	return rewrite(s.Notation, probe, was, now, ProbeFields)
 }
 
 // withoutEmptyFields leaves out of a probe's handlers each empty text and empty list, which means the same as none.
@@ -73,7 +77,7 @@ func withoutEmptyFields(probe *node) *node {
 	draft := document.NewDraft(probe)
 	for _, t := range engine.HandlerTypes() {
 		for key, value := range document.Entries(document.Get(probe, string(t))) {
-			if isEmptyText(value) || isEmptyList(value) {
+			if IsEmptyText(value) || IsEmptyList(value) {
 				draft.Open(document.Path{}.Key(string(t))).Delete(document.Text(key))
 			}
 		}
@@ -81,23 +85,25 @@ func withoutEmptyFields(probe *node) *node {
 	return draft.Root()
 }
 
-func isEmptyList(n *node) bool {
+// IsEmptyList reports whether a value is [].
+func IsEmptyList(n *node) bool {
 	return document.TypeOf(n) == document.List && len(document.Items(n)) == 0
 }
 
-func (s probeShape) Put(container *node, k engine.Kind, _, after *node) *node {
+// Put implements [shape.Shape].
+func (s Shape) Put(container *node, k engine.Kind, _, after *node) *node {
 	edited := document.NewMap(container)
 	if after == nil {
 		edited.Delete(s.PathTo(k))
 	} else {
-		edited.Set(s.PathTo(k), s.wrap(after))
+		edited.Set(s.PathTo(k), s.Wrap(after))
 	}
 	return edited.Node
 }
 
 // Repair implements [shape.Repairer]. A quoted number is no fault here, and stays.
-func (s probeShape) Repair(probe *node, _ engine.Kind, allowed func(engine.Code) bool) (*node, []string) {
+func (s Shape) Repair(probe *node, _ engine.Kind, allowed func(engine.Code) bool) (*node, []string) {
 	sent := s.sent(probe)
 	fixed, paths := probeyaml.Repair(sent, allowed)
-	return rewrite(s.notation, probe, sent, fixed, probeFields), paths
+	return rewrite(s.Notation, probe, sent, fixed, ProbeFields), paths
 }
