@@ -98,7 +98,8 @@ func (d *decoder) policy(root strict.Value) *Policy {
 		return p
 	}
 	if version := root.Child("apiVersion"); document.Text(version.Node) != v1alpha1.APIVersion {
-		d.Fail(version, strict.AtValue, fmt.Sprintf("apiVersion is %q, and must be %s", document.Text(version.Node), v1alpha1.APIVersion), "")
+		message := fmt.Sprintf("apiVersion is %q, and must be %s", document.Text(version.Node), v1alpha1.APIVersion)
+		d.Fail(version, strict.AtValue, message, "")
 	}
 	d.ExpectMap(root, "apiVersion", "kind", "metadata", "spec", "status")
 	metadata := root.Child("metadata")

@@ -45,7 +45,7 @@ func (g generator) container(name string, rarity int) corev1.Container {
 		}
 		return g.probe()
 	}
-	return corev1.Container{Name: name, Image: "example.com/" + name, LivenessProbe: probe(), ReadinessProbe: probe(), StartupProbe: probe()}
+	return corev1.Container{Name: name, Image: name, LivenessProbe: probe(), ReadinessProbe: probe(), StartupProbe: probe()}
 }
 
 func (g generator) probe() *corev1.Probe {

@@ -81,7 +81,7 @@ func checkPod(pod *model.Pod) profileCheck {
 	check.findings = nil
 	for _, c := range pod.Containers {
 		first := check.firstProbe[c.Name]
-		actual := check.probes[first : first+len(engine.Kinds())]
+		actual := check.probes[first : first+len(c.Probes)]
 		traced := operator.TraceOf(c.Site)
 		switch {
 		case traced == nil && pod.HasProfile && c.Probes != [3]*engine.Written{}:
@@ -90,9 +90,9 @@ func checkPod(pod *model.Pod) profileCheck {
 			check.add(f, c)
 		case traced == nil, !pod.HasProfile:
 		case traced.Binding.Object == nil:
-			check.notes = append(check.notes, pod.Workload.String()+": not compared, since "+pod.Owner.String()+" is not in the input")
+			check.notes = append(check.notes, pod.String()+": not compared, since "+pod.Owner.String()+" is not in the input")
 		case traced.Expected == nil:
-			check.notes = append(check.notes, pod.Workload.String()+": not compared, since the profile cannot tell its probes")
+			check.notes = append(check.notes, pod.String()+": not compared, since the profile cannot tell its probes")
 		default:
 			check.isCompared = true
 			for _, k := range engine.Kinds() {

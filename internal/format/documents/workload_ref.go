@@ -71,7 +71,7 @@ func (x *index) checkLoan(o *manifest.Object, unit *format.Unit) {
 	}
 	isLender := func(other *manifest.Object) bool { return other.Workload == lender }
 	if !o.Doc.File().Live && !slices.ContainsFunc(x.related.ofKind(lender.Kind), isLender) {
-		what := o.Workload.String() + " (" + lender.Kind + "/" + lender.Name + ")"
+		what := o.String() + " (" + lender.Kind + "/" + lender.Name + ")"
 		unit.Unread = append(unit.Unread, model.Unread{Position: o.Doc.Position(key), What: what, Cause: missingLender})
 	}
 }

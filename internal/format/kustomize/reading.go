@@ -3,8 +3,8 @@ package kustomize
 import (
 	"bytes"
 	"fmt"
-	"path/filepath"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"

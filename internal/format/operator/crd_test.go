@@ -79,7 +79,8 @@ func TestTheReleaseIsChosenByTheStrongestEvidence(t *testing.T) {
 		if tt.crd != "" {
 			crd = readCRD(t, redis, tt.crd)
 		}
-		in := operator.NewInstance(object.Ref, object, builtIn, operator.Surroundings{CRD: crd, TagOf: func(string) string { return tt.tag }})
+		tagOf := func(string) string { return tt.tag }
+		in := operator.NewInstance(object.Ref, object, builtIn, operator.Surroundings{CRD: crd, TagOf: tagOf})
 		testkit.Contains(t, strings.Join(in.Notes, "\n"), tt.want)
 	}
 }

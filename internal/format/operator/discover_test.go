@@ -44,7 +44,7 @@ func TestAPlaceIsTiedToAContainerOnlyWhereThatIsSure(t *testing.T) {
 		{name: "a place for no probe in particular", properties: "{check: PROBE}", candidates: "spec.check"},
 		{name: "a component's place", workload: "s-follower", properties: roles, path: "spec.follower.liveness"},
 		{name: "other components' places", properties: roles, candidates: "spec.leader.liveness spec.follower.liveness"},
-		{name: "another component's only place", properties: "{driver: {properties: {liveness: PROBE}}}", candidates: "spec.driver.liveness"},
+		{name: "another component's place", properties: "{driver: {properties: {liveness: PROBE}}}", candidates: "spec.driver.liveness"},
 		{name: "a component with no place", workload: "s-pooler", properties: "{liveness: PROBE, connectionPooler: {type: object}}",
 			candidates: "spec.liveness"},
 		{name: "a sidecar", containers: "{name: shop, image: a}, ", properties: "{liveness: PROBE}", candidates: "spec.liveness"},

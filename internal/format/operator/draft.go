@@ -21,7 +21,7 @@ func (in *Instance) Draft(seen []*model.Pod) (workloads []profile.Workload, open
 			container, questions := b.draft()
 			w.Containers = append(w.Containers, container)
 			for _, question := range questions {
-				open = append(open, pod.Workload.String()+", container "+b.name()+": "+question)
+				open = append(open, pod.String()+", container "+b.name()+": "+question)
 			}
 		}
 		workloads = append(workloads, w)
@@ -83,10 +83,11 @@ func (b *Binding) draft() (c profile.Container, open []string) {
 // addPlace joins a probe's place with that of another probe, if the two differ only in the probe's name.
 func addPlace(places []profile.Place, added profile.Place, k engine.Kind) []profile.Place {
 	added.Path = strings.Replace(added.Path, k.String(), "{probe}", 1)
-	if len(added.Fields) == len(engine.NumberFields()) {
+	allFields, allHandlers := engine.NumberFields(), engine.HandlerTypes()
+	if len(added.Fields) == len(allFields) {
 		added.Fields = nil
 	}
-	if len(added.HandlerTypes) == len(engine.HandlerTypes()) {
+	if len(added.HandlerTypes) == len(allHandlers) {
 		added.HandlerTypes = nil
 	}
 	for i := range places {

@@ -79,7 +79,10 @@ func TestProfilesThatWereReadPredictWhatTheirSourcesSay(t *testing.T) {
 		{clickhouse, "{useTemplates: [{name: t}]}", "a template outside the resource"},
 		{kserve, sklearn, "x-predictor kserve-container readiness tcpSocket 0 10 1 1 3"},
 		{flink, "{}", "x flink-main-container startup httpGet 0 1 1 1 2147483647"},
-		{flink, "{flinkConfiguration: {kubernetes.operator.jm-deployment.startup.probe.enabled: 'false'}}", "x flink-main-container startup none"},
+		{
+			flink, "{flinkConfiguration: {kubernetes.operator.jm-deployment.startup.probe.enabled: 'false'}}",
+			"x flink-main-container startup none",
+		},
 		{"apps.emqx.io/v2beta1 EMQX", "{replicantTemplate: {}}", "x-replicant-* emqx readiness httpGet 10 5 1 1 12"},
 		{minio, "{pools: [{name: p}], liveness: {grpc: {port: 1}}}", "x-p minio liveness grpc 0 10 1 1 3"},
 		{"sparkoperator.k8s.io/v1beta2 SparkApplication", "{driver: {}}", "x-driver spark-kubernetes-driver liveness none"},
@@ -157,7 +160,10 @@ func TestEachWayOfSettingAProbeIsWritten(t *testing.T) {
 	)
 	for _, tt := range []struct{ kind, spec, containers, settings, written, message string }{
 		{keycloak, "{}", "*", "startup.periodSeconds=2", `{"startupProbe":{"periodSeconds":2,"failureThreshold":600}}`, ""},
-		{keycloak, "{}", "*", timeout, `"containers":[{"name":"keycloak","livenessProbe":{"httpGet":{"path":"/health/live","port":9000`, ""},
+		{
+			keycloak, "{}",
+			"*", timeout, `"containers":[{"name":"keycloak","livenessProbe":{"httpGet":{"path":"/health/live","port":9000`, "",
+		},
 		{keycloak, whole, "*", "liveness.periodSeconds=2", `{"livenessProbe":{"grpc":{"port":1},"periodSeconds":2}}`, ""},
 		{keycloak, secretPath, "*", timeout, "", "cannot be set to 9"},
 		{awx, "{web_liveness_period: 15}", "x-web *", timeout, `{"web_liveness_period":15,"web_liveness_timeout":9}`, ""},
@@ -165,7 +171,10 @@ func TestEachWayOfSettingAProbeIsWritten(t *testing.T) {
 		{awx, "{}", "x-web *", addAWXProbe + " readiness.periodSeconds=15", `"web_readiness_period":15`, ""},
 		{ceph, "{}", "* osd", "liveness.strategy=Remove", `{"healthCheck":{"livenessProbe":{"osd":{"disabled":true}}}}`, ""},
 		{ceph, "{}", "* osd", "liveness.grpc.port=1", "", "takes timings only"},
-		{envoy, "{}", "* envoy", "liveness.tcpSocket.port=1", `{"httpGet":null,"tcpSocket":{"port":1}}}]}}}}}}},"type":"Kubernetes"}`, "needs a null"},
+		{
+			envoy, "{}", "* envoy", "liveness.tcpSocket.port=1", `{"httpGet":null,"tcpSocket":{"port":1}}}]}}}}}}},"type":"Kubernetes"}`,
+			"needs a null",
+		},
 		{envoy, "{provider: {kubernetes: {envoyDeployment: {patch: {type: JSONMerge}}}}}", "* envoy", timeout, "", "is a JSON merge"},
 		{"apps.emqx.io/v2beta1 EMQX", "{}", "*", timeout, `"timeoutSeconds":9},"replicas":1}`, ""},
 		{flink, "{}", "x *", "startup.timeoutSeconds=9", `"httpGet":{"path":"/config","port":"rest"}`, ""},
@@ -207,7 +216,10 @@ func TestSettingsThatDoNotWorkAreNamed(t *testing.T) {
 		{awx, "{web_liveness_timeout: 9}", "awx-operator gives this container no liveness probe, and ignores the settings for one"},
 		{awx, "{web_liveness_timeout: 1, web_liveness_period: 0}", ""},
 		{keycloak, bothPlaces, "spec.unsupported.podTemplate.spec.containers[0].livenessProbe wins over it, so periodSeconds is 10"},
-		{temporalCluster, withPatch("{op: remove, path: " + probe + "}"), "temporal-operator keeps what a patch removes; only a null takes it out"},
+		{
+			temporalCluster, withPatch("{op: remove, path: " + probe + "}"),
+			"temporal-operator keeps what a patch removes; only a null takes it out",
+		},
 		{
 			temporalCluster, withPatch("{op: add, path: " + probe + "/periodSeconds, value: 1}"),
 			"the patch fails, since this container has no liveness probe, and so temporal-operator makes no pod",

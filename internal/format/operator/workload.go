@@ -149,7 +149,7 @@ func (w *workload) fit(pod *model.Subject) int {
 		byLabels
 		byName
 	)
-	fit := 0
+	var fit int
 	name := w.expand(w.Name)
 	matchesName, _ := path.Match(name, pod.Name)
 	switch {

@@ -12,7 +12,7 @@ import (
 func notes(c *engine.Container, k engine.Kind, p *engine.Resolved, getsRequests bool) []string {
 	switch {
 	case p == nil && k == engine.Startup && getsRequests && c.Part == nil:
-		const format = "Cloud Run adds a startup probe, which allows %d s for the container's port to open; requests come as soon as it does"
+		const format = "Cloud Run adds a startup probe, which allows %d s for the container's port to open; requests come once it does"
 		return []string{fmt.Sprintf(format, implicitStartSeconds)}
 	case p == nil:
 		return nil
@@ -80,8 +80,9 @@ var awaitedWithoutStartup = platform.Rule{
 		Name:     "awaited-without-startup",
 		Severity: engine.SeverityWarning,
 		Summary:  "A Cloud Run container that another depends on has no startup probe",
-		Reason:   "Cloud Run needs that probe to know when the other container may start. It has been reported to refuse the service without it.",
-		Hint:     "give it a startup probe",
+		Reason: "Cloud Run needs that probe to know when the other container may start. " +
+			"It has been reported to refuse the service without it.",
+		Hint: "give it a startup probe",
 	},
 	Bad:  example("}"),
 	Good: example(", startupProbe: {tcpSocket: {port: 5432}}}"),

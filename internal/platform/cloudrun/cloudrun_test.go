@@ -1,7 +1,6 @@
 package cloudrun_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -33,27 +32,27 @@ func job(container string) string {
 
 func TestTheLimitsOfCloudRun(t *testing.T) {
 	const gpu = "resources: {limits: {nvidia.com/gpu: 1}}, "
-	for manifest, want := range map[string]string{
-		service("startupProbe: {tcpSocket: {}, periodSeconds: 240, timeoutSeconds: 240, failureThreshold: 1}"): "",
-		service(gpu + "startupProbe: {grpc: {}, failureThreshold: 180}"):                                       "",
-		service("livenessProbe: {httpGet: {}, periodSeconds: 3600}"):                                           "",
-		job("startupProbe: {tcpSocket: {port: 80}}"):                                                           "",
-		service(gpu + "startupProbe: {grpc: {}, failureThreshold: 181}"):                                       "taken: 181 failures at a period of 10 s are 1810 s",
-		service("startupProbe: {grpc: {}, initialDelaySeconds: 601}"):                                          "refused: initialDelaySeconds is 601, and must be at most 600",
-		service("startupProbe: {grpc: {}, initialDelaySeconds: 600}"):                                          "above-older-limit: ",
-		service("readinessProbe: {httpGet: {}, periodSeconds: 301}"):                                           "refused: periodSeconds is 301, and must be at most 300",
-		service("readinessProbe: {httpGet: {}, initialDelaySeconds: 1}"):                                       "refused: Cloud Run takes no delay",
-		service("livenessProbe: {httpGet: {}, timeoutSeconds: 11}"):                                            "refused: timeoutSeconds is 11",
-		service("livenessProbe: {tcpSocket: {}}"):                                                              "refused: Cloud Run takes tcpSocket only in a startup probe",
-		service("livenessProbe: {exec: {command: [a]}}"):                                                       "refused: cloud-run cannot run exec probes",
-		service("livenessProbe: {httpGet: {scheme: HTTPS}}"):                                                   "refused: Cloud Run probes without TLS",
-		service("livenessProbe: {httpGet: {host: db}}"):                                                        "refused: Cloud Run takes no host",
-		service("livenessProbe: {httpGet: {port: http1}}"):                                                     "refused: httpGet needs a port number",
-		job("livenessProbe: {httpGet: {}}"):                                                                    "refused: a Cloud Run job takes no liveness probe",
+	for _, tt := range []struct{ manifest, want string }{
+		{service("startupProbe: {tcpSocket: {}, periodSeconds: 240, timeoutSeconds: 240, failureThreshold: 1}"), ""},
+		{service(gpu + "startupProbe: {grpc: {}, failureThreshold: 180}"), ""},
+		{service("livenessProbe: {httpGet: {}, periodSeconds: 3600}"), ""},
+		{job("startupProbe: {tcpSocket: {port: 80}}"), ""},
+		{service(gpu + "startupProbe: {grpc: {}, failureThreshold: 181}"), "taken: 181 failures at a period of 10 s are 1810 s"},
+		{service("startupProbe: {grpc: {}, initialDelaySeconds: 601}"), "refused: initialDelaySeconds is 601, and must be at most 600"},
+		{service("startupProbe: {grpc: {}, initialDelaySeconds: 600}"), "above-older-limit: "},
+		{service("readinessProbe: {httpGet: {}, periodSeconds: 301}"), "refused: periodSeconds is 301, and must be at most 300"},
+		{service("readinessProbe: {httpGet: {}, initialDelaySeconds: 1}"), "refused: Cloud Run takes no delay"},
+		{service("livenessProbe: {httpGet: {}, timeoutSeconds: 11}"), "refused: timeoutSeconds is 11"},
+		{service("livenessProbe: {tcpSocket: {}}"), "refused: Cloud Run takes tcpSocket only in a startup probe"},
+		{service("livenessProbe: {exec: {command: [a]}}"), "refused: cloud-run cannot run exec probes"},
+		{service("livenessProbe: {httpGet: {scheme: HTTPS}}"), "refused: Cloud Run probes without TLS"},
+		{service("livenessProbe: {httpGet: {host: db}}"), "refused: Cloud Run takes no host"},
+		{service("livenessProbe: {httpGet: {port: http1}}"), "refused: httpGet needs a port number"},
+		{job("livenessProbe: {httpGet: {}}"), "refused: a Cloud Run job takes no liveness probe"},
 	} {
-		got := pipelinetest.Faults(pipelinetest.OnlyPod(t, load(t, manifest)))
-		if !strings.HasPrefix(got, want) || (want == "") != (got == "") || strings.Contains(got, "\n") {
-			t.Errorf("%s: got %q, want %q", manifest, got, want)
+		got := pipelinetest.Faults(pipelinetest.OnlyPod(t, load(t, tt.manifest)))
+		if !strings.HasPrefix(got, tt.want) || (tt.want == "") != (got == "") || strings.Contains(got, "\n") {
+			t.Errorf("%s: got %q, want %q", tt.manifest, got, tt.want)
 		}
 	}
 }
@@ -69,5 +68,7 @@ func TestOnlyAServiceHasAStartupProbeOfCloudRunsOwn(t *testing.T) {
 func TestAJobsSkeletonIsReadAsAJob(t *testing.T) {
 	app := platform.App{Name: "load", RunsToEnd: true, Containers: []platform.Container{{Image: "load"}}}
 	pod := pipelinetest.OnlyPod(t, load(t, cloudrun.New().Targets()[0].Skeleton([]platform.App{app})))
-	testkit.Equal(t, "the workload", "cloud-run Job/load true", fmt.Sprint(pod.Platform.Table().Name, " ", pod.Workload, " ", pod.RunsToEnd))
+	testkit.Equal(t, "the workload", "Job/load", pod.String())
+	testkit.Equal(t, "the platform", "cloud-run", pod.Platform.Table().Name)
+	testkit.Equal(t, "it runs to its end", true, pod.RunsToEnd)
 }

@@ -111,7 +111,7 @@ func (w *Workload) handlerFaults(p *engine.Resolved) (faults []engine.PlatformFa
 	request := engine.FindAction(p.Actions, engine.HandlerHTTPGet)
 	if request != nil && request.Scheme != nil && *request.Scheme == string(corev1.URISchemeHTTPS) {
 		const message = "Cloud Run probes without TLS"
-		faults = append(faults, invalid(engine.FieldScheme, "httpGet.scheme", "", message, "serve the path over HTTP, and remove the scheme"))
+		faults = append(faults, invalid(engine.FieldScheme, "httpGet.scheme", "", message, "serve it over HTTP, and remove the scheme"))
 	}
 	if request != nil && len(request.Headers) > 0 && p.Kind == engine.Readiness && w.LacksReadinessHeaders {
 		const message = "the provider takes no headers on a readiness probe"
@@ -125,7 +125,7 @@ func (w *Workload) timingFaults(p *engine.Resolved) (faults []engine.PlatformFau
 		faults = append(faults, invalid(f, string(f), strconv.FormatInt(value, 10), message, hint))
 	}
 	if delay, _ := p.Value(engine.FieldInitialDelay); p.Kind == engine.Readiness && delay > 0 {
-		add(engine.FieldInitialDelay, 0, "Cloud Run takes no delay on a readiness probe", "remove it; readiness waits for the startup probe")
+		add(engine.FieldInitialDelay, 0, "Cloud Run takes no delay on a readiness probe", "remove it, and use a startup probe")
 	}
 	period, isKnown := p.Value(engine.FieldPeriod)
 	if !isKnown || period < 1 {
@@ -138,7 +138,8 @@ func (w *Workload) timingFaults(p *engine.Resolved) (faults []engine.PlatformFau
 	failures, _ := p.Value(engine.FieldFailureThreshold)
 	limit := w.startupLimit()
 	if p.Kind == engine.Startup && period <= limit && failures*period > limit {
-		message := fmt.Sprintf("%d failures at a period of %d s are %d s, and Cloud Run allows %d s", failures, period, failures*period, limit)
+		const format = "%d failures at a period of %d s are %d s, and Cloud Run allows %d s"
+		message := fmt.Sprintf(format, failures, period, failures*period, limit)
 		largest := engine.Schedule{Period: period, Failures: limit / period}.Tolerance()
 		hint := fmt.Sprintf("at this period the largest budget is %d s; initialDelaySeconds comes on top of that", largest)
 		fault := invalid(engine.FieldFailureThreshold, string(engine.FieldFailureThreshold), fmt.Sprint(failures*period), message, hint)

@@ -29,7 +29,8 @@ func (r *revision) notes(c *engine.Container, k engine.Kind, p *engine.Resolved)
 		notes = []string{"The kubelet runs the command, and queue-proxy also checks that the container's port is open."}
 	}
 	if isAggressive(p) && !isExec {
-		notes = append(notes, "With no periodSeconds, queue-proxy tries every 50 ms and allows each attempt 100 ms. A slower answer never passes.")
+		notes = append(notes,
+			"With no periodSeconds, queue-proxy tries every 50 ms and allows each attempt 100 ms. A slower answer never passes.")
 	}
 	return append(notes, "While a pod starts, the activator asks queue-proxy too, whatever the delay and the period.")
 }

@@ -118,7 +118,8 @@ func withPortOf(c *engine.Container, a engine.Action) []engine.Action {
 func (r *revision) check(p *engine.Resolved, c *engine.Container) []engine.PlatformFault {
 	switch {
 	case c.Role == engine.RoleSidecar:
-		return []engine.PlatformFault{{Code: engine.CodeNotAllowed, Message: "Knative takes no probe on an init container", Hint: "remove it"}}
+		const message = "Knative takes no probe on an init container"
+		return []engine.PlatformFault{{Code: engine.CodeNotAllowed, Message: message, Hint: "remove it"}}
 	case p.IsPart():
 		return nil
 	case r.isSidecar(c) && !r.hasProbingFeature:
@@ -242,7 +243,7 @@ func (r *revision) portFault(k engine.Kind, a *engine.Action, c *engine.Containe
 		fault.Message = fmt.Sprintf("Knative takes no port name but the container's, which is %q", portName)
 	case isNamed && k == engine.Startup:
 		fault.Code = engine.CodePortNameUnresolved
-		fault.Message = fmt.Sprintf("Knative renames the container's port to %q, so a startup probe never finds %q", portNameInPod, portName)
+		fault.Message = fmt.Sprintf("Knative renames the container's port to %q, so the probe never finds %q", portNameInPod, portName)
 		fault.Tolerated = true
 	case !isNamed && k == engine.Liveness && a.Port.IntVal != number && !r.hasProbingFeature && !c.PortsUnknown:
 		fault.Message = fmt.Sprintf("Knative replaces a liveness probe's port with the container's, which is %d", number)

@@ -49,11 +49,13 @@ func TestWhatKubeVirtRefuses(t *testing.T) {
 }
 
 func TestTheTimesAreThoseOfTheLaunchersPod(t *testing.T) {
-	const probes = "livenessProbe: {tcpSocket: {port: 22}, initialDelaySeconds: 60}, readinessProbe: {guestAgentPing: {}, timeoutSeconds: 4}"
+	const probes = "livenessProbe: {tcpSocket: {port: 22}, initialDelaySeconds: 60}, " +
+		"readinessProbe: {guestAgentPing: {}, timeoutSeconds: 4}"
 	resolved := pipelinetest.OnlyPod(t, load(t, instance("domain: {}, "+probes))).Resolve()[0].After
 	liveness, _ := resolved[engine.Liveness].Schedule()
 	readiness, _ := resolved[engine.Readiness].Schedule()
-	testkit.Equal(t, "delays and timeouts", []int64{70, 1, 10, 5}, []int64{liveness.Delay, liveness.Timeout, readiness.Delay, readiness.Timeout})
+	testkit.Equal(t, "delays", []int64{70, 10}, []int64{liveness.Delay, readiness.Delay})
+	testkit.Equal(t, "timeouts", []int64{1, 5}, []int64{liveness.Timeout, readiness.Timeout})
 }
 
 func TestAMachineWithNoDomainIsAPatch(t *testing.T) {

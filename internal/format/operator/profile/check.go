@@ -239,7 +239,7 @@ func (c *Container) mistake() (path string, err error) {
 	}
 	for i := range c.Places {
 		p := &c.Places[i]
-		if key, err := p.Settings.mistake(); err != nil {
+		if key, err := p.mistake(); err != nil {
 			return "settings." + key, err
 		}
 		for _, path := range slices.AppendSeq([]string{p.Path}, maps.Values(p.Keys)) {

@@ -55,7 +55,10 @@ func TestAFaultInAProfileIsNamedWithItsPlace(t *testing.T) {
 		{"settings: {}", "settings: {handler: Swaps}", "the mode must be Whole"},
 		{"settings: {}", "defaults: {liveness: {periodSeconds: {default: -1}}}", "periodSeconds"},
 		{"{probe}", "probe", "a path needs {probe}"},
-		{"spec.{probe}", "spec.pools[].{probe}", "p.yaml:19:25: a path leads to one place; for every item of a list, give the workload each"},
+		{
+			"spec.{probe}", "spec.pools[].{probe}",
+			"p.yaml:19:25: a path leads to one place; for every item of a list, give the workload each",
+		},
 		{"spec.{probe}", "spec.pools[*].{probe}", "a path leads to one place"},
 		{"spec.{probe}", "spec.roles.*.{probe}", "a path leads to one place"},
 		{"spec.{probe}", "spec.pools[role=a].{probe}", "an item is picked as [name=x]"},

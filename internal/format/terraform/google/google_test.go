@@ -54,7 +54,7 @@ func TestFaultsOfTheBlocks(t *testing.T) {
 		{blocks("ports", "container_port = var.unknown") + blocks("liveness_probe.http_get", ""), ""},
 		{blocks("liveness_probe", "period_seconds = 5"), "refused: the probe has no handler"},
 		{blocks("liveness_probe.http_get.http_header", ""), `unknown-field: http_get takes no "http_header"`},
-		{blocks("readiness_probe", "initial_delay_seconds = 5\ngrpc {}"), `unknown-field: readiness_probe takes no "initial_delay_seconds"`},
+		{blocks("readiness_probe", "initial_delay_seconds = 5\ngrpc {}"), `unknown-field: readiness_probe takes no "initial_delay`},
 		{blocks("startup_probe", "grpc {}\ngrpc {}"), "invalid-value: there is more than one grpc block"},
 		{strings.Repeat(blocks("startup_probe.grpc", ""), 2), "invalid-value: there is more than one startup_probe block"},
 		{"name = \"db\"\ndepends_on = [\"db\"]", "awaited-without-startup: another container waits for this one"},

@@ -3,6 +3,7 @@ package kubernetes
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/format/terraform/notation"
@@ -69,8 +70,10 @@ func (b blocks) CheckValue(f *notation.Field, value *node) *notation.Remark {
 		return r
 	}
 	switch isTiming := engine.Field(f.Key).IsNumber(); {
+	case f.Kind == notation.KindTextList && slices.ContainsFunc(document.Items(value), notation.IsNull):
+		return notation.Rejection(value, name+" has a null in it, which the provider refuses", "leave it out")
 	case isTiming && f.Key != string(engine.FieldInitialDelay) && notation.IsZero(value):
-		return notation.Rejection(value, name+" is 0, and the provider takes no less than 1", "write the value that you want, or leave it out")
+		return notation.Rejection(value, name+" is 0, and the provider takes no less than 1", "write another value, or leave it out")
 	case f.Key == string(engine.FieldScheme) && notation.IsEmptyText(value):
 		return notation.Rejection(value, "scheme is empty, and must be HTTP or HTTPS", "write null for the default")
 	}

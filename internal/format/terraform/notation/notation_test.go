@@ -39,7 +39,8 @@ func TestAnEditChangesOnlyWhatDiffers(t *testing.T) {
 	after := &engine.Written{Timing: before.With(engine.FieldTimeout, 2), Actions: []engine.Action{handler}}
 
 	got := document.JSON(s.Write(probe, engine.Liveness, before, after))
-	testkit.Equal(t, "the probe", document.JSON(parse(t, `{period_seconds: "5", http_get: [{port: "80", path: /new}], timeout_seconds: 2}`)), got)
+	want := parse(t, `{period_seconds: "5", http_get: [{port: "80", path: /new}], timeout_seconds: 2}`)
+	testkit.Equal(t, "the probe", document.JSON(want), got)
 	testkit.Equal(t, "a path", "http_get[0].http_headers[1].name", s.Locate("httpGet.httpHeaders[1].name"))
 }
 
