@@ -129,4 +129,6 @@ func (a *attempt) withOutput(message, said string) string {
 	return message
 }
 
-func (a *attempt) secrets() *secret.Known { return secret.Of(a.Container, []engine.Action{a.Action}) }
+func (a *attempt) secrets() *secret.Known {
+	return secret.InHandlers(a.Container, []engine.Action{a.Action})
+}

@@ -153,7 +153,7 @@ func observeContainer(pod *Pod, c *model.Container, running admission.Pod, trace
 		}
 		actions = append(actions, p.Action)
 	}
-	r.secrets = secret.Of(&c.Container, actions)
+	r.secrets = secret.InHandlers(&c.Container, actions)
 	return r
 }
 

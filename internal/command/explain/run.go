@@ -84,7 +84,7 @@ func addEvents(shown *report.Pod, pod *model.Pod, events map[cluster.ProbeID][]m
 				actions = append(actions, written.Actions...)
 			}
 			for j := range p.Events {
-				p.Events[j].Message = secret.Of(&container.Container, actions).InPod(p.Events[j].Message)
+				p.Events[j].Message = secret.InHandlers(&container.Container, actions).InPod(p.Events[j].Message)
 			}
 		}
 	}

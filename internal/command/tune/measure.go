@@ -169,5 +169,5 @@ func (e *Experiment) withoutSecrets(output string) string {
 	for _, p := range e.Probes {
 		actions = append(actions, p.Actions...)
 	}
-	return secret.Of(e.Probes[0].Container, actions).In(output)
+	return secret.InHandlers(e.Probes[0].Container, actions).In(output)
 }

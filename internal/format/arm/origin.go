@@ -196,7 +196,7 @@ func (q quoter) QuoteKey(n *node) (source.Position, source.Excerpt) {
 
 // QuoteValue implements [evaluated.Source].
 func (q quoter) QuoteValue(n *node) (source.Position, source.Excerpt) {
-	return q.quote(q.Origins()[n].Document.Culprit())
+	return q.quote(q.Origins()[n].Document.ValueOrHead())
 }
 
 func (q quoter) quote(written *node) (source.Position, source.Excerpt) {

@@ -56,10 +56,10 @@ func placeIn(doc *document.Document, path document.Path) (assembled.Place, bool)
 	}
 	found := assembled.Place{Position: doc.Position(place.Head())}
 	if isThere && document.TypeOf(place.Value) < document.List {
-		found.Position = doc.Position(place.Culprit())
+		found.Position = doc.Position(place.ValueOrHead())
 		// Only what is plainly a setting is quoted: a string among values may be any secret.
 		if document.TypeOf(place.Value) != document.String || place.Value.Line == place.Head().Line && mentionsProbe(path) {
-			found.Excerpt = doc.Quote(place.Culprit())
+			found.Excerpt = doc.Quote(place.ValueOrHead())
 		}
 	}
 	return found, isThere

@@ -80,7 +80,7 @@ func valueAt(n *node, path document.Path) *node {
 func (s spot) place() assembled.Place {
 	at, _ := document.Place{Value: s.sheet.root()}.Follow(s.path)
 	place := s.sheet.placeOf(at.Head())
-	if culprit := at.Culprit(); culprit != at.Head() {
+	if culprit := at.ValueOrHead(); culprit != at.Head() {
 		place.Value = new(s.sheet.placeOf(culprit))
 	}
 	return place

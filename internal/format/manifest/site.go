@@ -35,7 +35,7 @@ func (s *Site) locate(k engine.Kind, path string, part model.Part) *document.Nod
 		return document.Place{Key: key, Value: value}.Locate(path, part == model.Value)
 	}
 	if key, value := document.Entry(s.Node, "name"); key != nil {
-		return document.Place{Key: key, Value: value}.Culprit()
+		return document.Place{Key: key, Value: value}.ValueOrHead()
 	}
 	return s.Node
 }

@@ -38,7 +38,7 @@ func (b *Binding) cause(path string) document.Path {
 func (b *Binding) node(k engine.Kind, path string, part model.Part) *document.Node {
 	if at, found := b.written(k, path); found {
 		if part == model.Value {
-			return at.Culprit()
+			return at.ValueOrHead()
 		}
 		return at.Head()
 	}

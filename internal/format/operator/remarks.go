@@ -151,7 +151,7 @@ func (b *Binding) withoutStanzas() [3]*engine.Resolved {
 func (b *Binding) adaptFinding(k engine.Kind, f *model.Finding) bool {
 	if f.Rule == "loopback-bind" {
 		at, _ := document.Place{Value: b.root()}.Follow(b.cause("listensOn"))
-		f.Position, f.Excerpt = b.quote(at.Culprit())
+		f.Position, f.Excerpt = b.quote(at.ValueOrHead())
 		f.Hint = "listen on all addresses"
 		return true
 	}

@@ -25,8 +25,8 @@ type Known struct {
 	hasUnseen bool
 }
 
-// Of returns the secrets of some handlers of a container.
-func Of(c *engine.Container, actions []engine.Action) *Known {
+// InHandlers returns the secrets of some handlers of a container.
+func InHandlers(c *engine.Container, actions []engine.Action) *Known {
 	k := &Known{}
 	var env []corev1.EnvVar
 	if c.Env != nil {

@@ -123,7 +123,7 @@ func TestAnEchoIsMasked(t *testing.T) {
 		{Name: "MODE", Value: "live"},
 		{Name: "B", Value: "a-long-value"},
 	}
-	known := secret.Of(&engine.Container{Env: func() []corev1.EnvVar { return env }}, []engine.Action{
+	known := secret.InHandlers(&engine.Container{Env: func() []corev1.EnvVar { return env }}, []engine.Action{
 		{
 			Path:    new("/h?k=a%26b%3Cc&full=1"),
 			Headers: []corev1.HTTPHeader{{Name: "X", Value: "Basic bWU6aHVudGVyMg=="}, {Name: "Host", Value: "shop"}},
@@ -144,7 +144,7 @@ func TestOutputIsWithheldIfAPodHasASecretThatTheManifestLacks(t *testing.T) {
 	env := []corev1.EnvVar{{Name: "A", ValueFrom: &corev1.EnvVarSource{}}}
 	for script, withheld := range map[string]bool{"check $A": true, "check $API_TOKEN": true, "check $MODE $DB_HOST": false} {
 		container := &engine.Container{Env: func() []corev1.EnvVar { return env }}
-		known := secret.Of(container, []engine.Action{{Command: []string{"sh", "-c", script}}})
+		known := secret.InHandlers(container, []engine.Action{{Command: []string{"sh", "-c", script}}})
 		testkit.Equal(t, script, withheld, !strings.Contains(known.InPod("it said hunter2"), "hunter2"))
 	}
 }

@@ -136,7 +136,7 @@ func (p Place) Follow(path Path) (Place, bool) {
 func (p Place) Locate(path string, atValue bool) *Node {
 	place, found := p.Follow(ParsePath(path))
 	if found && atValue {
-		return place.Culprit()
+		return place.ValueOrHead()
 	}
 	return place.Head()
 }
@@ -149,9 +149,9 @@ func (p Place) Head() *Node {
 	return p.Value
 }
 
-// Culprit returns the node to point at for a fault in the value: the value
+// ValueOrHead returns the node to point at for a fault in the value: the value
 // itself if it is a scalar that can be seen, and else the head.
-func (p Place) Culprit() *Node {
+func (p Place) ValueOrHead() *Node {
 	if p.Value == nil || TypeOf(p.Value).IsCollection() || isEmpty(p.Value) {
 		return p.Head()
 	}

@@ -30,3 +30,30 @@ func TestOnlyAPlainListIsCutIntoItsItems(t *testing.T) {
 		testkit.Equal(t, text, want, got)
 	}
 }
+
+func FuzzTheItemsOfAListAreThoseOfItsTree(f *testing.F) {
+	f.Add("apiVersion: v1\nitems:\n- a: |\n    x\n# note\n- b: \"y\n    z\"\n  c: [1,\n    2]\nkind: List\n")
+	f.Add("kind: List\nitems:\n  - a: 1\n\n  - {b: 2}\n")
+	f.Add(`{"items": [{"a": "],"}, {"b": [{}]}], "kind": "List"}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		span := document.Split(&source.File{Text: []byte(text)})[0]
+		items := span.ListItems()
+		whole, err := span.Parse()
+		if items == nil || err != nil {
+			return
+		}
+		var got []*document.Node
+		for _, item := range items {
+			doc, err := item.Parse()
+			switch {
+			case err != nil:
+				return // the list is refused, as some loose YAML may be
+			case item.JSON:
+				got = append(got, doc.Root)
+			default:
+				got = append(got, document.Items(doc.Root)...)
+			}
+		}
+		testkit.Equal(t, text, document.JSON(document.Get(whole.Root, "items")), document.JSON(document.NewList(got...)))
+	})
+}

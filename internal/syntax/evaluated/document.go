@@ -36,7 +36,7 @@ func (d *Document) QuoteKey(n *Node) (source.Position, source.Excerpt) {
 
 // QuoteValue implements [Source].
 func (d *Document) QuoteValue(n *Node) (source.Position, source.Excerpt) {
-	return d.quote(d.origins[n].Document.Culprit())
+	return d.quote(d.origins[n].Document.ValueOrHead())
 }
 
 func (d *Document) quote(written *Node) (source.Position, source.Excerpt) {
