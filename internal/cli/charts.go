@@ -21,11 +21,11 @@ var chartFlagNames = []string{"values", "release", "kube-version", "api-versions
 
 func (f *chartFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVarP(&f.valuesFiles, "values", "f", nil, "a `FILE` of values for the chart; repeats, and patch edits the last")
+	flags.StringArrayVarP(&f.valuesFiles, "values", "f", nil, "a Helm values `FILE`; repeatable, and patch edits the last one")
 	flags.StringVar(&f.options.Release, "release", "", "the `NAME` of the chart's release (default \"release-name\")")
 	flags.StringVar(&f.options.KubeVersion, "kube-version", "", "the Kubernetes `VERSION` that charts are rendered for")
-	flags.StringSliceVar(&f.options.APIVersions, "api-versions", nil, "more API `VERSIONS` that charts may test for")
-	flags.StringArrayVar(&f.paths, "chart", nil, "`NAME=PATH`: where to find a chart that a release or another chart uses; repeats")
+	flags.StringSliceVar(&f.options.APIVersions, "api-versions", nil, "extra API `VERSIONS` that charts see in .Capabilities.APIVersions")
+	flags.StringArrayVar(&f.paths, "chart", nil, "`NAME=PATH`: where to find a chart that a release or another chart uses; repeatable")
 	flags.BoolVar(&f.options.Fetch, "fetch", false, "download the charts that are not in the repository, and keep them in your cache")
 }
 

@@ -67,8 +67,10 @@ func newRootCommand(e *env) *cobra.Command {
 		Long: `probesmith overrides, explains, checks and tests the liveness, readiness and
 startup probes of containers that you did not write.
 
-Exit codes: 0 fine; 1 findings, a failed probe, or a change was refused; 2 bad
-usage, a bad policy, or input that cannot be read.`,
+Exit codes:
+  0  The command succeeded.
+  1  It found a problem, a probe failed, or a change was refused.
+  2  The command line or a policy is wrong, or the input cannot be read.`,
 		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

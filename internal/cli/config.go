@@ -29,11 +29,11 @@ func (f *configFlags) register(command *cobra.Command, searches bool) {
 	f.searches = searches
 	flags := command.Flags()
 	if !searches {
-		flags.StringVar(&f.file, "config", "", "a config `FILE`, for its profiles")
+		flags.StringVar(&f.file, "config", "", "a config `FILE` to take operator profiles from")
 		return
 	}
 	flags.StringVar(&f.file, "config", "", "the config `FILE` (default: the nearest "+config.FileName+")")
-	flags.BoolVar(&f.none, "no-config", false, "read no "+config.FileName)
+	flags.BoolVar(&f.none, "no-config", false, "do not read "+config.FileName)
 }
 
 // load reads the config once. It returns an empty one where there is none.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,14 +25,20 @@ type convertCommand struct {
 
 func newConvertCommand(e *env) *cobra.Command {
 	c := &convertCommand{env: e}
+	var names []string
+	for _, target := range convert.Targets(e.Platforms) {
+		names = append(names, target.Table.Name)
+	}
 	command := &cobra.Command{
-		Use:   "convert --to kubernetes|arm|azurerm [PATH...]",
+		Use:   "convert --to " + strings.Join(names, "|") + " [PATH...]",
 		Short: "Print the same probes for another platform",
-		Long: `Print the same probes for another platform, in a skeleton resource with their
-containers. A value whose default differs is written out.
+		Long: `Print the same probes for another platform. The output is a skeleton resource
+with the containers and their probes, and you fill in the rest. Where the two
+platforms have different defaults, the value is written out.
 
-What cannot carry over is an error that offers the nearest equivalent, and then
-nothing is printed. -p and --set change the probes first.`,
+If the other platform cannot express a probe, nothing is converted, and the
+error suggests the nearest equivalent. Use -p or --set to change the probes
+before they are converted.`,
 		Example: `  probesmith convert --to azurerm deployment.yaml
 
   # A gRPC probe has no equivalent, so make it a TCP one
@@ -40,10 +47,6 @@ nothing is printed. -p and --set change the probes first.`,
 	}
 	c.inputs.register(command)
 	c.policies.register(command)
-	var names []string
-	for _, target := range convert.Targets(e.Platforms) {
-		names = append(names, target.Table.Name)
-	}
 	c.to = addChoice(command, "to", "", "the platform to convert to; azurerm is Terraform's provider", names...)
 	c.to.value = "" // there is no default
 	command.Flags().Lookup("to").DefValue = ""

@@ -32,26 +32,27 @@ func newDiagnoseCommand(e *env) *cobra.Command {
 	c := &diagnoseCommand{env: e}
 	command := &cobra.Command{
 		Use:   "diagnose (--live [TYPE/NAME...] | PATH...)",
-		Short: "Say why containers restart or stay unready, and what would cure them",
-		Long: `Say why containers restart or stay unready, and what would cure them. It only
-reads.
+		Short: "Say why containers restart or stay unready, and how to fix them",
+		Long: `Say why containers restart or stay unready, and how to fix them. This command
+changes nothing.
 
-It takes a cluster, or the output of kubectl get pods,replicasets,events -o yaml.
-A container in trouble makes the exit code 1, except with -o policy.`,
-		Example: `  # What is in trouble anywhere, worst first
+Read a cluster with --live, or give a file with the output of
+"kubectl get pods,replicasets,events -o yaml". The exit code is 1 if a container
+is in trouble, except with -o policy.`,
+		Example: `  # List the troubled containers of all namespaces, worst first
   probesmith diagnose --live -A
 
-  # Cure what a probe is at fault for
+  # Fix the problems that probes cause, and replace the pods
   probesmith diagnose --live -o policy | kubectl apply -f - && probesmith rollout --all
 
-  # From someone else's cluster
+  # Read a saved dump, with no access to the cluster
   probesmith diagnose dump.yaml`,
 		RunE: func(command *cobra.Command, paths []string) error { return c.run(command.Context(), paths) },
 	}
 	c.inputs.register(command)
 	c.inputs.live.register(command)
-	command.Flags().DurationVar(&c.since, "since", time.Hour, "how long a restart counts as trouble")
-	c.output = addChoice(command, "output", "o", "the format of the diagnoses, or their remedies", "text", "json", "html", "policy")
+	command.Flags().DurationVar(&c.since, "since", time.Hour, "how far back to look for restarts and failed readiness probes")
+	c.output = addChoice(command, "output", "o", "the output format; policy prints the fixes as policies", "text", "json", "html", "policy")
 	return command
 }
 

@@ -21,12 +21,13 @@ func newDriftCommand(e *env) *cobra.Command {
 	c := &driftCommand{env: e}
 	command := &cobra.Command{
 		Use:   "drift [PATH...] [--live [TYPE/NAME...]]",
-		Short: "Compare what CRDs claim, what resources ask, and what pods have",
-		Long: `Compare what CRDs claim, what custom resources ask, and what pods have.
+		Short: "Find probe settings in custom resources and CRDs that never reached the pods",
+		Long: `Find probe settings that never reached the pods. drift compares the defaults in
+a CRD, the settings in a custom resource, and the probes that its pods have.
 
-Give it any of those as files, or read them from the cluster with --live, or
-both. A warning makes the exit code 1.`,
-		Example: `  # Did the settings of this resource arrive?
+Give those objects as files, read them from the cluster with --live, or do both.
+By default, the exit code is 1 if there is a warning or an error.`,
+		Example: `  # Did the settings of this custom resource reach its pods?
   probesmith drift --live cluster/db
 
   # Is the chart's CRD the one that is installed?

@@ -41,7 +41,7 @@ A PATH is a file, a folder or "-"; with none, standard input is read. With -p or
   # What the pods of a custom resource really have, and where to change it
   probesmith explain --live cluster/db
 
-  # One page with that table, and timelines and findings on a click
+  # Write an HTML page with the table, timelines and findings
   helm template ./chart | probesmith explain -o html > probes.html`,
 		RunE: func(command *cobra.Command, paths []string) error { return c.run(command.Context(), paths) },
 	}

@@ -28,16 +28,16 @@ type findingFlags struct {
 // register takes the severities that may fail the run, the default first.
 func (f *findingFlags) register(command *cobra.Command, failOn ...string) {
 	f.output = addChoice(command, "output", "o", "the format of the findings", "text", "json", "sarif", "github")
-	f.failOn = addChoice(command, "fail-on", "", "the least severity that makes the exit code 1", failOn...)
+	f.failOn = addChoice(command, "fail-on", "", "exit with code 1 if a finding is at least this severe", failOn...)
 	f.flags = command.Flags()
 	f.flags.BoolVar(&f.allowUnread, "allow-unread", false,
-		"only warn of probe settings that cannot be read, such as those in Helm values")
+		"warn instead of failing if some probe settings cannot be read")
 }
 
 // registerBrief is for a command whose text may run to hundreds of findings.
 func (f *findingFlags) registerBrief(command *cobra.Command) {
 	f.isBrief = true
-	command.Flags().BoolVar(&f.showsInfo, "show-info", false, "list the info findings in text too, and do not only count them")
+	command.Flags().BoolVar(&f.showsInfo, "show-info", false, "list info findings, which text output otherwise only counts")
 }
 
 // listed returns the findings that text shows.

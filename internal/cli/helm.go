@@ -20,8 +20,8 @@ func newPostRenderCommand(e *env) *cobra.Command {
 	command.Use = postRender + " (--policy=FILE | --set=PROBE.FIELD=VALUE)"
 	command.Short = "Run patch as Helm's post-renderer"
 	command.Args = cobra.NoArgs
-	command.Long = `Run patch as Helm's post-renderer. Helm hides what a plugin says, so the
-messages also go to the terminal, and to a log of the last run.`
+	command.Long = `Run patch as Helm's post-renderer. Helm hides a plugin's messages, so they are
+also written to the terminal, and to a log file that holds the last run.`
 	command.Example = "  helm upgrade shop ./chart --post-renderer probesmith --post-renderer-args=--policy=policy.yaml"
 	hideFlags(command, "write", "diff", "emit", "exclude")
 	hideFlags(command, chartFlagNames...)

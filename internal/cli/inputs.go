@@ -74,22 +74,22 @@ func (f *inputFlags) leaveOut(file string) { f.ownFiles = append(f.ownFiles, sou
 
 func (f *inputFlags) registerProfiles(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeats")
-	flags.BoolVar(&f.noProfiles, "no-profiles", false, "leave out the built-in operator profiles, and go by CRDs alone")
+	flags.StringArrayVar(&f.profiles, "profile", nil, "an operator profile `FILE`, or a folder of them; repeatable")
+	flags.BoolVar(&f.noProfiles, "no-profiles", false, "do not use the built-in operator profiles")
 	f.config.register(command, !f.takesEmptyStdin)
 }
 
 // registerInputs is register for a command that chooses the profiles itself.
 func (f *inputFlags) registerInputs(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of policies and objects that name none")
+	flags.StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` for policies and objects that have none")
 	flags.StringArrayVar(&f.namespaceLabels, "namespace-labels", nil,
-		"`KEY=VALUE` labels of each namespace that has no Namespace object in the input; repeats")
-	flags.StringArrayVar(&f.workloads, "workload", nil, "only the workload with this `NAME`, KIND/NAME or pattern; repeats")
+		"`KEY=VALUE` labels of each namespace that has no Namespace object in the input; repeatable")
+	flags.StringArrayVar(&f.workloads, "workload", nil, "only the workload with this `NAME`, KIND/NAME or pattern; repeatable")
 	flags.StringArrayVar(&f.scope.Exclude, "exclude", nil,
-		"leave out the paths in a folder that match this `PATTERN`, written as in .gitignore; repeats")
-	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables or ARM parameters; repeats")
-	flags.StringVar(&f.platform, "platform", "", "the `PLATFORM` of a manifest that fits several and does not tell, such as cloud-run")
+		"leave out the paths in a folder that match this `PATTERN`, written as in .gitignore; repeatable")
+	flags.StringArrayVar(&f.varFiles, "var-file", nil, "a `FILE` of Terraform variables or ARM parameters; repeatable")
+	flags.StringVar(&f.platform, "platform", "", "the `PLATFORM` to assume if a manifest fits several, such as cloud-run")
 	f.charts.register(command)
 }
 

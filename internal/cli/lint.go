@@ -30,8 +30,8 @@ func newLintCommand(e *env) *cobra.Command {
 	c := &lintCommand{env: e}
 	command := &cobra.Command{
 		Use:   "lint [PATH...] [--live [TYPE/NAME...]]",
-		Short: "Report what the platform will refuse in a probe, and what will hurt",
-		Long: `Report what the platform will refuse in a probe, and what will hurt.
+		Short: "Find probes that are invalid or risky",
+		Long: `Find probes that the platform will reject, or that are likely to cause an outage.
 
 A PATH is a file, a folder or "-"; with none, standard input is read. To switch
 rules off for one object, list them in its annotation probesmith.dev/ignore.
@@ -44,7 +44,7 @@ A repository keeps its rules, policies and baseline in .probesmith.yaml.`,
   probesmith lint -p minimum.yaml --write-baseline baseline.json .
   probesmith lint -p minimum.yaml --baseline baseline.json .
 
-  # See the repairs that have one right answer, then make them
+  # Preview the automatic repairs, then make them
   probesmith lint --diff manifests/
   probesmith lint --fix manifests/`,
 		RunE: func(command *cobra.Command, paths []string) error { return c.run(command.Context(), paths) },
@@ -61,8 +61,8 @@ A repository keeps its rules, policies and baseline in .probesmith.yaml.`,
 		"the `GATES` that the cluster has on: "+strings.Join(lint.Gates(), ", "))
 	flags.BoolVar(&c.inputs.scope.AsWalked, "as-walked", false,
 		"treat each named file as if it were found in a folder, for a hook that names every changed file")
-	flags.BoolVar(&c.fix, "fix", false, "make the repairs that have one right answer, in place; standard input is printed")
-	flags.BoolVar(&c.diff, "diff", false, "print those repairs as a unified diff, and change nothing")
+	flags.BoolVar(&c.fix, "fix", false, "repair plain mistakes in place; for standard input, print the repaired text")
+	flags.BoolVar(&c.diff, "diff", false, "print the repairs of --fix as a unified diff, and change nothing")
 	return command
 }
 

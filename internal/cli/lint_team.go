@@ -32,8 +32,8 @@ type teamFlags struct {
 
 func (f *teamFlags) register(command *cobra.Command) {
 	f.flags = command.Flags()
-	f.flags.StringArrayVarP(&f.policies, "policy", "p", nil, "a policy `FILE`, or a folder of them, that must be met; repeats")
-	f.flags.StringVar(&f.baseline, "baseline", "", "report only the findings that this `FILE` does not have; --baseline= uses none")
+	f.flags.StringArrayVarP(&f.policies, "policy", "p", nil, "report probes that break this policy `FILE` or folder; repeatable")
+	f.flags.StringVar(&f.baseline, "baseline", "", "hide the findings recorded in this `FILE`; an empty value hides none")
 	f.flags.StringVar(&f.writeBaseline, "write-baseline", "", "record the findings in this `FILE`, and do not report them")
 }
 

@@ -31,7 +31,7 @@ type liveFlags struct {
 }
 
 func (f *liveFlags) register(command *cobra.Command) {
-	command.Flags().BoolVar(&f.on, "live", false, "read the cluster, beside any files; TYPE/NAME arguments choose objects")
+	command.Flags().BoolVar(&f.on, "live", false, "read the cluster as well as any files; TYPE/NAME arguments select objects")
 	f.registerScope(command)
 }
 

@@ -20,15 +20,15 @@ type policyFlags struct {
 
 func (f *policyFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVarP(&f.files, "policy", "p", nil, "a policy `FILE`, or a folder of them; repeats")
-	flags.StringArrayVar(&f.settings, "set", nil, "one override as `PROBE.FIELD=VALUE`, applied after the policies; repeats")
+	flags.StringArrayVarP(&f.files, "policy", "p", nil, "a policy `FILE`, or a folder of them; repeatable")
+	flags.StringArrayVar(&f.settings, "set", nil, "one override as `PROBE.FIELD=VALUE`, applied after the policies; repeatable")
 	flags.StringArrayVarP(&f.containers, "container", "c", nil,
-		"the container `NAME` or pattern that --set applies to; repeats (default \"*\")")
+		"the container `NAME` or pattern that --set applies to; repeatable (default \"*\")")
 	f.registerUnmatched(command)
 }
 
 func (f *policyFlags) registerUnmatched(command *cobra.Command) {
-	command.Flags().BoolVar(&f.allowUnmatched, "allow-unmatched", false, "only warn of an override that finds nothing to change")
+	command.Flags().BoolVar(&f.allowUnmatched, "allow-unmatched", false, "warn instead of failing if an override matches nothing")
 }
 
 func (f *policyFlags) given() bool { return len(f.files)+len(f.settings) > 0 }

@@ -38,7 +38,7 @@ func newProfileListCommand(e *env) *cobra.Command {
 	var inputs inputFlags
 	command := &cobra.Command{
 		Use:     "list",
-		Short:   "Show each operator, what its resources take, and how that was verified",
+		Short:   "List the known operators, the settings they accept, and how each was verified",
 		Example: "  probesmith profile list -o json",
 		Args:    cobra.NoArgs,
 	}
@@ -120,7 +120,7 @@ func newProfileNewCommand(e *env) *cobra.Command {
 		Long: `Draft a profile from a CRD, a custom resource and its workloads or pods.
 
 Choose a resource that sets no probe, so that its pods show the operator's
-defaults. Comments at the top of the draft say what is left to settle.`,
+defaults. Comments at the top of the draft say what you still need to check.`,
 		Example: `  probesmith profile new crd.yaml widget.yaml workloads.yaml > profile.yaml
 
   probesmith profile new --live widget/demo > profile.yaml`,

@@ -38,19 +38,22 @@ func newRolloutCommand(e *env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "rollout (POLICY... | TYPE/NAME... | --all)",
 		Short: "Replace the running pods that still have old probes",
-		Long: `Replace the running pods whose probes are not those that they would get now,
-also after a policy is deleted.
+		Long: `Replace the running pods whose probes differ from those that a new pod would get.
+That happens when a policy is added, changed or deleted.
 
-It tries each new handler on a running pod, shows the plan, and asks. Pods that
-a probe has broken go first. The others go as their workload's strategy allows,
-once the first new pod has outlived its probes. A restart with a side effect,
-such as downtime, needs the workload to be named.
+rollout tries each new handler on a running pod, shows its plan, and asks you to
+confirm. It first replaces the pods that a probe has broken. Then it watches one
+new pod for as long as its probes would need to kill it. If that pod stays
+healthy, the others are replaced as fast as their workload's strategy allows.
 
-The exit code is 1 if a workload was blocked or has failed. A blocked one does
-not hold up the others, and a failed one stops the run.`,
+If a restart has a side effect, such as downtime, you must name the workload as
+TYPE/NAME.
+
+The exit code is 1 if a workload was blocked or has failed. A blocked workload
+does not hold up the others, but a failed one stops the run.`,
 		Example: `  probesmith rollout --all --dry-run
 
-  # The pods that one policy bears on, or did
+  # Replace only the pods that one policy affects, or used to affect
   probesmith rollout temporal-grpc -n temporal
 
   probesmith rollout statefulset/db --yes`,
@@ -67,12 +70,12 @@ not hold up the others, and a failed one stops the run.`,
 	hideFlags(command, "var-file", "exclude", "namespace-labels")
 	hideFlags(command, chartFlagNames...)
 	flags.Lookup("namespace").Usage = "the `NAMESPACE` (default: that of the context)"
-	flags.BoolVar(&c.all, "all", false, "take every stale pod of the namespace, or with -A of the cluster")
-	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
+	flags.BoolVar(&c.all, "all", false, "replace all pods with old probes in the namespace, or with -A in the cluster")
+	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask for confirmation")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "only show the plan")
 	flags.BoolVar(&c.skipLook, "skip-first-look", false, "do not try new handlers on a running pod first")
 	flags.DurationVar(&c.soak, "soak", 0,
-		"how long the first new pod must stay well (default: the time that its probes need to kill it)")
+		"how long the first new pod must stay healthy (default: the time that its probes need to kill it)")
 	flags.DurationVar(&c.options.Timeout, "timeout", 5*time.Minute, "how long to wait without progress")
 	c.output = addChoice(command, "output", "o", "the format of the report", "text", "json")
 	return command

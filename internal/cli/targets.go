@@ -26,9 +26,9 @@ type targetFlags struct {
 func (f *targetFlags) register(command *cobra.Command, defaultHost string) {
 	flags := command.Flags()
 	flags.StringVar(&f.at, "at", defaultHost, "the `HOST` where the container runs; nothing else is connected to")
-	flags.StringSliceVar(&f.ports, "port", nil, "`FROM=TO`: the container's port FROM is published as TO; repeats")
+	flags.StringSliceVar(&f.ports, "port", nil, "`FROM=TO`: the container's port FROM is published as TO; repeatable")
 	flags.BoolVar(&f.exec, "exec", false, "run exec probes too, which are commands from the manifest")
-	flags.StringSliceVar(&f.probes, "probe", nil, "only this `PROBE`: liveness, readiness or startup; repeats")
+	flags.StringSliceVar(&f.probes, "probe", nil, "only this `PROBE`: liveness, readiness or startup; repeatable")
 }
 
 // target checks the flags, and returns the target that --at names.

@@ -31,11 +31,11 @@ func newTryCommand(e *env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "try ([PATH...] --at HOST | --live TYPE/NAME...)",
 		Short: "Run each probe once, as the kubelet would",
-		Long: `Run each probe once, as the kubelet would, and say what it would do next.
+		Long: `Run each probe once, as the kubelet would, and say what the kubelet would do next.
 
-A manifest is not trusted: connections go to the --at host alone, and an exec
-probe is skipped unless --exec is given. A failure or an error makes the exit
-code 1.`,
+A manifest may come from anyone, so try does not trust it. With files, it
+connects only to the --at host. It skips exec probes unless you give --exec.
+The exit code is 1 if a probe fails or cannot be run.`,
 		Example: `  probesmith try deployment.yaml --at 127.0.0.1 --port 8080=18080
 
   # Would the override work? How close is it to its timeout?
@@ -49,7 +49,7 @@ code 1.`,
 	c.inputs.live.register(command)
 	c.policies.register(command)
 	c.targets.register(command, "")
-	command.Flags().Lookup("container").Usage = "only the container with this `NAME` or pattern, for --set too; repeats"
+	command.Flags().Lookup("container").Usage = "only the container with this `NAME` or pattern, for --set too; repeatable"
 	command.Flags().IntVar(&c.repeat, "repeat", 1, "make `N` attempts, and compare their times with the timeout")
 	c.output = addChoice(command, "output", "o", "the format of the results", "text", "json")
 	return command

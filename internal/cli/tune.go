@@ -39,16 +39,16 @@ func newTuneCommand(e *env) *cobra.Command {
 		Long: `Start a program several times, measure the time to its first success and its
 latency afterwards, and print a ProbePolicy with a reason for each number.
 
-The probes are those of one container, and run by the rules of try. No setting
-is made tighter than it is, unless --tighten is given. Under a CPU limit in a
-cluster, the program may be slower than it is here.
+tune runs the probes of one container, in the same way as try. It never makes a
+setting stricter, unless you give --tighten. Under a CPU limit in a cluster, the
+program may be slower than it is on this machine.
 
-With --live it starts nothing. It takes start times from the workload's pods,
-times their answers, and reads the kubelet's probe metrics.`,
+With --live, tune starts no program. It reads how long the workload's pods took
+to start, times their answers, and reads the kubelet's probe metrics.`,
 		Example: `  probesmith tune deployment.yaml -- ./server --port 8080 > policy.yaml
   probesmith patch -p policy.yaml -w deployment.yaml
 
-  # A running workload, with a week of the kubelet's own attempts
+  # Measure a running workload, with a week of probe metrics from Prometheus
   probesmith tune --live deploy/web --prometheus http://localhost:9090`,
 		RunE: func(command *cobra.Command, args []string) error {
 			dash := command.ArgsLenAtDash()
@@ -73,12 +73,12 @@ times their answers, and reads the kubelet's probe metrics.`,
 	flags.StringVar(&c.prometheus, "prometheus", "", "with --live, the `URL` of a Prometheus that has the kubelet's probe metrics")
 	flags.DurationVar(&c.history, "history", 7*24*time.Hour, "how far back to look in Prometheus")
 	flags.StringArrayVarP(&c.targets.filter.Containers, "container", "c", nil,
-		"the `NAME` of the container that the program stands for")
+		"the `NAME` of the container whose probes to tune")
 	flags.IntVar(&c.runs, "runs", 3, "how many times to start the program")
 	flags.IntVar(&c.experiment.Samples, "samples", 10, "how many answers to time in each run, or in each pod")
 	flags.DurationVar(&c.experiment.MaxWait, "timeout", 2*time.Minute, "how long to wait for the program to turn healthy")
-	flags.Float64Var(&c.advisor.StartMargin, "start-margin", 3, "multiplies the slowest start, and any outage after it")
-	flags.Float64Var(&c.advisor.LatencyMargin, "latency-margin", 3, "multiplies the slowest answer")
+	flags.Float64Var(&c.advisor.StartMargin, "start-margin", 3, "safety factor for the slowest start and any later outage")
+	flags.Float64Var(&c.advisor.LatencyMargin, "latency-margin", 3, "safety factor for the slowest answer")
 	flags.BoolVar(&c.advisor.Tighten, "tighten", false, "also lower the settings that are more generous than needed")
 	return command
 }
