@@ -96,7 +96,7 @@ func TestLive(t *testing.T) {
 	t.Run("what RBAC hides is named, and is not clean", func(t *testing.T) {
 		kubectl(t, "", "create", "-n", "live", "role", "pods", "--verb=list", "--resource=pods")
 		kubectl(t, "", "create", "-n", "live", "rolebinding", "pods", "--role=pods", "--user=someone")
-		out := testkit.Try(t, "", "probesmith", "lint", "--live", "-n", "live", "--as", "someone")
+		out := testkit.Try(t, "", "probesmith", "lint", "--live", "--show-info", "-n", "live", "--as", "someone")
 		testkit.Contains(t, out.Stdout+out.Stderr, "could not see deployments.apps", "Deployment/live/web51")
 		testkit.Equal(t, "exit code", 2, out.Code)
 	})

@@ -37,7 +37,7 @@ kind: OpenTelemetryCollector
 metadata: {name: a}
 spec:
   managementState: managed
-  config: {receivers: {}, exporters: {}, service: {pipelines: {}, extensions: [health_check]}}
+  config: {receivers: {}, exporters: {}, extensions: {health_check: {}}, service: {pipelines: {}, extensions: [health_check]}}
 `
 
 // withoutUID takes out the UID that an example gives its resource, since the API server sets that.
