@@ -48,6 +48,7 @@ func (t resource) Pod(instance *terraform.Instance) *shape.Pod {
 
 	annotations := evaluated.Get(notation.ObjectAt(blocks{}, values, "template", "metadata"), "annotations")
 	workload := &cloudrun.Workload{Kind: t.kind, Dependencies: cloudrun.DependenciesIn(annotations), LacksReadinessHeaders: true}
+	workload.RevisionName = revisionName(values)
 	for _, site := range pod.Sites {
 		if document.TypeOf(evaluated.Get(site.Node, "name")) == document.Null {
 			site.Container.Name = "" // Cloud Run makes one up
@@ -66,6 +67,18 @@ func (t resource) Pod(instance *terraform.Instance) *shape.Pod {
 	workload.Take(pod.Pod)
 	pod.AddRemarks(func() []model.Finding { return remarks(pod, instance.Source) })
 	return pod
+}
+
+// revisionName returns the name that a template gives its revision, in either version of the API. It is empty if that is unknown.
+func revisionName(values *evaluated.Node) string {
+	v1 := notation.ValueAt(blocks{}, values, "template", "metadata", "name")
+	v2 := notation.ValueAt(blocks{}, values, "template", "revision")
+	for _, name := range [...]*evaluated.Node{v1, v2} {
+		if !evaluated.IsUnknown(name) && document.TypeOf(name) == document.String {
+			return evaluated.Text(name)
+		}
+	}
+	return ""
 }
 
 func readPort(site *shape.Site) {
@@ -98,9 +111,9 @@ func (t resource) warnings(container string, r *engine.Resolution, k engine.Kind
 // wanted lists, by a block's type, the parts of it that bear on probes.
 var wanted = map[string][]string{
 	"resource":   {"template"},
-	"template":   {"template", "spec", "metadata", "containers"},
+	"template":   {"template", "spec", "metadata", "containers", "revision"},
 	"spec":       {"containers"},
-	"metadata":   {"annotations"},
+	"metadata":   {"annotations", "name"},
 	"containers": {"name", "image", "ports", "resources", "depends_on"},
 	"resources":  {"limits"},
 }

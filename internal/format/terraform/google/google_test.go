@@ -97,3 +97,17 @@ func TestAnIgnoredLabelIsNoIgnoredProbe(t *testing.T) {
 		testkit.Equal(t, ignored, notes, len(pod.Notes))
 	}
 }
+
+func TestAChangeToANamedRevisionMayNotArrive(t *testing.T) {
+	v1 := func(name string) string {
+		body := blocks("metadata", "name = "+name) + blocks("spec.containers.startup_probe.grpc", "")
+		return resource("google_cloud_run_service", "template", body)
+	}
+	v2 := func(name string) string {
+		return resource("google_cloud_run_v2_service", "template", "revision = "+name+"\n"+blocks("containers.startup_probe.grpc", ""))
+	}
+	for text, warns := range map[string]bool{v1(`"shop-a"`): true, v2(`"shop-a"`): true, v1("null"): false, v2("var.unknown"): false} {
+		_, findings := pipelinetest.Edit(t, load(t, text), pipelinetest.Set(t, "startup.failureThreshold=9"))
+		testkit.Equal(t, text, warns, strings.Contains(pipelinetest.Findings(findings), "the template names its revision"))
+	}
+}
