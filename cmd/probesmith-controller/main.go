@@ -5,6 +5,7 @@ import (
 	"flag"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -15,7 +16,13 @@ import (
 	"github.com/probesmith/probesmith/internal/support/version"
 )
 
+// gcPercent is how far the heap grows between collections. Most of it is the cache, which stays, so Go's default of 100 wastes memory.
+const gcPercent = 40
+
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	var options controller.Options
 	flag.StringVar(&options.Namespace, "namespace", "probesmith", "the controller's own namespace")
 	flag.StringVar(&options.Name, "name", "probesmith", "the name of its Service, Secret and Lease")

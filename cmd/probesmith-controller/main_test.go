@@ -78,7 +78,7 @@ const pod = `{
 
 // replica is a running controller.
 type replica struct {
-	t       *testing.T
+	t       testing.TB
 	api     *apiserver.Server
 	process *exec.Cmd
 	// These are its addresses.
@@ -86,7 +86,7 @@ type replica struct {
 }
 
 // freeAddresses returns distinct addresses on loopback.
-func freeAddresses(t *testing.T, n int) (addresses []string) {
+func freeAddresses(t testing.TB, n int) (addresses []string) {
 	for range n {
 		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 		if err != nil {
@@ -98,7 +98,7 @@ func freeAddresses(t *testing.T, n int) (addresses []string) {
 	return addresses
 }
 
-func start(t *testing.T, api *apiserver.Server) *replica {
+func start(t testing.TB, api *apiserver.Server) *replica {
 	addresses := freeAddresses(t, 3)
 	r := &replica{t: t, api: api, webhook: addresses[0], health: addresses[1], metrics: addresses[2]}
 	api.Handle("PATCH /apis/probesmith.dev/v1alpha1/namespaces/shop/probepolicies/slow/status", r.passOnSelfCheck)

@@ -60,10 +60,10 @@ func (t *trouble) add(example string) {
 // alike is a group of pods that every policy treats in the same way.
 type alike struct {
 	subject *model.Subject
-	example *corev1.Pod
+	example *cachedPod
 	// pods counts those that are not being deleted, and suspects holds those of them that may be unhealthy.
 	pods     int32
-	suspects []*corev1.Pod
+	suspects []*cachedPod
 }
 
 func newCensus(policies *policy.Stored, kills health.Kills, now time.Time) *census {
@@ -90,7 +90,7 @@ type standing struct {
 
 // add counts a group. Its pods are out of the webhook's reach unless covered.
 func (c *census) add(group *alike, covered bool) {
-	pod := admission.Read(group.example)
+	pod := admission.Read(group.example.unpack())
 	verdict := admission.Judge(pod, c.policies.Set, group.subject)
 	for i := range verdict.Decisions {
 		d := &verdict.Decisions[i]
@@ -115,7 +115,7 @@ func (c *census) add(group *alike, covered bool) {
 	}
 	if holders != nil {
 		for _, suspect := range group.suspects {
-			c.noteHealth(suspect, pod.Containers, holders)
+			c.noteHealth(suspect.unpack(), pod.Containers, holders)
 		}
 	}
 }

@@ -2,13 +2,11 @@ package controller
 
 import (
 	"context"
-	"hash/maphash"
 	"maps"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -19,7 +17,7 @@ import (
 
 // count takes a census of the cached pods.
 func (v *view) count(ctx context.Context, policies *policy.Stored, reach admission.Reach) (*census, error) {
-	events, err := cached(ctx, v, &corev1.Event{})
+	events, err := cached[*corev1.Event](ctx, v, &corev1.Event{})
 	if err != nil {
 		return nil, err
 	}
@@ -31,13 +29,13 @@ func (v *view) count(ctx context.Context, policies *policy.Stored, reach admissi
 	if len(policies.All) == 0 {
 		return c, nil
 	}
-	pods, err := cached(ctx, v, &corev1.Pod{})
+	pods, err := cached[*cachedPod](ctx, v, &corev1.Pod{})
 	if err != nil {
 		return nil, err
 	}
 	groups := groupAlike(pods)
 	for _, g := range groups {
-		g.subject = v.subject(ctx, g.example, policies.Set, false)
+		g.subject = v.subject(ctx, g.example.unpack(), policies.Set, false)
 	}
 	// A message names the first workload that shows a problem, so the order must not vary.
 	slices.SortStableFunc(groups, func(a, b *alike) int { return a.subject.Compare(b.subject.Workload) })
@@ -47,8 +45,8 @@ func (v *view) count(ctx context.Context, policies *policy.Stored, reach admissi
 	return c, nil
 }
 
-// cached returns the informer's own objects, which spares a copy of each.
-func cached[T client.Object](ctx context.Context, v *view, example T) (objects []T, err error) {
+// cached returns the informer's own objects, which spares a copy of each. T is the type that [slim] makes of the example.
+func cached[T client.Object](ctx context.Context, v *view, example client.Object) (objects []T, err error) {
 	informer, err := v.cache.GetInformer(ctx, example)
 	if err != nil {
 		return nil, err
@@ -60,48 +58,27 @@ func cached[T client.Object](ctx context.Context, v *view, example T) (objects [
 }
 
 // groupAlike keeps a pod that is being deleted as an example, since its replacement may have to wait for it.
-func groupAlike(pods []*corev1.Pod) (groups []*alike) {
-	byLikeness := map[uint64]*alike{}
+func groupAlike(pods []*cachedPod) (groups []*alike) {
+	byLikeness := map[likeness]*alike{}
 	for _, pod := range pods {
-		counts := admission.Counts(pod)
-		if !counts && pod.DeletionTimestamp == nil {
+		if !pod.counts && pod.DeletionTimestamp == nil {
 			continue
 		}
-		key := likeness(pod)
+		key := pod.likeness()
 		if byLikeness[key] == nil {
 			byLikeness[key] = &alike{example: pod}
 		}
-		if !counts {
+		if !pod.counts {
 			continue
 		}
 		g := byLikeness[key]
 		g.pods++
-		if mayBeUnhealthy(&pod.Status) {
+		if pod.mayBeUnhealthy {
 			g.suspects = append(g.suspects, pod)
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(byLikeness)) {
+	for _, key := range slices.SortedFunc(maps.Keys(byLikeness), likeness.compare) {
 		groups = append(groups, byLikeness[key])
 	}
 	return groups
-}
-
-var seed = maphash.MakeSeed()
-
-// likeness is the same for slimmed pods that every policy treats alike.
-func likeness(pod *corev1.Pod) uint64 {
-	same := corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace:       pod.Namespace,
-			Labels:          pod.Labels,
-			Annotations:     pod.Annotations,
-			OwnerReferences: pod.OwnerReferences,
-		},
-		Spec: pod.Spec,
-	}
-	if metav1.GetControllerOfNoCopy(pod) == nil {
-		same.Name = pod.Name
-	}
-	encoded, _ := same.Marshal() // it sorts maps, and cannot fail
-	return maphash.Bytes(seed, encoded)
 }

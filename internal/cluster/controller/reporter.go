@@ -115,9 +115,8 @@ func passAfter(flags ...*atomic.Bool) handler.Funcs {
 }
 
 func podChanged(e event.UpdateEvent) bool {
-	before, after := e.ObjectOld.(*corev1.Pod), e.ObjectNew.(*corev1.Pod)
-	return admission.Counts(before) != admission.Counts(after) || likeness(before) != likeness(after) ||
-		!equality.Semantic.DeepEqual(&before.Status, &after.Status)
+	before, after := e.ObjectOld.(*cachedPod), e.ObjectNew.(*cachedPod)
+	return before.counts != after.counts || before.likeness() != after.likeness() || before.status != after.status
 }
 
 func labelsOrOwnersChanged(e event.UpdateEvent) bool {

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -17,15 +18,21 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// slim drops from an object what the controller never reads, before it is cached.
+// slim drops from an object what the controller never reads, before it is cached. A pod becomes a [cachedPod].
+// An informer may pass the result to slim again.
 func slim(object any) (any, error) {
 	switch o := object.(type) {
 	case *corev1.Pod:
-		*o = slimPod(o)
+		return packPod(o), nil
+	case *cachedPod:
+		return o, nil
 	case *corev1.Event:
 		*o = slimEvent(o)
 	case *metav1.PartialObjectMetadata:
 		o.ObjectMeta = slimMeta(&o.ObjectMeta)
+		if o.Namespace != "" {
+			o.Labels = nil // only the labels of a Namespace are read, and not those of a workload
+		}
 	case metav1.Object:
 		o.SetManagedFields(nil)
 	}
@@ -175,10 +182,22 @@ func newPagingInformer(
 			if err != nil {
 				return nil, err
 			}
-			return page, meta.EachListItem(page, func(item runtime.Object) error {
-				_, err := slim(item)
-				return err
-			})
+			return slimPage(page)
 		},
 	}, example, resync, indexers)
+}
+
+// slimPage slims the items of a list. A PodList cannot hold a [cachedPod], so it becomes a list of any type.
+func slimPage(page runtime.Object) (runtime.Object, error) {
+	if pods, isPods := page.(*corev1.PodList); isPods {
+		packed := &internalversion.List{ListMeta: pods.ListMeta}
+		for i := range pods.Items {
+			packed.Items = append(packed.Items, packPod(&pods.Items[i]))
+		}
+		return packed, nil
+	}
+	return page, meta.EachListItem(page, func(item runtime.Object) error {
+		_, err := slim(item)
+		return err
+	})
 }

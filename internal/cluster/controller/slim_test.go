@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/probesmith/probesmith/internal/testkit"
 )
@@ -40,4 +41,16 @@ status:
   conditions: [{type: Ready, status: "True"}]
 `)
 	testkit.Equal(t, "the pod", want, slimPod(&pod))
+}
+
+func TestANamespaceKeepsItsLabelsAndAWorkloadItsOwners(t *testing.T) {
+	for whole, want := range map[string]string{
+		"{name: shop, labels: {a: b}, annotations: {c: d}}":                     "{name: shop, labels: {a: b}}",
+		"{name: w, namespace: s, labels: {a: b}, ownerReferences: [{name: c}]}": "{name: w, namespace: s, ownerReferences: [{name: c}]}",
+	} {
+		object := &metav1.PartialObjectMetadata{ObjectMeta: testkit.DecodeYAML[metav1.ObjectMeta](t, whole)}
+		_, err := slim(object)
+		testkit.Equal(t, "slimming", nil, err)
+		testkit.Equal(t, whole, testkit.DecodeYAML[metav1.ObjectMeta](t, want), object.ObjectMeta)
+	}
 }

@@ -36,7 +36,7 @@ func TestHealthCountsOnlyThePodsWithThePolicy(t *testing.T) {
 			"status": {"containerStatuses": [{"name": "app", "started": true,
 				"state": {"running": {"startedAt": "2030-01-01T00:00:00Z"}}}]}}`,
 			tt.annotations, tt.period))
-		group := groupAlike([]*corev1.Pod{new(slimPod(&pod))})[0]
+		group := groupAlike([]*cachedPod{packPod(&pod)})[0]
 		group.subject = &model.Subject{Workload: model.Workload{Namespace: "shop"}}
 		c := newCensus(stored, nil, start.Add(tt.age))
 		c.add(group, true)
