@@ -18,8 +18,6 @@ type Streams struct {
 	Out, Err io.Writer
 	// Program is the name that it was started under, without a folder. It may be empty.
 	Program string
-	// Loaded, if set, is told the size of the files that a command has opened, before it reads them.
-	Loaded func(bytes int)
 }
 
 // env is what every command has.

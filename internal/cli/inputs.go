@@ -129,9 +129,6 @@ func (f *inputFlags) load(
 		return nil, err
 	}
 	in := pipeline.Load(formats, paths, e.In, f.scope)
-	if e.Loaded != nil {
-		e.Loaded(in.Size())
-	}
 	in.Options = options
 	in.StartProgress = e.startProgress
 	if in.EmptyStdin && !f.takesEmptyStdin {

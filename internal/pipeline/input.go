@@ -199,11 +199,3 @@ func (in *Input) SharedEdits() ([]source.Edit, error) {
 
 // Reread forgets what has been read, for when a file's text has changed.
 func (in *Input) Reread() { in.readings = nil }
-
-// Size returns the number of bytes in the files that have been opened.
-func (in *Input) Size() (bytes int) {
-	for _, file := range in.files {
-		bytes += len(file.Text)
-	}
-	return bytes
-}
