@@ -68,7 +68,7 @@ func (c *explainCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	options := explain.Options{InForce: inForce, Previews: inForce != nil && hasPolicyFiles}
+	options := explain.Options{InForce: inForce, Previews: inForce != nil && hasPolicyFiles, OnlyErrors: !isOverview}
 	if c.output.value != "json" {
 		options.Linter, err = c.inputs.config.newLinter(c.env, c.inputs.invocation(paths))
 		if err != nil {

@@ -47,11 +47,12 @@ func matches(pattern, name string) bool {
 
 // Set is valid policies in the order in which they apply. It is safe for several goroutines.
 type Set struct {
-	policies          []*compiled
-	entryOf           map[*engine.Step]*Entry
-	defaultNamespace  string
-	severalNamespaces bool
-	namesResources    bool
+	policies           []*compiled
+	entryOf            map[*engine.Step]*Entry
+	defaultNamespace   string
+	severalNamespaces  bool
+	namesResources     bool
+	selectsByPodLabels bool
 }
 
 // NewSet orders policies that have passed [Policy.Validate]. A ProbePolicy or a
@@ -78,6 +79,9 @@ func newSet(policies []*compiled) *Set {
 	for _, c := range policies {
 		if slices.ContainsFunc(c.kinds, isCustomResource) {
 			s.namesResources = true
+		}
+		if c.podSelector != nil {
+			s.selectsByPodLabels = true
 		}
 	}
 	firstNamespace := ""
@@ -133,6 +137,9 @@ func (s *Set) HasSeveralNamespaces() bool { return s.severalNamespaces }
 
 // NamesResources reports whether a target names a kind that is not built in. Only then does a subject's OwnedBy count.
 func (s *Set) NamesResources() bool { return s.namesResources }
+
+// SelectsByPodLabels reports whether a target has a selector. Only then do a subject's PodLabels count.
+func (s *Set) SelectsByPodLabels() bool { return s.selectsByPodLabels }
 
 // IsEmpty reports whether there is no policy.
 func (s *Set) IsEmpty() bool { return len(s.policies) == 0 }

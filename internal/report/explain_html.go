@@ -40,8 +40,8 @@ func (h htmlPage) text(open markup, text string, closer markup) {
 func (e *Explanation) HTML(w io.Writer) error {
 	h := htmlPage{bufio.NewWriterSize(w, 1<<16)}
 	var counts model.Counts
-	for i := range e.Pods {
-		counts = counts.Plus(model.Tally(e.Pods[i].Findings))
+	for _, pod := range e.Pods {
+		counts = counts.Plus(model.Tally(pod.Findings))
 	}
 	h.head()
 	h.raw("<body>\n<header><h1>Probes explained</h1>")
@@ -52,8 +52,8 @@ func (e *Explanation) HTML(w io.Writer) error {
 	}
 	h.overview(e.rows())
 	h.raw(`<div id="details">` + timelineLegend + "\n")
-	for i := range e.Pods {
-		h.pod(&e.Pods[i], i)
+	for i, pod := range e.Pods {
+		h.pod(pod, i)
 	}
 	h.raw("</div>")
 	for i := range e.CRDs {
@@ -157,12 +157,12 @@ func (h htmlPage) probe(p *Probe, container, file string) {
 	h.text(`<article data-probe="`, container+"/"+p.Kind.String(), `">`)
 	h.text("<h4>", p.Kind.String(), "</h4><table>")
 	for _, values := range [...][]Value{p.Handler, p.Numbers} {
-		for i := range values {
-			v := &values[i]
-			h.text(`<tr class="`, string(v.Source.Layer), `">`)
-			h.text("<th>", string(v.Field), "")
-			h.text("<td>", v.Text, "")
-			h.text("<td>", describeOrigin(&v.Source, file), "")
+		for _, v := range values {
+			source := v.Source()
+			h.text(`<tr class="`, string(source.Layer), `">`)
+			h.text("<th>", string(v.Field()), "")
+			h.text("<td>", v.Text(), "")
+			h.text("<td>", describeOrigin(source, file), "")
 		}
 	}
 	h.raw("</table>")
@@ -212,7 +212,7 @@ func (h htmlPage) finding(f *model.Finding, shownFile string) {
 	h.text("<code>", f.Rule, "</code>")
 	h.raw("<br><small>")
 	if f.Position.Line > 0 {
-		h.text("At ", describePlace(&model.Origin{File: f.Position.File, Line: f.Position.Line}, shownFile), ". ")
+		h.text("At ", describePlace(model.Origin{File: f.Position.File, Line: f.Position.Line}, shownFile), ". ")
 	}
 	h.text("Hint: ", f.Hint, "</small></p>")
 }

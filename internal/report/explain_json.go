@@ -75,10 +75,10 @@ func (p *Probe) jsonSources() jsonSources {
 		if i >= len(p.Numbers) {
 			return nil
 		}
-		return &p.Numbers[i].Source
+		return new(p.Numbers[i].Source())
 	}
 	return jsonSources{
-		Handler:   &p.Handler[0].Source,
+		Handler:   new(p.Handler[0].Source()),
 		Delay:     number(0),
 		Period:    number(1),
 		Timeout:   number(2),
@@ -115,8 +115,7 @@ func (e *Explanation) JSON(w io.Writer) error {
 	var withoutProbes []jsonContainer
 	var parts []jsonPart
 	j.raw(`{"probes": [`)
-	for i := range e.Pods {
-		pod := &e.Pods[i]
+	for _, pod := range e.Pods {
 		for i := range pod.Containers {
 			c := &pod.Containers[i]
 			subject := jsonContainer{pod.Workload, c.Name}

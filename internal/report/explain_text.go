@@ -50,8 +50,7 @@ func (p page) padded(text string, width int) {
 func (e *Explanation) Text(w io.Writer) error {
 	p := page{bufio.NewWriterSize(w, 1<<16), term.PaletteFor(w)}
 	hasTimeline := false
-	for i := range e.Pods {
-		pod := &e.Pods[i]
+	for i, pod := range e.Pods {
 		if i > 0 {
 			p.WriteByte('\n')
 		}
@@ -142,13 +141,13 @@ func (p page) probe(shown *Probe, file string, errors []*model.Finding) {
 // values writes a table of field, value and source. A source that does not fit goes below its value.
 func (p page) values(values []Value, file string) {
 	const indent = 6
-	for i := range values {
-		v := &values[i]
-		text := term.Safe(v.Text)
-		from := term.Safe(describeOrigin(&v.Source, file))
-		column := indent + max(fieldWidth, len(v.Field)+1)
+	for _, v := range values {
+		field := string(v.Field())
+		text := term.Safe(v.Text())
+		from := term.Safe(describeOrigin(v.Source(), file))
+		column := indent + max(fieldWidth, len(field)+1)
 		p.WriteString(spaces[:indent])
-		p.padded(string(v.Field), column-indent)
+		p.padded(field, column-indent)
 
 		if end := max(column+term.Width(text)+2, sourceColumn); end+term.Width(from) <= pageWidth {
 			p.padded(text, end-column)

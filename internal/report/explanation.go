@@ -16,7 +16,7 @@ import (
 
 // Explanation says what the probes of some workloads will do.
 type Explanation struct {
-	Pods    []Pod
+	Pods    []*Pod
 	CRDs    []CRD
 	Unread  []model.Unread
 	Checked model.Checked
@@ -27,8 +27,8 @@ type Explanation struct {
 // Count notes in Checked how many workloads and probes are shown.
 func (e *Explanation) Count() {
 	e.Checked.Workloads = len(e.Pods)
-	for i := range e.Pods {
-		for _, c := range e.Pods[i].Containers {
+	for _, pod := range e.Pods {
+		for _, c := range pod.Containers {
 			e.Checked.Probes += len(c.Probes)
 		}
 	}
@@ -131,15 +131,8 @@ type Effective struct {
 	engine.Timing
 }
 
-// Value is one effective value and its source.
-type Value struct {
-	Field  engine.Field
-	Text   string
-	Source model.Origin
-}
-
 // describePlace returns "file:line", or "line 7" for a place in the file that is being shown.
-func describePlace(s *model.Origin, shownFile string) string {
+func describePlace(s model.Origin, shownFile string) string {
 	switch {
 	case s.Line == 0:
 		return s.File
@@ -150,7 +143,7 @@ func describePlace(s *model.Origin, shownFile string) string {
 }
 
 // describeOrigin says in a few words where a value comes from.
-func describeOrigin(s *model.Origin, shownFile string) string {
+func describeOrigin(s model.Origin, shownFile string) string {
 	switch {
 	case s.IsChartsDefault && s.Layer == engine.LayerWritten && s.ValuesKey == "":
 		return "the chart's template"
@@ -166,7 +159,7 @@ func describeOrigin(s *model.Origin, shownFile string) string {
 	return describeLayer(s, shownFile) + "; set " + s.ValuesKey
 }
 
-func describeLayer(s *model.Origin, shownFile string) string {
+func describeLayer(s model.Origin, shownFile string) string {
 	place := describePlace(s, shownFile)
 	if s.Expression != "" {
 		return s.Expression

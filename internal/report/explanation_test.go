@@ -29,8 +29,8 @@ func newProbe(t *testing.T, k engine.Kind) report.Probe {
 	written := model.Origin{Layer: engine.LayerWritten, File: "f.yaml", Line: 7}
 	return report.Probe{
 		Kind:     k,
-		Handler:  []report.Value{{Field: engine.FieldHandler, Text: "grpc", Source: written}},
-		Numbers:  []report.Value{{Field: engine.FieldInitialDelay, Text: "10", Source: written}},
+		Handler:  []report.Value{report.NewValue(engine.FieldHandler, "grpc", written)},
+		Numbers:  []report.Value{report.NewValue(engine.FieldInitialDelay, "10", written)},
 		Schedule: &schedule,
 		SetAt:    model.SetAt{Kind: "Deployment", Name: "web", Path: "spec.x"},
 	}
@@ -47,7 +47,7 @@ func newExplanation(t *testing.T, kinds ...engine.Kind) *report.Explanation {
 		container.Probes = append(container.Probes, newProbe(t, k))
 	}
 	pod := report.Pod{Workload: web, Position: source.Position{File: "f.yaml", Line: 1}, Containers: []report.Container{container}}
-	return &report.Explanation{Pods: []report.Pod{pod}}
+	return &report.Explanation{Pods: []*report.Pod{&pod}}
 }
 
 func firstProbe(e *report.Explanation) *report.Probe { return &e.Pods[0].Containers[0].Probes[0] }
@@ -89,7 +89,7 @@ func TestEachOriginHasItsWords(t *testing.T) {
 		"--set liveness":            {Layer: engine.LayerPolicy, File: "--set liveness", IsFlag: true},
 	} {
 		e := newExplanation(t)
-		firstProbe(e).Numbers[0].Source = origin
+		firstProbe(e).Numbers[0] = report.NewValue(engine.FieldInitialDelay, "10", origin)
 		testkit.Contains(t, render(t, e.Text), "initialDelaySeconds  10               "+want+"\n")
 	}
 }
@@ -114,11 +114,11 @@ func withEverything(t *testing.T, text string) *report.Explanation {
 	t.Helper()
 	e := newExplanation(t)
 	p := firstProbe(e)
-	p.Handler[0].Text = text
+	p.Handler[0] = report.NewValue(engine.FieldHandler, text, p.Handler[0].Source())
 	p.Meaning = []string{text}
 	p.Events = []model.Event{{Outcome: "error", Count: 2, Last: "noon", Message: text}}
 	p.SetAt.Command = "kubectl patch " + text
-	pod := &e.Pods[0]
+	pod := e.Pods[0]
 	pod.Notes = []string{text}
 	pod.Pods = []string{"web-0", "web-1"}
 	pod.Containers[0].Restarts = 3
@@ -170,8 +170,8 @@ func TestThePageRunsOnlyItsOwnScript(t *testing.T) {
 func TestJSONTellsAPartFromAContainerWithoutProbes(t *testing.T) {
 	e := newExplanation(t, engine.Liveness, engine.Readiness)
 	e.Pods = append(e.Pods,
-		report.Pod{Containers: []report.Container{{Name: "bare"}}},
-		report.Pod{Containers: []report.Container{{Name: "patched"}}, PartBecause: "it is a patch"},
+		&report.Pod{Containers: []report.Container{{Name: "bare"}}},
+		&report.Pod{Containers: []report.Container{{Name: "patched"}}, PartBecause: "it is a patch"},
 	)
 	e.Count()
 	text := render(t, e.JSON)

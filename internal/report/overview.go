@@ -27,8 +27,8 @@ type row struct {
 
 // rows returns the overview, riskiest first.
 func (e *Explanation) rows() (rows []*row) {
-	for i := range e.Pods {
-		rows = append(rows, rowsOf(&e.Pods[i], i)...)
+	for i, pod := range e.Pods {
+		rows = append(rows, rowsOf(pod, i)...)
 	}
 	slices.SortStableFunc(rows, compareRisk)
 	return rows
@@ -177,10 +177,10 @@ func (r *row) describeCheck() string {
 	if r.probe == nil {
 		return r.pod.describeAbsence()
 	}
-	handler := shortHandlers.Replace(r.probe.Handler[0].Text)
+	handler := shortHandlers.Replace(r.probe.Handler[0].Text())
 	for _, field := range []engine.Field{engine.FieldCommand, engine.FieldPath, engine.FieldPort} {
-		if i := slices.IndexFunc(r.probe.Handler, func(v Value) bool { return v.Field == field }); i >= 0 {
-			return handler + " " + r.probe.Handler[i].Text
+		if i := slices.IndexFunc(r.probe.Handler, func(v Value) bool { return v.Field() == field }); i >= 0 {
+			return handler + " " + r.probe.Handler[i].Text()
 		}
 	}
 	return handler

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unique"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -31,6 +32,7 @@ func explainPod(pod *model.Pod, resolutions []engine.Resolution, policies *polic
 				explained.Notes = append(explained.Notes, notesOnAbsence(c, k)...)
 			}
 		}
+		container.Probes = slices.Clone(container.Probes) // drops the spare room, which adds up in a large input
 		e.addCommand(&container, hiddenBy(verdict, i, trace, c.Name))
 		if trace != nil {
 			explained.Notes = append(explained.Notes, e.credit(&container, trace)...)
@@ -93,7 +95,7 @@ func (e *explainer) probe(p *engine.Resolved) report.Probe {
 	explained := report.Probe{
 		Kind:    p.Kind,
 		Handler: e.handler(p, actions),
-		Numbers: make([]report.Value, 0, 6),
+		Numbers: make([]report.Value, 0, 5),
 		SetAt:   e.container.SetAt(p.Kind),
 	}
 	explained.Effective.Handler = engine.HandlerOf(actions...)
@@ -108,7 +110,7 @@ func (e *explainer) probe(p *engine.Resolved) report.Probe {
 		} else if f == engine.FieldGracePeriod && (!p.Written.Unknown(f) || e.pod.Platform.Timing().Kill == nil) {
 			continue // few probes set one, so it gets a row only where it is written and would count
 		}
-		explained.Numbers = append(explained.Numbers, report.Value{Field: f, Text: text, Source: e.source(p, f)})
+		explained.Numbers = append(explained.Numbers, report.NewValue(f, text, e.source(p, f)))
 	}
 	explained.Notes = e.inMesh(p)
 	if explained.Notes == nil { // the times of a probe that cannot fail would mislead
@@ -121,6 +123,11 @@ func (e *explainer) probe(p *engine.Resolved) report.Probe {
 		explained.Notes = append(explained.Notes, e.container.ExtraNotes(p.Kind, p)...)
 	}
 	explained.Meaning = append(explained.Meaning, explained.Notes...)
+	// Most probes have the same few paths and sentences, so a large input keeps one copy of each.
+	explained.SetAt.Path = unique.Make(explained.SetAt.Path).Value()
+	for i, sentence := range explained.Meaning {
+		explained.Meaning[i] = unique.Make(sentence).Value()
+	}
 	return explained
 }
 
@@ -137,21 +144,8 @@ func (e *explainer) source(p *engine.Resolved, f engine.Field) model.Origin {
 
 // handler returns the handler's type, and then each of its fields that has a value.
 func (e *explainer) handler(p *engine.Resolved, actions []engine.Action) []report.Value {
-	var types []string
-	for i := range actions {
-		types = append(types, string(actions[i].Type))
-	}
-	handler := report.Value{Field: engine.FieldHandler, Text: strings.Join(types, " and "), Source: e.source(p, engine.FieldHandler)}
-	switch {
-	case len(actions) > 0:
-	case p.ForeignHandler() != "":
-		handler.Text = p.ForeignHandler()
-	case p.Unknown(engine.FieldHandler):
-		handler.Text = "unknown"
-	default:
-		handler.Text = "none"
-	}
-	values := append(make([]report.Value, 0, 4), handler)
+	values := make([]report.Value, 0, 4)
+	values = append(values, report.NewValue(engine.FieldHandler, handlerText(p, actions), e.source(p, engine.FieldHandler)))
 	if len(actions) != 1 {
 		return values
 	}
@@ -162,10 +156,26 @@ func (e *explainer) handler(p *engine.Resolved, actions []engine.Action) []repor
 			text = "unknown"
 		}
 		if text != "" {
-			values = append(values, report.Value{Field: f, Text: text, Source: e.source(p, f)})
+			values = append(values, report.NewValue(f, text, e.source(p, f)))
 		}
 	}
 	return values
+}
+
+func handlerText(p *engine.Resolved, actions []engine.Action) string {
+	var types []string
+	for i := range actions {
+		types = append(types, string(actions[i].Type))
+	}
+	switch {
+	case types != nil:
+		return strings.Join(types, " and ")
+	case p.ForeignHandler() != "":
+		return p.ForeignHandler()
+	case p.Unknown(engine.FieldHandler):
+		return "unknown"
+	}
+	return "none"
 }
 
 func (e *explainer) fieldText(a *engine.Action, f engine.Field) string {

@@ -35,7 +35,7 @@ func run(t *testing.T, applier *apply.Applier, options explain.Options, docs ...
 }
 
 // podsOf explains some documents with no policy.
-func podsOf(t *testing.T, docs ...string) []report.Pod {
+func podsOf(t *testing.T, docs ...string) []*report.Pod {
 	t.Helper()
 	return run(t, pipelinetest.Set(t), explain.Options{}, docs...).Pods
 }
@@ -55,14 +55,14 @@ spec:
 func valuesOf(p report.Probe) string {
 	var values []string
 	for _, v := range slices.Concat(p.Handler, p.Numbers) {
-		values = append(values, string(v.Field)+"="+v.Text)
+		values = append(values, string(v.Field())+"="+v.Text())
 	}
 	return strings.Join(values, " ")
 }
 
 func sourceOf(p report.Probe, f engine.Field) model.Origin {
 	values := slices.Concat(p.Handler, p.Numbers)
-	return values[slices.IndexFunc(values, func(v report.Value) bool { return v.Field == f })].Source
+	return values[slices.IndexFunc(values, func(v report.Value) bool { return v.Field() == f })].Source()
 }
 
 func TestEachValueHasItsSource(t *testing.T) {
@@ -141,6 +141,18 @@ func TestALinterGivesEachPodItsFindings(t *testing.T) {
 	}
 	result := run(t, pipelinetest.Set(t), explain.Options{Linter: linter}, pod("readinessProbe: {periodSeconds: 5}"))
 	testkit.Contains(t, pipelinetest.Findings(result.Pods[0].Findings), "error no-handler")
+}
+
+func TestOnlyErrorsDropsTheOtherFindings(t *testing.T) {
+	linter, err := lint.New(nil, lint.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	doc := pod("readinessProbe: {periodSeconds: 5}", "livenessProbe: {httpGet: {port: 80, host: localhost}}")
+	all := run(t, pipelinetest.Set(t), explain.Options{Linter: linter}, doc).Pods[0].Findings
+	errors := run(t, pipelinetest.Set(t), explain.Options{Linter: linter, OnlyErrors: true}, doc).Pods[0].Findings
+	testkit.Equal(t, "has more than errors", true, len(all) > model.Tally(all).Errors)
+	testkit.Equal(t, "what is left", model.Counts{Errors: model.Tally(all).Errors}, model.Tally(errors))
 }
 
 const database = "apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata: {name: db, namespace: shop}\nspec: {}"

@@ -11,8 +11,8 @@ import (
 // fold shows each thing once. Replicas with the same probes become one entry,
 // which also stands for their template. A ReplicaSet, a Job, a prediction or a
 // part of a resource is left out where something nearer the truth is there.
-func fold(pods []report.Pod) []report.Pod {
-	mayRepeatAnother := func(pod report.Pod) bool { return isCopy(&pod) || pod.Owner.Kind != "" }
+func fold(pods []*report.Pod) []*report.Pod {
+	mayRepeatAnother := func(pod *report.Pod) bool { return isCopy(pod) || pod.Owner.Kind != "" }
 	if !slices.ContainsFunc(pods, mayRepeatAnother) {
 		return pods
 	}
@@ -20,24 +20,37 @@ func fold(pods []report.Pod) []report.Pod {
 		workload model.Workload
 		probes   string
 	}
+	hasReplicas := workloadsOf(pods, func(pod *report.Pod) bool { return isCopy(pod) || pod.Pods != nil })
 	whole := wholePodsAmong(pods)
-	var folded []report.Pod
-	indexOf := map[key]int{}
-	for i := range pods {
-		pod := &pods[i]
+	var folded []*report.Pod
+	entries := map[key]*report.Pod{}
+	for _, pod := range pods {
 		if whole.supersede(pod) {
 			continue
 		}
-		k := key{pod.Workload, fingerprint(pod)}
-		if earlier, seen := indexOf[k]; seen && mayMerge(&folded[earlier], pod) {
-			merge(&folded[earlier], pod)
-			continue
+		if hasReplicas[pod.Workload] {
+			k := key{pod.Workload, fingerprint(pod)}
+			if earlier := entries[k]; earlier != nil && mayMerge(earlier, pod) {
+				merge(earlier, pod)
+				continue
+			}
+			entries[k] = pod
 		}
-		indexOf[k] = len(folded)
-		folded = append(folded, *pod)
+		folded = append(folded, pod)
 	}
 	markTemplates(folded)
 	return folded
+}
+
+// workloadsOf returns the workloads of the pods that pass a test.
+func workloadsOf(pods []*report.Pod, passes func(*report.Pod) bool) map[model.Workload]bool {
+	workloads := map[model.Workload]bool{}
+	for _, pod := range pods {
+		if passes(pod) {
+			workloads[pod.Workload] = true
+		}
+	}
+	return workloads
 }
 
 // wholePods says for what the input has a whole pod spec.
@@ -48,10 +61,9 @@ type wholePods struct {
 	resources map[model.Workload]bool
 }
 
-func wholePodsAmong(pods []report.Pod) wholePods {
+func wholePodsAmong(pods []*report.Pod) wholePods {
 	whole := wholePods{workloads: map[model.Workload]bool{}, resources: map[model.Workload]bool{}}
-	for i := range pods {
-		pod := &pods[i]
+	for _, pod := range pods {
 		if pod.PartBecause != "" {
 			continue
 		}
@@ -89,13 +101,9 @@ func mayMerge(earlier, pod *report.Pod) bool {
 }
 
 // markTemplates tells a template from its running pods, where the two differ.
-func markTemplates(entries []report.Pod) {
-	isRunning := map[model.Workload]bool{}
-	for i := range entries {
-		isRunning[entries[i].Workload] = isRunning[entries[i].Workload] || entries[i].Pods != nil
-	}
-	for i := range entries {
-		e := &entries[i]
+func markTemplates(entries []*report.Pod) {
+	isRunning := workloadsOf(entries, func(e *report.Pod) bool { return e.Pods != nil })
+	for _, e := range entries {
 		e.IsTemplate = e.Pods == nil && e.Object == e.Workload && isRunning[e.Workload]
 	}
 }
@@ -111,7 +119,7 @@ func fingerprint(pod *report.Pod) string {
 		for i := range c.Probes {
 			text.WriteString("\x01" + c.Probes[i].Kind.String())
 			for _, v := range slices.Concat(c.Probes[i].Handler, c.Probes[i].Numbers) {
-				text.WriteString("\x02" + v.Text)
+				text.WriteString("\x02" + v.Text())
 			}
 		}
 	}

@@ -20,6 +20,8 @@ import (
 type Options struct {
 	// Linter, if set, gives each pod its findings.
 	Linter *lint.Linter
+	// OnlyErrors drops the findings that are warnings or info.
+	OnlyErrors bool
 	// InForce is nil where a cluster's policies are not known.
 	InForce *admission.Cluster
 	// Previews shows what pods would get if the applier's policies were added to those in force.
@@ -41,20 +43,20 @@ func Run(in *pipeline.Input, applier *apply.Applier, options Options) (*Result, 
 	if options.Previews {
 		applier.Preview(options.InForce.Policies)
 	}
-	pods, err := apply.Visit(in, applier, "Explaining", func(pod *model.Pod, resolutions []engine.Resolution) report.Pod {
+	pods, err := apply.Visit(in, applier, "Explaining", func(pod *model.Pod, resolutions []engine.Resolution) *report.Pod {
 		verdict := options.InForce.Judge(pod)
 		shown := explainPod(pod, resolutions, applier.Policies, verdict)
 		if !options.Previews {
 			shown.Notes = slices.Concat(shown.Notes, pending(pod, verdict))
 		}
 		if options.Linter != nil {
-			shown.Findings = options.Linter.Check(pod, resolutions)
+			shown.Findings = options.findings(pod, resolutions)
 		}
 		addStatus(&shown, pod)
 		if pod.IsPod() && len(options.Events) > 0 {
 			addEvents(&shown, pod, options.Events)
 		}
-		return shown
+		return &shown
 	})
 	if err != nil {
 		return nil, err
@@ -68,6 +70,20 @@ func Run(in *pipeline.Input, applier *apply.Applier, options Options) (*Result, 
 	}
 	result.Count()
 	return result, nil
+}
+
+func (o *Options) findings(pod *model.Pod, resolutions []engine.Resolution) []model.Finding {
+	all := o.Linter.Check(pod, resolutions)
+	if !o.OnlyErrors {
+		return all
+	}
+	var errors []model.Finding
+	for _, f := range all {
+		if f.Severity == engine.SeverityError {
+			errors = append(errors, f)
+		}
+	}
+	return errors
 }
 
 // addEvents gives each probe its events, with the container's secrets masked.

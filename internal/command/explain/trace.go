@@ -46,7 +46,7 @@ func (e *explainer) textsOf(p *engine.Resolved) map[engine.Field]string {
 	}
 	shown := e.probe(p)
 	for _, v := range slices.Concat(shown.Handler, shown.Numbers) {
-		texts[v.Field] = v.Text
+		texts[v.Field()] = v.Text()
 	}
 	return texts
 }
@@ -54,15 +54,16 @@ func (e *explainer) textsOf(p *engine.Resolved) map[engine.Field]string {
 // creditProbe gives each value that a policy has set that policy as its source, and returns those fields.
 func creditProbe(p *report.Probe, setBy, originals map[engine.Field]string) (credited []engine.Field) {
 	for _, values := range [][]report.Value{p.Handler, p.Numbers} {
-		for i := range values {
-			v := &values[i]
-			isPreviewed := v.Source.Layer == engine.LayerPolicy // that comes later than the webhook
-			if setBy[v.Field] == "" || isPreviewed {
+		for i, v := range values {
+			field := v.Field()
+			isPreviewed := v.Source().Layer == engine.LayerPolicy // that comes later than the webhook
+			if setBy[field] == "" || isPreviewed {
 				continue
 			}
-			v.Source = model.Origin{Layer: engine.LayerPolicy, Original: originals[v.Field]}
-			v.Source.Kind, v.Source.Name, _ = strings.Cut(setBy[v.Field], "/")
-			credited = append(credited, v.Field)
+			source := model.Origin{Layer: engine.LayerPolicy, Original: originals[field]}
+			source.Kind, source.Name, _ = strings.Cut(setBy[field], "/")
+			values[i] = report.NewValue(field, v.Text(), source)
+			credited = append(credited, field)
 		}
 	}
 	if credited != nil {

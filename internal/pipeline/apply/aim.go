@@ -35,8 +35,7 @@ func VisitUnits[Result any](
 
 // plainChoice returns the name of the container, if --set has found one name only, and only in what operators make.
 func (a *Applier) plainChoice() (container string, isPlain bool) {
-	for i := range a.present {
-		p := &a.present[i]
+	for _, p := range a.present {
 		for _, name := range p.meant {
 			if !p.isOperated || (container != "" && name != container) {
 				return "", false

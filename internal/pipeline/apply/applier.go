@@ -23,7 +23,7 @@ type Applier struct {
 	unmatched engine.Severity
 
 	mutex   sync.Mutex
-	present []present
+	present []*present
 	doubts  []doubt
 }
 
@@ -64,9 +64,12 @@ func (a *Applier) Resolve(pod *model.Pod) ([]engine.Resolution, []model.Finding)
 	seen.noteOutcome(pod, resolutions)
 	seen.passedOver = passedOver(pod, selection.PassedOver)
 	seen.meant = meantBy(a.Policies.Unaimed(), pod, resolutions)
+	if !a.Policies.SelectsByPodLabels() {
+		seen.PodLabels = nil // they would be most of what is kept
+	}
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.present = append(a.present, seen)
+	a.present = append(a.present, &seen)
 	a.doubts = append(a.doubts, doubts...)
 	return resolutions, findings
 }
@@ -94,7 +97,7 @@ func (a *Applier) resolveAll(pod *model.Pod, entries []*policy.Entry) []engine.R
 
 // Finish reports, once every pod has been resolved, what the policies could not decide and what they did not reach.
 func (a *Applier) Finish() []model.Finding {
-	slices.SortStableFunc(a.present, func(x, y present) int {
+	slices.SortStableFunc(a.present, func(x, y *present) int {
 		return cmp.Or(x.position.Compare(y.position), cmp.Compare(x.Name, y.Name))
 	})
 	workloads := a.patchedWorkloads()

@@ -27,13 +27,12 @@ func (p *present) kindAndName() model.Workload { return model.Workload{Kind: p.K
 
 func (a *Applier) patchedWorkloads() namesakes {
 	groups := namesakes{}
-	for i := range a.present {
-		if p := &a.present[i]; p.isPatch() {
+	for _, p := range a.present {
+		if p.isPatch() {
 			groups[p.kindAndName()] = nil
 		}
 	}
-	for i := range a.present {
-		p := &a.present[i]
+	for _, p := range a.present {
 		if group, patched := groups[p.kindAndName()]; patched {
 			groups[p.kindAndName()] = append(group, p)
 		}
@@ -61,8 +60,7 @@ func (n namesakes) basesOf(patch *present) []*present {
 
 // reportDisagreements refuses the run where a lock or a label in one of a patch and its base bears on the other.
 func (a *Applier) reportDisagreements(workloads namesakes) (findings []model.Finding) {
-	for i := range a.present {
-		patch := &a.present[i]
+	for _, patch := range a.present {
 		refuse := func(code engine.Code, message string) {
 			findings = append(findings, model.Finding{
 				Rule:     string(code),
@@ -152,8 +150,7 @@ func (a *Applier) partsLeft(workloads namesakes) map[*engine.Step]*places {
 		}
 		left[step].add(p)
 	}
-	for i := range a.present {
-		p := &a.present[i]
+	for _, p := range a.present {
 		if p.part == nil {
 			continue
 		}
@@ -203,8 +200,7 @@ func (a *Applier) aboutParts(step *engine.Step, parts *places) model.Finding {
 // reportPassedOver warns of each pattern that would have changed an operator's resource.
 func (a *Applier) reportPassedOver() (findings []model.Finding) {
 	resources, containers := map[*policy.Entry]*places{}, map[*policy.Entry]string{}
-	for i := range a.present {
-		p := &a.present[i]
+	for _, p := range a.present {
 		for _, m := range p.passedOver {
 			entry := a.Policies.EntryOf(m.step)
 			if resources[entry] == nil {

@@ -17,7 +17,7 @@ const mostListed = 20
 func (a *Applier) reportUnmatched(left map[*engine.Step]*places) []model.Finding {
 	entries, steps := a.usage.Unused()
 	findings := slices.Concat(a.absentNames(), a.unmatchedEntries(entries))
-	hasResources := slices.ContainsFunc(a.present, func(p present) bool { return p.Resource.Kind != "" })
+	hasResources := slices.ContainsFunc(a.present, func(p *present) bool { return p.Resource.Kind != "" })
 	for _, step := range steps {
 		if parts := left[step]; parts != nil {
 			f := a.aboutParts(step, parts)
@@ -107,7 +107,7 @@ func (a *Applier) absentNames() (findings []model.Finding) {
 	return findings
 }
 
-func containerNames(all []present) []string {
+func containerNames(all []*present) []string {
 	var names []string
 	for _, p := range all {
 		names = append(names, p.containers...)
@@ -120,23 +120,23 @@ func containerNames(all []present) []string {
 func (a *Applier) unmatchedHint(entry *policy.Entry, names []string) string {
 	selects := func(name string) bool { return entry.Selects(&engine.Container{Name: name}) }
 	if !slices.ContainsFunc(names, selects) {
-		if slices.ContainsFunc(a.present, func(p present) bool { return slices.Contains(p.init, entry.Container) }) {
+		if slices.ContainsFunc(a.present, func(p *present) bool { return slices.Contains(p.init, entry.Container) }) {
 			return "that is an init container, and only one with restartPolicy: Always takes probes"
 		}
 		return suggest.Near(entry.Container, names)
 	}
-	if i := slices.IndexFunc(a.present, func(p present) bool { return p.Resource.Kind != "" }); i >= 0 && entry.IsPattern() {
+	if i := slices.IndexFunc(a.present, func(p *present) bool { return p.Resource.Kind != "" }); i >= 0 && entry.IsPattern() {
 		return "a pattern reaches the settings of an operator's resource only if target.kinds has its kind, such as " +
 			a.present[i].Resource.Kind + "; or name the container"
 	}
-	i := slices.IndexFunc(a.present, func(p present) bool { return slices.ContainsFunc(p.containers, selects) })
+	i := slices.IndexFunc(a.present, func(p *present) bool { return slices.ContainsFunc(p.containers, selects) })
 	outside := a.present[i].Workload
 	return outside.String() + " has such a container, but " + entry.Misses(outside)
 }
 
 // inventory lists the first workloads and their containers.
 func (a *Applier) inventory() []string {
-	all := slices.DeleteFunc(slices.Clone(a.present), func(p present) bool { return p.containers == nil && p.init == nil })
+	all := slices.DeleteFunc(slices.Clone(a.present), func(p *present) bool { return p.containers == nil && p.init == nil })
 	subject := "the input"
 	if a.Narrowed {
 		subject = "the chosen part of the input"
