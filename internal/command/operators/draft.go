@@ -60,7 +60,7 @@ func (d *drafter) add(sample documents.Sample) error {
 	if slices.Contains(d.kinds, ref.Kind) {
 		return nil
 	}
-	if sample.CRD == nil {
+	if sample.CRD() == nil {
 		return &source.Error{Message: "the input lacks the CRD of " + ref.Kind, Hint: "add its file, or read the cluster with --live"}
 	}
 	if d.group != "" && d.group != ref.Group() {
@@ -73,7 +73,7 @@ func (d *drafter) add(sample documents.Sample) error {
 	d.kinds = append(d.kinds, ref.Kind)
 	workloads, open := sample.Draft(sample.Pods)
 	d.open = append(d.open, open...)
-	resource, err := nodeOf(profile.Resource{Kind: ref.Kind, Plural: sample.CRD.Plural, APIVersions: []string{ref.Version()}})
+	resource, err := nodeOf(profile.Resource{Kind: ref.Kind, Plural: sample.CRD().Plural, APIVersions: []string{ref.Version()}})
 	if err != nil {
 		return err
 	}

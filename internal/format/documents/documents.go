@@ -80,14 +80,23 @@ func (f Format) Read(in *format.Input) format.Reading {
 	r.cleanErrs = make([]error, len(in.Files))
 	split := make([][]document.Span, len(in.Files))
 	parallel.For(len(in.Files), func(i int) { split[i], r.cleanErrs[i] = f.split(in.Files[i].File) })
-	for i, spans := range split {
-		if len(spans) > 0 {
-			r.fileOf[spans[0].File] = in.Files[i]
-		}
-	}
 	r.spans = slices.Concat(split...)
 	r.states = make([]state, len(r.spans))
-	r.index = newIndex(slices.Concat(in.Files, in.All), in.Options, f.Profiles)
+	related := &related{library: libraryOf(in), namespace: in.Namespace}
+	rest := r.spans
+	for i, file := range in.Files {
+		spans := rest[:len(split[i])]
+		rest = rest[len(spans):]
+		if len(spans) > 0 {
+			r.fileOf[spans[0].File] = file
+		}
+		if related.library.has[file.File] {
+			related.library.lend(file.File, spans)
+		} else {
+			related.own = append(related.own, spans...)
+		}
+	}
+	r.index = newIndex(related, in.Options, f.Profiles)
 	r.index.neighbours = newNeighbours(r.spans, r.index.related)
 	r.index.hosts = f.Hosts
 	r.survey()

@@ -19,7 +19,7 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
-// fact is what the survey keeps of one object. Only a custom resource keeps its tree.
+// fact is what the survey keeps of one object. It holds no tree, since a tree takes 20 times its text.
 type fact struct {
 	model.Ref
 	owner, controller   model.Ref
@@ -27,12 +27,13 @@ type fact struct {
 	// specPath leads to its only pod spec, or is empty.
 	specPath string
 
-	labels   map[string]string // of a Namespace
-	service  *service
-	crd      *operator.CRD
-	resource *manifest.Object
-	// pods are kept only for discovery.
-	pods []*model.Pod
+	labels  map[string]string // of a Namespace
+	service *service
+	crd     *operator.CRD
+	// resource returns the object if it is a custom resource, and is nil otherwise.
+	resource func() *manifest.Object
+	// withPods returns the object if discovery may want its pods, and is nil otherwise.
+	withPods func() *manifest.Object
 }
 
 // index is what some objects say about others. Its maps do not change after the survey.
@@ -45,30 +46,31 @@ type index struct {
 	namespaces map[string]map[string]string
 	services   services
 	crds       []*operator.CRD
-	// deferred holds, by API group, the CRDs that are parsed when first asked for. One that is broken gives nil.
-	deferred   map[string][]func() *operator.CRD
+	// deferred holds, by API group, the CRDs that are parsed when first asked for.
+	deferred   map[string][]deferredCRD
 	related    *related
 	neighbours *neighbours
-	// owned holds one pod of each workload, by the object at the top of its owners.
+	// owned holds one pod of each workload, by the custom resource at the top of its owners.
 	owned map[model.Workload][]*model.Pod
 
 	// instances caches a *operator.Instance by instanceKey.
 	instances sync.Map
 }
 
-func newIndex(files []*format.File, options format.Options, profiles *profile.Catalog) *index {
+func newIndex(related *related, options format.Options, profiles *profile.Catalog) *index {
 	return &index{
-		related:    &related{files: files, namespace: options.Namespace},
+		related:    related,
 		options:    options,
 		profiles:   profiles,
 		objects:    map[model.Workload]*fact{},
-		deferred:   map[string][]func() *operator.CRD{},
+		deferred:   map[string][]deferredCRD{},
 		namespaces: map[string]map[string]string{},
 		owned:      map[model.Workload][]*model.Pod{},
 	}
 }
 
-func (x *index) learn(o *manifest.Object) fact {
+// learn takes an object, and a function that returns it again.
+func (x *index) learn(o *manifest.Object, again func() *manifest.Object) fact {
 	f := fact{Ref: o.Ref, owner: o.Owner(), controller: o.Controller(), managedByHelm: o.ManagedByHelm(), live: o.Doc.File().Live}
 	switch {
 	case o.Kind == "Namespace" && o.Group() == "":
@@ -79,18 +81,16 @@ func (x *index) learn(o *manifest.Object) fact {
 	case o.Kind == "CustomResourceDefinition":
 		f.crd = operator.ReadCRD(o, x.profiles)
 	case o.IsCustom():
-		f.resource = o
+		f.resource = again
 	}
 	if document.Get(o.Node, "metadata", "namespace") == nil && o.IsCustom() {
 		f.Namespace = "" // it may be cluster-scoped
 	}
-	for _, spec := range o.Pods {
-		if len(o.Pods) == 1 {
-			f.specPath = spec.Path[len(o.Path):].String()
-		}
-		if x.options.Discover && f.owner.Kind != "" {
-			f.pods = append(f.pods, spec.Read(nil, nil))
-		}
+	if len(o.Pods) == 1 {
+		f.specPath = o.Pods[0].Path[len(o.Path):].String()
+	}
+	if x.options.Discover && f.owner.Kind != "" && o.Pods != nil {
+		f.withPods = again
 	}
 	return f
 }
@@ -125,12 +125,23 @@ func (x *index) build(facts []fact) {
 	}
 }
 
-// addOwnedPods lists an object's pods under its topmost owner, one for each workload. A template is taken before its copies.
+// addOwnedPods lists an object's pods under its topmost owner, if that is a custom resource in the input.
+// It keeps one pod for each workload, and takes a template before its copies.
 func (x *index) addOwnedPods(f *fact) {
-	for _, pod := range f.pods {
+	if f.withPods == nil {
+		return
+	}
+	object := f.withPods
+	f.withPods = nil // lets the tree go
+	owners, _ := x.ancestry(f.owner)
+	topmost := x.find(owners[len(owners)-1].Workload)
+	if topmost == nil || topmost.resource == nil {
+		return
+	}
+	top := topmost.Workload
+	for _, spec := range object().Pods {
+		pod := spec.Read(nil, nil)
 		pod.Workload = x.workloadOf(pod, f.controller)
-		owners, _ := x.ancestry(f.owner)
-		top := x.key(owners[len(owners)-1].Workload)
 		i := slices.IndexFunc(x.owned[top], func(other *model.Pod) bool { return isReplica(other, pod) })
 		if i < 0 {
 			x.owned[top] = append(x.owned[top], pod)
@@ -202,8 +213,10 @@ func (x *index) workloadOf(pod *model.Pod, controller model.Ref) model.Workload 
 // crdOf prefers the cluster's, since that is the one in force.
 func (x *index) crdOf(ref model.Ref) (found *operator.CRD) {
 	candidates := slices.Clip(x.crds)
-	for _, read := range x.deferred[ref.Group()] {
-		candidates = append(candidates, read())
+	for _, deferred := range x.deferred[ref.Group()] {
+		if deferred.mayDefine(ref.Kind) {
+			candidates = append(candidates, deferred.read())
+		}
 	}
 	for _, crd := range candidates {
 		if crd != nil && crd.Kind == ref.Kind && crd.Group == ref.Group() && (found == nil || crd.Live) {
@@ -226,8 +239,8 @@ func (x *index) instance(ref model.Ref, images []string) *operator.Instance {
 	}
 	var object *manifest.Object
 	if f := x.find(ref.Workload); f != nil && f.resource != nil && f.Group() == ref.Group() {
-		object = f.resource
-		ref = f.resource.Ref
+		object = f.resource()
+		ref = object.Ref
 	} else if x.hasProfile(ref) {
 		object = x.related.named(ref) // nothing has led the survey to a resource that owns no workload
 	}
@@ -239,7 +252,7 @@ func (x *index) instance(ref model.Ref, images []string) *operator.Instance {
 // newInstance takes the images of a pod, which tell the operator's version before those of the whole input do.
 func (x *index) newInstance(ref model.Ref, object *manifest.Object, images []string) *operator.Instance {
 	return operator.NewInstance(ref, object, x.profiles, operator.Surroundings{
-		CRD:     x.crdOf(ref),
+		FindCRD: sync.OnceValue(func() *operator.CRD { return x.crdOf(ref) }),
 		Objects: x.related.nodesOfKind,
 		TagOf: func(name string) string {
 			if tag := tagIn(images, name); tag != "" {

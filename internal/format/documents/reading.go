@@ -87,8 +87,8 @@ type Sample struct {
 // Samples returns the custom resources that own pods, by their names. It needs [format.Options.Discover].
 func (r *Reading) Samples() (samples []Sample) {
 	for _, owner := range slices.SortedFunc(maps.Keys(r.index.owned), model.Workload.Compare) {
-		if f := r.index.find(owner); f != nil && f.resource != nil && !f.resource.IsWorkload() {
-			samples = append(samples, Sample{Instance: r.index.instance(f.resource.Ref, nil), Pods: r.index.owned[owner]})
+		if resource := r.index.find(owner).resource(); !resource.IsWorkload() {
+			samples = append(samples, Sample{Instance: r.index.instance(resource.Ref, nil), Pods: r.index.owned[owner]})
 		}
 	}
 	return samples

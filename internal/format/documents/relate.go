@@ -98,10 +98,10 @@ func (x *index) predict(o *manifest.Object, draft *document.Draft) (prediction *
 		return nil, known // so its CRD need not be parsed
 	}
 	in := x.newInstance(o.Ref, o, nil)
-	if in.CRD == nil {
+	if in.CRD() == nil {
 		return nil, known
 	}
-	known.Stanzas = in.CRD.Stanzas(o.Version(), o.Node, !x.options.Discover)
+	known.Stanzas = in.CRD().Stanzas(o.Version(), o.Node, !x.options.Discover)
 	if owned != nil {
 		prediction = in.Discover(owned, draft)
 		known.Covers = prediction.Covers
@@ -175,7 +175,7 @@ func (x *index) bind(pod *model.Pod, resource model.Ref) *manifest.Top {
 		}
 	}
 	note := "No setting for it is known there. Use a ProbePolicy in the cluster."
-	if in.CRD == nil && !in.HasProfile() {
+	if !in.HasProfile() && in.CRD() == nil {
 		note = "Give its CRD too, to look for a setting there, or use a ProbePolicy in the cluster."
 	}
 	return &manifest.Top{Workload: resource.Workload, Note: note}

@@ -1,52 +1,32 @@
 package documents
 
 import (
-	"bytes"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/document"
-	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // related finds the objects that a profile asks about. It parses only the documents whose text could hold one.
 // It is safe for several goroutines.
 type related struct {
-	files     []*format.File
+	// own holds the documents of this reading that the library lacks, such as a chart's manifests.
+	own       []document.Span
+	library   *library
 	namespace string
 	// byKind and tags each hold, by what was asked, a function that answers once.
 	byKind, tags sync.Map
 }
 
-// once returns what find gives for a key, and calls find once for each key.
-func once[T any](cache *sync.Map, key string, find func() T) T {
-	answer, known := cache.Load(key)
-	if !known {
-		answer, _ = cache.LoadOrStore(key, sync.OnceValue(find))
-	}
-	return answer.(func() T)()
-}
-
-// objectsIn returns the objects of the documents whose text passes a test. One that does not parse is reported in its own turn.
-func (r *related) objectsIn(mayHold func(text []byte) bool) (objects []*manifest.Object) {
-	seen := map[*source.File]bool{}
-	for _, file := range r.files {
-		isOfAnotherFormat := file.Walked && !slices.Contains(Extensions, strings.ToLower(filepath.Ext(file.Name)))
-		if seen[file.File] || isOfAnotherFormat || !mayHold(file.Text) {
-			continue
-		}
-		seen[file.File] = true
-		for _, span := range splitWithLists(file.File) {
-			if span.Kind() == "CustomResourceDefinition" || !mayHold(span.Text()) {
-				continue
-			}
-			if doc, err := span.Parse(); err == nil {
-				objects = append(objects, manifest.Objects(doc, r.namespace)...)
+// objects returns those of the query's kind, in the documents that may match it.
+func (r *related) objects(q query) (objects []*manifest.Object) {
+	for _, doc := range slices.Concat(q.documentsIn(r.own), r.library.search(q)) {
+		for _, o := range manifest.Objects(doc, r.namespace) {
+			if q.kind == "" || o.Kind == q.kind {
+				objects = append(objects, o)
 			}
 		}
 	}
@@ -54,19 +34,15 @@ func (r *related) objectsIn(mayHold func(text []byte) bool) (objects []*manifest
 }
 
 func (r *related) ofKind(kind string) []*manifest.Object {
-	return once(&r.byKind, kind, func() []*manifest.Object {
-		objects := r.objectsIn(func(text []byte) bool { return hasValue(text, kind) })
-		return slices.DeleteFunc(objects, func(o *manifest.Object) bool { return o.Kind != kind })
-	})
+	return once(&r.byKind, kind, func() []*manifest.Object { return r.objects(query{kind: kind}) })
 }
 
 // nodesOfKind takes a kind, or KIND/TEXT for only those objects of the kind that have the text somewhere in them.
-func (r *related) nodesOfKind(query string) []*document.Node {
-	return once(&r.byKind, "nodes of "+query, func() (nodes []*document.Node) {
-		kind, text, _ := strings.Cut(query, "/")
-		mayHold := func(in []byte) bool { return bytes.Contains(in, []byte(text)) && hasValue(in, kind) }
-		for _, o := range r.objectsIn(mayHold) {
-			if o.Kind == kind && (text == "" || strings.Contains(document.JSON(o.Node), text)) {
+func (r *related) nodesOfKind(kindAndText string) []*document.Node {
+	return once(&r.byKind, "nodes of "+kindAndText, func() (nodes []*document.Node) {
+		kind, text, _ := strings.Cut(kindAndText, "/")
+		for _, o := range r.objects(query{kind: kind, text: text}) {
+			if text == "" || strings.Contains(document.JSON(o.Node), text) {
 				nodes = append(nodes, o.Node)
 			}
 		}
@@ -87,7 +63,7 @@ func (r *related) named(ref model.Ref) *manifest.Object {
 // tagOf returns the tag of an image that some container of the input runs, or names in an argument or a variable.
 func (r *related) tagOf(name string) string {
 	return once(&r.tags, name, func() string {
-		for _, o := range r.objectsIn(func(text []byte) bool { return bytes.Contains(text, []byte("/"+name+":")) }) {
+		for _, o := range r.objects(query{text: "/" + name + ":"}) {
 			for _, spec := range o.Pods {
 				if tag := tagIn(mentionsIn(spec.Read(nil, nil)), name); tag != "" {
 					return tag

@@ -7,24 +7,22 @@ import (
 	"sync/atomic"
 
 	"github.com/probesmith/probesmith/internal/format/manifest"
-	"github.com/probesmith/probesmith/internal/format/operator"
-	"github.com/probesmith/probesmith/internal/support/lazy"
 	"github.com/probesmith/probesmith/internal/support/parallel"
 	"github.com/probesmith/probesmith/internal/syntax/clue"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
 // keepBytes bounds the text whose trees the survey keeps, to spare a second parse.
-const keepBytes = 4 << 20
+const keepBytes = 1 << 20
 
 // surveyor reads ahead in the documents that may say something about others.
 type surveyor struct {
 	*Reading
 	// facts and isDone have an entry for each span.
-	facts     [][]fact
-	isDone    []bool
-	keptBytes atomic.Int64
-	sawOwners atomic.Bool
+	facts                   [][]fact
+	isDone                  []bool
+	keptBytes               atomic.Int64
+	sawOwners, sawResources atomic.Bool
 }
 
 // survey fills in the index. It picks documents by their text, so most are parsed only once.
@@ -36,32 +34,38 @@ func (r *Reading) survey() {
 	s.pass(s.maySayOfOthers)
 	// Only where there are owners does it matter what else is there.
 	if s.sawOwners.Load() {
-		s.pass(func(text []byte) bool { return !s.isSpared(text) })
+		s.pass(func(span *document.Span) bool { return !isLonePod(span.Text()) })
+	}
+	// A Pod says something about others only if it shows what an operator makes of a resource.
+	if r.options.Discover && s.sawResources.Load() {
+		s.pass(func(span *document.Span) bool { return hasOwner(span.Text()) })
 	}
 	r.index.build(slices.Concat(s.facts...))
 }
 
-// isSpared is true for a Pod, which says nothing about others, and of which there may be very many.
-func (s *surveyor) isSpared(text []byte) bool {
-	return !s.options.Discover && hasValue(text, "Pod") && !hasValue(text, "List") && !hasValue(text, "CustomResourceDefinition")
+// isLonePod is true for a document that is one Pod. There may be very many of those.
+func isLonePod(text []byte) bool {
+	return hasValue(text, "Pod") && !hasValue(text, "List") && !hasValue(text, "CustomResourceDefinition")
 }
 
-// maySayOfOthers also notes that there are owners, when it spares a Pod that has one.
-func (s *surveyor) maySayOfOthers(text []byte) bool {
-	if !bytes.Contains(text, []byte("ownerReferences")) {
-		isWantedService := s.options.Services && hasValue(text, "Service")
-		return isWantedService || hasValue(text, "Namespace") || hasValue(text, "CustomResourceDefinition")
+func hasOwner(text []byte) bool { return bytes.Contains(text, []byte("ownerReferences")) }
+
+// maySayOfOthers also notes that there are owners, when it passes over a Pod that has one.
+func (s *surveyor) maySayOfOthers(span *document.Span) bool {
+	if !hasOwner(span.Text()) {
+		isWantedService := s.options.Services && mayHoldKind(span, "Service")
+		return isWantedService || mayHoldKind(span, "Namespace") || mayHoldKind(span, "CustomResourceDefinition")
 	}
-	if s.isSpared(text) {
+	if isLonePod(span.Text()) {
 		s.sawOwners.Store(true)
 		return false
 	}
 	return true
 }
 
-func (s *surveyor) pass(wants func(text []byte) bool) {
+func (s *surveyor) pass(wants func(*document.Span) bool) {
 	parallel.For(len(s.spans), func(i int) {
-		if !s.isDone[i] && wants(s.spans[i].Text()) {
+		if !s.isDone[i] && wants(&s.spans[i]) {
 			s.learn(i)
 		}
 	})
@@ -74,24 +78,40 @@ func (s *surveyor) learn(i int) {
 		s.states[i].aheadErr = err
 		return
 	}
-	isContext := p.objects != nil
-	for _, o := range p.objects {
-		s.facts[i] = append(s.facts[i], s.index.learn(o))
-		isContext = isContext && isOnlyContext(o)
+	objects := s.keep(i, p)
+	for j, o := range p.objects {
+		s.facts[i] = append(s.facts[i], s.index.learn(o, func() *manifest.Object { return objects()[j] }))
 		if o.Owner().Kind != "" {
 			s.sawOwners.Store(true)
 		}
+		if o.IsCustom() {
+			s.sawResources.Store(true)
+		}
 	}
-	if isContext {
+}
+
+// keep saves a document for its turn, while there is room. It returns a function that gives the document's objects again.
+func (s *surveyor) keep(i int, p *parsed) (objects func() []*manifest.Object) {
+	mattersItself := func(o *manifest.Object) bool { return !isOnlyContext(o) }
+	if p.objects != nil && !slices.ContainsFunc(p.objects, mattersItself) {
 		s.states[i].kept = &parsed{isContext: true}
-		return
+		return s.objectsAgain(i)
 	}
 	// The first is kept whatever its size: it may be a List that holds everything.
 	size := int64(len(s.spans[i].Text()))
-	keptBefore := s.keptBytes.Add(size) - size
-	if keptBefore < keepBytes {
-		s.states[i].kept = p
+	if keptBefore := s.keptBytes.Add(size) - size; keptBefore >= keepBytes {
+		return s.objectsAgain(i)
 	}
+	s.states[i].kept = p
+	return func() []*manifest.Object { return p.objects }
+}
+
+// objectsAgain returns a function that parses a document a second time, when it is first called.
+func (r *Reading) objectsAgain(i int) func() []*manifest.Object {
+	return sync.OnceValue(func() []*manifest.Object {
+		p, _ := r.parse(i) // the same text has parsed before
+		return p.objects
+	})
 }
 
 // inertKinds can hold no pod and no probe setting. The survey parses those that it needs.
@@ -99,6 +119,13 @@ var inertKinds = []string{
 	"CustomResourceDefinition", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "ServiceAccount", "Namespace",
 	"NetworkPolicy", "Ingress", "PodDisruptionBudget", "PersistentVolumeClaim", "HorizontalPodAutoscaler",
 	"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "PrometheusRule", "ServiceMonitor",
+}
+
+// mayHoldKind is false if a document's text shows that it has no object of a kind, neither at its top nor inside.
+func mayHoldKind(span *document.Span, kind string) bool {
+	topKind := span.Kind()
+	nestsNoObject := topKind == "ConfigMap" || topKind == "Secret" || slices.Contains(inertKinds, topKind)
+	return topKind == kind || (!nestsNoObject && hasValue(span.Text(), kind))
 }
 
 // isInert reports whether a document need not be parsed for its own sake.
@@ -116,38 +143,6 @@ func isOnlyContext(o *manifest.Object) bool {
 		return false // a workload may have run into it
 	}
 	return slices.Contains(inertKinds, o.Kind) || (o.Kind == "Service" && !o.IsWorkload()) || o.Kind == "List"
-}
-
-var crdGroup = lazy.Regexp(`\A: ["']?([\w.-]+)["']?\r?\n`)
-
-// deferCRDs puts off parsing each CRD until a resource of its API group asks for it, and marks it as done.
-// It leaves to the survey one whose group cannot be told from its text.
-func (r *Reading) deferCRDs(isDone []bool) {
-	const groupKey = "\n  group"
-	for i := range r.spans {
-		span := &r.spans[i]
-		if span.Kind() != "CustomResourceDefinition" || bytes.Count(span.Text(), []byte(groupKey+":")) != 1 {
-			continue
-		}
-		text := span.Text()
-		afterKey := bytes.Index(text, []byte(groupKey+":")) + len(groupKey)
-		match := crdGroup().FindSubmatch(text[afterKey:])
-		if match == nil {
-			continue
-		}
-		isDone[i] = true
-		group := string(match[1])
-		r.index.deferred[group] = append(r.index.deferred[group], sync.OnceValue(func() *operator.CRD {
-			p, err := r.parse(i)
-			if err != nil {
-				r.states[i].aheadErr = err
-			}
-			if err != nil || len(p.objects) == 0 {
-				return nil
-			}
-			return operator.ReadCRD(p.objects[0], r.format.Profiles)
-		}))
-	}
 }
 
 // hasValue reports whether word stands alone after a colon, as an object's kind does.

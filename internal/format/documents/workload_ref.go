@@ -1,7 +1,6 @@
 package documents
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/probesmith/probesmith/internal/format"
@@ -32,7 +31,7 @@ type loans struct {
 func (r *related) loans() *loans {
 	return once(&r.byKind, "loans", func() *loans {
 		found := &loans{byBorrower: map[model.Workload]model.Workload{}, byLender: map[model.Workload][]model.Workload{}}
-		for _, o := range r.objectsIn(func(text []byte) bool { return bytes.Contains(text, []byte(workloadRef)) }) {
+		for _, o := range r.objects(query{kind: "Rollout", text: workloadRef}) {
 			if lender, borrows := lenderOf(o); borrows && !slices.Contains(found.byLender[lender], o.Workload) {
 				found.byBorrower[o.Workload] = lender
 				found.byLender[lender] = append(found.byLender[lender], o.Workload)

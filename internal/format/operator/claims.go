@@ -40,7 +40,7 @@ func (b *Binding) Asks(k engine.Kind, f engine.Field) bool {
 }
 
 // Promised returns what the CRD says of a probe's stanza, or nil.
-func (b *Binding) Promised(k engine.Kind) *Place { return b.CRD.PlaceAt(b.Ref.Version(), b.Path(k)) }
+func (b *Binding) Promised(k engine.Kind) *Place { return b.CRD().PlaceAt(b.Ref.Version(), b.Path(k)) }
 
 // MissingParent returns the path of the stanza, and whether the API server skips the defaults in it.
 // That happens when the stanza, or a parent, is absent and has no default of its own.

@@ -192,7 +192,7 @@ func (b *Binding) kubectl(patchType string, patch *document.Node) string {
 	if b.resource != nil {
 		plural = b.resource.Plural
 	} else {
-		plural = b.CRD.Plural
+		plural = b.CRD().Plural
 	}
 	// The version is named, since the paths are that version's.
 	command := []string{"kubectl", "patch", plural + "." + b.Ref.Version() + "." + b.Ref.Group() + "/" + b.Ref.Name}

@@ -80,7 +80,8 @@ func TestTheReleaseIsChosenByTheStrongestEvidence(t *testing.T) {
 			crd = readCRD(t, redis, tt.crd)
 		}
 		tagOf := func(string) string { return tt.tag }
-		in := operator.NewInstance(object.Ref, object, builtIn, operator.Surroundings{CRD: crd, TagOf: tagOf})
+		findCRD := func() *operator.CRD { return crd }
+		in := operator.NewInstance(object.Ref, object, builtIn, operator.Surroundings{FindCRD: findCRD, TagOf: tagOf})
 		testkit.Contains(t, strings.Join(in.Notes, "\n"), tt.want)
 	}
 }

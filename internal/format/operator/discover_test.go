@@ -3,6 +3,7 @@ package operator_test
 import (
 	"cmp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/probesmith/probesmith/internal/format/operator"
@@ -29,7 +30,8 @@ const (
 func withoutProfile(t *testing.T, spec, properties string) *operator.Instance {
 	t.Helper()
 	object := readObject(t, shop+spec)
-	return operator.NewInstance(object.Ref, object, builtIn, operator.Surroundings{CRD: readCRD(t, shop, properties)})
+	findCRD := func() *operator.CRD { return readCRD(t, shop, properties) }
+	return operator.NewInstance(object.Ref, object, builtIn, operator.Surroundings{FindCRD: sync.OnceValue(findCRD)})
 }
 
 func TestAPlaceIsTiedToAContainerOnlyWhereThatIsSure(t *testing.T) {

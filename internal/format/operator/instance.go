@@ -34,7 +34,8 @@ type Instance struct {
 
 // Surroundings is what the rest of the input says about a resource. Each field may be nil.
 type Surroundings struct {
-	CRD *CRD
+	// FindCRD returns the resource's definition, or nil. It is called only if that is needed, since a CRD is slow to parse.
+	FindCRD func() *CRD
 	// TagOf looks for an image by the end of its name, and returns its tag or "".
 	TagOf func(image string) string
 	// Objects returns the objects of a kind.
@@ -49,6 +50,14 @@ func NewInstance(ref model.Ref, object *manifest.Object, catalog *profile.Catalo
 		in.workloads = sync.OnceValue(func() []*workload { return in.workloadsOf(in.resource) })
 	}
 	return in
+}
+
+// CRD returns the resource's definition, or nil if the input lacks it.
+func (in *Instance) CRD() *CRD {
+	if in.FindCRD == nil {
+		return nil
+	}
+	return in.FindCRD()
 }
 
 // HasProfile reports whether a profile describes the resource.

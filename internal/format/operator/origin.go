@@ -161,7 +161,7 @@ func (b *Binding) noSetting(what string) string {
 	if b.ties == nil {
 		return b.Ref.Kind + " has no setting for " + what
 	}
-	if open := b.CRD.schemalessIn(b.Ref.Version()); open != nil {
+	if open := b.CRD().schemalessIn(b.Ref.Version()); open != nil {
 		return "the CRD of " + b.Ref.Kind + " shows no place for " + what + ", but there may be one: it does not describe " + someOf(open)
 	}
 	return "the CRD of " + b.Ref.Kind + " has no field in the shape of a probe for " + what

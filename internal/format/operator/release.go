@@ -46,8 +46,9 @@ func (in *Instance) chooseRelease() {
 	if shipped := in.shippedRelease(); total > 1 && shipped != nil {
 		choice.narrow("the operator's image", func(r *profile.Release) bool { return r == shipped })
 	}
-	if in.CRD != nil {
-		choice.narrow("its CRD", func(r *profile.Release) bool { return in.CRD.fits(r.CRD) })
+	hasCRDEvidence := func(r *profile.Release) bool { return r.CRD.Has != nil || r.CRD.Lacks != nil }
+	if slices.ContainsFunc(choice.releases, hasCRDEvidence) && in.CRD() != nil {
+		choice.narrow("its CRD", func(r *profile.Release) bool { return in.CRD().fits(r.CRD) })
 	}
 	knowsVersion := choice.narrow("the API version "+apiVersion, func(r *profile.Release) bool {
 		return slices.Contains(resourceIn(r).APIVersions, apiVersion)
@@ -63,7 +64,7 @@ func (in *Instance) chooseRelease() {
 
 	chosen := choice.releases[0]
 	firstWithoutCRD := slices.IndexFunc(choice.releases, func(r *profile.Release) bool { return !r.NeedsCRD })
-	if in.CRD == nil && firstWithoutCRD >= 0 {
+	if firstWithoutCRD > 0 && in.CRD() == nil {
 		chosen = choice.releases[firstWithoutCRD]
 	}
 	in.resource = resourceIn(chosen)

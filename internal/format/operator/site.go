@@ -134,7 +134,7 @@ func (s *predicted) warnings(r *engine.Resolution, k engine.Kind, written edit) 
 		})
 	}
 	isStanza := written.place != nil && written.place.keys == nil
-	if isStanza && !written.place.Schemaless && s.CRD != nil && !s.CRD.takes(s.Ref.Version(), written.path) {
+	if isStanza && !written.place.Schemaless && s.CRD() != nil && !s.CRD().takes(s.Ref.Version(), written.path) {
 		warn("not-in-crd",
 			"the CRD in the input has no "+written.path+", so the API server will refuse or drop it",
 			"upgrade the CRD first")

@@ -81,8 +81,8 @@ func hasAll(words, wanted []string) bool {
 func (t *tier) tie(k engine.Kind) (found tie) {
 	var sure []tie
 	mostWords := 0
-	for i := range t.CRD.Places {
-		p := &t.CRD.Places[i]
+	for i := range t.CRD().Places {
+		p := &t.CRD().Places[i]
 		if p.Version != t.Ref.Version() || !slices.Contains(p.Kinds, k) {
 			continue
 		}
@@ -201,7 +201,7 @@ func (t *tier) isForAnotherKind(s *spot) bool {
 // isOfAComponent reports whether the workload is named after an object in the spec, as "db-pooler" is after connectionPooler.
 // Settings that stand directly in the spec are then another workload's.
 func (t *tier) isOfAComponent() bool {
-	return slices.ContainsFunc(t.CRD.components, func(key string) bool {
+	return slices.ContainsFunc(t.CRD().components, func(key string) bool {
 		words := t.tellingWords(key)
 		isInName := func(w string) bool { return slices.Contains(t.nameWords, w) }
 		return isInName(strings.Join(words, "")) || slices.ContainsFunc(words, isInName)

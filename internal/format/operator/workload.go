@@ -237,7 +237,7 @@ func (in *Instance) Bind(pod *model.Pod) []*Binding {
 		switch {
 		case w != nil:
 			bindings[i] = w.bind(pod, c)
-		case !in.HasProfile() && in.CRD != nil:
+		case !in.HasProfile() && in.CRD() != nil:
 			bindings[i] = in.discover(pod, c)
 		}
 	}

@@ -57,7 +57,6 @@ func (s *Span) Parse() (*Document, error) {
 	if err := d.checkLooseJSON(); err != nil {
 		return nil, err
 	}
-	s.aliasesCounted = true
 	return d, nil
 }
 

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"sync"
 	"sync/atomic"
 
 	"go.yaml.in/yaml/v4"
@@ -72,7 +73,11 @@ func (s size) excess() string {
 }
 
 // aliasTotal sums what the aliases of one file expand to. Its documents are parsed side by side.
-type aliasTotal struct{ nodes, bytes atomic.Int64 }
+type aliasTotal struct {
+	nodes, bytes atomic.Int64
+	// counted has a key for the start of each document that is in the sums.
+	counted sync.Map
+}
 
 type limitCheck struct {
 	doc *Document
@@ -86,7 +91,10 @@ func (d *Document) checkLimits() error {
 	if _, err := check.measure(d.Root, 0); err != nil {
 		return err
 	}
-	if !d.hasAliases || d.span.aliasesCounted {
+	if !d.hasAliases {
+		return nil
+	}
+	if _, isCounted := d.span.aliased.counted.Load(d.span.Start); isCounted {
 		return nil
 	}
 	nodes := d.span.aliased.nodes.Add(check.aliased.nodes)
@@ -95,6 +103,7 @@ func (d *Document) checkLimits() error {
 	if message := inFile.excess(); message != "" {
 		return &source.Error{Position: d.Position(d.Root), Message: message}
 	}
+	d.span.aliased.counted.Store(d.span.Start, true)
 	return nil
 }
 

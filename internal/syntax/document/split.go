@@ -13,8 +13,8 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// Span is the text of one document, not yet parsed. The spans of a file may
-// be parsed side by side.
+// Span is the text of one document, not yet parsed. It never changes, so
+// goroutines may share it, and parse it as often as they like.
 type Span struct {
 	File       *source.File
 	Start, End int
@@ -24,9 +24,8 @@ type Span struct {
 	line, column int
 	// lineBreak is the file's first, or a line feed if it has none.
 	lineBreak string
-	// aliased is shared by the spans of a file. aliasesCounted says that this span's aliases have been added to it.
-	aliased        *aliasTotal
-	aliasesCounted bool
+	// aliased is shared by the spans of a file.
+	aliased *aliasTotal
 	// tooMany marks the one span of a file that breaks MaxDocuments.
 	tooMany bool
 	// kindLines counts the lines that start with kindKey, and kindAt is the offset of the last.

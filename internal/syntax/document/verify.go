@@ -65,7 +65,6 @@ func (d *Document) means(text []byte, want *Node) bool {
 	if d.hasAliases {
 		// A mistaken edit could tie an alias into a loop, which Equal would follow for ever.
 		edited := Document{Root: root, span: d.span, text: text}
-		edited.span.aliasesCounted = true
 		if edited.checkLimits() != nil {
 			return false
 		}
