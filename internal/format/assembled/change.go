@@ -136,7 +136,7 @@ type Mismatch struct {
 // Describe names the place, and shows no value.
 func (m *Mismatch) Describe() string {
 	if m.Object == nil {
-		return "which objects there are"
+		return "the list of objects"
 	}
 	if stanza, k, inProbe := m.Stanza(); inProbe && stanza.Container() != "" {
 		return "the " + k.String() + " probe of container " + stanza.Container() + " in " + m.String()

@@ -35,8 +35,8 @@ func TestCompare(t *testing.T) {
 		"another field": {
 			pod("{name: app, image: a}"), pod("{name: app, image: b}"), []string{"spec.containers[name=app].image in Pod/web"},
 		},
-		"one more object":          {pod(""), pod("") + "---\n" + pod(""), []string{"which objects there are"}},
-		"text that does not parse": {pod(""), "a: [", []string{"which objects there are"}},
+		"one more object":          {pod(""), pod("") + "---\n" + pod(""), []string{"the list of objects"}},
+		"text that does not parse": {pod(""), "a: [", []string{"the list of objects"}},
 		"an operator has defaults of its own": {
 			resource + "  livenessProbe: {}\n",
 			resource + "  livenessProbe: {timeoutSeconds: 1}\n",

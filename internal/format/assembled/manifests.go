@@ -2,6 +2,7 @@ package assembled
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/documents"
@@ -55,9 +56,13 @@ type Manifests struct {
 
 	file   *source.File
 	source Source
+	// written holds the objects that are not empty, in the order of their lines.
+	written []*Object
 	// fields leads from the line and the column of each key and value to its field, for the objects that have been asked about.
 	fields  map[*Object]map[source.Position]Field
 	splices []source.Splice
+	// revealed holds the fields that [Manifests.Hide] has made unknown, and that a change sets.
+	revealed []Field
 }
 
 // Read parses manifests. Their file's name is shown nowhere, but for an error in them, and must be that of no other file.
@@ -73,6 +78,7 @@ func Read(docs documents.Format, in *format.Input, file *source.File, from Sourc
 			m.Objects = append(m.Objects, objectOf(part.Document))
 		}
 	}
+	m.written = slices.DeleteFunc(slices.Clone(m.Objects), func(o *Object) bool { return o.Doc.Root == nil })
 	m.Unit.Output = func() source.Edit { return source.Edit{File: m.file, Splices: m.splices} }
 	m.Unit.Close = m.close
 	if errs := reading.Coverage().Unreadable; errs != nil {
@@ -165,16 +171,16 @@ func (m *Manifests) fieldAt(at source.Position) (Field, bool) {
 	if at.File != m.file.Name {
 		return Field{}, false
 	}
-	for _, o := range slices.Backward(m.Objects) {
-		if o.Doc.Root == nil || o.Doc.Position(o.Doc.Root).Line > at.Line {
-			continue
-		}
-		if f, found := m.fieldsOf(o)[at]; found && at != o.Doc.Position(o.Doc.Root) {
-			return f, true
-		}
-		return Field{Object: o}, true
+	startsLater := func(i int) bool { return m.written[i].Doc.Position(m.written[i].Doc.Root).Line > at.Line }
+	next := sort.Search(len(m.written), startsLater)
+	if next == 0 {
+		return Field{}, false
 	}
-	return Field{}, false
+	o := m.written[next-1]
+	if f, found := m.fieldsOf(o)[at]; found && at != o.Doc.Position(o.Doc.Root) {
+		return f, true
+	}
+	return Field{Object: o}, true
 }
 
 func (m *Manifests) fieldsOf(o *Object) map[source.Position]Field {

@@ -1,7 +1,6 @@
 package assembled
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/probesmith/probesmith/internal/model"
@@ -154,96 +153,4 @@ func changedPaths(before, after *engine.Resolved) (paths []string) {
 		}
 	}
 	return paths
-}
-
-// nestedSite is that of a container which is assembled in its turn from an object of the manifests, as from a release's values.
-type nestedSite struct {
-	model.Site
-	manifests *Manifests
-}
-
-func (s *nestedSite) InOutput() model.Site { return s.Site }
-
-func (s *nestedSite) CanWrite(r *engine.Resolution) bool { return model.CanWrite(s.Site, r) }
-
-func (s *nestedSite) Relocate(findings []model.Finding) []model.Finding {
-	return s.manifests.relocate(s.Site.(model.AssembledSite).Relocate(findings))
-}
-
-func (s *nestedSite) Position(k engine.Kind, path string) source.Position {
-	return s.manifests.placeOf(s.Site.Position(k, path)).Position
-}
-
-func (s *nestedSite) Quote(k engine.Kind, path string, part model.Part) (source.Position, source.Excerpt) {
-	at, excerpt := s.Site.Quote(k, path, part)
-	if at.File != s.manifests.file.Name {
-		return at, excerpt
-	}
-	place := s.manifests.placeOf(at)
-	return place.Position, place.Excerpt
-}
-
-func (s *nestedSite) Origin(p *engine.Resolved, f engine.Field) model.Origin {
-	origin := s.Site.Origin(p, f).End()
-	if origin.File == s.manifests.file.Name {
-		origin.From = linkTo(s.manifests.placeOf(source.Position{File: origin.File, Line: origin.Line, Column: origin.Column}), origin)
-	}
-	return origin
-}
-
-// Hide makes unknown each field of a probe for which hiddenBy names something that may set it and cannot be read.
-func (m *Manifests) Hide(hiddenBy func(Field) string) {
-	for _, pod := range m.Unit.Pods {
-		for _, c := range pod.Containers {
-			if s, isOwn := c.Site.(*site); isOwn {
-				s.hide(pod, hiddenBy)
-			}
-		}
-	}
-}
-
-func (s *site) hide(pod *model.Pod, hiddenBy func(Field) string) {
-	var causes [3]string
-	for k, p := range engine.Resolve(nil, &s.container.Container).Before {
-		if p == nil {
-			continue
-		}
-		timings := engine.TimingFields()
-		fields := timings[:]
-		if len(p.Actions) == 1 {
-			fields = slices.Concat(fields, p.Actions[0].Type.Fields())
-		}
-		for _, f := range fields {
-			gap := engine.Gap{Path: pathOf(p, f), Field: f}
-			by := hiddenBy(s.field(p.Kind, gap.Path))
-			if by == "" || (f.IsOptional() && !p.Actions[0].Has(f)) {
-				continue
-			}
-			if !f.IsNumber() {
-				gap.Handler = p.Actions[0].Type
-			}
-			causes[k] = by
-			s.hidden[k] = append(s.hidden[k], gap)
-		}
-		written := s.container.Probes[k]
-		written.Gaps = slices.Concat(written.Gaps, s.hidden[k])
-	}
-	if by := cmp.Or(causes[:]...); by != "" {
-		s.container.UnknownBy = func(k engine.Kind) string { return causes[k] }
-		pod.Notes = append(pod.Notes, "values from "+by+" may change the probes of container "+s.container.Name)
-	}
-}
-
-// Write lets a change take the place of a hidden value, which is no placeholder in the manifests.
-func (s *site) Write(r *engine.Resolution) []engine.Diagnostic {
-	for k, hidden := range s.hidden {
-		if hidden == nil {
-			continue
-		}
-		written := s.container.Probes[k]
-		gaps := written.Gaps
-		written.Gaps = gaps[:len(gaps)-len(hidden)]
-		defer func() { written.Gaps = gaps }()
-	}
-	return s.Site.Write(r)
 }

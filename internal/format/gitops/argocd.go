@@ -3,20 +3,20 @@ package gitops
 import (
 	"cmp"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/format/checkout"
 	"github.com/probesmith/probesmith/internal/format/documents"
 	"github.com/probesmith/probesmith/internal/format/helm"
 	"github.com/probesmith/probesmith/internal/format/helm/fetch"
+	"github.com/probesmith/probesmith/internal/format/kustomize"
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// Application is the [documents.Installer] of Argo CD's.
+// Application is the [documents.Installer] for Argo CD's Applications.
 type Application struct{}
 
 // Install implements [documents.Installer]. An edit goes to the values that win.
@@ -25,10 +25,10 @@ func (Application) Install(o *manifest.Object, draft *document.Draft, from *docu
 		return nil
 	}
 	i := newInstallation(o, draft, from)
-	sources := sourcesOf(o.Node)
+	sources := argoSourcesOf(i.repository, o.Node)
 	i.IsWhole = sources != nil
 	for _, s := range sources {
-		s.path = slices.Concat(o.Path, s.path)
+		s.at = slices.Concat(o.Path, s.at)
 		if err := i.installSource(s); err != nil {
 			i.fail(err)
 		}
@@ -36,200 +36,192 @@ func (Application) Install(o *manifest.Object, draft *document.Draft, from *docu
 	return &i.Installation
 }
 
-// argoSource is one of an Application's, and the path to it.
+// argoSource is one source of an Application.
 type argoSource struct {
 	*node
-	path document.Path
+	// at is its path in the document.
+	at          document.Path
+	application *node
+	repository  repository
+	// folder is nil unless its path is in the repository on disk.
+	folder *localFolder
 }
 
-// sourcesOf leaves out spec.source where there is spec.sources, as Argo CD does.
-func sourcesOf(application *node) (sources []argoSource) {
-	for i, s := range document.Items(document.Get(application, "spec", "sources")) {
-		sources = append(sources, argoSource{s, document.Path{}.Key("spec", "sources").Index(i)})
+// argoSourcesOf takes them from spec.sourceHydrator, spec.sources or spec.source, whichever is the first that is set.
+func argoSourcesOf(repo repository, application *node) (sources []*argoSource) {
+	add := func(at document.Path) {
+		place, _ := document.Place{Value: application}.Follow(at)
+		s := &argoSource{node: place.Value, at: at, application: application, repository: repo}
+		s.folder = s.findFolder()
+		sources = append(sources, s)
 	}
-	if single := document.Get(application, "spec", "source"); sources == nil && single != nil {
-		sources = []argoSource{{single, document.Path{}.Key("spec", "source")}}
+	listed := document.Items(document.Get(application, "spec", "sources"))
+	switch {
+	case isSet(application, "spec", "sourceHydrator", "drySource"):
+		add(document.Path{}.Key("spec", "sourceHydrator", "drySource"))
+	case len(listed) > 0:
+		for i := range listed {
+			add(document.Path{}.Key("spec", "sources").Index(i))
+		}
+	case isSet(application, "spec", "source"):
+		add(document.Path{}.Key("spec", "source"))
 	}
 	return sources
 }
 
-func argoChartPaths(root *node) (paths []string) {
-	for _, s := range sourcesOf(root) {
-		if path := document.TextAt(s.node, "path"); path != "" {
-			paths = append(paths, path)
-		}
-	}
-	return paths
+func (s *argoSource) text(keys ...string) string { return document.TextAt(s.node, keys...) }
+
+func (s *argoSource) applicationName() string {
+	return document.TextAt(s.application, "metadata", "name")
 }
 
-func (i *installation) installSource(s argoSource) error {
-	name, inRepo := document.TextAt(s.node, "chart"), document.TextAt(s.node, "path")
-	folder := ""
-	if inRepo != "" {
-		folder = inRepository(i.in, i.near(), inRepo)
+func (s *argoSource) destinationNamespace() string {
+	return document.TextAt(s.application, "spec", "destination", "namespace")
+}
+
+func (s *argoSource) isOCI() bool { return strings.HasPrefix(s.text("repoURL"), "oci://") }
+
+// findFolder takes a path that exists for a sign that the source is this repository, unless its URL speaks against that.
+func (s *argoSource) findFolder() *localFolder {
+	if s.text("path") == "" || s.text("chart") != "" || s.isOCI() {
+		return nil
 	}
-	hasOptions := document.Get(s.node, "helm") != nil || document.Get(s.node, "kustomize") != nil
+	root, isThere := s.repository.rootWith(s.text("path"))
+	if !isThere {
+		return nil
+	}
+	folder := &localFolder{root: root, path: root.Join(s.text("path"))}
+	identity := root.Identify(s.repository.in, s.text("repoURL"))
+	isAnyRoot := folder.path == string(root) && !isChart(folder.path) // every repository has a root
+	if identity == checkout.Other || (identity == checkout.Undecided && isAnyRoot) {
+		return nil
+	}
+	return folder
+}
+
+// hasLocalChart chooses the tool as Argo CD does: by the source's options, or else by the files, where a kustomization wins.
+func (s *argoSource) hasLocalChart() bool {
+	if s.folder == nil || !isChart(s.folder.path) || isSet(s.node, "kustomize") || isSet(s.node, "directory") || isSet(s.node, "plugin") {
+		return false
+	}
+	return isSet(s.node, "helm") || !kustomize.IsIn(s.folder.path)
+}
+
+const pipeArgosManifests = "pipe in the output of argocd app manifests"
+
+var (
+	errPlugin           = unsupported("an Application whose manifests come from a plugin", pipeArgosManifests)
+	errKustomizeOptions = unsupported("the changes that an Application's kustomize options make to its overlay", pipeArgosManifests)
+)
+
+func (i *installation) installSource(s *argoSource) error {
+	hasContent := s.text("chart") != "" || s.text("path") != "" || s.isOCI()
 	switch {
-	case name == "" && inRepo == "" && document.Get(s.node, "ref") != nil && !hasOptions:
+	case !hasContent && isSet(s.node, "ref") && !isSet(s.node, "helm") && !isSet(s.node, "kustomize"):
 		return nil // it only lends its files to another source
-	case name == "" && inRepo == "", document.Get(s.node, "plugin") != nil:
+	case isSet(s.node, "plugin"):
+		return errPlugin
+	case !hasContent:
 		return helm.ErrElsewhere
-	case folder != "" && !isChart(folder):
-		if !hasOptions && i.in.MayEdit(source.RealPath(folder)) {
-			return nil // the walk reads that folder as Argo CD would
-		}
+	case s.hasLocalChart():
+		return i.installArgoChart(s, s.repository.shown(s.folder.path))
+	case s.folder != nil:
+		return s.checkPlainFolder()
+	case isSet(s.node, "kustomize"), isSet(s.node, "directory") && s.text("chart") == "":
 		return helm.ErrElsewhere
 	}
-	chartPath, err := folder, error(nil)
-	if folder == "" {
-		chartPath, err = helm.LibraryOf(i.in).Find(argoReference(s))
-	}
+	chartPath, err := helm.LibraryOf(i.in).Find(s.reference())
 	if err != nil {
 		return err
 	}
+	return i.installArgoChart(s, chartPath)
+}
+
+// checkPlainFolder returns nil if the walk reads the source's folder as Argo CD would: as manifests, or as a kustomization.
+func (s *argoSource) checkPlainFolder() error {
+	if isSet(s.node, "helm") || !s.repository.in.MayEdit(source.RealPath(s.folder.path)) {
+		return helm.ErrElsewhere
+	}
+	if changesOverlay(document.Get(s.node, "kustomize")) {
+		return errKustomizeOptions
+	}
+	_, err := s.parameterOverride()
+	return err
+}
+
+// changesOverlay is false for kustomize options that change no probe, and no name or label that a policy may select by.
+func changesOverlay(options *node) bool {
+	for key := range document.Entries(options) {
+		if !slices.Contains([]string{"images", "replicas", "version"}, document.Text(key)) {
+			return true
+		}
+	}
+	return false
+}
+
+// reference takes a chart repository with no scheme for an OCI registry, as Argo CD does. A chart in another git repository has only a name.
+func (s *argoSource) reference() fetch.Reference {
+	ref := fetch.Reference{Repository: s.text("repoURL"), Name: s.text("chart")}
+	switch {
+	case ref.Name == "" && s.isOCI():
+		ref = ociReference(ref.Repository)
+	case ref.Name == "":
+		return fetch.Reference{Name: path.Base(s.text("path"))}
+	case !strings.Contains(ref.Repository, "://"):
+		ref.Repository = "oci://" + ref.Repository
+	}
+	if revision := s.text("targetRevision"); strings.HasPrefix(revision, "sha256:") {
+		ref.Digest = revision
+	} else {
+		ref.Version = revision
+	}
+	return ref
+}
+
+// installArgoChart merges the values as Argo CD does: valueFiles, then valuesObject or else values, then parameters.
+func (i *installation) installArgoChart(s *argoSource, chartPath string) error {
 	chart, err := helm.LibraryOf(i.in).Shared(chartPath)
 	if err != nil {
 		return err
 	}
 	release := i.newRelease(chart)
-	options := document.Get(s.node, "helm")
-	release.Name = cmp.Or(document.TextAt(options, "releaseName"), i.object.Name)
-	release.Namespace = cmp.Or(document.TextAt(options, "namespace"), document.TextAt(i.object.Node, "spec", "destination", "namespace"))
-	used, err := i.addArgoValues(release, s, folder)
-	if err == nil {
-		i.render(release, used)
-	}
-	return err
-}
-
-// argoReference takes a repository with no scheme for an OCI registry, as Argo CD does. A chart in another git repository has only a name.
-func argoReference(s argoSource) fetch.Reference {
-	name := document.TextAt(s.node, "chart")
-	if name == "" {
-		return fetch.Reference{Name: path.Base(document.TextAt(s.node, "path"))}
-	}
-	repository := document.TextAt(s.node, "repoURL")
-	if !strings.Contains(repository, "://") {
-		repository = "oci://" + repository
-	}
-	return fetch.Reference{Repository: repository, Name: name, Version: document.TextAt(s.node, "targetRevision")}
-}
-
-// addArgoValues merges as Argo CD does: valueFiles, then valuesObject or else values, then parameters.
-// It returns the real paths of the files. folder is that of a chart in the repository, or empty.
-func (i *installation) addArgoValues(release *helm.Release, s argoSource, folder string) (used []string, _ error) {
-	options := document.Get(s.node, "helm")
-	if document.Get(options, "fileParameters") != nil {
-		return nil, &source.Error{Message: "it has fileParameters", Hint: "pipe in the output of argocd app manifests"}
-	}
-	for _, item := range document.Items(document.Get(options, "valueFiles")) {
-		path, err := i.addValueFile(release, document.Text(item), folder)
-		if err != nil && !document.IsTrue(document.Get(options, "ignoreMissingValueFiles")) {
-			return nil, err
-		}
-		if path != "" {
-			used = append(used, source.RealPath(path))
-		}
-	}
-	if err := i.addInlineValues(release, options, s.path.Key("helm")); err != nil {
-		return nil, err
-	}
-	for index, item := range document.Items(document.Get(options, "parameters")) {
-		layer, err := helm.ParameterLayer(helm.Parameter{
-			Name:     document.TextAt(item, "name"),
-			Value:    document.TextAt(item, "value"),
-			IsString: document.IsTrue(document.Get(item, "forceString")),
-			Doc:      i.object.Doc,
-			Path:     s.path.Key("helm", "parameters").Index(index).Key("value"),
-			Draft:    i.draft,
-		})
-		if err != nil {
-			return nil, err
-		}
-		release.Layers = append(release.Layers, layer)
-		release.AlsoEdits = append(release.AlsoEdits, layer)
-	}
-	return used, nil
-}
-
-// addValueFile returns the path of a file on disk. Only a last file that is the Application's alone becomes the target of edits.
-func (i *installation) addValueFile(release *helm.Release, name, folder string) (string, error) {
-	release.Target = nil
-	path := valueFilePath(i.in, i.near(), name, folder)
-	if path == "" {
-		layer, isThere, err := release.Chart.PackedLayer(name)
-		if !isThere || err != nil {
-			return "", &source.Error{Message: "its file of values " + name + " cannot be read", Hint: "give the folder that has it too"}
-		}
-		release.Layers = append(release.Layers, layer)
-		return "", nil
-	}
-	file, err := source.OpenRegular(path)
+	release.Name = cmp.Or(s.text("helm", "releaseName"), s.applicationName())
+	release.Namespace = cmp.Or(s.text("helm", "namespace"), s.destinationNamespace())
+	release.KubeVersion = s.text("helm", "kubeVersion")
+	release.APIVersions = textsAt(s.node, "helm", "apiVersions")
+	valueFiles, err := s.addValueFiles(release)
 	if err != nil {
-		return "", err
+		return err
 	}
-	layer, err := helm.FileLayer(file)
-	if err != nil {
-		return "", err
+	if err := i.addInlineValues(release, s); err != nil {
+		return err
 	}
-	release.Layers = append(release.Layers, layer)
-	realPath := source.RealPath(path)
-	isChartsOwn := folder != "" && realPath == source.RealPath(filepath.Join(folder, "values.yaml"))
-	if i.in.MayEdit(realPath) && usersOf(i.in)[realPath] <= 1 && !isChartsOwn {
-		release.Target = layer
-		release.AlsoEdits = append(release.AlsoEdits, layer)
+	if err := i.addParameters(release, s); err != nil {
+		return err
 	}
-	return path, nil
-}
-
-// valueFilePath returns "" for a file that is not in the repository. A name may start with another source's $ref, or with a slash.
-func valueFilePath(in *format.Input, near *format.File, name, folder string) string {
-	if strings.HasPrefix(name, "$") || strings.HasPrefix(name, "/") {
-		_, fromRoot, _ := strings.Cut(name, "/")
-		return inRepository(in, near, fromRoot)
+	if err := i.addFileParameters(release, s); err != nil {
+		return err
 	}
-	path := filepath.Join(folder, filepath.FromSlash(name))
-	if folder == "" || !source.IsRegular(path) || !helm.MayFollow(in, folder, path) {
-		return ""
-	}
-	return path
-}
-
-// valueFileUsers counts, by a file's real path, the sources that take values from it.
-type valueFileUsers map[string]int
-
-func usersOf(in *format.Input) valueFileUsers {
-	return format.Once(in, func() valueFileUsers {
-		users := valueFileUsers{}
-		for _, o := range catalogOf(in).objects {
-			for _, s := range sourcesOf(o.root) {
-				folder := ""
-				if inRepo := document.TextAt(s.node, "path"); inRepo != "" {
-					folder = inRepository(in, o.file, inRepo)
-				}
-				for _, item := range document.Items(document.Get(s.node, "helm", "valueFiles")) {
-					users[source.RealPath(valueFilePath(in, o.file, document.Text(item), folder))]++
-				}
-			}
-		}
-		return users
-	})
+	return i.render(release, valueFiles)
 }
 
 // addInlineValues makes them the target of edits, unless there are none and a file is.
-func (i *installation) addInlineValues(release *helm.Release, options *node, at document.Path) error {
-	hasObject := document.TypeOf(document.Get(options, "valuesObject")) != document.Null
-	hasText := document.TextAt(options, "values") != ""
+func (i *installation) addInlineValues(release *helm.Release, s *argoSource) error {
+	hasObject := isSet(s.node, "helm", "valuesObject")
+	hasText := s.text("helm", "values") != ""
 	if !hasObject && !hasText && release.Target != nil {
 		return nil
 	}
-	newLayer, path := helm.TreeLayer, at.Key("valuesObject")
+	newLayer, at := helm.TreeLayer, s.at.Key("helm", "valuesObject")
 	if hasText && !hasObject {
-		newLayer, path = helm.TextLayer, at.Key("values")
+		newLayer, at = helm.TextLayer, s.at.Key("helm", "values")
 	}
-	layer, err := newLayer(i.object.Doc, i.draft, path)
-	release.Owner = i.ownerAt(path)
+	layer, err := newLayer(i.object.Doc, i.draft, at)
+	if err != nil {
+		return err
+	}
+	release.Owner = i.ownerAt(at)
 	release.Layers = append(release.Layers, layer)
 	release.Target = layer
-	return err
+	return nil
 }

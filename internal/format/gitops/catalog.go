@@ -1,70 +1,103 @@
 package gitops
 
 import (
-	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/format/checkout"
 	"github.com/probesmith/probesmith/internal/support/parallel"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
 // known is an object that a release may refer to, or that refers to a chart.
 type known struct {
-	kind, namespace, name string
-	doc                   *document.Document
-	root                  *node
-	file                  *format.File
+	identity
+	namespace string
+	doc       *document.Document
+	root      *node
+	file      *format.File
 }
 
-// catalog holds such objects.
-type catalog struct{ objects []*known }
+type identity struct{ kind, name string }
 
-var catalogKinds = []string{"HelmRelease", "HelmChart", "HelmRepository", "OCIRepository", "Application"}
-
-// catalogOf returns that of all the input's files, but for their ConfigMaps, which may be many and large.
-func catalogOf(in *format.Input) *catalog {
-	return format.Once(in, func() *catalog { return &catalog{objects: objectsIn(in.All, catalogKinds...)} })
+// catalog holds the objects of some kinds in some files.
+type catalog struct {
+	objects []*known
+	// byIdentity holds the namesakes of all namespaces.
+	byIdentity map[identity][]*known
 }
 
-func objectsIn(files []*format.File, kinds ...string) []*known {
+func newCatalog(files []*format.File, kinds ...string) *catalog {
 	found := make([][]*known, len(files))
 	parallel.For(len(files), func(i int) {
-		file := files[i]
-		if !slices.ContainsFunc(kinds, func(kind string) bool { return bytes.Contains(file.Text, []byte(kind)) }) {
-			return
-		}
-		for _, span := range document.Split(file.File) {
-			if kind := span.Kind(); kind != "" && !slices.Contains(kinds, kind) {
-				continue
-			}
-			if doc, err := span.Parse(); err == nil && slices.Contains(kinds, document.TextAt(doc.Root, "kind")) {
-				found[i] = append(found[i], &known{
-					kind:      document.TextAt(doc.Root, "kind"),
-					namespace: document.TextAt(doc.Root, "metadata", "namespace"),
-					name:      document.TextAt(doc.Root, "metadata", "name"),
-					doc:       doc,
-					root:      doc.Root,
-					file:      file,
-				})
-			}
+		for _, doc := range checkout.Documents(files[i].File, kinds...) {
+			found[i] = append(found[i], &known{
+				identity:  identity{kind: document.TextAt(doc.Root, "kind"), name: document.TextAt(doc.Root, "metadata", "name")},
+				namespace: document.TextAt(doc.Root, "metadata", "namespace"),
+				doc:       doc,
+				root:      doc.Root,
+				file:      files[i],
+			})
 		}
 	})
-	return slices.Concat(found...)
+	c := &catalog{objects: slices.Concat(found...), byIdentity: map[identity][]*known{}}
+	for _, o := range c.objects {
+		c.byIdentity[o.identity] = append(c.byIdentity[o.identity], o)
+	}
+	return c
 }
 
-// find returns the object that a reference names, or nil. It looks in the object's own file or build
-// first, and then in its folder. Of several that differ further away, it takes none.
-func (i *installation) find(kind, namespace, name string) *known {
-	own := i.from.File(i.object)
-	isOther := func(o *known) bool {
-		return o.kind != kind || o.name != name || (o.namespace != "" && namespace != "" && o.namespace != namespace)
+// matching takes an empty namespace, in the reference or in an object, for any.
+func (c *catalog) matching(wanted identity, namespace string) []*known {
+	isElsewhere := func(o *known) bool { return o.namespace != "" && namespace != "" && o.namespace != namespace }
+	return slices.DeleteFunc(slices.Clone(c.byIdentity[wanted]), isElsewhere)
+}
+
+// catalogOf returns the releases and the chart sources of the whole input.
+func catalogOf(in *format.Input) *catalog {
+	return format.Once(in, func() *catalog {
+		return newCatalog(in.All, "HelmRelease", "HelmChart", "HelmRepository", "OCIRepository", "Application")
+	})
+}
+
+// configMaps are catalogued apart and only on demand, since they may be many and large.
+type configMaps struct{ *catalog }
+
+func catalogOfKind(in *format.Input, kind string) *catalog {
+	if kind != "ConfigMap" {
+		return catalogOf(in)
 	}
-	if found := slices.DeleteFunc(objectsIn([]*format.File{own}, kind), isOther); len(found) > 0 {
+	return format.Once(in, func() configMaps { return configMaps{newCatalog(in.All, kind)} }).catalog
+}
+
+// fileCatalogs holds a func() *catalog for each fileAndKind, so that the releases of one file or build parse it once.
+type fileCatalogs struct{ sync.Map }
+
+type fileAndKind struct {
+	file *format.File
+	kind string
+}
+
+func catalogOfFile(in *format.Input, file *format.File, kind string) *catalog {
+	cache := format.Once(in, func() *fileCatalogs { return &fileCatalogs{} })
+	build := sync.OnceValue(func() *catalog { return newCatalog([]*format.File{file}, kind) })
+	cached, _ := cache.LoadOrStore(fileAndKind{file: file, kind: kind}, build)
+	return cached.(func() *catalog)()
+}
+
+// referredBy returns the object that a reference names, or nil. It looks in the release's own file or build
+// first, and then in its folder. Of several that differ further away, it takes none.
+func (i *installation) referredBy(ref *node, defaultNamespace string) *known {
+	wanted := identity{kind: document.TextAt(ref, "kind"), name: document.TextAt(ref, "name")}
+	namespace := cmp.Or(document.TextAt(ref, "namespace"), defaultNamespace)
+	own := i.from.File(i.object)
+	if found := catalogOfFile(i.in, own, wanted.kind).matching(wanted, namespace); len(found) > 0 {
 		return found[0]
 	}
-	found := slices.DeleteFunc(slices.Clone(i.anywhere(kind)), isOther)
+	found := catalogOfKind(i.in, wanted.kind).matching(wanted, namespace)
 	if at := slices.IndexFunc(found, func(o *known) bool { return filepath.Dir(o.file.Name) == filepath.Dir(own.Name) }); at >= 0 {
 		return found[at]
 	}
@@ -76,14 +109,4 @@ func (i *installation) find(kind, namespace, name string) *known {
 		return nil
 	}
 	return found[0]
-}
-
-// configMaps are those of all the input's files.
-type configMaps []*known
-
-func (i *installation) anywhere(kind string) []*known {
-	if kind == "ConfigMap" {
-		return format.Once(i.in, func() configMaps { return objectsIn(i.in.All, kind) })
-	}
-	return catalogOf(i.in).objects
 }

@@ -11,17 +11,10 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
-	"github.com/probesmith/probesmith/internal/cli"
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
 	"github.com/probesmith/probesmith/internal/testkit"
+	"github.com/probesmith/probesmith/internal/testkit/clitest"
 )
-
-func run(t *testing.T, args ...string) testkit.Outcome {
-	t.Helper()
-	var out, errs strings.Builder
-	code := cli.Main(t.Context(), args, cli.Streams{In: strings.NewReader(""), Out: &out, Err: &errs})
-	return testkit.Outcome{Stdout: out.String(), Stderr: errs.String(), Code: code}
-}
 
 // serveShop starts a chart repository that is an OCI registry too. It returns its host, and counts its requests.
 func serveShop(t *testing.T) (host string, requests *atomic.Int32) {
@@ -79,6 +72,10 @@ func TestAChartIsDownloadedOnlyWithFetch(t *testing.T) {
 		},
 		"an Application":        {"web.yaml", application + "  source: {repoURL: 'http://HOST', chart: shop, targetRevision: 1.0.0}\n"},
 		"an Application of OCI": {"web.yaml", application + "  source: {repoURL: 'HOST/charts', chart: shop, targetRevision: 1.0.0}\n"},
+		"an Application of an OCI image": {
+			"web.yaml",
+			application + "  source: {repoURL: 'oci://HOST/charts/shop', path: ., targetRevision: 1.0.0}\n",
+		},
 		"a dependency": {
 			"site/Chart.yaml",
 			"{apiVersion: v2, name: site, version: 1.0.0, dependencies: [{name: shop, version: 1.0.0, repository: 'http://HOST'}]}\n",
@@ -87,12 +84,12 @@ func TestAChartIsDownloadedOnlyWithFetch(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			host, requests := serveShop(t)
 			pipelinetest.Files{tt.path: strings.ReplaceAll(tt.text, "HOST", host), "site/values.yaml": ""}.Enter(t)
-			testkit.Contains(t, run(t, "lint", ".").Stderr, "not read", "--fetch")
+			testkit.Contains(t, clitest.Run(t, "lint", ".").Stderr, "not read", "--fetch")
 			testkit.Equal(t, "requests without --fetch", 0, requests.Load())
 
-			patched := run(t, "patch", ".", "--fetch", "--set", "liveness.timeoutSeconds=7", "-w")
+			patched := clitest.Run(t, "patch", ".", "--fetch", "--set", "liveness.timeoutSeconds=7", "-w")
 			testkit.Contains(t, patched.Stderr, "timeoutSeconds 2 -> 7", "Changed 1 probe in 1 file.")
-			testkit.Contains(t, run(t, "explain", ".", "--fetch", "-o", "json").Stdout, `"timeoutSeconds":7`)
+			testkit.Contains(t, clitest.Run(t, "explain", ".", "--fetch", "-o", "json").Stdout, `"timeoutSeconds":7`)
 		})
 	}
 }
@@ -102,5 +99,5 @@ func TestAChartThatCannotBeDownloadedLeavesTheRestChecked(t *testing.T) {
 	files := pipelinetest.Files(testkit.Shop())
 	files["web.yaml"] = application + "  source: {repoURL: 'http://" + host + "', chart: shop, targetRevision: 2.0.0}\n"
 	files.Enter(t)
-	testkit.Contains(t, run(t, "lint", ".", "--fetch").Stderr, "web.yaml:1 (Application/web)", "2.0.0", "Checked 1 probe")
+	testkit.Contains(t, clitest.Run(t, "lint", ".", "--fetch").Stderr, "web.yaml:1 (Application/web)", "2.0.0", "Checked 1 probe")
 }

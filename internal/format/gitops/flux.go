@@ -2,19 +2,21 @@ package gitops
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/format/checkout"
 	"github.com/probesmith/probesmith/internal/format/documents"
 	"github.com/probesmith/probesmith/internal/format/helm"
 	"github.com/probesmith/probesmith/internal/format/helm/fetch"
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/syntax/document"
-	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// HelmRelease is the [documents.Installer] of Flux's.
+// HelmRelease is the [documents.Installer] for Flux's HelmReleases.
 type HelmRelease struct{}
 
 // Install implements [documents.Installer]. Edits go to spec.values, or else to a patch in spec.postRenderers.
@@ -23,174 +25,196 @@ func (HelmRelease) Install(o *manifest.Object, draft *document.Draft, from *docu
 		return nil
 	}
 	i := newInstallation(o, draft, from)
-	if release, err := i.fluxRelease(); err != nil {
+	if err := i.installHelmRelease(document.Get(o.Node, "spec")); err != nil {
 		i.fail(err)
-	} else {
-		i.render(release, nil)
 	}
 	return &i.Installation
 }
 
-func (i *installation) fluxRelease() (*helm.Release, error) {
-	spec := document.Get(i.object.Node, "spec")
-	chartPath, err := i.fluxChart(spec)
-	if err != nil {
-		return nil, err
-	}
-	chart, err := helm.LibraryOf(i.in).Shared(chartPath)
-	if err != nil {
-		return nil, err
-	}
-	release := i.newRelease(chart)
-	target := document.TextAt(spec, "targetNamespace")
-	release.Namespace = cmp.Or(target, i.object.Namespace)
-	release.Name = cmp.Or(document.TextAt(spec, "releaseName"), strings.TrimPrefix(target+"-"+i.object.Name, "-"))
-	release.PostRenderer = i.postRenderer()
-	return release, i.addFluxValues(release, spec)
-}
-
-// fluxChart returns the path of a HelmRelease's chart.
-func (i *installation) fluxChart(spec *node) (string, error) {
-	ref := document.Get(spec, "chartRef")
-	if ref == nil {
-		return i.chartOfTemplate(document.Get(spec, "chart", "spec"))
-	}
-	referred := i.referredBy(ref)
-	switch {
-	case referred == nil: // such an object is most often named after its chart
-		return helm.LibraryOf(i.in).Find(fetch.Reference{Name: document.TextAt(ref, "name")})
-	case referred.kind == "HelmChart":
-		return i.chartOfTemplate(document.Get(referred.root, "spec"))
-	}
-	url := strings.TrimSuffix(document.TextAt(referred.root, "spec", "url"), "/")
-	version := document.Get(referred.root, "spec", "ref")
-	return helm.LibraryOf(i.in).Find(fetch.Reference{
-		Repository: strings.TrimSuffix(url, "/"+path.Base(url)),
-		Name:       path.Base(url),
-		Version:    cmp.Or(document.TextAt(version, "semver"), document.TextAt(version, "tag"), "latest"),
-		Digest:     document.TextAt(version, "digest"),
-	})
-}
-
-func (i *installation) referredBy(ref *node) *known {
-	return i.find(document.TextAt(ref, "kind"), cmp.Or(document.TextAt(ref, "namespace"), i.object.Namespace), document.TextAt(ref, "name"))
-}
-
-// chartOfTemplate takes the spec of a HelmChart, as a HelmRelease may have it too.
-func (i *installation) chartOfTemplate(spec *node) (string, error) {
-	name := document.TextAt(spec, "chart")
-	if name == "" {
-		return "", helm.ErrElsewhere // it is a patch, or not finished
-	}
-	if document.Get(spec, "valuesFiles") != nil {
-		return "", &source.Error{
-			Message: "valuesFiles takes the place of the chart's values",
-			Hint:    "name the chart, and give those files with -f",
-		}
-	}
-	ref := fetch.Reference{Name: path.Base(name), Version: document.TextAt(spec, "version")}
-	if document.TextAt(spec, "sourceRef", "kind") != "HelmRepository" {
-		if folder := inRepository(i.in, i.near(), name); isChart(folder) && i.in.Charts.Paths[ref.Name] == "" {
-			return folder, nil
-		}
-	} else if i.in.Charts.Fetch {
-		if repository := i.referredBy(document.Get(spec, "sourceRef")); repository != nil {
-			ref.Repository = document.TextAt(repository.root, "spec", "url")
-		}
-	}
-	return helm.LibraryOf(i.in).Find(ref)
-}
-
-// fluxChartPaths returns the path of the chart that an object takes from a git repository, if it does.
-func fluxChartPaths(root *node) []string {
-	spec := cmp.Or(document.Get(root, "spec", "chart", "spec"), document.Get(root, "spec"))
-	if document.TextAt(spec, "sourceRef", "kind") != "GitRepository" {
-		return nil
-	}
-	return []string{document.TextAt(spec, "chart")}
-}
-
-// hiddenValues are those of a reference that cannot be read.
-type hiddenValues struct {
-	from string
-	// key is empty unless the reference sets only that.
-	key document.Path
-	// above holds the layers that win over them.
-	above []helm.Layer
-}
-
-// addFluxValues merges as Flux does: valuesFrom in order, then values, and on top of those each reference with a targetPath.
-func (i *installation) addFluxValues(release *helm.Release, spec *node) error {
-	var hidden []*hiddenValues
-	var onTop []helm.Layer
-	add := func(layer helm.Layer) {
-		release.Layers = append(release.Layers, layer)
-		for _, h := range hidden {
-			if h.key == nil {
-				h.above = append(h.above, layer)
-			}
-		}
-	}
-	for _, ref := range document.Items(document.Get(spec, "valuesFrom")) {
-		layer, err := i.referredValues(ref)
-		targetPath := document.TextAt(ref, "targetPath")
-		switch {
-		case err != nil:
-			return err
-		case layer == nil:
-			from := document.TextAt(ref, "kind") + "/" + document.TextAt(ref, "name")
-			hidden = append(hidden, &hiddenValues{from: from, key: document.ParsePath(targetPath)})
-		case targetPath != "":
-			onTop = append(onTop, layer)
-		default:
-			add(layer)
-		}
-	}
-	inline, err := helm.TreeLayer(i.object.Doc, i.draft, i.pathOf("spec", "values"))
+func (i *installation) installHelmRelease(spec *node) error {
+	found, err := i.fluxChartOf(spec)
 	if err != nil {
 		return err
 	}
-	release.Target = inline
-	release.Owner = i.ownerAt(i.pathOf("spec", "values"))
-	for _, layer := range append([]helm.Layer{inline}, onTop...) {
-		add(layer)
+	chart, err := helm.LibraryOf(i.in).Shared(found.path)
+	if err != nil {
+		return err
 	}
-	if hidden != nil {
-		release.Hides = func(key document.Path) string { return hiddenBy(hidden, key) }
+	release := i.newRelease(chart)
+	release.Namespace = cmp.Or(document.TextAt(spec, "targetNamespace"), i.object.Namespace)
+	release.Name = shortenReleaseName(fluxReleaseName(spec, i.object.Name))
+	release.PostRenderer, err = i.postRendererOf(spec)
+	if err != nil {
+		return err
 	}
-	return nil
+	valuesFiles, err := i.addValuesFiles(release, found)
+	if err != nil {
+		return err
+	}
+	if err := i.addFluxValues(release, spec); err != nil {
+		return err
+	}
+	return i.render(release, valuesFiles)
 }
 
-func hiddenBy(hidden []*hiddenValues, key document.Path) string {
-	for _, h := range hidden {
-		reaches := len(h.key) <= len(key) && slices.Equal(h.key, key[:len(h.key)])
-		if reaches && !slices.ContainsFunc(h.above, func(layer helm.Layer) bool { return helm.Sets(layer, key) }) {
-			return h.from
+func fluxReleaseName(spec *node, objectName string) string {
+	if name := document.TextAt(spec, "releaseName"); name != "" {
+		return name
+	}
+	if namespace := document.TextAt(spec, "targetNamespace"); namespace != "" {
+		return namespace + "-" + objectName
+	}
+	return objectName
+}
+
+// shortenReleaseName does what Flux does to a name that is too long for Helm. The result has 53 characters.
+func shortenReleaseName(name string) string {
+	const longest, keptLetters, hashBytes = 53, 40, 6
+	if len(name) <= longest {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("%s-%x", name[:keptLetters], sum[:hashBytes])
+}
+
+// fluxChart is the chart of a HelmRelease.
+type fluxChart struct {
+	// path is that of a folder or an archive.
+	path string
+	// spec is that of the HelmChart, or of the HelmRelease's template for one. It is nil for an OCIRepository.
+	spec *node
+	// local is nil unless the chart is in the repository.
+	local *localFolder
+}
+
+var errSemverFilter = unsupported(
+	"a HelmRelease whose OCIRepository chooses the chart's version with semverFilter",
+	"pull the chart with Helm, and give it with --chart NAME=PATH",
+)
+
+func (i *installation) fluxChartOf(spec *node) (*fluxChart, error) {
+	ref := document.Get(spec, "chartRef")
+	if ref == nil {
+		return i.chartOfHelmChart(document.Get(spec, "chart", "spec"), i.object.Namespace)
+	}
+	referred := i.referredBy(ref, i.object.Namespace)
+	if referred != nil && referred.kind == "HelmChart" {
+		return i.chartOfHelmChart(document.Get(referred.root, "spec"), cmp.Or(referred.namespace, i.object.Namespace))
+	}
+	// A source that is not in the input is most often named after its chart.
+	wanted := fetch.Reference{Name: document.TextAt(ref, "name")}
+	if referred != nil {
+		version := document.Get(referred.root, "spec", "ref")
+		wanted = ociReference(document.TextAt(referred.root, "spec", "url"))
+		wanted.Version = cmp.Or(document.TextAt(version, "semver"), document.TextAt(version, "tag"), "latest")
+		wanted.Digest = document.TextAt(version, "digest")
+		isFetched := i.in.Charts.Fetch && i.in.Charts.Paths[wanted.Name] == ""
+		if isFetched && isSet(version, "semverFilter") && wanted.Digest == "" {
+			return nil, errSemverFilter
 		}
 	}
-	return ""
+	chartPath, err := helm.LibraryOf(i.in).Find(wanted)
+	return &fluxChart{path: chartPath}, err
 }
 
-// referredValues returns nil for a Secret, and for a ConfigMap that is not in the input.
-func (i *installation) referredValues(ref *node) (helm.Layer, error) {
-	if document.TextAt(ref, "kind") != "ConfigMap" {
+// ociReference takes a URL that ends in the chart's name.
+func ociReference(url string) fetch.Reference {
+	repository, name := path.Split(strings.TrimSuffix(url, "/"))
+	return fetch.Reference{Repository: strings.TrimSuffix(repository, "/"), Name: name}
+}
+
+// chartOfHelmChart takes the spec of a HelmChart, and the namespace in which its source is looked for.
+func (i *installation) chartOfHelmChart(spec *node, namespace string) (*fluxChart, error) {
+	name := document.TextAt(spec, "chart")
+	if name == "" {
+		return nil, helm.ErrElsewhere // the object is a patch, or not finished
+	}
+	wanted := fetch.Reference{Name: path.Base(name), Version: document.TextAt(spec, "version")}
+	found := &fluxChart{spec: spec, local: localFluxChart(i.repository, spec)}
+	if found.local != nil && i.in.Charts.Paths[wanted.Name] == "" {
+		found.path = i.repository.shown(found.local.path)
+		return found, nil
+	}
+	if i.in.Charts.Fetch && isFromHelmRepository(spec) {
+		if repository := i.referredBy(document.Get(spec, "sourceRef"), namespace); repository != nil {
+			wanted.Repository = document.TextAt(repository.root, "spec", "url")
+		}
+	}
+	var err error
+	found.path, err = helm.LibraryOf(i.in).Find(wanted)
+	return found, err
+}
+
+func isFromHelmRepository(spec *node) bool {
+	return document.TextAt(spec, "sourceRef", "kind") == "HelmRepository"
+}
+
+// localFluxChart takes the spec of a HelmChart. It returns nil unless that chart is in the repository on disk.
+func localFluxChart(repo repository, spec *node) *localFolder {
+	name := document.TextAt(spec, "chart")
+	if name == "" || isFromHelmRepository(spec) {
+		return nil
+	}
+	root, isThere := repo.rootWith(name)
+	if !isThere || !isChart(root.Join(name)) {
+		return nil
+	}
+	if root.IdentifyFluxSource(repo.in, checkout.FluxSourceIn(document.Get(spec, "sourceRef"))) == checkout.Other {
+		return nil
+	}
+	return &localFolder{root: root, path: root.Join(name)}
+}
+
+var errValuesFilesElsewhere = unsupported(
+	"a HelmRelease whose valuesFiles are in another repository",
+	"run probesmith on a copy of the chart, and give those files with -f",
+)
+
+// addValuesFiles puts the files that a HelmChart lists in the place of the chart's values.yaml, and returns them.
+func (i *installation) addValuesFiles(release *helm.Release, chart *fluxChart) (files []chartFile, _ error) {
+	names := textsAt(chart.spec, "valuesFiles")
+	if name := document.TextAt(chart.spec, "valuesFile"); name != "" {
+		names = slices.Insert(names, 0, name) // the beta APIs have this field
+	}
+	// Flux takes values.yaml alone to mean the chart's own, also in a git repository.
+	if len(names) == 0 || (len(names) == 1 && path.Clean(names[0]) == "values.yaml") {
 		return nil, nil
 	}
-	configMap := i.referredBy(ref)
-	at := document.Path{}.Key("data", cmp.Or(document.TextAt(ref, "valuesKey"), "values.yaml"))
-	if configMap == nil || manifest.Encrypted(configMap.doc) != nil {
-		return nil, nil
+	opener := chartFiles{repository: i.repository, chart: release.Chart}
+	release.Defaults = []helm.Layer{}
+	for _, name := range names {
+		file, err := chart.locate(name)
+		if err != nil {
+			return nil, err
+		}
+		if !opener.exists(file) {
+			if document.IsTrue(document.Get(chart.spec, "ignoreMissingValuesFiles")) {
+				continue
+			}
+			return nil, missingFile(name)
+		}
+		layer, err := opener.layerOf(file)
+		if err != nil {
+			return nil, err
+		}
+		release.Defaults = append(release.Defaults, layer)
+		files = append(files, file)
 	}
-	text, isThere := document.Place{Value: configMap.root}.Follow(at)
-	if !isThere {
-		return nil, nil
+	return files, nil
+}
+
+// locate takes an item of valuesFiles. Its path starts at the root of the source, which for a HelmRepository is the chart's.
+func (c *fluxChart) locate(name string) (chartFile, error) {
+	if c.local != nil {
+		return chartFile{path: c.local.root.Join(name)}, nil
 	}
-	targetPath := document.TextAt(ref, "targetPath")
-	if targetPath == "" {
-		return helm.TextLayer(configMap.doc, nil, at)
+	if isFromHelmRepository(c.spec) {
+		return packedFile(name), nil
 	}
-	value := document.Text(text.Value)
-	unquoted := strings.Trim(value, `"'`)
-	isString := unquoted != value || document.IsTrue(document.Get(ref, "literal"))
-	return helm.ParameterLayer(helm.Parameter{Name: targetPath, Value: unquoted, IsString: isString, Doc: configMap.doc, Path: at})
+	folder := path.Join("/", document.TextAt(c.spec, "chart"))
+	inChart, isInChart := strings.CutPrefix(path.Join("/", name), strings.TrimSuffix(folder, "/")+"/")
+	if !isInChart {
+		return chartFile{}, errValuesFilesElsewhere
+	}
+	return packedFile(inChart), nil
 }

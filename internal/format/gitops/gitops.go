@@ -3,9 +3,6 @@ package gitops
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/documents"
@@ -13,27 +10,29 @@ import (
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/document"
-	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 type node = document.Node
 
-// installation is the work on one object.
+// installation renders the charts of one HelmRelease or Application.
 type installation struct {
 	object *manifest.Object
 	draft  *document.Draft
 	from   *documents.Reading
 	in     *format.Input
+	// repository is the one that the object is in.
+	repository repository
 	documents.Installation
 }
 
 func newInstallation(o *manifest.Object, draft *document.Draft, from *documents.Reading) *installation {
 	i := &installation{object: o, draft: draft, from: from, in: from.Input()}
+	i.repository = repositoryAround(i.in, from.File(o))
 	i.IsWhole = true
 	return i
 }
 
-// newRelease returns one that has what all have in common.
+// newRelease returns a release of a chart, with no name and no values yet.
 func (i *installation) newRelease(chart *helm.Chart) *helm.Release {
 	return &helm.Release{Chart: chart, IsInstalled: true, Anchor: i.object.Doc.Position(i.object.Node)}
 }
@@ -43,81 +42,56 @@ func (i *installation) ownerAt(values document.Path) *helm.Owner {
 	return &helm.Owner{Kind: i.object.Kind, Name: i.object.Name, ValuesPath: values[len(i.object.Path):]}
 }
 
-// render adds a release's pods. used holds the real paths of its files of values.
-func (i *installation) render(release *helm.Release, used []string) {
+// render adds a release's pods. valuesFiles are those that the release has read.
+func (i *installation) render(release *helm.Release, valuesFiles []chartFile) error {
 	unit, err := release.Unit(i.from.Format(), i.in)
 	if err != nil {
-		i.fail(err)
-		return
+		return err
 	}
-	unit.Used = append(unit.Used, used...)
+	for _, file := range valuesFiles {
+		if !file.isPacked {
+			unit.Used = append(unit.Used, file.realPath())
+		}
+	}
 	i.Units = append(i.Units, unit)
+	return nil
 }
 
-// fail leaves the object to be read as it stands, which says what a chart that is elsewhere needs.
+// unsupportedError is a setting that may change a probe, and that probesmith does not apply.
+type unsupportedError struct{ cause model.UnreadCause }
+
+func (e *unsupportedError) Error() string { return e.cause.Summary }
+
+func unsupported(summary, hint string) error {
+	return &unsupportedError{cause: model.UnreadCause{Code: "release", Summary: summary, Hint: hint}}
+}
+
+// fail has the object read as it stands, which lists the probe settings in it as unread.
 func (i *installation) fail(err error) {
 	i.IsWhole = false
-	if errors.Is(err, helm.ErrElsewhere) {
-		return
+	if setting, isUnsupported := errors.AsType[*unsupportedError](err); isUnsupported {
+		i.listUnread(i.object.Node, &setting.cause)
+	} else if !errors.Is(err, helm.ErrElsewhere) {
+		i.listUnread(i.object.Node, helm.CauseOf(err))
 	}
-	i.Unread = append(i.Unread, model.Unread{
-		Position: i.object.Doc.Position(i.object.Node),
-		What:     i.object.Kind + "/" + i.object.Name,
-		Cause:    helm.CauseOf(err),
-	})
+}
+
+func (i *installation) listUnread(at *node, cause *model.UnreadCause) {
+	i.Unread = append(i.Unread, model.Unread{Position: i.object.Doc.Position(at), What: i.object.Kind + "/" + i.object.Name, Cause: cause})
 }
 
 // pathOf leads from the document's root to a place in the object.
 func (i *installation) pathOf(keys ...string) document.Path { return i.object.Path.Key(keys...) }
 
-// near returns the file that paths in the repository are looked for from. An object that a build has made has none of its own.
-func (i *installation) near() *format.File {
-	if own := i.from.File(i.object); own != nil && filepath.IsAbs(own.Real) {
-		return own
+// textsAt returns the strings of a list.
+func textsAt(n *node, keys ...string) (texts []string) {
+	for _, item := range document.Items(document.Get(n, keys...)) {
+		texts = append(texts, document.Text(item))
 	}
-	if at := slices.IndexFunc(i.in.All, func(file *format.File) bool { return filepath.IsAbs(file.Real) }); at >= 0 {
-		return i.in.All[at]
-	}
-	return nil
+	return texts
 }
 
-// inRepository returns a path from the root of the repository that a file is in, as the user would write it, or "" if nothing is there.
-// Outside git, the root is the nearest folder above the file that has such a path among the inputs. near may be nil.
-func inRepository(in *format.Input, near *format.File, path string) string {
-	if near == nil {
-		return ""
-	}
-	folder := filepath.Dir(near.Real)
-	roots := source.FoldersAbove(folder)
-	repository := source.RepositoryRoot(folder)
-	if repository != "" {
-		roots = []string{repository}
-	}
-	for _, root := range roots {
-		found := filepath.Join(root, filepath.FromSlash(path))
-		realPath := source.RealPath(found)
-		isAllowed := in.MayEdit(realPath) || (repository != "" && (realPath == repository || source.IsWithin(realPath, repository)))
-		if _, err := os.Stat(found); err != nil || !isAllowed {
-			continue
-		}
-		fromFile, _ := filepath.Rel(folder, found)
-		return filepath.Join(filepath.Dir(near.Name), fromFile)
-	}
-	return ""
-}
-
-func isChart(folder string) bool {
-	return folder != "" && source.IsRegular(filepath.Join(folder, "Chart.yaml"))
-}
-
-// UsedCharts returns the real paths of the charts in the repository that the input's objects install.
-func UsedCharts(in *format.Input) (paths []string) {
-	for _, o := range catalogOf(in).objects {
-		for _, path := range slices.Concat(fluxChartPaths(o.root), argoChartPaths(o.root)) {
-			if folder := inRepository(in, o.file, path); isChart(folder) {
-				paths = append(paths, source.RealPath(folder))
-			}
-		}
-	}
-	return paths
+// isSet is false for a key that is absent or null.
+func isSet(n *node, keys ...string) bool {
+	return document.TypeOf(document.Get(n, keys...)) != document.Null
 }

@@ -1,6 +1,8 @@
 package gitops
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,27 +22,85 @@ type postRenderer struct {
 	*installation
 	// steps holds each post-renderer, which has its patches under "kustomize".
 	steps []*node
+	// skipsHooks says that Helm's hooks are not post-rendered.
+	skipsHooks bool
 }
 
-func (i *installation) postRenderer() *postRenderer {
-	return &postRenderer{installation: i, steps: document.Items(document.Get(i.object.Node, "spec", "postRenderers"))}
+var errBetaPatches = unsupported(
+	"a HelmRelease whose postRenderers have patchesStrategicMerge or patchesJson6902",
+	"move those patches to the list named patches, which is the only one in Flux's v2 API",
+)
+
+func (i *installation) postRendererOf(spec *node) (helm.PostRenderer, error) {
+	steps := document.Items(document.Get(spec, "postRenderers"))
+	for _, step := range steps {
+		if isSet(step, "kustomize", "patchesStrategicMerge") || isSet(step, "kustomize", "patchesJson6902") {
+			return nil, errBetaPatches
+		}
+	}
+	return &postRenderer{installation: i, steps: steps, skipsHooks: document.TextAt(spec, "postRenderStrategy") == "nohooks"}, nil
 }
 
 func patchesOf(step *node) []*node { return document.Items(document.Get(step, "kustomize", "patches")) }
 
 // Render implements [helm.PostRenderer].
 func (p *postRenderer) Render(manifests []byte) (_ []byte, err error) {
+	var hooks []byte
+	if p.skipsHooks {
+		manifests, hooks = splitOffHooks(manifests)
+	}
 	for _, step := range p.steps {
-		if patchesOf(step) == nil {
+		images := document.Items(document.Get(step, "kustomize", "images"))
+		if len(patchesOf(step))+len(images) == 0 {
 			continue
 		}
-		manifests, err = kustomize.Apply(manifests, patchesOf(step))
+		manifests, err = kustomize.Apply(manifests, patchesOf(step), images)
 		if err != nil {
-			at := p.object.Doc.Position(p.object.Node)
-			return nil, &source.Error{Position: at, Message: "its postRenderers fail", Hint: "check their patches"}
+			return nil, &source.Error{
+				Position: p.object.Doc.Position(step),
+				Message:  "kustomize cannot apply this post-renderer: " + err.Error(),
+				Hint:     "check that each patch fits an object of the chart",
+			}
 		}
 	}
-	return manifests, nil
+	return slices.Concat(manifests, hooks), nil
+}
+
+// splitOffHooks takes a stream in which each document starts with "---".
+func splitOffHooks(manifests []byte) (others, hooks []byte) {
+	for _, span := range document.Split(&source.File{Text: manifests}) {
+		doc, err := span.Parse()
+		if err == nil && isSet(doc.Root, "metadata", "annotations", "helm.sh/hook") {
+			hooks = append(hooks, span.Text()...)
+		} else {
+			others = append(others, span.Text()...)
+		}
+	}
+	return others, hooks
+}
+
+// Locate implements [helm.PostRenderer]. It points at the last patch for the object that mentions the field, or else at the first step.
+func (p *postRenderer) Locate(f assembled.Field) source.Position {
+	key := f.Path[len(f.Path)-1].Key
+	for _, step := range slices.Backward(p.steps) {
+		for _, patch := range slices.Backward(patchesOf(step)) {
+			text := document.Get(patch, "patch")
+			before, _, mentionsKey := strings.Cut(document.Text(text), key)
+			if text != nil && mentionsKey && mayTarget(patch, f.Object) {
+				return helm.LineInString(p.object.Doc.Position(text), text, strings.Count(before, "\n")+1)
+			}
+		}
+	}
+	return p.object.Doc.Position(p.steps[0])
+}
+
+// mayTarget is false for a patch whose target has another kind or name. kustomize takes those for regular expressions.
+func mayTarget(patch *node, o *assembled.Object) bool {
+	matches := func(field, text string) bool {
+		isMatch, _ := regexp.MatchString("^(?:"+cmp.Or(document.TextAt(patch, "target", field), ".*")+")$", text)
+		return isMatch
+	}
+	return matches("kind", o.Kind) && matches("name", o.Name)
 }
 
 // Towards implements [helm.PostRenderer]. It writes its patches anew, in the last post-renderer.
@@ -54,7 +114,9 @@ func (p *postRenderer) Towards(manifests, meant []byte) (helm.PostRenderer, func
 	with := func(patches []*node) *postRenderer {
 		step := document.NewDraft(last)
 		step.Open(document.Path{}.Key("kustomize")).Set("patches", document.NewList(patches...))
-		return &postRenderer{installation: p.installation, steps: append(slices.Clip(earlier), step.Root())}
+		changed := *p
+		changed.steps = append(slices.Clip(earlier), step.Root())
+		return &changed
 	}
 	isOwn := func(patch *node) bool { return strings.HasPrefix(document.TextAt(patch, "patch"), ownPatch) }
 	patches := slices.DeleteFunc(slices.Clone(patchesOf(last)), isOwn)

@@ -158,7 +158,7 @@ func (r *rendering) branches(change *assembled.Change) (all []Assignment) {
 	return all
 }
 
-var errNoTarget = errors.New("there is no file of values to edit")
+var errNoTarget = errors.New("there is no values file to edit")
 
 // editLayers hands each assignment to its layer.
 func (r *Release) editLayers(assignments []Assignment) (map[Layer]*EditedLayer, error) {
@@ -171,6 +171,9 @@ func (r *Release) editLayers(assignments []Assignment) (map[Layer]*EditedLayer, 
 	byLayer := map[Layer][]Assignment{}
 	for _, a := range assignments {
 		layer := r.layerFor(a.Key)
+		if from := r.hiddenSourceOver(layer, a.Key); from != "" {
+			return nil, errors.New(from + " may override that value")
+		}
 		for _, needed := range r.inLayer(layer, a) {
 			if !slices.ContainsFunc(byLayer[layer], needed.isSeededBy) {
 				byLayer[layer] = append(byLayer[layer], needed.Assignment)
@@ -207,7 +210,7 @@ type needed struct {
 	isSeed bool
 }
 
-func (n needed) isSeededBy(earlier Assignment) bool { return n.isSeed && hasPrefix(n.Key, earlier.Key) }
+func (n needed) isSeededBy(earlier Assignment) bool { return n.isSeed && n.Key.StartsWith(earlier.Key) }
 
 // inLayer returns what a layer needs for an assignment. Helm does not merge lists, so a layer needs the whole of one
 // to change an item. To take out a key that something beneath sets, it needs a null.
@@ -228,13 +231,13 @@ func (r *Release) beneath(layer Layer) values {
 	if r.valuesBeneath[layer] != nil {
 		return r.valuesBeneath[layer]
 	}
-	stack := append([]Layer{r.own}, r.Layers...)
+	stack := r.allLayers()
 	above := stack[slices.Index(stack, layer):]
-	_, top, err := r.coalesce(func(l Layer) values {
+	_, top, err := r.coalesce(func(l Layer) Contents {
 		if slices.Contains(above, l) {
-			return nil
+			return mapContents{}
 		}
-		return l.Values()
+		return l
 	})
 	if err != nil {
 		return nil

@@ -73,7 +73,7 @@ func (t *tracer) likely() (candidates []candidate) {
 			candidates = append(candidates, candidate{key: inShape, form: form})
 			return
 		}
-		if !mentionsProbe(key) && (inShape == nil || !hasPrefix(key, inShape)) {
+		if !mentionsProbe(key) && (inShape == nil || !key.StartsWith(inShape)) {
 			return
 		}
 		if c, matches := matching(key, value, inProbes); matches {
@@ -154,7 +154,7 @@ func (t *tracer) unset() (candidates []candidate) {
 // withoutPrefixes drops a candidate that must be a table, since another lies in it.
 func withoutPrefixes(candidates []candidate) []candidate {
 	return slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
-		isBelow := func(other candidate) bool { return len(other.key) > len(c.key) && hasPrefix(other.key, c.key) }
+		isBelow := func(other candidate) bool { return len(other.key) > len(c.key) && other.key.StartsWith(c.key) }
 		return slices.ContainsFunc(candidates, isBelow)
 	})
 }

@@ -32,6 +32,23 @@ type Chart struct {
 	missing map[*common.File]error
 }
 
+// FileNames returns the path in the chart of each of its files.
+func (c *Chart) FileNames() (names []string) {
+	for _, file := range c.Raw {
+		names = append(names, file.Name)
+	}
+	return names
+}
+
+// FileText returns a file by its path in the chart.
+func (c *Chart) FileText(name string) (text []byte, isThere bool) {
+	i := slices.IndexFunc(c.Raw, func(file *common.File) bool { return file.Name == name })
+	if i < 0 {
+		return nil, false
+	}
+	return c.Raw[i].Data, true
+}
+
 func load(path string, in *format.Input) (*Chart, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -45,7 +62,7 @@ func load(path string, in *format.Input) (*Chart, error) {
 		c.Chart, err = loader.LoadFile(path)
 	}
 	if _, isOurs := errors.AsType[*source.Error](err); err != nil && !isOurs {
-		return nil, &source.Error{Message: forReport(err.Error()), Hint: "see what helm lint says of it"}
+		return nil, &source.Error{Message: forReport(err.Error()), Hint: "run helm lint on the chart for details"}
 	}
 	if err != nil {
 		return nil, err
@@ -149,8 +166,8 @@ func (r *folderReader) read(name string, isLink bool, entered []string) error {
 		if !r.mayFollowLink(path, realPath) || slices.Contains(entered, realPath) {
 			return &source.Error{
 				Position: source.Position{File: path},
-				Message:  "the link leads out of the repository, or in a loop",
-				Hint:     "list it in .helmignore, or put a copy in its place",
+				Message:  "this symbolic link points outside the repository, or is part of a loop",
+				Hint:     "list the link in .helmignore, or replace it with a copy of its target",
 			}
 		}
 		entered = append(slices.Clip(entered), realPath)
@@ -159,7 +176,7 @@ func (r *folderReader) read(name string, isLink bool, entered []string) error {
 		return r.readFolder(name, entered)
 	}
 	if !info.Mode().IsRegular() {
-		return source.Errorf(source.Position{File: path}, "it is no regular file")
+		return source.Errorf(source.Position{File: path}, "the chart contains this, and it is neither a regular file nor a folder")
 	}
 	data, err := r.budget.ReadFileWithBudget(path, info.Size())
 	r.files = append(r.files, &archive.BufferedFile{Name: filepath.ToSlash(name), Data: bytes.TrimPrefix(data, []byte("\uFEFF"))})

@@ -8,18 +8,19 @@ import (
 
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
 	"github.com/probesmith/probesmith/internal/testkit"
+	"github.com/probesmith/probesmith/internal/testkit/clitest"
 )
 
 func TestAnArchiveIsReadAndItsValuesGoElsewhere(t *testing.T) {
 	archive := string(testkit.Archive(t, testkit.Shop()))
 	pipelinetest.Files{"shop.tgz": archive, "prod.yaml": ""}.Enter(t)
-	testkit.Contains(t, run(t, "explain", "shop.tgz").Stdout, "check.timeoutSeconds")
+	testkit.Contains(t, clitest.Run(t, "explain", "shop.tgz").Stdout, "check.timeoutSeconds")
 
-	refused := run(t, "patch", "shop.tgz", "--set", "liveness.timeoutSeconds=5", "-w")
+	refused := clitest.Run(t, "patch", "shop.tgz", "--set", "liveness.timeoutSeconds=5", "-w")
 	testkit.Equal(t, "exit code without -f", 1, refused.Code)
 	testkit.Contains(t, refused.Stderr, "-f")
 
-	testkit.Equal(t, "exit code", 0, run(t, "patch", "shop.tgz", "-f", "prod.yaml", "--set", "liveness.timeoutSeconds=5", "-w").Code)
+	testkit.Equal(t, "exit code", 0, clitest.Run(t, "patch", "shop.tgz", "-f", "prod.yaml", "--set", "liveness.timeoutSeconds=5", "-w").Code)
 	testkit.Equal(t, "values", "check:\n  timeoutSeconds: 5\n", testkit.Read(t, "prod.yaml"))
 	testkit.Equal(t, "archive", archive, testkit.Read(t, "shop.tgz"))
 }
@@ -30,7 +31,7 @@ func TestAPackedDependencyIsSetThroughItsParent(t *testing.T) {
 		"site/values.yaml":           "title: home\n",
 		"site/charts/shop-1.0.0.tgz": string(testkit.Archive(t, testkit.Shop())),
 	}.Enter(t)
-	testkit.Equal(t, "exit code", 0, run(t, "patch", ".", "--set", "liveness.timeoutSeconds=5", "-w").Code)
+	testkit.Equal(t, "exit code", 0, clitest.Run(t, "patch", ".", "--set", "liveness.timeoutSeconds=5", "-w").Code)
 	testkit.Equal(t, "values", "title: home\nshop:\n  check:\n    timeoutSeconds: 5\n", testkit.Read(t, "site/values.yaml"))
 }
 
@@ -43,7 +44,7 @@ func TestABadArchiveIsRefused(t *testing.T) {
 		"gzip":                    "no archive",
 	} {
 		pipelinetest.Files{"shop.tgz": archive}.Enter(t)
-		out := run(t, "lint", "shop.tgz")
+		out := clitest.Run(t, "lint", "shop.tgz")
 		testkit.Equal(t, cause+": exit code", 2, out.Code)
 		testkit.Contains(t, out.Stderr, "shop.tgz", cause)
 	}
@@ -57,8 +58,8 @@ func TestALinkIsFollowedOnlyInsideTheRepository(t *testing.T) {
 		text   string
 	}{
 		"inside":  {target: "../shared/note", text: "note: shared"},
-		"outside": {target: outside, code: 2, text: "the link leads out of the repository"},
-		"a loop":  {target: ".", code: 2, text: "in a loop"},
+		"outside": {target: outside, code: 2, text: "this symbolic link points outside the repository"},
+		"a loop":  {target: ".", code: 2, text: "part of a loop"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := pipelinetest.Files(testkit.Shop())
@@ -68,7 +69,7 @@ func TestALinkIsFollowedOnlyInsideTheRepository(t *testing.T) {
 			if err := os.Symlink(tt.target, "shop/note"); err != nil {
 				t.Fatal(err)
 			}
-			out := run(t, "patch", "shop", "--set", "liveness.timeoutSeconds=5")
+			out := clitest.Run(t, "patch", "shop", "--set", "liveness.timeoutSeconds=5")
 			testkit.Equal(t, "exit code", tt.code, out.Code)
 			testkit.Contains(t, out.Stdout+out.Stderr, tt.text)
 			testkit.Equal(t, "a leak", false, strings.Contains(out.Stdout+out.Stderr, "hunter2"))
@@ -92,7 +93,7 @@ func TestValuesAsPeopleSaveThem(t *testing.T) {
 			files := pipelinetest.Files(testkit.Shop())
 			files["prod.yaml"] = tt.before
 			files.Enter(t)
-			out := run(t, "patch", "shop", "-f", "prod.yaml", "--set", "liveness.timeoutSeconds=5", "-w")
+			out := clitest.Run(t, "patch", "shop", "-f", "prod.yaml", "--set", "liveness.timeoutSeconds=5", "-w")
 			testkit.Equal(t, "values\n"+out.Stderr, tt.after, testkit.Read(t, "prod.yaml"))
 		})
 	}
@@ -106,9 +107,9 @@ kind: Secret
 stringData: {key: {{ $cert.Key | quote }}}
 `
 	files.Enter(t)
-	testkit.Contains(t, run(t, "patch", "shop", "--set", "liveness.timeoutSeconds=5").Stdout, "BEGIN RSA PRIVATE KEY")
-	testkit.Contains(t, run(t, "patch", "shop", "--set", "liveness.timeoutSeconds=5", "--diff").Stdout, "+  timeoutSeconds: 5")
-	testkit.Contains(t, run(t, "lint", "shop").Stderr, "Checked 1 probe")
+	testkit.Contains(t, clitest.Run(t, "patch", "shop", "--set", "liveness.timeoutSeconds=5").Stdout, "BEGIN RSA PRIVATE KEY")
+	testkit.Contains(t, clitest.Run(t, "patch", "shop", "--set", "liveness.timeoutSeconds=5", "--diff").Stdout, "+  timeoutSeconds: 5")
+	testkit.Contains(t, clitest.Run(t, "lint", "shop").Stderr, "Checked 1 probe")
 }
 
 func TestValuesAreEmittedOnlyIfTheyMakeTheWholeChange(t *testing.T) {
@@ -117,6 +118,6 @@ func TestValuesAreEmittedOnlyIfTheyMakeTheWholeChange(t *testing.T) {
 	files["pod.yaml"] = "{apiVersion: v1, kind: Pod, spec: {containers: [{name: a, image: a, livenessProbe: {tcpSocket: {port: 1}}}]}}\n"
 	files.Enter(t)
 	emit := []string{"patch", "--set", "liveness.timeoutSeconds=2", "--set", "liveness.periodSeconds=7", "--emit", "values"}
-	testkit.Equal(t, "values", "check:\n  periodSeconds: 7\n", run(t, append(emit, "shop")...).Stdout)
-	testkit.Contains(t, run(t, append(emit, ".")...).Stderr, "no change outside it")
+	testkit.Equal(t, "values", "check:\n  periodSeconds: 7\n", clitest.Run(t, append(emit, "shop")...).Stdout)
+	testkit.Contains(t, clitest.Run(t, append(emit, ".")...).Stderr, "no change outside it")
 }

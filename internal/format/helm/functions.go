@@ -32,7 +32,7 @@ const (
 	mostTextBytes = 16 << 20
 )
 
-var errTooMuch = errors.New("a template makes more than the limit of 1,000,000 items or 16 MB of text at once")
+var errTooMuch = errors.New("one call of a template function exceeds the limit of 1,000,000 items or 16 MiB of text")
 
 // dice makes a release's random values the same in each of its renders, so that a difference between two has another cause.
 type dice struct {

@@ -57,7 +57,7 @@ func isSchema(file *format.File) bool {
 var otherValues = &model.UnreadCause{
 	Code:    "other-values",
 	Summary: "probe settings in a file that lies in a chart's folder",
-	Hint:    "if it holds values, name the chart and give it with -f; if it is a manifest, name it",
+	Hint:    "if the file holds values, name the chart and give the file with -f; if it is a manifest, name the file itself",
 }
 
 // Read implements [format.Format]. Each chart that nothing in the input uses is a unit.
@@ -229,7 +229,7 @@ func CauseOf(failure error) *model.UnreadCause {
 		cause.Summary = "a chart that does not render (" + f.Position.String() + ": " + f.Message + ")"
 	}
 	if cause.Hint == "" {
-		cause.Hint = "see what helm template says of it"
+		cause.Hint = "run helm template on the chart for details"
 	}
 	shared, _ := causes.LoadOrStore(cause, &cause)
 	return shared.(*model.UnreadCause)

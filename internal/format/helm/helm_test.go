@@ -8,6 +8,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format/helm"
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
 	"github.com/probesmith/probesmith/internal/testkit"
+	"github.com/probesmith/probesmith/internal/testkit/clitest"
 )
 
 var formats = []format.Format{documents.Format{}, helm.Format{}}
@@ -62,4 +63,15 @@ func TestAChartAboveTheRepositoryDoesNotCount(t *testing.T) {
 	pods, coverage := pipelinetest.Read(t, files.Load(t, formats, "templates/clone"))
 	testkit.Equal(t, "pods", []string{"Pod/inner"}, pipelinetest.Workloads(pods))
 	testkit.Equal(t, "unread", nil, pipelinetest.Unread(coverage.Unread))
+}
+
+func TestAValueInAnEarlierDocumentIsFoundAndEditedThere(t *testing.T) {
+	files := pipelinetest.Files(testkit.Shop())
+	files["prod.yaml"] = "check:\n  timeoutSeconds: 3\n---\nother: 1\n"
+	files["shop/templates/more-NOTES.txt"] = "Helm prints this: and: takes it for no manifest"
+	files.Enter(t)
+	source := clitest.Explain(t, "shop", "-f", "prod.yaml").Probes[0].Sources["timeoutSeconds"]
+	testkit.Equal(t, "the source", clitest.Source{Layer: "written", File: "prod.yaml", Line: 2, ValuesKey: "check.timeoutSeconds"}, source)
+	clitest.Run(t, "patch", "shop", "-f", "prod.yaml", "-w", "--set=liveness.timeoutSeconds=5")
+	testkit.Equal(t, "the values", "check:\n  timeoutSeconds: 5\n---\nother: 1\n", testkit.Read(t, "prod.yaml"))
 }

@@ -9,16 +9,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/probesmith/probesmith/internal/cli"
 	"github.com/probesmith/probesmith/internal/testkit"
+	"github.com/probesmith/probesmith/internal/testkit/clitest"
 )
-
-func run(t *testing.T, args ...string) testkit.Outcome {
-	t.Helper()
-	var out, errs strings.Builder
-	code := cli.Main(t.Context(), args, cli.Streams{In: strings.NewReader(""), Out: &out, Err: &errs})
-	return testkit.Outcome{Stdout: out.String(), Stderr: errs.String(), Code: code}
-}
 
 // unpack makes the working folder a new one with the files of an archive, and returns their texts.
 func unpack(t *testing.T, archive *txtar.Archive) map[string]string {
@@ -63,13 +56,7 @@ func TestIdioms(t *testing.T) {
 
 func timeoutsKey(t *testing.T) string {
 	t.Helper()
-	type explanation struct {
-		Probes []struct {
-			Probe   string
-			Sources map[string]struct{ ValuesKey string }
-		}
-	}
-	for _, p := range testkit.Decode[explanation](t, run(t, "explain", "-o", "json", "chart").Stdout).Probes {
+	for _, p := range clitest.Explain(t, "chart").Probes {
 		if p.Probe == "liveness" {
 			return p.Sources["timeoutSeconds"].ValuesKey
 		}
@@ -79,7 +66,7 @@ func timeoutsKey(t *testing.T) string {
 
 func checkRefusal(t *testing.T, patch []string, refusal string) {
 	t.Helper()
-	out := run(t, append(patch, "--emit", "values")...)
+	out := clitest.Run(t, append(patch, "--emit", "values")...)
 	testkit.Equal(t, "exit code", 1, out.Code)
 	testkit.Equal(t, "output", "", out.Stdout)
 	testkit.Contains(t, out.Stderr, strings.Split(strings.TrimSpace(refusal), "\n")...)
@@ -87,14 +74,14 @@ func checkRefusal(t *testing.T, patch []string, refusal string) {
 
 func checkValues(t *testing.T, patch []string, values string) {
 	t.Helper()
-	emitted := run(t, slices.Concat(patch, []string{"--emit", "values"})...)
+	emitted := clitest.Run(t, slices.Concat(patch, []string{"--emit", "values"})...)
 	testkit.Equal(t, "emitted values\n"+emitted.Stderr, values, emitted.Stdout)
 
 	if err := os.WriteFile("prod.yaml", []byte("# prod\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	write := slices.Concat(patch, []string{"-f", "prod.yaml", "-w"})
-	testkit.Equal(t, "exit code", 0, run(t, write...).Code)
+	testkit.Equal(t, "exit code", 0, clitest.Run(t, write...).Code)
 	testkit.Equal(t, "written values", "# prod\n"+values, testkit.Read(t, "prod.yaml"))
-	testkit.Contains(t, run(t, append(write, "--allow-unmatched")...).Stderr, "No probe needed changing.")
+	testkit.Contains(t, clitest.Run(t, append(write, "--allow-unmatched")...).Stderr, "No probe needed changing.")
 }

@@ -42,7 +42,7 @@ func (i *install) obstacle(in *format.Input) *model.Obstacle {
 		return nil
 	case i.IsShared:
 		return &model.Obstacle{
-			Reason: "the values that this would change count for another entry of the config's charts too",
+			Reason: "another entry under charts in the config uses the same values, and would change too",
 			Hint:   "name the chart, and give the values with -f",
 		}
 	case len(i.ValuesFiles) > 0 && !in.MayEdit(source.RealPath(i.home())):

@@ -56,7 +56,7 @@ func (l *Library) Find(ref fetch.Reference) (string, error) {
 		return "", ErrElsewhere
 	}
 	return "", &source.Error{
-		Message: "the input does not tell where the chart " + ref.Name + " comes from",
+		Message: "the input does not say where the chart " + ref.Name + " comes from",
 		Hint:    fmt.Sprintf("give --chart %s=PATH", ref.Name),
 	}
 }
@@ -68,7 +68,7 @@ var ErrElsewhere = errors.New("the chart is not in the repository")
 func (l *Library) open(path string, dependents []string) (*Chart, error) {
 	realPath := source.RealPath(path)
 	if slices.Contains(dependents, realPath) {
-		return nil, &source.Error{Message: "its dependencies form a cycle at " + path, Hint: "take one of them out of Chart.yaml"}
+		return nil, &source.Error{Message: "the chart " + path + " depends on itself", Hint: "remove the circular dependency from Chart.yaml"}
 	}
 	c, err := load(path, l.in)
 	if err != nil {
@@ -107,7 +107,7 @@ func (l *Library) pathOfDependency(wanted *chart.Dependency, of *chart.Chart, fo
 	if local, isLocal := strings.CutPrefix(wanted.Repository, "file://"); isLocal && l.in.Charts.Paths[wanted.Name] == "" {
 		path := filepath.Join(folder, local)
 		if filepath.IsAbs(local) || !MayFollow(l.in, folder, path) {
-			return "", source.Errorf(source.Position{}, "the dependency %s leads out of the repository", wanted.Name)
+			return "", source.Errorf(source.Position{}, "the file:// path of the dependency %s is outside the repository", wanted.Name)
 		}
 		return path, nil
 	}
@@ -131,7 +131,7 @@ func (l *Library) pathOfDependency(wanted *chart.Dependency, of *chart.Chart, fo
 func MayFollow(in *format.Input, folder, path string) bool {
 	realPath := source.RealPath(path)
 	root := source.RepositoryRoot(source.RealPath(folder))
-	return root == "" || realPath == root || source.IsWithin(realPath, root) || in.MayEdit(realPath)
+	return root == "" || source.IsWithin(realPath, root) || in.MayEdit(realPath)
 }
 
 // dependenciesAmong returns the real folders that some Chart.yaml files name as dependencies with file://.

@@ -19,6 +19,9 @@ func (r *Release) Locate(f assembled.Field) assembled.Place {
 	if _, _, inProbe := f.Stanza(); !inProbe {
 		return r.fixedPlace(r.templateOf(f.Object))
 	}
+	if r.isPostRendered(f) {
+		return assembled.Place{Position: r.PostRenderer.Locate(f), IsFixed: true}
+	}
 	found := r.base.trace().settingOf(f)
 	if found == nil {
 		return r.fixedPlace(r.lineOf(f))
@@ -27,6 +30,19 @@ func (r *Release) Locate(f assembled.Field) assembled.Place {
 	place.ValuesKey = found.valuesKey().String()
 	place.IsFixed = r.Target == nil || r.ReadOnly != nil
 	return place
+}
+
+// isPostRendered reports whether the post-renderer gives a field another value than the chart does.
+// A map that the chart prints too stays the chart's, whatever is changed inside it.
+func (r *Release) isPostRendered(f assembled.Field) bool {
+	if r.PostRenderer == nil || f.Value() == nil {
+		return false
+	}
+	printed, isThere := f.In(r.base.beforePostRenderer())
+	if !isThere || document.TypeOf(printed.Value()) == document.Map {
+		return false
+	}
+	return printed.Value() == nil || !document.Equal(printed.Value(), f.Value())
 }
 
 // CanReplace implements [assembled.Replacer]. To spare renders it goes by names: it looks for an empty value
@@ -76,8 +92,8 @@ func (r *Release) placeOf(s *setting) assembled.Place {
 
 // keptLayers returns those that the user keeps. The chart's own values are among them if the chart is in the input.
 func (r *Release) keptLayers() []Layer {
-	if r.Chart.valuesFile != nil && r.isKept(r.Chart.valuesFile.Name) {
-		return append([]Layer{r.own}, r.Layers...)
+	if r.Defaults != nil || (r.Chart.valuesFile != nil && r.isKept(r.Chart.valuesFile.Name)) {
+		return r.allLayers()
 	}
 	return r.Layers
 }
@@ -185,11 +201,11 @@ func (r *Release) SetAt(probe assembled.Field, _ model.SetAt) model.SetAt {
 	keys = slices.CompactFunc(keys, slices.Equal)
 	switch {
 	case len(keys) == 0 && r.PostRenderer != nil:
-		at.Note = "No value sets its timings, so probesmith patch writes a patch in postRenderers."
+		at.Note = "No value sets this probe's timings, so probesmith patch writes a patch in postRenderers."
 	case len(keys) == 0 && r.IsInstalled:
-		at.Note = "No value sets its timings. Use a ProbePolicy in the cluster."
+		at.Note = "No value sets this probe's timings. Use a ProbePolicy in the cluster."
 	case len(keys) == 0:
-		at.Note = "No value sets its timings. Use the probesmith post-renderer, or a ProbePolicy in the cluster."
+		at.Note = "No value sets this probe's timings. Use the probesmith post-renderer, or a ProbePolicy in the cluster."
 	case len(keys) == 1:
 		at.Path = keys[0].String()
 	default:
@@ -199,14 +215,4 @@ func (r *Release) SetAt(probe assembled.Field, _ model.SetAt) model.SetAt {
 		at.Note = "Each of those values sets one field."
 	}
 	return at
-}
-
-// hideUnknown makes each field unknown whose value may come from something that cannot be read.
-func (r *Release) hideUnknown() {
-	r.manifests.Hide(func(f assembled.Field) string {
-		if found := r.base.trace().settingOf(f); found != nil {
-			return r.Hides(found.valuesKey())
-		}
-		return ""
-	})
 }

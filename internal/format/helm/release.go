@@ -24,6 +24,11 @@ type Release struct {
 	Chart *Chart
 	// Name and Namespace get the defaults of helm template if they are empty.
 	Name, Namespace string
+	// KubeVersion, if set, wins over that of the options. APIVersions add to theirs.
+	KubeVersion string
+	APIVersions []string
+	// Defaults, if not nil, take the place of the chart's own values.yaml. A later one wins.
+	Defaults []Layer
 	// Layers holds the values that are given. A later one wins.
 	Layers []Layer
 	// Target is the one of those that edits go to. With none, EditsChart says that they may go to the chart's own values.yaml.
@@ -41,8 +46,7 @@ type Release struct {
 	Anchor source.Position
 	// PostRenderer may be nil.
 	PostRenderer PostRenderer
-	// Hides, if set, names what may give a key another value, such as a Secret, or returns "".
-	Hides func(key document.Path) string
+	Hidden       []HiddenValues
 
 	in           *format.Input
 	capabilities *common.Capabilities
@@ -72,6 +76,8 @@ type Owner struct {
 // PostRenderer changes a release's manifests after Helm has rendered them.
 type PostRenderer interface {
 	Render(manifests []byte) ([]byte, error)
+	// Locate returns where it sets a field of its output.
+	Locate(f assembled.Field) source.Position
 	// Towards returns a post-renderer that turns some manifests into those that are meant, and a function that writes it down.
 	Towards(manifests, meant []byte) (_ PostRenderer, commit func(), _ error)
 }
@@ -104,7 +110,7 @@ func (r *Release) Unit(docs documents.Format, in *format.Input) (_ *format.Unit,
 	unit := r.manifests.Unit
 	unit.Edits = r.edits
 	unit.Close = r.close
-	if r.Hides != nil {
+	if r.Hidden != nil {
 		r.hideUnknown()
 	}
 	return unit, nil
@@ -118,24 +124,42 @@ func (r *Release) prepare(in *format.Input) error {
 	if r.Target == nil && r.EditsChart {
 		r.Target = r.own
 	}
+	return r.setCapabilities(&in.Charts)
+}
+
+func (r *Release) setCapabilities(options *format.ChartOptions) error {
 	r.capabilities = common.DefaultCapabilities.Copy()
-	r.capabilities.APIVersions = slices.Concat(r.capabilities.APIVersions, in.Charts.APIVersions)
-	if in.Charts.KubeVersion != "" {
-		version, err := common.ParseKubeVersion(in.Charts.KubeVersion)
+	r.capabilities.APIVersions = slices.Concat(r.capabilities.APIVersions, options.APIVersions, r.APIVersions)
+	if written := cmp.Or(r.KubeVersion, options.KubeVersion); written != "" {
+		version, err := common.ParseKubeVersion(written)
 		if err != nil {
 			return &source.Error{
-				Message: fmt.Sprintf("%q is no version", in.Charts.KubeVersion),
-				Hint:    "give one such as --kube-version 1.34",
+				Message: fmt.Sprintf("%q is not a Kubernetes version", written),
+				Hint:    "write the version as in --kube-version 1.34",
 			}
 		}
 		r.capabilities.KubeVersion = *version
 	}
-	wanted := r.Chart.Metadata.KubeVersion
-	if have := r.capabilities.KubeVersion.String(); wanted != "" && !chartutil.IsCompatibleRange(wanted, have) {
-		return &source.Error{Message: fmt.Sprintf("it needs Kubernetes %s, not %s", wanted, have), Hint: "give --kube-version"}
+	wanted, have := r.Chart.Metadata.KubeVersion, r.capabilities.KubeVersion.String()
+	if wanted != "" && !chartutil.IsCompatibleRange(wanted, have) {
+		return &source.Error{
+			Message: fmt.Sprintf("the chart needs Kubernetes %s, not %s", wanted, have),
+			Hint:    "give your cluster's version with --kube-version",
+		}
 	}
 	return nil
 }
+
+// defaults returns the layers that make up the chart's default values.
+func (r *Release) defaults() []Layer {
+	if r.Defaults != nil {
+		return r.Defaults
+	}
+	return []Layer{r.own}
+}
+
+// allLayers returns the chart's defaults, and then the values that are given.
+func (r *Release) allLayers() []Layer { return slices.Concat(r.defaults(), r.Layers) }
 
 func (r *Release) close() {
 	for _, s := range r.sessions {
@@ -149,9 +173,9 @@ func (r *Release) locateFailure(err error) error {
 	if !isTemplates {
 		return err
 	}
-	located := &source.Error{Message: failed.message, Hint: "if it lacks a value, give one with -f; or see what helm template says"}
+	located := &source.Error{Message: failed.message, Hint: "if a required value is missing, give it with -f; run helm template for details"}
 	if failed.isPastLimit {
-		located.Hint = "look for a loop without an end; if there is none, pipe in the output of helm template"
+		located.Hint = "check the template for an endless loop; if there is none, pipe in the output of helm template"
 	}
 	if written := r.Chart.sources[failed.template]; written != nil {
 		located.Position = source.Position{File: written.Name, Line: failed.line}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
-	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
@@ -41,7 +39,9 @@ type rendering struct {
 	// focus holds the templates that an experiment renders, and objects what those print. Both are set on demand.
 	focus   []templateRef
 	objects []*assembled.Object
-	tracer  *tracer
+	// chartsObjects is set on demand too. See [rendering.beforePostRenderer].
+	chartsObjects []*assembled.Object
+	tracer        *tracer
 }
 
 // render renders the whole release.
@@ -52,11 +52,11 @@ func (r *Release) render(assignments []Assignment) (*rendering, error) {
 	if err != nil {
 		return nil, err
 	}
-	settled, top, err := r.coalesce(func(l Layer) values {
+	settled, top, err := r.coalesce(func(l Layer) Contents {
 		if edited := rendered.edited[l]; edited != nil {
-			return edited.Values
+			return edited
 		}
-		return l.Values()
+		return l
 	})
 	if err != nil {
 		return nil, err
@@ -78,13 +78,17 @@ func (r *Release) render(assignments []Assignment) (*rendering, error) {
 }
 
 // coalesce returns the chart with only the dependencies that are switched on, and what its templates are given.
-func (r *Release) coalesce(valuesOf func(Layer) values) (*chart.Chart, common.Values, error) {
-	settled := clone(r.Chart.Chart)
-	settled.Values = copyValues(valuesOf(r.own))
-	given := values{}
-	for _, layer := range r.Layers {
-		given = loader.MergeMaps(given, valuesOf(layer))
+func (r *Release) coalesce(contentsOf func(Layer) Contents) (*chart.Chart, common.Values, error) {
+	defaults, err := merge(r.defaults(), contentsOf)
+	if err != nil {
+		return nil, nil, err
 	}
+	given, err := merge(r.Layers, contentsOf)
+	if err != nil {
+		return nil, nil, err
+	}
+	settled := clone(r.Chart.Chart)
+	settled.Values = defaults
 	if err := chartutil.ProcessDependencies(settled, given); err != nil {
 		return nil, nil, &source.Error{Message: forReport(err.Error())}
 	}
@@ -100,6 +104,17 @@ func (r *Release) coalesce(valuesOf func(Layer) values) (*chart.Chart, common.Va
 		return nil, nil, &source.Error{Message: forReport(err.Error())}
 	}
 	return settled, top, nil
+}
+
+func merge(layers []Layer, contentsOf func(Layer) Contents) (merged values, err error) {
+	merged = values{}
+	for _, layer := range layers {
+		merged, err = contentsOf(layer).MergeOver(merged)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return merged, nil
 }
 
 // sessionFor returns one that has the same charts switched on, or else a new one.
@@ -138,7 +153,7 @@ func (r *Release) postRender(templates []templateRef, outputs []string) ([]byte,
 func join(templates []templateRef, outputs []string) []byte {
 	var all []manifest
 	for i, t := range slices.Backward(templates) {
-		if path.Base(t.name) == "NOTES.txt" {
+		if strings.HasSuffix(t.name, "NOTES.txt") {
 			continue
 		}
 		for _, text := range documentSeparator().Split(outputs[i], -1) {
@@ -200,7 +215,7 @@ func (r *rendering) templateAbove(text []byte, line int) *common.File {
 // blame moves an error in the manifests to the template that has printed them.
 func (r *rendering) blame(err error) error {
 	f := model.FindingFromError(err)
-	return &renderError{template: r.templateAbove(r.text, f.Position.Line), message: "in what it prints: " + f.Message}
+	return &renderError{template: r.templateAbove(r.text, f.Position.Line), message: "in the template's output: " + f.Message}
 }
 
 // kindsWithPodsIn returns those of the objects that have pods.
@@ -213,24 +228,51 @@ func kindsWithPodsIn(m *assembled.Manifests) (kinds []string) {
 	return kinds
 }
 
-// focused returns the templates that print a kind with pods, or all if those depend on what the others do.
+// focused returns the templates that print a kind with pods, or all if those cannot be rendered without the others.
 func (r *rendering) focused() []templateRef {
 	if r.focus != nil {
 		return r.focus
 	}
-	var printed []string
 	for i, t := range r.session.templates {
 		if slices.ContainsFunc(r.kindsWithPods, func(kind string) bool { return printsKind(r.outputs[i], kind) }) {
 			r.focus = append(r.focus, t)
-			printed = append(printed, r.outputs[i])
 		}
 	}
-	if r.changesValues && len(r.focus) < len(r.outputs) {
-		if alone, _ := r.session.render(r.focus, copyValues(r.values), false); !slices.Equal(alone, printed) {
-			r.focus = r.session.templates
-		}
+	if len(r.focus) < len(r.outputs) && !r.standAlone(r.focus) {
+		r.focus = r.session.templates
 	}
 	return r.focus
+}
+
+// standAlone is false if some templates need a value that another template sets, or if the post-renderer needs another's object.
+func (r *rendering) standAlone(templates []templateRef) bool {
+	outputs := r.outputsOf(templates)
+	if r.changesValues {
+		alone, _ := r.session.render(templates, copyValues(r.values), false)
+		if !slices.Equal(alone, outputs) {
+			return false
+		}
+	}
+	_, err := r.postRender(templates, outputs)
+	return err == nil
+}
+
+// outputsOf takes templates in the session's order.
+func (r *rendering) outputsOf(templates []templateRef) (outputs []string) {
+	for i, t := range r.session.templates {
+		if len(outputs) < len(templates) && t == templates[len(outputs)] {
+			outputs = append(outputs, r.outputs[i])
+		}
+	}
+	return outputs
+}
+
+// beforePostRenderer returns the objects of the focus as the chart prints them.
+func (r *rendering) beforePostRenderer() []*assembled.Object {
+	if r.chartsObjects == nil {
+		r.chartsObjects, _ = assembled.Parse(&source.File{Text: join(r.focused(), r.outputsOf(r.focused()))})
+	}
+	return r.chartsObjects
 }
 
 // printsKind is true where a line starts with that kind, and for JSON that mentions it.
@@ -268,11 +310,8 @@ func (r *rendering) printed() []*assembled.Object {
 	if r == r.base {
 		return r.manifests.Objects
 	}
-	outputs := make([]string, len(r.focused()))
-	for i, t := range r.focused() {
-		outputs[i] = r.outputs[slices.Index(r.session.templates, t)]
-	}
-	r.objects, _ = r.parse(r.focused(), outputs) // an object that does not parse is then absent, which fails any proof
+	// An object that does not parse is then absent, which fails any proof.
+	r.objects, _ = r.parse(r.focused(), r.outputsOf(r.focused()))
 	return r.objects
 }
 

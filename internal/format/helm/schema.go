@@ -26,7 +26,7 @@ func (r *Release) checkSchemas(next *rendering) (refusal error) {
 			fault = fault.Causes[0]
 		}
 		// The library's message may quote the value.
-		refusal = errors.New("its schema refuses " + key.Key(fault.InstanceLocation...).String() +
+		refusal = errors.New("values.schema.json rejects " + key.Key(fault.InstanceLocation...).String() +
 			" (" + strings.Join(fault.ErrorKind.KeywordPath(), ".") + ")")
 	})
 	return refusal

@@ -35,7 +35,7 @@ const (
 	longestRender   = time.Minute
 )
 
-var errEndless = errors.New("it goes past the limit of 2,000,000 steps, 128 MB of output, 1 GB of memory or one minute")
+var errEndless = errors.New("rendering exceeds the limit of 2,000,000 steps, 128 MiB of output, 1 GiB of memory or one minute")
 
 // session renders the templates of a chart whose dependencies are settled. It is not safe for several goroutines.
 type session struct {

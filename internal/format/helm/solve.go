@@ -19,19 +19,27 @@ import (
 // edits is [format.Unit.Edits]. It looks for values with which the chart renders just what is meant.
 func (r *Release) edits() ([]source.Edit, error) {
 	changes, elsewhere, err := r.manifests.Edit()
-	if err != nil || changes == nil || (r.in.Goal == format.EditOutput && !r.IsInstalled) {
+	if err != nil {
 		return elsewhere, err
 	}
+	confirmed := r.manifests.Confirmed()
+	if len(changes)+len(confirmed) == 0 || (r.in.Goal == format.EditOutput && !r.IsInstalled) {
+		return elsewhere, nil
+	}
+	// A release with hidden values is never read-only, and always has a target. So changes is not empty in these two cases.
 	if r.ReadOnly != nil {
 		return nil, changes[0].Refuse(r.Anchor, r.ReadOnly.Reason, r.ReadOnly.Hint)
 	}
 	if r.Target == nil {
-		const hint = "give a file of values with -f, or print one with --emit values"
-		return nil, changes[0].Refuse(r.Anchor, "the chart's own values cannot be edited here", hint)
+		const hint = "give a values file to edit with -f, or print a new values file with --emit values"
+		return nil, changes[0].Refuse(r.Anchor, "the chart's own values.yaml is missing, in an archive, or outside the paths given, so it cannot be edited", hint)
 	}
 	s := &solver{Release: r, meant: r.manifests.Meant(), open: changes, best: r.base}
 	commitPatches, err := s.solve()
 	if err != nil {
+		return nil, err
+	}
+	if err := s.confirm(confirmed); err != nil {
 		return nil, err
 	}
 	commitPatches()
@@ -40,7 +48,7 @@ func (r *Release) edits() ([]source.Edit, error) {
 		rendered := &source.File{Name: r.manifests.Unit.Output().File.Name, Text: s.best.text}
 		r.manifests.Unit.Output = func() source.Edit { return source.Edit{File: rendered} }
 	}
-	for _, layer := range append([]Layer{r.own}, r.Layers...) {
+	for _, layer := range r.allLayers() {
 		if edited := s.best.edited[layer]; edited != nil {
 			elsewhere = append(elsewhere, edited.Commit()...)
 		}
@@ -139,7 +147,7 @@ func (s *solver) refine(from *rendering, first []Assignment, change *assembled.C
 	}
 	assignments, unset := from.towards(change)
 	if unset != nil && change.Before == nil && from.valueOf(change.Field) != nil {
-		s.note(keysOf(first)+" adds the probe, but no value then sets its "+unset.Path[len(change.Path):].String(), "")
+		s.note(keysOf(first)+" adds the probe, but the chart has no value for the probe's "+unset.Path[len(change.Path):].String(), "")
 	}
 	if change.After != nil && from.valueOf(change.Field) == nil && assignments == nil && first != nil {
 		// A switch may only open the way to a slot.
@@ -181,7 +189,7 @@ func (s *solver) accept(next *rendering, change *assembled.Change) bool {
 
 func overlap(mismatch *assembled.Mismatch, change *assembled.Change) bool {
 	return mismatch.Object != nil && mismatch.Workload == change.Workload &&
-		(hasPrefix(mismatch.Path, change.Path) || hasPrefix(change.Path, mismatch.Path))
+		(mismatch.Path.StartsWith(change.Path) || change.Path.StartsWith(mismatch.Path))
 }
 
 func (s *solver) note(reason, hint string) {
@@ -192,7 +200,7 @@ func (s *solver) noteFailure(assignments []Assignment, err error) {
 	if _, isTemplates := errors.AsType[*renderError](err); isTemplates && assignments[0].Value == nil {
 		return // a template that needs a table is no news
 	}
-	s.note("the chart does not take that for "+keysOf(assignments)+": "+model.FindingFromError(err).Message, "")
+	s.note(keysOf(assignments)+" fails: "+model.FindingFromError(err).Message, "")
 }
 
 func keysOf(assignments []Assignment) string {

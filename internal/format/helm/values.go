@@ -125,7 +125,3 @@ func mentionsProbe(path document.Path) bool {
 		return namesKind || strings.Contains(name, "probe") || strings.Contains(name, "health")
 	})
 }
-
-func hasPrefix(path, prefix document.Path) bool {
-	return len(path) >= len(prefix) && slices.Equal(path[:len(prefix)], prefix)
-}

@@ -11,7 +11,7 @@ import (
 
 // A probe may be held in a string that goes through tpl. Its actions keep it from parsing, so they are covered first.
 
-var errNotYAML = errors.New("the string is no YAML")
+var errNotYAML = errors.New("the string is not one YAML document")
 
 // parseYAMLString parses a string whose actions are covered by text of the same length.
 func parseYAMLString(text string) (*document.Document, error) {

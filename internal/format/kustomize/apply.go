@@ -1,6 +1,9 @@
 package kustomize
 
 import (
+	"errors"
+	"strings"
+
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
@@ -8,11 +11,27 @@ import (
 	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
-// Apply returns manifests after some entries of a "patches" list. It takes only their text and their target, so it reads no file.
-func Apply(manifests []byte, patches []*document.Node) ([]byte, error) {
+// Apply returns manifests after some entries of a "patches" list and of an "images" list. Of a patch it takes only
+// the text and the target, so it reads no file. Its error quotes no object.
+func Apply(manifests []byte, patches, images []*document.Node) ([]byte, error) {
+	built, err := apply(manifests, patches, images)
+	if err != nil {
+		return nil, errors.New(innermost(err.Error()))
+	}
+	return built, nil
+}
+
+func apply(manifests []byte, patches, images []*node) (_ []byte, err error) {
+	if err := checkLimitsIfAnchored(manifests); err != nil {
+		return nil, err
+	}
 	var entries []*node
 	for _, patch := range patches {
-		entry := document.NewMap(nil).Set("patch", document.NewString(document.TextAt(patch, "patch")))
+		text := document.TextAt(patch, "patch")
+		if err := checkLimitsIfAnchored([]byte(text)); err != nil {
+			return nil, err
+		}
+		entry := document.NewMap(nil).Set("patch", document.NewString(text))
 		if target := document.Get(patch, "target"); target != nil {
 			entry.Set("target", target)
 		}
@@ -20,7 +39,8 @@ func Apply(manifests []byte, patches []*document.Node) ([]byte, error) {
 	}
 	kustomization := document.NewMap(nil).
 		Set("resources", document.NewList(document.NewString("manifests.yaml"))).
-		Set("patches", document.NewList(entries...))
+		Set("patches", document.NewList(entries...)).
+		Set("images", document.NewList(images...))
 	files := filesys.MakeFsInMemory()
 	if err := files.WriteFile("manifests.yaml", manifests); err != nil {
 		return nil, err
@@ -31,6 +51,7 @@ func Apply(manifests []byte, patches []*document.Node) ([]byte, error) {
 	library.Lock()
 	defer library.Unlock()
 	defer silence()()
+	defer recoverAs(&err)
 	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, ".")
 	if err != nil {
 		return nil, err
@@ -43,5 +64,6 @@ func Apply(manifests []byte, patches []*document.Node) ([]byte, error) {
 func PatchEntry(doc *document.Document, edited *document.Node, comment string) *document.Node {
 	r := patched(manifest.Objects(doc, "")[0], edited)
 	target, _ := document.ParseValue(r.target())
-	return document.NewMap(nil).Set("target", document.Plain(target)).Set("patch", document.NewBlock(comment+r.patch)).Node
+	text := comment + strings.TrimSuffix(r.patch, "\n")
+	return document.NewMap(nil).Set("target", document.Plain(target)).Set("patch", document.NewBlock(text)).Node
 }

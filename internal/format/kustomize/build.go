@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
@@ -23,6 +24,9 @@ type build struct {
 	fault     *fault
 	manifests []byte
 	objects   []*object
+	// byRef and variableSources index the objects.
+	byRef           map[model.Ref]*object
+	variableSources variableSources
 }
 
 // object is one that has been built.
@@ -59,8 +63,7 @@ func (b *build) run(ways ...serving) {
 	if err := b.runAs(serving{secretless: true}); err != nil {
 		b.fault.faultCause = refused(err).relativeTo(b.plan.store.workingFolder)
 	}
-	b.manifests = nil
-	b.objects = nil
+	b.dropObjects()
 }
 
 func (b *build) runAs(how serving) error {
@@ -68,20 +71,42 @@ func (b *build) runAs(how serving) error {
 	if err != nil {
 		return err
 	}
-	b.manifests = nil
-	b.objects = nil
-	for i, r := range built.Resources() {
+	b.dropObjects()
+	for _, r := range built.Resources() {
 		o, err := b.newObject(r)
 		if err != nil {
 			return err
 		}
-		if i > 0 {
-			b.manifests = append(b.manifests, "---\n"...)
-		}
-		b.manifests = append(b.manifests, o.content...)
-		b.objects = append(b.objects, o)
+		b.addObject(o)
 	}
 	return nil
+}
+
+func (b *build) dropObjects() {
+	b.manifests = nil
+	b.objects = nil
+	b.byRef = map[model.Ref]*object{}
+	b.variableSources = variableSources{}
+}
+
+func (b *build) addObject(o *object) {
+	if len(b.objects) > 0 {
+		b.manifests = append(b.manifests, "---\n"...)
+	}
+	b.manifests = append(b.manifests, o.content...)
+	b.objects = append(b.objects, o)
+	if b.byRef[o.Ref] == nil {
+		b.byRef[o.Ref] = o
+	}
+	if holdsVariables(o.Kind) {
+		b.variableSources.add(o.Workload, o.asVariableSource())
+	}
+}
+
+// root parses the object as it has been built.
+func (o *object) root() *node {
+	root, _ := document.ParseValue(string(o.content))
+	return root
 }
 
 func (b *build) newObject(r *resource.Resource) (_ *object, err error) {
@@ -98,12 +123,7 @@ func (b *build) newObject(r *resource.Resource) (_ *object, err error) {
 }
 
 // find returns nil for an object that kustomize has not built.
-func (b *build) find(ref model.Ref) *object {
-	if i := slices.IndexFunc(b.objects, func(o *object) bool { return o.Ref == ref }); i >= 0 {
-		return b.objects[i]
-	}
-	return nil
-}
+func (b *build) find(ref model.Ref) *object { return b.byRef[ref] }
 
 // position returns where the build is defined.
 func (b *build) position() source.Position {

@@ -69,14 +69,14 @@ func TestWhatCannotBeBuiltIsUnreadWithItsCause(t *testing.T) {
 	const aliases = "kind: A\nmetadata: {name: a}\nloop: &loop [*loop]\n"
 	for line, want := range map[string]string{
 		"components: [github.com/example/parts]": ":2 kustomization: a kustomization / a kustomization that uses a remote",
-		"bases: [../elsewhere]":                  "lists a file that is not there",
+		"bases: [../elsewhere]":                  "lists a file that does not exist",
 		"bases: [empty]":                         "lists a folder that has no kustomization",
 		"bases: [../..]":                         "uses something outside the repository",
 		"bases: [.]":                             "includes itself",
 		"bases: [aliases.yaml]":                  "does not build",
 		"bases: [../base/web.yaml]":              "is not in or below 'prod'",
-		"helmCharts: [{name: db}]":               "has kustomize run Helm",
-		"generators: [chart.yaml]":               "has kustomize run Helm",
+		"helmCharts: [{name: db}]":               "has kustomize render a Helm chart",
+		"generators: [chart.yaml]":               "has kustomize render a Helm chart",
 		"generators: [plugin.yaml]":              "uses a plugin, which is never run",
 		"transformers: [configured]":             "builds the configuration of its own transformers",
 		"transformers: [empty/notes.txt]":        "a transformer or a generator that does not parse",

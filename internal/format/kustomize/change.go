@@ -55,7 +55,7 @@ func settingsBetween(path document.Path, before, after *node) (settings []settin
 	was, now := document.Items(before), document.Items(after)
 	switch {
 	case before != nil && after != nil && document.Equal(before, after):
-	case isMap(before) && isMap(after):
+	case areMaps(before, after):
 		for _, key := range assembled.Keys(after, before) {
 			settings = append(settings, settingsBetween(path.Key(key), document.Get(before, key), document.Get(after, key))...)
 		}
@@ -98,8 +98,8 @@ func (c *objectChange) refuse(s setting, message, hint string) error {
 func (c *objectChange) checkVariables() error {
 	for _, s := range c.settings {
 		if t := c.traceOf(s.path); t != nil && t.contains(c.holdsVariable) {
-			message := lastKey(s.path) + " is written with a variable that " + c.build.name() + " fills in, and is not overwritten"
-			return c.refuse(s, message, "change the variable in postBuild.substitute, or its default")
+			message := lastKey(s.path) + " contains a variable that " + c.build.name() + " substitutes, and a variable is not overwritten"
+			return c.refuse(s, message, "change the variable's value in postBuild.substitute or in its ConfigMap, or change its default")
 		}
 	}
 	return nil

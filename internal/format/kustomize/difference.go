@@ -18,9 +18,7 @@ func changesType(before, after *node) bool {
 	return document.TypeOf(after) == document.Number && document.IsQuoted(before)
 }
 
-func areMaps(a, b *node) bool {
-	return document.TypeOf(a) == document.Map && document.TypeOf(b) == document.Map
-}
+func areMaps(a, b *node) bool { return isMap(a) && isMap(b) }
 
 // merge adds to a strategic merge patch what turns one map into another, and returns the patch.
 func merge(patch document.MapBuilder, before, after *node) *node {

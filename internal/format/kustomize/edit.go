@@ -84,7 +84,7 @@ func (e *editor) attempt() (map[string]source.Edit, []failure) {
 	edits, path, err := edited.edits()
 	if err != nil {
 		isThatFile := func(s *sheet) bool { return s.text.path == path }
-		reason := "the YAML of " + e.store.nameOf(path) + " cannot take the edit"
+		reason := e.store.nameOf(path) + " cannot be edited without changing other parts of its YAML"
 		return nil, []failure{{suspects: e.changesThatTouch(isThatFile), reason: reason}}
 	}
 	return edits, e.prove(edits)
@@ -142,16 +142,16 @@ func (e *editor) refusalOf(c *objectChange) error {
 	for _, s := range c.settings {
 		if t := c.traceOf(s.path); t != nil && t.isCopied && e.lastFailure[c] != "" {
 			message := lastKey(s.path) + " is copied from another field, after the patches have run"
-			return c.refuse(s, message, "change the field that it is copied from")
+			return c.refuse(s, message, "change the source field of that replacement or copy operation")
 		}
 	}
 	const afterTheBuild = "pipe the output of kustomize build through probesmith patch"
 	if reason := e.lastFailure[c]; reason != "" {
-		message := "no edit makes just this change: " + reason
-		return c.refuse(c.settings[0], message, "name the folders that this involves too, or "+afterTheBuild)
+		message := "no edit makes this change and no other: " + reason
+		return c.refuse(c.settings[0], message, "also name the folders of the other overlays and bases involved, or "+afterTheBuild)
 	}
-	message := "no file that may be edited changes it for " + c.build.name() + " alone"
-	return c.refuse(c.settings[0], message, "name its folder too, and the overlays that share its files, or "+afterTheBuild)
+	message := "no file under the paths given can make this change for " + c.build.name() + " alone"
+	return c.refuse(c.settings[0], message, "also name the folder that sets the field, and the overlays that share it, or "+afterTheBuild)
 }
 
 func inOrder(edits map[string]source.Edit) (sorted []source.Edit) {

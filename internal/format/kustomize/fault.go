@@ -19,24 +19,28 @@ const pipeItIn = "pipe in the output of kustomize build"
 // The causes that are known before kustomize runs.
 var (
 	remote          = faultCause{"uses a remote base or file, which is never downloaded", "keep a copy in the repository, or " + pipeItIn}
-	cycle           = faultCause{"includes itself", "take that entry out"}
-	outOfBounds     = faultCause{"uses something outside the repository", "move that into the repository, or " + pipeItIn}
-	inflatesChart   = faultCause{"has kustomize run Helm", pipeItIn + " --enable-helm"}
+	cycle           = faultCause{"includes itself", "remove the entry that closes the loop"}
+	outOfBounds     = faultCause{"uses something outside the repository", "move the file or folder into the repository, or " + pipeItIn}
+	inflatesChart   = faultCause{"has kustomize render a Helm chart", pipeItIn + " --enable-helm"}
 	runsPlugin      = faultCause{"uses a plugin, which is never run", pipeItIn + " --enable-alpha-plugins"}
 	changesPlugins  = faultCause{"builds the configuration of its own transformers or generators", pipeItIn}
-	unparsed        = faultCause{"has a transformer or a generator that does not parse", "kustomize build says what is wrong with it"}
-	tooManyIncludes = faultCause{"includes others more than 5,000 times", pipeItIn}
-	badSecret       = faultCause{"has a secretGenerator which kustomize refuses", "kustomize build says what is wrong with it"}
-	notIncluded     = faultCause{"is a component, which nothing in the input includes", "name a kustomization that includes it too"}
+	unparsed        = faultCause{"has a transformer or a generator that does not parse", "run kustomize build for details"}
+	tooManyIncludes = faultCause{"includes other kustomizations more than 5,000 times", pipeItIn}
+	badSecret       = faultCause{"has a secretGenerator which kustomize refuses", "run kustomize build for details"}
+	betaPatches     = faultCause{
+		"gets patchesStrategicMerge or patchesJson6902 from a Flux Kustomization",
+		"move those patches to spec.patches, which is the only list in Flux's v1 API",
+	}
+	notIncluded = faultCause{"is a component, which nothing in the input includes", "also name an overlay that includes the component"}
 )
 
 func missing(what string) faultCause {
-	return faultCause{"lists " + what, "correct the path, or make the file first"}
+	return faultCause{"lists " + what, "correct the path, or create the file first"}
 }
 
 // refused takes an error of kustomize's.
 func refused(err error) faultCause {
-	return faultCause{"does not build (" + innermost(err.Error()) + ")", "correct that; kustomize build says more"}
+	return faultCause{"does not build (" + innermost(err.Error()) + ")", "run kustomize build for details"}
 }
 
 var (

@@ -4,13 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/probesmith/probesmith/internal/format"
+	"github.com/probesmith/probesmith/internal/format/checkout"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
@@ -32,19 +34,19 @@ type fluxKustomization struct {
 
 // fluxSpec has the fields that bear on the build.
 type fluxSpec struct {
-	Path      string `json:"path"`
-	SourceRef struct {
-		Kind string `json:"kind"`
-		Name string `json:"name"`
-	} `json:"sourceRef"`
-	TargetNamespace         string        `json:"targetNamespace"`
-	NamePrefix              string        `json:"namePrefix"`
-	NameSuffix              string        `json:"nameSuffix"`
-	Components              []string      `json:"components"`
-	IgnoreMissingComponents bool          `json:"ignoreMissingComponents"`
-	Patches                 []types.Patch `json:"patches"`
-	Images                  []types.Image `json:"images"`
-	PostBuild               variables     `json:"postBuild"`
+	Path                    string              `json:"path"`
+	SourceRef               checkout.FluxSource `json:"sourceRef"`
+	TargetNamespace         string              `json:"targetNamespace"`
+	NamePrefix              string              `json:"namePrefix"`
+	NameSuffix              string              `json:"nameSuffix"`
+	Components              []string            `json:"components"`
+	IgnoreMissingComponents bool                `json:"ignoreMissingComponents"`
+	Patches                 []types.Patch       `json:"patches"`
+	Images                  []types.Image       `json:"images"`
+	PostBuild               variables           `json:"postBuild"`
+	// Only the beta APIs have these two lists.
+	PatchesStrategicMerge []any `json:"patchesStrategicMerge"`
+	PatchesJSON6902       []any `json:"patchesJson6902"`
 }
 
 // decodeFlux returns nil for anything but a whole Flux Kustomization.
@@ -53,6 +55,7 @@ func decodeFlux(root *node) *fluxKustomization {
 	f.APIVersion = document.TextAt(root, "apiVersion")
 	f.Kind = document.TextAt(root, "kind")
 	f.Name = document.TextAt(root, "metadata", "name")
+	f.Namespace = document.TextAt(root, "metadata", "namespace")
 	if !isFlux(f.Ref) {
 		return nil
 	}
@@ -89,12 +92,12 @@ func (o *object) asFlux() *fluxKustomization {
 	if !isFlux(o.Ref) || o.trace() == nil {
 		return nil
 	}
-	root, _ := document.ParseValue(string(o.content))
-	f := decodeFlux(root)
+	f := decodeFlux(o.root())
 	if f != nil {
 		f.object = o
 		f.file = o.trace().first().sheet.text.path
 		f.position = o.trace().first().position()
+		f.spec.PostBuild.load(f.Namespace, o.build.variableSource)
 	}
 	return f
 }
@@ -108,24 +111,23 @@ func (s *fluxSpec) String() string {
 }
 
 // spotOf returns where a field of its spec is set, or else the nearest thing above that.
-func (f *fluxKustomization) spotOf(path document.Path) spot {
-	path = slices.Concat(document.Path{}.Key("spec"), path)
+func (f *fluxKustomization) spotOf(inSpec document.Path) spot {
+	at := slices.Concat(document.Path{}.Key("spec"), inSpec)
 	if f.object == nil {
-		return spot{sheet: f.sheet, path: path}
+		return spot{sheet: f.sheet, path: at}
 	}
-	root, _ := document.ParseValue(string(f.object.content))
-	nearest, _ := f.object.follow(root, path)
+	nearest, _ := f.object.follow(f.object.root(), at)
 	return nearest.last()
 }
 
 // newFluxBuild plans the build in the repository at a real path. The kustomization is the one that Flux's controller writes.
 func newFluxBuild(s *store, f *fluxKustomization, repository string) *build {
-	folder := f.folderIn(s, repository)
+	folder := s.resolve(repository, checkout.Root(repository).Join(f.spec.Path))
 	r := &recipe{folder: folder, path: filepath.Join(folder, fileNames[0])}
 	if own := s.recipeIn(folder); own != nil {
 		*r = *own
 	} else {
-		r.spec.Resources = s.manifestsIn(folder)
+		r.spec.Resources = s.manifestsIn(folder, repository)
 	}
 	r.isComposed = true
 	r.spec.Namespace = cmp.Or(f.spec.TargetNamespace, r.spec.Namespace)
@@ -134,7 +136,7 @@ func newFluxBuild(s *store, f *fluxKustomization, repository string) *build {
 	r.spec.Images = withImages(r.spec.Images, f.spec.Images)
 	r.spec.Components = slices.Clone(r.spec.Components)
 	for _, component := range f.spec.Components {
-		if !f.spec.IgnoreMissingComponents || isFolder(s.resolve(folder, component)) {
+		if !f.spec.IgnoreMissingComponents || source.IsFolder(s.resolve(folder, component)) {
 			r.spec.Components = append(r.spec.Components, component)
 		}
 	}
@@ -152,12 +154,32 @@ func newFluxBuild(s *store, f *fluxKustomization, repository string) *build {
 		end = len(r.patches)
 	}
 	r.patches = slices.Concat(r.patches[:end], added, r.patches[end:])
-	return &build{plan: newPlan(s, r, repository), flux: f}
+	b := &build{plan: newPlan(s, r, repository), flux: f}
+	if len(f.spec.PatchesStrategicMerge)+len(f.spec.PatchesJSON6902) > 0 {
+		b.plan.fail(betaPatches, nil, "")
+	}
+	return b
 }
 
-// folderIn keeps a path that starts with ".." inside the repository, as Flux does.
-func (f *fluxKustomization) folderIn(s *store, repository string) string {
-	return s.resolve(repository, "."+filepath.Join(string(filepath.Separator), f.spec.Path))
+// repositoryIn returns the real folder that spec.path starts from, or "" if the source is not the repository on disk.
+// It takes a path that exists for a sign that the source is this repository, unless the input gives the source's URL.
+func (f *fluxKustomization) repositoryIn(in *format.Input) string {
+	origin, isKnown := checkout.OriginOf(in, f.spec.SourceRef, f.spec.Path)
+	if !isKnown {
+		return ""
+	}
+	inRepository := path.Join(origin.Folder, path.Join("/", f.spec.Path))
+	root, isThere := checkout.RootWith(in, filepath.Dir(f.file), inRepository)
+	if !isThere {
+		return ""
+	}
+	folder := source.RealPath(root.Join(inRepository))
+	identity := root.IdentifyFluxSource(in, origin.Source)
+	isOwn := identity == checkout.Same || (identity == checkout.NoAddress && folder != string(root)) // every repository has a root
+	if !isOwn || !source.IsFolder(folder) || !source.IsWithin(folder, string(root)) {
+		return ""
+	}
+	return source.RealPath(root.Join(origin.Folder))
 }
 
 // withImages lets what Flux sets of an image win.
@@ -177,28 +199,3 @@ func withImages(own, added []types.Image) []types.Image {
 	}
 	return all
 }
-
-// manifestsIn returns the resources of the kustomization that Flux generates: each YAML file at any depth, and each
-// folder that has a kustomization in the place of its files. What is hidden stays out, as .github and .sops.yaml do for Flux.
-func (s *store) manifestsIn(folder string) (references []string) {
-	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, _ error) error {
-		if path == folder {
-			return nil
-		}
-		reference := "." + filepath.ToSlash(strings.TrimPrefix(path, folder))
-		isHidden := strings.HasPrefix(entry.Name(), ".")
-		switch {
-		case isHidden && entry.IsDir():
-			return filepath.SkipDir
-		case entry.IsDir() && s.recipeIn(path) != nil:
-			references = append(references, reference)
-			return filepath.SkipDir
-		case !isHidden && !entry.IsDir() && isYAML(path):
-			references = append(references, reference)
-		}
-		return nil
-	})
-	return references
-}
-
-func isYAML(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }

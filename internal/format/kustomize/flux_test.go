@@ -76,6 +76,7 @@ func TestAFluxKustomizationOfAnotherRepositoryIsNotFollowed(t *testing.T) {
 		fromOther("./base"):           "",
 		fromOther("./base") + own + source("other", "https://example.com/podinfo"):    notFollowed,
 		fromOther("./base") + own + source("other", "https://example.com/team/fleet"): "",
+		fluxObject("web", "./base", "patchesJson6902: [{}]"):                          "ks.yaml:1 kustomization: Kustomization/web",
 		fluxObject("web", "./base", "components: [absent]"):                           "ks.yaml:1 kustomization: Kustomization/web",
 	} {
 		_, coverage := pipelinetest.Read(t, withBase(files{"ks.yaml": text}).Load(t, formats))
@@ -94,6 +95,7 @@ func TestVariablesAreFilledInAsFarAsTheyAreKnown(t *testing.T) {
 		{given, "${OTHER}", "?timeoutSeconds", "base/web.yaml:17:13"},
 		{given, "$${T}", "?timeoutSeconds", "base/web.yaml:17:13"},
 		{fromSecret, "${T:=3}", "?timeoutSeconds", "base/web.yaml:17:13"},
+		{"substituteStrategy: Always", "${T:=3}", "timeoutSeconds=3", "base/web.yaml:17:13"},
 		{"", "${T:=3}", "?timeoutSeconds", "base/web.yaml:17:13"},
 	} {
 		repository := withBase(files{
@@ -105,6 +107,85 @@ func TestVariablesAreFilledInAsFarAsTheyAreKnown(t *testing.T) {
 		testkit.Equal(t, tt.written, tt.at, placeOf(pod, "timeoutSeconds"))
 		_, refusal := edit(t, repository, ".", timeout5)
 		testkit.Contains(t, refusal, "error not-settable", "is not overwritten")
+	}
+}
+
+func TestSubstituteFromIsReadFromTheParentOrTheFolder(t *testing.T) {
+	const sources = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {T: '7', S: '8'}\n---\n" +
+		"apiVersion: v1\nkind: Secret\nmetadata: {name: keys}\nstringData: {S: '9'}\n"
+	const settings, keys, absent = "{kind: ConfigMap, name: settings}", "{kind: Secret, name: keys}", "{kind: Secret, name: absent}"
+	for _, tt := range []struct{ from, written, want, at string }{
+		{settings + ", " + keys, "${T}", "timeoutSeconds=7", "prod/settings.yaml:4:8"},
+		{settings + ", " + keys, "${S:=3}", "?timeoutSeconds", "base/web.yaml:17:13"},
+		{settings + ", " + keys, "${OTHER:=3}", "timeoutSeconds=3", "base/web.yaml:17:13"},
+		{keys + ", " + settings, "${S}", "timeoutSeconds=8", "prod/settings.yaml:4:16"},
+		{absent + ", " + settings, "${T}", "timeoutSeconds=7", "prod/settings.yaml:4:8"},
+		{settings + ", " + absent, "${T}", "?timeoutSeconds", "base/web.yaml:17:13"},
+	} {
+		for _, parent := range []files{{}, {"prod/kustomization.yaml": "resources: [ks.yaml, settings.yaml]"}} {
+			repository := withBase(files{
+				"base/web.yaml":      replaced(deployment, "Seconds: 1", "Seconds: "+tt.written),
+				"prod/ks.yaml":       fluxObject("web", "./base", "postBuild: {substituteFrom: ["+tt.from+"]}"),
+				"prod/settings.yaml": sources,
+			})
+			maps.Copy(repository, parent)
+			pod := pipelinetest.OnlyPod(t, repository.Load(t, formats))
+			what := tt.written + " from " + tt.from
+			testkit.Equal(t, what, "httpGet port=8080 "+tt.want, pipelinetest.Written(appIn(pod).Probes[engine.Liveness]))
+			testkit.Equal(t, what, tt.at, placeOf(pod, "timeoutSeconds"))
+			testkit.Equal(t, what, "base/web.yaml", namesOf(mustEdit(t, repository, ".", "liveness.periodSeconds=30")))
+		}
+	}
+}
+
+func TestTwoDollarsBecomeOne(t *testing.T) {
+	repository := withBase(files{
+		"base/web.yaml": replaced(deployment, "httpGet: {port: 8080}", "exec: {command: [check, $$PORT]}"),
+		"ks.yaml":       fluxObject("web", "./base", "postBuild: {substitute: {A: b}}"),
+	})
+	pod := pipelinetest.OnlyPod(t, repository.Load(t, formats))
+	testkit.Equal(t, "the probe", "exec check $PORT timeoutSeconds=1", pipelinetest.Written(appIn(pod).Probes[engine.Liveness]))
+}
+
+func TestWhatSourceignoreListsIsNotBuilt(t *testing.T) {
+	repository := files{
+		".sourceignore":           "notes.yaml\n",
+		"ks.yaml":                 fluxObject("web", "./apps", "namePrefix: a-"),
+		"apps/web.yaml":           deployment,
+		"apps/notes.yaml":         "a: b",
+		"apps/cloudbuild.yaml":    "a: b",
+		"apps/deep/.sourceignore": "/old/\r\n",
+		"apps/deep/old/a.yaml":    "a: b",
+	}
+	testkit.Equal(t, "the workload", "a-web", pipelinetest.OnlyPod(t, repository.Load(t, formats)).Name)
+}
+
+func TestAnArtifactThatCopiesFoldersIsFollowed(t *testing.T) {
+	const generator = `apiVersion: source.extensions.fluxcd.io/v1beta1
+kind: ArtifactGenerator
+metadata: {name: all}
+spec:
+  sources: [{alias: repo, kind: GitRepository, name: flux-system}]
+  artifacts:
+    - name: apps
+      copy:
+        - {from: "@repo/apps/base/**", to: "@artifact/base/"}
+        - `
+	flux := replaced(fluxObject("web", "./prod", "namePrefix: a-"), "GitRepository, name: flux-system", "ExternalArtifact, name: apps")
+	for operation, want := range map[string]string{
+		`{from: "@repo/apps/prod/**", to: "@artifact/prod/"}`:               "a-web",
+		`{from: "@repo/apps/dev/**", to: "@artifact/prod/"}`:                "web",
+		`{from: "@repo/apps/prod/**", to: "@artifact/prod/", exclude: [a]}`: "web",
+		`{from: "@repo/apps/dev/**", to: "@artifact/dev/"}`:                 "web",
+	} {
+		repository := files{
+			"generator.yaml":               generator + operation,
+			"ks.yaml":                      flux,
+			"apps/prod/kustomization.yaml": onBase,
+			"apps/base/kustomization.yaml": "resources: [web.yaml]",
+			"apps/base/web.yaml":           deployment,
+		}
+		testkit.Equal(t, operation, want, pipelinetest.OnlyPod(t, repository.Load(t, formats)).Name)
 	}
 }
 

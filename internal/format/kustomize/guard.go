@@ -108,23 +108,36 @@ func (p *plan) addPlugin(r *recipe, config *resource.Resource, item string) {
 // anchor matches where YAML may define one.
 var anchor = lazy.Regexp(`(^|[\s\[{,:])&[^\s&]`)
 
-// parseIfAnchored spares a document with no alias, which cannot grow as kustomize parses it.
-func (s *sheet) parseIfAnchored() error {
-	content := s.span.Text()
+// mayHaveAlias is false for YAML that cannot grow as kustomize parses it.
+func mayHaveAlias(content []byte) bool {
 	if bytes.IndexByte(content, '*') < 0 {
-		return nil
+		return false
 	}
 	for from := 0; ; {
 		i := bytes.IndexByte(content[from:], '&')
 		if i < 0 {
-			return nil
+			return false
 		}
 		from += i + 1
 		if anchor().Match(content[max(from-2, 0):min(from+1, len(content))]) {
-			_, err := s.parse()
-			return err
+			return true
 		}
 	}
+}
+
+func (s *sheet) parseIfAnchored() error {
+	if !mayHaveAlias(s.span.Text()) {
+		return nil
+	}
+	_, err := s.parse()
+	return err
+}
+
+func checkLimitsIfAnchored(content []byte) error {
+	if !mayHaveAlias(content) {
+		return nil
+	}
+	return checkLimits(content)
 }
 
 // checkLimits returns an error for YAML that does not parse, or is past a limit.

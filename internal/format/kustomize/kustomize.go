@@ -42,6 +42,11 @@ func (Format) StandsFor(path string) string {
 
 func isKustomization(path string) bool { return slices.Contains(fileNames, filepath.Base(path)) }
 
+// IsIn reports whether a folder has a kustomization.
+func IsIn(folder string) bool {
+	return slices.ContainsFunc(fileNames, func(name string) bool { return source.IsRegular(filepath.Join(folder, name)) })
+}
+
 func mayDefineBuild(file *format.File) bool {
 	return isOnDisk(file) && (isKustomization(file.Name) || bytes.Contains(file.Text, []byte(fluxGroup)))
 }

@@ -57,10 +57,12 @@ func (o *object) holdsVariable(t *traced) bool {
 	return o.build.substitute(written) != written
 }
 
-// placeOfVariable returns where postBuild.substitute gives the value, if that is all there is to the scalar at a spot.
+// placeOfVariable returns where a variable gets its value, if that is all there is to the scalar at a spot.
 func (b *build) placeOfVariable(at spot) assembled.Place {
 	if name := b.flux.spec.PostBuild.soleVariable(document.Text(at.value())); name != "" {
-		at = b.flux.spotOf(document.Path{}.Key("postBuild", "substitute", name))
+		if definition, isWritten := b.flux.spotOfVariable(name); isWritten {
+			at = definition
+		}
 	}
 	place := at.place()
 	place.IsFixed = true

@@ -10,23 +10,35 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // isUsedByOutsider reports whether an overlay that was not named shares a file with a build.
 // One that includes the build itself does not count, since any change to the build reaches it.
 func (e *editor) isUsedByOutsider(path string, b *build) bool {
-	roots := e.sources.rootsAbove(filepath.Dir(path))
-	if roots == nil {
+	root := e.rootAbove(filepath.Dir(path))
+	if root == "" {
 		return false
 	}
-	if _, seen := e.outsiders[roots[0]]; !seen {
-		e.outsiders[roots[0]] = e.outsidersIn(roots[0])
+	if _, seen := e.outsiders[root]; !seen {
+		e.outsiders[root] = e.outsidersIn(root)
 	}
-	return slices.ContainsFunc(e.outsiders[roots[0]], func(outsider *build) bool {
+	return slices.ContainsFunc(e.outsiders[root], func(outsider *build) bool {
 		return outsider.plan.files[path] != nil && !outsider.includes(b.first())
 	})
+}
+
+// rootAbove returns the git root. If there is none, it returns the outermost folder above that is under the paths given, or "".
+func (e *editor) rootAbove(folder string) string {
+	if root := source.RepositoryRoot(folder); root != "" {
+		return root
+	}
+	for _, above := range slices.Backward(source.FoldersAbove(folder)) {
+		if e.in.MayEdit(above) {
+			return above
+		}
+	}
+	return ""
 }
 
 // proveOutsiders builds those that include what is edited. They may override a change, but they must not break,
@@ -70,8 +82,7 @@ func (e *editor) lostPatches(outsider, rebuilt *build, again map[*build]*build) 
 		if !isFlux(o.Ref) {
 			continue
 		}
-		root, _ := document.ParseValue(string(o.content))
-		got := decodeFlux(root)
+		got := decodeFlux(o.root())
 		for _, b := range succeeded(e.done) {
 			isThatOne := got != nil && b.flux != nil && b.flux.Name == got.Name && b.flux.spec.Path == got.spec.Path
 			if isThatOne && outsider.includes(b) && !got.hasNewPatches(b.flux, again[b].flux) {

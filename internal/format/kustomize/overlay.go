@@ -14,7 +14,7 @@ import (
 func (c *objectChange) isMergeable() bool {
 	for _, s := range c.settings {
 		for i, step := range s.path {
-			if step.InList && (!c.mergesLists() || !isContainerList(s.path[:i])) {
+			if step.InList && (!mergesContainers(c.Ref) || !isContainerList(s.path[:i])) {
 				return false
 			}
 		}
@@ -139,8 +139,17 @@ func (c *objectChange) newPatch(list spot, patch *node) []write {
 	}
 	entry := document.NewMap(nil).
 		Set("target", target.Node).
-		Set("patch", document.NewBlock(strings.TrimSuffix(document.YAML(patch), "\n")))
+		Set("patch", document.NewBlock(inlineYAML(patch)))
 	return []write{{at: list, value: document.NewList(entry.Node), appends: true}}
+}
+
+// inlineYAML writes strings of several lines as blocks, unless the last would lose its final line break, since kustomize trims a patch.
+func inlineYAML(patch *node) string {
+	withBlocks := strings.TrimSpace(document.YAML(fresh(patch)))
+	if read, err := document.ParseValue(withBlocks); err == nil && document.Equal(read, patch) {
+		return withBlocks
+	}
+	return strings.TrimSpace(document.YAML(patch))
 }
 
 // nameForPatch returns the name that the object has when the overlay's patches run, which is before its prefix and its suffix.

@@ -78,7 +78,7 @@ func isResource(o *manifest.Object) bool {
 }
 
 func patched(o *manifest.Object, edited *node) Resource {
-	if !isMergeable(o) || changesType(o.Node, edited) {
+	if !mergesContainers(o.Ref) || changesType(o.Node, edited) {
 		return Resource{Ref: o.Ref, patch: document.YAML(document.NewList(operations(nil, o.Node, edited)...)), needsTarget: true}
 	}
 	metadata := document.NewMap(nil).Set("name", document.NewString(o.Name))
@@ -92,8 +92,8 @@ func patched(o *manifest.Object, edited *node) Resource {
 	return Resource{Ref: o.Ref, patch: document.YAML(merge(patch, o.Node, edited))}
 }
 
-// isMergeable reports whether kustomize merges an object's containers by name. In any other it would replace the list.
-func isMergeable(o *manifest.Object) bool {
+// mergesContainers reports whether kustomize merges an object's containers by name. In any other it would replace the list.
+func mergesContainers(o model.Ref) bool {
 	kind := kinds.Find(o.Group(), o.Kind)
 	return kind != nil && kind.BuiltIn && o.Version() == "v1"
 }

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"os"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -159,7 +158,7 @@ func (p *plan) include(r *recipe, reference string, add func(*recipe)) *text {
 	if !isLocal {
 		return nil
 	}
-	if p.store.file(path) != nil || !isFolder(path) {
+	if p.store.file(path) != nil || !source.IsFolder(path) {
 		return p.open(r, reference)
 	}
 	switch base := p.store.recipeIn(path); {
@@ -181,7 +180,7 @@ func (p *plan) open(r *recipe, reference string) *text {
 	}
 	file := p.store.file(path)
 	if file == nil {
-		p.fail(missing("a file that is not there"), r, reference)
+		p.fail(missing("a file that does not exist"), r, reference)
 		return nil
 	}
 	p.files[path] = file
@@ -210,9 +209,4 @@ func (p *plan) restrictions() types.LoadRestrictions {
 		return types.LoadRestrictionsNone
 	}
 	return types.LoadRestrictionsRootOnly
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -100,6 +100,7 @@ func (f *fluxKustomization) again(newParent *build, edited *store) *fluxKustomiz
 	}
 	alone := edited.newText(func() (*source.File, error) { return &source.File{Text: content}, nil })
 	if found := fluxIn(alone); len(found) == 1 {
+		found[0].spec.PostBuild.Loaded = f.spec.PostBuild.Loaded
 		return found[0]
 	}
 	return nil
@@ -129,7 +130,7 @@ func (e *editor) compare(b, rebuilt *build) (failures []failure) {
 	}
 	for _, c := range e.changes {
 		if c.build == b && failures == nil && !c.isMadeIn(rebuilt) {
-			reason := "the build of " + b.name() + " would not have it as it is written"
+			reason := "the build of " + b.name() + " would drop or alter a value, such as a null"
 			failures = append(failures, failure{suspects: e.suspects(b, c.object), reason: reason})
 		}
 	}
@@ -154,8 +155,8 @@ func (c *objectChange) isMadeIn(rebuilt *build) bool {
 	if o == nil {
 		return false
 	}
-	root, _ := document.ParseValue(string(o.content))
-	if !c.mergesLists() {
+	root := o.root()
+	if !mergesContainers(c.Ref) {
 		return document.Equal(c.after, root)
 	}
 	return !slices.ContainsFunc(c.settings, func(s setting) bool {

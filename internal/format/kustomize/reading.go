@@ -58,7 +58,7 @@ func newReading(docs documents.Format, s *schedule) *reading {
 }
 
 func (r *reading) addNamespace(o *object) {
-	root, _ := document.ParseValue(string(o.content))
+	root := o.root()
 	labels := map[string]string{corev1.LabelMetadataName: o.Name}
 	maps.Copy(labels, document.StringMap(document.Get(root, "metadata", "labels")))
 	if known, seen := r.namespaces[o.Name]; seen && !maps.Equal(known, labels) {

@@ -7,7 +7,6 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/utils"
 
-	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
@@ -21,7 +20,7 @@ func (o *object) replay() *traced {
 		return nil
 	}
 	t := grow(layers[0].root, layers[0].root.value())
-	merging := merging{mergesLists: o.mergesLists() || o.build.plan.hasSchema}
+	merging := merging{mergesLists: mergesContainers(o.Ref) || o.build.plan.hasSchema}
 	for _, l := range layers[1:] {
 		switch {
 		case l.copier != nil:
@@ -40,12 +39,6 @@ func (o *object) replay() *traced {
 }
 
 func (l *layer) isJSONPatch() bool { return document.TypeOf(l.root.value()) == document.List }
-
-// mergesLists reports whether kustomize merges the object's containers by name. In any other it would replace the list.
-func (o *object) mergesLists() bool {
-	kind := kinds.Find(o.Group(), o.Kind)
-	return kind != nil && kind.BuiltIn && o.Version() == "v1"
-}
 
 // grow traces the value n, which is written whole in one place.
 func grow(at spot, n *node) *traced {

@@ -13,9 +13,8 @@ const mostFluxBuilds = 10_000
 
 // schedule chooses what to build, and builds it.
 type schedule struct {
-	in      *format.Input
-	store   *store
-	sources *fluxSources
+	in    *format.Input
+	store *store
 	// done has each build after the one that it comes out of.
 	done []*build
 	// tried holds the real paths of the files that some build uses, and taken those of the builds that have succeeded.
@@ -24,12 +23,12 @@ type schedule struct {
 	fluxBuilds map[string]*build
 	// fluxAsWritten holds the Flux Kustomizations in the files of the input.
 	fluxAsWritten []*fluxKustomization
+	// variableSourcesByFolder is nil until one of those has a substituteFrom.
+	variableSourcesByFolder map[string]variableSources
 }
 
 func newSchedule(in *format.Input) *schedule {
-	s := &schedule{in: in, store: newStore(in.All), tried: map[string]bool{}, taken: map[string]bool{}, fluxBuilds: map[string]*build{}}
-	s.sources = &fluxSources{in: in, store: s.store}
-	return s
+	return &schedule{in: in, store: newStore(in.All), tried: map[string]bool{}, taken: map[string]bool{}, fluxBuilds: map[string]*build{}}
 }
 
 // buildAll builds what nothing includes, and then what that has left out. So a Flux Kustomization
@@ -75,7 +74,8 @@ func (s *schedule) buildsIn(path, link string) (all []*build) {
 		return []*build{newBuild(s.store, r)}
 	}
 	for _, f := range fluxIn(s.store.file(path)) {
-		if repository := s.sources.repositoryOf(f); repository != "" {
+		f.spec.PostBuild.load(f.Namespace, s.variableSourcesBeside(path))
+		if repository := f.repositoryIn(s.in); repository != "" {
 			all = append(all, newFluxBuild(s.store, f, repository))
 		}
 	}
@@ -168,7 +168,7 @@ func (s *schedule) childrenOf(b *build) (children []*build) {
 		if f == nil || s.isExcluded(f.file) {
 			continue
 		}
-		if repository := s.sources.repositoryOf(f); repository != "" {
+		if repository := f.repositoryIn(s.in); repository != "" {
 			children = append(children, newFluxBuild(s.store, f, repository))
 		}
 	}

@@ -191,7 +191,7 @@ func (t *text) content() []byte {
 // readBytes takes any bytes, as a generator does.
 func readBytes(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > source.MaxBytes {
-		return nil, source.Errorf(source.Position{File: path}, "the file is larger than the limit")
+		return nil, source.Errorf(source.Position{File: path}, "the file is larger than the limit of %d MiB", source.MaxBytes>>20)
 	}
 	return os.ReadFile(path)
 }

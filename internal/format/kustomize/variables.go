@@ -12,39 +12,60 @@ import (
 
 // variables are those of a Flux Kustomization's postBuild.
 type variables struct {
-	Given map[string]string `json:"substitute"`
-	// From lists ConfigMaps and Secrets, which may set any other.
-	From []struct{} `json:"substituteFrom"`
+	Strategy string            `json:"substituteStrategy"`
+	Given    map[string]string `json:"substitute"`
+	From     []variablesRef    `json:"substituteFrom"`
+	// Loaded is no field of Flux's. It is exported so that two builds that get other values compare as different.
+	Loaded loadedVariables `json:"probesmithLoaded"`
 }
 
-// variable matches ${NAME} with or without a default, and the escape $${. Any other form stays as it is, and so is unknown.
-var variable = lazy.Regexp(`\$\$\{|\$\{([_[:alpha:]]\w*)(?:(:=|:-|=)([^${}]*))?\}`)
+// variable matches ${NAME} with or without a default, and the escape $$. Any other form stays as it is, and so is unknown.
+var variable = lazy.Regexp(`\$\$|\$\{([_[:alpha:]]\w*)(?:(:=|:-|=)([^${}]*))?\}`)
 
-// substitute leaves a placeholder for a variable whose value is not known.
+// areInUse is false where Flux leaves the manifests as they are, as it does by default if there is no variable.
+func (v *variables) areInUse() bool {
+	return v.Strategy == "Always" || len(v.Given)+len(v.Loaded.Values)+len(v.Loaded.Unknown) > 0 || v.Loaded.IsIncomplete
+}
+
+// lookUp says whether a variable is set, and whether that and its value are known.
+func (v *variables) lookUp(name string) (value string, isSet, isKnown bool) {
+	if value, isSet := v.Given[name]; isSet {
+		return value, true, true
+	}
+	if value, isSet := v.Loaded.Values[name]; isSet {
+		return value, true, true
+	}
+	return "", false, !v.Loaded.IsIncomplete && !v.Loaded.Unknown[name]
+}
+
+// substitute leaves a placeholder for a variable whose value is not known, or that has neither a value nor a default.
 func (v *variables) substitute(written string) string {
-	if len(v.Given)+len(v.From) == 0 || !strings.Contains(written, "${") {
+	if !v.areInUse() || !strings.Contains(written, "$") {
 		return written
 	}
 	return variable().ReplaceAllStringFunc(written, func(placeholder string) string {
 		match := variable().FindStringSubmatch(placeholder)
 		name, hasDefault, fallback := match[1], match[2] != "", match[3]
-		value, isGiven := v.Given[name]
+		value, isSet, isKnown := v.lookUp(name)
 		switch {
 		case name == "":
-			return "${"
-		case value != "" || (isGiven && !hasDefault):
+			return "$"
+		case value != "" || (isSet && !hasDefault):
 			return strings.ReplaceAll(value, "\n", "")
-		case hasDefault && (isGiven || len(v.From) == 0):
+		case hasDefault && isKnown:
 			return fallback
 		}
 		return placeholder
 	})
 }
 
-// soleVariable returns the name of the given variable that a text consists of, or "".
+// soleVariable returns the name of the variable that a text consists of, if that has a value. Otherwise it returns "".
 func (v *variables) soleVariable(written string) string {
 	match := variable().FindStringSubmatch(written)
-	if match == nil || match[0] != written || v.Given[match[1]] == "" {
+	if match == nil || match[0] != written {
+		return ""
+	}
+	if value, _, _ := v.lookUp(match[1]); value == "" {
 		return ""
 	}
 	return match[1]
@@ -58,7 +79,7 @@ func (v *variables) substituteIn(o *object) error {
 	}
 	root, err := document.ParseValue(content)
 	if err != nil {
-		return errors.New("with its variables filled in, " + o.String() + " is no longer YAML")
+		return errors.New(o.String() + " is not valid YAML after Flux substitutes its variables")
 	}
 	o.content = []byte(content)
 	o.Name = document.TextAt(root, "metadata", "name")

@@ -75,7 +75,7 @@ func (a account) transports(base *http.Transport) (own, others *http.Transport, 
 	const nextStep = `correct the repository's entry with "helm repo add --force-update"`
 	authorities, err := a.authorities()
 	if err != nil {
-		return nil, nil, fmt.Errorf("its CA file cannot be used: %w; %s", err, nextStep)
+		return nil, nil, fmt.Errorf("the repository's CA file cannot be used: %w; %s", err, nextStep)
 	}
 	others = base.Clone()
 	others.TLSClientConfig = &tls.Config{RootCAs: authorities}
@@ -86,7 +86,7 @@ func (a account) transports(base *http.Transport) (own, others *http.Transport, 
 	}
 	certificate, err := tls.LoadX509KeyPair(a.CertFile, a.KeyFile)
 	if err != nil {
-		return nil, nil, fmt.Errorf("its client certificate cannot be used: %w; %s", err, nextStep)
+		return nil, nil, fmt.Errorf("the repository's client certificate cannot be used: %w; %s", err, nextStep)
 	}
 	own.TLSClientConfig.Certificates = []tls.Certificate{certificate}
 	return own, others, nil

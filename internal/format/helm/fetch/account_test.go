@@ -140,8 +140,8 @@ func TestCertificatesAreUsedForTheirRepository(t *testing.T) {
 	for fields, message := range map[string]string{
 		fmt.Sprintf("caFile: %q", certificate):             "check the address",
 		fmt.Sprintf("caFile: %q", key):                     "holds no certificate",
-		"caFile: absent.pem":                               "its CA file cannot be used",
-		fmt.Sprintf("certFile: %q, keyFile: %q", key, key): "its client certificate cannot be used",
+		"caFile: absent.pem":                               "repository's CA file cannot be used",
+		fmt.Sprintf("certFile: %q, keyFile: %q", key, key): "repository's client certificate cannot be used",
 		client + ", insecure_skip_tls_verify: true":        "failed to verify certificate",
 	} {
 		addRepository(t, ref.Repository, fields)

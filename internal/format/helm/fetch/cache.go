@@ -21,7 +21,7 @@ const archiveSuffix = ".tgz"
 func folderOf(chart location) (folder, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
-		return "", fmt.Errorf("there is no cache to keep it in: %w; set the variable to a folder", err)
+		return "", fmt.Errorf("there is no cache folder for the chart: %w; set that variable to a folder", err)
 	}
 	repository := *chart.repository
 	repository.User = nil
@@ -87,7 +87,7 @@ func (f folder) store(archive []byte, promised digest.Digest) (path string, err 
 
 func verify(content []byte, promised digest.Digest) error {
 	if promised.Validate() != nil {
-		return fmt.Errorf("the server gives %q as a digest, which is none; tell the chart's publisher", promised)
+		return fmt.Errorf("the server gives %q, which is not a valid digest; tell the chart's publisher", promised)
 	}
 	if actual := promised.Algorithm().FromBytes(content); actual != promised {
 		return fmt.Errorf("the download has the digest %s, and should have %s; try again, and then tell the chart's publisher",

@@ -84,7 +84,7 @@ func (x *index) releasesOf(name string) ([]release, error) {
 	if nextStep == "" {
 		nextStep = "check the chart's name and the repository's address"
 	}
-	return nil, fmt.Errorf("index.yaml does not list it; %s", nextStep)
+	return nil, fmt.Errorf("index.yaml does not list this chart; %s", nextStep)
 }
 
 func parseIndex(text []byte) (catalogue, error) {
@@ -96,7 +96,7 @@ func parseIndex(text []byte) (catalogue, error) {
 		unmarshal = json.Unmarshal
 	}
 	if unmarshal(text, &file) != nil || file.Entries == nil {
-		return nil, errors.New("its index.yaml is not the index of a chart repository; check the repository's address")
+		return nil, errors.New("index.yaml is not the index of a chart repository; check the repository's address")
 	}
 	return file.Entries, nil
 }

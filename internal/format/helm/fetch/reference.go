@@ -34,7 +34,7 @@ func locate(ref Reference) (location, error) {
 	}
 	switch {
 	case chart.name == "":
-		return location{}, errors.New("it has no name; name a chart of the repository")
+		return location{}, errors.New("the chart's name is empty; give the name of a chart in the repository")
 	case chart.digest == "":
 		return chart, nil
 	case !chart.isOCI():
@@ -49,8 +49,8 @@ func locate(ref Reference) (location, error) {
 func parseRepository(address string) (*url.URL, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host == "" || (!isHTTP(parsed) && parsed.Scheme != ociScheme) {
-		return nil, errors.New("its repository is not a URL that starts with https://, http:// or oci://; " +
-			"correct it, or give the chart with --chart NAME=PATH")
+		return nil, errors.New("the repository is not a URL that starts with https://, http:// or oci://; " +
+			"correct the URL, or give the chart with --chart NAME=PATH")
 	}
 	parsed.Host = strings.ToLower(parsed.Host)
 	parsed.Path = strings.TrimRight(parsed.Path, "/")

@@ -22,7 +22,7 @@ const maxManifestBytes = 4 << 20
 var chartLayerTypes = []string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"}
 
 // errNoManifest means that the registry has no such tag or digest.
-var errNoManifest = errors.New("the registry does not have it")
+var errNoManifest = errors.New("the registry does not have the chart")
 
 // registryLocation reads an index's link to a registry, such as oci://example.com/charts/web:1.2.3. The tag may be left out.
 func registryLocation(link *url.URL, version string) location {
@@ -67,7 +67,7 @@ func (f *fetcher) fromRegistry(ctx context.Context, chart location, folder folde
 
 func (f *fetcher) pullLayer(ctx context.Context, repo *remote.Repository, layer ocispec.Descriptor, folder folder) (string, error) {
 	if layer.Digest.Validate() != nil {
-		return "", errors.New("its manifest gives no digest for the archive; tell the chart's publisher")
+		return "", errors.New("the chart's OCI manifest gives no digest for the archive; tell the chart's publisher")
 	}
 	if path, found := folder.find(layer.Digest); found {
 		return path, nil
@@ -156,7 +156,7 @@ func (f *fetcher) listVersions(ctx context.Context, repo *remote.Repository) ([]
 		return nil
 	})
 	if seen > f.limits.tags {
-		return nil, fmt.Errorf("it has more than %d tags; ask for an exact version", f.limits.tags)
+		return nil, fmt.Errorf("the chart has more than %d tags; ask for an exact version", f.limits.tags)
 	}
 	if err != nil {
 		return nil, registryFailure(err, repo, "the list of tags")

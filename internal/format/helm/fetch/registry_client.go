@@ -98,7 +98,7 @@ func registryFailure(err error, repo *remote.Repository, what string) error {
 		return statusFailure(answer.StatusCode, what, howToLogIn)
 	}
 	if failure, failed := errors.AsType[*url.Error](err); failed {
-		return connectionFailure(failure, "add its authority to those that the system trusts")
+		return connectionFailure(failure, "add the registry's certificate authority to those that the system trusts")
 	}
 	cause := queryOfURL().ReplaceAllString(err.Error(), "")
 	return fmt.Errorf("the answer for %s cannot be used: %s; check that the address is that of an OCI registry", what, cause)

@@ -98,7 +98,7 @@ func TestATagIsLookedUpInEachRunAndADigestIsNot(t *testing.T) {
 	isolate(t)
 	s := startServer(t)
 	ref := s.push("1.0.0", "2.0.0").at("latest")
-	wantError(t, newFetcher(), ref, `does not have it as "latest"`)
+	wantError(t, newFetcher(), ref, `does not have the chart as "latest"`)
 	for _, version := range []string{"1.0.0", "2.0.0", "1.0.0"} {
 		s.tag("latest", manifestOf(version))
 		wantVersion(t, newFetcher(), ref, version)
@@ -252,7 +252,7 @@ func TestARegistryWithTLSMustBeTrusted(t *testing.T) {
 	s := newServer(t)
 	s.StartTLS()
 	ref := s.push("1.0.0")
-	wantError(t, newFetcher(), ref, "add its authority")
+	wantError(t, newFetcher(), ref, "add the registry's certificate authority")
 
 	f := newFetcher()
 	f.transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}

@@ -117,7 +117,7 @@ func (r *repository) get(ctx context.Context, file resource) ([]byte, error) {
 	client := &http.Client{Transport: r.transportFor(file.address), CheckRedirect: checkRedirect}
 	response, err := client.Do(request)
 	if failure, failed := errors.AsType[*url.Error](err); failed {
-		return nil, connectionFailure(failure, `name its authority with "helm repo add --ca-file"`)
+		return nil, connectionFailure(failure, `name the certificate authority with "helm repo add --ca-file"`)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
@@ -139,7 +139,7 @@ func (r *repository) howToLogIn(address *url.URL) string {
 	case r.account.Username == "":
 		return `give Helm a user and a password with "helm repo add NAME ` + shown(r.address) + ` --username USER"`
 	case !r.isEntitled(address):
-		return "it is on " + address.Host + `, which gets the repository's password only after "helm repo add --pass-credentials"`
+		return "the archive is on " + address.Host + `, which gets the repository's password only after "helm repo add --pass-credentials"`
 	}
 	return `renew the user and the password with "helm repo add --force-update"`
 }

@@ -33,7 +33,7 @@ func choose(wanted string, offered []string) (string, error) {
 	}
 	allowed, err := parseRange(wanted)
 	if err != nil {
-		return "", fmt.Errorf("%q is neither a version nor a range; write one such as 1.2.3 or ^1.2", wanted)
+		return "", fmt.Errorf("%q is neither a version nor a range; write it as in 1.2.3 or ^1.2", wanted)
 	}
 
 	var versions []*semver.Version
@@ -43,11 +43,11 @@ func choose(wanted string, offered []string) (string, error) {
 		}
 	}
 	if len(versions) == 0 {
-		return "", errors.New("it has no version there; check the chart's name, or ask for a tag or a digest")
+		return "", errors.New("the repository has no version of this chart; check the chart's name, or ask for a tag or a digest")
 	}
 	slices.SortStableFunc(versions, func(a, b *semver.Version) int { return b.Compare(a) })
 	if i := slices.IndexFunc(versions, allowed.Check); i >= 0 {
 		return versions[i].Original(), nil
 	}
-	return "", fmt.Errorf("no version matches %q; ask for one that is there, such as %s", cmp.Or(wanted, "*"), versions[0])
+	return "", fmt.Errorf("no version matches %q; ask for a published version, such as %s", cmp.Or(wanted, "*"), versions[0])
 }
