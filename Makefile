@@ -23,7 +23,7 @@ E2E_PATH := FRONTS=$(TOOLS)/fronts/bin PATH="$(CURDIR)/bin:$(TOOLS)/e2e/bin:$(TO
 build: ## Build bin/probesmith
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith
 
-IMAGE ?= localhost/probesmith-controller:0.1.0
+IMAGE ?= localhost/probesmith-controller:0.2.0
 image: ## Build the controller's image, as the OCI archive bin/image.tar
 	GOOS=linux go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/probesmith-controller
 	go run ./hack/image $(IMAGE) bin/image.tar $$(go env GOARCH)=bin/probesmith-controller

@@ -56,7 +56,8 @@ func TestForgedAnnotationsChangeNothing(t *testing.T) {
 func TestTheWorkloadIsFoundHoweverNew(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
-	s.apply(withTarget(policy("named", "livenessProbe: {timeoutSeconds: 7}"), "kinds: [Deployment, CronJob, Pod], names: ['w-*']"))
+	const target = "kinds: [Deployment, CronJob, Pod], names: ['w-*'], excludeNames: ['w-[89]']"
+	s.apply(withTarget(policy("named", "livenessProbe: {timeoutSeconds: 7}"), target))
 	s.awaitAdmitted(pod("generateName: w-", httpProbe), `"timeoutSeconds":7`)
 	unscheduled := "schedulerName: none, terminationGracePeriodSeconds"
 	objects := []string{`{
@@ -68,7 +69,8 @@ func TestTheWorkloadIsFoundHoweverNew(t *testing.T) {
 	}
 	s.apply(objects...)
 	s.kubectl("create", "job", "by-hand", "--from=cronjob/w-cron")
-	s.await("pods", "{..livenessProbe.timeoutSeconds}", "^(7 ?){11}$")
+	s.await("pods", "{..livenessProbe.timeoutSeconds}", "^(7 ){9}1 1$")
+	s.await("probepolicy/named", counts, "^9 9 0 0$")
 }
 
 func TestTheAPIServerRefusesWhatTheCommandDoes(t *testing.T) {

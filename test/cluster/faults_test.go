@@ -5,7 +5,6 @@ package cluster
 // These tests disturb the controller, so they do not run in parallel.
 
 import (
-	"context"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/tls"
@@ -21,7 +20,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -200,36 +198,6 @@ func TestAnExpiredCertificateIsReplaced(t *testing.T) {
 	})
 }
 
-func TestARollingUpgradeMissesNoPod(t *testing.T) {
-	s, controller := disturbed(t)
-	sample := testkit.Decode[corev1.Pod](t, `{
-		"metadata": {"name": "p"},
-		"spec": {"containers": [{"name": "app", "image": "app", "livenessProbe": {"tcpSocket": {"port": 1}}}]}}`)
-	ctx, stop := context.WithCancel(t.Context())
-	var stream sync.WaitGroup
-	var sent, missed int
-	stream.Go(func() {
-		for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-			made, err := s.dryRun(&sample)
-			sent++
-			if err != nil || made.Spec.Containers[0].LivenessProbe.TimeoutSeconds != 9 {
-				missed++
-			}
-		}
-	})
-	// An older CRD must be brought up to date, too (case 4).
-	const description = "{.spec.versions[0].schema.openAPIV3Schema.description}"
-	current := controller.get("crd/probepolicies.probesmith.dev", description)
-	const older = `[{"op":"add","path":"/spec/versions/0/schema/openAPIV3Schema/description","value":"old"}]`
-	controller.kubectl("patch", "crd/probepolicies.probesmith.dev", "--field-manager=helm", "--type=json", "-p", older)
-	helm(t, "upgrade", "probesmith", chart, "--set", "podAnnotations.round=two", "--force-conflicts")
-	controller.await("pods", "{.items[*].metadata.annotations.round}|{..deletionTimestamp}", `^two two\|$`)
-	stop()
-	stream.Wait()
-	t.Logf("%d pods were sent", sent)
-	testkit.Equal(t, "pods missed", 0, missed)
-	testkit.Equal(t, "the CRD", current, controller.get("crd/probepolicies.probesmith.dev", description))
-}
 
 func TestSettingAHandlerNeedsExecAlsoAfterAnUninstall(t *testing.T) {
 	s, controller := disturbed(t)

@@ -25,8 +25,8 @@ const (
 	appImage    = "lab.local/app:1"
 )
 
-// loadImages builds the workloads' images in a folder, and gives them and the controller's to the load command.
-func loadImages(work string, load []string) error {
+// loadImages builds the workloads' images in a folder, and loads them and the controller's into the node.
+func loadImages(work string) error {
 	archives := []string{testkit.Root("bin", "image.tar")}
 	for tag, source := range map[string]string{serverImage: "./server", appImage: "./testdata/app"} {
 		archive := filepath.Join(work, filepath.Base(source)+".tar")
@@ -36,11 +36,15 @@ func loadImages(work string, load []string) error {
 		archives = append(archives, archive)
 	}
 	for _, archive := range archives {
-		if err := runEach(append(slices.Clone(load), archive)); err != nil {
+		if err := loadImage(archive); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func loadImage(archive string) error {
+	return runEach(append(slices.Clone(loadCommand), archive))
 }
 
 // writeImage writes an image that holds one Go program at its root, and runs it by default.

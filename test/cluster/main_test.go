@@ -46,6 +46,8 @@ var (
 	config *rest.Config
 	client *kubernetes.Clientset
 	node   corev1.Node
+	// loadCommand takes an image archive as one more argument, and loads it into the node.
+	loadCommand []string
 )
 
 func TestMain(m *testing.M) {
@@ -110,7 +112,7 @@ func runInNamedCluster(m *testing.M) error {
 	return runTests(m, kubeconfig, []string{"sh", "-c", load + ` "$1"`, "sh"})
 }
 
-// runTests installs what the tests need, and runs them. load is the command that takes an image archive as one more argument.
+// runTests installs what the tests need, and runs them. load becomes the loadCommand.
 func runTests(m *testing.M, kubeconfig string, load []string) error {
 	work, err := os.MkdirTemp("", "probesmith-cluster")
 	if err != nil {
@@ -123,7 +125,8 @@ func runTests(m *testing.M, kubeconfig string, load []string) error {
 	if err := connect(kubeconfig); err != nil {
 		return err
 	}
-	if err := loadImages(work, load); err != nil {
+	loadCommand = load
+	if err := loadImages(work); err != nil {
 		return err
 	}
 	err = runEach(

@@ -53,7 +53,7 @@ func TestTheMainJobRunsOutsideTheCheckout(t *testing.T) {
 	testkit.Run(t, "", "hack/dist", "1.2.3", ldflags, runtime.GOOS+"/"+runtime.GOARCH)
 	t.Chdir("dist")
 	checked := testkit.Run(t, "", "sha256sum", "--check", "checksums.txt")
-	testkit.Contains(t, checked, "probesmith.yaml", ".oci.tar", "probesmith-0.1.0.tgz", "helm-plugin")
+	testkit.Contains(t, checked, "probesmith.yaml", ".oci.tar", "probesmith-0.2.0.tgz", "helm-plugin")
 	archive := fmt.Sprintf("probesmith_1.2.3_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)
 	testkit.Contains(t, testkit.Read(t, "probesmith.yaml"), strings.Fields(testkit.Run(t, "", "sha256sum", archive))[0])
 	testkit.Run(t, "", "tar", "-xf", archive, "-C", work)
@@ -62,8 +62,8 @@ func TestTheMainJobRunsOutsideTheCheckout(t *testing.T) {
 	testkit.Run(t, "", "krew", "install", "--manifest=probesmith.yaml", "--archive="+archive)
 	t.Setenv("HELM_DATA_HOME", work+"/helm")
 	t.Setenv("HELM_PLUGINS", work+"/helm/plugins")
-	testkit.Run(t, "", "helm", "plugin", "install", "--verify=false", "./probesmith-0.1.0-helm-plugin.tgz")
-	rendered := testkit.Run(t, "", "helm", "template", "probesmith-0.1.0.tgz",
+	testkit.Run(t, "", "helm", "plugin", "install", "--verify=false", "./probesmith-0.2.0-helm-plugin.tgz")
+	rendered := testkit.Run(t, "", "helm", "template", "probesmith-0.2.0.tgz",
 		"--set=serviceMonitor.enabled=true,prometheusRule.enabled=true",
 		"--post-renderer=probesmith", "--post-renderer-args=--set=liveness.timeoutSeconds=77")
 	testkit.Contains(t, rendered, "timeoutSeconds: 77", "kind: ServiceMonitor", "alert: ProbePolicyPodsUnhealthy")

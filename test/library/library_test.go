@@ -23,6 +23,8 @@ import (
 const (
 	libraryModule = "github.com/probesmith/probesmith/probe"
 	oldestGo      = "go1.23.0"
+	// newestKubernetes is pinned, so that a release of k8s.io cannot break the tests. Raise it by hand, and in docs/library.md too.
+	newestKubernetes = "v0.37.2"
 	// oldControllerGen is the version that Temporal's operator uses.
 	oldControllerGen = "sigs.k8s.io/controller-tools/cmd/controller-gen@v0.16.3"
 )
@@ -104,7 +106,8 @@ func TestTheLibraryPassesAtItsFloor(t *testing.T) {
 func TestTheLibraryPassesWithTheNewestKubernetes(t *testing.T) {
 	// The newest k8s.io may need a newer Go than the one that runs this test.
 	enterModule(t, writeLibrary(t), "auto")
-	runGo(t, "get", "k8s.io/api@latest", "k8s.io/apimachinery@latest", "k8s.io/apiextensions-apiserver@latest")
+	runGo(t, "get", "k8s.io/api@"+newestKubernetes, "k8s.io/apimachinery@"+newestKubernetes,
+		"k8s.io/apiextensions-apiserver@"+newestKubernetes)
 	runGo(t, "mod", "tidy")
 	t.Log(runGo(t, "version"), runGo(t, "list", "-m", "k8s.io/api"))
 
