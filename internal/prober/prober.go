@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/intstr"
-
 	"github.com/probesmith/probesmith/internal/support/secret"
 	"github.com/probesmith/probesmith/internal/support/term"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -43,6 +41,8 @@ type Result struct {
 	// Hint gives the likely cause and the fix, and may be empty.
 	Hint string
 	Took time.Duration
+	// TimedOut says that the attempt was cut off, and so got no answer in all the time that it was given.
+	TimedOut bool
 	// Err is set, and the outcome is Skipped, if the target could not be used at all.
 	Err error
 }
@@ -87,15 +87,10 @@ func (p *Probe) Timeout() time.Duration {
 // Port returns the number of the port that the probe connects to, or 0.
 func (p *Probe) Port() int {
 	actions := p.CompletedActions()
-	if len(actions) != 1 || actions[0].Port == nil {
+	if len(actions) != 1 {
 		return 0
 	}
-	port := actions[0].Port
-	if port.Type == intstr.Int {
-		return int(port.IntVal)
-	}
-	number, _ := p.Container.PortNumber(port.StrVal)
-	return int(number)
+	return int(p.Container.PortOf(&actions[0]))
 }
 
 // Obstacle returns the result of every attempt if there is no use in making one.
@@ -173,7 +168,8 @@ func (p *Probe) Run(ctx context.Context, timeout time.Duration) Result {
 		result.Message += fmt.Sprintf(" (from %s; the kubelet would connect to %q)", p.Target.Host, secret.InText(*a.Action.Host))
 	}
 	result.Took = time.Since(start)
-	if result.Took >= timeout {
+	result.TimedOut = result.Took >= timeout
+	if result.TimedOut {
 		result.Hint = cmp.Or(p.ownTimeoutHint(), result.Hint)
 	}
 	result.Message = term.Safe(result.Message)

@@ -24,38 +24,65 @@ func RunAll(ctx context.Context, probes []*Probe, attempts int, done func()) []S
 		slots <- struct{}{}
 		running.Go(func() {
 			defer func() { <-slots }()
-			all[i] = p.repeat(ctx, attempts, done)
+			all[i] = p.repeatAsKubelet(ctx, attempts, done)
 		})
 	}
 	running.Wait()
 	return all
 }
 
-// repeat makes at least one attempt. It stops early if the first was skipped, or if ctx ends.
-func (p *Probe) repeat(ctx context.Context, attempts int, done func()) (series Series) {
-	wait := p.Timeout()
-	if attempts > 1 {
-		wait = max(3*p.Timeout(), leastPatience)
-	}
+// Repetition says how to repeat a probe.
+type Repetition struct {
+	Attempts int
+	// Patience is how long an attempt may take. It may be longer than the probe's timeout, to time a late answer.
+	// After an attempt that gets no answer in that time, the others get only the probe's timeout.
+	Patience time.Duration
+	// StopsAtHang ends the series at such an attempt instead.
+	StopsAtHang bool
+	// Pause is the time between two attempts.
+	Pause time.Duration
+	// Attempted is called after each attempt, and may be nil.
+	Attempted func()
+}
+
+// Repeat makes at least one attempt. It stops early if an attempt is skipped, or if ctx ends. A late answer is no failure here.
+func (p *Probe) Repeat(ctx context.Context, r Repetition) (series Series) {
+	wait := r.Patience
 	for {
 		result := p.Run(ctx, wait)
-		series = append(series, p.judgeTime(result, wait))
-		if result.Took >= wait {
-			wait = p.Timeout() // it hangs, so to wait again would only slow the run
+		series = append(series, result)
+		if r.Attempted != nil {
+			r.Attempted()
 		}
-		done()
-		if len(series) >= attempts || series[0].Outcome == Skipped || ctx.Err() != nil {
+		if len(series) >= r.Attempts || result.Outcome == Skipped || (result.TimedOut && r.StopsAtHang) || ctx.Err() != nil {
 			return series
 		}
+		if result.TimedOut {
+			wait = p.Timeout()
+		}
+		time.Sleep(r.Pause)
 	}
 }
 
 // leastPatience is how long a repeated attempt waits for a late answer, to tell how late it is.
 const leastPatience = 10 * time.Second
 
-// judgeTime makes a failure of an answer that came in the time that was waited for it, but after the probe's timeout.
-func (p *Probe) judgeTime(result Result, waited time.Duration) Result {
-	if result.Took <= p.Timeout() || result.Took >= waited {
+// repeatAsKubelet counts a late answer as a failure.
+func (p *Probe) repeatAsKubelet(ctx context.Context, attempts int, done func()) Series {
+	r := Repetition{Attempts: attempts, Patience: p.Timeout(), Attempted: done}
+	if attempts > 1 {
+		r.Patience = max(3*p.Timeout(), leastPatience)
+	}
+	series := p.Repeat(ctx, r)
+	for i := range series {
+		series[i] = p.failIfLate(series[i])
+	}
+	return series
+}
+
+// failIfLate makes a failure of an answer that came after the probe's timeout.
+func (p *Probe) failIfLate(result Result) Result {
+	if result.Took <= p.Timeout() || result.TimedOut {
 		return result
 	}
 	return Result{

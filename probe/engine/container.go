@@ -58,6 +58,19 @@ func (c *Container) PortNumber(name string) (int32, bool) {
 	return 0, false
 }
 
+// PortOf returns the number of the port that a handler connects to.
+// It is 0 if the handler has no port, or names one that the container lacks.
+func (c *Container) PortOf(a *Action) int32 {
+	if a.Port == nil {
+		return 0
+	}
+	if a.Port.StrVal == "" {
+		return a.Port.IntVal
+	}
+	number, _ := c.PortNumber(a.Port.StrVal)
+	return number
+}
+
 // Written is a probe as its source has it: without defaults, and valid or not.
 type Written struct {
 	Timing

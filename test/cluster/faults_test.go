@@ -198,7 +198,6 @@ func TestAnExpiredCertificateIsReplaced(t *testing.T) {
 	})
 }
 
-
 func TestSettingAHandlerNeedsExecAlsoAfterAnUninstall(t *testing.T) {
 	s, controller := disturbed(t)
 	s.deleteAtEnd("clusterrole/"+s.name, "clusterrolebinding/"+s.name)

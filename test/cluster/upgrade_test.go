@@ -54,7 +54,9 @@ func TestAnUpgradeFromTheFirstReleaseKeepsThePoliciesAndMissesNoPod(t *testing.T
 	s.apply(workload("Deployment", "web", "", "replicas: 2", httpProbe+", "+quickProbe))
 	s.awaitReady("web", 2)
 
-	stream := s.streamPods(func(p *corev1.Probe) bool { return p.TimeoutSeconds == 9 && p.FailureThreshold == 8 && p.TCPSocket != nil })
+	stream := s.streamPods(func(p *corev1.Probe) bool {
+		return p.TimeoutSeconds == 9 && p.FailureThreshold == 8 && p.TCPSocket != nil
+	})
 	helm(t, "upgrade", "probesmith", chart, "--reset-then-reuse-values")
 	controller.await("pods", "{.items[*].metadata.annotations.owner}|{..deletionTimestamp}", `^ops ops\|$`)
 	kept := stream.stop()

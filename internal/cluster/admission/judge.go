@@ -110,10 +110,8 @@ func checkAlike(c *engine.Container, a, b *engine.Resolved, ignoreHost bool) boo
 		actions := p.EffectiveActions()
 		for i := range actions {
 			action := &actions[i]
-			if action.Port != nil && action.Port.Type == intstr.String {
-				if number, ok := c.PortNumber(action.Port.StrVal); ok {
-					action.Port = new(intstr.FromInt32(number))
-				}
+			if number := c.PortOf(action); number != 0 {
+				action.Port = new(intstr.FromInt32(number))
 			}
 			if action.Path != nil && !strings.HasPrefix(*action.Path, "/") {
 				action.Path = new("/" + *action.Path)

@@ -200,6 +200,12 @@ func (c *census) noteHealth(pod *corev1.Pod, containers []*engine.Container, hol
 	name := pod.Namespace + "/" + pod.Name
 	victim := state.BeingKilled(c.now)
 	switch {
+	case victim != nil && !victim.Kill.IsConfirmed():
+		c.expireAt(c.now.Add(recheckTime))
+		const format = "container %s of pod %s has restarted, and its %s probe may be the cause, but no event confirms that"
+		for _, p := range holders {
+			c.tallies[p].unready.add(fmt.Sprintf(format, victim.Name, name, victim.Kill.Probe))
+		}
 	case victim != nil:
 		c.expireAt(c.now.Add(recheckTime))
 		for _, p := range holders {

@@ -127,6 +127,12 @@ func TestAnEventTellsAKillFromACrash(t *testing.T) {
 	testkit.Contains(t, fmt.Sprint(f.status("slow").Conditions), "the liveness probe is killing container app of pod shop/web")
 }
 
+func TestWithNoEventAProbeIsOnlySuspected(t *testing.T) {
+	pod := strings.NewReplacer("exitCode: 1", "exitCode: 143", "01:00:00Z", "00:00:25Z").Replace(killedPod)
+	f := newFixture(t, webhookConfiguration, slow, pod)
+	testkit.Contains(t, fmt.Sprint(f.report()), "PodsUnready", "its liveness probe may be the cause, but no event confirms that")
+}
+
 func TestReadySaysWhatKeepsNewPodsFromThePolicy(t *testing.T) {
 	edited := func(old, replacement string) []string {
 		return []string{slow, strings.Replace(webhookConfiguration, old, replacement, 1)}

@@ -9,7 +9,9 @@ import (
 
 	"github.com/probesmith/probesmith/internal/cluster/admission"
 	"github.com/probesmith/probesmith/internal/cluster/health"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/testkit"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 func at(second int) time.Time { return time.Date(2030, 1, 1, 0, 0, second, 0, time.UTC) }
@@ -55,22 +57,37 @@ func TestWhetherAProbeIsKillingAContainer(t *testing.T) {
 	for name, tt := range map[string]struct {
 		status        string
 		killedAt, now int
-		want          bool
+		want          string
 	}{
-		"an event, whatever the exit code":        {down(ended(900, 1, "Error")), 899, 910, true},
-		"an event, while it is still stopping":    {`"started": true, "state": ` + running(100), 130, 140, true},
-		"it has only just started again":          {up(140, ended(130, 0, "Completed")), 130, 150, true},
-		"it has run quietly since":                {up(140, ended(130, 0, "Completed")), 130, 200, false},
-		"no event, but the time and the signal":   {down(ended(130, 143, "Error")), 0, 140, true},
-		"an old event, and the time":              {down(ended(130, 2, "Error")), 50, 140, true},
-		"a crash at that time":                    {down(ended(130, 1, "Error")), 0, 140, false},
-		"an exit before any probe could kill":     {down(ended(108, 0, "Completed")), 50, 140, false},
-		"an exit long after":                      {down(ended(900, 137, "Error")), 50, 910, false},
-		"out of memory, with probe kills earlier": {down(ended(130, 137, "OOMKilled")), 50, 140, false},
+		"an event, whatever the exit code":        {down(ended(900, 1, "Error")), 899, 910, "confirmed"},
+		"an event, while it is still stopping":    {`"started": true, "state": ` + running(100), 130, 140, "confirmed"},
+		"it has only just started again":          {up(140, ended(130, 0, "Completed")), 130, 150, "confirmed"},
+		"it has run quietly since":                {up(140, ended(130, 0, "Completed")), 130, 200, ""},
+		"no event, but the time and the signal":   {down(ended(130, 143, "Error")), 0, 140, "possible"},
+		"an old event, and the time":              {down(ended(130, 2, "Error")), 50, 140, "confirmed"},
+		"an old event, and a signal long after":   {down(ended(900, 137, "Error")), 50, 910, "confirmed"},
+		"no event, and a signal long after":       {down(ended(900, 137, "Error")), 0, 910, ""},
+		"an old event, and a crash long after":    {down(ended(900, 1, "Error")), 50, 910, ""},
+		"a crash at that time":                    {down(ended(130, 1, "Error")), 0, 140, ""},
+		"a SIGKILL within the grace period":       {down(ended(125, 137, "Error")), 50, 140, ""},
+		"an exit before any probe could kill":     {down(ended(108, 0, "Completed")), 50, 140, ""},
+		"out of memory, with probe kills earlier": {down(ended(130, 137, "OOMKilled")), 50, 140, ""},
 	} {
 		pod := observe(t, tt.status, tt.killedAt)
-		testkit.Equal(t, name, tt.want, pod.BeingKilled(at(tt.now)) != nil)
+		got := ""
+		if victim := pod.BeingKilled(at(tt.now)); victim != nil {
+			got = map[bool]string{true: "confirmed", false: "possible"}[victim.Kill.IsConfirmed()]
+		}
+		testkit.Equal(t, name, tt.want, got)
 	}
+}
+
+func TestAProbesOwnGracePeriodDatesItsKill(t *testing.T) {
+	container := testkit.Decode[corev1.Container](t, `{"livenessProbe": {"tcpSocket": {"port": 1}, "terminationGracePeriodSeconds": 2}}`)
+	probes := health.Probes(engine.Resolve(nil, engine.NewContainer(&container, engine.RoleApp)).Before)
+	killers := probes.Killers(time.Hour)
+	got := killers.KillOf(&model.Run{Started: at(0), Finished: at(27), ExitCode: health.BySIGKILL}, health.Kill{})
+	testkit.Equal(t, "the kill", health.Kill{Probe: engine.Liveness, At: at(25), Evidence: health.FromTimingAlone}, got)
 }
 
 func TestAnUnreadyPodIsOverdueOnlyAfterItsTimeToStart(t *testing.T) {

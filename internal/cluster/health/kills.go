@@ -17,8 +17,32 @@ const KillEvents = "involvedObject.kind=Pod,reason=Killing"
 // Kill is a probe's killing of a container. It is zero if there was none.
 type Kill struct {
 	Probe engine.Kind
-	At    time.Time
+	// At is when the kubelet began to stop the container.
+	At       time.Time
+	Evidence Evidence
 }
+
+// Evidence is how a kill is known.
+type Evidence uint8
+
+const (
+	// FromEvent means that an event reports the kill.
+	FromEvent Evidence = iota
+	// FromEarlierKill means that an event reports an earlier kill by the same probe, and that this run ended as a kill does.
+	FromEarlierKill
+	// FromTimingAlone means only that the run ended when and how a kill would end it. The program may have exited by itself.
+	FromTimingAlone
+)
+
+// Happened is false for the zero Kill.
+func (k Kill) Happened() bool { return !k.At.IsZero() }
+
+// IsConfirmed reports whether the evidence is enough to tell a user that the probe is the cause.
+func (k Kill) IsConfirmed() bool { return k.Happened() && k.Evidence != FromTimingAlone }
+
+// Ends reports whether the kill hit the run that started at a time, or a later run.
+// Times are in whole seconds, so a kill in a run's first second belongs to the run before.
+func (k Kill) Ends(runStart time.Time) bool { return k.At.After(runStart.Add(time.Second)) }
 
 // Kills holds the last kill that an event tells of, for each container.
 type Kills map[containerID]Kill
@@ -46,38 +70,4 @@ func LastSeen(e *corev1.Event) time.Time {
 		return e.Series.LastObservedTime.Time
 	}
 	return cmp.Or(e.LastTimestamp.Time, e.EventTime.Time, e.CreationTimestamp.Time)
-}
-
-// The exit codes of a process that a signal has ended.
-const (
-	BySIGKILL = 137
-	bySIGTERM = 143
-)
-
-// EndsOnSignal reports whether an exit code is one that a probe's kill usually leaves. A program that handles SIGTERM gives 0.
-func EndsOnSignal(exitCode int) bool {
-	return exitCode == 0 || exitCode == BySIGKILL || exitCode == bySIGTERM
-}
-
-// inferKill judges a run that no event tells of. The kubelet drops most events of a pod that
-// keeps restarting, and they expire. earlier is the last kill that it did report, or zero.
-//
-// The run must have lasted as long as a probe takes to kill a container that never answers.
-// Unless that probe is known to have killed it before, it must also have ended as on a signal.
-func inferKill(run *corev1.ContainerStateTerminated, probes Probes, grace time.Duration, earlier Kill) Kill {
-	onSignal := EndsOnSignal(int(run.ExitCode))
-	lasted := run.FinishedAt.Sub(run.StartedAt.Time)
-	var latest time.Duration
-	for _, k := range [...]engine.Kind{engine.Startup, engine.Liveness} {
-		s, present := probes.schedule(k)
-		if !present || run.Reason == "OOMKilled" {
-			continue
-		}
-		latest += seconds(s.Kill(engine.Hanging).Latest) + lag
-		fits := lasted >= seconds(s.SafeStart()) && lasted <= latest+grace
-		if fits && (onSignal || (!earlier.At.IsZero() && earlier.Probe == k)) {
-			return Kill{Probe: k, At: run.FinishedAt.Time}
-		}
-	}
-	return Kill{}
 }

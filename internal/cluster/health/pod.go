@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -78,30 +79,30 @@ func containerOf(status *corev1.ContainerStatus, probes Probes, grace time.Durat
 	if last == nil {
 		last = status.LastTerminationState.Terminated
 	}
+	c.Kill = reported
 	if last != nil {
 		c.Since = last.StartedAt.Time
-	}
-	if reported.At.After(c.Since) {
-		c.Kill = reported
-	} else if last != nil {
-		c.Kill = inferKill(last, probes, grace, reported)
 	}
 	if c.Running {
 		c.Since = status.State.Running.StartedAt.Time
 	}
+	if last != nil && !c.isDying() {
+		killers := probes.Killers(grace)
+		run := model.Run{Started: last.StartedAt.Time, Finished: last.FinishedAt.Time, ExitCode: int(last.ExitCode), Reason: last.Reason}
+		c.Kill = killers.KillOf(&run, reported)
+	}
 	return c
 }
 
-// WasKilled reports whether a probe ended its last run, or is ending the present one.
-func (c *Container) WasKilled() bool { return !c.Kill.At.IsZero() }
+// isDying reports whether the kubelet is stopping the present run because of a probe.
+func (c *Container) isDying() bool { return c.Running && c.Kill.Ends(c.Since) }
 
 // QuietAt returns when it will have run long enough for its restarts to count as over. It is false while that cannot be told.
 func (c *Container) QuietAt() (time.Time, bool) {
-	if c.Restarts == 0 && !c.WasKilled() {
+	if c.Restarts == 0 && !c.Kill.Happened() {
 		return time.Time{}, true
 	}
-	isDying := c.Kill.At.After(c.Since.Add(time.Second))
-	return c.Since.Add(c.Probes.quiet()), c.Running && c.Started && !isDying
+	return c.Since.Add(c.Probes.quiet()), c.Running && c.Started && !c.isDying()
 }
 
 // IsRestarting reports whether it has been restarted or killed, and has not run quietly since.
@@ -120,9 +121,10 @@ func (c *Container) FailingProbe() (engine.Kind, bool) {
 }
 
 // BeingKilled returns a container that a probe has killed, and that has not run quietly since, or nil.
+// The kill may be unconfirmed.
 func (p *Pod) BeingKilled(now time.Time) *Container {
 	for i := range p.Containers {
-		if c := &p.Containers[i]; c.WasKilled() && c.IsRestarting(now) {
+		if c := &p.Containers[i]; c.Kill.Happened() && c.IsRestarting(now) {
 			return c
 		}
 	}

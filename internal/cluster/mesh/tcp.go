@@ -31,11 +31,7 @@ func AnswersProbe(pod *model.Pod, c *model.Container, p *engine.Resolved) *Inter
 	if a.Type != engine.HandlerTCPSocket || a.Port == nil || (a.Host != nil && *a.Host != "") {
 		return nil
 	}
-	port := a.Port.IntVal
-	if a.Port.StrVal != "" {
-		port, _ = c.PortNumber(a.Port.StrVal)
-	}
-	return Intercepts(pod, c, port)
+	return Intercepts(pod, c, c.PortOf(a))
 }
 
 // Intercepts returns the mesh that would answer a TCP probe of a port, or nil.

@@ -10,7 +10,6 @@ import (
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/support/words"
 	"github.com/probesmith/probesmith/internal/syntax/source"
-	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Result is the diagnosis of a whole input.
@@ -60,7 +59,7 @@ func Diagnose(o *Observations, now time.Time, since time.Duration) *Result {
 type group struct {
 	workload  model.Workload
 	container string
-	well      []*Replica
+	well      []wellReplica
 	starting  int
 	troubled  []*troubled
 }
@@ -97,7 +96,7 @@ func groupsOf(o *Observations, now time.Time, since time.Duration) (groups []*gr
 func (g *group) add(j judge) {
 	switch c := j.conditionAt(j.now, j.oldest); c {
 	case well:
-		g.well = append(g.well, j.Replica)
+		g.well = append(g.well, wellReplica{Replica: j.Replica, now: j.now})
 	case starting:
 		g.starting++
 	default:
@@ -137,14 +136,9 @@ func worstFirst(a, b *group) int {
 
 // judgeEach gives each replica in trouble its verdict.
 func (g *group) judgeEach() {
-	peersOf := map[string][]*Replica{}
-	for _, r := range g.well {
-		if r.State.Running != nil {
-			peersOf[r.Pod.Revision] = append(peersOf[r.Pod.Revision], r)
-		}
-	}
+	finder := newPeerFinder(g.well)
 	for _, t := range g.troubled {
-		t.peers = slices.DeleteFunc(slices.Clone(peersOf[t.Pod.Revision]), func(peer *Replica) bool { return !t.isVouchedForBy(peer) })
+		t.peers = finder.peersOf(t.Replica)
 		switch t.condition {
 		case stuck:
 			t.judgeStuck()
@@ -154,20 +148,6 @@ func (g *group) judgeEach() {
 			t.judgeUnready()
 		}
 	}
-}
-
-// isVouchedForBy reports whether another replica makes the same checks, and has run long enough to show that they can pass.
-// The pods of one template may differ, since a policy reaches only those that are made after it.
-func (j *judge) isVouchedForBy(peer *Replica) bool {
-	for k, p := range j.Probes {
-		if p != nil && !p.ChecksAlike(peer.Probes[k]) {
-			return false
-		}
-		if p != nil && j.now.Sub(peer.State.Running.Started) <= peer.longestUnanswered(peer.Probes[k]) && p.Kind != engine.Readiness {
-			return false
-		}
-	}
-	return true
 }
 
 // diagnose returns the verdict that most of the replicas share. troubledOn counts the containers in trouble on each node.
@@ -233,12 +213,11 @@ func (g *group) compareRevisions(shown *troubled) {
 func (g *group) compareNodes(shown *troubled, troubledOn map[string]int) string {
 	node := shown.Pod.Node
 	isElsewhere := func(t *troubled) bool { return t.Pod.Node != node }
-	isThere := func(r *Replica) bool { return r.Pod.Node == node }
-	if node == "" || len(shown.peers) == 0 || slices.ContainsFunc(g.troubled, isElsewhere) || slices.ContainsFunc(shown.peers, isThere) {
+	if node == "" || shown.peers.count == 0 || slices.ContainsFunc(g.troubled, isElsewhere) || shown.peers.nodes[node] {
 		return ""
 	}
 	shown.say("The trouble is only on node %s, which has %s in trouble in all. It is well in %s on other nodes.",
-		shown.quote(node), words.Count(troubledOn[node], "container"), words.Count(len(shown.peers), "pod"))
+		shown.quote(node), words.Count(troubledOn[node], "container"), words.Count(shown.peers.count, "pod"))
 	shown.advise("Look at the node too: %s.", command("", "kubectl", "describe", "node", node))
 	return node
 }

@@ -114,20 +114,20 @@ func observePod(pod *model.Pod) (_ *Pod, whyNot *model.UnreadCause) {
 		Revision: cmp.Or(pod.PodLabels["pod-template-hash"], pod.PodLabels["controller-revision-hash"]),
 		Owner:    pod.Owner,
 		Lock:     pod.Lock,
-		Grace:    seconds(ptr.Deref(pod.GraceSeconds, corev1.DefaultTerminationGracePeriodSeconds)),
 	}
+	grace := seconds(ptr.Deref(pod.GraceSeconds, corev1.DefaultTerminationGracePeriodSeconds))
 	running := admission.Running(pod)
 	trace := admission.TraceOf(running)
 	for _, c := range pod.Containers {
 		if c.Role != engine.RoleEphemeral {
-			p.Replicas = append(p.Replicas, observeContainer(p, c, running, trace))
+			p.Replicas = append(p.Replicas, observeContainer(p, c, running, trace, grace))
 		}
 	}
 	return p, nil
 }
 
 // observeContainer keeps nothing of the parsed document, so that a large cluster takes little memory.
-func observeContainer(pod *Pod, c *model.Container, running admission.Pod, trace *admission.Trace) *Replica {
+func observeContainer(pod *Pod, c *model.Container, running admission.Pod, trace *admission.Trace, grace time.Duration) *Replica {
 	resolved := health.Probes(engine.Resolve(nil, &c.Container).Before)
 	r := &Replica{
 		Pod:             pod,
@@ -136,6 +136,7 @@ func observeContainer(pod *Pod, c *model.Container, running admission.Pod, trace
 		TimeToStart:     resolved.TimeToReady(false),
 		TimeToReady:     resolved.TimeToReady(true),
 		Ports:           c.Ports,
+		killers:         resolved.Killers(grace),
 	}
 	r.Name = c.Name
 	var actions []engine.Action
@@ -144,6 +145,7 @@ func observeContainer(pod *Pod, c *model.Container, running admission.Pod, trace
 		r.Probes[k] = observeProbe(resolved[k], &c.Container)
 		p := r.Probes[k]
 		if p == nil {
+			r.killers[k] = health.Killer{}
 			continue
 		}
 		p.IsRewritten = running.Rewrote(&c.Container, k)
@@ -167,10 +169,7 @@ func observeProbe(resolved *engine.Resolved, c *engine.Container) *Probe {
 		return nil
 	}
 	p := &Probe{Kind: resolved.Kind, Schedule: schedule, Action: resolved.EffectiveActions()[0]}
-	if port := p.Action.Port; port != nil {
-		number, _ := c.PortNumber(port.StrVal)
-		p.Port = int(cmp.Or(port.IntVal, number))
-	}
+	p.Port = int(c.PortOf(&p.Action))
 	return p
 }
 
@@ -188,13 +187,22 @@ func (o *Observations) addEvents(events []model.PodEvent) {
 		if pod == nil || (e.UID != "" && pod.UID != "" && e.UID != pod.UID) {
 			continue
 		}
-		if e.Name == "" || !slices.ContainsFunc(pod.Events, func(seen model.PodEvent) bool { return seen.Name == e.Name }) {
-			pod.Events = append(pod.Events, e)
-		}
+		pod.Events = append(pod.Events, e)
 	}
 	for _, pod := range o.Pods {
+		pod.Events = withoutRepeats(pod.Events)
 		o.Newest = later(o.Newest, later(pod.Created, pod.newest()))
 	}
+}
+
+// withoutRepeats keeps the first event of each name.
+func withoutRepeats(events []model.PodEvent) []model.PodEvent {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(events, func(e model.PodEvent) bool {
+		isRepeat := seen[e.Name]
+		seen[e.Name] = e.Name != ""
+		return isRepeat
+	})
 }
 
 func later(a, b time.Time) time.Time {

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -71,8 +70,8 @@ func (j *judge) remedy() (r remedy) {
 // budget returns the seconds to allow for a start, and the sentence that asks for them.
 func (j *judge) budget() (int64, string) {
 	needed := seconds(j.run.Seconds)
-	if seen := j.startsSeen(); seen != nil {
-		budget := whole(margin * max(needed, slices.Max(seen)))
+	if seen := j.startsSeen(); seen.count > 0 {
+		budget := whole(margin * max(needed, seen.slowest))
 		return budget, fmt.Sprintf("Give it %d s to start, which is %d times the slowest start that was seen.", budget, margin)
 	}
 	budget := whole(max(margin*needed, leastGuessedBudget))

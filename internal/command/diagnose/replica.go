@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/probesmith/probesmith/internal/cluster/health"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/support/secret"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -23,7 +24,6 @@ type Pod struct {
 	// Owner is the custom resource that it comes from, or zero.
 	Owner model.Workload
 	Lock  engine.Lock
-	Grace time.Duration
 	// Replicas has the init containers first.
 	Replicas []*Replica
 	Events   []model.PodEvent
@@ -41,6 +41,7 @@ type Replica struct {
 	TimeToReady, TimeToStart time.Duration
 	// Ports holds those that the container declares.
 	Ports   []corev1.ContainerPort
+	killers health.Killers
 	secrets *secret.Known
 }
 
@@ -63,8 +64,7 @@ func (p *Probe) ChecksAlike(other *Probe) bool {
 	return p != nil && other != nil && engine.EqualActions([]engine.Action{p.Action}, []engine.Action{other.Action})
 }
 
-// lag is what the kubelet and whole seconds may add to the times of a schedule.
-const lag = 4 * time.Second
+const lag = health.StatusLag
 
 func seconds(n int64) time.Duration { return time.Duration(n) * time.Second }
 
@@ -76,14 +76,8 @@ func (r *Replica) guard() *Probe {
 	return r.Probes[engine.Liveness]
 }
 
-// longestUnanswered returns how long a run can last before a probe that never passes has killed it.
-func (r *Replica) longestUnanswered(p *Probe) time.Duration {
-	longest := seconds(p.Kill(engine.Hanging).Latest) + lag
-	if startup := r.Probes[engine.Startup]; startup != nil && p != startup {
-		longest += r.longestUnanswered(startup)
-	}
-	return longest
-}
+// longestUnanswered returns how long a run can last before a startup or a liveness probe that never passes has killed it.
+func (r *Replica) longestUnanswered(p *Probe) time.Duration { return r.killers[p.Kind].Latest }
 
 // containersReady is the pod's condition, which is true only while every container is ready.
 func (r *Replica) containersReady() model.Condition { return r.Pod.Condition(corev1.ContainersReady) }

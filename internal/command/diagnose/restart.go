@@ -11,29 +11,20 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// kill is a probe's ending of a run.
-type kill struct {
-	probe *Probe
-	at    time.Time
-}
-
-// lastKill returns the latest that an event tells of, or nil.
-func (r *Replica) lastKill() (last *kill) {
+// lastKill returns the latest kill that an event reports, or zero.
+func (r *Replica) lastKill() (last health.Kill) {
 	for _, e := range r.events() {
 		k, isKill := model.KillingProbe(e.Reason, e.Message)
-		if isKill && r.Probes[k] != nil && (last == nil || e.Last.After(last.at)) {
-			last = &kill{probe: r.Probes[k], at: e.Last}
+		if isKill && r.Probes[k] != nil && e.Last.After(last.At) {
+			last = health.Kill{Probe: k, At: e.Last}
 		}
 	}
 	return last
 }
 
-// dying returns the kill of the present run, which has yet to stop, or nil.
-func (r *Replica) dying() *kill {
-	if k := r.lastKill(); k != nil && r.State.Running != nil && k.at.After(r.State.Running.Started.Add(time.Second)) {
-		return k
-	}
-	return nil
+// isDying reports whether a probe has killed the present run, which has yet to stop.
+func (r *Replica) isDying() bool {
+	return r.State.Running != nil && r.lastKill().Ends(r.State.Running.Started)
 }
 
 // lastBadRun returns the latest run that has led to a restart, or nil.
@@ -46,9 +37,10 @@ func (r *Replica) lastBadRun() *model.Run {
 
 // judgeRestart is for a run that has ended, or is being ended.
 func (j *judge) judgeRestart() {
-	if k := j.dying(); k != nil {
-		j.say("The kubelet began to stop it %s, because it failed its %s probe.", j.ago(k.at), k.probe.Kind)
-		j.judgeKill(k, j.State.Running.Started)
+	reported := j.lastKill()
+	if j.isDying() {
+		j.say("The kubelet began to stop it %s, because it failed its %s probe.", j.ago(reported.At), reported.Probe)
+		j.judgeKill(reported, j.State.Running.Started)
 		return
 	}
 	run := j.lastBadRun()
@@ -63,40 +55,22 @@ func (j *judge) judgeRestart() {
 	if guard := j.guard(); guard != nil {
 		j.run.AllowedSeconds = guard.SafeStart()
 	}
-	earlier := j.lastKill()
+	kill := j.killers.KillOf(run, reported)
 	switch {
 	case run.Reason == "OOMKilled":
 		j.judgeOutOfMemory()
-	case earlier != nil && earlier.at.After(run.Started.Add(time.Second)):
-		j.say("The kubelet stopped it, because it failed its %s probe.", earlier.probe.Kind)
-		j.judgeKill(earlier, run.Started)
+	case kill.Happened() && kill.Evidence == health.FromEvent:
+		j.say("The kubelet stopped it, because it failed its %s probe.", kill.Probe)
+		j.judgeKill(kill, run.Started)
 	case j.excusesProbes(run):
 		j.judgeCrash(run)
-	case earlier != nil && j.endsAsKillsDo(run, earlier.probe):
-		j.say("Its %s probe has killed it before, last %s, and this run fits that. The kubelet drops most events of a pod in a loop.",
-			earlier.probe.Kind, j.ago(earlier.at))
-		j.judgeKill(&kill{probe: earlier.probe, at: j.signalledAt(run)}, run.Started)
+	case kill.IsConfirmed():
+		j.say("Its %s probe killed it %s, and this run ended in the same way. The kubelet drops most events of a pod in a restart loop.",
+			kill.Probe, j.ago(reported.At))
+		j.judgeKill(kill, run.Started)
 	default:
-		j.say("It ran long enough for a probe to kill it, and no event says whether one did: %s.", j.whyNoEvents())
-		j.sayIfItFits(run)
-		j.giveUp()
+		j.judgeUnexplained(kill)
 	}
-}
-
-// signalledAt returns when a run that a probe has killed got its SIGTERM.
-func (r *Replica) signalledAt(run *model.Run) time.Time {
-	if run.ExitCode == health.BySIGKILL {
-		return later(run.Finished.Add(-r.Pod.Grace), run.Started)
-	}
-	return run.Finished
-}
-
-// endsAsKillsDo is true for a run that was stopped by a signal, or else just when a probe that never passes would stop it.
-func (r *Replica) endsAsKillsDo(run *model.Run, p *Probe) bool {
-	if run.ExitCode == health.BySIGKILL && run.Length() < r.Pod.Grace {
-		return false // the kubelet sends that signal only after the grace period
-	}
-	return health.EndsOnSignal(run.ExitCode) || run.Length() <= r.longestUnanswered(p)+r.Pod.Grace
 }
 
 // eventBurst is how many ordinary events the kubelet sends for one pod, before it starts to drop them.
@@ -104,29 +78,25 @@ const eventBurst = 25
 
 // excusesProbes reports whether no probe can have ended a run, and says why.
 func (j *judge) excusesProbes(run *model.Run) bool {
-	var soonest []int64
-	for _, p := range []*Probe{j.Probes[engine.Startup], j.Probes[engine.Liveness]} {
-		if p != nil {
-			soonest = append(soonest, p.SafeStart())
-		}
+	killers := slices.DeleteFunc(slices.Clone(j.killers[:]), func(k health.Killer) bool { return !k.Exists() })
+	if len(killers) == 0 {
+		j.say("It has no probe that can kill it.")
+		return true
 	}
+	quickest := slices.MinFunc(killers, func(a, b health.Killer) int { return cmp.Compare(a.Earliest, b.Earliest) })
 	var ordinary int64
-	var newest time.Time
 	for _, e := range j.Pod.Events {
-		newest = later(newest, e.Last)
 		if !e.IsWarning {
 			ordinary += e.Count
 		}
 	}
 	isStartOfRun := func(e model.PodEvent) bool { return !e.IsWarning && !e.Last.Before(run.Started.Add(-lag)) }
 	switch {
-	case soonest == nil:
-		j.say("It has no probe that can kill it.")
-	case run.Length() < seconds(slices.Min(soonest)-1):
-		j.say("No probe can kill it in less than %d s.", slices.Min(soonest))
+	case quickest.IsTooShort(run):
+		j.say("No probe can kill it in less than %d s.", whole(quickest.Earliest))
 	case ordinary < eventBurst && slices.ContainsFunc(j.events(), isStartOfRun):
 		j.say("The events of that run are there, and none says that a probe killed it.")
-	case j.lastKill() == nil && j.hasEventsFromTheStart():
+	case !j.lastKill().Happened() && j.hasEventsFromTheStart():
 		j.say("Its events go back to its first run, and none says that a probe has ever killed it.")
 	default:
 		return false
@@ -166,16 +136,16 @@ func (j *judge) sayFailuresAreIncidental() {
 	}
 }
 
-// sayIfItFits tells of a run that has ended just when a probe that never passes would end it.
-func (j *judge) sayIfItFits(run *model.Run) {
-	guard := j.guard()
-	isEarly := j.signalledAt(run).Sub(run.Started) <= j.longestUnanswered(guard)
-	if health.EndsOnSignal(run.ExitCode) && isEarly && j.endsAsKillsDo(run, guard) {
-		j.say("The run fits a kill by its %s probe while it was starting. But a program may also end so by itself.", guard.Kind)
+// judgeUnexplained is for a run that a probe may or may not have ended. possible is the kill that its timing fits, or zero.
+func (j *judge) judgeUnexplained(possible health.Kill) {
+	j.say("It ran long enough for a probe to kill it, but no event says whether a probe did: %s.", j.whyNoEvents())
+	if possible.Happened() {
+		j.say("The run fits a kill by its %s probe while it was starting. But the program may also have exited by itself.", possible.Probe)
 	}
 	if j.hasEvents {
-		j.advise("The kubelet records the first restarts of a new pod in full, so replacing this one would show the cause.")
+		j.advise("The kubelet keeps all events of a new pod's first restarts, so replacing this pod would show the cause.")
 	}
+	j.giveUp()
 }
 
 // giveUp is for evidence that is gone.
@@ -185,11 +155,11 @@ func (j *judge) giveUp() {
 }
 
 // judgeKill is for a run that a probe has ended.
-func (j *judge) judgeKill(k *kill, started time.Time) {
-	p := k.probe
-	lasted := k.at.Sub(started)
+func (j *judge) judgeKill(k health.Kill, started time.Time) {
+	p := j.Probes[k.Probe]
+	lasted := k.At.Sub(started)
 	j.run = &report.Run{Seconds: whole(lasted), AllowedSeconds: p.SafeStart(), End: "killed"}
-	j.failed = j.failureAt(p, k.at)
+	j.failed = j.failureAt(p, k.At)
 	j.sayFailure(p)
 	answered := j.answeredBefore(p, started, lasted)
 	if !answered {

@@ -38,9 +38,9 @@ func (r *Replica) conditionAt(now, oldest time.Time) condition {
 	switch {
 	case r.cannotStart():
 		return stuck
-	case isOverdue && now.Sub(running.Started) > settledAfter && r.dying() == nil:
+	case isOverdue && now.Sub(running.Started) > settledAfter && !r.isDying():
 		return unready
-	case r.hasRestartedSince(oldest) || r.dying() != nil:
+	case r.hasRestartedSince(oldest) || r.isDying():
 		return restarted
 	case isOverdue:
 		return unready

@@ -25,8 +25,7 @@ type verdict struct {
 // judge looks at one replica.
 type judge struct {
 	verdict
-	// peers are the same container in the other pods of its revision that are well.
-	peers []*Replica
+	peers peers
 	// now is by the clock of the replica's node. Trouble that ended before oldest is over.
 	now, oldest time.Time
 	hasEvents   bool

@@ -2,8 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"slices"
-	"time"
 
 	"github.com/probesmith/probesmith/internal/report"
 	"github.com/probesmith/probesmith/internal/support/words"
@@ -15,7 +13,7 @@ func (j *judge) weigh(p *Probe, answered, killed bool) {
 	j.probe = p
 	s := cmp.Or(j.failed, &failure{}).symptom
 	passing := j.passingProbeBeside(p)
-	isProven := answered || len(j.peers) > 0
+	isProven := answered || j.peers.count > 0
 	switch {
 	case s.canNeverPass() && !answered, s == rejected && !isProven:
 		j.blameTheCheck()
@@ -39,7 +37,7 @@ func (j *judge) weigh(p *Probe, answered, killed bool) {
 
 // mayBeStarting is false for an answer that only a program which has started would give.
 func (j *judge) mayBeStarting(s symptom) bool {
-	return s < notYet || len(j.peers) > 0 || (s == notYet && j.probe.Kind == engine.Startup)
+	return s < notYet || j.peers.count > 0 || (s == notYet && j.probe.Kind == engine.Startup)
 }
 
 // passingProbeBeside returns another probe of the container that is known to pass, or nil.
@@ -67,12 +65,12 @@ func (j *judge) leaveOpen(advice string, args ...any) {
 
 func (j *judge) blameTheStart(s symptom) {
 	j.cause = report.KilledWhileStarting
-	if took := j.startsSeen(); took != nil {
-		j.say("In %s it did start, in up to %s.", words.Count(len(took), "run"), report.FormatDuration(slices.Max(took)))
+	if seen := j.startsSeen(); seen.count > 0 {
+		j.say("In %s it did start, in up to %s.", words.Count(seen.count, "run"), report.FormatDuration(seen.slowest))
 		return
 	}
-	if len(j.peers) > 0 {
-		j.say("The same check passes in %s.", words.Count(len(j.peers), "other pod"))
+	if j.peers.count > 0 {
+		j.say("The same check passes in %s.", words.Count(j.peers.count, "other pod"))
 		return
 	}
 	other := map[symptom]string{
@@ -84,15 +82,8 @@ func (j *judge) blameTheStart(s symptom) {
 	j.advise("If it is still killed with more time, see how far it gets: %s.", j.lastLogs())
 }
 
-// startsSeen returns how long the container has taken to start, here and in the other pods.
-func (j *judge) startsSeen() (all []time.Duration) {
-	for _, r := range append([]*Replica{j.Replica}, j.peers...) {
-		if took, isKnown := r.StartTook(); isKnown {
-			all = append(all, took)
-		}
-	}
-	return all
-}
+// startsSeen covers this replica and its peers.
+func (j *judge) startsSeen() starts { return j.peers.starts.with(j.Replica) }
 
 func (j *judge) blameSlowAnswers(answered bool, passing *Probe) {
 	j.cause = report.SlowAnswers

@@ -147,7 +147,8 @@ func (m *Member) needsDeleting(pods []*Pod) string {
 func (m *Member) brokenUpdate() string {
 	for _, p := range m.planned.updated() {
 		if c := p.BeingKilled(m.at); c != nil {
-			return fmt.Sprintf("%s already has the new probes, and its %s probe is killing container %s", p.Name, c.Kill.Probe, c.Name)
+			return fmt.Sprintf("%s already has the new probes, and its %s probe is killing container %s%s",
+				p.Name, c.Kill.Probe, c.Name, caveatOf(c.Kill))
 		}
 		if !p.Ready && m.at.Sub(p.Since) > m.options.Timeout {
 			return p.Name + " already has the new probes, and is not ready"

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/probesmith/probesmith/internal/cluster/admission"
+	"github.com/probesmith/probesmith/internal/cluster/health"
 	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/probe/engine"
 )
@@ -139,8 +140,8 @@ func (m *Member) failure(w *Workload) string {
 			continue
 		}
 		for _, c := range p.Containers {
-			if c.WasKilled() && (old == nil || (old.BeingKilled(m.at) == nil && c.Kill.At.After(m.at))) {
-				return fmt.Sprintf("the new %s probe has killed container %s of %s", c.Kill.Probe, c.Name, p.Name)
+			if c.Kill.Happened() && (old == nil || (old.BeingKilled(m.at) == nil && c.Kill.At.After(m.at))) {
+				return fmt.Sprintf("the new %s probe has killed container %s of %s%s", c.Kill.Probe, c.Name, p.Name, caveatOf(c.Kill))
 			}
 		}
 		if old == nil && p.Restarts() > mostRestarts {
@@ -148,6 +149,14 @@ func (m *Member) failure(w *Workload) string {
 		}
 	}
 	return ""
+}
+
+// caveatOf returns what to add to a message that blames a probe for a kill.
+func caveatOf(kill health.Kill) string {
+	if kill.IsConfirmed() {
+		return ""
+	}
+	return " (judging by when and how it stopped; no event confirms this)"
 }
 
 // next leaves the ready pods to the annotation if there is one, but for a trial.

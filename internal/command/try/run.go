@@ -3,7 +3,6 @@ package try
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/prober"
@@ -17,7 +16,8 @@ type Result struct {
 	// Errors holds, each once, what kept attempts from being made.
 	Errors []error
 
-	counts map[prober.Outcome]int
+	counts     map[prober.Outcome]int
+	errorTexts map[string]bool
 }
 
 // Count returns the number of probes to run.
@@ -38,7 +38,7 @@ func Run(ctx context.Context, all []Chosen, repeat int, attempted func()) (*Resu
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	result := &Result{counts: map[prober.Outcome]int{}}
+	result := &Result{counts: map[prober.Outcome]int{}, errorTexts: map[string]bool{}}
 	for _, c := range all {
 		for _, p := range c.Probes {
 			result.add(&c, p, series[len(result.Trials)])
@@ -72,8 +72,8 @@ func (r *Result) add(c *Chosen, p *prober.Probe, attempts prober.Series) {
 			Max:      times[len(times)-1].Seconds(),
 		}
 	}
-	readsAlike := func(err error) bool { return err.Error() == worst.Err.Error() }
-	if worst.Err != nil && !slices.ContainsFunc(r.Errors, readsAlike) {
+	if worst.Err != nil && !r.errorTexts[worst.Err.Error()] {
+		r.errorTexts[worst.Err.Error()] = true
 		r.Errors = append(r.Errors, worst.Err)
 	}
 	r.Trials = append(r.Trials, trial)

@@ -105,7 +105,12 @@ func (r *Running) attempt(ctx context.Context, samples int) (all [3]prober.Serie
 	for _, c := range r.Chosen {
 		for _, p := range c.Probes {
 			running.Go(func() {
-				series := sample(ctx, p, samples)
+				series := p.Repeat(ctx, prober.Repetition{
+					Attempts:    samples,
+					Patience:    max(p.Timeout(), patience),
+					StopsAtHang: true,
+					Pause:       sampleInterval,
+				})
 				mutex.Lock()
 				defer mutex.Unlock()
 				all[p.Kind] = append(all[p.Kind], series...)
@@ -114,19 +119,6 @@ func (r *Running) attempt(ctx context.Context, samples int) (all [3]prober.Serie
 	}
 	running.Wait()
 	return all
-}
-
-// sample makes at least one attempt. It leaves alone a program that gives no answer at all.
-func sample(ctx context.Context, p *prober.Probe, samples int) (series prober.Series) {
-	wait := max(p.Timeout(), patience)
-	for {
-		result := p.Run(ctx, wait)
-		series = append(series, result)
-		if len(series) >= samples || result.Outcome == prober.Skipped || result.Took >= wait || ctx.Err() != nil {
-			return series
-		}
-		time.Sleep(sampleInterval)
-	}
 }
 
 func describeAttempts(k engine.Kind, attempts prober.Series) string {

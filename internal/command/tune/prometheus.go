@@ -40,15 +40,19 @@ func (p *Prometheus) Records(ctx context.Context, s *Subject) (*Records, error) 
 		return nil, err
 	}
 	records := &Records{Source: "Prometheus, over " + window.String() + ","}
+	records.addVectors(failures, buckets)
+	return records, nil
+}
+
+func (r *Records) addVectors(failures, buckets []vectorItem) {
 	for _, sample := range failures {
-		records.of(sample.Labels["probe_type"]).Failed = sample.count()
+		r.of(sample.Labels["probe_type"]).Failed += asCount(sample.number())
 	}
 	for _, sample := range buckets {
 		if bound, err := strconv.ParseFloat(sample.Labels["le"], 64); err == nil {
-			records.of(sample.Labels["probe_type"]).within[bound] += sample.count()
+			r.of(sample.Labels["probe_type"]).addBucket(bound, sample.number())
 		}
 	}
-	return records, nil
 }
 
 // podSuffixes holds the pattern of what a controller adds to its name, to name a pod.
@@ -71,9 +75,9 @@ type vectorItem struct {
 	Value [2]jsontext.Value `json:"value"`
 }
 
-func (s *vectorItem) count() int64 {
-	count, _ := strconv.ParseFloat(strings.Trim(string(s.Value[1]), `"`), 64)
-	return int64(count)
+func (s *vectorItem) number() float64 {
+	number, _ := strconv.ParseFloat(strings.Trim(string(s.Value[1]), `"`), 64)
+	return number
 }
 
 const (
@@ -95,6 +99,11 @@ func (p *Prometheus) query(ctx context.Context, query string) ([]vectorItem, err
 		return nil, fmt.Errorf("cannot reach Prometheus at %s: %w", p.URL.Host, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
+	return p.readVector(response.Body, response.Status)
+}
+
+// readVector reads the answer to a query. status is that of the HTTP response.
+func (p *Prometheus) readVector(body io.Reader, status string) ([]vectorItem, error) {
 	var answer struct {
 		Status string `json:"status"`
 		Error  string `json:"error"`
@@ -102,8 +111,8 @@ func (p *Prometheus) query(ctx context.Context, query string) ([]vectorItem, err
 			Result []vectorItem `json:"result"`
 		} `json:"data"`
 	}
-	if json.UnmarshalRead(io.LimitReader(response.Body, mostAnswerBytes), &answer) != nil || answer.Status != "success" {
-		return nil, fmt.Errorf("%s does not answer as Prometheus: %.200s", p.URL.Host, cmp.Or(answer.Error, response.Status))
+	if json.UnmarshalRead(io.LimitReader(body, mostAnswerBytes), &answer) != nil || answer.Status != "success" {
+		return nil, fmt.Errorf("%s does not answer as Prometheus: %.200s", p.URL.Host, cmp.Or(answer.Error, status))
 	}
 	return answer.Data.Result, nil
 }

@@ -46,6 +46,22 @@ func (r *Records) IsEmpty() bool {
 // Timed counts the attempts whose time is known.
 func (r *Record) Timed() int64 { return r.within[math.Inf(1)] }
 
+// addBucket takes a bucket of a histogram. It leaves out one whose bound is not a time.
+func (r *Record) addBucket(bound, count float64) {
+	if bound > 0 {
+		r.within[bound] += asCount(count)
+	}
+}
+
+// asCount returns 0 for a value that cannot be a count of attempts, such as NaN.
+func asCount(value float64) int64 {
+	const mostAttempts = 1 << 40
+	if value > 0 && value < mostAttempts {
+		return int64(value)
+	}
+	return 0
+}
+
 // slowest returns the lowest bound that all the timed attempts are within. None of them has outlasted the timeout.
 func (r *Record) slowest(timeout time.Duration) time.Duration {
 	lowest := timeout.Seconds()
@@ -109,10 +125,10 @@ func (r *Records) addExposition(text []byte, s *Subject) error {
 		}
 		record := r.of(labels["probe_type"])
 		if labels["result"] == "failed" {
-			record.Failed += int64(m.GetCounter().GetValue())
+			record.Failed += asCount(m.GetCounter().GetValue())
 		}
 		for _, bucket := range m.GetHistogram().GetBucket() {
-			record.within[bucket.GetUpperBound()] += int64(bucket.GetCumulativeCount())
+			record.addBucket(bucket.GetUpperBound(), max(float64(bucket.GetCumulativeCount()), bucket.GetCumulativeCountFloat()))
 		}
 	}
 	return nil
