@@ -46,8 +46,12 @@ func (t *Task) planAnnotation(mayAnnotate bool) {
 		for _, f := range ready {
 			f.Way = ByRestart
 		}
+		hasFate := map[*Pod]bool{}
+		for _, f := range m.Fates {
+			hasFate[f.Pod] = true
+		}
 		for _, p := range inOrder(m.planned, m.planned.counted(), m.at) {
-			if !slices.ContainsFunc(m.Fates, func(f *Fate) bool { return f.Pod == p }) && !m.isKept(p) {
+			if !hasFate[p] && !m.isKept(p) {
 				m.Fates = append(m.Fates, &Fate{Pod: p, Way: ByRestart})
 			}
 		}
@@ -85,7 +89,7 @@ func (t *Task) dropAnnotation(why string) {
 	t.Annotates = false
 	for _, m := range t.Members {
 		m.hasTrial, m.lacksTrial = false, false
-		m.Fates = slices.DeleteFunc(m.Fates, func(f *Fate) bool { return !slices.Contains(m.Chosen, f.Name) })
+		m.Fates = slices.DeleteFunc(m.Fates, func(f *Fate) bool { return !m.chosen.Has(f.Name) })
 		for _, f := range m.Fates {
 			if f.Way == ByRestart {
 				f.block(why)

@@ -106,13 +106,12 @@ func (m *Member) wayFor(p *Pod) (Way, string) {
 		return m.wayWhenReady(), "" // it is waited for
 	case mayBeRecovering && !m.options.Named:
 		return Blocked, m.needsNaming(p.Name + " is running and not ready, so it may be recovering data")
-	case !m.options.Named && m.brokenUpdate() != "":
-		return Blocked, m.needsNaming(m.brokenUpdate())
+	case !m.options.Named && m.brokenUpdate != "":
+		return Blocked, m.needsNaming(m.brokenUpdate)
 	case !isBroken:
 		return ByEviction, ""
 	case !m.mayRescue(p):
-		needsRescue := func(p *Pod) bool { return p.Stale != nil && !p.Ready && p.isBrokenByProbe(m.at) }
-		return Blocked, m.needsDeleting(m.planned.where(needsRescue))
+		return Blocked, lacksRightToDelete
 	}
 	return ByRescue, ""
 }
@@ -133,18 +132,27 @@ func (m *Member) wayWhenReady() Way {
 	return ByEviction
 }
 
+const lacksRightToDelete = "a disruption budget forbids the eviction, and you may not delete pods"
+
+// mostPodsInCommand keeps a printed command short. Each blocked pod repeats it in JSON.
+const mostPodsInCommand = 50
+
 // needsDeleting gives the command for someone who may pass a budget. Pods that may be recovering go one at a time.
 func (m *Member) needsDeleting(pods []*Pod) string {
-	pods = inOrder(m.planned, slices.Clone(pods), m.at)
+	most := mostPodsInCommand
 	if m.isStateful() {
-		pods = pods[:1]
+		most = 1
 	}
-	command := "kubectl delete pod -n " + m.Namespace + " " + strings.Join(names(pods), " ")
-	return "passing a disruption budget needs the right to delete pods; someone who has it can run: " + command
+	pods = inOrder(m.planned, slices.Clone(pods), m.at)
+	command := "kubectl delete pod -n " + m.Namespace + " " + strings.Join(names(pods[:min(len(pods), most)]), " ")
+	if len(pods) > most {
+		return lacksRightToDelete + "; ask someone with that right to start with: " + command
+	}
+	return lacksRightToDelete + "; ask someone with that right to run: " + command
 }
 
-// brokenUpdate describes a pod that already has the new probes and is not well with them, or returns "".
-func (m *Member) brokenUpdate() string {
+// findBrokenUpdate describes a pod that already has the new probes and is not well with them, or returns "".
+func (m *Member) findBrokenUpdate() string {
 	for _, p := range m.planned.updated() {
 		if c := p.BeingKilled(m.at); c != nil {
 			return fmt.Sprintf("%s already has the new probes, and its %s probe is killing container %s%s",
@@ -169,7 +177,7 @@ func (m *Member) whenReady() []*Fate {
 func (m *Member) blockReadyPods() {
 	ready := m.whenReady()
 	for i, f := range ready {
-		why := m.brokenUpdate()
+		why := m.brokenUpdate
 		switch {
 		case why != "":
 		case f.Way == ByAsking && !m.rights.Patch:

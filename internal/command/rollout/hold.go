@@ -98,7 +98,7 @@ func (m *Member) holdsUpWhileUnwell(p *Pod, now time.Time) (Step, bool) {
 		return m.waitFor(p, "has no node", time.Time{}), true
 	case !p.Ready:
 		return m.waitFor(p, "is not ready", time.Time{}), true
-	case c != nil && (p.isUpdated() || !slices.Contains(m.Chosen, p.Name)):
+	case c != nil && (p.isUpdated() || !m.chosen.Has(p.Name)):
 		quiet, _ := c.QuietAt()
 		return m.waitFor(p, "has restarted lately", quiet), true
 	}

@@ -22,12 +22,19 @@ import (
 // description is what a workload's own object says: all but its pods, and how to find those.
 type description struct {
 	Workload
-	// selector narrows the list of pods, and has picks from it.
-	selector     string
+	// selector narrows the list of pods.
+	selector string
+	// controllers holds the objects that may control its pods. It is nil if they are not known.
+	controllers []types.UID
+	// has picks from the pods that those control. It is nil if all are the workload's.
 	has          func(*corev1.Pod) bool
 	firstOrdinal int
 	// pending returns what else would change if a pod were made again. It may be nil.
 	pending func(*corev1.Pod) []string
+}
+
+func (d *description) owns(pod *corev1.Pod) bool {
+	return (d.controllers == nil || isControlledBy(pod, d.controllers...)) && (d.has == nil || d.has(pod))
 }
 
 const updating = "its own rollout is under way"
@@ -54,11 +61,9 @@ func selectorText(selector *metav1.LabelSelector) string {
 	return ""
 }
 
-func controlledBy(uids ...types.UID) func(*corev1.Pod) bool {
-	return func(pod *corev1.Pod) bool {
-		controller := metav1.GetControllerOfNoCopy(pod)
-		return controller != nil && slices.Contains(uids, controller.UID)
-	}
+func isControlledBy(pod *corev1.Pod, uids ...types.UID) bool {
+	controller := metav1.GetControllerOfNoCopy(pod)
+	return controller != nil && slices.Contains(uids, controller.UID)
 }
 
 func inSeconds(n int32) time.Duration { return time.Duration(n) * time.Second }
@@ -125,12 +130,11 @@ func (l *Live) describeDeployment(ctx context.Context, target *Target, v *view) 
 		return nil, err
 	}
 	d := &description{Workload: Workload{UID: object.Metadata.UID}, selector: selectorText(object.Spec.Selector)}
-	sets, err := v.replicaSets(d.selector)
-	var own []types.UID
+	sets, err := v.replicaSets(d.selector, []types.UID{d.UID})
 	active := 0
 	for i := range sets {
 		if metav1.IsControlledBy(&sets[i].Metadata, &object.Metadata) {
-			own = append(own, sets[i].Metadata.UID)
+			d.controllers = append(d.controllers, sets[i].Metadata.UID)
 			d.Desired += sets[i].Spec.Replicas
 			active += min(sets[i].Spec.Replicas, 1)
 		}
@@ -139,9 +143,9 @@ func (l *Live) describeDeployment(ctx context.Context, target *Target, v *view) 
 	if active > 1 && !object.Spec.Paused {
 		d.Busy = updating
 	}
-	d.has = func(pod *corev1.Pod) bool {
-		return controlledBy(own...)(pod) || (isAside(pod) && controlledBy(d.UID)(pod))
-	}
+	// The workload itself controls a pod that is set aside.
+	d.controllers = append(d.controllers, d.UID)
+	d.has = func(pod *corev1.Pod) bool { return !isControlledBy(pod, d.UID) || isAside(pod) }
 	return d, err
 }
 
@@ -155,7 +159,7 @@ func (l *Live) describeStatefulSet(ctx context.Context, target *Target) (*descri
 	if update.RollingUpdate != nil {
 		partition = int(ptr.Deref(update.RollingUpdate.Partition, 0))
 	}
-	d := &description{selector: selectorText(set.Spec.Selector), has: controlledBy(set.UID)}
+	d := &description{selector: selectorText(set.Spec.Selector), controllers: []types.UID{set.UID}}
 	d.Desired = int(ptr.Deref(set.Spec.Replicas, 1))
 	d.Strategy = Strategy{
 		Unavailable: 1,
@@ -194,7 +198,7 @@ func (l *Live) describeDaemonSet(ctx context.Context, target *Target) (*descript
 	if err != nil {
 		return nil, err
 	}
-	d := &description{selector: selectorText(set.Spec.Selector), has: controlledBy(set.UID)}
+	d := &description{selector: selectorText(set.Spec.Selector), controllers: []types.UID{set.UID}}
 	d.Desired = int(set.Status.DesiredNumberScheduled)
 	d.Strategy = Strategy{
 		Unavailable: 1,
@@ -230,7 +234,7 @@ func (l *Live) describeReplicaSet(ctx context.Context, target *Target) (*descrip
 	if err != nil {
 		return nil, err
 	}
-	d := &description{has: controlledBy(set.Metadata.UID)}
+	d := &description{controllers: []types.UID{set.Metadata.UID}}
 	d.Desired = set.Spec.Replicas
 	d.Strategy = Strategy{Unavailable: 1, MinReady: inSeconds(set.Spec.MinReadySeconds), HoldsBack: true}
 	d.pending = func(pod *corev1.Pod) []string { return visibleChanges(pod, &set.Spec.Template) }

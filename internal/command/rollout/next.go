@@ -170,7 +170,7 @@ func (m *Member) next(w *Workload, now time.Time, annotates bool) Step {
 		return step
 	}
 	if annotates {
-		left = slices.DeleteFunc(left, func(p *Pod) bool { return !slices.Contains(m.Chosen, p.Name) })
+		left = slices.DeleteFunc(left, func(p *Pod) bool { return !m.chosen.Has(p.Name) })
 	}
 	if len(w.counted()) > w.Desired && !w.PerNode && m.hasActed {
 		return m.wait("its controller has yet to remove a pod")

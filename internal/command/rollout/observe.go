@@ -11,11 +11,8 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/utils/ptr"
 
 	"github.com/probesmith/probesmith/internal/cluster"
 	"github.com/probesmith/probesmith/internal/cluster/admission"
@@ -34,104 +31,6 @@ type Live struct {
 	loadedFor  string
 	mutex      sync.Mutex
 	namespaces map[string]func() (*namespaceState, error)
-}
-
-// namespaceState is what the plans of one namespace share.
-type namespaceState struct {
-	rights  Rights
-	budgets []policyv1.PodDisruptionBudget
-	// notes says what could not be seen.
-	notes []string
-	view  *view
-}
-
-// view is where the observation of a workload gets its lists.
-type view struct {
-	// kills is nil if the user may not list events.
-	kills health.Kills
-	// These may return more than the selector asks for.
-	pods        func(selector string) ([]corev1.Pod, error)
-	replicaSets func(selector string) ([]replicaSet, error)
-}
-
-func (l *Live) view(ctx context.Context, namespace string) (*view, error) {
-	kills, err := l.kills(ctx, namespace)
-	return &view{
-		kills:       kills,
-		pods:        lister[corev1.Pod](ctx, l, cluster.Pods.Path(namespace)),
-		replicaSets: lister[replicaSet](ctx, l, replicaSets.Path(namespace)),
-	}, err
-}
-
-func lister[T any](ctx context.Context, l *Live, path string) func(selector string) ([]T, error) {
-	return func(selector string) ([]T, error) {
-		return cluster.List[T](ctx, l.Client, cluster.Listing{Path: path, Labels: selector})
-	}
-}
-
-// listedOnce lists everything for the first caller. For each selector the API server would go through it all again.
-func listedOnce[T any](list func(selector string) ([]T, error)) func(selector string) ([]T, error) {
-	all := sync.OnceValues(func() ([]T, error) { return list("") })
-	return func(string) ([]T, error) { return all() }
-}
-
-var budgets = cluster.Type{Group: "policy", Version: "v1", Kind: "PodDisruptionBudget", Plural: "poddisruptionbudgets", Namespaced: true}
-
-func (l *Live) namespace(ctx context.Context, name string) (*namespaceState, error) {
-	l.mutex.Lock()
-	if l.namespaces == nil {
-		l.namespaces = map[string]func() (*namespaceState, error){}
-	}
-	if l.namespaces[name] == nil {
-		l.namespaces[name] = sync.OnceValues(func() (*namespaceState, error) { return l.readNamespace(ctx, name) })
-	}
-	read := l.namespaces[name]
-	l.mutex.Unlock()
-	return read()
-}
-
-func (l *Live) readNamespace(ctx context.Context, name string) (*namespaceState, error) {
-	may := func(verb, subresource string) bool {
-		return l.Client.May(ctx, authorizationv1.ResourceAttributes{
-			Namespace:   name,
-			Verb:        verb,
-			Resource:    "pods",
-			Subresource: subresource,
-		})
-	}
-	state := &namespaceState{rights: Rights{
-		Evict:  may("create", "eviction"),
-		Delete: may("delete", ""),
-		Patch:  may("patch", ""),
-	}}
-	var err error
-	state.budgets, err = cluster.List[policyv1.PodDisruptionBudget](ctx, l.Client, cluster.Listing{Path: budgets.Path(name)})
-	if apierrors.IsForbidden(err) {
-		state.notes = append(state.notes, "you may not list disruption budgets, so one may block what is planned")
-	} else if err != nil {
-		return nil, err
-	}
-	state.view, err = l.view(ctx, name)
-	state.view.pods = listedOnce(state.view.pods)
-	state.view.replicaSets = listedOnce(state.view.replicaSets)
-	if state.view.kills == nil {
-		state.notes = append(state.notes, "you may not list events, so a probe's kill shows only once the container has stopped")
-	}
-	return state, err
-}
-
-// kills returns nil if the user may not list events.
-func (l *Live) kills(ctx context.Context, namespace string) (health.Kills, error) {
-	listing := cluster.Listing{Path: cluster.Events.Path(namespace), Fields: health.KillEvents}
-	events, err := cluster.List[corev1.Event](ctx, l.Client, listing)
-	if apierrors.IsForbidden(err) {
-		return nil, nil
-	}
-	kills := health.Kills{}
-	for i := range events {
-		kills.Note(&events[i])
-	}
-	return kills, err
 }
 
 // Plan observes a group of targets, and makes its task.
@@ -188,26 +87,6 @@ func unseenTask(group []*Target, cause error) *Task {
 	return t
 }
 
-// covering returns the disruption budgets that select a pod.
-func covering(all []policyv1.PodDisruptionBudget, podLabels labels.Set) (found []Budget) {
-	for i := range all {
-		selector, err := metav1.LabelSelectorAsSelector(all[i].Spec.Selector)
-		if err != nil || !selector.Matches(podLabels) {
-			continue
-		}
-		status := &all[i].Status
-		isMet := status.DesiredHealthy > 0 && status.CurrentHealthy >= status.DesiredHealthy
-		alwaysAllows := ptr.Deref(all[i].Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow
-		found = append(found, Budget{
-			Name:          all[i].Name,
-			NeverAllows:   status.ExpectedPods > 0 && status.DesiredHealthy >= status.ExpectedPods,
-			AllowsReady:   status.DisruptionsAllowed > 0,
-			AllowsUnready: status.DisruptionsAllowed > 0 || isMet || alwaysAllows,
-		})
-	}
-	return found
-}
-
 // Observe returns the present state of each of a task's workloads.
 func (l *Live) Observe(ctx context.Context, t *Task) (workloads []*Workload, err error) {
 	namespace := t.Members[0].Namespace
@@ -254,7 +133,7 @@ func (l *Live) observe(ctx context.Context, target *Target, v *view) (*Workload,
 	if err != nil {
 		return nil, err
 	}
-	pods, err := v.pods(d.selector)
+	pods, err := v.pods(d.selector, d.controllers)
 	if err != nil {
 		return nil, err
 	}
@@ -263,7 +142,7 @@ func (l *Live) observe(ctx context.Context, target *Target, v *view) (*Workload,
 	for i := range pods {
 		pod := &pods[i]
 		hasEnded := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-		if hasEnded || !d.has(pod) {
+		if hasEnded || !d.owns(pod) {
 			continue
 		}
 		p := l.podOf(pod, target, v.kills)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/probesmith/probesmith/internal/cluster/health"
 	"github.com/probesmith/probesmith/probe/engine"
@@ -65,6 +66,10 @@ type Member struct {
 	at      time.Time
 	// plannedPods indexes the pods of planned.
 	plannedPods map[types.UID]*Pod
+	// chosen holds the names in Chosen.
+	chosen sets.Set[string]
+	// brokenUpdate describes a pod that already had the new probes and was not well with them, or is empty.
+	brokenUpdate string
 	// hasTrial says that one ready pod is replaced and soaked before the annotation is set.
 	hasTrial bool
 	// lacksTrial says that a trial is called for, and that no pod can safely be taken for it.
@@ -110,30 +115,24 @@ func newMember(target *Target, w *Workload, s *Snapshot, options Options) *Membe
 		planned:     w,
 		at:          s.Now,
 		plannedPods: make(map[types.UID]*Pod, len(w.Pods)),
+		chosen:      sets.New(target.Chosen...),
 		timesAside:  map[types.UID]int{},
 	}
+	m.brokenUpdate = m.findBrokenUpdate()
 	for _, p := range w.Pods {
 		m.plannedPods[p.UID] = p
 	}
 	if s.Rights.Patch {
 		m.room = w.Surge
 	}
-	chosen := w.where(func(p *Pod) bool { return p.Stale != nil && slices.Contains(target.Chosen, p.Name) })
+	chosen := w.where(func(p *Pod) bool { return p.Stale != nil && m.chosen.Has(p.Name) })
 	for _, p := range inOrder(w, chosen, s.Now) {
 		m.describeChanges(p)
 		fate := &Fate{Pod: p}
 		fate.Way, fate.Why = m.wayFor(p)
 		m.Fates = append(m.Fates, fate)
 	}
-	// While one pod stays unready, no other may go.
-	if i := slices.IndexFunc(m.Fates, func(f *Fate) bool { return f.Way == Blocked }); i >= 0 {
-		why := m.Fates[i].Why
-		for _, f := range m.Fates {
-			if f.Way != LeftAlone {
-				f.block(why)
-			}
-		}
-	}
+	m.blockAllIfOneIs()
 	if options.Soak != nil {
 		m.Soak = health.Watch{Window: *options.Soak}
 	}
@@ -142,6 +141,24 @@ func newMember(target *Target, w *Workload, s *Snapshot, options Options) *Membe
 			"this one first puts that back, and removes what was made in its place")
 	}
 	return m
+}
+
+// blockAllIfOneIs keeps every pod if one is blocked: while that pod stays unready, no other may go.
+func (m *Member) blockAllIfOneIs() {
+	i := slices.IndexFunc(m.Fates, func(f *Fate) bool { return f.Way == Blocked })
+	if i < 0 {
+		return
+	}
+	why := m.Fates[i].Why
+	if why == lacksRightToDelete {
+		needsRescue := func(p *Pod) bool { return p.Stale != nil && !p.Ready && p.isBrokenByProbe(m.at) }
+		why = m.needsDeleting(m.planned.where(needsRescue))
+	}
+	for _, f := range m.Fates {
+		if f.Way != LeftAlone {
+			f.block(why)
+		}
+	}
 }
 
 // isStateful counts an operator's Deployment that may not surge: that is how they run a database.

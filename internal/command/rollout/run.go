@@ -8,6 +8,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // Cluster is what a run needs of a cluster. [Live] implements it with a real API server.
@@ -261,8 +262,12 @@ func (r *taskRun) putBack(ctx context.Context) (isTidy bool) {
 
 func (t *Task) noteGone(workloads []*Workload) {
 	for i, m := range t.Members {
+		stays := map[types.UID]bool{}
+		for _, p := range workloads[i].Pods {
+			stays[p.UID] = !p.Leaving
+		}
 		for _, f := range m.Fates {
-			f.Gone = workloads[i].where(func(p *Pod) bool { return p.UID == f.UID }) == nil
+			f.Gone = !stays[f.UID]
 		}
 	}
 }

@@ -139,6 +139,12 @@ func Group(targets []*Target) (groups [][]*Target) {
 		last.Chosen = append(last.Chosen, t.Chosen...)
 		last.hasWork = last.hasWork || t.hasWork
 	}
+	byResource := map[model.Ref][]*Target{}
+	for _, t := range joined {
+		if t.operator != nil {
+			byResource[t.operator.Ref] = append(byResource[t.operator.Ref], t)
+		}
+	}
 	taken := map[*Target]bool{}
 	for _, t := range joined {
 		if !t.hasWork || taken[t] {
@@ -146,7 +152,7 @@ func Group(targets []*Target) (groups [][]*Target) {
 		}
 		group := []*Target{t}
 		taken[t] = true
-		for _, other := range joined {
+		for _, other := range byResource[t.Annotated] {
 			if t.restarts(other) && !taken[other] {
 				group = append(group, other)
 				taken[other] = true
@@ -157,9 +163,9 @@ func Group(targets []*Target) (groups [][]*Target) {
 	return groups
 }
 
-// restarts reports whether the target's annotation also replaces another's pods.
+// restarts reports whether the target's annotation also replaces the pods of another workload of the annotated resource.
 func (t *Target) restarts(other *Target) bool {
-	if t.Restart.Method != profile.RestartAnnotateResource || other.operator == nil || other.operator.Ref != t.Annotated {
+	if t.Restart.Method != profile.RestartAnnotateResource {
 		return false
 	}
 	isChore := kinds.Named(other.Kind).RunsToEnd
