@@ -26,7 +26,7 @@ func main() {
 	var options controller.Options
 	flag.StringVar(&options.Namespace, "namespace", "probesmith", "the controller's own namespace")
 	flag.StringVar(&options.Name, "name", "probesmith", "the name of its Service, Secret and Lease")
-	flag.StringVar(&options.CertDir, "cert-dir", os.TempDir(), "a folder that it may write to")
+	flag.StringVar(&options.CertDir, "cert-dir", os.TempDir(), "a folder that the controller may write its certificate to")
 	flag.IntVar(&options.WebhookPort, "webhook-port", 9443, "the port of the webhook")
 	flag.StringVar(&options.HealthAddress, "health-address", ":8081", "where /healthz and /readyz are served")
 	flag.StringVar(&options.MetricsAddress, "metrics-address", ":8080", "where /metrics is served")

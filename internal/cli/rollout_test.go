@@ -352,12 +352,12 @@ func TestRolloutKeepsToABudgetAndGoesOnWithOtherWorkloads(t *testing.T) {
 	c.addDeployment()
 	c.Handle("POST "+podsPath+"/{name}/eviction", refuseByBudget)
 	c.Apply(fmt.Sprintf(disruptionBudget, 2))
-	testkit.Contains(t, c.run(1, rolloutFast+"--all"), "the disruption budget keep lets no ready pod go", "web: replaced")
+	testkit.Contains(t, c.run(1, rolloutFast+"--all"), "the disruption budget keep never allows a ready pod to be evicted", "web: replaced")
 
 	c.Apply(fmt.Sprintf(disruptionBudget, 1))
 	testkit.Contains(t, c.run(1, rolloutFast+"--all --timeout=1ms"),
-		"waits first: the disruption budget keep does not let db-1 go",
-		"blocked: after 1ms, a disruption budget does not let db-1 go")
+		"waits first: the disruption budget keep does not allow the eviction of db-1",
+		"blocked: after 1ms, a disruption budget does not allow the eviction of db-1")
 	testkit.Equal(t, "pods", "db-0 db-1 web-abc-2:new web-abc-3:new", c.pods())
 }
 
@@ -400,12 +400,12 @@ status:
 
 	c = inOutage()
 	c.Forbid("delete", "pods")
-	testkit.Contains(t, c.run(1, rolloutFast+"--all"), "someone who has it can run: kubectl delete pod -n shop db-0")
+	testkit.Contains(t, c.run(1, rolloutFast+"--all"), "ask someone with that right to run: kubectl delete pod -n shop db-0")
 }
 
 func TestRolloutSaysWhichRightItLacks(t *testing.T) {
 	for right, want := range map[string]string{
-		"create pods/eviction":             "that needs the right to create pods/eviction",
+		"create pods/eviction":             "an eviction needs the right to create pods/eviction",
 		"get statefulsets.apps":            `cannot get resource "statefulsets.apps"`,
 		"list poddisruptionbudgets.policy": "you may not list disruption budgets",
 		"list events":                      "you may not list events",
@@ -429,9 +429,9 @@ spec:
   target: {namespaceSelector: {matchLabels: {tier: gold}}}
   containers: [{name: app, livenessProbe: {timeoutSeconds: 60}}]
 `)
-	testkit.Contains(t, c.run(0, "rollout gold --dry-run"), "Pod/other/far: 1 stale pod", "nothing would make the pod again")
+	testkit.Contains(t, c.run(0, "rollout gold --dry-run"), "Pod/other/far: 1 stale pod", "the pod has no owner")
 	c.Forbid("get", "namespaces")
-	testkit.Contains(t, c.run(2, "rollout --all -n other"), "you may not see those of other")
+	testkit.Contains(t, c.run(2, "rollout --all -n other"), "you may not read the labels of namespace other")
 }
 
 func TestRolloutGoesByAPodsOwner(t *testing.T) {

@@ -86,7 +86,7 @@ func TestTuneTightensWhenAsked(t *testing.T) {
 func TestTuneSaysWhyItCannotMeasure(t *testing.T) {
 	t.Parallel()
 	tu := newTuning(t)
-	const lastWords = "with code 7\n  hint: it must stay in the foreground; its last output was: no config"
+	const lastWords = "with code 7\n  hint: the program must stay in the foreground; its last output was: no config"
 	checkFailure(t, tu.run(t.Context(), "echo no config; exit 7"), 1, lastWords)
 	checkFailure(t, tu.run(t.Context(), "sleep 999", "--timeout=200ms"), 1, "never turned healthy")
 

@@ -106,7 +106,7 @@ func unreachable(config *rest.Config, err error) error {
 	}
 	return &source.Error{
 		Message: fmt.Sprintf("cannot reach the cluster at %s: %v", config.Host, err),
-		Hint:    "check that kubectl can, with the same flags",
+		Hint:    "check that kubectl can reach the cluster with the same flags",
 	}
 }
 

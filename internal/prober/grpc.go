@@ -40,7 +40,7 @@ func (a *attempt) grpc(ctx context.Context) Result {
 		return Result{
 			Outcome: Failure,
 			Message: fmt.Sprintf("the server knows no service %q", *a.Action.Service),
-			Hint:    "give a name that it has registered with its health service, or leave service out",
+			Hint:    "give a name that the server has registered with its health service, or leave service out",
 		}
 	case codes.Unimplemented:
 		return Result{

@@ -140,7 +140,7 @@ func (a *attempt) judge(response *http.Response, body string) Result {
 		}
 	case status >= 300 && status < 400:
 		result.Outcome = Warning
-		result.Hint = "it passes whatever is at the other end, which is often a login page; probe a path that answers 200 itself"
+		result.Hint = "the probe passes wherever the redirect leads, which is often a login page; probe a path that answers 200 itself"
 		if location, err := response.Location(); err == nil {
 			result.Message += ", a redirect to " + a.quoted(location.Host+location.EscapedPath()) + ", which is not followed"
 		}
@@ -158,9 +158,9 @@ func hintForStatus(status int, body string) string {
 	case status == http.StatusBadRequest && strings.Contains(body, "HTTPS"): // the answer of Go's server, and of nginx
 		return "the port speaks TLS; set scheme: HTTPS"
 	case status == http.StatusBadRequest || status == http.StatusMisdirectedRequest:
-		return "the server may check the Host header, which is the pod's address; set one in httpHeaders"
+		return "the server may check the Host header, which is the pod's address; set Host in httpHeaders"
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return "the kubelet has no credentials; open that path to it"
+		return "the kubelet has no credentials; serve that path without a login"
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
 		return "the server has no GET at that path, or serves it only for another Host; check path and port"
 	case status >= http.StatusInternalServerError:

@@ -107,16 +107,16 @@ func (p *Probe) Obstacle() (Result, bool) {
 	switch {
 	case missing != "":
 		message := "this is only a part of the probe, and does not tell its " + string(missing)
-		return skip(message, "try the whole, as its own tool prints it, or with --live"), true
+		return skip(message, "try the whole workload, as kustomize build or helm template prints it, or use --live"), true
 	case p.ForeignHandler() != "":
 		return skip("only its platform can run "+p.ForeignHandler(), ""), true
 	case p.Unknown(engine.FieldHandler) || p.Timeout() == 0:
 		message := "its handler or its timeout is set by " + cmp.Or(p.UnknownBy, "an expression")
-		return skip(term.Safe(message), "give a value in its place with --set"), true
+		return skip(term.Safe(message), "give the value with --set"), true
 	case p.isExec() && p.Target.Exec == nil:
-		return skip("an exec probe runs a command from the manifest", "read it with explain, and then give --exec"), true
+		return skip("an exec probe runs a command from the manifest", "read the command with explain, and then give --exec to run it"), true
 	case !p.isExec() && p.Port() == 0:
-		return skip("its port is filled in later", "give it with --set"), true
+		return skip("the probe's port is not known until the workload is deployed", "give the port with --set"), true
 	}
 	return Result{}, false
 }

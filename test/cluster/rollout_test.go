@@ -79,10 +79,10 @@ func TestRolloutGoesByOwner(t *testing.T) {
 	s.apply(policy("slow", "livenessProbe: {timeoutSeconds: 5}"))
 
 	testkit.Contains(t, s.rollout(1, "--all", "--soak=1s"),
-		"nothing would make the pod again",
+		"the pod has no owner, so nothing would create it again",
 		"a Job's pod would lose its work",
 		"no profile says how ConfigMap restarts",
-		"it may have a primary",
+		"one of its pods may be a primary",
 		"side effect: downtime",
 		"probesmith rollout -n "+s.name+" daemonset/agent",
 		"restart: plain-1, plain-0",
@@ -230,7 +230,7 @@ func TestABlockedWorkloadHoldsUpNoOther(t *testing.T) {
 	ready := s.awaitReady("b", 2)
 	s.apply(policy("p", "readinessProbe: {timeoutSeconds: 5}"))
 	testkit.Contains(t, s.rollout(1, "--all", "--soak=0"),
-		"the disruption budget all lets no ready pod go", "there is no room", "/b: replaced")
+		"the disruption budget all never allows a ready pod to be evicted", "there is no room", "/b: replaced")
 	testkit.Equal(t, "ready pods", [2]int{1, 2}, ready.limits())
 }
 
@@ -270,7 +270,7 @@ func TestAnInterruptLeavesNothingBehind(t *testing.T) {
 	}
 
 	stop("deploy/web", os.Kill)
-	testkit.Contains(t, s.rollout(0, "--all", "--soak=1s"), "another run has set")
+	testkit.Contains(t, s.rollout(0, "--all", "--soak=1s"), "an earlier run of rollout has set")
 	s.await("pods", "{..timeoutSeconds} {..ownerReferences[*].kind}", "^5 5 5 DaemonSet ReplicaSet ReplicaSet$")
 	for app, count := range ready {
 		testkit.Equal(t, app, [2]int{1, 2}, count.limits())

@@ -75,6 +75,6 @@ func TestATenantMaySeeItsOwnNamespacesLabelsOrIsRefused(t *testing.T) {
 	tenants := clusterWide(policy("tenants", "readinessProbe: {timeoutSeconds: 5}"))
 	s.apply(withTarget(tenants, "namespaceSelector: {matchLabels: {tenant: one}}"))
 	s.deleteAtEnd("clusterprobepolicy/tenants")
-	testkit.Contains(t, s.rollout(2, "--all", s.tenant("namespaces")), "you may not see those of "+s.name)
+	testkit.Contains(t, s.rollout(2, "--all", s.tenant("namespaces")), "you may not read the labels of namespace "+s.name)
 	testkit.Contains(t, s.rollout(0, "--all", "--dry-run", s.tenant()), "1 stale pod")
 }

@@ -106,7 +106,7 @@ func (c *census) add(group *alike, covered bool) {
 	}
 	for p, s := range c.standings(&verdict, group.subject.Namespace) {
 		if !covered {
-			s = standing{skip: &admission.Skip{Reason: v1alpha1.ExcludedReason, Message: "the webhook's selectors leave it out"}}
+			s = standing{skip: &admission.Skip{Reason: v1alpha1.ExcludedReason, Message: "the webhook's selectors exclude these pods"}}
 		}
 		c.tallies[p].count(s, group)
 		if s == (standing{}) && !slices.Contains(holders, p) {

@@ -21,18 +21,18 @@ var (
 
 	policyPods = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "probesmith_policy_pods",
-		Help: "Pods that a policy matches, by state: current, stale or skipped. Only the leader has it.",
+		Help: "Pods that a policy matches, by state: current, stale or skipped. Only the leader exports this metric.",
 	}, []string{"policy_namespace", "policy", "state"})
 
 	unhealthyPods = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "probesmith_policy_unhealthy_pods",
 		Help: "Pods with a policy that are unready beyond their time to start, or that a probe is killing, " +
-			"by reason: unready or killed. Only the leader has it.",
+			"by reason: unready or killed. Only the leader exports this metric.",
 	}, []string{"policy_namespace", "policy", "reason"})
 
 	policyReady = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "probesmith_policy_ready",
-		Help: "1 while new pods get a policy, and otherwise 0. Only the leader has it.",
+		Help: "1 while new pods get a policy, and otherwise 0. Only the leader exports this metric.",
 	}, []string{"policy_namespace", "policy"})
 )
 

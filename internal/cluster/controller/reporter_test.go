@@ -22,7 +22,7 @@ func TestEachPodIsCurrentStaleOrSkipped(t *testing.T) {
 	)
 	f.report()
 	testkit.Equal(t, "the status", "1 2 1 InForce Excluded NoneUnhealthy", f.summary("slow"))
-	want := []v1alpha1.SkipReason{{Reason: "Excluded", Pods: 1, Message: "Pod/shop/exempt: the webhook's selectors leave it out"}}
+	want := []v1alpha1.SkipReason{{Reason: "Excluded", Pods: 1, Message: "Pod/shop/exempt: the webhook's selectors exclude these pods"}}
 	testkit.Equal(t, "why", want, f.status("slow").SkipReasons)
 }
 
@@ -72,7 +72,7 @@ func TestANewLeaderNeitherRepeatsNorWithdrawsAProblem(t *testing.T) {
 	testkit.Equal(t, "the status", "2 0 0 InForce Unmatched NoneUnhealthy", f.summary("half"))
 
 	f.create(readyPod("name: exempt, labels: {exempt: a}", 5))
-	testkit.Equal(t, "a later problem", []string{"Excluded Pod/shop/exempt: the webhook's selectors leave it out"}, f.report())
+	testkit.Equal(t, "a later problem", []string{"Excluded Pod/shop/exempt: the webhook's selectors exclude these pods"}, f.report())
 }
 
 func TestTheGapBetweenTwoPodsIsNoProblem(t *testing.T) {

@@ -57,7 +57,7 @@ func obstacleIn(webhooks []admissionv1.MutatingWebhook, endpoints []discoveryv1.
 }
 
 const notReached = "The API server gets no answer from the webhook. " +
-	"Check that it may connect to the webhook's port, and that the certificate is valid; its log has the cause."
+	"Check that it may connect to the webhook's port, and that the certificate is valid. The API server's log has the cause."
 
 // selfCheck makes the API server call the webhook, and reports whether the answer came through.
 //

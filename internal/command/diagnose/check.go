@@ -12,12 +12,12 @@ import (
 
 // whyWrong holds the reason why a check with a symptom cannot pass.
 var whyWrong = map[symptom]string{
-	rejected:      "The server answers, and rejects the request. It lacks that path or service, or wants a login, another Host or TLS.",
+	rejected:      "The server rejects the request. It lacks that path or service, or it wants a login, another Host header or TLS.",
 	tlsToPlain:    "The probe speaks TLS, and the port does not.",
 	plainToTLS:    "The port speaks TLS, and the probe does not.",
 	otherProtocol: "The port does not speak the probe's protocol.",
 	noProgram:     "The image lacks the program that the probe runs.",
-	noPortName:    "The container declares no port of that name.",
+	noPortName:    "The probe names a port that the container does not declare.",
 }
 
 func (j *judge) blameTheCheck() {

@@ -21,8 +21,8 @@ type Result struct {
 
 var withoutEvents = &model.UnreadCause{
 	Code:    "no-events",
-	Summary: "events, without which a probe's kill cannot be told from a crash, and a short outage goes unseen",
-	Hint:    "they have expired, are not in the dump, or need the right to list events",
+	Summary: "events, which are needed to tell a probe's kill from a crash, and to see a short outage",
+	Hint:    "the events have expired, the dump lacks them, or you lack the right to list them",
 }
 
 // Diagnose judges each container. Trouble that ended more than since before now is over.
@@ -204,7 +204,7 @@ func (g *group) compareRevisions(shown *troubled) {
 		}
 	}
 	if wellOfAnother > 0 && !slices.ContainsFunc(g.troubled, isOfAnother) {
-		shown.say("Only revision %s is in trouble. Another has %s with no trouble, so see what has changed between them.",
+		shown.say("Only revision %s is in trouble. Other revisions have %s with no trouble, so see what has changed.",
 			shown.quote(shown.Pod.Revision), words.Count(wellOfAnother, "pod"))
 	}
 }
@@ -216,7 +216,7 @@ func (g *group) compareNodes(shown *troubled, troubledOn map[string]int) string 
 	if node == "" || shown.peers.count == 0 || slices.ContainsFunc(g.troubled, isElsewhere) || shown.peers.nodes[node] {
 		return ""
 	}
-	shown.say("The trouble is only on node %s, which has %s in trouble in all. It is well in %s on other nodes.",
+	shown.say("The trouble is only on node %s, which has %s in trouble in all. This container is healthy in %s on other nodes.",
 		shown.quote(node), words.Count(troubledOn[node], "container"), words.Count(shown.peers.count, "pod"))
 	shown.advise("Look at the node too: %s.", command("", "kubectl", "describe", "node", node))
 	return node

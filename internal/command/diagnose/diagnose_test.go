@@ -33,10 +33,10 @@ var scenes = map[string]struct {
 }{
 	"a replica that did start tells how long that takes": {
 		killedAtStart(pod{probes: liveness + readiness}, refused) + wellPeer(pod{name: "web-2", probes: liveness + readiness}),
-		slowStart, []string{"it did start, in up to 18 s", "Give it 75 s to start"},
+		slowStart, []string{"did start in 1 run, and took up to 18 s", "Give it 75 s to start"},
 	},
 	"with no such replica it fits two causes": {
-		killedAtStart(pod{}, refused), slowStart, []string{"also a port that never opens", "300 s to start. That is a guess"},
+		killedAtStart(pod{}, refused), slowStart, []string{"or a port that never opens", "300 s to start. That is a guess"},
 	},
 	"trouble on one node": {
 		killedAtStart(pod{}, refused) + wellPeer(pod{name: "web-2", node: "b"}),
@@ -83,14 +83,14 @@ var scenes = map[string]struct {
 	},
 	"a loop so old that only its back-off has events": {
 		pod{status: looping(100, 125, 143)}.String() + event("Pulled", "Pulled", 90, 1, 100),
-		"unknown", []string{"fits a kill by its liveness probe", "replacing this one"},
+		"unknown", []string{"fits a kill by its liveness probe", "replacing this pod"},
 	},
 	"an init container that failed, and then did its work": {
 		finishedInit(fmt.Sprintf("{terminated: {startedAt: %s, finishedAt: %s, exitCode: 3}}", at(1), at(2))),
 		"crashed", []string{"code 3"},
 	},
 	"an init container that has only run again": {finishedInit("{}"), "", nil},
-	"pods alone":           {pod{status: looping(100, 125, 0)}.String(), "unknown", []string{"no events are in sight", "unread no-events"}},
+	"pods alone":           {pod{status: looping(100, 125, 0)}.String(), "unknown", []string{"no events were read", "unread no-events"}},
 	"too short for a kill": {pod{status: looping(100, 105, 0)}.String(), "crashed", []string{"in less than 20 s"}},
 	"the events are an earlier pod's": {
 		strings.ReplaceAll(killedAtStart(pod{}, refused), "name: web-1, uid: web-1-uid", "name: web-1, uid: earlier"),
@@ -142,7 +142,7 @@ var scenes = map[string]struct {
 		strings.NewReplacer("ReplicaSet, name: web-abc", "StatefulSet, name: db",
 			"labels: {", "labels: {app.kubernetes.io/managed-by: Helm, ",
 			"creationTimestamp", "annotations: {meta.helm.sh/release-name: db}, creationTimestamp").Replace(killedAtStart(pod{}, refused)),
-		slowStart, []string{"the chart's values", "--all leaves alone", "probesmith rollout statefulset/db -n shop"},
+		slowStart, []string{"the chart's values", "--all skips", "probesmith rollout statefulset/db -n shop"},
 	},
 }
 

@@ -46,7 +46,7 @@ var (
 	isLeaving = &model.UnreadCause{
 		Code:    "pod-deleted",
 		Summary: "a pod that is being deleted, and so fails its probes anyway",
-		Hint:    "run this again once it has been replaced",
+		Hint:    "run diagnose again once the pod has been replaced",
 	}
 	isHeldBack = &model.UnreadCause{
 		Code:    "pod-held-back",

@@ -52,9 +52,9 @@ func (w *policyWriter) evidence(d *report.Diagnosis) {
 
 func (w *policyWriter) withoutRemedy(d *report.Diagnosis, r *remedy) {
 	w.evidence(d)
-	w.comment("No policy is made for it. " + d.Advice)
+	w.comment("No policy can fix this. " + d.Advice)
 	if r.suggestion != "" {
-		w.comment("Once you have tried it, the entry for a policy would be:")
+		w.comment("After you have tried that handler, put this entry in a policy:")
 		w.WriteString("#   - " + term.Safe(fmt.Sprintf("{name: %q, %s}", policy.Literally(d.Container), r.suggestion)) + "\n")
 	}
 	w.WriteString("\n")

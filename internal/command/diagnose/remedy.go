@@ -60,7 +60,7 @@ func (j *judge) remedy() (r remedy) {
 	r.advice = append(r.advice, j.whereToChangeTimes())
 	if j.Pod.Lock != engine.Unlocked && j.Pod.Lock != engine.LockHandlers {
 		r.changes = nil
-		r.advice = append(r.advice, "The pod's annotation "+engine.LockAnnotation+" keeps any policy from doing so.")
+		r.advice = append(r.advice, "The pod's annotation "+engine.LockAnnotation+" forbids a policy to make that change.")
 	} else {
 		r.advice = append(r.advice, j.howToApply())
 	}
@@ -124,7 +124,7 @@ func (j *judge) whereToChangeTimes() string {
 
 func (r *Replica) whereToChange(k engine.Kind, f engine.Field) string {
 	if policy := cmp.Or(r.Probes[k], &Probe{}).SetBy[f]; policy != "" {
-		return r.quote(policy) + " sets that, so change it there."
+		return r.quote(policy) + " sets this value, so change it in that policy."
 	}
 	sentence := strings.TrimSpace(r.SetAt[k].Sentence())
 	return strings.TrimSuffix(sentence, ".") + "."
@@ -135,9 +135,10 @@ func (r *Replica) howToApply() string {
 	const apply = "Or apply the policy that -o policy prints, and "
 	switch kind := r.Pod.Workload.Kind; {
 	case kinds.Named(kind).RunsToEnd || kind == "Pod":
-		return apply + "make the pod anew."
+		return apply + "create the pod again."
 	case kind == "StatefulSet" || kinds.Named(kind).Name == "" || r.Pod.Owner.Kind != "":
-		return apply + "name it to rollout, since --all leaves alone a pod that may be recovering data: " + r.probesmith("rollout") + "."
+		return apply + "replace the pods by naming the workload, because rollout --all skips a pod that may be recovering data: " +
+			r.probesmith("rollout") + "."
 	}
 	return apply + "replace the pods: " + r.probesmith("rollout") + "."
 }

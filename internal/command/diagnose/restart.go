@@ -95,7 +95,7 @@ func (j *judge) excusesProbes(run *model.Run) bool {
 	case quickest.IsTooShort(run):
 		j.say("No probe can kill it in less than %d s.", whole(quickest.Earliest))
 	case ordinary < eventBurst && slices.ContainsFunc(j.events(), isStartOfRun):
-		j.say("The events of that run are there, and none says that a probe killed it.")
+		j.say("The events of that run are complete, and none says that a probe killed it.")
 	case !j.lastKill().Happened() && j.hasEventsFromTheStart():
 		j.say("Its events go back to its first run, and none says that a probe has ever killed it.")
 	default:
@@ -122,9 +122,9 @@ func (j *judge) judgeCrash(run *model.Run) {
 	j.run.End = "exited"
 	switch run.ExitCode {
 	case 0:
-		j.say("The program ended by itself, with no error, and the pod restarts whatever ends.")
+		j.say("The program ended by itself, with no error. The pod's restartPolicy restarts it even so.")
 	case health.BySIGKILL:
-		j.say("Exit code 137 is a SIGKILL. The runtime has not put it down to memory, though it may miss that for a child process.")
+		j.say("Exit code 137 is a SIGKILL. The runtime reports no lack of memory, but it can miss that in a child process.")
 	}
 	j.sayFailuresAreIncidental()
 	j.advise("No probe is the cause. See why the program ends: %s.", j.lastLogs())
@@ -151,7 +151,7 @@ func (j *judge) judgeUnexplained(possible health.Kill) {
 // giveUp is for evidence that is gone.
 func (j *judge) giveUp() {
 	j.cause = report.Unknown
-	j.advise("Just after the next restart, run this again with the pod's events. Also collect: %s.", j.lastLogs())
+	j.advise("Just after the next restart, run diagnose again with the pod's events. Also read the log of the last run: %s.", j.lastLogs())
 }
 
 // judgeKill is for a run that a probe has ended.
@@ -163,7 +163,7 @@ func (j *judge) judgeKill(k health.Kill, started time.Time) {
 	j.sayFailure(p)
 	answered := j.answeredBefore(p, started, lasted)
 	if !answered {
-		j.say("That probe allows %d s to start, and the kill came after %s. So it may never have passed.",
+		j.say("That probe allows %d s to start, and the kill came after %s. So the probe may never have passed.",
 			p.SafeStart(), report.FormatDuration(lasted))
 	}
 	j.weigh(p, answered, true)
@@ -181,7 +181,7 @@ func (j *judge) answeredBefore(p *Probe, started time.Time, lasted time.Duration
 	case p.ChecksAlike(j.Probes[engine.Startup]):
 		j.say("The startup probe makes the same check, and had passed.")
 	case lasted > j.longestUnanswered(p):
-		j.say("It had passed before: otherwise the kill would have come within %s.", report.FormatDuration(j.longestUnanswered(p)))
+		j.say("The probe had passed before: otherwise the kill would have come within %s.", report.FormatDuration(j.longestUnanswered(p)))
 	case p.ChecksAlike(readiness) && j.wasReadySince(started) && !j.Ready:
 		j.say("The readiness probe makes the same check, and had passed.")
 	default:

@@ -112,16 +112,16 @@ func (j *judge) judgeStuck() {
 	j.cause = report.NotStarted
 	waiting := cmp.Or(j.State.Waiting, &model.Waiting{})
 	if scheduled := j.Pod.Condition(corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
-		j.say("Its pod has had no node since %s: %s", j.ago(j.Pod.Created), j.quote(scheduled.Message))
+		j.say("Its pod was created %s, and still has no node: %s", j.ago(j.Pod.Created), j.quote(scheduled.Message))
 	} else if last := j.LastRun(); last != nil && slices.Contains(ordinaryWaits, waiting.Reason) {
 		j.say("The runtime could not start it (%s).", j.quote(last.Reason))
 	} else {
-		j.say("It waits to be started (%s).", j.quote(cmp.Or(waiting.Reason, "the kubelet has not said why")))
+		j.say("The container is waiting to start (%s).", j.quote(cmp.Or(waiting.Reason, "the kubelet has not said why")))
 	}
 	if message := cmp.Or(j.lastWarning(), waiting.Message); message != "" {
 		j.say("The cluster says: %s", j.quote(message))
 	}
-	j.advise("No probe has run. Check its image, command, volumes and resources: %s.", j.kubectl("describe", "pod", j.Pod.Name))
+	j.advise("No probe has run. Check the container's image, command, volumes and resources: %s.", j.kubectl("describe", "pod", j.Pod.Name))
 }
 
 // lastWarning returns the latest that says why the container does not start, or "".
@@ -148,7 +148,7 @@ func (j *judge) judgeUnready() {
 	case j.Ready:
 		at = j.containersReady().Since
 		j.run.End = "ready again"
-		j.say("It is ready now, but has dropped out of its Services at least once, and came back %s.", j.ago(at))
+		j.say("It is ready now, but its readiness probe has taken it out of its Services at least once. It came back %s.", j.ago(at))
 	case answered:
 		j.say("It has run for %s. It was ready, and is not now.", report.FormatDuration(j.now.Sub(started)))
 	default:

@@ -64,9 +64,9 @@ func (j *judge) sayFailure(p *Probe) {
 
 func (j *judge) whyNoEvents() string {
 	if !j.hasEvents {
-		return "no events are in sight"
+		return "no events were read"
 	}
-	return "they expire after an hour, and the kubelet drops most of those of a pod in a loop"
+	return "events expire after an hour, and the kubelet drops most events of a pod in a restart loop"
 }
 
 func times(n int64) string {

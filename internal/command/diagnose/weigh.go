@@ -20,16 +20,16 @@ func (j *judge) weigh(p *Probe, answered, killed bool) {
 	case s == closed && !isProven && passing != nil && passing.Port != p.Port && passing.Port != 0:
 		j.say("Port %d is closed, while the %s probe passes on port %d.", p.Port, passing.Kind, passing.Port)
 		j.blameTheCheck()
-		j.advise("If port %d only opens later, give that probe more time in place of another port.", p.Port)
+		j.advise("If port %d only opens later, keep the port, and give the probe more time instead.", p.Port)
 	case s == timedOut && (answered || passing != nil || !killed):
 		j.blameSlowAnswers(answered, passing)
 	case s == unclear && (answered || !killed):
-		j.leaveOpen("See how it fails now: %s.", j.probesmith("try", "--live"))
+		j.leaveOpen("To see how the probe fails now: %s.", j.probesmith("try", "--live"))
 	case killed && !answered && j.mayBeStarting(s):
 		j.blameTheStart(s)
 	case s == closed && !answered:
 		j.say("Nothing listens on port %d. The program may still be starting, or may never open that port.", p.Port)
-		j.leaveOpen("No probe kills it, so more time would change nothing. Its log tells which it is: %s.", j.logs())
+		j.leaveOpen("No probe kills the container, so more time would not help. See in its log whether it is still starting: %s.", j.logs())
 	default:
 		j.blameTheProgram(s, answered, killed)
 	}
@@ -66,7 +66,7 @@ func (j *judge) leaveOpen(advice string, args ...any) {
 func (j *judge) blameTheStart(s symptom) {
 	j.cause = report.KilledWhileStarting
 	if seen := j.startsSeen(); seen.count > 0 {
-		j.say("In %s it did start, in up to %s.", words.Count(seen.count, "run"), report.FormatDuration(seen.slowest))
+		j.say("The container did start in %s, and took up to %s.", words.Count(seen.count, "run"), report.FormatDuration(seen.slowest))
 		return
 	}
 	if j.peers.count > 0 {
@@ -78,7 +78,7 @@ func (j *judge) blameTheStart(s symptom) {
 		timedOut: "answers that always take longer than the timeout",
 		notYet:   "a program that waits for something which never comes",
 	}
-	j.say("It has never been seen to start. So this fits a slow start, and also %s.", cmp.Or(other[s], "a check that can never pass"))
+	j.say("No successful start is on record. The cause may be a slow start, or %s.", cmp.Or(other[s], "a check that can never pass"))
 	j.advise("If it is still killed with more time, see how far it gets: %s.", j.lastLogs())
 }
 
@@ -87,15 +87,15 @@ func (j *judge) startsSeen() starts { return j.peers.starts.with(j.Replica) }
 
 func (j *judge) blameSlowAnswers(answered bool, passing *Probe) {
 	j.cause = report.SlowAnswers
-	j.say("Attempts now outlast the timeout of %d s.", j.probe.Timeout)
+	j.say("The probe's attempts now take longer than its timeout of %d s.", j.probe.Timeout)
 	switch {
 	case answered:
 	case passing != nil:
 		j.say("The program has started, since its %s probe passes.", passing.Kind)
 	default:
-		j.say("No attempt is known to have passed. So this fits slow answers, and also a program that hangs.")
+		j.say("No attempt is known to have passed. The cause may be slow answers, or a program that hangs.")
 	}
-	j.advise("If no answer comes at all, the program hangs and the probe is right. To time them: %s.", j.probesmith("tune", "--live"))
+	j.advise("If no answer comes at all, the program hangs and the probe is right. To time the answers: %s.", j.probesmith("tune", "--live"))
 }
 
 func (j *judge) blameTheProgram(s symptom, answered, killed bool) {
@@ -108,12 +108,12 @@ func (j *judge) blameTheProgram(s symptom, answered, killed bool) {
 	case s == closed:
 		j.say("The program has stopped listening on port %d.", j.probe.Port)
 	case s == refusing && !answered:
-		j.say("The check runs, and fails. It gives no reason, so the check itself could be at fault too.")
+		j.say("The check runs, and fails without a reason. So the check itself could be at fault too.")
 	default:
-		j.say("The check reaches the program, and the program says that it is unwell.")
+		j.say("The check reaches the program, and the program reports a failure.")
 	}
-	j.advise("The probe is right, so leave it. See what ails the program: %s.", logs)
+	j.advise("The probe is right, so do not change it. Look for the cause in the program's log: %s.", logs)
 	if killed && !answered {
-		j.advise("If it gives that answer while it warms up, it needs a startup probe.")
+		j.advise("If the program gives that answer while it warms up, add a startup probe.")
 	}
 }

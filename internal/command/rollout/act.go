@@ -44,9 +44,9 @@ func (l *Live) Do(ctx context.Context, step Step) (instead *Step, err error) {
 // waitToEvict returns the wait for an eviction that the API server has put off.
 func (m *Member) waitToEvict(p *Pod, refusal error) Step {
 	if apierrors.HasStatusCause(refusal, policyv1.DisruptionBudgetCause) {
-		return m.wait("a disruption budget does not let " + p.Name + " go")
+		return m.wait("a disruption budget does not allow the eviction of " + p.Name)
 	}
-	step := m.wait("the eviction of " + p.Name + " is put off")
+	step := m.wait("the API server has put off the eviction of " + p.Name)
 	step.Cause = refusal
 	return step
 }

@@ -57,7 +57,7 @@ func (t *Task) planAnnotation(mayAnnotate bool) {
 		}
 		for _, f := range ready {
 			if m.isKept(f.Pod) {
-				f.block("the operator does not replace the primary; switch over, and run this again")
+				f.block("the operator does not replace the primary; switch over to another pod, and run rollout again")
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func (t *Task) planAnnotation(mayAnnotate bool) {
 	if !t.hasFate(isStale) {
 		t.dropAnnotation("")
 	} else if !mayAnnotate {
-		t.dropAnnotation("that needs the right to patch " + t.Members[0].annotated())
+		t.dropAnnotation("the restart needs the right to patch " + t.Members[0].annotated())
 	}
 }
 

@@ -181,7 +181,7 @@ func (m *Member) blockReadyPods() {
 		switch {
 		case why != "":
 		case f.Way == ByAsking && !m.rights.Patch:
-			why = "that needs the right to patch pods"
+			why = "asking the operator to replace a pod needs the right to patch pods"
 		case f.Way == ByEviction:
 			why = m.obstacleToEvicting(f.Pod)
 		case f.Way == ByRestart && m.hasTrial && i == 0 && m.room == 0 && m.obstacleToEvicting(f.Pod) != "":
@@ -199,14 +199,14 @@ func (m *Member) blockReadyPods() {
 func (m *Member) obstacleToEvicting(p *Pod) string {
 	switch {
 	case m.planned.Unavailable == 0:
-		return "its strategy allows no pod to be unavailable, and a surge needs the right to patch pods"
+		return "the workload's strategy allows no pod to be unavailable, and a surge needs the right to patch pods"
 	case !m.rights.Evict:
-		return "that needs the right to create pods/eviction"
+		return "an eviction needs the right to create pods/eviction"
 	case len(p.Budgets) > 1:
-		return fmt.Sprintf("the disruption budgets %s and %s both cover %s, and Kubernetes evicts no such pod",
+		return fmt.Sprintf("the disruption budgets %s and %s both cover %s, and Kubernetes evicts no pod that has two budgets",
 			p.Budgets[0].Name, p.Budgets[1].Name, p.Name)
 	case len(p.Budgets) == 1 && p.Budgets[0].NeverAllows:
-		return "the disruption budget " + p.Budgets[0].Name + " lets no ready pod go"
+		return "the disruption budget " + p.Budgets[0].Name + " never allows a ready pod to be evicted"
 	}
 	return ""
 }

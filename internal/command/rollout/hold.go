@@ -20,7 +20,7 @@ func (m *Member) waitFor(p *Pod, reason string, until time.Time) Step {
 }
 
 func (m *Member) waitForMissing(pods int) Step {
-	return Step{Verb: Wait, Member: m, Reason: words.Count(pods, "pod") + " still to be made", IsOwnDoing: m.hasActed}
+	return Step{Verb: Wait, Member: m, Reason: words.Count(pods, "pod") + " still to be created", IsOwnDoing: m.hasActed}
 }
 
 // holdsUpRescue keeps a stateful workload's unready pods to one at a time.
@@ -58,7 +58,7 @@ func (m *Member) holdsUpSurge(w *Workload, now time.Time) (Step, bool) {
 	case w.Busy != "":
 		return m.wait(w.Busy), true
 	case len(counted) > w.Desired && !w.PerNode:
-		return m.wait("it has more pods than it is meant to"), true
+		return m.wait("the workload has more pods than its replica count"), true
 	}
 	for _, p := range counted {
 		if step, holds := m.holdsUpWhileUnwell(p, now); holds {
@@ -100,7 +100,7 @@ func (m *Member) holdsUpWhileUnwell(p *Pod, now time.Time) (Step, bool) {
 		return m.waitFor(p, "is not ready", time.Time{}), true
 	case c != nil && (p.isUpdated() || !m.chosen.Has(p.Name)):
 		quiet, _ := c.QuietAt()
-		return m.waitFor(p, "has restarted lately", quiet), true
+		return m.waitFor(p, "has restarted recently", quiet), true
 	}
 	return Step{}, false
 }

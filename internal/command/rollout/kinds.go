@@ -37,7 +37,7 @@ func (d *description) owns(pod *corev1.Pod) bool {
 	return (d.controllers == nil || isControlledBy(pod, d.controllers...)) && (d.has == nil || d.has(pod))
 }
 
-const updating = "its own rollout is under way"
+const updating = "the workload's own rollout is under way"
 
 func (l *Live) describe(ctx context.Context, target *Target, v *view) (*description, error) {
 	switch target.ref().Group() + "/" + target.Kind {

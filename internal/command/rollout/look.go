@@ -28,7 +28,7 @@ func (l *Live) Look(ctx context.Context, t *Task) {
 		for i := range pod.Stale {
 			note, fails := look(ctx, target, pod, &pod.Stale[i], pod.restarting(m.at) != nil)
 			if fails {
-				t.Block(note + "; --skip-first-look goes ahead even so")
+				t.Block(note + "; to go ahead anyway, give --skip-first-look")
 				return
 			}
 			if note != "" {
@@ -46,7 +46,7 @@ func isOverNetwork(p *engine.Resolved) bool {
 func look(ctx context.Context, target *prober.Target, pod *Pod, s *admission.Staleness, isRestarting bool) (note string, fails bool) {
 	wanted := s.Wanted[s.Kind]
 	skipped := func(why string) (string, bool) {
-		return "the first look was skipped, since " + why + "; the soak has to tell", false
+		return "the first look was skipped, since " + why + "; a bad handler will only show during the soak", false
 	}
 	switch {
 	case !s.HasNewHandler():
@@ -54,7 +54,7 @@ func look(ctx context.Context, target *prober.Target, pod *Pod, s *admission.Sta
 	case !isOverNetwork(wanted):
 		return skipped("the new handler is a command")
 	case wanted.EffectiveActions()[0].Host != nil:
-		return skipped("the handler has a host")
+		return skipped("the handler sets a host")
 	case !pod.Ready:
 		return skipped("no stale pod is ready")
 	}

@@ -110,7 +110,7 @@ func (l *Live) readNamespace(ctx context.Context, name string) (*namespaceState,
 	}}
 	stored, err := cluster.List[policyv1.PodDisruptionBudget](ctx, l.Client, cluster.Listing{Path: budgets.Path(name)})
 	if apierrors.IsForbidden(err) {
-		state.notes = append(state.notes, "you may not list disruption budgets, so one may block what is planned")
+		state.notes = append(state.notes, "you may not list disruption budgets, so a budget may still block this plan")
 	} else if err != nil {
 		return nil, err
 	}

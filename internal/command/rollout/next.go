@@ -134,7 +134,7 @@ func (m *Member) failure(w *Workload) string {
 		old := m.atPlan(p)
 		if p.Stale != nil && old == nil {
 			return "the new pod " + p.Name + " is stale too: " +
-				"it missed the webhook, a policy has changed, or something changes its probes afterwards"
+				"it missed the webhook, a policy has changed since, or a later webhook changes its probes"
 		}
 		if p.Stale != nil || (old != nil && m.Changes == nil) {
 			continue
@@ -163,7 +163,7 @@ func caveatOf(kill health.Kill) string {
 func (m *Member) next(w *Workload, now time.Time, annotates bool) Step {
 	// What another run has made in such a pod's place may have any probes, and has proved nothing.
 	if slices.ContainsFunc(w.aside(), func(p *Pod) bool { return m.timesAside[p.UID] == 0 }) {
-		return m.PutBack(w, "another run had set it aside")
+		return m.PutBack(w, "an earlier run of rollout had set it aside")
 	}
 	left := m.left(w, now)
 	if step, stops := m.unplannedChange(left); stops {
@@ -173,7 +173,7 @@ func (m *Member) next(w *Workload, now time.Time, annotates bool) Step {
 		left = slices.DeleteFunc(left, func(p *Pod) bool { return !m.chosen.Has(p.Name) })
 	}
 	if len(w.counted()) > w.Desired && !w.PerNode && m.hasActed {
-		return m.wait("its controller has yet to remove a pod")
+		return m.wait("the workload's controller has yet to remove a pod")
 	}
 	unready := slices.DeleteFunc(slices.Clone(left), func(p *Pod) bool { return p.Ready || p.Aside })
 	if len(unready) > 0 {
@@ -205,9 +205,9 @@ func (m *Member) unplannedChange(pods []*Pod) (Step, bool) {
 		switch {
 		case old == nil:
 		case !slices.Equal(p.Pending, old.Pending):
-			return Step{Verb: Block, Member: m, Reason: "its template has changed since the plan was made"}, true
+			return Step{Verb: Block, Member: m, Reason: "the pod template has changed since the plan was made"}, true
 		case !slices.EqualFunc(p.Stale, old.Stale, wantsTheSame):
-			return Step{Verb: Block, Member: m, Reason: "its policies have changed since the plan was made"}, true
+			return Step{Verb: Block, Member: m, Reason: "the workload's policies have changed since the plan was made"}, true
 		}
 	}
 	return Step{}, false
@@ -225,7 +225,7 @@ func (m *Member) take(w *Workload, left []*Pod) Step {
 	case left[0].Asked:
 		return m.wait("the operator has yet to replace " + left[0].Name)
 	case way == BySurge && m.timesAside[left[0].UID] >= mostTimesAside:
-		return Step{Verb: Fail, Member: m, Reason: "its controller keeps removing the new pod, and not " + left[0].Name}
+		return Step{Verb: Fail, Member: m, Reason: "the workload's controller keeps removing the new pod instead of " + left[0].Name}
 	case way == BySurge && w.updated() == nil:
 		return Step{Verb: SetAside, Member: m, Pods: left[:1]}
 	case way == BySurge:
@@ -233,7 +233,7 @@ func (m *Member) take(w *Workload, left []*Pod) Step {
 	case w.Unavailable == 0:
 		return Step{Verb: Block, Member: m, Reason: m.obstacleToEvicting(left[0])}
 	case w.Desired <= 1 && !m.options.Named:
-		return Step{Verb: Block, Member: m, Reason: m.needsNaming("for a while it would have no ready pod")}
+		return Step{Verb: Block, Member: m, Reason: m.needsNaming("for a while the workload would have no ready pod")}
 	case way == ByAsking:
 		return Step{Verb: Ask, Member: m, Pods: left[:1]}
 	}

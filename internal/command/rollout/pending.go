@@ -37,7 +37,7 @@ func (l *Live) historyOf(ctx context.Context, namespace string) func(name string
 // changesFor says how a pod's next template differs from the one that it was made from. Either is nil if it cannot be seen.
 // Only images are shown with their values, since anything else may be a secret.
 func changesFor(pod *corev1.Pod, from, to *corev1.PodTemplateSpec) []string {
-	const unseen = "whatever else differs between its revisions, which you may not see"
+	const unseen = "possibly other fields, since you may not read the workload's revisions"
 	if to == nil {
 		return []string{unseen}
 	}

@@ -101,7 +101,7 @@ func NewTask(s *Snapshot, options Options) *Task {
 	}
 	t.blockTogether()
 	if !options.Named && slices.ContainsFunc(t.Members, func(m *Member) bool { return m.SideEffects != nil }) {
-		t.Block(t.Members[0].needsNaming("that has side effects"))
+		t.Block(t.Members[0].needsNaming("replacing the pods has side effects"))
 	}
 	t.noteWaits(s)
 	return t
@@ -137,8 +137,8 @@ func newMember(target *Target, w *Workload, s *Snapshot, options Options) *Membe
 		m.Soak = health.Watch{Window: *options.Soak}
 	}
 	if aside := w.aside(); aside != nil {
-		m.Notes = append(m.Notes, "another run has set "+strings.Join(names(aside), ", ")+" aside; "+
-			"this one first puts that back, and removes what was made in its place")
+		m.Notes = append(m.Notes, "an earlier run of rollout has set "+strings.Join(names(aside), ", ")+" aside; "+
+			"this run first undoes that, and removes the extra pods")
 	}
 	return m
 }
@@ -200,7 +200,7 @@ func (m *Member) noteSideEffects() {
 		}
 	}
 	if slices.ContainsFunc(m.whenReady(), func(f *Fate) bool { return m.stopsAll(f.Way) }) {
-		m.SideEffects = append(m.SideEffects, "downtime: for a while it has no ready pod")
+		m.SideEffects = append(m.SideEffects, "downtime: for a while the workload has no ready pod")
 	}
 }
 
@@ -244,7 +244,8 @@ func (t *Task) noteWaits(s *Snapshot) {
 	}
 	if step.Verb == Evict && step.Pods[0].Ready {
 		if i := slices.IndexFunc(step.Pods[0].Budgets, func(b Budget) bool { return !b.AllowsReady }); i >= 0 {
-			step.Member.Waits = "the disruption budget " + step.Pods[0].Budgets[i].Name + " does not let " + step.Pods[0].Name + " go"
+			pod := step.Pods[0]
+			step.Member.Waits = "the disruption budget " + pod.Budgets[i].Name + " does not allow the eviction of " + pod.Name
 		}
 	}
 }

@@ -89,7 +89,7 @@ func TestThePlan(t *testing.T) {
 		"a Deployment surges": {
 			sim:     stale("Deployment", 1, surging, withBudget(1)),
 			unnamed: "001:surge",
-			says:    "stay well for up to 12s",
+			says:    "stay healthy for up to 12s",
 		},
 		"one that may not is evicted": {
 			sim:     stale("Deployment", 2, oneByOne),
@@ -120,7 +120,7 @@ func TestThePlan(t *testing.T) {
 		"a budget that never allows": {
 			sim:     stale("StatefulSet", 2, inOrdinal, withBudget(2)),
 			unnamed: "1:blocked 0:blocked",
-			says:    "budget web lets no ready pod go",
+			says:    "budget web never allows a ready pod to be evicted",
 		},
 		"a Deployment's broken pods pass a budget": {
 			sim:     stale("Deployment", 2, surging, unready, withBudget(1)),

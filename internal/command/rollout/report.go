@@ -96,7 +96,7 @@ func (m *Member) lines() []string {
 		add("waits first: ", m.Waits)
 	}
 	if soak := m.Soak.Delay + m.Soak.Window; soak > 0 && m.Changes != nil && slices.ContainsFunc(m.Fates, (*Fate).moves) {
-		add("soak: ", fmt.Sprintf("one new pod must stay well for up to %v", soak))
+		add("soak: ", fmt.Sprintf("one new pod must stay healthy for up to %v", soak))
 	}
 	return append(lines, m.notes()...)
 }
@@ -138,15 +138,15 @@ func (m *Member) describeFates(fates []*Fate) []string {
 func (m *Member) how(way Way) string {
 	switch {
 	case way == BySurge && m.planned.Unavailable > 0 && m.planned.Desired > 1:
-		return "surge: each goes once a new pod is available; with no room for that, evict one pod at a time"
+		return "surge: remove each pod once its replacement is available; if no extra pod fits, evict one pod at a time"
 	case way == BySurge:
-		return "surge: each goes once a new pod is available"
+		return "surge: remove each pod once its replacement is available"
 	case way == ByEviction:
 		return "evict one pod at a time, within disruption budgets"
 	case way == ByRescue && m.isStateful():
-		return "broken by a probe, so these go first, one at a time, past any disruption budget"
+		return "broken by a probe, so replaced first, one at a time, even if a disruption budget forbids it"
 	case way == ByRescue:
-		return "broken by a probe, so these go first, together, past any disruption budget"
+		return "broken by a probe, so replaced first, together, even if a disruption budget forbids it"
 	case way == ByAsking:
 		return "set " + m.Restart.Annotation + " on one pod at a time"
 	}

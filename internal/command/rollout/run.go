@@ -158,7 +158,7 @@ func (r *taskRun) advance(ctx context.Context) (Step, time.Duration) {
 	now := r.Cluster.Now()
 	workloads, err := r.Cluster.Observe(ctx, r.task)
 	if apierrors.IsNotFound(err) {
-		return Step{Verb: Block, Member: first, Reason: "it has been deleted"}, 0
+		return Step{Verb: Block, Member: first, Reason: "the workload has been deleted"}, 0
 	}
 	if err != nil { // an API server may be restarting
 		return Step{Verb: Wait, Member: first, Reason: "the cluster does not answer", Cause: err, IsOwnDoing: true}, timeout

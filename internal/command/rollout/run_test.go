@@ -159,14 +159,15 @@ func TestNoReadyPodGoesWhileAnUpdatedOneRestarts(t *testing.T) {
 	crashed := &w.Pods[2].Containers[0]
 	crashed.Restarts = 1
 	crashed.Since = s.Now().Add(-5 * time.Second)
-	testkit.Equal(t, "after a crash", "web-2 has restarted lately", task.Next([]*Workload{w}, s.Now()).Reason)
+	testkit.Equal(t, "after a crash", "web-2 has restarted recently", task.Next([]*Workload{w}, s.Now()).Reason)
 }
 
 func TestARunStopsIfThePoliciesOfItsPodsChange(t *testing.T) {
 	s := stale("StatefulSet", 2, oneByOne)
 	task := s.plan(Options{})
 	s.current = s.pods[0].version
-	testkit.Equal(t, "reason", "its policies have changed since the plan was made", task.Next([]*Workload{s.snapshot()}, s.Now()).Reason)
+	step := task.Next([]*Workload{s.snapshot()}, s.Now())
+	testkit.Equal(t, "reason", "the workload's policies have changed since the plan was made", step.Reason)
 }
 
 func TestAClusterThatStopsAnsweringFailsTheRunWithItsError(t *testing.T) {

@@ -37,7 +37,7 @@ func (f *Finder) Survey(in *pipeline.Input) ([][]*Target, error) {
 	errs := model.Errors(coverage.Unreadable)
 	if pod := inDoubt.Load(); pod != nil {
 		errs = append(errs, &source.Error{
-			Message: "a policy selects namespaces by their labels, and you may not see those of " + pod.Namespace,
+			Message: "a policy selects namespaces by their labels, and you may not read the labels of namespace " + pod.Namespace,
 			Hint:    "ask for the right to get that namespace, which the role probesmith-rollout has",
 		})
 	}

@@ -91,7 +91,7 @@ func (t *Target) ref() model.Ref { return model.Ref{Workload: t.Workload, APIVer
 
 func (t *Target) chooseMethod(pod *model.Pod) {
 	if pod.Workload == pod.Object {
-		t.limit(Never, "nothing would make the pod again")
+		t.limit(Never, "the pod has no owner, so nothing would create it again")
 		return
 	}
 	controller := pod.Owners[0]
@@ -113,11 +113,12 @@ func (t *Target) chooseMethod(pod *model.Pod) {
 	switch {
 	case isStateless:
 	case isJob:
-		t.limit(IfNamedAndBroken, "a Job's pod would lose its work; the next one gets the policies")
+		t.limit(IfNamedAndBroken, "a Job's pod would lose its work; the Job's next pod gets the policies")
 	case controller.IsCustom() || controller.Kind != "StatefulSet":
-		t.limit(IfNamedAndBroken, "no profile says how "+controller.Kind+" restarts its pods; give one with --profile")
+		t.limit(IfNamedAndBroken, "no profile says how "+controller.Kind+" restarts its pods; give a profile with --profile")
 	case len(pod.Owners) > 1:
-		t.limit(IfNamed, fmt.Sprintf("%s/%s owns it, so it may have a primary", pod.Owners[1].Kind, pod.Owners[1].Name))
+		owner := pod.Owners[1]
+		t.limit(IfNamed, fmt.Sprintf("%s/%s owns the StatefulSet, so one of its pods may be a primary", owner.Kind, owner.Name))
 	}
 }
 

@@ -32,7 +32,7 @@ func (l *Live) CheckWebhook(ctx context.Context, namespace string) (string, erro
 	}
 	// A quota or another webhook also answers Forbidden. Only the API server's text tells that the user lacks the right.
 	if err := result.Error(); apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot create resource") {
-		return "", fmt.Errorf("cannot check the webhook, which takes a dry run of a pod: %w", err)
+		return "", fmt.Errorf("cannot check the webhook, because that needs the right to create a pod as a dry run: %w", err)
 	}
 	return fmt.Sprintf("the webhook is not serving namespace %s, so new pods would miss their policies", namespace), nil
 }

@@ -78,11 +78,11 @@ func measured(d time.Duration) string { return report.FormatSeconds(d.Seconds())
 func (a *Advisor) number(k engine.Kind, f engine.Field, value int64, comment string) setting {
 	// The policy that has set it may be the one that this one will replace.
 	if a.live.probeInCluster(k).SetBy[f] != "" && a.present(k, f) > value && !a.Tighten {
-		comment += fmt.Sprintf("; that is %d, and it keeps what a policy has given it", value)
+		comment += fmt.Sprintf("; that gives %d, but a policy's higher value is kept", value)
 		value = a.present(k, f)
 	}
 	if limit := a.Pod.Platform.Table().Defaults.Setting(k, f).Max; limit != 0 && value > limit {
-		comment += fmt.Sprintf("; that is %d, above the platform's limit", value)
+		comment += fmt.Sprintf("; that gives %d, which is above the platform's limit", value)
 		value = limit
 	}
 	return setting{string(f), value, comment}
@@ -107,7 +107,7 @@ func (a *Advisor) timeout(k engine.Kind, m *Measurement) setting {
 
 func (a *Advisor) failures(p *engine.Resolved, m *Measurement) setting {
 	if a.live != nil {
-		reason := fmt.Sprintf("%d of %d attempts failed, and a running pod shows no outage's length; margin %d failures",
+		reason := fmt.Sprintf("%d of %d attempts failed, and --live cannot time an outage; margin %d failures",
 			m.Failed, m.Failed+len(m.Answers), leastFailures-1)
 		return a.number(p.Kind, engine.FieldFailureThreshold, leastFailures, reason)
 	}
@@ -133,13 +133,13 @@ func (a *Advisor) budget(guard *engine.Resolved) setting {
 	schedule, _ := guard.Schedule()
 	now := schedule.SafeStart()
 	if a.runs == 0 {
-		return setting{key: s.key, value: max(now, 1), comment: "no start is on record, so it keeps what it has"}
+		return setting{key: s.key, value: max(now, 1), comment: "no start is on record, so the current budget is kept"}
 	}
 	if guard.Kind != engine.Startup {
 		now = max(now, a.Pod.Platform.Timing().ImplicitStartSeconds)
 	}
 	if now > s.value && !a.Tighten {
-		s.comment += fmt.Sprintf(" needs %d s, and it keeps what it has", s.value)
+		s.comment += fmt.Sprintf(" gives %d s, but the current, higher budget is kept", s.value)
 		s.value = now
 	}
 	return s

@@ -27,14 +27,14 @@ func OnlyContainer(all []try.Chosen) (*try.Chosen, error) {
 		return nil, &source.Error{
 			Position: pod.Position,
 			Message:  "tune needs the whole container, and this is only a part, because " + pod.Part.Reason,
-			Hint:     "give the whole, as kustomize build, helm template or kubectl get prints it",
+			Hint:     "give the whole workload, as kustomize build, helm template or kubectl get prints it",
 		}
 	}
 	if pod := all[0].Pod; all[0].Container.Name == "" && len(pod.Containers) > 1 {
 		return nil, &source.Error{
 			Position: pod.Position,
 			Message:  "the container has no name, so a policy cannot tell it from the others",
-			Hint:     "give it one",
+			Hint:     "give the container a name",
 		}
 	}
 	return &all[0], nil

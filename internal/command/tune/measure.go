@@ -69,7 +69,7 @@ func (e *Experiment) Run(ctx context.Context, first bool) ([]Measurement, error)
 		lastLines := strings.Join(lines[max(len(lines)-3, 0):], " / ")
 		fail(&source.Error{
 			Message: fmt.Sprintf("the program exited after %.2f s, with code %d", time.Since(started).Seconds(), program.Code()),
-			Hint:    term.Safe(fmt.Sprintf("it must stay in the foreground; its last output was: %.300s", lastLines)),
+			Hint:    term.Safe(fmt.Sprintf("the program must stay in the foreground; its last output was: %.300s", lastLines)),
 		})
 	}()
 	measurements := make([]Measurement, len(e.Probes))
@@ -99,7 +99,7 @@ func (e *Experiment) awaitSilence(ctx context.Context, first bool) error {
 				}
 				return &source.Error{
 					Message: what + " before the program is started",
-					Hint:    "stop what is running, or remove what it has left behind",
+					Hint:    "stop the program that is already running, or remove the files that it has left behind",
 				}
 			}
 			time.Sleep(pollInterval)

@@ -72,7 +72,7 @@ func TestAProgramThatExitsIsQuotedWithNoSecret(t *testing.T) {
 	_, err := experiment(t, []string{"sh", "-c", "echo wrong password hunter2; exit 7"}, 1).Run(t.Context(), true)
 	failure := model.FindingFromError(err)
 	testkit.Contains(t, failure.Message, "the program exited", "with code 7")
-	testkit.Equal(t, "the hint", "it must stay in the foreground; its last output was: wrong password ***", failure.Hint)
+	testkit.Equal(t, "the hint", "the program must stay in the foreground; its last output was: wrong password ***", failure.Hint)
 }
 
 func TestAProgramThatNeverTurnsHealthyIsGivenUp(t *testing.T) {

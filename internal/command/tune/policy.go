@@ -46,7 +46,7 @@ func (w *policyWriter) head() {
 	if w.live == nil {
 		w.text.WriteString("# Measured by probesmith tune. Under a CPU limit in a cluster, the program may be slower than it was here.\n")
 	} else {
-		w.text.WriteString("# Measured by probesmith tune --live. Its own times include the way through the API server.\n")
+		w.text.WriteString("# Measured by probesmith tune --live. Its own measurements include the round trip through the API server.\n")
 	}
 	w.text.WriteString("apiVersion: " + v1alpha1.APIVersion + "\nkind: " + v1alpha1.KindProbePolicy + "\nmetadata:\n")
 	fmt.Fprintf(&w.text, "  name: %.253s\n", words.Slug("tuned-"+w.Pod.Name+"-"+w.Container.Name))
@@ -66,7 +66,7 @@ func (w *policyWriter) startup(guard *engine.Resolved) bool {
 		return false
 	}
 	if _, known := guard.Schedule(); !known && !w.Tighten {
-		w.text.WriteString("      # No startup budget: today's is unknown, so a new one could be tighter.\n")
+		w.text.WriteString("      # No startup budget: the current budget is unknown, so a new budget could be tighter.\n")
 		return false
 	}
 	if w.worst[guard.Kind] == nil {
