@@ -94,7 +94,7 @@ var scenes = map[string]struct {
 	"too short for a kill": {pod{status: looping(100, 105, 0)}.String(), "crashed", []string{"in less than 20 s"}},
 	"the events are an earlier pod's": {
 		strings.ReplaceAll(killedAtStart(pod{}, refused), "name: web-1, uid: web-1-uid", "name: web-1, uid: earlier"),
-		"unknown", []string{"they expire"},
+		"unknown", []string{"events expire"},
 	},
 	"events of the newer API": {
 		strings.NewReplacer("v1\nkind: Event", "events.k8s.io/v1\nkind: Event", "involvedObject:", "regarding:", "\nmessage:", "\nnote:",

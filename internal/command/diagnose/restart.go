@@ -65,7 +65,7 @@ func (j *judge) judgeRestart() {
 	case j.excusesProbes(run):
 		j.judgeCrash(run)
 	case kill.IsConfirmed():
-		j.say("Its %s probe killed it %s, and this run ended in the same way. The kubelet drops most events of a pod in a restart loop.",
+		j.say("Its %s probe killed it %s, and this run fits another kill. The kubelet drops most events of a pod in a restart loop.",
 			kill.Probe, j.ago(reported.At))
 		j.judgeKill(kill, run.Started)
 	default:

@@ -33,5 +33,5 @@ func TestAPendingChangeShowsImagesAndNoOtherValue(t *testing.T) {
 	changes := func(from, to *corev1.PodTemplateSpec) string { return strings.Join(changesFor(pod, from, to), "; ") }
 	testkit.Equal(t, "by revisions", "the image of container db, db:1 -> db:2; spec.containers.0.env", changes(old, next))
 	testkit.Equal(t, "after a rollback", "", changes(old, old))
-	testkit.Contains(t, changes(nil, next), "db:1 -> db:2", "the variables of container db", "you may not see")
+	testkit.Contains(t, changes(nil, next), "db:1 -> db:2", "the variables of container db", "you may not read")
 }
