@@ -57,9 +57,9 @@ func (r *reading) Unit(i int) *format.Unit {
 		p.coverage = format.Coverage{Unreadable: found.errs}
 		return nil
 	}
-	p.coverage = format.Coverage{Unread: found.unread}
+	p.coverage = format.Coverage{Unread: found.unread, Used: module.Loaded()}
 	if found.hasCalls {
-		p.coverage.Used = []string{p.root.DataFolder()} // so that it is not listed as a hidden folder that nothing reads
+		p.coverage.Used = append(p.coverage.Used, p.root.DataFolder()) // so that it is not listed as a hidden folder that nothing reads
 	}
 	edits := func() ([]source.Edit, error) { return p.edit(found.resources) }
 	return &format.Unit{Pods: found.pods(), Unread: found.unread, Edits: edits}

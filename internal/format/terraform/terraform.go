@@ -73,7 +73,7 @@ func isJSONVariables(file *format.File) bool { return strings.HasSuffix(file.Nam
 func (f Format) Read(in *format.Input) format.Reading {
 	isForBicep := func(file *source.File) bool { return strings.HasSuffix(file.Name, ".bicepparam") }
 	varFiles := slices.DeleteFunc(slices.Clone(in.VarFiles), isForBicep)
-	inputs := tfconfig.Inputs{VarFiles: varFiles, MayEdit: in.MayEdit, Prints: in.Prints}
+	inputs := tfconfig.Inputs{VarFiles: varFiles, MayEdit: in.MayEdit, WasOpened: in.WasOpened, Prints: in.Prints}
 	for _, file := range in.Files {
 		if !isJSONVariables(file) { // those are read with their module
 			inputs.Files = append(inputs.Files, file.File)

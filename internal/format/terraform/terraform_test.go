@@ -12,6 +12,7 @@ import (
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
 	"github.com/probesmith/probesmith/internal/testkit"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 var formats = []format.Format{
@@ -157,4 +158,18 @@ func TestWhatCannotBeEditedIsRefused(t *testing.T) {
 		_, findings := pipelinetest.Edit(t, pipelinetest.Files{"main.tf": text}.Load(t, formats), applier)
 		testkit.Contains(t, pipelinetest.Findings(findings), want)
 	}
+}
+
+func TestSettingsInALoadedFileAreRead(t *testing.T) {
+	all := files{
+		"main.tf":       shopTaking(`yamldecode(file("settings.yaml")).livenessProbe.timeoutSeconds`),
+		"settings.yaml": "livenessProbe: {timeoutSeconds: 7}\n",
+	}
+	pods, coverage := pipelinetest.Read(t, all.Load(t, formats))
+	testkit.Equal(t, "the probe", "tcpSocket port=8080 timeoutSeconds=7", pipelinetest.Written(pods[0].Containers[0].Probes[engine.Liveness]))
+	testkit.Equal(t, "unread", nil, coverage.Unread)
+
+	changed, findings := patchTimeout(t, all)
+	testkit.Equal(t, "files changed", 0, len(changed))
+	testkit.Contains(t, findings, "error not-settable")
 }

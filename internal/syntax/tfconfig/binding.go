@@ -5,8 +5,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/probesmith/probesmith/internal/syntax/document"
 )
 
 // binding is a name that a place gives a value: "each", "count", or the iterator of a dynamic block or a for expression.
@@ -78,6 +76,9 @@ const mostInstances = 1000
 // repetitions returns a binding for each instance of a resource or a call. That of
 // a plain block is nil, and so is the one that stands in for an unknown number.
 func (m *Module) repetitions(block *hclsyntax.Block) (all []*binding) {
+	if m.isDisabled(block) {
+		return nil
+	}
 	known := false
 	if each := block.Body.Attributes["for_each"]; each != nil {
 		all, known = m.iterate("each", each.Expr, nil)
@@ -94,8 +95,14 @@ func (m *Module) repetitions(block *hclsyntax.Block) (all []*binding) {
 	return all
 }
 
+// isDisabled reports whether a block has OpenTofu's "enabled" in its lifecycle, with a value that is known to be false.
+func (m *Module) isDisabled(block *hclsyntax.Block) bool {
+	enabled := lifecycleAttribute(block, "enabled")
+	return enabled != nil && m.evaluateText(enabled.Expr, nil) == "false"
+}
+
 func (m *Module) count(number hclsyntax.Expression) (all []*binding, known bool) {
-	n, err := strconv.ParseInt(document.Text(fromValue(m.evaluate(number, nil))), 10, 64)
+	n, err := strconv.ParseInt(m.evaluateText(number, nil), 10, 64)
 	for i := range min(n, mostInstances+1) {
 		index := cty.ObjectVal(map[string]cty.Value{"index": cty.NumberIntVal(i)})
 		all = append(all, &binding{name: "count", value: index, key: strconv.FormatInt(i, 10)})

@@ -132,7 +132,7 @@ func (s *snapshot) validate() {
 		variable.module.ResetLimit()
 		for i, validation := range variable.Body.Blocks {
 			condition := validation.Body.Attributes["condition"]
-			if condition == nil || document.Text(fromValue(variable.module.evaluate(condition.Expr, nil))) != "false" {
+			if condition == nil || variable.module.evaluateText(condition.Expr, nil) != "false" {
 				continue
 			}
 			s.invalid = append(s.invalid, Difference{

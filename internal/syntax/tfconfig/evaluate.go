@@ -2,7 +2,6 @@ package tfconfig
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -33,6 +32,11 @@ func (m *Module) evaluate(expression hclsyntax.Expression, bound *binding) cty.V
 	return value
 }
 
+// evaluateText returns the value of an expression as text, or "" if it is unknown or no scalar.
+func (m *Module) evaluateText(expression hclsyntax.Expression, bound *binding) string {
+	return evaluated.Text(fromValue(m.evaluate(expression, bound)))
+}
+
 // scopeOf returns the values of the names that an expression uses. Only what it names is worked out.
 func (m *Module) scopeOf(expression hclsyntax.Expression, bound *binding) map[string]cty.Value {
 	scope := map[string]cty.Value{}
@@ -49,6 +53,8 @@ func (m *Module) scopeOf(expression hclsyntax.Expression, bound *binding) map[st
 			members[root][name] = m.lookUp(root, name, reference.SourceRange())
 		case name != "" && root == "module":
 			calls = append(calls, reference)
+		case root == "path":
+			scope[root] = m.paths()
 		default:
 			scope[root] = cty.DynamicVal
 		}
@@ -83,7 +89,7 @@ func (m *Module) outputs(references []hcl.Traversal) map[string]cty.Value {
 		named[call][path[2]] = child.lookUp("output", path[2], reference.SourceRange())
 	}
 	for call, values := range named {
-		if _, isUnknown := calls[call]; !isUnknown {
+		if _, isUsedWhole := calls[call]; !isUsedWhole {
 			calls[call] = cty.ObjectVal(values)
 		}
 	}
@@ -104,37 +110,6 @@ func (m *Module) fail(at hcl.Range, message string) {
 	if m.err == nil {
 		m.err = &source.Error{Position: position(at), Message: message}
 	}
-}
-
-func fromValue(value cty.Value) *node {
-	switch t := value.Type(); {
-	case t == cty.NilType || !value.IsKnown():
-		return evaluated.Unknown()
-	case value.IsNull():
-		return document.NewNull()
-	case t == cty.String:
-		return document.NewString(value.AsString())
-	case t == cty.Bool:
-		return evaluated.Bool(value.True())
-	case t == cty.Number:
-		approximate, _ := value.AsBigFloat().Float64()
-		if whole := int64(approximate); float64(whole) == approximate {
-			return document.NewInt(whole)
-		}
-		number, _ := document.ParseValue(strconv.FormatFloat(approximate, 'f', -1, 64))
-		return number
-	case t.IsObjectType() || t.IsMapType():
-		object := document.NewMap(nil).Node
-		for key, element := range value.Elements() {
-			object.Content = append(object.Content, fromValue(key), fromValue(element))
-		}
-		return object
-	}
-	list := document.NewList()
-	for _, element := range value.Elements() {
-		list.Content = append(list.Content, fromValue(element))
-	}
-	return list
 }
 
 // constant returns the parts of an expression that are written out. It computes nothing, and so needs no limit.

@@ -60,7 +60,7 @@ type folder struct {
 	// names are those of all its entries, sorted.
 	names    []string
 	sections []section
-	// kept holds the contents of the sections that may declare something, before any override.
+	// kept holds the contents of some sections that may declare something, before any override.
 	kept map[section]Contents
 	// errs says why an override file cannot be read, which puts every other file in doubt.
 	errs []error
@@ -139,10 +139,18 @@ func (w *Workspace) configurationIn(f *folder, inputs []*source.File) (files []*
 func (f *folder) readDeclarations() {
 	declaring := slices.DeleteFunc(slices.Clone(f.sections), func(s section) bool { return !s.mayDeclare() })
 	parsed := make([]Contents, len(declaring))
-	parallel.For(len(declaring), func(i int) { parsed[i] = declaring[i].contents() })
+	isKept := sectionsToKeep(declaring)
+	parallel.For(len(declaring), func(i int) {
+		parsed[i] = declaring[i].contents()
+		if !isKept[i] {
+			parsed[i].Blocks = slices.DeleteFunc(parsed[i].Blocks, func(b Block) bool { return !slices.Contains(declaringBlocks, b.Type) })
+		}
+	})
 	var originals, overrides []Block
 	for i, s := range declaring {
-		f.kept[s] = parsed[i]
+		if isKept[i] {
+			f.kept[s] = parsed[i]
+		}
 		if !isOverride(s.file.Name) {
 			originals = append(originals, parsed[i].Blocks...)
 			continue
@@ -165,6 +173,18 @@ func (f *folder) readDeclarations() {
 			f.declare(block)
 		}
 	}
+}
+
+// sectionsToKeep says of each section whether its whole tree is kept, which spares a second parse and takes 20 times its text.
+func sectionsToKeep(sections []section) []bool {
+	const mostKeptBytes = 1 << 20
+	isKept := make([]bool, len(sections))
+	total := 0
+	for i, s := range sections {
+		total += len(s.text())
+		isKept[i] = total <= mostKeptBytes || isOverride(s.file.Name) || isJSON(s.file.Name)
+	}
+	return isKept
 }
 
 func (s section) contents() (c Contents) {

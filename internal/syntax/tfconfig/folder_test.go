@@ -47,6 +47,7 @@ func TestTheEnvironmentComesBetweenADefaultAndAFile(t *testing.T) {
 		{settings: "type = number", text: "2", file: "port = 3", want: `3`},
 		{settings: "type = string", text: "[2]", want: `"[2]"`},
 		{settings: "type = list(number)", text: "[2]", want: `[2]`},
+		{settings: "type = list", text: `[2, "a"]`, want: `["2","a"]`},
 		{settings: "type = any", text: "{ a = 2 }", want: `{"a":2}`},
 		{settings: "type = any", text: "{ a =", want: `?`},
 		{settings: "sensitive = true", text: "2", want: `?`},
@@ -74,13 +75,45 @@ func TestOverridesAreMergedAsTerraformMergesThem(t *testing.T) {
 	}
 }
 
-func TestAnOverrideKeepsTheRestOfALifecycleBlock(t *testing.T) {
-	all := files{
-		"main.tf":     resourceWith("lifecycle { ignore_changes = [probe] }"),
-		"override.tf": resourceWith("lifecycle { prevent_destroy = true }"),
+func TestAnOverrideChangesOnlyWhatALifecycleIgnores(t *testing.T) {
+	for _, tt := range []struct{ original, override, want string }{
+		{"ignore_changes = [probe]", "prevent_destroy = true", "[probe] []"},
+		{"ignore_changes = [probe]", "ignore_changes = []", "[probe] []"},
+		{"ignore_changes = [probe]", "ignore_changes = [tags]", "[tags] []"},
+		{"ignore_changes = all", "ignore_changes = [tags]", "[] []"},
+		{"replace_triggered_by = [thing.b]", "replace_triggered_by = [thing.c]", "[] [thing.b]"},
+	} {
+		_, resource := firstResource(t, workspaceOf(t, files{
+			"main.tf":     resourceWith("lifecycle { " + tt.original + " }"),
+			"override.tf": resourceWith("lifecycle { " + tt.override + " }"),
+		}, []string{"main.tf"}))
+		testkit.Equal(t, tt.original+" and "+tt.override, tt.want, fmt.Sprint(resource.IgnoredChanges(), resource.Triggers()))
 	}
-	_, resource := firstResource(t, workspaceOf(t, all, []string{"main.tf"}))
-	testkit.Equal(t, "ignored", []tfconfig.Path{{"probe"}}, resource.IgnoredChanges())
+}
+
+func TestAVariableFileFromAPipeMayBeJSON(t *testing.T) {
+	piped := &source.File{Name: "/dev/fd/63", Text: []byte(` {"port": 4}`)}
+	all := files{"main.tf": resourceWith("port = var.port") + portVariable}
+	_, resource := firstResource(t, workspaceOf(t, all, []string{"main.tf"}, piped))
+	testkit.Equal(t, "the port", "4", show(resource.Instances()[0].Attribute("port")))
+}
+
+func TestACallIsReadAsOpenTofuReadsIt(t *testing.T) {
+	const installed = `{"Modules": [{"Key": "a", "Source": "example.com/acme/app/any", "Version": "1.0.0", "Dir": "app"}]}`
+	for name, tt := range map[string]struct {
+		file, text string
+		resources  int
+	}{
+		"a source with backslashes": {"main.tf", `module "b" { source = ".\\app" }`, 1},
+		"a disabled call":           {"main.tf", "module \"b\" {\nsource = \"./app\"\nlifecycle { enabled = false }\n}", 0},
+		"a disabled call in JSON":   {"main.tf.json", `{"module": {"b": {"source": "./app", "lifecycle": {"enabled": false}}}}`, 0},
+		"a computed version":        {"main.tf", "module \"a\" {\nsource = \"acme/app/any\"\nversion = \"${1}.0.0\"\n}", 1},
+		"one that is not installed": {"main.tf", "module \"a\" {\nsource = \"acme/app/any\"\nversion = \"${2}.0.0\"\n}", 0},
+	} {
+		all := files{tt.file: tt.text, "app/main.tf": resourceWith(), ".terraform/modules/modules.json": installed}
+		module := workspaceOf(t, all, []string{tt.file}).Roots[0].Module()
+		testkit.Equal(t, name, tt.resources, len(resourcesIn(t, module)))
+	}
 }
 
 func TestJSONIsReadAsTheNativeSyntaxIs(t *testing.T) {

@@ -1,7 +1,9 @@
 package tfconfig
 
 import (
+	"cmp"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,73 +19,110 @@ import (
 	"github.com/probesmith/probesmith/internal/support/lazy"
 )
 
-// functions are those that mean the same in the library as in Terraform, and read nothing. Any other gives an unknown value.
-var functions = map[string]function.Function{
-	"abs":          stdlib.AbsoluteFunc,
-	"alltrue":      foldBools(cty.True, cty.Value.And),
-	"anytrue":      foldBools(cty.False, cty.Value.Or),
-	"can":          tryfunc.CanFunc,
-	"ceil":         stdlib.CeilFunc,
-	"chomp":        stdlib.ChompFunc,
-	"coalesce":     coalesce,
-	"coalescelist": stdlib.CoalesceListFunc,
-	"compact":      stdlib.CompactFunc,
-	"concat":       stdlib.ConcatFunc,
-	"contains":     stdlib.ContainsFunc,
-	"distinct":     stdlib.DistinctFunc,
-	"element":      stdlib.ElementFunc,
-	"endswith":     textTest(strings.HasSuffix),
-	"flatten":      stdlib.FlattenFunc,
-	"floor":        stdlib.FloorFunc,
-	"format":       format,
-	"join":         stdlib.JoinFunc,
-	"jsondecode":   stdlib.JSONDecodeFunc,
-	"jsonencode":   stdlib.JSONEncodeFunc,
-	"keys":         stdlib.KeysFunc,
-	"length":       length,
-	"lookup":       lookup,
-	"lower":        stdlib.LowerFunc,
-	"max":          stdlib.MaxFunc,
-	"merge":        stdlib.MergeFunc,
-	"min":          stdlib.MinFunc,
-	"nonsensitive": identity,
-	"one":          one,
-	"range":        stdlib.RangeFunc,
-	"regex":        stdlib.RegexFunc,
-	"regexall":     stdlib.RegexAllFunc,
-	"replace":      replace,
-	"reverse":      stdlib.ReverseListFunc,
-	"slice":        stdlib.SliceFunc,
-	"sort":         stdlib.SortFunc,
-	"split":        stdlib.SplitFunc,
-	"startswith":   textTest(strings.HasPrefix),
-	"strcontains":  textTest(strings.Contains),
-	"substr":       stdlib.SubstrFunc,
-	"title":        stdlib.TitleFunc,
-	"tobool":       stdlib.MakeToFunc(cty.Bool),
-	"tolist":       stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
-	"tomap":        stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
-	"tonumber":     stdlib.MakeToFunc(cty.Number),
-	"toset":        stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
-	"tostring":     stdlib.MakeToFunc(cty.String),
-	"trim":         stdlib.TrimFunc,
-	"trimprefix":   stdlib.TrimPrefixFunc,
-	"trimspace":    stdlib.TrimSpaceFunc,
-	"trimsuffix":   stdlib.TrimSuffixFunc,
-	"try":          try,
-	"upper":        stdlib.UpperFunc,
-	"values":       stdlib.ValuesFunc,
-	"zipmap":       stdlib.ZipmapFunc,
+// function returns the function of a name, for a call at some place. One that is not supported gives an unknown value.
+func (m *Module) function(name string, at hcl.Range) function.Function {
+	switch name {
+	case "file":
+		return loose(m.file)
+	case "fileexists":
+		return loose(m.fileExists)
+	case "templatefile":
+		return loose(func(arguments []cty.Value) (cty.Value, error) { return m.templateFile(arguments, at) })
+	}
+	return cmp.Or(pureFunctions[name], opaque)
 }
 
-// loose makes a function of any arguments, whose result is unknown if one of them is.
+// pureFunctions read nothing but their arguments.
+var pureFunctions = map[string]function.Function{
+	"abs":             stdlib.AbsoluteFunc,
+	"alltrue":         foldBools(cty.True, cty.Value.And),
+	"anytrue":         foldBools(cty.False, cty.Value.Or),
+	"basename":        onPath(filepath.Base),
+	"can":             tryfunc.CanFunc,
+	"ceil":            stdlib.CeilFunc,
+	"chomp":           stdlib.ChompFunc,
+	"coalesce":        coalesce,
+	"coalescelist":    stdlib.CoalesceListFunc,
+	"compact":         stdlib.CompactFunc,
+	"concat":          stdlib.ConcatFunc,
+	"contains":        stdlib.ContainsFunc,
+	"dirname":         onPath(filepath.Dir),
+	"distinct":        stdlib.DistinctFunc,
+	"element":         stdlib.ElementFunc,
+	"endswith":        textTest(strings.HasSuffix),
+	"flatten":         stdlib.FlattenFunc,
+	"floor":           stdlib.FloorFunc,
+	"format":          format,
+	"index":           index,
+	"join":            stdlib.JoinFunc,
+	"jsondecode":      stdlib.JSONDecodeFunc,
+	"jsonencode":      stdlib.JSONEncodeFunc,
+	"keys":            stdlib.KeysFunc,
+	"length":          length,
+	"lookup":          lookup,
+	"lower":           stdlib.LowerFunc,
+	"max":             stdlib.MaxFunc,
+	"merge":           stdlib.MergeFunc,
+	"min":             stdlib.MinFunc,
+	"nonsensitive":    identity,
+	"one":             one,
+	"parseint":        stdlib.ParseIntFunc,
+	"range":           stdlib.RangeFunc,
+	"regex":           stdlib.RegexFunc,
+	"regexall":        stdlib.RegexAllFunc,
+	"replace":         replace,
+	"reverse":         stdlib.ReverseListFunc,
+	"setintersection": stdlib.SetIntersectionFunc,
+	"setproduct":      stdlib.SetProductFunc,
+	"setsubtract":     stdlib.SetSubtractFunc,
+	"setunion":        stdlib.SetUnionFunc,
+	"signum":          stdlib.SignumFunc,
+	"slice":           stdlib.SliceFunc,
+	"sort":            stdlib.SortFunc,
+	"split":           stdlib.SplitFunc,
+	"startswith":      textTest(strings.HasPrefix),
+	"strcontains":     textTest(strings.Contains),
+	"substr":          stdlib.SubstrFunc,
+	"sum":             sum,
+	"title":           stdlib.TitleFunc,
+	"tobool":          stdlib.MakeToFunc(cty.Bool),
+	"tolist":          stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
+	"tomap":           stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
+	"tonumber":        stdlib.MakeToFunc(cty.Number),
+	"toset":           stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+	"tostring":        stdlib.MakeToFunc(cty.String),
+	"trim":            stdlib.TrimFunc,
+	"trimprefix":      stdlib.TrimPrefixFunc,
+	"trimspace":       stdlib.TrimSpaceFunc,
+	"trimsuffix":      stdlib.TrimSuffixFunc,
+	"try":             try,
+	"upper":           stdlib.UpperFunc,
+	"values":          stdlib.ValuesFunc,
+	"yamldecode":      yamlDecode,
+	"zipmap":          stdlib.ZipmapFunc,
+}
+
+// loose makes a function of any arguments, whose result is unknown if one of them is. The library turns a panic
+// into an error, so call may leave it to cty to check the number and the types of the arguments.
 func loose(call func(arguments []cty.Value) (cty.Value, error)) function.Function {
+	return lenient(func(arguments []cty.Value) (cty.Value, error) {
+		if slices.ContainsFunc(arguments, isUnknown) {
+			return cty.DynamicVal, nil
+		}
+		return call(arguments)
+	})
+}
+
+// lenient is [loose] for a function that can do without some of its arguments.
+func lenient(call func(arguments []cty.Value) (cty.Value, error)) function.Function {
 	return function.New(&function.Spec{
-		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true},
+		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true},
 		Type:     function.StaticReturnType(cty.DynamicPseudoType),
 		Impl:     func(arguments []cty.Value, _ cty.Type) (cty.Value, error) { return call(arguments) },
 	})
 }
+
+func isUnknown(value cty.Value) bool { return !value.IsKnown() }
 
 // try evaluates each argument once. The library's does so twice, which doubles the work at each level of nesting.
 var try = function.New(&function.Spec{
@@ -171,43 +210,96 @@ var one = loose(func(arguments []cty.Value) (cty.Value, error) {
 	return elements[0].value, nil
 })
 
-var hugeWidth = lazy.Regexp(`%[-+ #.\d]*\d{4}`)
+func onPath(part func(string) string) function.Function {
+	return loose(func(arguments []cty.Value) (cty.Value, error) {
+		return cty.StringVal(part(arguments[0].AsString())), nil
+	})
+}
 
-// These differ from the library's: Terraform's coalesce passes over "", its length takes objects, and its lookup a null default.
-var (
-	opaque   = loose(func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })
-	coalesce = loose(func(arguments []cty.Value) (cty.Value, error) {
-		arguments = slices.Clone(arguments)
-		for i, value := range arguments {
-			if value.RawEquals(cty.StringVal("")) {
-				arguments[i] = cty.NullVal(cty.String)
-			}
+var opaque = loose(func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })
+
+// coalesce passes over "" too, unlike the library's. What follows the value that it picks may be unknown.
+var coalesce = lenient(func(arguments []cty.Value) (cty.Value, error) {
+	arguments = slices.Clone(arguments)
+	for i, value := range arguments {
+		if value.RawEquals(cty.StringVal("")) {
+			arguments[i] = cty.NullVal(cty.String)
 		}
-		return stdlib.Coalesce(arguments...)
-	})
-	length = loose(func(arguments []cty.Value) (cty.Value, error) {
-		if arguments[0].Type() == cty.String {
-			return stdlib.Strlen(arguments[0])
-		}
-		return cty.NumberIntVal(int64(arguments[0].LengthInt())), nil
-	})
-	lookup = loose(func(arguments []cty.Value) (cty.Value, error) {
-		t := arguments[0].Type()
-		if arguments[0].IsNull() || (!t.IsMapType() && !t.IsObjectType()) {
-			return cty.NilVal, errors.New("lookup needs a map")
-		}
-		if value, missing := hcl.Index(arguments[0], arguments[1], nil); !missing.HasErrors() {
-			return value, nil
-		}
-		if t.IsMapType() {
-			return convert.Convert(arguments[2], t.ElementType())
-		}
-		return arguments[2], nil // the library turns a panic into an error
-	})
-	format = loose(func(arguments []cty.Value) (cty.Value, error) {
-		if hugeWidth().MatchString(arguments[0].AsString()) {
+	}
+	first := slices.IndexFunc(arguments, func(value cty.Value) bool { return !value.IsNull() })
+	if first >= 0 && slices.ContainsFunc(arguments, isUnknown) {
+		return arguments[first], nil
+	}
+	return stdlib.Coalesce(arguments...)
+})
+
+// length takes strings and objects too, unlike the library's.
+var length = loose(func(arguments []cty.Value) (cty.Value, error) {
+	switch value := arguments[0]; {
+	case value.Type() == cty.String:
+		return stdlib.Strlen(value)
+	case value.Type().IsSetType():
+		return value.Length(), nil // unknown elements may turn out to be the same
+	default:
+		return cty.NumberIntVal(int64(value.LengthInt())), nil
+	}
+})
+
+// lookup takes a default that is null, unknown or absent, unlike the library's.
+var lookup = lenient(func(arguments []cty.Value) (cty.Value, error) {
+	collection, key := arguments[0], arguments[1]
+	if isUnknown(collection) || isUnknown(key) {
+		return cty.DynamicVal, nil
+	}
+	t := collection.Type()
+	if collection.IsNull() || (!t.IsMapType() && !t.IsObjectType()) {
+		return cty.NilVal, errors.New("lookup needs a map")
+	}
+	if value, missing := hcl.Index(collection, key, nil); !missing.HasErrors() {
+		return value, nil
+	}
+	if t.IsMapType() {
+		return convert.Convert(arguments[2], t.ElementType())
+	}
+	return arguments[2], nil
+})
+
+// index finds a value in a list. The library's function of that name does something else.
+var index = loose(func(arguments []cty.Value) (cty.Value, error) {
+	for position, value := range arguments[0].Elements() {
+		isEqual := value.Equals(arguments[1])
+		if isUnknown(isEqual) {
 			return cty.DynamicVal, nil
 		}
-		return stdlib.FormatFunc.Call(arguments)
-	})
-)
+		if isEqual.True() {
+			return position, nil
+		}
+	}
+	return cty.NilVal, errors.New("the list does not have the value")
+})
+
+var sum = function.New(&function.Spec{
+	Params: []function.Parameter{{Type: cty.List(cty.Number)}},
+	Type:   function.StaticReturnType(cty.Number),
+	Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
+		numbers := arguments[0].AsValueSlice()
+		if len(numbers) == 0 {
+			return cty.NilVal, errors.New("sum needs a number")
+		}
+		total := cty.Zero
+		for _, number := range numbers {
+			total = total.Add(number)
+		}
+		return total, nil
+	},
+})
+
+var hugeWidth = lazy.Regexp(`%[-+ #.\d]*\d{4}`)
+
+// format gives up on a width that would make a long string out of a short call.
+var format = loose(func(arguments []cty.Value) (cty.Value, error) {
+	if hugeWidth().MatchString(arguments[0].AsString()) {
+		return cty.DynamicVal, nil
+	}
+	return stdlib.FormatFunc.Call(arguments)
+})

@@ -117,7 +117,11 @@ func (r *jsonReader) block(blockType string, labels []string, key hcl.Range, obj
 
 func holdsBlocks(parentType string, p jsonProperty) bool {
 	switch parentType {
-	case "variable", "locals", "module", "output", "required_providers":
+	case "variable":
+		return p.name == "validation"
+	case "module":
+		return p.name == "lifecycle"
+	case "locals", "output", "required_providers":
 		return false
 	}
 	items := itemsOrSelf(p.value)

@@ -60,17 +60,29 @@ func lifecycleOf(block *hclsyntax.Block) *hclsyntax.Block {
 	return nil
 }
 
+// lifecycleAttribute returns a setting of a block's lifecycle, or nil.
+func lifecycleAttribute(block *hclsyntax.Block, name string) *hclsyntax.Attribute {
+	if lifecycle := lifecycleOf(block); lifecycle != nil {
+		return lifecycle.Body.Attributes[name]
+	}
+	return nil
+}
+
+// isAll reports whether an attribute, which may be nil, is the keyword "all". JSON writes that as a string.
+func isAll(attribute *hclsyntax.Attribute) bool {
+	return attribute != nil && (hcl.ExprAsKeyword(attribute.Expr) == "all" || evaluated.Text(constant(attribute.Expr)) == "all")
+}
+
 // lifecyclePaths returns the references in a list of the lifecycle block. The keyword "all" gives one path with no steps.
 func (r *Resource) lifecyclePaths(name string) (paths []Path) {
-	lifecycle := lifecycleOf(r.Block.Block)
-	if lifecycle == nil || lifecycle.Body.Attributes[name] == nil {
+	list := lifecycleAttribute(r.Block.Block, name)
+	if list == nil {
 		return nil
 	}
-	list := lifecycle.Body.Attributes[name].Expr
-	if hcl.ExprAsKeyword(list) == "all" || constantText(lifecycle, name) == "all" {
+	if isAll(list) {
 		return []Path{{}}
 	}
-	items, _ := hcl.ExprList(list)
+	items, _ := hcl.ExprList(list.Expr)
 	for _, item := range items {
 		references := item.Variables()
 		if quoted := evaluated.Text(constant(item)); quoted != "" { // the older form, and that of JSON

@@ -1,7 +1,6 @@
 package tfconfig
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -61,7 +60,8 @@ func (e *metered) Value(context *hcl.EvalContext) (value cty.Value, diagnostics 
 
 // meteredFunction returns one of the functions, made to pay beforehand for a result that is larger than its arguments.
 func (m *Module) meteredFunction(name string, at hcl.Range) function.Function {
-	call := cmp.Or(functions[name], opaque)
+	name = strings.TrimPrefix(name, "core::")
+	call := m.function(name, at)
 	cost := growingFunctions[name]
 	if cost == nil {
 		return call
@@ -98,6 +98,14 @@ var growingFunctions = map[string]func(arguments []cty.Value, argumentSteps int)
 	},
 	"jsonencode": func(_ []cty.Value, steps int) int { return steps },
 	"jsondecode": func(arguments []cty.Value, _ int) int { return len(textOf(arguments[0])) / 2 },
+	"yamldecode": func(arguments []cty.Value, _ int) int { return len(textOf(arguments[0])) / 8 },
+	"setproduct": func(arguments []cty.Value, _ int) int {
+		steps := len(arguments)
+		for _, factor := range arguments {
+			steps = min(steps*countValues(factor), evaluated.MostSteps+1)
+		}
+		return steps
+	},
 	"split": func(arguments []cty.Value, _ int) int {
 		return strings.Count(textOf(arguments[1]), textOf(arguments[0]))
 	},

@@ -37,6 +37,10 @@ type evaluation struct {
 	depth int
 	// modules counts the instances of calls.
 	modules int
+	// loaded has the real path of each file that a function has read.
+	loaded map[string]bool
+	// isInTemplate says that templatefile is being evaluated.
+	isInTemplate bool
 	// watch is set while two configurations are compared.
 	watch *watch
 	err   error
@@ -138,14 +142,25 @@ func (m *Module) calledFolder(call Block, callNames []string) *folder {
 		return local
 	}
 	installed, isRecorded := m.root.installed()[strings.Join(callNames, ".")]
-	if !isRecorded || !installed.satisfies(call) {
+	if !isRecorded || !installed.satisfies(m.settingOf(call, "source"), m.settingOf(call, "version")) {
 		return nil
 	}
-	root := m
-	for root.caller != nil {
-		root = root.caller
+	return w.moduleAt(m.rootFolder(), installed.Dir)
+}
+
+// settingOf returns the source or the version of a call, or "". OpenTofu lets those come from variables and locals.
+func (m *Module) settingOf(call Block, name string) string {
+	if setting := call.Body.Attributes[name]; setting != nil {
+		return m.evaluateText(setting.Expr, nil)
 	}
-	return w.moduleAt(root.folder, installed.Dir)
+	return ""
+}
+
+func (m *Module) rootFolder() *folder {
+	for m.caller != nil {
+		m = m.caller
+	}
+	return m.folder
 }
 
 // onlyInstance returns the module of a call that has neither count nor for_each, or nil.

@@ -1,6 +1,7 @@
 package tfconfig
 
 import (
+	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,6 +38,12 @@ func splitName(name string) (stem, extension string) {
 }
 
 func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
+
+// isUnnamedJSON reports whether a variable file is JSON although its name does not say so, as a pipe's does not.
+func isUnnamedJSON(file *source.File) bool {
+	isNamedAsHCL := IsConfigurationName(file.Name) || strings.HasSuffix(file.Name, ".tfvars")
+	return !isNamedAsHCL && bytes.HasPrefix(bytes.TrimSpace(file.Text), []byte("{"))
+}
 
 func isOverride(name string) bool {
 	stem, _ := splitName(name)

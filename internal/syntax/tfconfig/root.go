@@ -2,7 +2,6 @@ package tfconfig
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,9 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"unicode"
 
-	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/probesmith/probesmith/internal/syntax/source"
@@ -75,6 +72,14 @@ func (r *Root) Files() map[string]bool {
 	own := r.workspace.folderByKey(r.key, r.path)
 	folders := map[string]*folder{r.key: own}
 	r.workspace.reach(own, false, folders)
+	for _, module := range r.installed() { // a local module whose source is computed is known only from there
+		if !isLocalSource(module.Source) {
+			continue
+		}
+		if f := r.workspace.moduleAt(own, module.Dir); f != nil {
+			folders[folderKey(f.path)] = f
+		}
+	}
 	names := map[string]bool{}
 	for _, f := range folders {
 		for _, s := range f.sections {
@@ -149,61 +154,3 @@ func (r *Root) readLock() map[string]string {
 	}
 	return locked
 }
-
-const defaultDataFolder = ".terraform"
-
-// dataFolder returns where terraform init puts what it downloads, as a path from a root.
-func dataFolder() string { return cmp.Or(os.Getenv("TF_DATA_DIR"), defaultDataFolder) }
-
-// DataFolder returns the real path of the folder that terraform init has put modules in, or "" if it has not.
-func (r *Root) DataFolder() string {
-	if len(r.installed()) == 0 || filepath.IsAbs(dataFolder()) {
-		return ""
-	}
-	return source.RealPath(filepath.Join(r.path, dataFolder()))
-}
-
-// installedModule is an entry of modules.json.
-type installedModule struct {
-	Key     string `json:"Key"`
-	Source  string `json:"Source"`
-	Version string `json:"Version"`
-	Dir     string `json:"Dir"`
-}
-
-func (r *Root) readInstalled() map[string]installedModule {
-	file, _ := r.beside(filepath.Join(dataFolder(), "modules", "modules.json"))
-	var manifest struct {
-		Modules []installedModule `json:"Modules"`
-	}
-	if file == nil || json.Unmarshal(file.Text, &manifest) != nil {
-		return nil // the calls are then reported as unread
-	}
-	installed := map[string]installedModule{}
-	for _, module := range manifest.Modules {
-		installed[module.Key] = module
-	}
-	return installed
-}
-
-// satisfies reports whether the module is still what a call asks for. Terraform
-// records a longer form of the source, so each word of the call's must be in it.
-func (m installedModule) satisfies(call Block) bool {
-	wordsOf := func(address string) []string {
-		return strings.FieldsFunc(address, func(c rune) bool { return strings.ContainsRune("/:@?=&", c) || unicode.IsSpace(c) })
-	}
-	recorded := wordsOf(m.Source)
-	for _, word := range wordsOf(sourceOf(call)) {
-		if !slices.Contains(recorded, word) && !slices.Contains(recorded, word+".git") {
-			return false
-		}
-	}
-	constraint, err := version.NewConstraint(constantText(call.Block, "version"))
-	if err != nil {
-		return true
-	}
-	installed, err := version.NewVersion(m.Version)
-	return err == nil && constraint.Check(installed)
-}
-
-func sourceOf(call Block) string { return constantText(call.Block, "source") }

@@ -33,7 +33,7 @@ func (s section) parse() (*hclsyntax.Body, error) {
 	if err := s.checkSize(); err != nil {
 		return nil, err
 	}
-	if isJSON(s.file.Name) {
+	if isJSON(s.file.Name) || isUnnamedJSON(s.file) {
 		return parseJSON(s.file)
 	}
 	parsed, diagnostics := hclsyntax.ParseConfig(s.text(), s.file.Name, s.start)

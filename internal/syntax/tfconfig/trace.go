@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/probesmith/probesmith/internal/syntax/document"
-	"github.com/probesmith/probesmith/internal/syntax/evaluated"
 )
 
 // This file follows a value back through the expressions that hand it on unchanged, to the place where it is
@@ -40,7 +39,7 @@ type tracer struct {
 func (t tracer) evaluate(e hclsyntax.Expression) cty.Value { return t.module.evaluate(e, t.bound) }
 
 // text returns the value of a key or a condition, or "".
-func (t tracer) text(e hclsyntax.Expression) string { return evaluated.Text(fromValue(t.evaluate(e))) }
+func (t tracer) text(e hclsyntax.Expression) string { return t.module.evaluateText(e, t.bound) }
 
 // trace returns the spot of the part of an expression's value at a path, or nil.
 func (t tracer) trace(expression hclsyntax.Expression, path Path) *spot {

@@ -150,10 +150,7 @@ func (m *Module) converted(variable *hclsyntax.Block, value cty.Value) cty.Value
 	if settings["type"] == nil {
 		return value
 	}
-	if bare := hcl.ExprAsKeyword(settings["type"].Expr); bare == "list" || bare == "map" {
-		return value // the older way to write list(any) and map(any)
-	}
-	wanted, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(settings["type"].Expr)
+	wanted, defaults, diagnostics := typeOf(settings["type"].Expr)
 	if defaults != nil && !value.IsNull() {
 		value = defaults.Apply(value)
 	}
@@ -162,6 +159,17 @@ func (m *Module) converted(variable *hclsyntax.Block, value cty.Value) cty.Value
 		return cty.DynamicVal
 	}
 	return value
+}
+
+// typeOf also takes a bare "list" or "map", the older way to write list(any) and map(any).
+func typeOf(constraint hcl.Expression) (cty.Type, *typeexpr.Defaults, hcl.Diagnostics) {
+	switch hcl.ExprAsKeyword(constraint) {
+	case "list":
+		return cty.List(cty.DynamicPseudoType), nil, nil
+	case "map":
+		return cty.Map(cty.DynamicPseudoType), nil, nil
+	}
+	return typeexpr.TypeConstraintWithDefaults(constraint)
 }
 
 // sources names the first two variables or locals among some references, or nothing. An expression is never named by its text.

@@ -44,7 +44,7 @@ func (w *watch) evaluate(e hclsyntax.Expression, context *hcl.EvalContext) (cty.
 
 // onlySelects reports whether an expression has picked one part of its operands, so that the others do not count.
 func onlySelects(expression hclsyntax.Expression, operands []cty.Value) bool {
-	allKnown := !slices.ContainsFunc(operands, func(v cty.Value) bool { return !v.IsKnown() })
+	allKnown := !slices.ContainsFunc(operands, isUnknown)
 	switch e := expression.(type) {
 	case *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
 		return allKnown

@@ -24,6 +24,8 @@ type Inputs struct {
 	VarFiles []*source.File
 	// MayEdit reports whether a real path is under the paths that were given.
 	MayEdit func(path string) bool
+	// WasOpened, if set, reports whether a real path is an input of any format.
+	WasOpened func(path string) bool
 	// Prints says that the edited configuration is printed, which leaves no place for an edited variable file.
 	Prints bool
 }
@@ -156,14 +158,24 @@ func (w *Workspace) reach(from *folder, onlyInputs bool, reached map[string]*fol
 	}
 }
 
+// sourceOf returns the source of a module call, or "" if it is computed.
+func sourceOf(call Block) string { return constantText(call.Block, "source") }
+
 // localModule returns the folder that a source such as "./app" names. It returns nil for any other source.
 func (w *Workspace) localModule(from *folder, address string) *folder {
-	isLocal := address == "." || address == ".." || strings.HasPrefix(address, "./") || strings.HasPrefix(address, "../")
-	if !isLocal {
+	if !isLocalSource(address) {
 		return nil
 	}
-	return w.moduleAt(from, address)
+	return w.moduleAt(from, withSlashes(address))
 }
+
+func isLocalSource(address string) bool {
+	first, _, _ := strings.Cut(withSlashes(address), "/")
+	return first == "." || first == ".."
+}
+
+// withSlashes replaces Windows' separator, which Terraform takes in a module's source on every system.
+func withSlashes(address string) string { return strings.ReplaceAll(address, `\`, "/") }
 
 // moduleAt returns nil for a folder that has no configuration, or that is outside the repository and the inputs.
 func (w *Workspace) moduleAt(from *folder, path string) *folder {
