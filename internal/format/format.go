@@ -132,6 +132,15 @@ type Document interface {
 	Read(doc *document.Document, original *source.File, options *Options) (*Unit, error)
 }
 
+// Cutter is a [Document] format whose large documents are read in parts, so that no tree need hold a whole one.
+type Cutter interface {
+	// Cut returns the parts of a document, and the format that reads each of them. It returns none for another format's document.
+	Cut(whole *document.Span) ([]document.Span, PartReader)
+}
+
+// PartReader is [Document.Read] for the parts that a [Cutter] has made.
+type PartReader func(part *document.Document, original *source.File, options *Options) (*Unit, error)
+
 // Cleaner is a [Document] format whose files may hold what JSON does not allow, such as comments.
 type Cleaner interface {
 	// Cleans reports whether a file is the format's.

@@ -79,7 +79,12 @@ func (f Format) Read(in *format.Input) format.Reading {
 	r := &Reading{format: f, in: in, options: in.Options, files: in.Files, fileOf: map[*source.File]*format.File{}}
 	r.cleanErrs = make([]error, len(in.Files))
 	split := make([][]document.Span, len(in.Files))
-	parallel.For(len(in.Files), func(i int) { split[i], r.cleanErrs[i] = f.split(in.Files[i].File) })
+	partReaders := make([]format.PartReader, len(in.Files))
+	parallel.For(len(in.Files), func(i int) {
+		split[i], r.cleanErrs[i] = f.split(in.Files[i].File)
+		split[i], partReaders[i] = f.cut(split[i])
+	})
+	r.partReaders = map[*source.File]format.PartReader{}
 	r.spans = slices.Concat(split...)
 	r.states = make([]state, len(r.spans))
 	related := &related{library: libraryOf(in), namespace: in.Namespace}
@@ -89,6 +94,9 @@ func (f Format) Read(in *format.Input) format.Reading {
 		rest = rest[len(spans):]
 		if len(spans) > 0 {
 			r.fileOf[spans[0].File] = file
+		}
+		if partReaders[i] != nil {
+			r.partReaders[spans[0].File] = partReaders[i]
 		}
 		if related.library.has[file.File] {
 			related.library.lend(file.File, spans)
@@ -134,6 +142,23 @@ func splitWithLists(file *source.File) (spans []document.Span) {
 		spans = append(spans, items...)
 	}
 	return spans
+}
+
+// cut returns the parts of a file that is one large document of a [format.Cutter], and their reader. Any other file keeps its spans.
+func (f Format) cut(spans []document.Span) ([]document.Span, format.PartReader) {
+	if len(spans) != 1 || len(spans[0].Text()) < largeList {
+		return spans, nil
+	}
+	for _, other := range f.Others {
+		cutter, cuts := other.(format.Cutter)
+		if !cuts {
+			continue
+		}
+		if parts, read := cutter.Cut(&spans[0]); len(parts) > 0 {
+			return parts, read
+		}
+	}
+	return spans, nil
 }
 
 // otherFor returns the format of a document that is no Kubernetes object, or nil.

@@ -26,6 +26,8 @@ type Reading struct {
 	// fileOf leads from a span's file, which may be a cleaned copy, to the file that the user keeps.
 	fileOf map[*source.File]*format.File
 	spans  []document.Span
+	// partReaders has an entry for each file whose spans are the parts of one document.
+	partReaders map[*source.File]format.PartReader
 	// states has an entry for each span.
 	states []state
 	index  *index
@@ -46,15 +48,15 @@ type state struct {
 type parsed struct {
 	doc     *document.Document
 	objects []*manifest.Object
-	// other is the document's format, if it is no Kubernetes object.
-	other format.Document
+	// readOther reads the document, if it is no Kubernetes object.
+	readOther format.PartReader
 	// isContext says that the survey has found objects in it, and taken all that they have to give.
 	isContext bool
 }
 
 func (p *parsed) isManifest() bool {
 	isTaken := func(o *manifest.Object) bool { return o.APIVersion != "" || o.IsWorkload() }
-	return p.other != nil || p.isContext || slices.ContainsFunc(p.objects, isTaken)
+	return p.readOther != nil || p.isContext || slices.ContainsFunc(p.objects, isTaken)
 }
 
 // Among returns the one of some readings that is of YAML and JSON. It is empty if the input has no such file.
@@ -168,8 +170,11 @@ func (r *Reading) parse(i int) (*parsed, error) {
 	if err != nil {
 		return nil, err
 	}
+	if readPart := r.partReaders[span.File]; readPart != nil {
+		return &parsed{doc: doc, readOther: readPart}, nil
+	}
 	if other := r.format.otherFor(doc.Root); other != nil {
-		return &parsed{doc: doc, other: other}, nil
+		return &parsed{doc: doc, readOther: other.Read}, nil
 	}
 	objects := manifest.Objects(doc, r.options.Namespace)
 	if err := doc.CheckRendered(); err != nil && objects != nil {
@@ -186,8 +191,8 @@ func (r *Reading) parse(i int) (*parsed, error) {
 
 // unitOf returns the pods of a document, and what else it has that bears on probes.
 func (r *Reading) unitOf(p *parsed) (*format.Unit, error) {
-	if p.other != nil {
-		return p.other.Read(p.doc, r.fileOf[p.doc.File()].File, &r.options)
+	if p.readOther != nil {
+		return p.readOther(p.doc, r.fileOf[p.doc.File()].File, &r.options)
 	}
 	unit := &format.Unit{Document: p.doc, Draft: p.doc.Draft()}
 	unit.Edits = func() ([]source.Edit, error) {

@@ -27,58 +27,86 @@ func rootModule(root *node) *node {
 
 // Read implements [format.Document].
 func (p Plan) Read(doc *document.Document, original *source.File, _ *format.Options) (*format.Unit, error) {
-	r := &planReader{
-		types:     p.Types,
-		doc:       evaluated.NewDocument(doc),
-		changes:   map[string]*node{},
-		providers: map[string]tfconfig.Versions{},
-	}
-	r.doc.MayQuote = func(source.Excerpt) bool { return false } // a plan holds sensitive values in the clear
-	r.unit = &format.Unit{Document: doc, Draft: r.doc.Draft}
-	// Every value counts as computed, so no change gets as far as an edit.
-	r.unit.Edits = func() ([]source.Edit, error) { return []source.Edit{{File: original}}, nil }
-
+	changes := map[string]*node{}
 	for _, change := range document.Items(document.Get(doc.Root, "resource_changes")) {
-		if document.Get(change, "deposed") == nil { // that is an older object at the same address
-			r.changes[document.TextAt(change, "address")] = document.Get(change, "change")
+		if address := addressOfChange(change); address != "" {
+			changes[address] = change
 		}
 	}
-	for _, config := range document.Entries(document.Get(doc.Root, "configuration", "provider_config")) {
-		name := document.TextAt(config, "name")
-		versions := r.providers[name]
-		versions.Constraints = append(versions.Constraints, document.TextAt(config, "version_constraint"))
-		r.providers[name] = versions
-	}
+	r := newPlanReader(doc, original, &planContext{
+		types:     p.Types,
+		providers: providersIn(document.Get(doc.Root, "configuration", "provider_config")),
+		changeOf:  func(address string) *node { return changes[address] },
+	})
 	r.readModule(rootModule(doc.Root))
 	return r.unit, nil
 }
 
-type planReader struct {
-	types Types
-	doc   *evaluated.Document
-	unit  *format.Unit
-	// changes holds the planned change of each resource, by its address.
-	changes   map[string]*node
+// addressOfChange returns "" for a change to a deposed object, which is an older one at the same address.
+func addressOfChange(change *node) string {
+	if document.Get(change, "deposed") != nil {
+		return ""
+	}
+	return document.TextAt(change, "address")
+}
+
+// providersIn returns the constraints in a plan's provider_config, by the name of each provider.
+func providersIn(configs *node) map[string]tfconfig.Versions {
+	providers := map[string]tfconfig.Versions{}
+	for _, config := range document.Entries(configs) {
+		name := document.TextAt(config, "name")
+		versions := providers[name]
+		versions.Constraints = append(versions.Constraints, document.TextAt(config, "version_constraint"))
+		providers[name] = versions
+	}
+	return providers
+}
+
+// planContext is what the rest of a plan says about its resources.
+type planContext struct {
+	types     Types
 	providers map[string]tfconfig.Versions
+	// changeOf returns the entry of resource_changes for an address, or nil.
+	changeOf func(address string) *node
+}
+
+// planReader reads a whole plan, or one resource of a large plan.
+type planReader struct {
+	*planContext
+	doc  *evaluated.Document
+	unit *format.Unit
+}
+
+func newPlanReader(doc *document.Document, original *source.File, context *planContext) *planReader {
+	r := &planReader{planContext: context, doc: evaluated.NewDocument(doc)}
+	r.doc.MayQuote = func(source.Excerpt) bool { return false } // a plan holds sensitive values in the clear
+	r.unit = &format.Unit{Document: doc, Draft: r.doc.Draft}
+	// Every value counts as computed, so no change gets as far as an edit.
+	r.unit.Edits = func() ([]source.Edit, error) { return []source.Edit{{File: original}}, nil }
+	return r
 }
 
 func (r *planReader) readModule(module *node) {
 	for _, resource := range document.Items(document.Get(module, "resources")) {
-		if document.TextAt(resource, "mode") == "data" {
-			continue
-		}
-		if pod := r.podOf(resource); pod != nil {
-			r.unit.Pods = append(r.unit.Pods, pod.Pod)
-		} else if shape.HasProbe(resource) {
-			r.unit.Unread = append(r.unit.Unread, model.Unread{
-				Position: r.doc.Position(resource),
-				What:     document.TextAt(resource, "address"),
-				Cause:    shape.UnsupportedResource,
-			})
-		}
+		r.readResource(resource)
 	}
 	for _, child := range document.Items(document.Get(module, "child_modules")) {
 		r.readModule(child)
+	}
+}
+
+func (r *planReader) readResource(resource *node) {
+	if document.TextAt(resource, "mode") == "data" {
+		return
+	}
+	if pod := r.podOf(resource); pod != nil {
+		r.unit.Pods = append(r.unit.Pods, pod.Pod)
+	} else if shape.HasProbe(resource) {
+		r.unit.Unread = append(r.unit.Unread, model.Unread{
+			Position: r.doc.Position(resource),
+			What:     document.TextAt(resource, "address"),
+			Cause:    shape.UnsupportedResource,
+		})
 	}
 }
 
@@ -89,10 +117,10 @@ func (r *planReader) podOf(resource *node) *shape.Pod {
 	if t == nil {
 		return nil
 	}
-	change := r.changes[asWritten.Name]
+	change := evaluated.Get(r.changeOf(asWritten.Name), "change")
 	values := document.Get(resource, "values")
 	values = hide(values, document.Get(resource, "sensitive_values"))
-	values = hide(values, document.Get(change, "after_sensitive"))
+	values = hide(values, evaluated.Get(change, "after_sensitive"))
 	values = hide(values, document.Get(change, "after_unknown"))
 	origin := evaluated.Origin{
 		By:       "the configuration of " + asWritten.Name + " (this is only its plan)",
@@ -128,7 +156,7 @@ func (p *planned) adopt(value *node) *node {
 
 // hide makes unknown each part of a value that a tree of the same shape marks true.
 func hide(value, flags *node) *node {
-	if document.IsTrue(flags) || evaluated.IsUnknown(value) {
+	if document.IsTrue(flags) || evaluated.IsUnknown(flags) || evaluated.IsUnknown(value) {
 		return evaluated.Unknown()
 	}
 	if document.TypeOf(flags) == document.List {

@@ -2,6 +2,7 @@ package terraform_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/probesmith/probesmith/internal/model"
@@ -18,7 +19,10 @@ func inProbe(members string) string {
 }
 
 // plan returns a plan of one app in a child module. Its resource and its change get some more members.
-func plan(inResource, change string) *pipeline.Input {
+func plan(inResource, change string) *pipeline.Input { return paddedPlan(inResource, change, 0) }
+
+// paddedPlan is plan with so many bytes more.
+func paddedPlan(inResource, change string, padding int) *pipeline.Input {
 	values := inProbe(`"transport": "HTTP", "port": 80, "path": "/hunter2", "timeout": 2, "termination_grace_period_seconds": 0`)
 	return pipeline.New(formats, pipelinetest.File("plan.json", `{
 "planned_values": {"root_module": {"child_modules": [{"resources": [
@@ -28,7 +32,8 @@ func plan(inResource, change string) *pipeline.Input {
   {"address": "module.a.app", "change": {`+change+`}},
   {"address": "module.a.app", "deposed": "old", "change": {"after_unknown": true}}
 ],
-"configuration": {"provider_config": {"azurerm": {"name": "azurerm", "version_constraint": "~> 3.100"}}}
+"configuration": {"provider_config": {"azurerm": {"name": "azurerm", "version_constraint": "~> 3.100"}}},
+"variables": {"padding": {"value": "`+strings.Repeat("a", padding)+`"}}
 }`))
 }
 
@@ -46,10 +51,16 @@ func TestAPlanHidesWhatIsSensitiveOrUnknown(t *testing.T) {
 		"a whole block":             {change: `"after_sensitive": {"template": true}`, want: "?"},
 		"the whole resource":        {inResource: `"sensitive_values": true,`, want: "?"},
 	} {
-		container := pipelinetest.OnlyPod(t, plan(tt.inResource, tt.change)).Containers[0]
+		pod := pipelinetest.OnlyPod(t, plan(tt.inResource, tt.change))
+		container := pod.Containers[0]
 		testkit.Equal(t, name, tt.want, pipelinetest.Written(container.Probes[engine.Liveness]))
 		_, excerpt := container.Quote(engine.Liveness, "timeoutSeconds", model.Value)
 		testkit.Equal(t, name+": the line that is quoted", source.Excerpt{}, excerpt)
+
+		fromParts := pipelinetest.OnlyPod(t, paddedPlan(tt.inResource, tt.change, 1<<20))
+		testkit.Equal(t, name+" in a large plan", tt.want, pipelinetest.Written(fromParts.Containers[0].Probes[engine.Liveness]))
+		testkit.Equal(t, name+": the place in a large plan", pod.Position, fromParts.Position)
+		testkit.Equal(t, name+": the version in a large plan", pod.Assumed, fromParts.Assumed)
 	}
 }
 

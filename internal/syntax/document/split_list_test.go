@@ -1,6 +1,7 @@
 package document_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -55,5 +56,34 @@ func FuzzTheItemsOfAListAreThoseOfItsTree(f *testing.F) {
 			}
 		}
 		testkit.Equal(t, text, document.JSON(document.Get(whole.Root, "items")), document.JSON(document.NewList(got...)))
+	})
+}
+
+// FuzzMembersAreThoseOfTheTree checks that each member of a JSON value, parsed alone, is the same and in the same place as in the whole.
+func FuzzMembersAreThoseOfTheTree(f *testing.F) {
+	f.Add("{\"a\": [1, {}],\n \"é\" : \"b\", \"c\":null}")
+	f.Add(" [ [],\r\n2.5 ,true]")
+	f.Fuzz(func(t *testing.T, text string) {
+		span := document.Split(&source.File{Name: "a.json", Text: []byte(text)})[0]
+		whole, err := span.Parse()
+		if err != nil || !span.JSON || document.RepeatedKeys(whole.Root) != nil {
+			return
+		}
+		wanted := document.Items(whole.Root)
+		for _, value := range document.Entries(whole.Root) {
+			wanted = append(wanted, value)
+		}
+		for _, member := range span.Members() {
+			part, err := member.Parse()
+			if err != nil || len(wanted) == 0 {
+				t.Fatalf("the member %q: %v", member.Text(), err)
+			}
+			testkit.Equal(t, "the value", document.JSON(wanted[0]), document.JSON(part.Root))
+			if strings.Count(text, "\r") == strings.Count(text, "\r\n") { // spans count only line feeds
+				testkit.Equal(t, "the place", whole.Position(wanted[0]), part.Position(part.Root))
+			}
+			wanted = wanted[1:]
+		}
+		testkit.Equal(t, "members left out", 0, len(wanted))
 	})
 }
