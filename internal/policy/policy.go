@@ -140,7 +140,7 @@ func (v *validator) checkEntry(entry *v1alpha1.ContainerRules, at *field.Path) {
 			continue
 		}
 		empty = false
-		for _, d := range rule.Validate(k) {
+		for _, d := range rule.ValidateForAnyPlatform(k) {
 			v.add(strict.Join(at.Child(k.Key()).String(), d.Path), d.Message, d.Hint)
 		}
 		if from, ok := engine.ParseKind(rule.From); ok && from != k && usesFrom(*entry.Rule(from)) {

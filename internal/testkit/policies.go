@@ -33,7 +33,7 @@ var BadOverrides = map[string]string{
 	"{$patch: drop}":                                      "must be replace, delete or merge",
 	"{$patch: delete, strategy: Merge}":                   "contradicts",
 	"{strategy: Remove, periodSeconds: 1}":                "takes no other field but ifHandler",
-	"{strategy: AddIfMissing, grpc: {}}":                  "needs from, or a handler",
+	"{strategy: AddIfMissing, exec: {}}":                  "needs from, or a handler",
 	"{ifHandler: tcp}":                                    "must be exec, httpGet",
 	"{from: livenessProbe}":                               "from itself",
 	"{from: readinessProbe, grpc: {}}":                    "takes the place of a handler",

@@ -136,7 +136,7 @@ func (m *merger) applyBudget() {
 		return
 	}
 
-	mostFailures := m.platformCeiling(FieldFailureThreshold)
+	mostFailures := m.platform.ceiling(m.Kind, FieldFailureThreshold)
 	if FailuresToSpan(span, period) > mostFailures {
 		periodIsFixed := m.isOverridden(FieldPeriod) && m.Source(FieldPeriod).Key == string(FieldPeriod)
 		if mostFailures < 2 || periodIsFixed {
@@ -145,11 +145,11 @@ func (m *merger) applyBudget() {
 			m.refuse(source, FieldFailureThreshold, message, "lengthen periodSeconds, or leave it out")
 			return
 		}
-		period = PeriodToSpan(span, mostFailures)
-		longestPeriod := m.platformCeiling(FieldPeriod)
-		if period > longestPeriod {
+		var tolerated int64
+		period, tolerated = m.platform.Spread(m.Kind, span)
+		if tolerated < span {
 			coveredByDelay := budget.value - span
-			largestBudget := coveredByDelay + longestPeriod*(mostFailures-1)
+			largestBudget := coveredByDelay + tolerated
 			message := fmt.Sprintf("a budget of %d s is more than the %d s that the platform's limits allow", budget.value, largestBudget)
 			m.refuse(source, FieldFailureThreshold, message, "lower it")
 			return
@@ -159,9 +159,7 @@ func (m *merger) applyBudget() {
 	m.setForBudget(FieldFailureThreshold, FailuresToSpan(span, period), source)
 }
 
-func (m *merger) platformCeiling(f Field) int64 {
-	return m.platform.Defaults.setting(m.Kind, f).ceiling(f)
-}
+func (p *Platform) ceiling(k Kind, f Field) int64 { return p.Defaults.setting(k, f).ceiling(f) }
 
 // setForBudget sets a number that the budget needs, unless that breaks a bound.
 func (m *merger) setForBudget(f Field, value int64, source Source) {
@@ -177,7 +175,12 @@ func (m *merger) setForBudget(f Field, value int64, source Source) {
 // FailuresToSpan returns the smallest failure threshold that tolerates so many seconds of failure.
 func FailuresToSpan(seconds, period int64) int64 { return ceilDiv(seconds, period) + 1 }
 
-// PeriodToSpan returns the shortest period at which a failure threshold, of 2 or more, tolerates so many seconds of failure.
-func PeriodToSpan(seconds, failures int64) int64 { return ceilDiv(seconds, failures-1) }
+// Spread returns the shortest period at which the platform's highest failure threshold, which must be 2 or more,
+// tolerates so many seconds of failure. tolerated is less than seconds if the longest period is not enough.
+func (p *Platform) Spread(k Kind, seconds int64) (period, tolerated int64) {
+	gaps := p.ceiling(k, FieldFailureThreshold) - 1
+	period = min(ceilDiv(seconds, gaps), p.ceiling(k, FieldPeriod))
+	return period, min(seconds, period*gaps)
+}
 
 func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }

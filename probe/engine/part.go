@@ -43,7 +43,7 @@ func (r *Rule) needsWholeFor() string {
 
 // canAdd reports whether the step adds a probe that is missing.
 func (s *Step) canAdd() bool {
-	if s.Rule.From != "" {
+	if s.Rule.From != "" || s.Rule.EffectiveStrategy() == AddIfMissing {
 		return true
 	}
 	if s.Pattern && s.Rule.EffectiveStrategy() == Merge {

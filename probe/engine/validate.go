@@ -5,6 +5,20 @@ import "fmt"
 // Validate returns what is wrong with the rule as one for a probe of kind k,
 // whichever container it meets. Paths lead from the rule.
 func (r *Rule) Validate(k Kind) []Diagnostic {
+	diagnostics := r.ValidateForAnyPlatform(k)
+	if len(diagnostics) > 0 || r == nil || r.Strategy != AddIfMissing || r.From != "" || r.hasCompleteHandler() {
+		return diagnostics
+	}
+	c := newChecker(Resolved{Kind: k, platform: newestKubernetes})
+	c.invalid("strategy", needsHandlerToAdd, "")
+	return c.diagnostics(c.faults)
+}
+
+const needsHandlerToAdd = "AddIfMissing needs from, or a handler with its port or command"
+
+// ValidateForAnyPlatform is [Rule.Validate], but lets AddIfMissing leave out the port, which some platforms fill in.
+// On any other platform, [Resolve] refuses the probe that such a rule would add.
+func (r *Rule) ValidateForAnyPlatform(k Kind) []Diagnostic {
 	if r == nil {
 		return nil
 	}
@@ -60,8 +74,9 @@ func (c *checker) checkStrategy(r *Rule) {
 			c.invalid(path, "removing a probe takes no other field but ifHandler", "")
 		}
 	case AddIfMissing:
-		if r.From == "" && !r.hasCompleteHandler() {
-			c.invalid(path, "AddIfMissing needs from, or a handler with its port or command", "")
+		lacksHandler := r.Handler == (Handler{}) || (r.Exec != nil && r.Exec.Command == nil)
+		if r.From == "" && lacksHandler {
+			c.invalid(path, needsHandlerToAdd, "")
 		}
 		if r.IfHandler != "" {
 			c.invalid("ifHandler", "AddIfMissing never applies with ifHandler, because a missing probe has no handler", "")

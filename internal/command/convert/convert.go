@@ -67,8 +67,8 @@ func (t target) pod(pod *model.Pod, resolutions []engine.Resolution) converted {
 			Severity: engine.SeverityError,
 			Position: pod.Position,
 			Workload: pod.Workload,
-			Message:  "its probes are not all known: it is only a part, because " + pod.Part.Reason,
-			Hint:     "convert the whole, as kustomize build, helm template or kubectl get prints it",
+			Message:  "the workload's probes are not all known: it is only a part, because " + pod.Part.Reason,
+			Hint:     "convert the complete manifest, as kustomize build, helm template or kubectl get prints it",
 		}}
 		return result
 	}
@@ -132,7 +132,7 @@ func implicitProbe(pod *model.Pod, c *model.Container, k engine.Kind) (warnings 
 			Workload: pod.Workload,
 			Position: pod.Position,
 			Message:  note,
-			Hint:     "that does not carry over, so declare the probe if you rely on it",
+			Hint:     "the target platform does not do that, so declare the probe if you rely on it",
 		})
 	}
 	return warnings
@@ -171,7 +171,7 @@ func unknownIn(c *model.Container, p *engine.Resolved) engine.Diagnostic {
 		Code:    engine.CodeUnresolvable,
 		Path:    p.Gaps[0].Path,
 		Message: cmp.Or(p.Gaps[0].Path, "the probe") + " is unknown, so it cannot be converted",
-		Hint: "put a probe in its place with --set and strategy=Replace; " +
+		Hint: "replace the probe with --set and strategy=Replace; " +
 			"or, unless it is a secret, give it a value with --var-file or convert a plan",
 	}
 	if foreign := p.ForeignHandler(); foreign != "" {

@@ -94,6 +94,9 @@ func TestTheNearestEquivalentIsOfferedAndWorks(t *testing.T) {
 		// The time from the first failure to the last stays: 29 periods of 21 s cover 59 of 10 s.
 		"livenessProbe: {" + tcp + "failureThreshold: 60}": {"liveness.periodSeconds=21", "liveness.failureThreshold=30"},
 
+		// No period is long enough, so both go to their limits.
+		"livenessProbe: {" + tcp + "failureThreshold: 900}": {"liveness.periodSeconds=240", "liveness.failureThreshold=30"},
+
 		// The time to start stays.
 		"startupProbe: {" + tcp + "periodSeconds: 1, failureThreshold: 600}": {"startup.periodSeconds=3", "startup.budgetSeconds=599"},
 

@@ -11,7 +11,7 @@ import (
 // nearest offers the closest thing that the target can do about a field which it refuses, or returns "".
 // a is the probe's handler, with its port as a number.
 func (t target) nearest(p *engine.Resolved, a *engine.Action, f engine.Field, hasStartup bool) string {
-	set := func(path string, value int64) string { return fmt.Sprintf("--set %s.%s=%d", p.Kind, path, value) }
+	set := func(path string, value int64) string { return setFlag(p.Kind, path, value) }
 	schedule, _ := p.Schedule()
 	switch limit := t.Table.Defaults.Setting(p.Kind, f); {
 	case f == engine.FieldHandler && !t.takesTCP(p.Kind):
@@ -26,15 +26,8 @@ func (t target) nearest(p *engine.Resolved, a *engine.Action, f engine.Field, ha
 		return "the nearest is the grace period of the whole template; remove it from the probe"
 	case limit.Max == 0 || isWithin(p, f, limit.Max):
 		return ""
-	case f == engine.FieldFailureThreshold && p.Kind == engine.Startup:
-		// A budget alone would not do: it is worked out within the limits of the platform that the probe comes from.
-		period := engine.PeriodToSpan(schedule.Tolerance(), limit.Max)
-		return "the nearest is fewer attempts, further apart: " +
-			set(string(engine.FieldPeriod), period) + " " + set("budgetSeconds", schedule.SafeStart())
 	case f == engine.FieldFailureThreshold:
-		period := engine.PeriodToSpan(schedule.Tolerance(), limit.Max)
-		failures := engine.FailuresToSpan(schedule.Tolerance(), period)
-		return "the nearest is fewer attempts, further apart: " + set(string(engine.FieldPeriod), period) + " " + set(string(f), failures)
+		return t.fewerAttempts(p.Kind, schedule)
 	case f == engine.FieldInitialDelay && p.Kind == engine.Liveness && !hasStartup:
 		return "the nearest is a startup probe: " + set(string(f), 0) +
 			" --set startup.strategy=AddIfMissing --set startup.from=liveness" +
@@ -44,6 +37,25 @@ func (t target) nearest(p *engine.Resolved, a *engine.Action, f engine.Field, ha
 	default:
 		return "the nearest is " + set(string(f), limit.Max)
 	}
+}
+
+func setFlag(k engine.Kind, path string, value int64) string {
+	return fmt.Sprintf("--set %s.%s=%d", k, path, value)
+}
+
+// fewerAttempts offers a longer period in the place of a failure threshold that is above the target's limit.
+func (t target) fewerAttempts(k engine.Kind, schedule engine.Schedule) string {
+	period, tolerated := t.Table.Spread(k, schedule.Tolerance())
+	setPeriod := setFlag(k, string(engine.FieldPeriod), period)
+	setFailures := setFlag(k, string(engine.FieldFailureThreshold), engine.FailuresToSpan(tolerated, period))
+	switch {
+	case tolerated < schedule.Tolerance():
+		return fmt.Sprintf("the nearest tolerates only %d s of failure: %s %s", tolerated, setPeriod, setFailures)
+	case k == engine.Startup:
+		// A budget alone would not do: it is worked out within the limits of the platform that the probe comes from.
+		return "the nearest is fewer attempts, further apart: " + setPeriod + " " + setFlag(k, "budgetSeconds", schedule.SafeStart())
+	}
+	return "the nearest is fewer attempts, further apart: " + setPeriod + " " + setFailures
 }
 
 // takesTCP reports whether the target would run a plain TCP probe of a kind.
