@@ -15,6 +15,8 @@ type Platform interface {
 type Timing struct {
 	// ImplicitStartSeconds is the time to start that it may give a container which declares no startup probe.
 	ImplicitStartSeconds int64
+	// HasKubelet says that a kubelet runs the probes, which may be up to 2 s late.
+	HasKubelet bool
 	// Kill is nil where it is not known how a container is stopped.
 	Kill *Kill
 	// LosesTraffic and RegainsTraffic say what readiness decides, as in "leaves Services" and "rejoins them".

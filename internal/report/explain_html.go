@@ -51,7 +51,8 @@ func (e *Explanation) HTML(w io.Writer) error {
 		h.diagnoses(e.Diagnoses)
 	}
 	h.overview(e.rows())
-	h.raw(`<div id="details">` + timelineLegend + "\n")
+	h.raw(`<div id="details">` + timelineLegend)
+	h.text("", e.kubeletLag(), "</p>\n")
 	for i, pod := range e.Pods {
 		h.pod(pod, i)
 	}
@@ -76,7 +77,7 @@ const timelineLegend markup = `<p class="legend">Timelines show a container that
 	`<i class="waits"></i>waits` +
 	`<i class="fails"></i>fails` +
 	`<i class="kills"></i>kills` +
-	`<i class="held"></i>held back by the startup probe. The kubelet may add up to 2&nbsp;s.</p>`
+	`<i class="held"></i>held back by the startup probe.`
 
 // head starts the page. Its security policy lets no script run but the page's own, and loads nothing.
 func (h htmlPage) head() {

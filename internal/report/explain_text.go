@@ -80,7 +80,7 @@ func (e *Explanation) Text(w io.Writer) error {
 	if hasTimeline {
 		p.WriteString("\n")
 		p.line(0, term.Faint, "Timelines: . waits   - fails   X kills   ~ held back by the startup probe")
-		p.line(0, term.Faint, "Times count from the start of the process. The kubelet may add up to 2 s.")
+		p.line(0, term.Faint, "Times count from the start of the process."+e.kubeletLag())
 	}
 	return p.Flush()
 }

@@ -50,6 +50,8 @@ type Pod struct {
 	Position      source.Position
 	Platform      string
 	Containers    []Container
+	// HasKubelet says that a kubelet runs the probes.
+	HasKubelet bool
 	// PartBecause says why the pod spec is only a part, and is empty if the pod spec is whole.
 	PartBecause string
 	// Live says that the pod spec was read from a cluster.
@@ -61,6 +63,14 @@ type Pod struct {
 	Notes      []string
 	// Findings are shown beside the probes that they are about.
 	Findings []model.Finding
+}
+
+// kubeletLag returns the sentence that ends the legend of the timelines, with a space before it, or "" if no kubelet is involved.
+func (e *Explanation) kubeletLag() string {
+	if slices.ContainsFunc(e.Pods, func(p *Pod) bool { return p.HasKubelet }) {
+		return " The kubelet may add up to 2 s."
+	}
+	return ""
 }
 
 func (p *Pod) title() string {
@@ -213,8 +223,11 @@ func (c *CRD) describe() (lines []string) {
 	return lines
 }
 
-// FormatWindow returns a span of seconds as "49-60 s".
+// FormatWindow returns a span of seconds as "49-60 s", or as "60 s" if its ends are the same.
 func FormatWindow(w engine.Window) string {
+	if w.Earliest == w.Latest {
+		return strconv.FormatInt(w.Latest, 10) + " s"
+	}
 	return strconv.FormatInt(w.Earliest, 10) + "-" + strconv.FormatInt(w.Latest, 10) + " s"
 }
 

@@ -55,6 +55,7 @@ func describePod(pod *model.Pod) report.Pod {
 		Platform: pod.Platform.Table().Name,
 		Notes:    slices.Clone(pod.Notes),
 	}
+	described.HasKubelet = pod.Platform.Timing().HasKubelet
 	if pod.IsPod() {
 		described.Pods = []string{pod.Object.Name}
 	}

@@ -13,6 +13,7 @@ type Platform struct{}
 var (
 	table  = engine.Kubernetes()
 	timing = model.Timing{
+		HasKubelet:     true,
 		Kill:           &model.Kill{LeastGraceSeconds: 2},
 		LosesTraffic:   "leaves Services",
 		RegainsTraffic: "rejoins them",
