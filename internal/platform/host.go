@@ -60,7 +60,7 @@ func NamedRevision(name string) []engine.PlatformFault {
 	return []engine.PlatformFault{{
 		Code:    "may-not-apply",
 		Message: "the template names its revision " + name + ", and the change is refused if that revision exists",
-		Hint:    "give the template a new name, or none",
+		Hint:    "give the template a new name, or remove the name",
 	}}
 }
 

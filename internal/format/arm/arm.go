@@ -106,7 +106,7 @@ func (r *reader) checkInstances(edited *source.File, parameterFiles []*source.Fi
 func unlikeInstances(pod *shape.Pod) error {
 	return &source.Error{
 		Position: pod.Position,
-		Message:  "the instances of a copy loop share one text, and " + pod.Name + " would not change as the others do",
-		Hint:     "make the same change to all, or make it in what the loop goes over",
+		Message:  "the instances of a copy loop share one definition, but " + pod.Name + " would need a different edit",
+		Hint:     "make the same change to every instance, or edit the array that the loop reads",
 	}
 }

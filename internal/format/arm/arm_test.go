@@ -245,3 +245,18 @@ func TestAnEditThatWouldLandInACommentIsRefused(t *testing.T) {
 	testkit.Equal(t, "the files that change", nil, changed)
 	testkit.Contains(t, pipelinetest.Findings(findings), "a comment or a trailing comma is in the way")
 }
+
+// FuzzAnEditThatIsMadeIsComplete checks that a template which a patch has written can be read, and needs no second patch.
+func FuzzAnEditThatIsMadeIsComplete(f *testing.F) {
+	const loop = `"copy": {"name": "apps", "count": 2}, "name": "[string(copyIndex())]"`
+	for change := range uint8(len(pipelinetest.FuzzedSettings)) {
+		f.Add(template(declarations, resources(appWithPath("variables('health')"))), change)
+		f.Add(template(resources(strings.Replace(app(`"tcpSocket": {"port": 80}`), `"name": "shop"`, loop, 1))), change)
+		f.Add("// a comment\n"+template(resources(app(`"tcpSocket": {"port": "80",}, /* seconds */ "timeoutSeconds": 1`))), change)
+		f.Add(testkit.Read(f, "testdata/multi-line-string.json"), change)
+		f.Add("properties:\n  template:\n    containers:\n    - probes:\n      - {type: liveness, tcpSocket: {port: 80}}\n", change)
+	}
+	f.Fuzz(func(t *testing.T, text string, change uint8) {
+		pipelinetest.CheckPatchIsComplete(t, formats, pipelinetest.Files{"main.json": text}, change)
+	})
+}

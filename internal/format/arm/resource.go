@@ -83,7 +83,7 @@ func (e environment) readInstances(resource *node, at site) {
 	if unknown != nil {
 		unknown = e.withCause(unknown, cause{what: "the copy loop", at: loop})
 		indexes = []*node{unknown}
-		at.notes = plus(at.notes, "it stands for an unknown number of them, from "+e.describe(e.causes[unknown]))
+		at.notes = plus(at.notes, "this workload represents an unknown number of copies, from "+e.describe(e.causes[unknown]))
 	}
 	name := document.Text(e.get(loop, "name"))
 	for _, index := range indexes {
@@ -96,7 +96,7 @@ func (e environment) readInstance(resource *node, at site) {
 		switch holds := e.value(condition); {
 		case evaluated.IsUnknown(holds):
 			holds = e.withCause(holds, cause{what: "the condition", at: condition})
-			at.notes = plus(at.notes, "whether it is deployed depends on "+e.describe(e.causes[holds]))
+			at.notes = plus(at.notes, "whether this workload is deployed depends on "+e.describe(e.causes[holds]))
 		case document.TypeOf(holds) == document.Bool && !document.IsTrue(holds):
 			return
 		}

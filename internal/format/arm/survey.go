@@ -24,7 +24,7 @@ var (
 	}
 	leftOut = &model.UnreadCause{
 		Code:    "not-deployed",
-		Summary: "a container app or job that its condition or its loop leaves out",
+		Summary: "a container app or job whose condition is false or whose loop is empty",
 		Hint:    "give the parameters that switch it on with --var-file",
 	}
 )

@@ -83,7 +83,7 @@ func TestCopyLoops(t *testing.T) {
 	const openLoop = `"copy": {"name": "a", "count": "[parameters('required')]"}`
 	open := template(declarations, resources(appWith(openLoop, "copyIndex()", onPort80)))
 	pod := pipelinetest.OnlyPod(t, input(open))
-	testkit.Equal(t, "notes", []string{"it stands for an unknown number of them, from parameters('required') at main.json:5"}, pod.Notes)
+	testkit.Equal(t, "notes", []string{"this workload represents an unknown number of copies, from parameters('required') at main.json:5"}, pod.Notes)
 
 	tooMany := template(resources(appWith(`"copy": {"name": "a", "count": 801}`, "'a'", onPort80)))
 	testkit.Contains(t, errorIn(t, input(tooMany)), "main.json:3:", "must be from 0 to 800")
@@ -98,7 +98,7 @@ func TestTheInstancesOfALoopChangeAlikeOrNotAtAll(t *testing.T) {
 	in.Workloads = []string{"a0"}
 	changed, findings := pipelinetest.Edit(t, in, pipelinetest.Set(t, "liveness.timeoutSeconds=5"))
 	testkit.Equal(t, "the files that change", nil, changed)
-	testkit.Contains(t, pipelinetest.Findings(findings), "share one text, and a1 would not change as the others do")
+	testkit.Contains(t, pipelinetest.Findings(findings), "a1 would need a different edit")
 }
 
 func TestAnAppThatIsSwitchedOffIsListedAndNotRead(t *testing.T) {
@@ -112,7 +112,7 @@ func TestAnAppThatIsSwitchedOffIsListedAndNotRead(t *testing.T) {
 		testkit.Contains(t, fmt.Sprint(pipelinetest.Unread(coverage.Unread)), "[main.json:14 not-deployed: Microsoft.")
 	}
 	open := template(declarations, resources(appWith(`"condition": "[parameters('required')]"`, "'a'", onPort80)))
-	want := []string{"whether it is deployed depends on parameters('required') at main.json:5"}
+	want := []string{"whether this workload is deployed depends on parameters('required') at main.json:5"}
 	testkit.Equal(t, "notes", want, pipelinetest.OnlyPod(t, input(open)).Notes)
 }
 

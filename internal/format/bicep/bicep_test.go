@@ -123,7 +123,7 @@ func TestAModuleIsReadThroughItsCallerAndEachFileIsCompiledOnce(t *testing.T) {
 		"web-west readiness: httpGet port=80 periodSeconds=20 timeoutSeconds=300 ?httpGet.path",
 		"workers.app startup: tcpSocket port=9000",
 	}, probesOf(pods))
-	testkit.Equal(t, "unread", nil, coverage.Unread)
+	testkit.Equal(t, "unread", 0, len(coverage.Unread))
 	testkit.Equal(t, "files", 2, coverage.Checked().Files)
 	testkit.Equal(t, "runs", 1, len(runs()))
 }
@@ -155,7 +155,7 @@ func TestAParameterFileIsADeploymentOfItsTemplate(t *testing.T) {
 	testkit.Equal(t, "the apps of two files", 4, len(pods))
 	testkit.Equal(t, "runs", 3, len(runs()))
 	testkit.Equal(t, "in a walk", want, probesOf(pods)[1])
-	testkit.Contains(t, fmt.Sprint(pods[0].Notes), "it has the parameters of prod.bicepparam")
+	testkit.Contains(t, fmt.Sprint(pods[0].Notes), "the parameters come from prod.bicepparam")
 	if shown := fmt.Sprint(runs()); strings.Contains(shown, "readEnvironmentVariable") {
 		t.Errorf("the compiler may read the environment: %s", shown)
 	}
@@ -168,7 +168,7 @@ func TestAParameterFileIsADeploymentOfItsTemplate(t *testing.T) {
 	pods, coverage := pipelinetest.Read(t, in)
 	testkit.Equal(t, "the apps with --var-file", 2, len(pods))
 	testkit.Equal(t, "with --var-file", want, probesOf(pods)[1])
-	testkit.Equal(t, "unread", nil, coverage.Unread)
+	testkit.Equal(t, "unread", 0, len(coverage.Unread))
 }
 
 func TestAChangeIsRefusedWithThePropertyToChange(t *testing.T) {
@@ -177,7 +177,7 @@ func TestAChangeIsRefusedWithThePropertyToChange(t *testing.T) {
 	changed, findings := pipelinetest.Edit(t, in, pipelinetest.Set(t, "liveness.timeoutSeconds=5", "readiness.from=liveness"))
 	testkit.Equal(t, "the files that change", nil, changed)
 	testkit.Contains(t, pipelinetest.Findings(findings),
-		"error not-settable: Bicep is not edited / in resource app, change properties.template.containers[name=web].probes[type=Liveness] "+
+		"error not-settable: probesmith cannot edit Bicep / in resource app, change properties.template.containers[name=web].probes[type=Liveness] "+
 			"at union.bicep:11: timeoutSeconds 1 -> 5",
 		"added, with httpGet, port 80, path /live, timeoutSeconds 5")
 }
@@ -266,8 +266,8 @@ echo "$2(3,9) : Error BCP033: Expected int and got \"'hunter2'\". [https://aka.m
 	for script, want := range map[string]string{
 		secretInMessage: `main.bicep:3 bicep: BCP033: Expected int and got "'…'".`,
 		"echo 'You must install .NET' >&2; exit 150": "bicep has failed: You must install .NET",
-		"exit 0":        "the compiler has written no template",
-		"exec sleep 60": "the compiler has not finished within the limit of 2s",
+		"exit 0":        "the Bicep compiler did not write",
+		"exec sleep 60": "the Bicep compiler did not finish within the limit of 2s",
 	} {
 		t.Run(want, func(t *testing.T) {
 			install(t, script)
@@ -282,7 +282,7 @@ func TestWhatIsNotCompiledIsListedIfItHasProbes(t *testing.T) {
 	testkit.Equal(t, "unread", []string{
 		"arm.bicepparam:2 bicep: Bicep",
 		"group.bicep:2 bicep: Bicep",
-		`import.bicep:17 bicep: "absent.bicep" is no file`,
+		`import.bicep:17 bicep: "absent.bicep" is not a file`,
 	}, unreadIn(t, pipelinetest.Files{
 		"arm.bicepparam": "using 'br:example.com/a:1'\nparam probes = [{ httpGet: { port: 80 } }]",
 		"group.bicep":    "resource g 'Microsoft.ContainerInstance/containerGroups@2023-05-01' = {\n  livenessProbe: {}\n}",
@@ -307,4 +307,25 @@ func TestATemplateThatIsCalledAsAModuleIsNotReadAgain(t *testing.T) {
 	pods, _ := pipelinetest.Read(t, files.Load(t, formats))
 	testkit.Equal(t, "apps", 1, len(pods))
 	testkit.Equal(t, "the file", "main.bicep", pods[0].Position.File)
+}
+
+func TestATemplateThatWasBuiltFromBicepIsNotReadAgain(t *testing.T) {
+	install(t, replay)
+	built := testkit.Read(t, testdata("compiled", "union.json.txt"))
+	for _, tt := range []struct {
+		name, text string
+		pods       int
+	}{
+		{"main.json", built, 1},
+		{"azuredeploy.json", built, 1},
+		{"other.json", built, 2},
+		{"main.json", strings.Replace(built, "_generator", "author", 1), 2},
+	} {
+		pods, _ := pipelinetest.Read(t, pipelinetest.Files{"main.bicep": union(t), tt.name: tt.text}.Load(t, formats))
+		testkit.Equal(t, tt.name, tt.pods, len(pods))
+	}
+
+	withoutCompiler(t)
+	pods, _ := pipelinetest.Read(t, pipelinetest.Files{"main.bicep": union(t), "main.json": built}.Load(t, formats))
+	testkit.Equal(t, "with no compiler", 1, len(pods))
 }

@@ -63,7 +63,7 @@ type compiled struct {
 func (c *compiled) parse() (*document.Document, error) {
 	doc, err := document.Split(c.template)[0].Parse()
 	if err != nil || doc.Root == nil {
-		return nil, source.Errorf(source.Position{File: c.entry.Name}, "what the compiler has made of it is too large, or is no JSON")
+		return nil, source.Errorf(source.Position{File: c.entry.Name}, "the compiled template is too large, or is not valid JSON")
 	}
 	return doc, nil
 }
@@ -107,7 +107,7 @@ func (c compiler) try(entry *file, which attempt) (*compiled, error) {
 	}
 	template, err := source.OpenRegular(output)
 	if err != nil {
-		return nil, errors.New("the compiler has written no template that can be read")
+		return nil, errors.New("the Bicep compiler did not write a readable template")
 	}
 	template.Name = entry.Name
 	return &compiled{entry: entry, template: template, files: s.files, loaded: s.loaded, leftOut: s.leftOut}, nil
@@ -133,7 +133,7 @@ func (c compiler) run(s *stage, input, output string) error {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
-		return fmt.Errorf("the compiler has not finished within the limit of %v", c.timeLimit)
+		return fmt.Errorf("the Bicep compiler did not finish within the limit of %v", c.timeLimit)
 	}
 	messages, _ := os.ReadFile(log.Name()) // with none, the exit code is all that there is to tell
 	if f := s.firstFault(string(messages)); f != nil {

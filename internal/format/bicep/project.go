@@ -82,12 +82,12 @@ func (f *file) linkBy(keyword string) *link {
 // resolve returns the name of the file that a path in this file leads to. If that may not be read, fault says why.
 func (f *file) resolve(path string) (name, fault string) {
 	if strings.HasPrefix(path, "/") || strings.ContainsAny(path, `\:`) {
-		return "", "is no relative path"
+		return "", "is not a relative path"
 	}
 	name = filepath.Join(filepath.Dir(f.Name), filepath.FromSlash(path))
 	switch {
 	case !source.IsRegular(name):
-		return "", "is no file"
+		return "", "is not a file"
 	case f.root != "" && !source.IsWithin(source.RealPath(name), f.root):
 		return "", "is outside the repository"
 	}

@@ -1,12 +1,15 @@
 package bicep
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/arm"
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/support/lazy"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
@@ -96,7 +99,7 @@ func (r *reading) unitOf(d *deployment) (*format.Unit, error) {
 	for _, pod := range unit.Pods {
 		pod.Assembled = true
 		if d.parameters != nil {
-			pod.Notes = append(pod.Notes, "it has the parameters of "+d.parameters.Name)
+			pod.Notes = append(pod.Notes, "the parameters come from "+d.parameters.Name)
 		}
 		for _, c := range pod.Containers {
 			c.Site = site{Site: c.Site, container: c.Name}
@@ -196,8 +199,26 @@ func withoutRepeats(all []model.Unread) []model.Unread {
 	})
 }
 
-// Takes implements [format.Taker]. An ARM template that Bicep calls as a module is read through its caller, unless it is named.
-func (r *reading) Takes(f *format.File) bool { return f.Walked && r.isCalled[f.Real] }
+// Takes implements [format.Taker]. Unless it is named, an ARM template is read through the Bicep that calls it or was built into it.
+func (r *reading) Takes(f *format.File) bool {
+	return f.Walked && (r.isCalled[f.Real] || r.isBuildOutput(f))
+}
+
+// isBuildOutput reports whether a file is what "bicep build" has made of a file that is read.
+func (r *reading) isBuildOutput(f *format.File) bool {
+	stem, isJSON := strings.CutSuffix(f.Real, ".json")
+	if !isJSON {
+		return false
+	}
+	origin := stem + bicepExtension
+	if filepath.Base(stem) == "azuredeploy" && !source.IsRegular(origin) { // the convention of Azure's quickstart templates
+		origin = filepath.Join(filepath.Dir(stem), "main"+bicepExtension)
+	}
+	const headBytes = 4096
+	return r.isUsed[origin] && generatedByBicep().Match(f.Text[:min(len(f.Text), headBytes)])
+}
+
+var generatedByBicep = lazy.Regexp(`"_generator":\s*\{\s*"name":\s*"bicep"`)
 
 // Lends implements [format.Taker].
 func (*reading) Lends(*format.File) bool { return false }

@@ -22,7 +22,7 @@ func (s site) Write(r *engine.Resolution) (refusals []engine.Diagnostic) {
 		}
 		at, setAt := s.Position(k, ""), s.SetAt(k)
 		obstacle := model.Obstacle{
-			Reason: "Bicep is not edited",
+			Reason: "probesmith cannot edit Bicep",
 			Hint: fmt.Sprintf("in %s %s, change %s at %s:%d: %s",
 				setAt.Kind, setAt.Name, setAt.Path, at.File, at.Line, describeChange(r.Before[k], r.After[k])),
 		}

@@ -26,20 +26,20 @@ func (p causePair) choose(hasSettings bool) *model.UnreadCause {
 	return p.without
 }
 
-const restoreHint = "run bicep restore on the file; nothing is downloaded here"
+const restoreHint = "run bicep restore on the file; probesmith does not download modules"
 
 var (
 	noCompiler = newCausePair("bicep", "bicep", "Bicep, since its compiler is not installed",
 		"run az bicep install, or put bicep on PATH")
 	doesNotCompile = newCausePair("bicep", "bicep", "Bicep that does not compile",
-		"run bicep build on it; a newer compiler may take it")
+		"run bicep build on the file to see all errors; a newer compiler may accept it")
 	notRestored = newCausePair("bicep", "bicep", "Bicep that needs something from a registry", restoreHint)
 	noApp       = newCausePair("bicep", "bicep", "probe settings in Bicep that leads to no container app or job",
 		"for what runs in Kubernetes, use --live")
-	notForBicep = newCausePair("bicep", "bicep", "a .bicepparam file that is for no Bicep file of the repository",
-		"give it with --var-file, beside its template")
+	notForBicep = newCausePair("bicep", "bicep", "a .bicepparam file whose using line names no Bicep file in the repository",
+		"name its template, and pass this file with --var-file")
 	moduleInRegistry = newCausePair("module-settings", "module", "a Bicep module in a registry", restoreHint)
-	moduleMissing    = newCausePair("module-settings", "module", "a Bicep module that is no file of the repository",
+	moduleMissing    = newCausePair("module-settings", "module", "a Bicep module whose path is not a file in the repository",
 		"correct its path")
 )
 

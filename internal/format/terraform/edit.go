@@ -56,9 +56,9 @@ func (r *resource) whyNotEdited() error {
 		if !slices.Equal(w.Splices(), first.Splices()) {
 			return &source.Error{
 				Position: r.Position(),
-				Message: fmt.Sprintf("the instances of this resource share one text, and %s would not change as %s does",
+				Message: fmt.Sprintf("the instances of this resource share one block, but %s and %s would need different edits",
 					w.pod.Name, first.pod.Name),
-				Hint: "make the same change to all, or make it in what for_each goes over",
+				Hint: "make the same change to every instance, or edit the collection in for_each",
 			}
 		}
 	}
@@ -71,7 +71,7 @@ func (r *resource) whyNotEdited() error {
 func (r *resource) sharedByContainers() error {
 	return &source.Error{
 		Position: r.Position(),
-		Message:  "the containers of this resource share one text, and would not all change alike",
-		Hint:     "make the same change to all, or make it in what the dynamic block goes over",
+		Message:  "the containers of this resource share one block, but would need different edits",
+		Hint:     "make the same change to every container, or edit the collection in the dynamic block's for_each",
 	}
 }

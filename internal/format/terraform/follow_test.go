@@ -97,7 +97,7 @@ func TestAnInstalledModuleIsChangedThroughItsArguments(t *testing.T) {
 	const http = "    transport = \"HTTP\"\n    port      = 80\n    path      = \"/\"\n"
 	all := files{"main.tf": call(http), ".terraform/modules/modules.json": installed, ".terraform/modules/app/main.tf": probeModule}
 	pods, coverage := pipelinetest.Read(t, all.Load(t, formats))
-	testkit.Equal(t, "notes", []string{"it is module.app.azurerm_container_app.this, from the call at main.tf:1"}, pods[0].Notes)
+	testkit.Equal(t, "notes", []string{"this workload is module.app.azurerm_container_app.this, from the module call at main.tf:1"}, pods[0].Notes)
 	testkit.Equal(t, "unread", nil, pipelinetest.Unread(coverage.Unread))
 
 	for settings, want := range map[string]string{
@@ -159,7 +159,7 @@ func TestALiteralThatSomethingElseUsesIsNotChanged(t *testing.T) {
 		`resource "thing" "b" { count = var.t }`:                  "would also reach thing.b[0].count",
 		"module \"m\" {\nsource = \"acme/m/a\"\nt = var.t\n}":     "would also reach module.m.t",
 		"module \"m\" {\nsource = \"./secret\"\nt = var.t\n}":     hidden + "other.tf:3",
-		"broken {{": "nothing shows what else the change would reach: other.tf:1",
+		"broken {{": "cannot check what else the change would affect: other.tf:1",
 		using(`"${other.a.id}:${var.u}"`) + "locals { l = var.t }": "",
 	} {
 		all := files{
@@ -173,7 +173,7 @@ func TestALiteralThatSomethingElseUsesIsNotChanged(t *testing.T) {
 	}
 
 	_, findings := patchTimeout(t, files{"main.tf": strings.Replace(shopTaking("var.t"), "8080", "var.t", 1) + timeoutVariable})
-	testkit.Contains(t, findings, "the probes would not be as they are meant")
+	testkit.Contains(t, findings, "would not give the probes the requested settings")
 }
 
 func TestProbesInDifferentPartsMayShareALiteralIfAllChange(t *testing.T) {
@@ -254,5 +254,5 @@ kind: ProbePolicy
 metadata: {name: slow}
 spec:
   containers: [{name: web, livenessProbe: {timeoutSeconds: 5}}]`))
-	testkit.Contains(t, pipelinetest.Findings(findings), "the containers of this resource share one text")
+	testkit.Contains(t, pipelinetest.Findings(findings), "the containers of this resource share one block")
 }

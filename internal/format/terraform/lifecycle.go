@@ -47,7 +47,7 @@ func (w *workload) ignoring(path tfconfig.Path) string {
 func notApplied(setting string) *model.Obstacle {
 	return &model.Obstacle{
 		Reason: "the resource's " + setting + " covers this change, so Terraform would not apply it to a workload that exists",
-		Hint:   "narrow " + setting + " to what something else manages, or change the probe there",
+		Hint:   "remove the probe's path from " + setting + ", or change the probe with the tool that manages it",
 	}
 }
 
@@ -59,9 +59,9 @@ func (w *workload) lifecycleNotes() []string {
 	}
 	setting := w.ignored[i].setting
 	if appliers := w.appliers(); appliers != nil {
-		return []string{"it has " + setting + ", and a changed probe is applied by " + appliers[0].Address()}
+		return []string{"the resource has " + setting + ", and a changed probe is applied by " + appliers[0].Address()}
 	}
-	return []string{"it has " + setting + ", so Terraform does not apply a changed probe to a workload that exists"}
+	return []string{"the resource has " + setting + ", so Terraform does not apply a changed probe to a workload that exists"}
 }
 
 func (w *workload) takesInProbe(ignored ignoredPath) bool {

@@ -137,8 +137,8 @@ func prove(root, edited *tfconfig.Root, wishes []*wish, cause *wish) error {
 	})
 	if err != nil {
 		return cause.refusal(&model.Obstacle{
-			Reason: "nothing shows what else the change would reach: " + err.Error(),
-			Hint:   "mend that first, or make the change yourself",
+			Reason: "cannot check what else the change would affect: " + err.Error(),
+			Hint:   "fix that error first, or edit the file yourself",
 		})
 	}
 	l := newLedger(differences)
@@ -158,7 +158,7 @@ func sideEffect(d tfconfig.Difference) *model.Obstacle {
 	if d.IsInvalid {
 		return &model.Obstacle{
 			Reason: "the new value would fail the validation at " + d.Position.String(),
-			Hint:   "choose a value that the variable takes",
+			Hint:   "choose a value that the variable's validation allows",
 		}
 	}
 	user := "the expression"
@@ -200,8 +200,8 @@ func (l *ledger) accept(resource string, isMeant func(tfconfig.Difference) bool)
 }
 
 var notAsMeant = &model.Obstacle{
-	Reason: "with the change made here, the probes would not be as they are meant",
-	Hint:   "the value is converted, dropped or shared on its way to the probe; make the change yourself",
+	Reason: "editing this value would not give the probes the requested settings",
+	Hint:   "the value is converted, dropped or shared on its way to the probe; edit the file yourself",
 }
 
 // settle accepts the differences that a wish accounts for. It says what is wrong if the wish does not come true.

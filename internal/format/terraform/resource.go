@@ -78,7 +78,7 @@ func (w *workload) callNotes() []string {
 	if !isCalled || w.hasOwnName || w.pod.Name != w.Labels[1] {
 		return nil
 	}
-	return []string{fmt.Sprintf("it is %s, from the call at %s:%d", w.Address(), at.File, at.Line)}
+	return []string{fmt.Sprintf("this workload is %s, from the module call at %s:%d", w.Address(), at.File, at.Line)}
 }
 
 // Obstacle implements [evaluated.Follower].

@@ -42,6 +42,15 @@ type Evaluator interface {
 	Values(wanted tfconfig.Wanted) *evaluated.Node
 }
 
+// PartsOfBlocks lists, by a block's type, the attributes and the blocks in it that bear on probes.
+type PartsOfBlocks map[string][]string
+
+// Wants is a [tfconfig.Wanted]. It also takes whatever is named like a probe, and all that is in a block whose type is not listed.
+func (all PartsOfBlocks) Wants(blockType, name string) bool {
+	parts, isListed := all[blockType]
+	return !isListed || slices.Contains(parts, name) || shape.NamesProbe(name)
+}
+
 // Types is a list of resource types.
 type Types []ResourceType
 

@@ -134,7 +134,7 @@ spec:
   target: {names: [shop-1]}
   containers: [{name: web, livenessProbe: {timeoutSeconds: 5}}]`)
 	_, findings := pipelinetest.Edit(t, files.Load(t, formats), onlyOne)
-	testkit.Contains(t, pipelinetest.Findings(findings), "share one text, and shop-1 would not change as shop-0 does")
+	testkit.Contains(t, pipelinetest.Findings(findings), "shop-1 and shop-0 would need different edits")
 }
 
 func TestWhatCannotBeEditedIsRefused(t *testing.T) {
@@ -167,7 +167,7 @@ func TestSettingsInALoadedFileAreRead(t *testing.T) {
 	}
 	pods, coverage := pipelinetest.Read(t, all.Load(t, formats))
 	testkit.Equal(t, "the probe", "tcpSocket port=8080 timeoutSeconds=7", pipelinetest.Written(pods[0].Containers[0].Probes[engine.Liveness]))
-	testkit.Equal(t, "unread", nil, coverage.Unread)
+	testkit.Equal(t, "unread", 0, len(coverage.Unread))
 
 	changed, findings := patchTimeout(t, all)
 	testkit.Equal(t, "files changed", 0, len(changed))

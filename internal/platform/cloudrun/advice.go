@@ -17,7 +17,7 @@ func notes(c *engine.Container, k engine.Kind, p *engine.Resolved, getsRequests 
 	case p == nil:
 		return nil
 	case isOneConnection(p):
-		return []string{"These times assume that its one attempt keeps connecting.", "A failure stops the instance."}
+		return []string{"These times assume that the single attempt retries until its timeout.", "A failure stops the instance."}
 	case k == engine.Startup:
 		return []string{"A failure stops the instance."}
 	case k == engine.Liveness:
@@ -27,15 +27,26 @@ func notes(c *engine.Container, k engine.Kind, p *engine.Resolved, getsRequests 
 		}
 		return sentences
 	}
-	return []string{"Requests may come before its first result, and session affinity overrides it."}
+	return []string{"Requests may arrive before this probe's first result, and session affinity ignores the probe."}
 }
 
-// adaptFinding gives a probe above the cap the severity of its rule, since Cloud Run may take it.
-func adaptFinding(_ engine.Kind, f *model.Finding) bool {
-	if f.Rule == overCap.Name {
+// adaptFinding is [model.Container.AdaptFinding].
+func adaptFinding(k engine.Kind, f *model.Finding) bool {
+	switch {
+	case f.Rule == overCap.Name: // it is no error, since Cloud Run may take the probe
 		f.Severity = overCap.Severity
+	case f.Rule == string(engine.CodeNoHandler), f.Rule == string(engine.CodeInvalidValue) && f.Field == string(engine.HandlerExec):
+		f.Hint = hintOnHandlers(k)
 	}
 	return true
+}
+
+// hintOnHandlers names the handlers that Cloud Run takes in a kind of probe.
+func hintOnHandlers(k engine.Kind) string {
+	if k == engine.Startup {
+		return "use httpGet, tcpSocket or grpc"
+	}
+	return "use httpGet or grpc"
 }
 
 // olderLimit is the bound on a startup probe's timings in the API's definition and in the Terraform provider's documentation.
@@ -69,7 +80,7 @@ var overCap = platform.Rule{
 		Summary:  "A Cloud Run startup probe asks for more time than Cloud Run gives",
 		Reason: "The failure threshold times the period may not exceed 600 s, or 1,800 s with a GPU. " +
 			"Google does not say whether more is refused or cut short.",
-		Hint: "lower one of them; initialDelaySeconds comes on top",
+		Hint: "lower failureThreshold or periodSeconds; initialDelaySeconds does not count towards the limit",
 	},
 	Bad:  example(", startupProbe: {tcpSocket: {port: 5432}, failureThreshold: 61}}"),
 	Good: example(", startupProbe: {tcpSocket: {port: 5432}, failureThreshold: 60}}"),

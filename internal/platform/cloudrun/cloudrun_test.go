@@ -6,6 +6,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/documents"
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
 	"github.com/probesmith/probesmith/internal/platform"
@@ -71,4 +72,24 @@ func TestAJobsSkeletonIsReadAsAJob(t *testing.T) {
 	testkit.Equal(t, "the workload", "Job/load", pod.String())
 	testkit.Equal(t, "the platform", "cloud-run", pod.Platform.Table().Name)
 	testkit.Equal(t, "it runs to its end", true, pod.RunsToEnd)
+}
+
+func TestAHintOffersOnlyTheHandlersThatCloudRunHas(t *testing.T) {
+	container := pipelinetest.OnlyPod(t, load(t, service(""))).Containers[0]
+	for k, want := range map[engine.Kind]string{engine.Startup: "use httpGet, tcpSocket or grpc", engine.Liveness: "use httpGet or grpc"} {
+		finding := model.Finding{Rule: string(engine.CodeNoHandler)}
+		container.AdaptFinding(k, &finding)
+		testkit.Equal(t, k.String(), want, finding.Hint)
+	}
+}
+
+func TestAProbeThatIsAddedNeedsNoPort(t *testing.T) {
+	add := pipelinetest.Set(t, "liveness.strategy=AddIfMissing", "liveness.httpGet.path=/live")
+	changed, findings := pipelinetest.Edit(t, load(t, service("args: []")), add)
+	testkit.Equal(t, "findings", "", pipelinetest.Findings(findings))
+	testkit.Contains(t, changed["in.yaml"], "livenessProbe: {httpGet: {path: /live}}")
+
+	const onKubernetes = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: web, image: web}]}\n"
+	_, findings = pipelinetest.Edit(t, load(t, onKubernetes), add)
+	testkit.Contains(t, pipelinetest.Findings(findings), "error invalid-value", "httpGet has no port")
 }

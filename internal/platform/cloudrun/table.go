@@ -106,7 +106,7 @@ func invalid(f engine.Field, path, subject, message, hint string) engine.Platfor
 func (w *Workload) handlerFaults(p *engine.Resolved) (faults []engine.PlatformFault) {
 	if p.Kind != engine.Startup && engine.FindAction(p.Actions, engine.HandlerTCPSocket) != nil {
 		message := "Cloud Run takes tcpSocket only in a startup probe"
-		faults = append(faults, invalid(engine.FieldHandler, "tcpSocket", "", message, "use httpGet or grpc"))
+		faults = append(faults, invalid(engine.FieldHandler, "tcpSocket", "", message, hintOnHandlers(p.Kind)))
 	}
 	request := engine.FindAction(p.Actions, engine.HandlerHTTPGet)
 	if request != nil && request.Scheme != nil && *request.Scheme == string(corev1.URISchemeHTTPS) {
@@ -141,7 +141,7 @@ func (w *Workload) timingFaults(p *engine.Resolved) (faults []engine.PlatformFau
 		const format = "%d failures at a period of %d s are %d s, and Cloud Run allows %d s"
 		message := fmt.Sprintf(format, failures, period, failures*period, limit)
 		largest := engine.Schedule{Period: period, Failures: limit / period}.Tolerance()
-		hint := fmt.Sprintf("at this period the largest budget is %d s; initialDelaySeconds comes on top of that", largest)
+		hint := fmt.Sprintf("at this period the largest budget is %d s; initialDelaySeconds adds to that", largest)
 		fault := invalid(engine.FieldFailureThreshold, string(engine.FieldFailureThreshold), fmt.Sprint(failures*period), message, hint)
 		fault.Code = engine.Code(overCap.Name)
 		fault.Tolerated = true

@@ -32,7 +32,7 @@ func (c *container) extraNotes(k engine.Kind, p *engine.Resolved) []string {
 		notes = append(notes, asSentence(f.Message))
 	}
 	if k == engine.Liveness && c.ingress != "" && c.Container.Probes[engine.Startup] == nil {
-		notes = append(notes, "These times take this probe alone. "+
+		notes = append(notes, "These times count only this probe. "+
 			"With no startup probe, Azure probably adds one, which holds it back for up to about 240 s.")
 	}
 	if _, written := p.Get(engine.FieldSuccessThreshold); k != engine.Readiness && (!written || isProvider) {
@@ -96,7 +96,7 @@ func (c *container) adaptFinding(k engine.Kind, f *model.Finding) bool {
 		f.Hint = "use httpGet or tcpSocket"
 	}
 	if f.Rule == "startup-adds-nothing" && c.ingress != "" {
-		f.Notes = append(f.Notes, "the one that Azure probably adds when there is none allows about 240 s")
+		f.Notes = append(f.Notes, "without a startup probe, Azure probably adds one that allows about 240 s")
 	}
 	if by := c.SetBy(k, f.Field); by != "" && f.Field != "" {
 		f.Notes = append(f.Notes, "it is set by "+by)

@@ -85,9 +85,9 @@ func (s providerShape) refuses(name string, k engine.Kind) (hint string) {
 	case name == Attributes[engine.FieldSuccessThreshold] && k == engine.Readiness:
 		return ""
 	case name == Attributes[engine.FieldSuccessThreshold]:
-		return "remove it: it is always 1 there, and azapi can send that explicitly"
+		return "remove it: it is always 1 for this probe, and only azapi can send it explicitly"
 	case name == Attributes[engine.FieldGracePeriod]:
-		return "remove it; template has one for the whole replica"
+		return "remove it, and set termination_grace_period_seconds in the template block"
 	case name == Attributes[engine.FieldInitialDelay] && s.release.onlyLivenessHasDelay && k != engine.Liveness:
 		return "it needs azurerm 4.7 or later"
 	case slices.Contains(commonAttributes, name):

@@ -85,7 +85,7 @@ func (s providerShape) extraNotes(p *engine.Resolved) []string {
 	if sent == nil {
 		return nil
 	}
-	return []string{"For what is not written, the provider will send " + strings.Join(sent, ", ") + "."}
+	return []string{"For the unset attributes, the provider will send " + strings.Join(sent, ", ") + "."}
 }
 
 func (s providerShape) adaptFinding(f *model.Finding, at *node) {
@@ -97,6 +97,6 @@ func (s providerShape) adaptFinding(f *model.Finding, at *node) {
 		f.Rejected = false // the provider sends any name but an empty one
 	}
 	if f.Rejected && f.Field == string(engine.FieldFailureThreshold) && s.release != Releases[0] {
-		f.Notes = append(f.Notes, "azurerm "+Releases[0].Name+" takes more")
+		f.Notes = append(f.Notes, "azurerm "+Releases[0].Name+" allows a higher threshold")
 	}
 }

@@ -68,7 +68,7 @@ func (Platform) Adopt(workload *platform.Manifest, chosen string, pod *model.Pod
 	}
 	isAssumed := chosen != name && !pod.Live
 	if isAssumed {
-		pod.Assumed = "a " + workload.Kind + " with no annotation of Cloud Run's is taken as Knative's; --platform says which it is"
+		pod.Assumed = "a " + workload.Kind + " with no Cloud Run annotation is treated as Knative; use --platform to choose"
 	}
 	for _, c := range pod.Containers {
 		c.ExtraNotes = func(k engine.Kind, p *engine.Resolved) []string { return r.notes(&c.Container, k, p) }

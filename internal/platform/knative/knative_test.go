@@ -46,7 +46,7 @@ func TestWhatKnativeRefusesOrIgnores(t *testing.T) {
 		web("livenessProbe: {httpGet: {port: http}}"):                         "",
 		web("readinessProbe: {periodSeconds: 0, failureThreshold: 9}"):        "refused: Knative refuses failureThreshold",
 		web("readinessProbe: {httpGet: {host: db}}"):                          "taken: Knative replaces a readiness probe's host",
-		web("livenessProbe: {httpGet: {port: admin}}"):                        "refused: Knative takes no port name but",
+		web("livenessProbe: {httpGet: {port: admin}}"):                        "refused: Knative accepts only the name",
 		web("livenessProbe: {periodSeconds: 5}"):                              "refused: the probe has no handler",
 		web("livenessProbe: {grpc: {}}"):                                      "refused: grpc has no port",
 		web("startupProbe: {httpGet: {}}"):                                    "refused: httpGet has no port",

@@ -240,7 +240,7 @@ func (r *revision) portFault(k engine.Kind, a *engine.Action, c *engine.Containe
 	isNamed := hasNamedPort(a)
 	switch {
 	case isNamed && a.Port.StrVal != portName:
-		fault.Message = fmt.Sprintf("Knative takes no port name but the container's, which is %q", portName)
+		fault.Message = fmt.Sprintf("Knative accepts only the name of the container's port, which is %q", portName)
 	case isNamed && k == engine.Startup:
 		fault.Code = engine.CodePortNameUnresolved
 		fault.Message = fmt.Sprintf("Knative renames the container's port to %q, so the probe never finds %q", portNameInPod, portName)

@@ -61,7 +61,7 @@ func (r *Resource) Read(platform model.Platform, containers *Containers) *Pod {
 		items = []*evaluated.Node{containers.List}
 	}
 	if o := origins[containers.List]; items == nil && o != nil && o.By != "" {
-		pod.Notes = append(pod.Notes, "it has no container, going by "+o.By)
+		pod.Notes = append(pod.Notes, "the workload has no container, according to "+o.By)
 	}
 	for _, n := range items {
 		site := newSite(r, containers, n)
@@ -76,10 +76,10 @@ func (r *Resource) Read(platform model.Platform, containers *Containers) *Pod {
 func (s *Site) notes() (notes []string) {
 	name := s.Container.Name
 	if o := s.origins[s.Node]; o != nil && o.StandIn {
-		notes = append(notes, "container "+name+" stands for an unknown number of them, from "+o.By)
+		notes = append(notes, "container "+name+" represents an unknown number of containers, from "+o.By)
 	}
 	if by := cmp.Or(s.unknownBy(engine.Liveness), s.unknownBy(engine.Readiness), s.unknownBy(engine.Startup)); by != "" {
-		notes = append(notes, "a probe of container "+name+" cannot be worked out in full: it is set by "+by)
+		notes = append(notes, "a probe of container "+name+" is partly unknown: it is set by "+by)
 	}
 	return notes
 }

@@ -39,12 +39,12 @@ func withProbes(probes ...string) string {
 const liveness = `{ type = "Liveness", tcpSocket = { port = local.port }, timeoutSeconds = 2 }`
 
 func TestNotesSayWhatIsNotKnownOfTheContainers(t *testing.T) {
-	const hiddenByVariable = "cannot be worked out in full: it is set by var.x, which the folder does not declare"
+	const hiddenByVariable = "is partly unknown: it is set by var.x, which the folder does not declare"
 	for containers, want := range map[string][]string{
 		withProbes(liveness): nil,
 		withProbes("var.x"):  {"a probe of container web " + hiddenByVariable},
 		"var.x":              {"a probe of container (unknown) " + hiddenByVariable},
-		"local.none":         {"it has no container, going by local.none at main.tf:8"},
+		"local.none":         {"the workload has no container, according to local.none at main.tf:8"},
 	} {
 		testkit.Equal(t, containers, want, pipelinetest.OnlyPod(t, app(t, containers)).Notes)
 	}

@@ -46,10 +46,10 @@ func (all Origins) Obstacle(c Change) *model.Obstacle {
 	if c.Before == nil {
 		return &model.Obstacle{
 			Reason: what + " would be added to what comes from " + all.Overwrites(c) + ", which is not edited",
-			Hint:   "add it there, or leave this container out with --container",
+			Hint:   "add it where that value is defined, or leave this container out with --container",
 		}
 	}
-	return &model.Obstacle{Reason: what + " is set by " + all.Overwrites(c) + ", and is not overwritten", Hint: "change it there"}
+	return &model.Obstacle{Reason: what + " is set by " + all.Overwrites(c) + ", and is not overwritten", Hint: "edit it where it is defined"}
 }
 
 // refine splits a change into those of the parts that differ.
@@ -58,7 +58,7 @@ func (all Origins) refine(c Change) []Change {
 		return nil
 	}
 	kind := document.TypeOf(c.Before)
-	isReplacedWhole := kind != document.TypeOf(c.After) || !isCollection(c.Before) || (all != nil && all[c.Before].Whole)
+	isReplacedWhole := kind != document.TypeOf(c.After) || !kind.IsCollection() || (all != nil && all[c.Before].Whole)
 	if isReplacedWhole {
 		return []Change{c}
 	}

@@ -93,7 +93,7 @@ func (all Origins) Borrow(copied, original *Node) *Node {
 	if o := all[original]; o != nil && o.Whole && document.Equal(AsNumber(original), copied) {
 		return original
 	}
-	if !isCollection(copied) {
+	if !document.TypeOf(copied).IsCollection() {
 		return copied
 	}
 	return document.MapChildren(copied, func(key string, child *Node) *Node {

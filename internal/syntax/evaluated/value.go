@@ -33,11 +33,6 @@ func IsUnknown(n *Node) bool { return document.Text(n) == UnknownText }
 // HasUnknown reports whether the node or any part of it is unknown.
 func HasUnknown(n *Node) bool { return IsUnknown(n) || slices.ContainsFunc(n.Content, HasUnknown) }
 
-func isCollection(n *Node) bool {
-	kind := document.TypeOf(n)
-	return kind == document.List || kind == document.Map
-}
-
 // MayBeList is true for a list, for an absent value and for an unknown one.
 func MayBeList(n *Node) bool {
 	return document.TypeOf(n) == document.List || document.TypeOf(n) == document.Null || IsUnknown(n)

@@ -81,7 +81,7 @@ func Edits(changes []Splice) (edits []source.Edit, _ error) {
 			return nil, &source.Error{
 				Position: file.Position(firstOverlap(splices)),
 				Message:  "several probes share this text, and would change it in different ways",
-				Hint:     "make the same change to all, or give each a value of its own",
+				Hint:     "make the same change to all these probes, or give each probe its own value",
 			}
 		}
 		edits[i].Splices = tidyFile(file, splices)

@@ -182,7 +182,7 @@ func TestAnOriginNamesWhatSetsAValueAndNeverQuotesIt(t *testing.T) {
 		`upper("hunter2")`:                   "the expression at main.tf:2",
 		`var.port`:                           "var.port at main.tf:6",
 		`var.token`:                          "the sensitive var.token at main.tf:9",
-		`var.unset`:                          "var.unset, which has no value here",
+		`var.unset`:                          "var.unset, which has no default and is not set",
 		`var.other`:                          "var.other, which the folder does not declare",
 		`"${local.base}${var.port}${var.x}"`: "local.base at main.tf:26 and var.port at main.tf:6",
 	} {

@@ -45,7 +45,7 @@ func (s section) checkSize() error {
 		case operators > mostOperators:
 			return source.Errorf(file.Position(i), "an expression has more than the limit of 100,000 operators")
 		case items > mostItems:
-			return source.Errorf(file.Position(i), "more than the limit of 100,000 values stand between two resources")
+			return source.Errorf(file.Position(i), "there are more than the limit of 100,000 values between two resource blocks")
 		}
 	}
 	return nil

@@ -33,7 +33,7 @@ func (in *Instance) Obstacle(c evaluated.Change) *model.Obstacle {
 		return in.origins.Obstacle(c)
 	case s.write == nil:
 		return &model.Obstacle{
-			Reason: "in a JSON file a value can be set, and no block or item can be added or removed",
+			Reason: "in a JSON file, patch can set a value but cannot add or remove a block or a list item",
 			Hint:   "make the change at " + line(s.at),
 		}
 	}

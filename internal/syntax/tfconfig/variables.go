@@ -199,5 +199,5 @@ func (m *Module) describe(root, name string) string {
 	case m.declaration(root, name) == nil:
 		return "var." + name + ", which the folder does not declare"
 	}
-	return "var." + name + ", which has no value here"
+	return "var." + name + ", which has no default and is not set"
 }

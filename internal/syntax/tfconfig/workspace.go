@@ -259,7 +259,7 @@ func (w *Workspace) findObstacle(file *source.File) *model.Obstacle {
 	case slices.Contains(folders, defaultDataFolder) || slices.Contains(folders, filepath.Base(dataFolder())):
 		return &model.Obstacle{
 			Reason: "the change belongs in " + file.Name + ", which terraform init has downloaded and would replace",
-			Hint:   "the module needs a variable for it; change the module at its source",
+			Hint:   "add a variable for this value in the module's own repository",
 		}
 	case file.Name == source.StdinName && w.isInput[file]:
 		return nil

@@ -2,7 +2,6 @@
 package azure
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/format/terraform"
@@ -30,7 +29,7 @@ type azurerm struct{ name, kind string }
 func (t azurerm) Name() string { return t.name }
 
 func (t azurerm) Pod(instance *terraform.Instance) *shape.Pod {
-	values := instance.Values(bearsOnProbes)
+	values := instance.Values(bearingOnProbes.Wants)
 	if instance.IsPlanned && values != nil {
 		dropUnwritable(values)
 	}
@@ -38,18 +37,11 @@ func (t azurerm) Pod(instance *terraform.Instance) *shape.Pod {
 	return containerapps.ReadProvider(&instance.Resource, instance.Provider(containerapps.ProviderName), values)
 }
 
-// wanted lists, by a block's type, the parts of it that bear on probes.
-var wanted = map[string][]string{
+var bearingOnProbes = terraform.PartsOfBlocks{
 	"resource":  {"template", "ingress"},
 	"ingress":   {"target_port"},
 	"template":  {"container"},
 	"container": {"name", "image", "cpu"},
-}
-
-// bearsOnProbes also takes whatever in a container is named like a probe, and all that is in it.
-func bearsOnProbes(blockType, name string) bool {
-	parts, isListed := wanted[blockType]
-	return !isListed || slices.Contains(parts, name) || (blockType == "container" && shape.NamesProbe(name))
 }
 
 // dropUnwritable removes from each probe what a plan lists although nobody could have written it.

@@ -1,6 +1,8 @@
 package google
 
 import (
+	"strings"
+
 	"github.com/probesmith/probesmith/internal/format/terraform/notation"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/shape"
@@ -52,6 +54,22 @@ func (probeShape) Write(probe *evaluated.Node, k engine.Kind, before, after *eng
 
 func (probeShape) Repair(probe *evaluated.Node, k engine.Kind, allowed func(engine.Code) bool) (*evaluated.Node, []string) {
 	return shapeOf(k).Repair(probe, k, allowed)
+}
+
+var toBlockNames = notation.Renamer(blocks{}.Name)
+
+// useBlockNames makes a container's findings say "timeout_seconds", as the file does, and not "timeoutSeconds".
+// A hint that offers an override keeps Kubernetes' names, which --set takes.
+func useBlockNames(c *model.Container) {
+	forCloudRun := c.AdaptFinding
+	c.AdaptFinding = func(k engine.Kind, f *model.Finding) bool {
+		isKept := forCloudRun(k, f)
+		f.Message = toBlockNames.Replace(f.Message)
+		if !strings.Contains(f.Hint, "--set") {
+			f.Hint = toBlockNames.Replace(f.Hint)
+		}
+		return isKept
+	}
 }
 
 // remarks finds what terraform validate would refuse in the probes of a pod.

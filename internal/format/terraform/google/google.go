@@ -2,7 +2,6 @@
 package google
 
 import (
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -41,7 +40,7 @@ func (t resource) Name() string { return t.name }
 
 func (t resource) Pod(instance *terraform.Instance) *shape.Pod {
 	instance.Workload.Kind = workloadKinds[t.kind]
-	values := instance.Values(bearsOnProbes)
+	values := instance.Values(bearingOnProbes.Wants)
 	list := notation.ValueAt(blocks{}, values, strings.Split(t.path, ".")...)
 	containers := &shape.Containers{List: list, Path: t.path, Shape: newProbeShape()}
 	pod := instance.Read(cloudrun.New(), containers)
@@ -65,6 +64,9 @@ func (t resource) Pod(instance *terraform.Instance) *shape.Pod {
 		}
 	}
 	workload.Take(pod.Pod)
+	for _, c := range pod.Containers {
+		useBlockNames(c)
+	}
 	pod.AddRemarks(func() []model.Finding { return remarks(pod, instance.Source) })
 	return pod
 }
@@ -98,7 +100,7 @@ func (t resource) warnings(container string, r *engine.Resolution, k engine.Kind
 	switch after := r.After[k]; {
 	case after == nil && k == engine.Startup && t.kind != cloudrun.WorkerPool:
 		d.Message = "the provider computes a startup_probe that is absent, so the old probe may stay in force"
-		d.Hint = "check the plan; to get Cloud Run's own probe back, write that one out"
+		d.Hint = "check the plan; to get Cloud Run's default probe back, declare it explicitly"
 	case after != nil && t.kind == cloudrun.WorkerPool && after.Source(engine.FieldHeaders).Step != nil:
 		d.Message = "before version 8, the provider takes no header name on a worker pool"
 		d.Hint = "check with terraform validate"
@@ -108,18 +110,11 @@ func (t resource) warnings(container string, r *engine.Resolution, k engine.Kind
 	return []engine.Diagnostic{d}
 }
 
-// wanted lists, by a block's type, the parts of it that bear on probes.
-var wanted = map[string][]string{
+var bearingOnProbes = terraform.PartsOfBlocks{
 	"resource":   {"template"},
 	"template":   {"template", "spec", "metadata", "containers", "revision"},
 	"spec":       {"containers"},
 	"metadata":   {"annotations", "name"},
 	"containers": {"name", "image", "ports", "resources", "depends_on"},
 	"resources":  {"limits"},
-}
-
-// bearsOnProbes also takes whatever in a container is named like a probe, and all that is in it.
-func bearsOnProbes(blockType, name string) bool {
-	parts, isListed := wanted[blockType]
-	return !isListed || slices.Contains(parts, name) || (blockType == "containers" && shape.NamesProbe(name))
 }

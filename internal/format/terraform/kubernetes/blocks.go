@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/probesmith/probesmith/internal/format/terraform/notation"
 	"github.com/probesmith/probesmith/internal/model"
@@ -92,15 +91,7 @@ func allowSecondBlock(r *notation.Remark, f *notation.Field, value *node) {
 }
 
 // toBlockNames rewrites the keys of a probe in a message.
-var toBlockNames = strings.NewReplacer(namePairs(notation.ProbeFields)...)
-
-func namePairs(fields []notation.Field) (pairs []string) {
-	for _, f := range fields {
-		pairs = append(pairs, f.Key, blocks{}.Name(f.Key))
-		pairs = append(pairs, namePairs(f.Fields)...)
-	}
-	return pairs
-}
+var toBlockNames = notation.Renamer(blocks{}.Name)
 
 func (blocks) adaptFinding(f *model.Finding, at *node) bool {
 	f.Message = toBlockNames.Replace(f.Message)

@@ -2,8 +2,6 @@
 package kubernetes
 
 import (
-	"slices"
-
 	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/format/terraform"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
@@ -44,13 +42,12 @@ func (t workloadType) Pod(instance *terraform.Instance) *shape.Pod {
 		instance: instance,
 		dialect:  blocks{},
 		kind:     kinds.Named(t.kind),
-		root:     instance.Values(bearsOnProbes),
+		root:     instance.Values(bearingOnProbes.Wants),
 	}
 	return w.pod()
 }
 
-// wanted lists, by a block's type, the parts of it that bear on probes.
-var wanted = map[string][]string{
+var bearingOnProbes = terraform.PartsOfBlocks{
 	"resource":     {"metadata", "spec"},
 	"metadata":     {"name", "generate_name", "namespace", "labels", "annotations"},
 	"job_template": {"spec"},
@@ -67,9 +64,3 @@ var wanted = map[string][]string{
 }
 
 var wantedInContainer = []string{"name", "image", "command", "args", "env", "port", "resources", "restart_policy"}
-
-// bearsOnProbes also takes whatever is named like a probe, and all that is in it.
-func bearsOnProbes(blockType, name string) bool {
-	parts, isListed := wanted[blockType]
-	return !isListed || slices.Contains(parts, name) || shape.NamesProbe(name)
-}

@@ -141,7 +141,7 @@ func TestThePodIsDescribed(t *testing.T) {
   }
 }`)
 	testkit.Equal(t, "the workload", "Deployment/shop", pod.String())
-	testkit.Contains(t, strings.Join(pod.Notes, "\n"), "its name cannot be worked out")
+	testkit.Contains(t, strings.Join(pod.Notes, "\n"), "metadata.name is unknown")
 	testkit.Equal(t, "labels", map[string]string{"app": "web"}, pod.PodLabels)
 	testkit.Equal(t, "more labels", true, pod.Unknown.PodLabels)
 	testkit.Equal(t, "ignored", []string{"no-handler"}, pod.Ignored)
@@ -229,6 +229,6 @@ func TestAWorkloadInAModuleIsNotedOnlyIfItsNameIsUnknown(t *testing.T) {
 			"app/main.tf": strings.Replace(deployment(""), `"web"`, name, 1),
 		}
 		notes := strings.Join(pipelinetest.OnlyPod(t, files.Load(t, formats)).Notes, "\n")
-		testkit.Equal(t, name, wantsNote, strings.Contains(notes, "it is module.a.kubernetes_deployment_v1.shop"))
+		testkit.Equal(t, name, wantsNote, strings.Contains(notes, "workload is module.a.kubernetes_deployment_v1.shop"))
 	}
 }

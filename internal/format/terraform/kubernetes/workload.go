@@ -80,7 +80,7 @@ func (w *workload) identify(metadata *node) (notes []string) {
 	w.instance.HasOwnName = named.Name != ""
 	if named.Name == "" {
 		named.Name = w.instance.AsWritten.Name
-		notes = append(notes, "its name cannot be worked out, so it goes by the name of its resource")
+		notes = append(notes, "metadata.name is unknown, so the workload is named after its Terraform resource")
 	}
 	w.instance.Workload = named
 	return notes

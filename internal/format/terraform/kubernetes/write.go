@@ -47,8 +47,8 @@ func (c *container) obstacle(r *engine.Resolution, k engine.Kind) *model.Obstacl
 	}
 	if path := notation.FirstLacking(blocks{}, probeyaml.Write(nil, nil, &after.Written), notation.ProbeFields); path != nil {
 		return &model.Obstacle{
-			Reason: c.workload.instance.AsWritten.Kind + " has no way to say a probe's " + toBlockNames.Replace(path.String()),
-			Hint:   "do without it, or declare the workload with kubernetes_manifest",
+			Reason: c.workload.instance.AsWritten.Kind + " does not support a probe's " + toBlockNames.Replace(path.String()),
+			Hint:   "leave that field out, or declare the workload with kubernetes_manifest",
 		}
 	}
 	var obstacle *model.Obstacle

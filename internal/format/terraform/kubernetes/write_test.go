@@ -87,8 +87,8 @@ func TestWhatTheProviderWouldNotTakeIsRefused(t *testing.T) {
 	const ignoring = "{\nlifecycle {\nignore_changes = [spec[0].template[0].spec[0].container]\n}\n"
 	withSocket := deployment(liveness(tcp))
 	for _, tt := range []struct{ text, override, want string }{
-		{withSocket, "terminationGracePeriodSeconds: 5", "no way to say a probe's termination_grace_period_seconds"},
-		{withSocket, "tcpSocket: {host: example.com}", "no way to say a probe's tcp_socket.host"},
+		{withSocket, "terminationGracePeriodSeconds: 5", "does not support a probe's termination_grace_period_seconds"},
+		{withSocket, "tcpSocket: {host: example.com}", "does not support a probe's tcp_socket.host"},
 		{oldProvider + withSocket, "grpc: {}", "a grpc block needs version 2.17.0 of the provider"},
 		{deployment(liveness(tcp + tcp)), "periodSeconds: 5", "more than one tcp_socket block"},
 		{deployment(liveness(tcp + "period_seconds = other.a.b")), "periodSeconds: 5", "is set by the expression"},

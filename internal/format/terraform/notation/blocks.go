@@ -55,3 +55,16 @@ func CheckBlock(f *Field, name string, value *evaluated.Node) *Remark {
 	}
 	return nil
 }
+
+// Renamer returns a replacer that rewrites Kubernetes' keys of a probe in a message to a provider's names.
+func Renamer(name func(key string) string) *strings.Replacer {
+	return strings.NewReplacer(namePairs(name, ProbeFields)...)
+}
+
+func namePairs(name func(key string) string, fields []Field) (pairs []string) {
+	for _, f := range fields {
+		pairs = append(pairs, f.Key, name(f.Key))
+		pairs = append(pairs, namePairs(name, f.Fields)...)
+	}
+	return pairs
+}
