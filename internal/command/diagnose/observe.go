@@ -38,6 +38,11 @@ var (
 		Summary: "a pod with no status that can be read",
 		Hint:    "give --live, or the output of kubectl get pods,replicasets,events -o yaml",
 	}
+	isUnnamed = &model.UnreadCause{
+		Code:    "no-name",
+		Summary: "a pod that lacks its name, its owner's name or kind, or a container's name",
+		Hint:    "keep those fields when you trim a dump, or replace the names with others",
+	}
 	hasEnded = &model.UnreadCause{
 		Code:    "pod-ended",
 		Summary: "a pod that has finished or failed for good",
@@ -80,11 +85,11 @@ func Observe(in *pipeline.Input, moreEvents func() []model.PodEvent) (*Observati
 		return nil, err
 	}
 	o := &Observations{Coverage: coverage}
-	events := moreEvents()
+	events := [][]model.PodEvent{moreEvents()}
 	for _, p := range parts {
 		o.Pods = append(o.Pods, p.pods...)
 		o.Unjudged = append(o.Unjudged, p.unjudged...)
-		events = append(events, p.events...)
+		events = append(events, p.events)
 	}
 	o.addEvents(events)
 	o.HasStatus = o.Pods != nil || slices.ContainsFunc(o.Unjudged, func(u model.Unread) bool { return u.Cause != withoutStatus })
@@ -99,6 +104,8 @@ func observePod(pod *model.Pod) (_ *Pod, whyNot *model.UnreadCause) {
 	switch {
 	case observed == nil:
 		return nil, withoutStatus
+	case lacksAName(pod):
+		return nil, isUnnamed
 	case observed.IsDeleted:
 		return nil, isLeaving
 	case observed.Phase == corev1.PodSucceeded || observed.Phase == corev1.PodFailed:
@@ -124,6 +131,12 @@ func observePod(pod *model.Pod) (_ *Pod, whyNot *model.UnreadCause) {
 		}
 	}
 	return p, nil
+}
+
+// lacksAName is true for a pod that no API server would store, and that neither a command nor a policy could name.
+func lacksAName(pod *model.Pod) bool {
+	hasNoName := func(c *model.Container) bool { return c.Name == "" }
+	return pod.Object.Name == "" || pod.Name == "" || pod.Kind == "" || slices.ContainsFunc(pod.Containers, hasNoName)
 }
 
 // observeContainer keeps nothing of the parsed document, so that a large cluster takes little memory.
@@ -174,20 +187,22 @@ func observeProbe(resolved *engine.Resolved, c *engine.Container) *Probe {
 }
 
 // addEvents gives each pod its own. An event of an earlier pod with the same name is dropped, and so is one that both APIs list.
-func (o *Observations) addEvents(events []model.PodEvent) {
+func (o *Observations) addEvents(lists [][]model.PodEvent) {
 	type name struct{ namespace, pod string }
 	byName := make(map[name]*Pod, len(o.Pods))
 	for _, pod := range o.Pods {
 		byName[name{pod.Workload.Namespace, pod.Name}] = pod
 	}
-	o.HasEvents = len(events) > 0
-	for _, e := range events {
-		o.Newest = later(o.Newest, e.Last)
-		pod := byName[name{e.Namespace, e.Pod}]
-		if pod == nil || (e.UID != "" && pod.UID != "" && e.UID != pod.UID) {
-			continue
+	for _, events := range lists {
+		for i := range events {
+			e := &events[i]
+			o.HasEvents = true
+			o.Newest = later(o.Newest, e.Last)
+			pod := byName[name{e.Namespace, e.Pod}]
+			if pod != nil && (e.UID == "" || pod.UID == "" || e.UID == pod.UID) {
+				pod.Events = append(pod.Events, e)
+			}
 		}
-		pod.Events = append(pod.Events, e)
 	}
 	for _, pod := range o.Pods {
 		pod.Events = withoutRepeats(pod.Events)
@@ -196,48 +211,11 @@ func (o *Observations) addEvents(events []model.PodEvent) {
 }
 
 // withoutRepeats keeps the first event of each name.
-func withoutRepeats(events []model.PodEvent) []model.PodEvent {
+func withoutRepeats(events []*model.PodEvent) []*model.PodEvent {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(events, func(e model.PodEvent) bool {
+	return slices.DeleteFunc(events, func(e *model.PodEvent) bool {
 		isRepeat := seen[e.Name]
 		seen[e.Name] = e.Name != ""
 		return isRepeat
 	})
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
-// newest returns the latest time that the pod's node has given.
-func (p *Pod) newest() time.Time {
-	newest := later(p.Started, p.Condition(corev1.ContainersReady).Since)
-	for _, r := range p.Replicas {
-		for _, run := range []*model.Run{r.State.Running, r.LastRun()} {
-			if run != nil {
-				newest = later(newest, later(run.Started, run.Finished))
-			}
-		}
-	}
-	for i := range p.Events {
-		newest = later(newest, p.Events[i].Last)
-	}
-	return newest
-}
-
-// clockTolerance is how far two clocks may differ before that is worth a word.
-const clockTolerance = 10 * time.Second
-
-// clockAhead returns how far the node's clock is known to be ahead of the cluster's. It is negative if it is behind.
-func (p *Pod) clockAhead(now time.Time) time.Duration {
-	if ahead := p.newest().Sub(now); ahead > clockTolerance {
-		return ahead
-	}
-	if behind := p.Created.Sub(p.Started); !p.Started.IsZero() && behind > clockTolerance {
-		return -behind // no pod starts before it is made
-	}
-	return 0
 }

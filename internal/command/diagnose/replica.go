@@ -26,7 +26,7 @@ type Pod struct {
 	Lock  engine.Lock
 	// Replicas has the init containers first.
 	Replicas []*Replica
-	Events   []model.PodEvent
+	Events   []*model.PodEvent
 }
 
 // Replica is one container of one pod.
@@ -105,8 +105,8 @@ func (r *Replica) StartTook() (time.Duration, bool) {
 }
 
 // events returns those about the container.
-func (r *Replica) events() []model.PodEvent {
-	return slices.DeleteFunc(slices.Clone(r.Pod.Events), func(e model.PodEvent) bool { return e.Container != r.Name })
+func (r *Replica) events() []*model.PodEvent {
+	return slices.DeleteFunc(slices.Clone(r.Pod.Events), func(e *model.PodEvent) bool { return e.Container != r.Name })
 }
 
 // isNext reports whether the pod has yet to start any container from this one on, and has got past all before it.

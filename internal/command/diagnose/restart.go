@@ -90,7 +90,7 @@ func (j *judge) excusesProbes(run *model.Run) bool {
 			ordinary += e.Count
 		}
 	}
-	isStartOfRun := func(e model.PodEvent) bool { return !e.IsWarning && !e.Last.Before(run.Started.Add(-lag)) }
+	isStartOfRun := func(e *model.PodEvent) bool { return !e.IsWarning && !e.Last.Before(run.Started.Add(-lag)) }
 	switch {
 	case quickest.IsTooShort(run):
 		j.say("No probe can kill it in less than %d s.", whole(quickest.Earliest))
@@ -106,7 +106,7 @@ func (j *judge) excusesProbes(run *model.Run) bool {
 
 // hasEventsFromTheStart is true while the first runs, whose events the kubelet does not drop, are still on record.
 func (r *Replica) hasEventsFromTheStart() bool {
-	return slices.ContainsFunc(r.events(), func(e model.PodEvent) bool { return e.Reason == "Started" && e.Count > 1 })
+	return slices.ContainsFunc(r.events(), func(e *model.PodEvent) bool { return e.Reason == "Started" && e.Count > 1 })
 }
 
 func (j *judge) judgeOutOfMemory() {

@@ -131,7 +131,7 @@ func (r *Replica) lastWarning() string {
 		isRelevant := strings.HasPrefix(e.Reason, "Failed") && (e.Container == "" || e.Container == r.Name)
 		// The kubelet follows a cause at once with a shorter message that has only its code.
 		if isRelevant && cmp.Or(e.Last.Compare(latest.Last), cmp.Compare(len(e.Message), len(latest.Message))) > 0 {
-			latest = e
+			latest = *e
 		}
 	}
 	return latest.Message
