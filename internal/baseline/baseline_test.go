@@ -83,13 +83,13 @@ func TestASecondFindingOfTheSameKindIsNew(t *testing.T) {
 func TestAFaultIsAnErrorAtItsLine(t *testing.T) {
 	for _, tt := range []struct{ old, wrong, want string }{
 		{"v1alpha1", "v2", `b.json:1:2: apiVersion is "probesmith.dev/v2", and this release reads`},
-		{"Baseline", "Pod", "b.json:1:43: this is no baseline"},
-		{"\n]}", ",\n]}", "a baseline is JSON, and this is not"},
+		{"Baseline", "Pod", "b.json:1:43: this file is not a baseline"},
+		{"\n]}", ",\n]}", "a baseline must be valid JSON"},
 		{`"probe"`, `"prob"`, `b.json:2:110: a baseline has no field "prob"`},
 		{`"app",`, "7,", "b.json:2:104: this value has the wrong type"},
 		{`"rule":"invalid-value",`, "", "b.json:2:"},
 		{`"fingerprint":"`, `"fingerprint":"x`, "a finding needs its rule and its fingerprint"},
-		{firstRelease, "", "b.json:1:1: a baseline is JSON"},
+		{firstRelease, "", "b.json:1:1: a baseline must be valid JSON"},
 	} {
 		_, err := baseline.Read(&source.File{Name: "b.json", Text: []byte(strings.Replace(firstRelease, tt.old, tt.wrong, 1))})
 		if err == nil {

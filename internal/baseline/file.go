@@ -55,7 +55,7 @@ func Read(file *source.File) ([]Entry, error) {
 		return file.Position(max(bytes.Index(file.Text, []byte(`"`+key+`"`)), 0))
 	}
 	if h.Kind != Kind {
-		return nil, source.Errorf(atKey("kind"), "this is no baseline: its kind must be %s", Kind)
+		return nil, source.Errorf(atKey("kind"), "this file is not a baseline: its kind must be %s", Kind)
 	}
 	if h.APIVersion != APIVersion {
 		return nil, &source.Error{
@@ -83,7 +83,7 @@ func locate(file *source.File, err error) error {
 	message := err.Error()
 	if syntactic, is := errors.AsType[*jsontext.SyntacticError](err); is {
 		offset = syntactic.ByteOffset
-		message = "a baseline is JSON, and this is not: " + syntactic.Err.Error()
+		message = "a baseline must be valid JSON: " + syntactic.Err.Error()
 	} else if semantic, is := errors.AsType[*json.SemanticError](err); is {
 		offset = semantic.ByteOffset
 		message = describe(semantic)

@@ -26,7 +26,7 @@ func OpenDraft(name string) (*Draft, error) {
 		return &Draft{name: name}, nil
 	}
 	if name == "-" || (err == nil && !info.Mode().IsRegular()) {
-		return nil, source.Errorf(source.Position{File: name}, "a baseline is written to a file, and not to a folder, a link or a stream")
+		return nil, source.Errorf(source.Position{File: name}, "a baseline must be a regular file, not a folder, a link or a stream")
 	}
 	d := &Draft{name: name}
 	d.file, err = source.Open(name)
@@ -34,7 +34,7 @@ func OpenDraft(name string) (*Draft, error) {
 		d.Old, err = Read(d.file)
 	}
 	if located, isLocated := errors.AsType[*source.Error](err); isLocated {
-		located.Hint = "so it is not overwritten; give another name, or delete it to start anew"
+		located.Hint = "the file was not overwritten; give another name, or delete the file to start again"
 	}
 	return d, err
 }

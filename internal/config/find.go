@@ -22,7 +22,8 @@ func Find(rules func() []string) (*Config, error) {
 			}
 		}
 		if len(found) > 1 {
-			return nil, &source.Error{Position: source.Position{File: found[1]}, Message: found[0] + " is there too", Hint: "keep one"}
+			at := source.Position{File: found[1]}
+			return nil, &source.Error{Position: at, Message: found[0] + " exists too", Hint: "delete one of them"}
 		}
 		if len(found) == 1 {
 			return Open(found[0], rules())

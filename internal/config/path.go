@@ -42,7 +42,7 @@ func (c *Config) checkInside(at source.Position, what, path string) error {
 	return &source.Error{
 		Position: at,
 		Message:  what + " leads out of the repository",
-		Hint:     "a config reads only the repository's own files; give any other with a flag",
+		Hint:     "a config may name only files in the repository; pass other files with a flag",
 	}
 }
 

@@ -38,7 +38,7 @@ func (c *Config) read(file *source.File, rules []string) error {
 	var located []*source.Error
 	for _, f := range r.Faults {
 		if slices.Contains(onlyFlags, f.Path) {
-			f.Hint = "only a flag can switch that on, since a config may come with a change that is under review"
+			f.Hint = "use the flag instead; a config cannot switch this on, because a pull request can change the config"
 		}
 		located = append(located, &source.Error{Position: r.position(f.Path, f.Part), Message: f.Message, Hint: f.Hint})
 	}

@@ -60,7 +60,7 @@ func parseSettings(settings []string) (probes *document.Node, paths []document.P
 			return len(earlier) >= len(path) && slices.Equal(earlier[:len(path)], path)
 		}
 		if slices.ContainsFunc(paths, isAtOrBelow) {
-			errs = append(errs, source.Errorf(flagPosition(path), "it would undo an earlier --set"))
+			errs = append(errs, source.Errorf(flagPosition(path), "this flag would undo an earlier --set"))
 		}
 		last := len(path) - 1
 		draft.Open(path[:last]).Set(path[last].Key, node)
@@ -122,7 +122,7 @@ func parseSetting(setting string) (document.Path, *document.Node, error) {
 	if strings.ContainsAny(key, "[]") {
 		return nil, nil, &source.Error{
 			Position: source.Position{File: "--set " + key},
-			Message:  "a list is set whole, not by index",
+			Message:  "an item of a list cannot be set by its index; give the whole list",
 			Hint:     "for example: --set 'liveness.exec.command=[cat, /tmp/ok]'",
 		}
 	}
@@ -139,7 +139,7 @@ func parseSetting(setting string) (document.Path, *document.Node, error) {
 		return nil, nil, &source.Error{
 			Position: flagPosition(path),
 			Message:  "a comma does not start another setting, as it does for Helm",
-			Hint:     "give --set once for each",
+			Hint:     "give --set once for each setting",
 		}
 	}
 	node, err := parseSettingValue(path, text)

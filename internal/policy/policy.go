@@ -113,7 +113,7 @@ func (v *validator) checkTarget(p *Policy) {
 // checkNotEmpty refuses a list of the target that is written and has no items.
 func (v *validator) checkNotEmpty(name string, list []string, target *field.Path) {
 	if list != nil && len(list) == 0 {
-		v.add(target.Child(name).String(), name+" is empty, so it could mean all or none", "leave it out to match all")
+		v.add(target.Child(name).String(), name+" is an empty list, which could mean all or none", "leave it out to match all")
 	}
 }
 
@@ -144,7 +144,7 @@ func (v *validator) checkEntry(entry *v1alpha1.ContainerRules, at *field.Path) {
 			v.add(strict.Join(at.Child(k.Key()).String(), d.Path), d.Message, d.Hint)
 		}
 		if from, ok := engine.ParseKind(rule.From); ok && from != k && usesFrom(*entry.Rule(from)) {
-			message := "from names " + rule.From + ", which uses from itself"
+			message := "from names " + rule.From + ", which is itself copied with from"
 			v.add(at.Child(k.Key(), "from").String(), message, "copy a probe that has its own handler")
 		}
 	}

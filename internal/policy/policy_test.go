@@ -111,7 +111,7 @@ func TestBadSetNamesTheFlag(t *testing.T) {
 		"liveness.timeoutSeconds":                       "expected PROBE.FIELD=VALUE",
 		"liveness.timeoutSeconds=":                      "--set liveness.timeoutSeconds: the value is missing",
 		"liveness.exec.command=[a":                      "--set liveness.exec.command: invalid YAML",
-		"liveness.grpc.port=1 liveness.grpc={}":         "--set liveness.grpc: it would undo an earlier --set",
+		"liveness.grpc.port=1 liveness.grpc={}":         "--set liveness.grpc: this flag would undo an earlier --set",
 		"liveness.grpc.port=1 liveness.periodSeconds=0": "--set liveness.periodSeconds: periodSeconds is 0",
 		"readiness.timeout=1":                           `--set readiness.timeout: a probe has no field "timeout" / did you mean`,
 	} {

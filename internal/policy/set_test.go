@@ -209,7 +209,7 @@ func TestAStoredPolicyWithAFaultIsSetAside(t *testing.T) {
 	}
 	want := map[string]string{
 		"ProbePolicy/host":  "in a cluster a policy may clear host, but not set it",
-		"ProbePolicy/empty": "spec.target.kinds: kinds is empty, so it could mean all or none",
+		"ProbePolicy/empty": "spec.target.kinds: kinds is an empty list, which could mean all or none",
 	}
 	for range 50 { // of two faults, the same one is first each time
 		cluster := policy.NewStored(nil, policies)

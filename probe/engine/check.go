@@ -177,10 +177,10 @@ func (c *checker) checkNumber(f Field, path string, value int64) {
 	case f == FieldSuccessThreshold && ceiling == 1 && value > 1:
 		found.code = CodeSuccessThreshold
 		found.message = fmt.Sprintf("%s is %d, and must be 1 on a %s probe", f, value, c.Kind)
-		found.hint = "set it to 1, or leave it out"
+		found.hint = "set successThreshold to 1, or leave it out"
 	case value < floor:
 		found.message = fmt.Sprintf("%s is %d, and must be at least %d", f, value, floor)
-		found.hint = "raise it, or leave it out"
+		found.hint = "raise the value, or leave the field out"
 	default:
 		found.message = fmt.Sprintf("%s is %d, and must be at most %d", f, value, ceiling)
 		found.hint = "lower it"

@@ -83,7 +83,7 @@ func (c *checker) checkPortIsDeclared(handler HandlerType, name string) {
 	}
 	if takesName {
 		found.code = CodePortNameUnresolved
-		found.message = fmt.Sprintf("the container has no port named %q, so every attempt errors and is discarded", name)
+		found.message = fmt.Sprintf("the container has no port named %q, so every attempt ends in an error, which the kubelet ignores", name)
 		c.add(found)
 		return
 	}
@@ -106,7 +106,7 @@ func (c *checker) portsHint() string {
 		}
 	}
 	if len(names) == 0 {
-		return "give a number; the container names no ports"
+		return "give a number; the container has no named ports"
 	}
 	return "give a number, or one of: " + strings.Join(names, ", ")
 }
@@ -155,7 +155,7 @@ func (c *checker) checkVariables(command []string) {
 				subject: variable.Name,
 				path:    fmt.Sprintf("exec.command[%d]", i),
 				message: fmt.Sprintf("$(%s) becomes empty, because the variable is set by valueFrom", variable.Name),
-				hint:    fmt.Sprintf(`let a shell read it: [sh, -c, "… $%s"]`, variable.Name),
+				hint:    fmt.Sprintf(`let a shell read the variable: [sh, -c, "… $%s"]`, variable.Name),
 			})
 		}
 	}

@@ -41,7 +41,7 @@ func (c *checker) rejectSecondHandler(first, second HandlerType) {
 		subject: string(first),
 		path:    string(second),
 		message: fmt.Sprintf("the probe has both %s and %s, and may have only one handler", first, second),
-		hint:    "keep one; an override with that handler evicts the others",
+		hint:    "keep only one handler; setting a handler with probesmith patch removes the others",
 	})
 }
 
@@ -180,7 +180,7 @@ func (c *checker) checkHeader(index int, header corev1.HTTPHeader) {
 			subject: strconv.Itoa(index),
 			path:    fmt.Sprintf("httpGet.httpHeaders[%d].value", index),
 			message: fmt.Sprintf("the value of header %d has a line break or a control character, so every attempt fails", index+1),
-			hint:    "remove it; a YAML block scalar ends in a line break unless it starts with |-",
+			hint:    "remove that character; a YAML block scalar ends in a line break unless it starts with |-",
 		})
 	}
 }
@@ -226,7 +226,7 @@ func (c *checker) checkProgram(command []string) {
 			field:   FieldCommand,
 			path:    "exec.command[0]",
 			message: "the command is one string, which is taken as the name of a program, so it never runs",
-			hint:    `split it into a list, or run it with [sh, -c, "…"]`,
+			hint:    `split the command into a list, or run it with [sh, -c, "…"]`,
 		})
 	}
 }

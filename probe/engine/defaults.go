@@ -149,7 +149,7 @@ func (d *Defaults) validateSetting(k Kind, f Field) *field.Error {
 	path := field.NewPath(k.String(), string(f))
 	platform := kubernetes.Defaults.setting(k, f)
 	if platform.Unsupported {
-		return field.Forbidden(path, "Kubernetes does not take it")
+		return field.Forbidden(path, "Kubernetes does not allow this field on this probe")
 	}
 
 	low, high := d.Range(k, f)

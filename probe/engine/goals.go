@@ -118,7 +118,7 @@ func (m *merger) refuseBound(f Field, bound Source) {
 		m.refuse(bound, f, "a bound on "+string(f)+needsTheWhole, "")
 		return
 	}
-	m.refuse(bound, f, string(f)+" cannot be worked out, so it cannot be held to a bound", "give the value itself")
+	m.refuse(bound, f, string(f)+" is not known, so atLeast and atMost cannot be checked", "set the value itself")
 }
 
 // applyBudget sets the failure threshold. Where that would pass the platform's
@@ -131,8 +131,8 @@ func (m *merger) applyBudget() {
 	source := budget.step.Source("budgetSeconds")
 	span, period, known := m.budgetTerms(budget.value)
 	if !known {
-		const message = "a budget needs the period and the delay, and they cannot be worked out"
-		m.refuse(source, FieldFailureThreshold, message, "give them beside budgetSeconds")
+		const message = "budgetSeconds needs the period and the initial delay, which are not known"
+		m.refuse(source, FieldFailureThreshold, message, "set periodSeconds and initialDelaySeconds next to budgetSeconds")
 		return
 	}
 
@@ -142,7 +142,7 @@ func (m *merger) applyBudget() {
 		if mostFailures < 2 || periodIsFixed {
 			const format = "a budget of %d s at a period of %d s needs a failureThreshold above the limit of %d"
 			message := fmt.Sprintf(format, budget.value, period, mostFailures)
-			m.refuse(source, FieldFailureThreshold, message, "lengthen periodSeconds, or leave it out")
+			m.refuse(source, FieldFailureThreshold, message, "raise periodSeconds, or leave it out")
 			return
 		}
 		var tolerated int64
@@ -166,7 +166,7 @@ func (m *merger) setForBudget(f Field, value int64, source Source) {
 	bound, key := m.goals.brokenBound(f, value)
 	if bound.inForce() {
 		message := fmt.Sprintf("a budget of %d s needs %s %d, which breaks %s: %d", m.goals.budget.value, f, value, key, bound.value)
-		m.refuse(source, f, message, "change the budget, the period or the bound")
+		m.refuse(source, f, message, "change budgetSeconds, periodSeconds, or the limit in atLeast or atMost")
 		return
 	}
 	m.setNumber(f, value, source)

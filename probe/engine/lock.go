@@ -53,7 +53,7 @@ func (l Lock) refusal(probe *Resolved, f Field, forbidden string, last *Step) []
 	message := fmt.Sprintf("the annotation %s: %q forbids %s", LockAnnotation, string(l), forbidden)
 	hint := "change the pod's annotation, or leave this workload out of the policy's target"
 	if l != LockHandlers && l != LockAll {
-		hint = "the lock is neither handlers nor all, so it counts as all"
+		hint = "the annotation's value is neither handlers nor all, so it counts as all"
 	}
 	d := probe.newError(CodeLocked, f, message, hint)
 	d.Cause = probe.cause(last, f)

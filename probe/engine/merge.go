@@ -236,7 +236,7 @@ func (m *merger) probeToCopy(step *Step) *Resolved {
 	r.resolve(k)
 	if !r.progress[k].finished || r.progress[k].copiesAnother {
 		r.progress[m.Kind].copiesAnother = true
-		m.refuse(source, "", "from names "+k.Key()+", which uses from itself", "copy a probe that has its own handler")
+		m.refuse(source, "", "from names "+k.Key()+", which is itself copied with from", "copy a probe that has its own handler")
 		return nil
 	}
 	original := r.After[k]
@@ -246,7 +246,7 @@ func (m *merger) probeToCopy(step *Step) *Resolved {
 	}
 	timeoutIsUnknown := original.Unknown(FieldTimeout) && step.Rule.TimeoutSeconds == nil
 	if original.Unknown(FieldHandler) || timeoutIsUnknown {
-		m.refuse(source, "", "from names "+k.Key()+", whose handler or timeout cannot be worked out", "give the handler itself")
+		m.refuse(source, "", "from names "+k.Key()+", whose handler or timeout is not known", "give a handler instead of from")
 		return nil
 	}
 	r.progress[m.Kind].copiesAnother = true
@@ -289,7 +289,7 @@ func (m *merger) finish() *Resolved {
 	m.applyBounds()
 	m.applyBudget()
 	if slices.ContainsFunc(m.Gaps, Gap.isWholeProbe) {
-		const message = "the probe cannot be read, so a part of it cannot be changed"
+		const message = "the probe cannot be read, so its fields cannot be changed one by one"
 		m.refuse(m.last.Source(""), "", message, "use strategy: Replace with a handler")
 	}
 	return ptr.To(m.Resolved)

@@ -83,7 +83,7 @@ func (r *resolver) screenForPart(steps []*Step) (taken []*Step) {
 }
 
 // needsTheWhole ends the message of every refusal in a [Part].
-const needsTheWhole = " needs the whole container, and this is only a part of it"
+const needsTheWhole = " needs the whole container, but the input has only a part of it"
 
 // partAffects reports whether applying a step to the rest of the container alone could give a wrong result.
 func (c *Container) partAffects(step *Step) bool {

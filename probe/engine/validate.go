@@ -71,7 +71,7 @@ func (c *checker) checkStrategy(r *Rule) {
 	case Merge, Replace:
 	case Remove:
 		if r.setsAnything() {
-			c.invalid(path, "removing a probe takes no other field but ifHandler", "")
+			c.invalid(path, "an override that removes a probe may have no other field except ifHandler", "")
 		}
 	case AddIfMissing:
 		lacksHandler := r.Handler == (Handler{}) || (r.Exec != nil && r.Exec.Command == nil)
@@ -113,13 +113,13 @@ func (c *checker) checkFrom(r *Rule) {
 	case !known:
 		c.invalid("from", fmt.Sprintf("from is %q, and must be livenessProbe, readinessProbe or startupProbe", r.From), "")
 	case r.From != original.Key():
-		c.invalid("from", fmt.Sprintf("from is %q, and must be a probe's whole key", r.From), "write "+original.Key())
+		c.invalid("from", fmt.Sprintf("from is %q, and must be the probe's full field name", r.From), "write "+original.Key())
 	case original == c.Kind:
 		c.invalid("from", "a probe cannot be copied from itself", "")
 	}
 	if len(c.Actions) > 0 {
-		message := fmt.Sprintf("from takes the place of a handler, and %s is given too", c.Actions[0].Type)
-		c.invalid("from", message, "to change a part of the copy, do so in a later entry")
+		message := fmt.Sprintf("from cannot be combined with a handler, but %s is given too", c.Actions[0].Type)
+		c.invalid("from", message, "to change a field of the copied handler, add a later entry")
 	}
 }
 
@@ -131,7 +131,7 @@ func (c *checker) checkBudget(r *Rule) {
 		c.invalid("budgetSeconds", fmt.Sprintf("budgetSeconds is %d, and must be at least 1", *r.BudgetSeconds), "")
 	}
 	if r.FailureThreshold != nil {
-		c.invalid("budgetSeconds", "budgetSeconds takes the place of failureThreshold, which is given too", "keep one")
+		c.invalid("budgetSeconds", "budgetSeconds cannot be combined with failureThreshold", "keep one of them")
 	}
 }
 
@@ -157,7 +157,7 @@ func (c *checker) checkBounds(r *Rule) {
 		case hasLow && hasHigh && low > high:
 			c.invalid(atMostKey(f), fmt.Sprintf("%s cannot be at least %d and at most %d", f, low, high), "")
 		case set && isOutside:
-			c.invalid(string(f), fmt.Sprintf("%s is %d, which breaks the bound beside it", f, value), "keep the value or the bound")
+			c.invalid(string(f), fmt.Sprintf("%s is %d, outside the override's atLeast or atMost", f, value), "keep only one of them")
 		}
 	}
 }

@@ -49,7 +49,7 @@ func TestAWrongDeclarationIsFound(t *testing.T) {
 		"liveness: {successThreshold: {default: 2}}":                       "must be from 1 to 1",
 		"liveness: {periodSeconds: {min: 20}}":                             "must be from 20",
 		"liveness: {periodSeconds: {default: 5, max: 4}}":                  "must be from 1 to 4",
-		"readiness: {terminationGracePeriodSeconds: {default: 5}}":         "Kubernetes does not take it",
+		"readiness: {terminationGracePeriodSeconds: {default: 5}}":         "Kubernetes does not allow this field on this probe",
 		"startup: {timeoutSeconds: {derive: {from: a}}}":                   "startup.timeoutSeconds.derive",
 		"startup: {failureThreshold: {derive: {default: 5}}}":              "startup.failureThreshold.derive",
 		"startup: {failureThreshold: {derive: {from: a, formula: hours}}}": "startup.failureThreshold.derive",

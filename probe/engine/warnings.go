@@ -51,9 +51,9 @@ func (r *resolver) warnOfShorterStart() {
 		return
 	}
 	guard := startGuard(r.After)
-	hint := "if it needs longer, give it a startup probe with budgetSeconds"
+	hint := "if the container needs longer, give it a startup probe with budgetSeconds"
 	if guard.Kind == Startup {
-		hint = "if it needs longer, set budgetSeconds"
+		hint = "if the container needs longer, set budgetSeconds"
 	}
 	d := guard.newError(CodeShorterStart, "", message, hint)
 	d.Severity = SeverityWarning
@@ -93,7 +93,7 @@ func (r *resolver) warnOfDroppedHost(before, after *Resolved) {
 	if !before.hasWorkingHost() {
 		return
 	}
-	hint := "to keep that host, give the handler itself in place of from"
+	hint := "to keep that host, give a handler instead of from"
 	if handler.Type == HandlerGRPC {
 		hint = "grpc takes no host, so the server must listen on the pod's address"
 	}

@@ -18,14 +18,14 @@ var (
 		Severity: engine.SeverityError,
 		Summary:  "A profile predicts another value than the workload has",
 		Reason:   "The profile is wrong, is for another release, or the operator has yet to act on the resource.",
-		Hint:     "explain the resource by itself, and then the workload, to see both probes in full",
+		Hint:     "run probesmith explain on the resource alone, and then on the workload, to compare the probes",
 	}
 	notInProfile = model.Rule{
 		Name:     "not-in-profile",
 		Severity: engine.SeverityWarning,
 		Summary:  "An operator has made a container with probes that its profile does not describe",
 		Reason:   "The resource alone then does not show those probes.",
-		Hint:     "add it to the profile, unless it is a sidecar of your own",
+		Hint:     "add the container to the profile, unless it is a sidecar of your own",
 	}
 )
 
@@ -92,7 +92,7 @@ func checkPod(pod *model.Pod) profileCheck {
 		case traced.Binding.Object == nil:
 			check.notes = append(check.notes, pod.String()+": not compared, since "+pod.Owner.String()+" is not in the input")
 		case traced.Expected == nil:
-			check.notes = append(check.notes, pod.String()+": not compared, since the profile cannot tell its probes")
+			check.notes = append(check.notes, pod.String()+": not compared, since the profile cannot predict its probes")
 		default:
 			check.isCompared = true
 			for _, k := range engine.Kinds() {
@@ -120,7 +120,7 @@ func (check *profileCheck) compare(c *model.Container, expected *engine.Resolved
 	lacksOne := want.isAbsent() || actual.values.isAbsent()
 	for i, field := range comparedFields {
 		if !lacksOne && (unknown[i] || (actual.opaque && field == engine.FieldHandler)) {
-			const format = "%s: the %s of the %s probe of container %s is not compared, since it cannot be told"
+			const format = "%s: the %s of the %s probe of container %s is not compared, since it is not known"
 			check.notes = append(check.notes, fmt.Sprintf(format, check.Workload, field, actual.kind, c.Name))
 			continue
 		}

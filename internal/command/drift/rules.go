@@ -25,7 +25,7 @@ var (
 		Name:     "setting-not-in-pod",
 		Severity: engine.SeverityWarning,
 		Summary:  "The resource asks for a value that the workload lacks",
-		Reason:   "The operator has not acted on it yet, has failed to, or ignores it.",
+		Reason:   "The operator has not applied the setting yet, has failed to apply it, or ignores it.",
 		Hint:     "look at the resource's status and the operator's log; lint tells whether the operator takes the setting",
 	}
 	installedCRDDiffers = model.Rule{
@@ -39,14 +39,14 @@ var (
 		Name:     "stale-pod",
 		Severity: engine.SeverityWarning,
 		Summary:  "A pod's probes differ from its template's",
-		Reason:   "A pod's probes never change. It is older than the template, or an admission webhook changed it.",
-		Hint:     "replace the pod; a rollout that is stuck, paused or OnDelete will not",
+		Reason:   "A pod's probes never change. The pod is older than the template, or an admission webhook changed it.",
+		Hint:     "replace the pod; a rollout that is stuck, paused or OnDelete will not replace it",
 	}
 	policyPending = model.Rule{
 		Name:     "policy-pending",
 		Severity: engine.SeverityWarning,
-		Summary:  "A running pod has yet to get the cluster's policies, or still has one that was deleted",
-		Reason:   "A policy acts on a pod only as it is created.",
+		Summary:  "A running pod lacks the changes of a policy in the cluster, or still has those of a deleted policy",
+		Reason:   "A policy changes a pod only when the pod is created.",
 		Hint:     "probesmith rollout replaces such pods",
 	}
 )

@@ -158,7 +158,7 @@ var clients = []client{
 		lie: &lie{
 			subcommand:    "ping",
 			message:       "ping exits with 0 when access is denied",
-			hint:          "run status in place of ping",
+			hint:          "run status instead of ping",
 			suitsLiveness: true,
 			isMild:        true,
 		},

@@ -49,7 +49,7 @@ func (l *Linter) UnusedIgnores(result *Result) (findings []model.Finding) {
 		findings = append(findings, model.Finding{
 			Rule:     unusedIgnore.Name,
 			Severity: unusedIgnore.Severity,
-			Message:  "the ignore of " + subject + " matches no finding",
+			Message:  "the ignore entry for " + subject + " matches no finding",
 			Hint:     unusedIgnore.Hint,
 			Position: entry.Position,
 		})

@@ -20,7 +20,7 @@ var designRules = []*Rule{
 			Summary:  "A TCP probe reaches a mesh's proxy, and always passes",
 			Reason: "Linkerd's proxy accepts every connection, whether or not the program listens. " +
 				"So does Istio's, where its rewriting of probes is switched off. " +
-				"This goes by the annotations of the pod and of a Namespace in the input, and by the proxy's container.",
+				"The rule looks for the proxy's container, and at the annotations of the pod and of a Namespace in the input.",
 			Hint: "use an httpGet, grpc or exec probe",
 		},
 		Bad:         fmt.Sprintf(meshExample, "tcpSocket"),
@@ -46,7 +46,7 @@ var designRules = []*Rule{
 		Rule: model.Rule{
 			Name:     "helper-gates-pod",
 			Severity: engine.SeverityInfo,
-			Summary:  "A metrics exporter's readiness decides that of the whole pod",
+			Summary:  "A metrics exporter's readiness probe can take the whole pod out of service",
 			Reason:   "A pod is ready only when all its containers are, so a failing exporter takes a healthy server out of service.",
 			Hint:     "remove the exporter's readiness probe",
 		},

@@ -21,8 +21,8 @@ var execRules = []*Rule{
 			Name:     string(engine.CodeExecOneString),
 			Severity: engine.SeverityError,
 			Summary:  "A command is one string with spaces",
-			Reason:   "No shell splits it, so the whole string is taken as the name of a program.",
-			Hint:     `split it into a list, or run it with [sh, -c, "…"]`,
+			Reason:   "No shell splits the command, so the whole string is taken as the name of a program.",
+			Hint:     `split the command into a list, or run it with [sh, -c, "…"]`,
 		},
 		Bad: `readinessProbe:
   exec: {command: [cat /tmp/ready]}`,
@@ -36,7 +36,7 @@ var execRules = []*Rule{
 			Severity: engine.SeverityWarning,
 			Summary:  "A command uses shell syntax without a shell",
 			Reason:   "A pipe, a redirection or $NAME reaches the program as an ordinary argument.",
-			Hint:     `run it with [sh, -c, "…"]`,
+			Hint:     `run the command with [sh, -c, "…"]`,
 		},
 		Bad: `readinessProbe:
   exec: {command: [cat, /tmp/state, "|", grep, ready]}`,
@@ -68,8 +68,8 @@ var execRules = []*Rule{
 			Severity: engine.SeverityWarning,
 			Summary:  "$(NAME) in a command is not expanded to the variable's value",
 			Reason: "In a probe the kubelet expands only variables with a literal value. " +
-				"One set by valueFrom becomes empty, which is an error. One that env does not list stays as written.",
-			Hint: `let a shell read it: [sh, -c, "… $NAME"]`,
+				"A variable set by valueFrom becomes empty, which is an error. A variable that env does not list stays as written.",
+			Hint: `let a shell read the variable: [sh, -c, "… $NAME"]`,
 		},
 		Bad: `env:
   - name: FILE
@@ -88,8 +88,8 @@ readinessProbe:
 			Name:     "exec-no-shell-image",
 			Severity: engine.SeverityWarning,
 			Summary:  "A command needs a shell, curl or wget in a distroless image",
-			Reason: "Such an image has none of them. " +
-				"On containerd the attempt errors and is discarded, so the probe neither passes nor kills.",
+			Reason: "A distroless image has none of these programs. " +
+				"On containerd each attempt ends in an error, which the kubelet discards. So the probe neither passes nor fails.",
 			Hint: "use an httpGet, tcpSocket or grpc probe",
 		},
 		Bad: `image: example.com/app:1-distroless

@@ -18,8 +18,8 @@ var livenessRules = []*Rule{
 			Name:     "liveness-dependency",
 			Severity: engine.SeverityWarning,
 			Summary:  "Liveness depends on another host, or on a quorum",
-			Reason: "When that is down, every replica is restarted at once, and the restarts may keep a quorum from forming again. " +
-				"A script is followed into the ConfigMap that holds it.",
+			Reason: "When that host or quorum is down, every replica is restarted at once. " +
+				"The restarts may keep a quorum from forming again. lint also reads scripts that are mounted from a ConfigMap.",
 			Hint: "let liveness check only this container, and leave the rest to readiness",
 		},
 		Bad: `ports: [{containerPort: 6379}]
@@ -38,11 +38,11 @@ livenessProbe:
 		Rule: model.Rule{
 			Name:     "liveness-deep-path",
 			Severity: engine.SeverityWarning,
-			Summary:  "Liveness asks a readiness endpoint, or one that sums up all checks",
+			Summary:  "Liveness uses a readiness endpoint, or an endpoint that combines all health checks",
 			Reason: "Such an endpoint usually checks dependencies, so when the database is down, every replica is restarted. " +
-				"This knows paths that end in ready, full or deep, a query such as full=true, the aggregates of Spring and Quarkus " +
+				"The rule knows paths that end in ready, full or deep, a query such as full=true, the aggregates of Spring and Quarkus " +
 				"under any base path, and the cluster checks of etcd, Elasticsearch, MinIO, RabbitMQ and Vault.",
-			Hint: "ask the liveness endpoint, such as /livez or /actuator/health/liveness",
+			Hint: "use the liveness endpoint, such as /livez or /actuator/health/liveness",
 		},
 		Bad: `livenessProbe:
   httpGet: {path: /readyz, port: 8080}
@@ -60,7 +60,7 @@ livenessProbe:
 			Severity: engine.SeverityInfo,
 			Summary:  "Liveness makes the same check as readiness, and gives up no later",
 			Reason: "A container that is overloaded, or waits for a dependency, is then killed as soon as it is taken out of service. " +
-				"It is a warning if both ask a general health endpoint of a program whose variables name a database. " +
+				"It is a warning if both probes use a general health endpoint, and the container's variables name a database. " +
 				"Checks that are plainly shallow, such as TCP, /, /ping, /livez and pgrep, are not reported.",
 			Hint: "give liveness a shallower check, or a higher failureThreshold",
 		},
@@ -93,7 +93,7 @@ func livenessDependency(c *check, r *request) {
 	var f *draft
 	switch outward := r.outwardCheck(); {
 	case isRemote(r.host) && !mayBeItself:
-		f = c.reportRequest(r, engine.FieldHost, "liveness fails when %s is down, since %s asks that host", r.host, r.subject())
+		f = c.reportRequest(r, engine.FieldHost, "liveness fails when %s is down, because %s connects to that host", r.host, r.subject())
 	case outward != nil:
 		f = c.reportCommand("liveness runs %s %s%s, which fails without %s", r.call.Program, outward.words, r.call.where(), outward.needs)
 	default:
@@ -148,7 +148,7 @@ type deepEndpoint struct {
 	shallow, localWhen string
 }
 
-const sumsUp = "sums up every health check, those of dependencies too"
+const sumsUp = "combines all health checks, including those of dependencies"
 
 var deepEndpoints = []deepEndpoint{
 	{ending: "/actuator/health", checks: sumsUp, shallow: "/actuator/health/liveness"},
@@ -191,7 +191,7 @@ func livenessDeepPath(c *check, r *request) {
 	if checks == "" {
 		return
 	}
-	f := c.reportRequest(r, engine.FieldPath, "liveness asks %s, which %s", c.shownPath(r), checks)
+	f := c.reportRequest(r, engine.FieldPath, "liveness requests %s, which %s", c.shownPath(r), checks)
 	if r.call != nil {
 		return
 	}

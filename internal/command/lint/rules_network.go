@@ -23,8 +23,8 @@ var networkRules = []*Rule{
 			Name:     string(engine.CodePortNameUnresolved),
 			Severity: engine.SeverityError,
 			Summary:  "A probe names a port that its container does not have",
-			Reason: "The API server accepts it, and every attempt then errors. " +
-				"The kubelet discards those, so liveness never kills, readiness never passes, and startup does neither.",
+			Reason: "The API server accepts the probe, and every attempt then ends in an error. " +
+				"The kubelet discards such attempts, so liveness never kills, readiness never passes, and startup does neither.",
 			Hint: "give a number, or the name of one of the container's ports",
 		},
 		Bad: `ports: [{name: web, containerPort: 8080}]
@@ -39,7 +39,7 @@ readinessProbe:
 			Name:     "port-number-undeclared",
 			Severity: engine.SeverityInfo,
 			Summary:  "A probe's port is not among those that the pod declares",
-			Reason:   "It may be a typing error. Declaring a port is optional, so this rule is off unless it is switched on.",
+			Reason:   "The number may be a typing error. Declaring a port is optional, so this rule is off by default.",
 			Hint:     "check the number, and declare the port",
 		},
 		OptIn: true,
@@ -73,7 +73,7 @@ readinessProbe:
 			Severity: engine.SeverityWarning,
 			Summary:  "A probe sets host",
 			Reason: "From Kubernetes 1.34, the baseline and restricted Pod Security levels refuse such a pod. " +
-				"It is an error if a Namespace in the input enforces one, and only info with hostNetwork.",
+				"It is an error if a Namespace in the input enforces one of these levels, and only info with hostNetwork.",
 			Hint: "remove host; to choose a virtual host, send a Host header",
 		},
 		Bad: `readinessProbe:
@@ -90,7 +90,7 @@ readinessProbe:
 			Name:     "http-variable",
 			Severity: engine.SeverityWarning,
 			Summary:  "A path, a host or a header refers to a variable",
-			Reason:   "The kubelet expands nothing there, and sends the text as it is.",
+			Reason:   "The kubelet does not expand variables in these fields, and sends the text as written.",
 			Hint:     "write the value itself, or use an exec probe with a shell",
 		},
 		Bad: `env: [{name: BASE_PATH, value: /shop}]
@@ -106,7 +106,7 @@ readinessProbe:
 			Name:     "literal-credential",
 			Severity: engine.SeverityWarning,
 			Summary:  "A header holds a credential",
-			Reason:   "Anyone who can read the pod, or the repository, can read it. A probe cannot take a header from a Secret.",
+			Reason:   "Anyone who can read the pod, or the repository, can read the credential. A probe cannot take a header from a Secret.",
 			Hint:     "serve the health endpoint without authentication, or use an exec probe that reads the Secret",
 		},
 		Bad: `readinessProbe:
@@ -168,7 +168,7 @@ func hostForbidden(c *check) {
 	f := c.report(path, "the baseline and restricted Pod Security levels refuse a pod whose probe sets host")
 	if c.container.HostNetwork {
 		f.Severity = engine.SeverityInfo
-		f.Hint = "they refuse hostNetwork too, so this pod already needs a privileged namespace"
+		f.Hint = "those levels refuse hostNetwork too, so this pod already needs a privileged namespace"
 		return
 	}
 	f.offerNoHost()

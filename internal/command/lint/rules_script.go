@@ -21,8 +21,8 @@ var scriptRules = []*Rule{
 			Name:     "exec-cannot-pass",
 			Severity: engine.SeverityWarning,
 			Summary:  "A command fails however healthy the program is",
-			Reason: "Its script is cut short, is missing from the ConfigMap that is mounted there, or is not executable. " +
-				"Or redis-cli is given no command, or pgrep a name longer than the 15 characters that a process has.",
+			Reason: "The script has an unclosed quote or block, is missing from the mounted ConfigMap, or is not executable. " +
+				"Or redis-cli has no command. Or pgrep looks for a name of over 15 characters, which no process can have.",
 			Hint: "correct the command",
 		},
 		Bad: `readinessProbe:
@@ -37,9 +37,9 @@ var scriptRules = []*Rule{
 			Name:     "exec-weak-check",
 			Severity: engine.SeverityWarning,
 			Summary:  "A command passes when the program is unhealthy",
-			Reason: "A script may drop the outcome of its check, and a search for a process may find the probe itself. " +
+			Reason: "A script may ignore the exit code of its check, and a search for a process may find the probe itself. " +
 				"curl without -f exits with 0 on an HTTP error, and redis-cli on an error reply. " +
-				"It is only info where that may be meant: for curl in liveness, for mysqladmin ping, and for a command such as true.",
+				"It is only info where that may be intended: for curl in liveness, for mysqladmin ping, and for a command such as true.",
 			Hint: "make the exit code follow the program's health",
 		},
 		Bad: `readinessProbe:
@@ -129,10 +129,10 @@ func (c *check) reportFault(s *script) {
 		if fault.Script != "" {
 			name = fault.Script
 		}
-		f := c.reportCommand("%s does not close what it opens on its line %d", name, fault.Line)
+		f := c.reportCommand("%s has a quote, bracket or block on line %d that is never closed", name, fault.Line)
 		f.Hint = "add the missing quote, bracket or keyword"
 	case shell.NotInConfigMap:
-		f := c.reportCommand("the ConfigMap that is mounted there has no file for %s", fault.Script)
+		f := c.reportCommand("%s is not in the ConfigMap that is mounted at that path", fault.Script)
 		f.Hint = "correct the path, or add the file"
 	case shell.NotExecutable:
 		f := c.reportCommand("%s is mounted from a ConfigMap, and is not executable", fault.Script)
@@ -242,7 +242,7 @@ func execWeakCheck(c *check, s *script) {
 
 func (c *check) reportNoFailure(s *script) {
 	if slices.ContainsFunc(s.calls, func(started call) bool { return !started.AlwaysPasses() }) {
-		c.reportCommand("the script ends in a success, whatever went before")
+		c.reportCommand("the script always exits with 0, even if its checks fail")
 		return
 	}
 	f := c.reportCommand("the command checks nothing")
@@ -306,7 +306,7 @@ func execTimeout(c *check, s *script) {
 			f.Severity = engine.SeverityInfo
 		}
 	case own >= time.Duration(timeout)*time.Second:
-		f = c.report(path, "the command allows itself %v, and the kubelet ends it after %d s", own, timeout)
+		f = c.report(path, "the command has its own timeout of %v, but the kubelet stops it after %d s", own, timeout)
 	default:
 		return
 	}

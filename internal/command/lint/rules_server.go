@@ -21,8 +21,8 @@ var serverRules = []*Rule{
 			Name:     "loopback-bind",
 			Severity: engine.SeverityWarning,
 			Summary:  "The probed port seems to listen on loopback only",
-			Reason: "The kubelet connects to the pod's address, so it is refused, although a port-forward or a curl inside the " +
-				"container works. Only flags and variables are seen, not configuration files. " +
+			Reason: "The kubelet connects to the pod's address, so the connection is refused, although a port-forward or a curl " +
+				"inside the container works. The rule reads only flags and variables, not configuration files. " +
 				"A client's address, such as REDIS_ADDR, is not reported.",
 			Hint: "listen on all addresses, or use an exec probe",
 		},
@@ -39,9 +39,9 @@ readinessProbe:
 		Rule: model.Rule{
 			Name:     "port-mismatch",
 			Severity: engine.SeverityWarning,
-			Summary:  "A probe asks another port than the one that the server is given",
-			Reason: "A flag or a variable has moved the server, and the probe, or the default of a client such as redis-cli, " +
-				"has stayed behind. A port that some other setting names, or that another container declares, is not reported.",
+			Summary:  "A probe uses a different port from the one that the server is configured with",
+			Reason: "A flag or a variable changes the server's port, but the probe, or a client such as redis-cli, still uses the " +
+				"old port. A port that some other setting names, or that another container declares, is not reported.",
 			Hint: "probe the port that the server listens on",
 		},
 		Bad: `args: [--health-probe-bind-address=:9440]
@@ -60,8 +60,8 @@ readinessProbe:
 			Severity: engine.SeverityWarning,
 			Summary:  "A probe and its server disagree about TLS",
 			Reason: "The scheme is HTTP unless it is given, whatever the port. " +
-				"This goes by the flags and variables that switch the server's TLS on or off, " +
-				"and else by the numbers 443 and 8443 and the name https.",
+				"The rule reads the flags and variables that switch the server's TLS on or off. " +
+				"If there are none, it expects TLS on ports 443 and 8443, and on a port named https.",
 			Hint: "set scheme: HTTPS; the kubelet does not verify the certificate",
 		},
 		Bad: `readinessProbe:
@@ -75,7 +75,7 @@ readinessProbe:
 		Rule: model.Rule{
 			Name:     "path-mismatch",
 			Severity: engine.SeverityWarning,
-			Summary:  "A probe's path lacks the prefix that the server is given",
+			Summary:  "A probe's path lacks the prefix that the server is configured with",
 			Reason: "A context path, a route prefix or Spring's management base path moves the health endpoint too, " +
 				"so the probe gets 404. A server with a management port of its own is not reported.",
 			Hint: "put the prefix before the path",
@@ -122,11 +122,11 @@ func portMismatch(c *check, r *request) {
 		return
 	}
 	port := given.port()
-	asks := "asks port"
+	uses := "uses port"
 	if r.isDefaultPort {
-		asks = "asks its default port"
+		uses = "uses its default port"
 	}
-	f := c.reportRequest(r, engine.FieldPort, "%s %s %d, and %s gives the server port %d", r.subject(), asks, r.port, given.name, port)
+	f := c.reportRequest(r, engine.FieldPort, "%s %s %d, but %s sets the server's port to %d", r.subject(), uses, r.port, given.name, port)
 	switch {
 	case r.call == nil:
 		f.offerField(c.at(engine.FieldPort), port)
@@ -186,7 +186,7 @@ func schemeMismatch(c *check, r *request) {
 	case by != nil && servesTLS && !r.isTLS:
 		f = c.reportRequest(r, field, "%s speaks plain text to port %d, where %s has switched TLS on", r.subject(), r.port, by.name)
 	case by != nil && !servesTLS && r.isTLS:
-		f = c.reportRequest(r, field, "%s speaks TLS to port %d, where %s has switched it off", r.subject(), r.port, by.name)
+		f = c.reportRequest(r, field, "%s speaks TLS to port %d, where %s has switched TLS off", r.subject(), r.port, by.name)
 	case by == nil && r.call == nil && r.protocol == overHTTP && !r.isTLS && looksLikeHTTPS(c.port(c.handler)):
 		f = c.report(c.at(field), "the probe sends plain HTTP to port %s, which looks like HTTPS", c.handler.Port)
 	default:
@@ -211,7 +211,7 @@ func (c *check) offerOtherScheme(f *draft, r *request) {
 		f.Hint = "add -tls, and -tls-no-verify unless the certificate names this address"
 		f.offerCommand(r.call.Name.InsertAfter(c.handler.Command, "-tls", "-tls-no-verify"))
 	default:
-		f.Hint = "ask for https://"
+		f.Hint = "use an https:// URL"
 	}
 }
 
@@ -307,7 +307,7 @@ func pathMismatch(c *check, r *request) {
 	if by == nil || wanted == r.path {
 		return
 	}
-	f := c.reportRequest(r, engine.FieldPath, "%s asks %s, and %s has moved that", r.subject(), c.shownPath(r), by.name)
+	f := c.reportRequest(r, engine.FieldPath, "%s requests %s, but %s has moved that endpoint", r.subject(), c.shownPath(r), by.name)
 	if r.call == nil {
 		f.Message += " to " + c.shownPath(&request{path: wanted})
 		f.offerPath(wanted)

@@ -18,7 +18,7 @@ var timingRules = []*Rule{
 			Name:     "liveness-tight-timeout",
 			Severity: engine.SeverityInfo,
 			Summary:  "A liveness probe has one second to get its answer",
-			Reason: "A container that is throttled, or collects garbage, misses that and is killed while it is merely busy. " +
+			Reason: "A container that is throttled, or is collecting garbage, can take longer. It is then killed for being busy. " +
 				"It is a warning with a CPU limit of 500m or less, if the program runs on a JVM or one slow answer kills it. " +
 				"A TCP probe is not reported, because the kernel answers it, and commands are left to exec-timeout.",
 			Hint: "raise timeoutSeconds",
@@ -38,10 +38,10 @@ livenessProbe:
 			Severity: engine.SeverityWarning,
 			Summary:  "Liveness can kill the container before it is expected to be ready",
 			Reason: "With no startup probe, liveness limits the time to start. " +
-				"It is a warning if that is no more than the readiness delay. " +
-				"It is info if liveness only asks for an open port and readiness for more, or if a StatefulSet has under 60 s. " +
+				"It is a warning if that time is no longer than the readiness probe's initial delay. " +
+				"It is info if liveness is a TCP probe and readiness is not, or if a StatefulSet has under 60 s to start. " +
 				"A probe that only looks for the process is not reported.",
-			Hint: "give it time to start, best with a startup probe",
+			Hint: "give the container more time to start, best with a startup probe",
 		},
 		Bad: `livenessProbe:
   tcpSocket: {port: 8080}
@@ -61,8 +61,8 @@ readinessProbe:
 			Name:     "startup-adds-nothing",
 			Severity: engine.SeverityInfo,
 			Summary:  "A startup probe allows little time, or less than liveness would",
-			Reason: "With the defaults it allows 20 s, the same as no startup probe. " +
-				"A sidecar's is not reported, because it is there to hold back the other containers.",
+			Reason: "With the defaults a startup probe allows 20 s, the same as no startup probe. " +
+				"A sidecar's startup probe is not reported, because its job is to delay the other containers.",
 			Hint: "raise failureThreshold, or set budgetSeconds in a policy",
 		},
 		Bad: `startupProbe:
@@ -95,7 +95,7 @@ readinessProbe:
 			Severity: engine.SeverityInfo,
 			Summary:  "A timeout is longer than the period",
 			Reason: "Attempts never overlap, so when they hang the timeout sets the pace, and the verdict comes later than the period" +
-				" suggests. That seldom does harm, so this rule is off unless it is switched on.",
+				" suggests. That seldom does harm, so this rule is off by default.",
 			Hint: "lengthen periodSeconds, or shorten timeoutSeconds",
 		},
 		OptIn: true,
@@ -203,7 +203,7 @@ func livenessNoStartAllowance(c *check, s engine.Schedule) {
 	c.handler = &c.probe.Actions[0]
 	switch safe := s.SafeStart(); {
 	case readyAfter > 0 && safe <= readyAfter && !c.onlyFindsProcess():
-		f = c.report("", "liveness can kill the container after %d s, and readiness does not even try it before %d s", safe, readyAfter)
+		f = c.report("", "liveness can kill the container after %d s, but the first readiness check comes only after %d s", safe, readyAfter)
 		if c.handler.Type == engine.HandlerTCPSocket && engine.FindAction(readiness.Actions, engine.HandlerTCPSocket) == nil {
 			f.Severity = engine.SeverityInfo // the port may open long before the program is ready
 		}

@@ -36,7 +36,7 @@ var (
 	policyNotMet = &Rule{Rule: model.Rule{
 		Name:     "policy-not-met",
 		Severity: engine.SeverityError,
-		Summary:  "A probe is not as a policy asks",
+		Summary:  "A probe does not meet a policy",
 		Reason:   "patch would change the probe with that policy, or would refuse to.",
 		Hint:     "change the source of this workload, or apply the policy in the cluster",
 	}}
@@ -44,8 +44,8 @@ var (
 		Name:     "unused-ignore",
 		Severity: engine.SeverityWarning,
 		Summary:  "An entry of the config's ignore list matches no finding",
-		Reason:   "It is misspelt, or its finding is gone and it would hide the next.",
-		Hint:     "remove it, or correct it",
+		Reason:   "The entry is misspelt, or its finding was fixed. If it stays, it could hide a new finding.",
+		Hint:     "remove the entry, or correct it",
 	}}
 	teamRules = []*Rule{policyNotMet, unusedIgnore}
 )

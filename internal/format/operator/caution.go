@@ -33,7 +33,7 @@ func refuseUnproven(reason string) *refusal {
 
 // obstacleToAnyMerge refuses a change that some way of merging would lose, or turn into another.
 func (b *Binding) obstacleToAnyMerge(k engine.Kind, before, wanted *engine.Resolved) *refusal {
-	unknown := "it is not known how " + b.Operator() + " merges " + b.Path(k) + ", and some operators "
+	unknown := "it is not known how " + b.Operator() + " merges " + b.Path(k) + " with its defaults, and some operators "
 	switch {
 	case before == nil:
 		return refuseUnproven(unknown + "ignore the settings for a probe that the container lacks")
@@ -42,7 +42,7 @@ func (b *Binding) obstacleToAnyMerge(k engine.Kind, before, wanted *engine.Resol
 	case !sameHandler(before, wanted):
 		return refuseUnproven(unknown + "ignore a new handler, or keep their own beside it")
 	case b.isAltered || wanted.Gaps != nil:
-		return refuseUnproven("the complete probe must be written, and the input does not show it as " + b.Operator() + " made it")
+		return refuseUnproven("the complete probe must be written, but the input does not show the probe as " + b.Operator() + " made it")
 	}
 	for _, f := range differingNumbers(before, wanted) {
 		if value, _ := wanted.Value(f); value == 0 {
@@ -61,11 +61,11 @@ func (b *Binding) obstacleToAnyMerge(k engine.Kind, before, wanted *engine.Resol
 func (b *Binding) obstacleInResource(k engine.Kind, wanted *engine.Resolved) *refusal {
 	path := b.Path(k)
 	if !sameProbe(b.withoutStanzas()[k], b.resolve().Before[k]) {
-		return refuseUnproven("the pod does not have what " + path + " says already, so that may not be its setting")
+		return refuseUnproven("the pod does not have the values at " + path + ", so that field may be for another container")
 	}
 	for _, key := range keysOf(profile.LookUp(b.root(), parentOf(path))) {
 		if named, names := clue.KindIn(key); names && named == k && !strings.HasSuffix(path, "."+key) {
-			return refuseUnproven(parentOf(path) + "." + key + " is about this probe too, and may win")
+			return refuseUnproven(parentOf(path) + "." + key + " also configures this probe, and may override the change")
 		}
 	}
 	handlers := b.ties[k].place.Handlers

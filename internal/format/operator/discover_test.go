@@ -80,8 +80,8 @@ func TestAtADiscoveredPlaceOnlyWhatIsRightUnderAnyMergeIsWritten(t *testing.T) {
 		{"{}", wholeProbe, "liveness.initialDelaySeconds=0", "", "take 0 as not set"},
 		{"{}", wholeProbe, "liveness.strategy=Remove", "", "no way to remove"},
 		{"{}", strings.Replace(wholeProbe, "grpc", "exec", 1), timeout, "", "cannot hold its handler"},
-		{"{liveness: {periodSeconds: 99}}", wholeProbe, timeout, "", "the pod does not have what spec.liveness says"},
-		{"{livenessDelaySec: 4}", wholeProbe, timeout, "", "spec.livenessDelaySec is about this probe too"},
+		{"{liveness: {periodSeconds: 99}}", wholeProbe, timeout, "", "the pod does not have the values at spec.liveness"},
+		{"{livenessDelaySec: 4}", wholeProbe, timeout, "", "spec.livenessDelaySec also configures this probe"},
 	} {
 		in := withoutProfile(t, tt.spec, "{liveness: "+tt.schema+"}")
 		draft := in.Object.Doc.Draft()
@@ -99,7 +99,7 @@ func TestAPlaceThatFitsTwoWorkloadsIsNotWritten(t *testing.T) {
 	in := withoutProfile(t, "{}", "{liveness: PROBE}")
 	pods := []*model.Pod{readPod(t, "s-a", webContainer), readPod(t, "s-b", webContainer)}
 	message := write(t, in.Discover(pods, in.Object.Doc.Draft()).Pods[0], "liveness.timeoutSeconds=2")
-	testkit.Contains(t, message, "nothing ties this container for sure")
+	testkit.Contains(t, message, "no field of the CRD can be matched to this container")
 }
 
 func TestAProbeThatAWebhookMayHaveChangedIsNotCopied(t *testing.T) {
@@ -107,13 +107,13 @@ func TestAProbeThatAWebhookMayHaveChangedIsNotCopied(t *testing.T) {
 	pod := readPod(t, "s", webContainer)
 	pod.State.Annotations = map[string]string{"sidecar.istio.io/status": "{}"}
 	message := write(t, in.Discover([]*model.Pod{pod}, in.Object.Doc.Draft()).Pods[0], "liveness.timeoutSeconds=2")
-	testkit.Contains(t, message, "the input does not show it as the operator made it")
+	testkit.Contains(t, message, "the input does not show the probe as the operator made it")
 }
 
 func TestASchemalessFieldIsNeverSaidToHaveNoSetting(t *testing.T) {
 	in := withoutProfile(t, "{}", "{podTemplate: {x-kubernetes-preserve-unknown-fields: true}}")
 	note := in.Bind(readPod(t, "s", webContainer))[0].SetAt(engine.Liveness).Note
-	testkit.Contains(t, note, "there may be one: it does not describe spec.podTemplate")
+	testkit.Contains(t, note, "there may be one: the CRD has no schema for spec.podTemplate")
 }
 
 func TestAValueThatTheResourceMaySetIsNoDefaultOfTheOperator(t *testing.T) {

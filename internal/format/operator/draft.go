@@ -60,7 +60,7 @@ func (b *Binding) draft() (c profile.Container, open []string) {
 	c.Name = b.generalise(c.Name)
 	c.Places = nil
 	if b.isAltered {
-		open = append(open, "a webhook may have changed the pod's probes; give the workload, whose template has the operator's own")
+		open = append(open, "a webhook may have changed the pod's probes; give the pod's workload instead")
 	}
 	for _, k := range engine.Kinds() {
 		_, hasProbe := c.Handlers[k.String()]

@@ -136,8 +136,8 @@ func (w *workload) unread(why string) model.Unread {
 
 var unpredictable = &model.UnreadCause{
 	Code:    "operator",
-	Summary: "probes that an operator's resource alone does not tell",
-	Hint:    "give what is missing, or the operator's pods",
+	Summary: "probes that cannot be predicted from an operator's resource alone",
+	Hint:    "add the missing object or value to the input, or add the operator's pods",
 }
 
 func (in *Instance) newPod(workload model.Workload) *model.Pod {

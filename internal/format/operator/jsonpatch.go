@@ -64,7 +64,7 @@ func (b *Binding) unreadablePatch() string {
 			}
 			operations, ok := b.operations(p)
 			if !ok {
-				return p.path + " is no JSON patch"
+				return p.path + " is not a valid JSON patch"
 			}
 			if slices.ContainsFunc(operations, func(o operation) bool { return o.hides(p.Container, k) }) {
 				return p.path + " moves or replaces more than the fields of a probe"

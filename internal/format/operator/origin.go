@@ -135,15 +135,15 @@ func (b *Binding) SetAt(k engine.Kind) model.SetAt {
 	at := model.SetAt{Kind: b.Ref.Kind, Name: b.Ref.Name, Path: b.Path(k), Candidates: b.candidates(k)}
 	switch {
 	case at.Candidates != nil:
-		at.Note = "Nothing ties a place in its CRD to this container for sure."
+		at.Note = "No field of its CRD can be matched to this container with certainty."
 	case at.Path == "":
-		at.Note = sentence(b.noSetting("it")) + ". Use a ProbePolicy in the cluster."
+		at.Note = sentence(b.noSetting("this probe")) + ". Use a ProbePolicy in the cluster."
 	case b.home(k).Blocked != "":
 		at.Note = "It cannot be written there now: " + b.home(k).Blocked + "."
 	case b.Object == nil:
-		at.Note = "Give that resource too, for a command that changes it."
+		at.Note = "Add that resource to the input to get a command that changes it."
 	case b.ties != nil:
-		at.Note = "That is the one place in its CRD that fits."
+		at.Note = "That is the only field of its CRD that fits this container."
 	case b.home(k).keys != nil:
 		at.Note = "Each timing has a key of its own there."
 	case !b.changesHandler(k):
@@ -162,9 +162,10 @@ func (b *Binding) noSetting(what string) string {
 		return b.Ref.Kind + " has no setting for " + what
 	}
 	if open := b.CRD().schemalessIn(b.Ref.Version()); open != nil {
-		return "the CRD of " + b.Ref.Kind + " shows no place for " + what + ", but there may be one: it does not describe " + someOf(open)
+		return "the CRD of " + b.Ref.Kind + " shows no field for " + what +
+			", but there may be one: the CRD has no schema for " + someOf(open)
 	}
-	return "the CRD of " + b.Ref.Kind + " has no field in the shape of a probe for " + what
+	return "the CRD of " + b.Ref.Kind + " has no field with probe settings for " + what
 }
 
 // someOf lists the first few of some paths.

@@ -150,7 +150,7 @@ func TestRemarksNameSettingsThatWillNotWork(t *testing.T) {
 			connect + "{livenessProbe: {initialDelaySeconds: 60, terminationGracePeriodSeconds: 1}}",
 			"strimzi does not take terminationGracePeriodSeconds",
 		},
-		{connect + "{livenessProbe: {}}", "a stanza replaces the defaults of strimzi whole, so initialDelaySeconds goes from 60 to 15"},
+		{connect + "{livenessProbe: {}}", "setting any field drops all the defaults of strimzi, so initialDelaySeconds goes from 60 to 15"},
 	} {
 		pod, _ := predict(t, tt.resource)
 		got := ""
@@ -233,7 +233,7 @@ func TestAChangeIsWrittenSoThatNothingElseChanges(t *testing.T) {
 func TestAChangeThatTheResourceCannotSayIsRefused(t *testing.T) {
 	const addStartup = "startup.strategy=AddIfMissing startup.from=liveness"
 	for _, tt := range []struct{ resource, settings, want string }{
-		{postgres + "{}", "liveness.strategy=Remove", "offers no way to remove a probe"},
+		{postgres + "{}", "liveness.strategy=Remove", "has no setting that removes this probe"},
 		{postgres + "{}", "liveness.grpc.port=1", "takes timings only"},
 		{postgres + "{probes: {liveness: {periodSeconds: $P}}}", "liveness.periodSeconds=2", "is a placeholder"},
 		{postgres + "{probes: $PROBES}", "liveness.periodSeconds=2", "spec.probes is a placeholder or"},
@@ -241,7 +241,7 @@ func TestAChangeThatTheResourceCannotSayIsRefused(t *testing.T) {
 		{prometheus + "{containers: {name: proxy}}", "liveness.periodSeconds=2", "spec.containers is a placeholder or"},
 		{connect + "{}", addStartup, "has no setting for this container's startup probe"},
 		{tigera + "{}", "readiness.successThreshold=2", "successThreshold cannot be set to 2"},
-		{temporal + "{services: {frontend: {overrides: {deployment: {jsonPatch: []}}}}}", "liveness.periodSeconds=2", "beside"},
+		{temporal + "{services: {frontend: {overrides: {deployment: {jsonPatch: []}}}}}", "liveness.periodSeconds=2", "together with"},
 	} {
 		pod, draft := predict(t, tt.resource)
 		before := specOf(draft)

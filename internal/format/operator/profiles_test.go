@@ -98,7 +98,7 @@ func TestProfilesThatWereReadPredictWhatTheirSourcesSay(t *testing.T) {
 		{crunchy, "{instances: [{name: a}]}", "x-a-* database liveness httpGet 3 10 5 1 3"},
 		{crunchy, "{instances: [{}], patroni: {syncPeriodSeconds: 7, leaderLeaseDurationSeconds: 60}}", "readiness httpGet 3 7 3 1 8"},
 		{crunchy, "{instances: [{}], patroni: {leaderLeaseDurationSeconds: '${LEASE}'}}", "readiness httpGet 3 10 5 1 ?"},
-		{crunchy, "{instances: '${SETS}'}", "the list that it is made from is a placeholder"},
+		{crunchy, "{instances: '${SETS}'}", "the list that defines these workloads is a placeholder"},
 		{"pgv2.percona.com/v2 PerconaPGCluster", "{crVersion: 2.7.0, instances: [{name: a}]}", "database liveness exec 3 10 5 1 3"},
 		{"pgv2.percona.com/v2 PerconaPGCluster", "{crVersion: 2.6.0, instances: [{name: a}]}", "database liveness httpGet 3 10 5 1 3"},
 		{"argoproj.io/v1beta1 ArgoCD", "{}", "x-server argocd-server liveness httpGet 3 30 1 1 3"},
@@ -184,8 +184,8 @@ func TestEachWayOfSettingAProbeIsWritten(t *testing.T) {
 		{clickhouse, withTemplate, "chi-x-a-* *", timeout, `"timeoutSeconds":9`, "would also change this probe"},
 		{minio, twoPools, "x-a minio", timeout, `"timeoutSeconds":9`, "would also change this probe"},
 		{minio, twoPools, "* minio", "liveness.strategy=Remove", `{"name":"b"}]}`, ""},
-		{mongodb, "{}", "* mongodb-agent", "readiness.tcpSocket.port=1", "", "would not give this handler"},
-		{kserve, sklearn, "*", "readiness.timeoutSeconds=9", "", "so give that too"},
+		{mongodb, "{}", "* mongodb-agent", "readiness.tcpSocket.port=1", "", "would not give the probe this handler"},
+		{kserve, sklearn, "*", "readiness.timeoutSeconds=9", "", "so add that to the input"},
 		{nvidia, "{}", "* nvidia-driver-ctr", "liveness.strategy=AddIfMissing liveness.from=startup", "", "has no setting"},
 		{crunchy, "{instances: [{}]}", "*", timeout, "", "has no setting"},
 		{"operator.victoriametrics.com/v1beta1 VMAgent", "{extraArgs: {tls: 'true'}}", "* vmagent", "startup.timeoutSeconds=9",
@@ -212,13 +212,13 @@ func TestSettingsThatDoNotWorkAreNamed(t *testing.T) {
 			"unsupported: {podTemplate: {spec: {containers: [{livenessProbe: {grpc: {port: 1}}}]}}}}"
 	)
 	for _, tt := range []struct{ kind, spec, want string }{
-		{nvidia, "{driver: {readinessProbe: {periodSeconds: 1}}}", "with a stanza at spec.driver.readinessProbe, the operator crashes"},
+		{nvidia, "{driver: {readinessProbe: {periodSeconds: 1}}}", "if spec.driver.readinessProbe is set, the operator crashes"},
 		{awx, "{web_liveness_timeout: 9}", "awx-operator gives this container no liveness probe, and ignores the settings for one"},
 		{awx, "{web_liveness_timeout: 1, web_liveness_period: 0}", ""},
-		{keycloak, bothPlaces, "spec.unsupported.podTemplate.spec.containers[0].livenessProbe wins over it, so periodSeconds is 10"},
+		{keycloak, bothPlaces, "spec.unsupported.podTemplate.spec.containers[0].livenessProbe overrides this value, so periodSeconds is 10"},
 		{
 			temporalCluster, withPatch("{op: remove, path: " + probe + "}"),
-			"temporal-operator keeps what a patch removes; only a null takes it out",
+			"temporal-operator ignores a remove operation; set the value to null instead",
 		},
 		{
 			temporalCluster, withPatch("{op: add, path: " + probe + "/periodSeconds, value: 1}"),

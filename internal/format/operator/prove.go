@@ -42,7 +42,7 @@ func (s *predicted) sideEffect(k engine.Kind, meant, got *engine.Resolved) error
 		Probe:     k.String(),
 		Message: fmt.Sprintf("the change to %s would also change this probe, which was not asked for (%s)",
 			s.Ref.Workload, model.Difference(meant, got)),
-		Hint: "ask for that change too, or " + useAPolicy,
+		Hint: "select this probe too, or " + useAPolicy,
 	}}
 }
 

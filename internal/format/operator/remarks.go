@@ -71,9 +71,9 @@ func (r *remarker) remarks() []model.Finding {
 	s := r.stanza
 	switch {
 	case s.Hazard != "":
-		r.add(RuleBreaksOperator, "", "with a stanza at %s, %s", s.path, s.Hazard)
+		r.add(RuleBreaksOperator, "", "if %s is set, %s", s.path, s.Hazard)
 	case s.isLost():
-		r.add(RuleSettingIgnored, "", "%s keeps what a patch removes; only a null takes it out", r.Operator())
+		r.add(RuleSettingIgnored, "", "%s ignores a remove operation; set the value to null instead", r.Operator())
 	case !s.isApplied && s.needsProbe():
 		r.add(RuleBreaksOperator, "", "the patch fails, since this container has no %s probe, and so %s makes no pod", r.kind, r.Operator())
 	case !s.isApplied:
@@ -110,7 +110,7 @@ func (r *remarker) ignoredNumbers() {
 		case !r.stanza.Uses(f, value) && effective != 0:
 			r.add(RuleSettingIgnored, string(f), "%s takes 0 as not set, so %s is %d", r.Operator(), f, effective)
 		case winner >= 0 && value != 0 && value != effective:
-			r.add(RuleSettingIgnored, string(f), "%s wins over it, so %s is %d", r.later[winner].path, f, effective)
+			r.add(RuleSettingIgnored, string(f), "%s overrides this value, so %s is %d", r.later[winner].path, f, effective)
 		}
 	}
 }
@@ -134,7 +134,7 @@ func (r *remarker) droppedDefaults() {
 		}
 	}
 	if dropped != nil {
-		r.add(RuleDropsDefaults, "", "a stanza replaces the defaults of %s whole, so %s", r.Operator(), strings.Join(dropped, ", "))
+		r.add(RuleDropsDefaults, "", "setting any field drops all the defaults of %s, so %s", r.Operator(), strings.Join(dropped, ", "))
 	}
 }
 
@@ -168,10 +168,10 @@ func (b *Binding) adaptFinding(k engine.Kind, f *model.Finding) bool {
 	case "zero-is-default":
 		b.explainZero(k, f)
 	case "liveness-no-start-allowance":
-		f.Hint = "raise its initialDelaySeconds or its failureThreshold"
+		f.Hint = "raise the liveness probe's initialDelaySeconds or failureThreshold"
 	case string(engine.CodeNoHandler):
-		f.Message += "; " + b.Operator() + " takes the stanza as the whole probe"
-		f.Hint = "write the handler too; patch does so by itself"
+		f.Message += "; " + b.Operator() + " uses these settings as the whole probe"
+		f.Hint = "write the handler too; probesmith patch does this for you"
 	case string(engine.CodeMultipleHandlers):
 		if len(b.Asked(k).Actions) == 1 {
 			b.explainSecondHandler(k, f)
@@ -203,7 +203,7 @@ func (b *Binding) breaksSchema(k engine.Kind, f *model.Finding) bool {
 // explainSecondHandler rewords a finding about two handlers, of which only one is in the stanza.
 func (b *Binding) explainSecondHandler(k engine.Kind, f *model.Finding) {
 	stanzas := b.forecast(k).stanzas
-	f.Message += "; " + b.Operator() + " keeps its own beside this one, so its workload is refused"
+	f.Message += "; " + b.Operator() + " adds this handler to its own, so the API server refuses the workload"
 	const serverSide = ", and apply it server-side, since client-side apply drops the null"
 	switch stanzas[len(stanzas)-1].Mode() {
 	case profile.HandlerNeedsNull:
@@ -211,6 +211,6 @@ func (b *Binding) explainSecondHandler(k engine.Kind, f *model.Finding) {
 	case profile.HandlerStrategic:
 		f.Hint = "set the old handler to null" + serverSide
 	default:
-		f.Hint = "this release of " + b.Operator() + " cannot swap a handler for this one; use a ProbePolicy in the cluster"
+		f.Hint = "this release of " + b.Operator() + " cannot replace its handler with this type; use a ProbePolicy in the cluster"
 	}
 }

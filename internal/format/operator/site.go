@@ -108,7 +108,7 @@ func (s *predicted) writeProbe(r *engine.Resolution, k engine.Kind) []engine.Dia
 	edits, refused := s.compose(k, r.Before[k], r.After[k])
 	for _, e := range edits {
 		if !s.isFree(e) {
-			refused = refuseProbe("another container's probe is set at " + e.path + " too, and to something else")
+			refused = refuseProbe("another container's probe is set at " + e.path + " too, and needs different values")
 		}
 	}
 	if refused != nil {

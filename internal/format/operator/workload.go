@@ -133,7 +133,7 @@ func (w *workload) bindings() (all []*Binding) {
 // whyUnknown says why the probes of its containers cannot be predicted, or returns "".
 func (w *workload) whyUnknown(bindings []*Binding) string {
 	if w.lacksItems && w.root != nil {
-		return "the list that it is made from is a placeholder, or has the wrong type"
+		return "the list that defines these workloads is a placeholder, or has the wrong type"
 	}
 	why := w.expand(w.Unknown)
 	for _, b := range bindings {

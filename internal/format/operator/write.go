@@ -71,7 +71,7 @@ func (b *Binding) obstacle(k engine.Kind, before, wanted *engine.Resolved) *refu
 	home := b.home(k)
 	switch candidates := b.candidates(k); {
 	case candidates != nil:
-		return refuseUnproven("nothing ties this container for sure to a place in the CRD; it could be any of: " +
+		return refuseUnproven("no field of the CRD can be matched to this container with certainty; the candidates are: " +
 			strings.Join(candidates, ", "))
 	case home == nil:
 		return refuseProbe(b.noSetting("this container's " + k.String() + " probe"))
@@ -80,9 +80,9 @@ func (b *Binding) obstacle(k engine.Kind, before, wanted *engine.Resolved) *refu
 	case home.Mode() == profile.HandlerUnknown:
 		return b.obstacleToAnyMerge(k, before, wanted)
 	case before != nil && wanted != nil && !b.changesHandler(k) && !sameHandler(before, wanted):
-		return refuseProbe(b.Operator() + " takes timings only, and keeps the handler")
+		return refuseProbe(b.Operator() + " takes timings only, and keeps its own handler")
 	case profile.LookUp(b.root(), b.expandFor(k, home.Excludes)) != nil:
-		return refuseProbe(b.Operator() + " refuses a probe setting beside " + b.expandFor(k, home.Excludes))
+		return refuseProbe(b.Operator() + " refuses a probe setting together with " + b.expandFor(k, home.Excludes))
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func (b *Binding) removal(k engine.Kind) ([]edit, *refusal) {
 		edits = []edit{{path: home.path}}
 	}
 	if edits == nil || !b.canPut(edits[0]) || b.overwrittenParent(edits[0]) != "" || b.after(edits).forecast(k).written != nil {
-		return nil, refuseProbe(b.Operator() + " offers no way to remove a probe")
+		return nil, refuseProbe(b.Operator() + " has no setting that removes this probe")
 	}
 	return edits, nil
 }
@@ -121,7 +121,7 @@ func (a *attempt) writeTo(places []*place) ([]edit, *refusal) {
 	}
 	// A round may add the handler, or the numbers, that came out wrong. The last must be right.
 	const rounds = 3
-	refused := refuseProbe(a.Operator() + " offers no way to add a probe")
+	refused := refuseProbe(a.Operator() + " has no setting that adds this probe")
 	for range rounds {
 		edits, unwritable := a.edits()
 		if unwritable != nil {
@@ -129,7 +129,7 @@ func (a *attempt) writeTo(places []*place) ([]edit, *refusal) {
 		}
 		after := a.after(edits)
 		if why := after.whyUnknown(); why != "" {
-			return nil, refuseProbe("with a stanza at " + places[0].path + " the probes could not be told: " + why)
+			return nil, refuseProbe("with " + places[0].path + " set, the probes could not be predicted: " + why)
 		}
 		got := after.resolve().After[a.kind]
 		switch {
@@ -138,7 +138,7 @@ func (a *attempt) writeTo(places []*place) ([]edit, *refusal) {
 		case sameProbe(got, a.wanted) && edits != nil:
 			return edits, nil
 		case !sameHandler(got, a.wanted):
-			refused = refuseProbe(a.Operator() + " would not give this handler, whatever " + places[0].path + " says")
+			refused = refuseProbe(a.Operator() + " would not give the probe this handler, whatever " + places[0].path + " says")
 			a.addHandler()
 		default:
 			refused = cmp.Or(a.addNumbers(differingNumbers(got, a.wanted)), refused)
@@ -197,7 +197,7 @@ func (a *attempt) addNumbers(wrong []engine.Field) (refused *refusal) {
 	for _, f := range wrong {
 		want, known := a.wanted.Value(f)
 		if !known {
-			return &refusal{field: f, reason: fmt.Sprintf("the stanza would have to repeat %s, which is not known", f)}
+			return &refusal{field: f, reason: fmt.Sprintf("the resource would also have to set %s, whose value is not known", f)}
 		}
 		refused = cmp.Or(refused, &refusal{field: f, reason: fmt.Sprintf("%s cannot be set to %d in %s", f, want, a.Ref.Workload)})
 		for i := range a.stanzas {
@@ -216,7 +216,7 @@ func (a *attempt) edits() (edits []edit, refused *refusal) {
 		isOperatorsGap := func(g engine.Gap) bool { return !g.Field.IsNumber() && g.Code == "" && !slices.Contains(d.old.Gaps, g) }
 		hasNewHandler := !engine.EqualActions(d.old.Actions, d.next.Actions)
 		if hasNewHandler && slices.ContainsFunc(a.wanted.Gaps, isOperatorsGap) {
-			return nil, refuseProbe("the stanza would have to repeat a part of the operator's handler that is not known")
+			return nil, refuseProbe("the resource would also have to repeat the operator's handler, which is not fully known")
 		}
 		node := probeyaml.Write(d.node, &d.old, &d.next)
 		if needsNulls(d.place) && d.next.Actions != nil {
@@ -227,11 +227,11 @@ func (a *attempt) edits() (edits []edit, refused *refusal) {
 	for _, e := range edits {
 		if parent := a.overwrittenParent(e); parent != "" {
 			refused := refuseProbe(parent + " is a placeholder or has the wrong type, and is not overwritten")
-			refused.hint = "correct it, or patch the resource once it is filled in"
+			refused.hint = "correct that value, or patch the resource after the placeholder is filled in"
 			return nil, refused
 		}
 		if !a.canPut(e) {
-			return nil, refuseProbe("the resource lacks an item on the way to " + e.path)
+			return nil, refuseProbe("the resource lacks a list item that is part of the path " + e.path)
 		}
 	}
 	return edits, nil

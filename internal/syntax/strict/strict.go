@@ -153,6 +153,6 @@ func (d *Decoder) CheckRepeatsBelow(v Value) {
 // CheckRepeatsIn finds each key that a map has twice: the first would be dropped.
 func (d *Decoder) CheckRepeatsIn(v Value) {
 	for _, name := range document.RepeatedKeys(v.Node) {
-		d.Fail(v.Child(name), AtKey, name+" is written twice, and the first would be lost", "keep one")
+		d.Fail(v.Child(name), AtKey, name+" is written twice, and the first would be lost", "delete one of them")
 	}
 }

@@ -49,7 +49,7 @@ func decodeWritten[T any](doc *document.Document, path document.Path, n *documen
 			return errorAt(doc, slices.Concat(path, slot.Path).Key(computed.Key), "in the expression: %v", err)
 		}
 		if isStructure(slot.Path) {
-			return errorAt(doc, slices.Concat(path, slot.Path), "this cannot be an expression; the values inside it can")
+			return errorAt(doc, slices.Concat(path, slot.Path), "this field cannot be an expression, but the values inside it can")
 		}
 	}
 	text, _ := template.Fill("")
@@ -132,7 +132,7 @@ func (c *workloadCheck) workload() {
 		c.fail(root.Key("each"), checkPath(w.Each, false))
 	}
 	if w.Tie {
-		c.fail(root.Key("tie"), errors.New("tie takes an expression"))
+		c.fail(root.Key("tie"), errors.New("tie must be an expression, written as {cel: …}"))
 	}
 	c.fail(root.Key("name"), checkPlaceholders(w.Name, c.hasItem()))
 	c.conditionAt(root.Key("when"), w.When.Test)
@@ -180,7 +180,7 @@ func (c *workloadCheck) place(at document.Path, p *Place) {
 		}
 	}
 	if given != 1 {
-		c.fail(at, errors.New("a place has one of path, keys and patch"))
+		c.fail(at, errors.New("a place needs exactly one of path, keys and patch"))
 	}
 	if p.Patch != "" && !strings.HasPrefix(p.Container, "/") {
 		c.fail(at.Key("container"), errors.New("a patch needs the JSON pointer of the container, such as /spec/containers/0"))
@@ -215,11 +215,11 @@ func (r *Restart) mistake() (key string, err error) {
 	case r.Method != "" && r.Method != RestartEvict && !annotates:
 		return "method", errors.New("the method must be Evict, AnnotatePod, AnnotateResource, AnnotateWorkload or AnnotateTemplate")
 	case !slices.Contains([]UnreadyMethod{"", UnreadyDelete, UnreadyLeave}, r.Unready):
-		return "unready", errors.New("it must be Delete or Leave")
+		return "unready", errors.New("unready must be Delete or Leave")
 	case r.Reaches != nil && r.Method != RestartAnnotateResource:
-		return "reaches", errors.New("it goes with the method AnnotateResource")
+		return "reaches", errors.New("reaches needs the method AnnotateResource")
 	case r.KeepsPrimaryWhen != nil && r.Primary == nil:
-		return "keepsPrimaryWhen", errors.New("it needs the labels of the primary")
+		return "keepsPrimaryWhen", errors.New("keepsPrimaryWhen needs primary, the labels of the primary pod")
 	case annotates && r.Annotation == "":
 		return "annotation", errors.New("this method needs an annotation")
 	}

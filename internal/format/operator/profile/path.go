@@ -72,10 +72,10 @@ var (
 func checkPlaceholders(text string, hasItem bool) error {
 	for _, used := range placeholder().FindAllString(text, -1) {
 		if !known().MatchString(used) {
-			return fmt.Errorf("%s is no placeholder; there are {name}, {probe}, {item} and {item.KEY}", used)
+			return fmt.Errorf("%s is not a placeholder; use {name}, {probe}, {item} and {item.KEY}", used)
 		}
 		if strings.HasPrefix(used, "{item") && !hasItem {
-			return fmt.Errorf("%s needs a workload that has each", used)
+			return fmt.Errorf("%s can be used only in a workload that has the field each", used)
 		}
 	}
 	return nil
@@ -96,7 +96,7 @@ func checkPath(path string, hasItem bool) error {
 		case step.InList && step.Index < 0:
 			return errors.New("an index counts from 0")
 		case step.Key == "" || step.Key == "*":
-			return errors.New("a path leads to one place; for every item of a list, give the workload each, and start the path with {item}")
+			return errors.New("a path must lead to one field; to cover a list, set the workload's each and start the path with {item}")
 		case picks && name == "", !picks && strings.ContainsAny(step.Key, "=?"):
 			return errors.New("an item is picked as [name=x], or by its index")
 		}

@@ -85,7 +85,7 @@ func decodeStrictly[T any](text []byte, value *T) error {
 func decodeError(doc *document.Document, base document.Path, err error) error {
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
-		return errorAt(doc, base, "a value has no form in JSON; put it in quotes")
+		return errorAt(doc, base, "a value cannot be converted to JSON; put it in quotes")
 	}
 	path := base
 	for token := range semantic.JSONPointer.Tokens() {

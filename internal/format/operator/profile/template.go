@@ -171,13 +171,13 @@ func (t *Template) decode(values computed.Values) (*Workload, error) {
 		c := &w.Containers[i]
 		c.Places = slices.DeleteFunc(c.Places, func(p Place) bool { return p.Path == "" && p.Keys == nil && p.Patch == "" })
 		if _, err := c.mistake(); err != nil && values != "" {
-			w.Unknown = cmp.Or(w.Unknown, fmt.Sprintf("for this resource the profile gives container %s a fault: %v", c.Name, err))
+			w.Unknown = cmp.Or(w.Unknown, fmt.Sprintf("the profile's expressions give container %s invalid settings: %v", c.Name, err))
 		}
 	}
 	return w, nil
 }
 
-const placeholderHides = "a value that decides them is a placeholder, is missing, or has the wrong type"
+const placeholderHides = "a value that the probes depend on is a placeholder, is missing, or has the wrong type"
 
 // noteFailure makes unknown what an expression has failed to give, and no more than that.
 func (w *Workload) noteFailure(path document.Path) {
@@ -185,7 +185,7 @@ func (w *Workload) noteFailure(path document.Path) {
 	case "name":
 		w.Name = "*"
 	case "when":
-		w.Notes = append(w.Notes, "assumed that the workload exists; the resource does not tell")
+		w.Notes = append(w.Notes, "assumed that the workload exists, since the resource does not show whether it does")
 	case "notes", "namespace", "labels":
 	default:
 		isInContainer := path[0].Key == "containers" && len(path) > 2

@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: awx-operator
 group: awx.ansible.com
 source: {repository: ansible/awx-operator, commit: 1bc342258a, verified: Read}
-care: Each timing has a key of its own, and a probe is off while its period is 0
+care: Each timing has a separate field, and a probe is off while its period is 0
 releases:
   - apiVersions: [v1beta1]
     resources:

@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: cass-operator
 group: cassandra.datastax.com
 source: {repository: k8ssandra/cass-operator, commit: d56972905e, verified: Read}
-care: A stanza is the whole probe, and all racks share it
+care: Your settings replace the whole probe, and all racks share them
 releases:
   - apiVersions: [v1beta1]
     resources:
@@ -30,4 +30,4 @@ releases:
                   readiness: {initialDelaySeconds: {default: 20}, timeoutSeconds: {default: 10}}
                 paths: ["spec.podTemplateSpec.spec.containers[name=cassandra].{probe}Probe"]
                 settings: {handler: Required, replaces: true, adds: true}
-            unknown: {cel: "spec.?managementApiAuth.?manual.hasValue() ? 'with manual managementApiAuth the operator rewrites them' : ''"}
+            unknown: {cel: "spec.?managementApiAuth.?manual.hasValue() ? 'with manual managementApiAuth the operator rewrites the probes' : ''"}

@@ -25,7 +25,7 @@ releases:
               runs: {cel: "!(string(spec.?troubleshoot.orValue(false)).lowerAscii() in vars.truths)"}
             unknown:
               cel: >-
-                has(spec.useTemplates) || (vars.template != '' && size(vars.found) == 0) ? 'they may come from a template outside the resource' :
+                has(spec.useTemplates) || (vars.template != '' && size(vars.found) == 0) ? 'the probes may come from a template outside the resource' :
                 (item.?layout.?shards.orValue([]) + item.?layout.?replicas.orValue([])).exists(part, part.?templates.?podTemplate.hasValue() ||
                 (part.?replicas.orValue([]) + part.?shards.orValue([])).exists(host, host.?templates.?podTemplate.hasValue()))
                 ? 'its shards or replicas have pod templates of their own' : ''
@@ -54,7 +54,7 @@ releases:
                   replaces: true
                   adds: true
                   schemaless: true
-                  blocked: {cel: "size(vars.containers) == 0 ? 'the cluster needs a pod template with the container and its image first' : ''"}
+                  blocked: {cel: "size(vars.containers) == 0 ? 'the cluster first needs a pod template that has the container and its image' : ''"}
           - <<: *hosts
             name: "chi-{name}-*"
             each: null

@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: datadog-operator
 group: datadoghq.com
 source: {repository: DataDog/datadog-operator, commit: 55db53165d, verified: Run}
-care: A stanza drops all the default timings
+care: Setting any field of a probe drops all its default timings
 releases:
   - apiVersions: [v2alpha1]
     resources:
@@ -14,7 +14,7 @@ releases:
             name: {cel: "spec.?override.?nodeAgent.?name.orValue('{name}-agent')"}
             when: "!spec.override.nodeAgent.disabled"
             labels: {agent.datadoghq.com/name: "{name}", agent.datadoghq.com/component: agent}
-            unknown: {cel: "spec.?global.?containerStrategy.orValue('') == 'single' ? 'its features decide whether it runs in one container' : ''"}
+            unknown: {cel: "spec.?global.?containerStrategy.orValue('') == 'single' ? 'with containerStrategy single, the enabled features decide which containers run' : ''"}
             containers:
               - &agent
                 name: {cel: "spec.?override.?nodeAgent.?containers.?agent.?name.orValue('agent')"}

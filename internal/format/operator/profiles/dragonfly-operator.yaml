@@ -15,7 +15,7 @@ releases:
             labels: {app: "{name}", app.kubernetes.io/name: dragonfly, app.kubernetes.io/part-of: dragonfly}
             vars:
               hasScripts: {cel: "['Liveness', 'Readiness', 'Startup'].exists(probe, spec[?'custom' + probe + 'ProbeConfigMap'].?name.orValue('') != '')"}
-            unknown: {cel: "spec.?additionalContainers.orValue([]).exists(c, c.name == 'dragonfly') ? 'an additional container replaces it' : ''"}
+            unknown: {cel: "spec.?additionalContainers.orValue([]).exists(c, c.name == 'dragonfly') ? 'additionalContainers replaces the dragonfly container' : ''"}
             containers:
               - name: dragonfly
                 ports: [{name: redis, number: 6379}, {name: admin, number: 9999}]

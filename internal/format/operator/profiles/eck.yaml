@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: eck
 group: elasticsearch.k8s.elastic.co
 source: {repository: elastic/cloud-on-k8s, commit: 7b93383d8e, verified: Run}
-care: A stanza is the whole probe, so it needs a handler
+care: Your settings replace the whole probe, so they need a handler
 releases:
   - apiVersions: [v1]
     settings: {handler: Required, replaces: true, adds: true, schemaless: true}

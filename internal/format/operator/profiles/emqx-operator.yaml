@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: emqx-operator
 group: apps.emqx.io
 source: {repository: emqx/emqx-operator, commit: 2ca6a10d73, verified: Read}
-care: Its defaults are the CRD's, and any stanza loses them
+care: The defaults come from the CRD, and setting any field of a probe drops them
 releases:
   - apiVersions: [v2beta1]
     resources:

@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: envoy-gateway
 group: gateway.envoyproxy.io
 source: {repository: envoyproxy/gateway, commit: d32f282942, verified: Read}
-care: The pods belong to a Gateway, so give that and its GatewayClass with them
+care: The pods belong to a Gateway, so add the Gateway and its GatewayClass to the input
 releases:
   - apiVersions: [v1alpha1]
     resources:
@@ -36,7 +36,7 @@ releases:
                 vars.reference.?kind.orValue('') == 'EnvoyProxy' && vars.reference.name == metadata.name &&
                 vars.reference.?namespace.or(vars.gateways[?0].?metadata.?namespace).orValue('') in ['', metadata.?namespace.orValue('')]
             unknown:
-              cel: "!vars.isStrategic && vars.patch.?value.?spec.?template.?spec.?containers.hasValue() ? 'a JSON merge replaces its containers' : ''"
+              cel: "!vars.isStrategic && vars.patch.?value.?spec.?template.?spec.?containers.hasValue() ? 'a JSON merge patch replaces its containers' : ''"
             containers:
               - name: envoy
                 ports: [{name: metrics, number: 19001}, {name: readiness, number: 19003}]

@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: grafana-operator
 group: grafana.integreatly.org
 source: {repository: grafana/grafana-operator, commit: 4c77de5f58, verified: Run}
-care: A handler of another type stands beside the operator's, so it cannot be swapped
+care: A handler of another type is added to the operator's, so the type cannot be changed
 releases:
   - apiVersions: [v1beta1]
     resources:

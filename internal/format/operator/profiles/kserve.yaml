@@ -65,5 +65,5 @@ releases:
                   handler: Stacks
                   adds: true
                   ignoresZero: [initialDelaySeconds, timeoutSeconds, periodSeconds, successThreshold, failureThreshold]
-                  blocked: {cel: "size(vars.runtimes) == 0 ? 'a stanza is merged over the ServingRuntime, so give that too' : ''"}
+                  blocked: {cel: "size(vars.runtimes) == 0 ? 'it is merged over the ServingRuntime, so add that to the input' : ''"}
           - {<<: *custom, name: "{name}-transformer", each: spec.transformer, labels: {serving.kserve.io/inferenceservice: "{name}", component: transformer}}

@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: mariadb-operator
 group: k8s.mariadb.com
 source: {repository: mariadb-operator/mariadb-operator, commit: 8970edf836, verified: Run}
-care: A stanza with a handler drops the defaults; with Galera or replication the handler is ignored
+care: Setting a handler drops the default timings; with Galera or replication the handler is ignored
 releases:
   - apiVersions: [v1alpha1]
     resources:

@@ -28,7 +28,7 @@ releases:
               check: {cel: "spec.config.extensions[?vars.enabled[0]].orValue({})"}
               endpoint: {cel: "vars.check.?endpoint.orValue('')"}
               ports: {cel: "vars.endpoint.split(':').filter(part, part.matches('^[0-9]+$'))"}
-            unknown: {cel: "spec.?config.optMap(c, type(c) == map && size(vars.enabled) > 1).orValue(false) ? 'it has several health checks' : ''"}
+            unknown: {cel: "spec.?config.optMap(c, type(c) == map && size(vars.enabled) > 1).orValue(false) ? 'its config enables several health_check extensions' : ''"}
             containers:
               - &collector
                 name: otc-container

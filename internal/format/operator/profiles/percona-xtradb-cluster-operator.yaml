@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: percona-xtradb-cluster-operator
 group: pxc.percona.com
 source: {repository: percona/percona-xtradb-cluster-operator, commit: b3b0b10a7c, verified: Run}
-care: Its exec handler is always set, and the older livenessDelaySec and readinessDelaySec win
+care: The operator always sets its exec handler, and the older livenessDelaySec and readinessDelaySec override initialDelaySeconds
 releases:
   - apiVersions: [v1]
     resources:

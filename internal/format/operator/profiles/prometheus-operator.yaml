@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: prometheus-operator
 group: monitoring.coreos.com
 source: {repository: prometheus-operator/prometheus-operator, commit: 6adcebc507, verified: Run}
-care: 0 keeps the default; before v0.91.0 a handler cannot be swapped
+care: A timing of 0 keeps the default; before v0.91.0 the handler's type cannot be changed
 releases:
   - name: v0.91.0 and later
     since: 0.91.0

@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: rabbitmq
 group: rabbitmq.com
 source: {repository: rabbitmq/cluster-operator, commit: 06cda8e8e1, verified: Run}
-care: The override is a strategic merge, but each probe in it is taken whole
+care: spec.override is a strategic merge patch, but a probe in it replaces the whole probe
 releases:
   - apiVersions: [v1beta1]
     resources:

@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: redis-operator
 group: redis.redis.opstreelabs.in
 source: {repository: OT-CONTAINER-KIT/redis-operator, commit: 5dd04e1741, verified: Run}
-care: Up to v0.11 a stanza replaces the probe whole
+care: Up to v0.11 your settings replace the whole probe
 releases:
   - name: v0.18.0 and later
     since: 0.18.0

@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: rook
 group: ceph.rook.io
 source: {repository: rook/rook, commit: d0c3b9ce6d, verified: Read}
-care: A handler is accepted and ignored, and disabled removes a probe
+care: A handler is accepted but ignored, and the field disabled removes a probe
 releases:
   - apiVersions: [v1]
     resources:
@@ -61,7 +61,7 @@ releases:
             name: rook-ceph-rgw-{name}-*
             when: "!spec.gateway.externalRgwEndpoints"
             labels: {app: rook-ceph-rgw, rook_object_store: "{name}"}
-            unknown: {cel: "has(spec.protocols) ? 'they depend on the protocols that it serves' : ''"}
+            unknown: {cel: "has(spec.protocols) ? 'the probes depend on spec.protocols' : ''"}
             containers:
               - name: rgw
                 handlers: {readiness: {exec: {}}, startup: {exec: {}}}

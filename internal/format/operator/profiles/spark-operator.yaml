@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: spark-operator
 group: sparkoperator.k8s.io
 source: {repository: kubeflow/spark-operator, commit: 38082f3318, verified: Read}
-care: An application has no probes but those of its pod templates
+care: An application has only the probes in its pod templates
 releases:
   - apiVersions: [v1beta2]
     settings: {handler: Required, replaces: true, adds: true, schemaless: true}

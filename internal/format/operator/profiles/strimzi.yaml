@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: strimzi
 group: kafka.strimzi.io
 source: {repository: strimzi/strimzi-kafka-operator, commit: 8541da1e33, verified: Read}
-care: A stanza drops the component's defaults
+care: Setting any field of a probe drops the component's defaults
 releases:
   - name: 1.1.0 and later
     since: 1.1.0

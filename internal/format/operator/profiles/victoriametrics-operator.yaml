@@ -3,7 +3,7 @@ kind: OperatorProfile
 name: victoriametrics-operator
 group: operator.victoriametrics.com
 source: {repository: VictoriaMetrics/operator, commit: d0d258c86b, verified: Run}
-care: With TLS and no stanza there is only a startup probe, and any stanza brings the others back
+care: With TLS there is only a startup probe, until you configure any probe; that brings the others back
 releases:
   - apiVersions: [v1beta1]
     resources:
