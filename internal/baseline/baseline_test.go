@@ -1,6 +1,7 @@
 package baseline_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/internal/testkit"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 func findingAt(line int) model.Finding {
@@ -73,11 +75,59 @@ func TestAFingerprintDependsOnWhatIsWrongAndNotOnItsLineOrItsWords(t *testing.T)
 
 func TestASecondFindingOfTheSameKindIsNew(t *testing.T) {
 	one, two := identify(findingAt(7)), identify(findingAt(9), findingAt(30))
-	isKnown, gone := baseline.Match(one, two, source.NewRepositoryPaths(t.TempDir()))
-	testkit.Equal(t, "known", []bool{true, false}, isKnown)
+	matches, gone := baseline.Match(one, two, source.NewRepositoryPaths(t.TempDir()))
+	testkit.Equal(t, "matches", []*baseline.Entry{&one[0], nil}, matches)
 	testkit.Equal(t, "gone", 0, len(gone))
 	_, gone = baseline.Match(two, one, source.NewRepositoryPaths(t.TempDir()))
 	testkit.Equal(t, "gone after a repair", two[1:], gone)
+}
+
+func TestAnEntryDoesNotCoverAProbeThatMovesFurtherFromItsPolicy(t *testing.T) {
+	unmet := func(field engine.Field, actual, wanted int64) *model.Finding {
+		f := findingAt(7)
+		f.Policy = "minimum"
+		f.Shortfalls = []model.Shortfall{{Field: field, Actual: actual, Wanted: wanted}}
+		return &f
+	}
+	recorded := identify(*unmet(engine.FieldTimeout, 3, 5))[0]
+	for name, tt := range map[string]struct {
+		now  *model.Finding
+		want string
+	}{
+		"the same":          {unmet(engine.FieldTimeout, 3, 5), ""},
+		"nearer":            {unmet(engine.FieldTimeout, 4, 5), ""},
+		"a stricter policy": {unmet(engine.FieldTimeout, 3, 9), ""},
+		"further":           {unmet(engine.FieldTimeout, 2, 5), "the baseline accepts timeoutSeconds 3, and 2 is further from the policy"},
+		"far beyond":        {unmet(engine.FieldTimeout, 8, 5), "the baseline accepts timeoutSeconds 3, and 8 is further from the policy"},
+		"another field":     {unmet(engine.FieldHandler, 0, 0), "the baseline has this finding, but not for handler"},
+	} {
+		testkit.Equal(t, name, tt.want, recorded.Worsened(tt.now))
+		testkit.Equal(t, name+": fingerprint", recorded.Fingerprint, identify(*tt.now)[0].Fingerprint)
+	}
+}
+
+// FuzzBaseline checks that a baseline is either refused at a line, or is written again with the same findings.
+func FuzzBaseline(f *testing.F) {
+	f.Add(firstRelease)
+	f.Add(strings.Replace(firstRelease, `"rule"`, `"policy":"p","assembled":true,"unmet":{"periodSeconds":1,"handler":0},"rule"`, 1))
+	paths := source.NewRepositoryPaths(f.TempDir())
+	f.Fuzz(func(t *testing.T, text string) {
+		entries, err := baseline.Read(&source.File{Text: []byte(text)})
+		if err != nil {
+			testkit.Equal(t, "the error has a line", true, model.FindingFromError(err).Position.Line > 0)
+			return
+		}
+		written, count, err := baseline.Text(entries)
+		testkit.Equal(t, "the error in writing", nil, err)
+		again, err := baseline.Read(&source.File{Text: written})
+		testkit.Equal(t, "the error in reading what was written", nil, err)
+		testkit.Equal(t, "the count", count, len(again))
+		matches, gone := baseline.Match(again, entries, paths)
+		testkit.Equal(t, "a finding was lost", false, slices.Contains(matches, nil))
+		testkit.Equal(t, "the findings that were added", 0, len(gone))
+		rewritten, _, _ := baseline.Text(again)
+		testkit.Equal(t, "the text of a second run", string(written), string(rewritten))
+	})
 }
 
 func TestAFaultIsAnErrorAtItsLine(t *testing.T) {

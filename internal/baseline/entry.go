@@ -4,11 +4,13 @@ package baseline
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/source"
+	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Entry is one finding of a baseline.
@@ -18,8 +20,28 @@ type Entry struct {
 	Workload model.Workload `json:"workload,omitzero"`
 	Fault
 	// IsAssembled says that a tool has made the workload from the file, and may have changed its name.
-	IsAssembled bool   `json:"assembled,omitzero"`
-	Fingerprint string `json:"fingerprint"`
+	IsAssembled bool `json:"assembled,omitzero"`
+	// Unmet holds the value of each field that a policy would change. It is empty for any other finding.
+	Unmet       map[engine.Field]int64 `json:"unmet,omitempty"`
+	Fingerprint string                 `json:"fingerprint"`
+}
+
+// Worsened says how a finding is further from its policy than when the entry was recorded, or returns "".
+func (e *Entry) Worsened(f *model.Finding) string {
+	if len(e.Unmet) == 0 {
+		return ""
+	}
+	distance := func(a, b int64) int64 { return max(a, b) - min(a, b) }
+	for _, now := range f.Shortfalls {
+		recorded, wasUnmet := e.Unmet[now.Field]
+		if !wasUnmet {
+			return fmt.Sprintf("the baseline has this finding, but not for %s", now.Field)
+		}
+		if distance(now.Actual, now.Wanted) > distance(recorded, now.Wanted) {
+			return fmt.Sprintf("the baseline accepts %s %d, and %d is further from the policy", now.Field, recorded, now.Actual)
+		}
+	}
+	return ""
 }
 
 // Fault is what is wrong inside a workload.
@@ -61,6 +83,10 @@ func (id *Identifier) Identify(f *model.Finding, file string) Entry {
 	}
 	if e.Policy != "" {
 		e.Field = ""
+		e.Unmet = map[engine.Field]int64{}
+		for _, shortfall := range f.Shortfalls {
+			e.Unmet[shortfall.Field] = shortfall.Actual
+		}
 	}
 	parts := []string{e.Rule, e.File, e.Workload.Kind, e.Workload.Namespace, e.Workload.Name, e.Container, e.Probe, e.Field, e.Policy}
 	if f.Workload.Kind == "" {

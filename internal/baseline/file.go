@@ -117,7 +117,7 @@ func Text(entries []Entry) ([]byte, int, error) {
 	entries = slices.CompactFunc(entries, func(a, b Entry) bool { return a.Fingerprint == b.Fingerprint })
 	text := fmt.Appendf(nil, `{"apiVersion": %q, "kind": %q, "findings": [`, APIVersion, Kind)
 	for i := range entries {
-		line, err := json.Marshal(&entries[i], jsontext.AllowInvalidUTF8(true))
+		line, err := json.Marshal(&entries[i], jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 		if err != nil {
 			return nil, 0, err
 		}

@@ -4,38 +4,59 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// Match reports, for each of a run's entries, whether a baseline has it. gone holds the baseline's entries that the run lacks.
+// Match returns, for each of a run's entries, the baseline's entry for it, or nil. gone holds the baseline's entries that the run lacks.
 //
 // Beside an equal fingerprint, it takes the same fault in a file that has been moved, and
 // in a file that was read by itself one time and through an overlay the other.
-func Match(recorded, current []Entry, paths *source.RepositoryPaths) (isKnown []bool, gone []Entry) {
-	isRecorded := fingerprintsOf(recorded)
-	isCurrent := fingerprintsOf(current)
-	unmatched := map[Fault][]*Entry{}
+func Match(recorded, current []Entry, paths *source.RepositoryPaths) (matches []*Entry, gone []Entry) {
+	byFingerprint := make(map[string]*Entry, len(recorded))
+	isFound := fingerprintsOf(current)
+	unmatched := map[place][]*Entry{}
 	for i := range recorded {
-		if old := &recorded[i]; !isCurrent[old.Fingerprint] {
-			unmatched[old.Fault] = append(unmatched[old.Fault], old)
-		}
-	}
-	isKnown = make([]bool, len(current))
-	for i := range current {
-		e := &current[i]
-		if !isRecorded[e.Fingerprint] {
-			candidates := unmatched[e.Fault]
-			j := slices.IndexFunc(candidates, func(old *Entry) bool { return hasMoved(old, e, paths) || isRenamedByABuild(old, e) })
-			if j >= 0 {
-				isRecorded[e.Fingerprint] = true
-				isCurrent[candidates[j].Fingerprint] = true
-				unmatched[e.Fault] = slices.Delete(candidates, j, j+1)
+		old := &recorded[i]
+		byFingerprint[old.Fingerprint] = old
+		if !isFound[old.Fingerprint] {
+			for _, key := range old.places() {
+				unmatched[key] = append(unmatched[key], old)
 			}
 		}
-		isKnown[i] = isRecorded[e.Fingerprint]
 	}
-	gone = slices.DeleteFunc(slices.Clone(recorded), func(old Entry) bool { return isCurrent[old.Fingerprint] })
-	return isKnown, gone
+
+	matches = make([]*Entry, len(current))
+	for i := range current {
+		e := &current[i]
+		isSame := func(old *Entry) bool {
+			return !isFound[old.Fingerprint] && (isRenamedByABuild(old, e) || hasMoved(old, e, paths))
+		}
+		for _, key := range e.places() {
+			if byFingerprint[e.Fingerprint] != nil {
+				break
+			}
+			if j := slices.IndexFunc(unmatched[key], isSame); j >= 0 {
+				old := unmatched[key][j]
+				byFingerprint[e.Fingerprint] = old
+				isFound[old.Fingerprint] = true
+			}
+		}
+		matches[i] = byFingerprint[e.Fingerprint]
+	}
+	gone = slices.DeleteFunc(slices.Clone(recorded), func(old Entry) bool { return isFound[old.Fingerprint] })
+	return matches, gone
+}
+
+// place is a fault together with its workload or with its file. Two entries can match only if they share one.
+type place struct {
+	Fault
+	workload model.Workload
+	file     string
+}
+
+func (e *Entry) places() [2]place {
+	return [2]place{{Fault: e.Fault, workload: e.Workload}, {Fault: e.Fault, file: e.File}}
 }
 
 // WithoutMoved returns a baseline's entries, but for those that a run has found again in another file.
@@ -61,7 +82,7 @@ func hasMoved(old, e *Entry, paths *source.RepositoryPaths) bool {
 
 // isRenamedByABuild allows for a namespace, a prefix and a suffix.
 func isRenamedByABuild(a, b *Entry) bool {
-	if a.File != b.File || a.Workload.Kind != b.Workload.Kind || a.IsAssembled == b.IsAssembled {
+	if a.IsAssembled == b.IsAssembled || a.File != b.File || a.Workload.Kind != b.Workload.Kind {
 		return false
 	}
 	built, plain := a, b

@@ -137,6 +137,33 @@ metadata: {name: a}
 spec:
   probes: {liveness: {timeoutSeconds: 0}}
   containers: []
+  port: 8080
+  version: "${VERSION}"
+  pools: [{name: a, livenessProbe: {periodSeconds: 2}}, {name: b, port: "80"}, {}]
+`
+	// profileWithExpressions has a workload for each item of a list, and an expression in each sort of place.
+	profileWithExpressions = `apiVersion: probesmith.dev/v1alpha1
+kind: OperatorProfile
+name: widgets
+group: example.com
+releases:
+  - apiVersions: [v1]
+    resources:
+      - kind: Widget
+        plural: widgets
+        workloads:
+          - kind: StatefulSet
+            name: "{name}-{item.name}"
+            each: {cel: "spec.pools.filter(p, has(p.name))"}
+            vars: {port: {cel: "int(item.?port.orValue(spec.port))"}, path: /a//b}
+            when: {cel: "size(objects.ConfigMap) == 0"}
+            notes: [{cel: "atLeast(spec.version, '1.2') ? 'new' : ''"}]
+            containers:
+              - name: {cel: metadata.name}
+                ports: [{name: web, number: {cel: vars.port}}]
+                handlers: {liveness: {httpGet: {path: {cel: cleanPath(vars.path)}, port: web}}, startup: {cel: "{'grpc': {'port': 1}}"}}
+                defaults: {liveness: {periodSeconds: {default: {cel: "size(spec.pools) * 5"}}}}
+                places: [{path: "{item}.{probe}Probe", handler: {cel: "'Whole'"}}]
 `
 	// policyForAKind takes that kind.
 	policyForAKind = `apiVersion: probesmith.dev/v1alpha1
@@ -157,6 +184,8 @@ func FuzzProfiles(f *testing.F) {
 	for _, path := range builtIn {
 		f.Add(testkit.Read(f, path))
 	}
+	f.Add(profileWithExpressions)
+	f.Add(strings.Replace(profileWithExpressions, `{cel: "spec.pools.filter(p, has(p.name))"}`, "spec.pools", 1))
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
 		profile, err := profile.Read(&source.File{Text: []byte(text)})

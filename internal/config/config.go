@@ -5,10 +5,6 @@
 package config
 
 import (
-	"path"
-
-	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -68,39 +64,4 @@ const Off Level = "off"
 // Levels returns every level.
 func Levels() []Level {
 	return []Level{Level(engine.SeverityError), Level(engine.SeverityWarning), Level(engine.SeverityInfo), Off}
-}
-
-// Ignore hides the findings of one rule that meet every condition given.
-type Ignore struct {
-	// The rule's name.
-	Rule string `json:"rule"`
-	// NAME, KIND/NAME or KIND/NAMESPACE/NAME. Each part may be a pattern.
-	Workload string `json:"workload,omitempty"`
-	// A container's name, or a pattern.
-	Container string `json:"container,omitempty"`
-	// liveness, readiness or startup.
-	Probe string `json:"probe,omitempty"`
-	// The file that the finding points at, or a folder above it, written as in .gitignore.
-	Path string `json:"path,omitempty"`
-	// Why the findings are accepted.
-	Reason string `json:"reason,omitempty"`
-
-	// Position is where the entry is written.
-	Position source.Position `json:"-"`
-	// files is Path, ready to be tested.
-	files source.Exclusions
-}
-
-// Hides reports whether the entry is for a finding.
-func (i *Ignore) Hides(f *model.Finding) bool {
-	if i.Rule != f.Rule || (i.Probe != "" && i.Probe != f.Probe) {
-		return false
-	}
-	if i.Workload != "" && !f.Workload.Matches(i.Workload) {
-		return false
-	}
-	if isItsContainer, _ := path.Match(i.Container, f.Container); i.Container != "" && !isItsContainer {
-		return false
-	}
-	return i.Path == "" || (source.IsRegular(f.Position.File) && i.files.Has(source.RealPath(f.Position.File)))
 }

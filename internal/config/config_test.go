@@ -2,7 +2,9 @@ package config_test
 
 import (
 	"os"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -93,7 +95,7 @@ func TestTheOtherExtensionIsFoundButNotBesideTheUsualOne(t *testing.T) {
 	testkit.Equal(t, "found", true, err == nil && len(c.Ignore) == 1)
 	testkit.Write(t, config.FileName, everything)
 	_, err = config.Find(rules)
-	testkit.Contains(t, model.FindingFromError(err).Message, "is there too")
+	testkit.Contains(t, model.FindingFromError(err).Message, "exists too")
 }
 
 func TestAnIgnoreHidesOnlyWhatMeetsEveryCondition(t *testing.T) {
@@ -111,8 +113,8 @@ func TestAnIgnoreHidesOnlyWhatMeetsEveryCondition(t *testing.T) {
 		Probe:     "liveness",
 		Position:  source.Position{File: testkit.Write(t, "apps/db.yaml", "")},
 	}
-	entry := &c.Ignore[0]
-	testkit.Equal(t, "all met", true, entry.Hides(&hidden))
+	hides := func(f *model.Finding) bool { return config.NewIgnoreList(c.Ignore).Hiding(f) != nil }
+	testkit.Equal(t, "all met", true, hides(&hidden))
 	for name, change := range map[string]func(*model.Finding){
 		"rule":      func(f *model.Finding) { f.Rule = "fast" },
 		"kind":      func(f *model.Finding) { f.Workload.Kind = "Deployment" },
@@ -122,15 +124,65 @@ func TestAnIgnoreHidesOnlyWhatMeetsEveryCondition(t *testing.T) {
 	} {
 		other := hidden
 		change(&other)
-		testkit.Equal(t, "another "+name, false, entry.Hides(&other))
+		testkit.Equal(t, "another "+name, false, hides(&other))
 	}
 	for pattern, want := range map[string]bool{"d*": true, "statefulset/shop/db": true, "StatefulSet/other/db": false} {
-		entry.Workload = pattern
-		testkit.Equal(t, pattern, want, entry.Hides(&hidden))
+		c.Ignore[0].Workload = pattern
+		testkit.Equal(t, pattern, want, hides(&hidden))
 	}
 }
 
 var schemaFile = testkit.Root("docs", "config.schema.json")
+
+func TestAnIgnoresPathMayBeAFileAFolderOrAPattern(t *testing.T) {
+	for pattern, want := range map[string]bool{
+		"Apps/db/web.yaml": true,
+		"./Apps/db/":       true,
+		"Apps":             true,
+		"Apps/**":          true,
+		"*.yaml":           true,
+		"web.yaml ":        true,
+		"/db":              false,
+		"apps":             false,
+	} {
+		c, err := find(t, head+"ignore: [{rule: slow, path: '"+pattern+"'}]")
+		if err != nil {
+			t.Fatal(pattern, err)
+		}
+		f := model.Finding{Rule: "slow", Position: source.Position{File: testkit.Write(t, "Apps/db/web.yaml", "")}}
+		testkit.Equal(t, pattern, want, config.NewIgnoreList(c.Ignore).Hiding(&f) != nil)
+	}
+}
+
+// FuzzConfig checks that a config is either refused with a place, or names nothing outside its repository.
+func FuzzConfig(f *testing.F) {
+	f.Add(everything)
+	f.Add(head + "exclude: ['!../a/**']\npolicies: [a/../../b, .git/c]\nignore: [&a {rule: fast, path: ./x}, {<<: *a, workload: '[a]*'}]")
+	folder := source.RealPath(f.TempDir())
+	f.Fuzz(func(t *testing.T, text string) {
+		c, err := config.Open(testkit.Write(t, filepath.Join(folder, config.FileName), text), rules())
+		if err != nil {
+			for _, fault := range model.FindingsFromErrors(err) {
+				testkit.Contains(t, fault.Position.File, config.FileName)
+			}
+			return
+		}
+		paths := slices.Concat(c.Policies, c.Profiles, []config.Path{c.Baseline})
+		for _, chart := range c.Charts {
+			paths = append(append(paths, chart.Path), chart.Values...)
+		}
+		for _, path := range paths {
+			if path.Real != "" && (!source.IsWithin(path.Real, folder) || source.IsWithin(path.Real, filepath.Join(folder, ".git"))) {
+				t.Errorf("the config names %s", path.Real)
+			}
+		}
+		testkit.Equal(t, "the config is left out of a walk", true, c.Exclusions().Has(c.File.Real))
+		finding := model.Finding{Rule: "slow", Position: source.Position{File: c.File.Real}}
+		for _, entry := range config.NewIgnoreList(c.Ignore).Hiding(&finding) {
+			testkit.Equal(t, "the rule of an entry that hides a finding", "slow", entry.Rule)
+		}
+	})
+}
 
 func customSchema(t reflect.Type) *jsonschema.Schema {
 	switch t {

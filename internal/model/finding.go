@@ -43,10 +43,18 @@ type Finding struct {
 	Unsent bool
 	// Policy names the policy that the finding says is not met, or is empty.
 	Policy string
+	// Shortfalls lists the fields that this policy would change. It is nil if the policy cannot be applied.
+	Shortfalls []Shortfall
 	// Fingerprint tells the finding from all others, wherever its line moves. It is empty until a report needs it.
 	Fingerprint string
 	// Comparison is set by drift.
 	Comparison *Comparison
+}
+
+// Shortfall is a field whose value a policy would change. For the handler, and for a number that is not known, the values are 0.
+type Shortfall struct {
+	Field          engine.Field
+	Actual, Wanted int64
 }
 
 // FindingFromError presents an input that could not be used.

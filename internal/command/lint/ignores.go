@@ -2,27 +2,65 @@ package lint
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/probesmith/probesmith/internal/config"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/pipeline"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
-// idleIgnores returns the entries that have hidden none of the findings, although their rules ran on all that they could be for.
-func (l *Linter) idleIgnores(findings []*found, workloads []model.Workload, coverage *pipeline.Coverage) (idle []config.Ignore) {
-	if coverage.Unreadable != nil {
-		return nil
-	}
-	mayLackWorkloads := slices.ContainsFunc(coverage.Unread, mayHoldWorkloads)
-	for _, entry := range l.team.Ignore {
-		isItsWorkload := func(w model.Workload) bool { return w.Matches(entry.Workload) }
-		isInSight := !mayLackWorkloads || (entry.Workload != "" && slices.ContainsFunc(workloads, isItsWorkload))
-		isHidden := func(f *found) bool { return entry.Hides(&f.Finding) }
-		if l.runs(entry.Rule) && isInSight && !slices.ContainsFunc(findings, isHidden) {
-			idle = append(idle, entry)
+// idleIgnores returns the entries that have hidden no finding, although their rules ran on all that they could be for.
+func (l *Linter) idleIgnores(isUsed map[*config.Ignore]bool, workloads []model.Workload, coverage *pipeline.Coverage) []config.Ignore {
+	var idle []config.Ignore
+	seen := sync.OnceValue(func() *sight { return newSight(workloads, coverage) })
+	for i := range l.team.Ignore {
+		entry := &l.team.Ignore[i]
+		if !isUsed[entry] && l.runs(entry.Rule) && seen().covers(entry) {
+			idle = append(idle, *entry)
 		}
 	}
 	return idle
+}
+
+// sight is what a run has read, and what it has missed.
+type sight struct {
+	workloads []model.Workload
+	// read and missed hold the real paths of files. A missed one does not parse, or stands for a chart or the like that was not read.
+	read, missed []string
+}
+
+func newSight(workloads []model.Workload, coverage *pipeline.Coverage) *sight {
+	s := &sight{workloads: workloads}
+	for _, fault := range model.FindingsFromErrors(coverage.Unreadable...) {
+		s.missed = append(s.missed, source.RealPath(fault.Position.File))
+	}
+	for _, unread := range coverage.Unread {
+		if mayHoldWorkloads(unread) {
+			s.missed = append(s.missed, source.RealPath(unread.Position.File))
+		}
+	}
+	if s.missed == nil {
+		return s
+	}
+	s.read = slices.Clone(coverage.Used)
+	for _, file := range coverage.Files {
+		s.read = append(s.read, source.RealPath(file.Name))
+	}
+	return s
+}
+
+// covers reports whether the run has read what an entry is for.
+// If the run has missed something, the entry must name a workload that was read, or files of which none was missed.
+func (s *sight) covers(entry *config.Ignore) bool {
+	isItsWorkload := func(w model.Workload) bool { return w.Matches(entry.Workload) }
+	switch {
+	case s.missed == nil:
+		return true
+	case entry.Workload != "" && slices.ContainsFunc(s.workloads, isItsWorkload):
+		return true
+	}
+	return entry.Path != "" && !slices.ContainsFunc(s.missed, entry.HasFile) && slices.ContainsFunc(s.read, entry.HasFile)
 }
 
 // runs reports whether a rule is on, and has what it needs to find something in an input.
@@ -54,5 +92,5 @@ func (l *Linter) UnusedIgnores(result *Result) (findings []model.Finding) {
 			Position: entry.Position,
 		})
 	}
-	return l.team.adjust(findings)
+	return l.adjust(findings)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/probesmith/probesmith/internal/config"
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform"
@@ -30,24 +31,32 @@ type Linter struct {
 	byName map[string]*Rule
 	gates  []string
 	team   Team
+	// ignores indexes the team's ignore list.
+	ignores *config.IgnoreList
 
 	invocation Invocation
 	steps      stepsBySettings
 }
 
 // New returns an error if the configuration names a rule that does not exist.
-func New(platforms []platform.Platform, config Config) (*Linter, error) {
-	for _, name := range slices.Concat(config.Enable, config.Disable) {
+func New(platforms []platform.Platform, settings Config) (*Linter, error) {
+	for _, name := range slices.Concat(settings.Enable, settings.Disable) {
 		if names := Names(platforms); !slices.Contains(names, name) {
 			return nil, &source.Error{Message: fmt.Sprintf("there is no rule %q", name), Hint: suggest.Hint(name, names)}
 		}
 	}
-	l := &Linter{byName: map[string]*Rule{}, gates: config.Gates, team: config.Team, invocation: config.Invocation}
+	l := &Linter{
+		byName:     map[string]*Rule{},
+		gates:      settings.Gates,
+		team:       settings.Team,
+		ignores:    config.NewIgnoreList(settings.Ignore),
+		invocation: settings.Invocation,
+	}
 	for _, rule := range slices.Concat(Rules(platforms), teamRules) {
 		described := rule.Rule
-		described.Severity = config.severity(rule.Name, rule.Severity)
+		described.Severity = settings.severity(rule.Name, rule.Severity)
 		l.known = append(l.known, described)
-		if config.isOn(rule) {
+		if settings.isOn(rule) {
 			l.rules = append(l.rules, rule)
 			l.byName[rule.Name] = rule
 		}
@@ -70,7 +79,7 @@ func (l *Linter) rule(name string, pod *model.Pod) *Rule {
 
 // Check returns the findings in a pod, in the order of the file. resolutions has one entry for each container.
 func (l *Linter) Check(pod *model.Pod, resolutions []engine.Resolution) []model.Finding {
-	return l.team.adjust(l.find(pod, resolutions))
+	return l.adjust(l.find(pod, resolutions))
 }
 
 // find is [Linter.Check] before the team's severities and ignores.

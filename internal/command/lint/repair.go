@@ -97,5 +97,5 @@ func (l *Linter) ignoresInProbe(rule string, pod *model.Pod, container *model.Co
 		return false
 	}
 	at := container.Position(k, "")
-	return l.team.ignores(&model.Finding{Rule: rule, Position: at, Workload: pod.Workload, Container: container.Name, Probe: k.String()})
+	return l.isIgnored(&model.Finding{Rule: rule, Position: at, Workload: pod.Workload, Container: container.Name, Probe: k.String()})
 }

@@ -65,11 +65,15 @@ func (l *Linter) Run(in *pipeline.Input) (*Result, error) {
 	}
 	all.add(enforcer.finish(), found{})
 	findings := withoutRepeats(all.findings)
-	result.IdleIgnores = l.idleIgnores(findings, all.workloads, coverage)
+	isUsed := map[*config.Ignore]bool{}
 	for _, f := range findings {
 		f.Severity = l.team.severity(f.Rule, f.Severity)
-		f.isIgnored = l.team.ignores(&f.Finding)
+		for _, entry := range l.ignores.Hiding(&f.Finding) {
+			f.isIgnored = true
+			isUsed[entry] = true
+		}
 	}
+	result.IdleIgnores = l.idleIgnores(isUsed, all.workloads, coverage)
 	if l.team.Paths != nil {
 		l.compareWithBaseline(findings, result)
 	}
@@ -128,10 +132,18 @@ func (l *Linter) compareWithBaseline(findings []*found, result *Result) {
 			result.Entries = append(result.Entries, entry)
 		}
 	}
-	isKnown, gone := baseline.Match(l.team.Baseline, result.Entries, l.team.Paths)
+	matches, gone := baseline.Match(l.team.Baseline, result.Entries, l.team.Paths)
 	result.Gone = slices.DeleteFunc(gone, func(old baseline.Entry) bool { return !l.runs(old.Rule) })
 	for i, f := range compared {
-		f.isInBaseline = isKnown[i] || l.team.AcceptsAll
+		f.isInBaseline = l.team.AcceptsAll
+		if matches[i] == nil {
+			continue
+		}
+		if how := matches[i].Worsened(&f.Finding); how != "" {
+			f.Notes = append(f.Notes, how)
+		} else {
+			f.isInBaseline = true
+		}
 	}
 }
 

@@ -72,15 +72,13 @@ func (t *Team) severity(rule string, usual engine.Severity) engine.Severity {
 	return usual
 }
 
-func (t *Team) ignores(f *model.Finding) bool {
-	return slices.ContainsFunc(t.Ignore, func(entry config.Ignore) bool { return entry.Hides(f) })
-}
+func (l *Linter) isIgnored(f *model.Finding) bool { return l.ignores.Hiding(f) != nil }
 
 // adjust drops the findings that the team ignores, and gives the others its severities.
-func (t *Team) adjust(findings []model.Finding) []model.Finding {
-	findings = slices.DeleteFunc(findings, func(f model.Finding) bool { return t.ignores(&f) })
+func (l *Linter) adjust(findings []model.Finding) []model.Finding {
+	findings = slices.DeleteFunc(findings, func(f model.Finding) bool { return l.isIgnored(&f) })
 	for i := range findings {
-		findings[i].Severity = t.severity(findings[i].Rule, findings[i].Severity)
+		findings[i].Severity = l.team.severity(findings[i].Rule, findings[i].Severity)
 	}
 	return findings
 }

@@ -34,7 +34,11 @@ func (a *Applier) Unmet(pod *model.Pod) (unmet []model.Finding) {
 
 // describeChange points at the first value that would change.
 func (a *Applier) describeChange(pod *model.Pod, c *model.Container, r *engine.Resolution, k engine.Kind) model.Finding {
-	field, path := firstChange(r.Before[k], r.After[k])
+	shortfalls := shortfallsOf(r.Before[k], r.After[k])
+	field, path := engine.FieldHandler, ""
+	if first := shortfalls[0].Field; first.IsNumber() {
+		field, path = first, string(first)
+	}
 	cause := r.Cause(k, field)
 	f := model.Finding{
 		Message:   model.Difference(r.Before[k], r.After[k]),
@@ -45,6 +49,7 @@ func (a *Applier) describeChange(pod *model.Pod, c *model.Container, r *engine.R
 		Policy:    nameOf(cause),
 		Notes:     []string{"asked for at " + a.Policies.Position(cause).String()},
 	}
+	f.Shortfalls = shortfalls
 	f.Position, f.Excerpt = quote(c, k, path)
 	if !model.CanWrite(c.Site, r) {
 		f.Hint = "patch cannot write all of this container's changes; make them by hand, or apply the policy in the cluster"
@@ -52,19 +57,23 @@ func (a *Applier) describeChange(pod *model.Pod, c *model.Container, r *engine.R
 	return f
 }
 
-// firstChange returns a field and its path in the probe. Where no number is the first, that is the handler and the probe as a whole.
-func firstChange(before, after *engine.Resolved) (engine.Field, string) {
-	if before == nil || after == nil || !engine.EqualActions(before.Actions, after.Actions) {
-		return engine.FieldHandler, ""
+// shortfallsOf returns the fields that change, the handler first. The handler also stands for the probe as a whole, so there is always one.
+func shortfallsOf(before, after *engine.Resolved) (shortfalls []model.Shortfall) {
+	handler := model.Shortfall{Field: engine.FieldHandler}
+	if before == nil || after == nil {
+		return []model.Shortfall{handler}
 	}
 	for _, f := range engine.NumberFields() {
 		was, wasKnown := before.Value(f)
 		now, isKnown := after.Value(f)
 		if was != now || wasKnown != isKnown {
-			return f, string(f)
+			shortfalls = append(shortfalls, model.Shortfall{Field: f, Actual: was, Wanted: now})
 		}
 	}
-	return engine.FieldHandler, ""
+	if shortfalls == nil || !engine.EqualActions(before.Actions, after.Actions) {
+		return slices.Insert(shortfalls, 0, handler)
+	}
+	return shortfalls
 }
 
 // quote points at the container's name if it has no such probe.
