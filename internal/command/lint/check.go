@@ -36,6 +36,9 @@ type check struct {
 
 // checkContainer adds the findings of one of the pod's containers.
 func (c *check) checkContainer(container *model.Container, probes [3]*engine.Resolved) {
+	if container.IsOwnersOwn == [3]bool{true, true, true} {
+		return
+	}
 	c.container = container
 	c.probes = probes
 	c.scripts = [3]*script{}
@@ -56,28 +59,28 @@ func (c *check) run(rule *Rule) {
 	case rule.eachContainer != nil:
 		rule.eachContainer(c)
 	case rule.eachProbe != nil:
-		c.eachProbe(rule.eachProbe)
+		c.eachUsersProbe(rule.eachProbe)
 	case rule.eachHandler != nil:
-		c.eachHandler(rule.eachHandler)
+		c.eachUsersProbe(func(c *check) { c.eachHandler(rule.eachHandler) })
 	}
 }
 
-func (c *check) eachProbe(visit func(*check)) {
-	for _, p := range c.probes {
-		if p != nil {
+// eachUsersProbe visits the probes that the user has had a hand in.
+func (c *check) eachUsersProbe(visit func(*check)) {
+	for k, p := range c.probes {
+		if p != nil && !c.container.IsOwnersOwn[k] {
 			c.probe = p
 			visit(c)
 		}
 	}
 }
 
+// eachHandler visits the handlers of the current probe.
 func (c *check) eachHandler(visit func(*check)) {
-	c.eachProbe(func(c *check) {
-		for i := range c.probe.Actions {
-			c.handler = &c.probe.Actions[i]
-			visit(c)
-		}
-	})
+	for i := range c.probe.Actions {
+		c.handler = &c.probe.Actions[i]
+		visit(c)
+	}
 }
 
 // report adds a finding of the current rule, at the value of a path in the

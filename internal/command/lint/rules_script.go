@@ -328,13 +328,19 @@ const calmSeconds = 30
 func execHeavy(c *check) {
 	var probes []heavyProbe
 	var perMinute float64
-	c.eachHandler(func(c *check) {
+	for _, k := range [...]engine.Kind{engine.Liveness, engine.Readiness} {
+		c.probe = c.probes[k]
 		period, known := c.probe.Value(engine.FieldPeriod)
-		if first, starts := c.script().heavy(); first != nil && known && period > 0 && c.probe.Kind != engine.Startup {
-			probes = append(probes, heavyProbe{probe: c.probe, handler: c.handler, first: first, starts: starts, period: period})
-			perMinute += float64(starts) * 60 / float64(period)
+		if !known || period <= 0 {
+			continue
 		}
-	})
+		c.eachHandler(func(c *check) {
+			if first, starts := c.script().heavy(); first != nil {
+				probes = append(probes, heavyProbe{probe: c.probe, handler: c.handler, first: first, starts: starts, period: period})
+				perMinute += float64(starts) * 60 / float64(period)
+			}
+		})
+	}
 	if perMinute <= 60/calmSeconds {
 		return
 	}

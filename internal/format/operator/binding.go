@@ -23,8 +23,9 @@ type Binding struct {
 	isAltered bool
 
 	// These are worked out when they are first needed.
-	knownPlaces *[3][]place
-	knownProbes *[3]forecast
+	knownPlaces    *[3][]place
+	knownProbes    *[3]forecast
+	knownContainer *engine.Container
 }
 
 // place is a profile's place, for one probe of one resource.
@@ -36,13 +37,17 @@ type place struct {
 	keys map[engine.Field]string
 }
 
-// located returns the paths that the place takes up in a resource.
-func (p *place) located(root *document.Node) (paths []document.Path) {
-	if p.keys == nil {
-		return []document.Path{profile.Locate(root, p.path)}
-	}
-	for _, path := range p.keys {
-		paths = append(paths, profile.Locate(root, path))
+// locatedPlaces returns the paths that the container's places take up in the resource.
+func (b *Binding) locatedPlaces() (paths []document.Path) {
+	for _, k := range engine.Kinds() {
+		for _, p := range b.places(k) {
+			if p.keys == nil {
+				paths = append(paths, profile.Locate(b.root(), p.path))
+			}
+			for _, path := range p.keys {
+				paths = append(paths, profile.Locate(b.root(), path))
+			}
+		}
 	}
 	return paths
 }

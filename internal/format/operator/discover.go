@@ -82,7 +82,7 @@ func (in *Instance) Discover(seen []*model.Pod, draft *document.Draft) *Predicti
 		maps.Copy(pod.PodLabels, s.pod.PodLabels)
 		bindings := slices.DeleteFunc(s.bindings, func(b *Binding) bool { return b.isLeftToItsPart(seen) })
 		if len(bindings) > 0 {
-			p.bindings = append(p.bindings, bindings...)
+			p.uncovered = append(p.uncovered, bindings...)
 			p.add(pod, bindings, draft)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes"
 	"github.com/probesmith/probesmith/internal/syntax/document"
-	"github.com/probesmith/probesmith/probe/engine"
 )
 
 // Instance is one custom resource, and all that is known of its operator. It is safe for several goroutines.
@@ -90,24 +89,33 @@ type Prediction struct {
 	Unread []model.Unread
 
 	root *document.Node
-	// sites are those of the pods' containers. bindings also has the containers that the resource switches off.
-	sites    []*predicted
-	bindings []*Binding
-	covered  []document.Path
+	// sites are those of the pods' containers.
+	sites []*predicted
+
+	// [Prediction.Covers] works out only as many places as it needs, and keeps them in covered.
+	// It has yet to look at the containers in uncovered, and at the outlines of the workloads that the resource rules out.
+	covered   []document.Path
+	uncovered []*Binding
+	ruledOut  []workload
 }
 
 // Predict returns the pods that the resource yields, with the probes that its
 // operator will give them. Their changes go into draft.
 func (in *Instance) Predict(draft *document.Draft) *Prediction {
 	p := &Prediction{root: in.root()}
-	for _, w := range in.workloads() {
+	for _, outline := range in.outlinesOf(in.resource) {
+		if outline.isRuledOut() {
+			p.ruledOut = append(p.ruledOut, outline)
+			continue
+		}
+		w := outline.filled()
 		bindings := w.bindings()
 		exists := w.exists()
 		if why := w.whyUnknown(bindings); why != "" && exists {
 			p.Unread = append(p.Unread, w.unread(why))
 			continue
 		}
-		p.bindings = append(p.bindings, bindings...)
+		p.uncovered = append(p.uncovered, bindings...)
 		bindings = slices.DeleteFunc(bindings, func(b *Binding) bool { return !b.exists() })
 		if exists && len(bindings) > 0 {
 			p.add(w.newPod(), bindings, draft)
@@ -158,15 +166,31 @@ func (in *Instance) newPod(workload model.Workload) *model.Pod {
 
 // Covers reports whether the prediction accounts for the container or the setting at a path, such as "spec.containers[name=x]".
 func (p *Prediction) Covers(path string) bool {
-	if p.covered == nil {
-		for _, b := range p.bindings {
-			for _, k := range engine.Kinds() {
-				for _, at := range b.places(k) {
-					p.covered = append(p.covered, at.located(p.root)...)
-				}
-			}
+	asked := profile.Locate(p.root, path)
+	overlaps := func(place document.Path) bool { return place.StartsWith(asked) || asked.StartsWith(place) }
+	if slices.ContainsFunc(p.covered, overlaps) {
+		return true
+	}
+	for b := p.nextUncovered(); b != nil; b = p.nextUncovered() {
+		places := b.locatedPlaces()
+		p.covered = append(p.covered, places...)
+		if slices.ContainsFunc(places, overlaps) {
+			return true
 		}
 	}
-	asked := profile.Locate(p.root, path)
-	return slices.ContainsFunc(p.covered, func(place document.Path) bool { return place.StartsWith(asked) || asked.StartsWith(place) })
+	return false
+}
+
+// nextUncovered returns a binding whose places are not yet in covered, or nil if there is none left.
+func (p *Prediction) nextUncovered() *Binding {
+	for len(p.uncovered) == 0 && len(p.ruledOut) > 0 {
+		p.uncovered = p.ruledOut[0].filled().bindings()
+		p.ruledOut = p.ruledOut[1:]
+	}
+	if len(p.uncovered) == 0 {
+		return nil
+	}
+	next := p.uncovered[0]
+	p.uncovered = p.uncovered[1:]
+	return next
 }

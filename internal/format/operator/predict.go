@@ -14,14 +14,18 @@ import (
 // forecast is one probe as its operator builds it up.
 type forecast struct {
 	// written leaves out the operator's default numbers. It is nil while there is no such probe.
-	written  *engine.Written
-	defaults engine.Settings
+	written *engine.Written
+	// defaults is shared with the profile, and so must not be changed.
+	defaults *engine.Settings
 	// unknown holds what the profile cannot tell of the operator's own probe, and no stanza has settled.
 	unknown []engine.Gap
 	stanzas []stanza
 	// dropper is the stanza that has dropped the operator's defaults, or nil.
 	dropper *stanza
 }
+
+// noDefaults is for a probe that has only the defaults of Kubernetes.
+var noDefaults = &engine.Settings{}
 
 // unknownHandler hides the handler and nothing else. An empty Path would hide the whole probe.
 var unknownHandler = engine.Gap{Path: string(engine.FieldHandler), Field: engine.FieldHandler}
@@ -60,9 +64,9 @@ func (b *Binding) own(k engine.Kind) forecast {
 		return forecastOf(engine.NewContainer(&corev1.Container{LivenessProbe: inherited}, engine.RoleApp).Probes[engine.Liveness])
 	}
 	if !b.spec.ProbesWhen[k].Holds(b.root(), b.workload.expand) {
-		return forecast{}
+		return forecast{defaults: noDefaults}
 	}
-	f := forecast{defaults: *b.spec.Defaults.For(k), unknown: slices.Clone(b.spec.Gaps(k))}
+	f := forecast{defaults: b.spec.Defaults.For(k), unknown: slices.Clone(b.spec.Gaps(k))}
 	handler, has := b.spec.Handlers[k.String()]
 	if !has {
 		return f
@@ -81,7 +85,7 @@ func (b *Binding) own(k engine.Kind) forecast {
 
 // forecastOf takes the numbers of a probe as the operator's defaults.
 func forecastOf(probe *engine.Written) forecast {
-	f := forecast{written: &engine.Written{Actions: probe.Actions}}
+	f := forecast{written: &engine.Written{Actions: probe.Actions}, defaults: &engine.Settings{}}
 	for _, field := range engine.NumberFields() {
 		f.defaults.Of(field).Default, _ = probe.Get(field)
 	}
@@ -103,7 +107,7 @@ func (f *forecast) apply(k engine.Kind, s *stanza) {
 	switch {
 	case s.written == nil || (isStrategic && s.directive() == "delete"):
 		s.isApplied = true
-		*f = forecast{stanzas: f.stanzas}
+		*f = forecast{defaults: noDefaults, stanzas: f.stanzas}
 		return
 	case s.Hazard != "", s.isLost(), f.written == nil && (!s.Adds || s.needsProbe()):
 		return
@@ -114,7 +118,7 @@ func (f *forecast) apply(k engine.Kind, s *stanza) {
 	given := s.handlers()
 	switch {
 	case isStrategic && s.directive() == "replace":
-		*f = forecast{written: &engine.Written{}, stanzas: f.stanzas, dropper: s}
+		*f = forecast{written: &engine.Written{}, defaults: noDefaults, stanzas: f.stanzas, dropper: s}
 	case s.Patch != "":
 	case s.Replaces, s.ReplacesWithHandler && given != nil:
 		f.dropDefaults(s)
@@ -126,7 +130,7 @@ func (f *forecast) apply(k engine.Kind, s *stanza) {
 
 func (f *forecast) dropDefaults(s *stanza) {
 	f.dropper = s
-	f.defaults = s.Gaps
+	f.defaults = &s.Gaps
 	f.settle(func(g engine.Gap) bool { return g.Field.IsNumber() })
 	if s.Handler == profile.HandlerRequired {
 		f.written.Timing = engine.Timing{} // such a stanza is the whole probe
@@ -146,6 +150,7 @@ func (f *forecast) applyNumbers(s *stanza) {
 			f.written.Timing = f.written.With(field, value)
 		case s.Mode() == profile.HandlerStrategic && s.nulls(string(field)):
 			f.written.Timing = f.written.Without(field)
+			f.defaults = new(*f.defaults)
 			*f.defaults.Of(field) = engine.Setting{}
 		default:
 			continue
@@ -226,20 +231,22 @@ func (f *forecast) doubt(k engine.Kind, s *stanza) {
 	}
 }
 
-// predict returns the container that the operator makes.
+// predict returns the container that the operator makes. It must not be changed.
 func (b *Binding) predict() *engine.Container {
-	var probes [3]*forecast
-	for _, k := range engine.Kinds() {
-		probes[k] = b.forecast(k)
+	if b.knownContainer == nil {
+		var probes [3]*forecast
+		for _, k := range engine.Kinds() {
+			probes[k] = b.forecast(k)
+		}
+		b.knownContainer = b.containerOf(probes)
 	}
-	return b.containerOf(probes)
+	return b.knownContainer
 }
 
 func (b *Binding) containerOf(probes [3]*forecast) *engine.Container {
-	c := &engine.Container{Name: b.name(), HostNetwork: b.hostNetwork, Ports: b.ports(), Defaults: &engine.Defaults{}}
+	c := &engine.Container{Name: b.name(), HostNetwork: b.hostNetwork, Ports: b.ports(), Defaults: b.defaultsOf(probes)}
 	for _, k := range engine.Kinds() {
 		f := probes[k]
-		*c.Defaults.For(k) = f.defaults
 		unknown := slices.Concat(f.unknown, b.readParameters(c, f))
 		c.Probes[k] = f.written
 		if f.written != nil && len(unknown) > 0 {
@@ -249,6 +256,16 @@ func (b *Binding) containerOf(probes [3]*forecast) *engine.Container {
 		}
 	}
 	return c
+}
+
+// defaultsOf returns the profile's own defaults, unless a stanza has changed them.
+func (b *Binding) defaultsOf(probes [3]*forecast) *engine.Defaults {
+	own := &b.spec.Defaults
+	liveness, readiness, startup := probes[engine.Liveness].defaults, probes[engine.Readiness].defaults, probes[engine.Startup].defaults
+	if liveness == &own.Liveness && readiness == &own.Readiness && startup == &own.Startup {
+		return own
+	}
+	return &engine.Defaults{Liveness: *liveness, Readiness: *readiness, Startup: *startup}
 }
 
 // readParameters gives the container the values that a probe's numbers are derived from.

@@ -129,6 +129,15 @@ func TestDefaultsMayComeFromAnotherObject(t *testing.T) {
 	}
 }
 
+func TestAServingRuntimeCountsOnlyInItsOwnNamespace(t *testing.T) {
+	model := strings.Replace(resource(kserve, sklearn), "{name: x}", "{name: x, namespace: shop}", 1)
+	for namespace, want := range map[string]string{"shop": "readiness httpGet", "other": "readiness tcpSocket"} {
+		runtime := strings.Replace(servingRuntime, "{name: r}", "{name: r, namespace: "+namespace+"}", 1)
+		prediction, _ := predictWith(t, model, map[string]string{"ServingRuntime": runtime})
+		testkit.Contains(t, summary(prediction), want)
+	}
+}
+
 // change applies settings to the containers that a pattern for "WORKLOAD CONTAINER" selects, and returns what is said of that.
 func change(t *testing.T, p *operator.Prediction, pattern, settings string) (messages string) {
 	t.Helper()

@@ -58,7 +58,7 @@ func (in *Instance) chooseRelease() {
 		in.Notes = append(in.Notes, fmt.Sprintf(format, in.profile.Name, apiVersion))
 	}
 	// The resource's own fields count only once other evidence has ruled something out.
-	if len(choice.releases) < total && in.Object != nil {
+	if left := len(choice.releases); left > 1 && left < total && in.Object != nil {
 		choice.narrow("the fields that the resource sets", func(r *profile.Release) bool { return in.fitsStanzasOf(resourceIn(r)) })
 	}
 
@@ -105,8 +105,11 @@ func (in *Instance) fitsStanzasOf(resource *profile.Resource) bool {
 		hasHandler := s.written != nil && s.written.Actions != nil
 		return (s.Mode() == profile.HandlerFixed && hasHandler) || (s.Mode() == profile.HandlerRequired && !hasHandler)
 	}
-	for _, w := range in.workloadsOf(resource) {
-		for _, b := range w.bindings() {
+	for _, outline := range in.outlinesOf(resource) {
+		if outline.isRuledOut() {
+			continue
+		}
+		for _, b := range outline.filled().bindings() {
 			for _, k := range engine.Kinds() {
 				if slices.ContainsFunc(b.stanzas(k), misfits) {
 					return false

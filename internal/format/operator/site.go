@@ -33,6 +33,9 @@ func (p *Prediction) add(pod *model.Pod, bindings []*Binding, draft *document.Dr
 		site := &predicted{Binding: b, pod: pod, draft: draft}
 		c := &model.Container{Container: *b.predict(), Site: site, AdaptFinding: b.adaptFinding}
 		c.Lock = pod.Lock
+		for _, k := range engine.Kinds() {
+			c.IsOwnersOwn[k] = b.forecast(k).stanzas == nil && b.spec.ListensOn == ""
+		}
 		if b.spec.ListensOn != "" {
 			c.ListensOn = model.Address{Setting: cmp.Or(b.cause("listensOn").String(), "the resource"), Value: b.spec.ListensOn}
 		}

@@ -26,19 +26,28 @@ type workload struct {
 	lacksItems bool
 }
 
+// workloadsOf returns the workloads that a profile describes, whether or not their conditions hold.
 func (in *Instance) workloadsOf(resource *profile.Resource) (all []*workload) {
+	for _, w := range in.outlinesOf(resource) {
+		all = append(all, w.filled())
+	}
+	return all
+}
+
+// outlinesOf returns a workload for each template and item. Their expressions are not evaluated yet, so [workload.Workload] is nil.
+func (in *Instance) outlinesOf(resource *profile.Resource) (all []workload) {
 	for _, template := range resource.Workloads {
 		base := workload{in: in, template: template, root: in.root()}
-		items, ok := template.Items(base.scope())
+		items, ok := template.Items(base.root, in.Objects)
 		if !ok || (items == nil && in.Object == nil) {
 			base.itemPath = template.Each() + "[]"
 			base.lacksItems = true
-			all = append(all, base.over(base.root))
+			all = append(all, base)
 		}
 		for _, item := range items {
 			base.item = item
 			base.itemPath = pathByNames(base.root, item)
-			all = append(all, base.over(base.root))
+			all = append(all, base)
 		}
 	}
 	return all
@@ -65,6 +74,12 @@ func pathByNames(root *document.Node, path document.Path) string {
 }
 
 func (w *workload) scope() *computed.Scope { return w.template.Scope(w.root, w.item, w.in.Objects) }
+
+// filled evaluates the expressions of an outline.
+func (w *workload) filled() *workload { return w.over(w.root) }
+
+// isRuledOut reports whether an outline has a condition that fails, and that needs no expression.
+func (w *workload) isRuledOut() bool { return !w.template.PlainCondition().Holds(w.root, w.expand) }
 
 // over returns the same workload of another state of the resource.
 func (w *workload) over(root *document.Node) *workload {

@@ -4,10 +4,12 @@ package computed
 import (
 	"errors"
 	"path"
+	"slices"
 	"sync"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common"
+	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/ext"
@@ -69,10 +71,21 @@ func (c *Compiler) compile(source string) (cel.Program, error) {
 	if len(errs.GetErrors()) > 0 {
 		return nil, errors.New(errs.GetErrors()[0].Message)
 	}
+	bindVariables(parsed)
 	if c.Trusted {
-		return language().env.PlanProgram(parsed)
+		return language().env.PlanProgram(parsed, cel.EvalOptions(cel.OptOptimize))
 	}
 	return language().env.PlanProgram(parsed, cel.CostLimit(costLimit))
+}
+
+// bindVariables marks the names of a [Scope] as variables, as CEL's slow type checker would.
+// Without that, each evaluation of spec.port first looks for a variable named "spec.port".
+func bindVariables(parsed *ast.AST) {
+	ast.PostOrderVisit(parsed.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		if e.Kind() == ast.IdentKind && slices.Contains(variables, e.AsIdent()) {
+			parsed.SetReference(e.ID(), ast.NewIdentReference(e.AsIdent(), nil))
+		}
+	}))
 }
 
 // Check returns the first fault in an expression, such as a function or a variable that does not exist.

@@ -194,25 +194,56 @@ func appendJSON(out []byte, value ref.Val) ([]byte, bool) {
 		}
 		return appendJSON(out, v.GetValue())
 	case traits.Lister:
-		return appendEntries(append(out, '['), v.Iterator(), nil, ']')
+		return appendList(out, v)
 	case traits.Mapper:
-		return appendEntries(append(out, '{'), v.Iterator(), v, '}')
+		return appendMap(out, v)
 	}
 	return out, false
 }
 
-// appendEntries appends the items of a list or, if values is not nil, the keys of a map with their values.
-func appendEntries(out []byte, items traits.Iterator, values traits.Mapper, end byte) ([]byte, bool) {
-	ok := true
-	for isFirst := true; ok && items.HasNext() == types.True; isFirst = false {
-		if !isFirst {
+func appendList(out []byte, list traits.Lister) (_ []byte, ok bool) {
+	out = append(out, '[')
+	for i, item := range itemsOf(list) {
+		if i > 0 {
 			out = append(out, ',')
 		}
-		item := items.Next()
-		out, ok = appendJSON(out, item)
-		if ok && values != nil {
-			out, ok = appendJSON(append(out, ':'), values.Get(item))
+		if out, ok = appendJSON(out, item); !ok {
+			return out, false
 		}
 	}
-	return append(out, end), ok
+	return append(out, ']'), true
+}
+
+// appendMap sorts the keys, since CEL gives them in any order and equal maps must give equal [Values].
+func appendMap(out []byte, values traits.Mapper) (_ []byte, ok bool) {
+	var keys []types.String
+	for _, key := range itemsOf(values) {
+		name, isString := key.(types.String)
+		if !isString {
+			return out, false
+		}
+		keys = append(keys, name)
+	}
+	slices.Sort(keys)
+	out = append(out, '{')
+	for i, key := range keys {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		if out, ok = appendJSON(out, key); !ok {
+			return out, false
+		}
+		if out, ok = appendJSON(append(out, ':'), values.Get(key)); !ok {
+			return out, false
+		}
+	}
+	return append(out, '}'), true
+}
+
+// itemsOf returns the items of a list, or the keys of a map.
+func itemsOf(collection traits.Iterable) (items []ref.Val) {
+	for each := collection.Iterator(); each.HasNext() == types.True; {
+		items = append(items, each.Next())
+	}
+	return items
 }

@@ -63,7 +63,11 @@ func (p Path) Pointer() string {
 
 // ParsePath reads what [Path.String] writes. It also takes a key in brackets without quotes.
 func ParsePath(text string) Path {
-	return slices.Collect(Steps(text))
+	if text == "" {
+		return nil
+	}
+	mostSteps := 1 + strings.Count(text, ".") + strings.Count(text, "[")
+	return slices.Clip(slices.AppendSeq(make(Path, 0, mostSteps), Steps(text)))
 }
 
 // Steps yields the steps of [ParsePath] one by one.

@@ -112,18 +112,26 @@ func (t *Template) Scope(resource *document.Node, item document.Path, objects fu
 // Each returns the path that "each" gives, or "" if there is none or it is an expression.
 func (t *Template) Each() string { return document.TextAt(t.written, "each") }
 
+// PlainCondition returns the workload's "when" if that is a test. For an expression it returns a condition that holds.
+func (t *Template) PlainCondition() Condition {
+	if when := document.Get(t.written, "when"); document.TypeOf(when) == document.String {
+		return Condition{Test: document.Text(when)}
+	}
+	return Condition{}
+}
+
 // Items returns the path of each item that a workload is made for. A template without "each" has one nil item.
 // It is false if the items cannot be told.
-func (t *Template) Items(scope *computed.Scope) (items []document.Path, ok bool) {
+func (t *Template) Items(resource *document.Node, objects func(kind string) []*document.Node) (items []document.Path, ok bool) {
 	each := document.Get(t.written, "each")
 	if each == nil {
 		return []document.Path{nil}, true
 	}
 	if expression := t.expressionOf(each); expression != nil {
-		return scope.Items(expression)
+		return t.Scope(resource, nil, objects).Items(expression)
 	}
-	path := Locate(scope.Object, t.Each())
-	n := ValueAt(scope.Object, path)
+	path := Locate(resource, t.Each())
+	n := ValueAt(resource, path)
 	if document.TypeOf(n) == document.Map {
 		return []document.Path{path}, true
 	}

@@ -38,9 +38,11 @@ releases:
               <<: *vars
               form: {cel: "vars.forms[?0].orValue('model')"}
               model: {cel: "item[?vars.form].orValue({})"}
+              ns: {cel: "metadata.?namespace.orValue('')"}
+              near: {cel: "objects.ServingRuntime.filter(r, vars.ns == '' || r.metadata.?namespace.orValue(vars.ns) == vars.ns)"}
               runtimes:
                 cel: >-
-                  (objects.ServingRuntime + objects.ClusterServingRuntime).filter(r, has(vars.model.runtime) ? r.metadata.name == vars.model.runtime :
+                  (vars.near + objects.ClusterServingRuntime).filter(r, has(vars.model.runtime) ? r.metadata.name == vars.model.runtime :
                   r.spec.?supportedModelFormats.orValue([]).exists(f, f.?autoSelect.orValue(false) &&
                   f.name == vars.model.?modelFormat.?name.orValue(vars.form)))
               runtime: {cel: "vars.runtimes[?0].?spec.?containers.orValue([]).filter(c, c.name == 'kserve-container')[?0].orValue({})"}
