@@ -34,6 +34,8 @@ func (c *Coverage) Gather(parts []source.Edit) ([]source.Edit, error) {
 type gatherer struct {
 	edits  []source.Edit
 	byFile map[*source.File]int
+	// byRealPath is nil until a format edits a file that it has opened by itself.
+	byRealPath map[string]int
 }
 
 func (g *gatherer) add(part source.Edit) {
@@ -58,11 +60,18 @@ func (g *gatherer) indexOf(file *source.File) int {
 	if isKnown {
 		return i
 	}
+	if g.byRealPath == nil {
+		g.byRealPath = make(map[string]int, len(g.edits))
+		for i, edit := range slices.Backward(g.edits) {
+			g.byRealPath[source.RealPath(edit.File.Name)] = i
+		}
+	}
 	path := source.RealPath(file.Name)
-	i = slices.IndexFunc(g.edits, func(edit source.Edit) bool { return source.RealPath(edit.File.Name) == path })
-	if i < 0 {
+	i, isKnown = g.byRealPath[path]
+	if !isKnown {
 		i = len(g.edits)
 		g.edits = append(g.edits, source.Edit{File: file})
+		g.byRealPath[path] = i
 	}
 	g.byFile[file] = i
 	return i
