@@ -125,7 +125,9 @@ func (t *tracer) unset() (candidates []candidate) {
 		}
 	})
 	add := func(key document.Path, f engine.Field) {
-		if !isEmpty(valueAt(t.values, key)) || t.tried[key.String()] {
+		// An empty list is no unset field, and a telltale in its place would break the manifests.
+		value := valueAt(t.values, key)
+		if _, isList := value.([]any); isList || !isEmpty(value) || t.tried[key.String()] {
 			return
 		}
 		t.tried[key.String()] = true

@@ -12,11 +12,9 @@ import (
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"github.com/probesmith/probesmith/internal/format/assembled"
 	"github.com/probesmith/probesmith/internal/model"
-	"github.com/probesmith/probesmith/internal/support/lazy"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
@@ -133,65 +131,12 @@ func (r *Release) sessionFor(settled *chart.Chart, top common.Values) *session {
 	return s
 }
 
-// manifest is one document that a template prints.
-type manifest struct {
-	template string
-	text     []byte
-	// rank is its kind's place in the order in which Helm installs.
-	rank int
-}
-
 // postRender returns what would be applied of what some templates print.
 func (r *Release) postRender(templates []templateRef, outputs []string) ([]byte, error) {
 	if r.PostRenderer == nil {
 		return join(templates, outputs), nil
 	}
 	return r.PostRenderer.Render(join(templates, outputs))
-}
-
-// join makes one stream of what some templates print, as helm template does.
-func join(templates []templateRef, outputs []string) []byte {
-	var all []manifest
-	for i, t := range slices.Backward(templates) {
-		if strings.HasSuffix(t.name, "NOTES.txt") {
-			continue
-		}
-		for _, text := range documentSeparator().Split(outputs[i], -1) {
-			if text := strings.TrimSpace(text); !isOnlyComments(text) {
-				all = append(all, manifest{template: t.name, text: []byte(text), rank: rankOf(text)})
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b manifest) int {
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.template, b.template))
-	})
-	var stream []byte
-	for _, m := range all {
-		stream = append(stream, "---\n"+sourceComment+m.template+"\n"...)
-		stream = append(append(stream, m.text...), '\n')
-	}
-	return stream
-}
-
-func isOnlyComments(text string) bool {
-	for line := range strings.Lines(text) {
-		if line := strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return false
-		}
-	}
-	return true
-}
-
-const sourceComment = "# Source: "
-
-var documentSeparator = lazy.Regexp(`(?m)^---`)
-
-func rankOf(text string) int {
-	span := document.Span{File: &source.File{Text: []byte(text + "\n")}, End: len(text) + 1}
-	if rank := slices.Index(releaseutil.InstallOrder, span.Kind()); rank >= 0 {
-		return rank
-	}
-	return len(releaseutil.InstallOrder)
 }
 
 // templateAbove returns the template that the last "# Source:" comment before a line of some manifests names, or nil.
@@ -275,14 +220,18 @@ func (r *rendering) beforePostRenderer() []*assembled.Object {
 	return r.chartsObjects
 }
 
-// printsKind is true where a line starts with that kind, and for JSON that mentions it.
+// printsKind is true where a line starts with that kind, and for JSON or YAML in braces that mentions it.
 func printsKind(output, kind string) bool {
+	if !strings.Contains(output, kind) {
+		return false
+	}
+	isKind := func(word string) bool { return strings.Trim(word, `"'`) == kind }
 	for line := range strings.Lines(output) {
-		if value, isKind := strings.CutPrefix(line, "kind:"); isKind && strings.Contains(value, kind) {
+		if value, isKey := strings.CutPrefix(line, "kind:"); isKey && slices.ContainsFunc(strings.Fields(value), isKind) {
 			return true
 		}
 	}
-	return strings.Contains(output, kind) && strings.Contains(output, `"kind"`)
+	return strings.Contains(output, `"kind"`) || strings.Contains(output, "{kind:") || strings.Contains(output, ", kind:")
 }
 
 // experiment renders the focus with other values, and returns its objects.

@@ -22,6 +22,10 @@ type editor struct {
 	users     map[string][]*object
 	outsiders map[string][]*build
 	proofs    map[*build]proof
+	// includers counts, by a kustomization's real folder, the builds that use it.
+	includers map[string]int
+	// inFailedBuild holds the real paths of the files that a build which fails uses.
+	inFailedBuild map[string]bool
 }
 
 // edits returns nothing unless all of them are proven.
@@ -34,6 +38,7 @@ func (s *schedule) edits(meant map[*build][]byte) ([]source.Edit, error) {
 		outsiders:   map[string][]*build{},
 		proofs:      map[*build]proof{},
 	}
+	e.indexBuilds()
 	if err := e.findChanges(); err != nil || e.changes == nil {
 		return nil, err
 	}
@@ -48,6 +53,19 @@ func (s *schedule) edits(meant map[*build][]byte) ([]source.Edit, error) {
 			return inOrder(edits), nil
 		}
 		e.giveUp(failures)
+	}
+}
+
+func (e *editor) indexBuilds() {
+	e.includers = map[string]int{}
+	e.inFailedBuild = map[string]bool{}
+	for _, b := range e.done {
+		for folder := range b.plan.recipes {
+			e.includers[folder]++
+		}
+		for path := range b.plan.files {
+			e.inFailedBuild[path] = e.inFailedBuild[path] || b.fault != nil
+		}
 	}
 }
 

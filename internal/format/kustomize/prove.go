@@ -81,9 +81,9 @@ func (e *editor) planAgain(b, newParent *build, edited *store, edits map[string]
 
 // editsIn returns a digest of the edited files that a build uses, or "" if it uses none.
 func editsIn(b *build, edits map[string]source.Edit) (digest string) {
-	for _, path := range slices.Sorted(maps.Keys(edits)) {
-		if b.plan.files[path] != nil {
-			sum := sha256.Sum256(edits[path].Text())
+	for _, path := range slices.Sorted(maps.Keys(b.plan.files)) {
+		if edit, isEdited := edits[path]; isEdited {
+			sum := sha256.Sum256(edit.Text())
 			digest += path + string(sum[:])
 		}
 	}
@@ -128,8 +128,8 @@ func (e *editor) compare(b, rebuilt *build) (failures []failure) {
 			failures = append(failures, failure{suspects: e.suspects(b, o), reason: reason})
 		}
 	}
-	for _, c := range e.changes {
-		if c.build == b && failures == nil && !c.isMadeIn(rebuilt) {
+	for _, o := range b.objects {
+		if c := e.changeOf[o]; c != nil && failures == nil && !c.isMadeIn(rebuilt) {
 			reason := "the build of " + b.name() + " would drop or alter a value, such as a null"
 			failures = append(failures, failure{suspects: e.suspects(b, c.object), reason: reason})
 		}

@@ -77,10 +77,9 @@ func (r *reading) Takes(file *format.File) bool {
 
 // Settles implements [format.Taker], for a Flux Kustomization that is in no build itself.
 func (r *reading) Settles(unread *model.Unread) bool {
-	return slices.ContainsFunc(r.schedule.fluxAsWritten, func(f *fluxKustomization) bool {
-		at, span := unread.Position, f.sheet.span
-		isInIt := at.File == f.position.File && at.Line >= f.position.Line && at.Line <= span.File.Position(span.End-1).Line
-		return isInIt && r.hasRead(f, unread)
+	at := unread.Position
+	return slices.ContainsFunc(r.schedule.fluxAsWritten[at.File], func(f writtenFlux) bool {
+		return at.Line >= f.position.Line && at.Line <= f.lastLine && r.hasRead(f.fluxKustomization, unread)
 	})
 }
 

@@ -21,14 +21,27 @@ type schedule struct {
 	tried, taken map[string]bool
 	// fluxBuilds holds the build of each Flux Kustomization by its key.
 	fluxBuilds map[string]*build
-	// fluxAsWritten holds the Flux Kustomizations in the files of the input.
-	fluxAsWritten []*fluxKustomization
+	// fluxAsWritten holds the Flux Kustomizations in the files of the input, by the name of the file.
+	fluxAsWritten map[string][]writtenFlux
 	// variableSourcesByFolder is nil until one of those has a substituteFrom.
 	variableSourcesByFolder map[string]variableSources
 }
 
+// writtenFlux is a Flux Kustomization as it stands in a file.
+type writtenFlux struct {
+	*fluxKustomization
+	lastLine int
+}
+
 func newSchedule(in *format.Input) *schedule {
-	return &schedule{in: in, store: newStore(in.All), tried: map[string]bool{}, taken: map[string]bool{}, fluxBuilds: map[string]*build{}}
+	return &schedule{
+		in:            in,
+		store:         newStore(in.All),
+		tried:         map[string]bool{},
+		taken:         map[string]bool{},
+		fluxBuilds:    map[string]*build{},
+		fluxAsWritten: map[string][]writtenFlux{},
+	}
 }
 
 // buildAll builds what nothing includes, and then what that has left out. So a Flux Kustomization
@@ -56,8 +69,10 @@ func (s *schedule) candidates() (all []*build) {
 		for _, b := range s.buildsIn(file.Real, file.Name) {
 			b.isNamed = !file.Walked
 			all = append(all, b)
-			if b.flux != nil {
-				s.fluxAsWritten = append(s.fluxAsWritten, b.flux)
+			if f := b.flux; f != nil {
+				span := f.sheet.span
+				written := writtenFlux{fluxKustomization: f, lastLine: span.File.Position(span.End - 1).Line}
+				s.fluxAsWritten[f.position.File] = append(s.fluxAsWritten[f.position.File], written)
 			}
 		}
 	}

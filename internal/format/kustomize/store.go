@@ -164,6 +164,9 @@ func (s *store) newText(open func() (*source.File, error)) *text {
 		}
 		return sheets
 	})
+	t.isEncrypted = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(t.sheets(), func(s *sheet) bool { return document.Get(s.root(), "sops", "mac") != nil })
+	})
 	return t
 }
 
@@ -175,6 +178,8 @@ type text struct {
 	host   *spot
 	open   func() (*source.File, error)
 	sheets func() []*sheet
+	// isEncrypted says that SOPS has encrypted the file.
+	isEncrypted func() bool
 	// raw returns the bytes of a file, which need not be text.
 	raw func() ([]byte, error)
 }
@@ -202,8 +207,4 @@ func (t *text) depth() int {
 		return 0
 	}
 	return t.host.sheet.text.depth() + 1
-}
-
-func (t *text) isEncrypted() bool {
-	return slices.ContainsFunc(t.sheets(), func(s *sheet) bool { return document.Get(s.root(), "sops", "mac") != nil })
 }

@@ -38,8 +38,7 @@ func (e *editor) waysFor(c *objectChange) (ways []way) {
 // patchLists returns the lists, written or not, whose patches apply to one build and to no other.
 func (e *editor) patchLists(b *build) (lists []spot) {
 	top := b.plan.top
-	sharesTop := func(other *build) bool { return other != b && other.plan.recipes[top.folder] != nil }
-	if top.file != nil && !slices.ContainsFunc(e.done, sharesTop) {
+	if top.file != nil && e.includers[top.folder] == 1 {
 		lists = append(lists, top.top().anyCase(patchesList))
 	}
 	if b.flux == nil {
@@ -85,8 +84,7 @@ func (e *editor) mayEdit(t *text, b *build) bool {
 		return false
 	}
 	// Nothing could prove an edit for a build that fails.
-	cannotBeProven := func(other *build) bool { return other.fault != nil && other.plan.files[t.path] != nil }
-	return !slices.ContainsFunc(e.done, cannotBeProven) && !e.isUsedByOutsider(t.path, b)
+	return !e.inFailedBuild[t.path] && !e.isUsedByOutsider(t.path, b)
 }
 
 // isWantedByAll reports whether each object that a change's writes would show in is to get the same writes.

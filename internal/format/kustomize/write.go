@@ -80,19 +80,35 @@ func indexFor(parent document.MapBuilder, key, before string) int {
 func (d drafts) edits() (edits map[string]source.Edit, failed string, err error) {
 	edits = map[string]source.Edit{}
 	for len(d) > 0 {
-		// An inline patch comes first, since it is a write to the text around it.
-		innermost := slices.MaxFunc(slices.Collect(maps.Keys(d)), func(a, b *sheet) int { return a.text.depth() - b.text.depth() }).text
-		edit, err := d.take(innermost)
-		if err != nil {
-			return nil, innermost.path, err
-		}
-		if innermost.host == nil {
-			edits[innermost.path] = edit
-		} else {
-			d.setString(*innermost.host, document.NewBlock(string(edit.Text())))
+		for _, t := range d.innermostTexts() {
+			edit, err := d.take(t)
+			if err != nil {
+				return nil, t.path, err
+			}
+			if t.host == nil {
+				edits[t.path] = edit
+			} else {
+				d.setString(*t.host, document.NewBlock(string(edit.Text())))
+			}
 		}
 	}
 	return edits, "", nil
+}
+
+// innermostTexts returns the edited texts that lie deepest in others.
+// An inline patch must be edited first, since its new text is a write to the text around it.
+func (d drafts) innermostTexts() []*text {
+	deepest := 0
+	for s := range d {
+		deepest = max(deepest, s.text.depth())
+	}
+	texts := map[*text]bool{}
+	for s := range d {
+		if s.text.depth() == deepest {
+			texts[s.text] = true
+		}
+	}
+	return slices.Collect(maps.Keys(texts))
 }
 
 // take returns the edit of a text, and forgets the drafts of its sheets.
