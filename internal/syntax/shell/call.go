@@ -3,7 +3,6 @@ package shell
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -49,7 +48,7 @@ func (*reader) within(f *frame, arguments []Word, read func()) {
 }
 
 func (r *reader) add(call *Call, f *frame, in context) {
-	call.Exported = f.variables
+	call.shell = f
 	call.Script = f.file
 	call.Use = in.use
 	call.HasInput = in.hasInput
@@ -165,15 +164,13 @@ func (r *reader) env(arguments []Word, f *frame, in context) {
 	first := len(r.run.Calls)
 	r.call(arguments, f, in)
 	for _, call := range r.run.Calls[first:] {
-		call.Exported = map[string]string{Unknown: Unknown}
+		call.isUnderEnv = true
 	}
 }
 
 // Sets reports whether the command may have set a variable for the call.
 func (c *Call) Sets(name string) bool {
-	_, isSet := c.Exported[name]
-	_, mayBeAny := c.Exported[Unknown]
-	return isSet || mayBeAny
+	return c.isUnderEnv || c.shell.sets(name) || c.shell.sets(Unknown)
 }
 
 func (r *reader) timeout(arguments []Word, f *frame, in context) {
@@ -234,13 +231,19 @@ func (r *reader) shell(words []Word, f *frame, in context) bool {
 	return r.scriptFile(operands, r.file(script.Text), inner, in)
 }
 
-// child returns the state of a shell that this one starts. Which variables are exported is not followed, so they are unknown there.
+// child returns the state of a shell that this one starts.
 func (f *frame) child(in context) *frame {
-	variables := map[string]string{}
-	for name := range maps.Keys(f.variables) {
-		variables[name] = Unknown
+	return &frame{parent: f, variables: map[string]string{}, functions: map[string]*syntax.Stmt{}, file: f.file, exitUse: in.use}
+}
+
+// sets reports whether the shell, or one above it, has set a variable. It is false for a nil frame.
+func (f *frame) sets(name string) bool {
+	for ; f != nil; f = f.parent {
+		if _, isSet := f.variables[name]; isSet {
+			return true
+		}
 	}
-	return &frame{variables: variables, functions: map[string]*syntax.Stmt{}, file: f.file, exitUse: in.use}
+	return false
 }
 
 // started returns the context of the script of a shell that is started in this one.

@@ -26,8 +26,6 @@ type Call struct {
 	// Name is the word that names the program, and Args are those after it.
 	Name Word
 	Args []Word
-	// Exported holds the variables that the script has set for it.
-	Exported map[string]string
 	// Script is the path of the mounted file that has the call. It is empty for a call in the command itself.
 	Script string
 	Use    Use
@@ -43,6 +41,10 @@ type Call struct {
 	IsConditional bool
 	// Beside is the script after -c, if the shell that runs it is sure to be alive during the call.
 	Beside string
+
+	// shell is the one that starts it. isUnderEnv says that the program env stands between them, and may set any variable.
+	shell      *frame
+	isUnderEnv bool
 }
 
 // Use is what becomes of a call's outcome.

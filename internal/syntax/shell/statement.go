@@ -34,6 +34,8 @@ func (r *reader) afford(bytes int) bool {
 // frame is the state of one shell.
 type frame struct {
 	options
+	// parent is the shell that has started this one, or nil.
+	parent *frame
 	// arguments starts with $0.
 	arguments []string
 	variables map[string]string

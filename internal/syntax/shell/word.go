@@ -97,6 +97,9 @@ func (r *reader) variable(name string, f *frame) string {
 	if value, isSet := f.variables[name]; isSet {
 		return value
 	}
+	if f.parent.sets(name) {
+		return Unknown // which variables are exported is not followed
+	}
 	return r.environment(name)
 }
 
