@@ -67,7 +67,7 @@ type occurrence struct {
 	at                source.Position
 }
 
-// NewIdentifier returns one that has seen no finding.
+// NewIdentifier returns an Identifier for a new run.
 func NewIdentifier(paths *source.RepositoryPaths) *Identifier {
 	return &Identifier{paths: paths, numbers: map[occurrence]int{}, counts: map[string]int{}}
 }

@@ -39,7 +39,7 @@ func OpenDraft(name string) (*Draft, error) {
 	return d, err
 }
 
-// Write puts some entries in the place of the old ones, and returns how many different ones they are.
+// Write replaces the old entries, and returns the number of distinct entries that it has written.
 func (d *Draft) Write(ctx context.Context, entries []Entry) (int, error) {
 	text, count, err := Text(entries)
 	switch {

@@ -35,16 +35,13 @@ func (c *Config) read(file *source.File, rules []string) error {
 	if r.Expect(root, document.Map) && r.readHead(root) {
 		r.readSettings(root)
 	}
-	var located []*source.Error
-	for _, f := range r.Faults {
-		if slices.Contains(onlyFlags, f.Path) {
+	for i := range r.Faults {
+		if f := &r.Faults[i]; slices.Contains(onlyFlags, f.Path) {
 			f.Hint = "use the flag instead; a config cannot switch this on, because a pull request can change the config"
 		}
-		located = append(located, &source.Error{Position: r.position(f.Path, f.Part), Message: f.Message, Hint: f.Hint})
 	}
-	slices.SortStableFunc(located, func(a, b *source.Error) int { return a.Compare(b.Position) })
 	var errs model.Errors
-	for _, err := range located {
+	for _, err := range strict.Locate(r.Faults, r.position) {
 		errs = append(errs, err)
 	}
 	return errs.OrNil()
@@ -86,7 +83,7 @@ func (r *reader) readSettings(root strict.Value) {
 	c.AllowUnread = r.Expect(allowUnread, document.Bool) && document.IsTrue(allowUnread.Node)
 }
 
-// optional takes a key with no value for absent, since that is what is left when all its items are commented out.
+// optional treats a key with no value as absent, since that is what is left when all its items are commented out.
 func optional(parent strict.Value, key string) strict.Value {
 	v := parent.Child(key)
 	if document.TypeOf(v.Node) == document.Null {

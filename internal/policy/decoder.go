@@ -36,12 +36,7 @@ func (d *decoder) locatedFaults(p *Policy) []*source.Error {
 			}
 		}
 	}
-	var located []*source.Error
-	for _, f := range faults {
-		located = append(located, &source.Error{Position: p.locate(f.Path, f.Part), Message: f.Message, Hint: f.Hint})
-	}
-	slices.SortStableFunc(located, func(a, b *source.Error) int { return a.Compare(b.Position) })
-	return located
+	return strict.Locate(faults, p.locate)
 }
 
 // overlaps reports whether one fault is at, above or below the other.

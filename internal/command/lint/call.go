@@ -80,7 +80,7 @@ func (c *call) addFlags(word string) bool {
 	for i := 1; i < len(word); i++ {
 		name := "-" + word[i:i+1]
 		takesValue := c.client.takesValue(name)
-		if takesValue || lists(c.client.attachedFlags, name) {
+		if takesValue || listHas(c.client.attachedFlags, name) {
 			c.flags = append(c.flags, flag{name, word[i+1:]})
 			return takesValue && i == len(word)-1
 		}
@@ -91,15 +91,15 @@ func (c *call) addFlags(word string) bool {
 
 func (c *client) takesValue(name string) bool {
 	withValues := [...]string{c.hostFlags, c.portFlags, c.addressFlags, c.timeoutFlags, c.valueFlags, c.detourFlags}
-	return slices.ContainsFunc(withValues[:], func(list string) bool { return lists(list, name) })
+	return slices.ContainsFunc(withValues[:], func(list string) bool { return listHas(list, name) })
 }
 
-func (c *client) knows(name string) bool { return c.takesValue(name) || lists(c.tlsFlags, name) }
+func (c *client) knows(name string) bool { return c.takesValue(name) || listHas(c.tlsFlags, name) }
 
 // flag returns the value of the last flag that is in a list.
 func (c *call) flag(list string) (value string, isGiven bool) {
 	for _, f := range slices.Backward(c.flags) {
-		if lists(list, f.name) {
+		if listHas(list, f.name) {
 			return f.value, true
 		}
 	}
@@ -119,7 +119,7 @@ func (c *call) startsWith(words string) bool {
 
 func (c *call) isHeavy() bool { return c.client != nil && c.client.runtime != "" }
 
-// where completes a sentence about the call.
+// where returns " in SCRIPT" for a call in a mounted script, and otherwise "".
 func (c *call) where() string {
 	if c.Script == "" {
 		return ""
@@ -143,7 +143,7 @@ func (c *call) ownTimeout() time.Duration {
 			value = arguments[i+1]
 		}
 		// A large number with no unit is more likely milliseconds.
-		if own := shell.Duration(value); lists("-timeout --timeout", name) && own < 500*time.Second {
+		if own := shell.Duration(value); listHas("-timeout --timeout", name) && own < 500*time.Second {
 			return own
 		}
 	}
@@ -152,7 +152,7 @@ func (c *call) ownTimeout() time.Duration {
 
 // isTrivial reports whether the script only looks at files and processes.
 func (s *script) isTrivial() bool {
-	return !slices.ContainsFunc(s.calls, func(c call) bool { return !lists(trivialPrograms, c.Program) })
+	return !slices.ContainsFunc(s.calls, func(c call) bool { return !listHas(trivialPrograms, c.Program) })
 }
 
 // heavy returns the first call of a heavy program, or nil, and how many such calls an attempt makes.

@@ -8,7 +8,7 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// draft is a finding of the current container, before those with one cause are made one.
+// draft is a finding of the current container, before findings with the same cause are merged.
 type draft struct {
 	model.Finding
 	rule   *Rule
@@ -46,7 +46,7 @@ func (d *draft) followsFrom(other *draft) bool {
 	return d.kind == other.kind && d.Severity != engine.SeverityError && slices.Contains(other.rule.covers, d.Rule)
 }
 
-// merge returns the gravest of some drafts that say the same of several probes. Its fix settles them all.
+// merge turns drafts with the same message about several probes into one finding, the most severe. Its fix settles them all.
 func (c *check) merge(same []*draft) model.Finding {
 	gravest := same[max(0, slices.IndexFunc(same, func(d *draft) bool { return d.Severity != engine.SeverityInfo }))]
 	f := gravest.Finding

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"slices"
-	"strings"
 )
 
 // client is what is known of a program that probes run. A list of flags or words is one string, with spaces between them.
@@ -56,11 +55,11 @@ const (
 type outwardCheck struct {
 	// words start the operands, and a flag among unless keeps the check local.
 	words, unless string
-	// needs completes "which fails without".
+	// needs is what the check depends on. It follows "which fails without" in the message.
 	needs string
 }
 
-// lie is a failure on which a client still exits with 0.
+// lie describes a failure on which a client still exits with 0.
 type lie struct {
 	// subcommand, if set, is the only one that lies. A flag among unless mends it.
 	subcommand, unless string
@@ -240,22 +239,9 @@ func mongoShell(name, runtime string) client {
 const trivialPrograms = "cat test [ true false : ls stat echo printf grep egrep pgrep pidof ps kill touch date find " +
 	"wc head tail tee tr cut sort dirname /dev/tcp"
 
-// lists reports whether a list with spaces between its items has one.
-func lists(list, item string) bool {
-	if item == "" || !strings.Contains(list, item) {
-		return false
-	}
-	for listed := range strings.FieldsSeq(list) {
-		if listed == item {
-			return true
-		}
-	}
-	return false
-}
-
 // clientNamed returns nil for a program that is not known.
 func clientNamed(program string) *client {
-	if i := slices.IndexFunc(clients, func(c client) bool { return lists(c.names, program) }); i >= 0 {
+	if i := slices.IndexFunc(clients, func(c client) bool { return listHas(c.names, program) }); i >= 0 {
 		return &clients[i]
 	}
 	return nil

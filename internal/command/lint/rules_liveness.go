@@ -142,9 +142,9 @@ type deepEndpoint struct {
 	// ending is how its path ends, and appliesTo, if set, tells the program that is meant.
 	ending    string
 	appliesTo func(*server) bool
-	// checks completes "which".
+	// checks says what the endpoint does. It follows "which" in the message.
 	checks string
-	// shallow takes the place of the ending in the program's own liveness endpoint. A query with localWhen in it is one too.
+	// shallow replaces ending to give the program's liveness endpoint. A query that contains localWhen also makes the check local.
 	shallow, localWhen string
 }
 
@@ -222,9 +222,9 @@ func (c *check) depthOf(target string) (checks, shallow string) {
 	}
 	last := path[strings.LastIndexAny(path, "/-_.")+1:]
 	switch {
-	case lists("ready readyz readiness", last):
+	case listHas("ready readyz readiness", last):
 		return "most likely checks dependencies too", ""
-	case lists("full deep all db database dependencies", last) && strings.Contains(path, "health"):
+	case listHas("full deep all db database dependencies", last) && strings.Contains(path, "health"):
 		return "is a full check", ""
 	case query != "" && slices.ContainsFunc(strings.Split(strings.ToLower(query), "&"), asksForAll):
 		return "is a full check", cmp.Or(written, "/")
@@ -234,7 +234,7 @@ func (c *check) depthOf(target string) (checks, shallow string) {
 
 func asksForAll(parameter string) bool {
 	name, value, _ := strings.Cut(parameter, "=")
-	return lists("full deep all ready readiness", name) && (value == "" || value == "true" || value == "1")
+	return listHas("full deep all ready readiness", name) && (value == "" || value == "true" || value == "1")
 }
 
 func livenessEqualsReadiness(c *check, s engine.Schedule) {
@@ -252,7 +252,7 @@ func livenessEqualsReadiness(c *check, s engine.Schedule) {
 	}
 	f := c.report("", "liveness makes the same check as readiness, and kills after %d s of failure; readiness allows %d s",
 		s.Tolerance(), other.Tolerance())
-	if lists("health healthcheck health-check health_check", c.lastOfPath()) && c.server().hasVariable(namesDatabase) {
+	if listHas("health healthcheck health-check health_check", c.lastOfPath()) && c.server().hasVariable(namesDatabase) {
 		f.Severity = engine.SeverityWarning
 		f.Message += "; if that checks the database, an outage there restarts every replica"
 	}
@@ -275,7 +275,7 @@ func (c *check) isShallow() bool {
 		return c.script().isTrivial()
 	case engine.HandlerHTTPGet:
 		last := c.lastOfPath()
-		return last == "" || lists("live livez liveness alive healthy ping metrics version", last)
+		return last == "" || listHas("live livez liveness alive healthy ping metrics version", last)
 	}
 	return false
 }
@@ -283,9 +283,9 @@ func (c *check) isShallow() bool {
 func namesDatabase(variable string) bool {
 	words := wordsIn(variable)
 	isDatabase := func(word string) bool {
-		return lists("db database datasource postgres postgresql mysql mongo mongodb", word)
+		return listHas("db database datasource postgres postgresql mysql mongo mongodb", word)
 	}
-	return len(words) > 1 && lists("url uri host dsn", words[len(words)-1]) && slices.ContainsFunc(words, isDatabase)
+	return len(words) > 1 && listHas("url uri host dsn", words[len(words)-1]) && slices.ContainsFunc(words, isDatabase)
 }
 
 func hasOneKnownHandler(p *engine.Resolved) bool {

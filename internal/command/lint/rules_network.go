@@ -212,7 +212,7 @@ func (c *check) expandedPath(path string) (expanded string, isKnown bool) {
 	expanded = reference().ReplaceAllStringFunc(path, func(text string) string {
 		variable, _ := c.server().variables.Find(text[len("$(") : len(text)-len(")")])
 		words := wordsIn(variable.Name)
-		isKnown = isKnown && variable.IsKnown && len(words) > 0 && lists("path prefix root", words[len(words)-1])
+		isKnown = isKnown && variable.IsKnown && len(words) > 0 && listHas("path prefix root", words[len(words)-1])
 		return variable.Value
 	})
 	return expanded, isKnown

@@ -209,7 +209,7 @@ func (c *call) findsItself() bool {
 	case "pgrep":
 		return s.isOfWholeLine && c.Beside != "" && !c.OutputIsRead && s.matches("sh -c "+c.Beside)
 	case "grep":
-		listsArguments := func(w shell.Word) bool { return lists("aux -aux auxww ax -ef", w.Text) }
+		listsArguments := func(w shell.Word) bool { return listHas("aux -aux auxww ax -ef", w.Text) }
 		isAfterPS := c.From != nil && c.From.Program == "ps" && slices.ContainsFunc(c.From.Args, listsArguments)
 		return isAfterPS && !c.OutputIsRead && s.matches("grep "+s.pattern)
 	}

@@ -266,8 +266,8 @@ const tlsWords = "tls ssl https enable enabled use cert certificate file path ke
 // REDIS_TLS has, is taken to be for a connection that the program makes.
 func (s *server) tlsSwitch(candidate *setting, r *request) (isOn, decides bool) {
 	has := func(word string) bool { return strings.Contains(candidate.key, word) }
-	if lists(protocolKeys, candidate.key) {
-		return lists("https h2 tls", strings.ToLower(candidate.value)), candidate.isKnown && s.isMainPort(r.port)
+	if listHas(protocolKeys, candidate.key) {
+		return listHas("https h2 tls", strings.ToLower(candidate.value)), candidate.isKnown && s.isMainPort(r.port)
 	}
 	if !has("tls") && !has("ssl") && !has("https") {
 		return false, false
@@ -287,7 +287,7 @@ func (s *server) tlsSwitch(candidate *setting, r *request) (isOn, decides bool) 
 	case has("cert") || has("keystore"):
 		return true, strings.Contains(value, ".")
 	default:
-		return lists("true 1 yes on", value), lists("true 1 yes on false 0 no off", value)
+		return listHas("true 1 yes on", value), listHas("true 1 yes on false 0 no off", value)
 	}
 }
 

@@ -225,7 +225,7 @@ func livenessNoStartAllowance(c *check, s engine.Schedule) {
 // onlyFindsProcess reports whether the current handler passes as soon as the program runs, however long that takes to start.
 func (c *check) onlyFindsProcess() bool {
 	calls := c.script().calls
-	return len(calls) == 1 && lists("pgrep pidof true", calls[0].Program)
+	return len(calls) == 1 && listHas("pgrep pidof true", calls[0].Program)
 }
 
 func startupAddsNothing(c *check, s engine.Schedule) {

@@ -34,7 +34,7 @@ type found struct {
 	isPredicted bool
 	// isAssembled says that other units may come from the same text.
 	isAssembled bool
-	// home is that of its unit.
+	// home is the [format.Unit.Home] of its unit.
 	home                    string
 	isIgnored, isInBaseline bool
 }

@@ -87,7 +87,7 @@ func (s *server) addFlags(words []string, isInScript bool) {
 	}
 }
 
-// add puts a setting in the place of an earlier variable of that name.
+// add keeps a setting if it may be about listening. It replaces an earlier variable of the same name.
 func (s *server) add(added setting) {
 	var buffer [64]byte
 	key := appendKey(buffer[:0], added.name)
@@ -133,7 +133,7 @@ func mayBeAboutListening(key []byte) bool {
 	return string(key) == "p"
 }
 
-// words returns those of the setting's name, in lower case.
+// words returns the words of the setting's name, in lower case.
 func (s *setting) words() []string { return wordsIn(strings.TrimPrefix(s.name, "-D")) }
 
 func wordsIn(name string) []string {
@@ -146,13 +146,13 @@ func (s *setting) hasOnly(list, own string) bool {
 	if len(words) > 1 && words[0] == own {
 		words = words[1:]
 	}
-	return !slices.ContainsFunc(words, func(word string) bool { return !lists(list, word) })
+	return !slices.ContainsFunc(words, func(word string) bool { return !listHas(list, word) })
 }
 
 // find returns the last setting that has one of some keys and is sure to be the server's, or nil. Flags come after variables.
 func (s *server) find(keys string) *setting {
 	for i := len(s.settings) - 1; i >= 0; i-- {
-		if candidate := &s.settings[i]; !candidate.isInScript && lists(keys, candidate.key) {
+		if candidate := &s.settings[i]; !candidate.isInScript && listHas(keys, candidate.key) {
 			return candidate
 		}
 	}
@@ -165,7 +165,7 @@ func (s *server) ownWord() string {
 	image, _, _ := strings.Cut(path.Base(s.container.Image), ":")
 	words := wordsIn(image)
 	isCompanion := func(word string) bool {
-		return lists("exporter proxy client operator agent ui insight commander backup", word)
+		return listHas("exporter proxy client operator agent ui insight commander backup", word)
 	}
 	if len(words) == 0 || slices.ContainsFunc(words, isCompanion) {
 		return ""

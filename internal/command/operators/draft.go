@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/documents"
@@ -35,10 +36,10 @@ func Draft(in *pipeline.Input) (string, *pipeline.Coverage, error) {
 	if err != nil || coverage.Unreadable != nil {
 		return "", coverage, err
 	}
-	chosen := slices.Concat(owners...)
+	chosen := sets.New(slices.Concat(owners...)...)
 	var d drafter
 	for _, sample := range documents.Among(in.Readings()).Samples() {
-		if slices.Contains(chosen, model.Workload{Kind: sample.Ref.Kind, Name: sample.Ref.Name}) {
+		if chosen.Has(model.Workload{Kind: sample.Ref.Kind, Name: sample.Ref.Name}) {
 			if err := d.add(sample); err != nil {
 				return "", coverage, err
 			}
@@ -91,7 +92,7 @@ func nodeOf[T any](value T) (*document.Node, error) {
 	return document.Plain(n), err
 }
 
-// withoutSecrets puts "{}", which stands for a handler that cannot be told, in the place of each that holds a secret.
+// withoutSecrets replaces each handler that holds a secret with "{}", which stands for an unknown handler.
 func (d *drafter) withoutSecrets(n *document.Node) *document.Node {
 	if !document.TypeOf(n).IsCollection() {
 		return n

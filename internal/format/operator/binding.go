@@ -31,7 +31,7 @@ type Binding struct {
 // place is a profile's place, for one probe of one resource.
 type place struct {
 	*profile.Place
-	// path leads to the stanza or the patch. For a place of keys it leads to the most telling of them.
+	// path leads to the stanza or the patch. For a place of separate keys it leads to the first of them in keyOrder.
 	path string
 	// keys holds the path of each field that stands by itself.
 	keys map[engine.Field]string
@@ -96,7 +96,7 @@ func (b *Binding) places(k engine.Kind) []place {
 	return b.knownPlaces[k]
 }
 
-// keyOrder lists the fields that may stand by themselves, the most telling first.
+// keyOrder lists the fields that a resource may set through a separate key. Messages name the first that a place has.
 var keyOrder = []engine.Field{
 	engine.FieldPeriod, engine.FieldInitialDelay, engine.FieldTimeout, engine.FieldFailureThreshold,
 	engine.FieldSuccessThreshold, engine.FieldGracePeriod, engine.FieldCommand,
@@ -116,7 +116,7 @@ func (b *Binding) placeFor(k engine.Kind, p *profile.Place) place {
 	return at
 }
 
-// writable returns the place that a change goes to, which may be nil, and those that it goes to if that one cannot say it.
+// writable returns the place to write a change to, which may be nil, and the places to try if that place cannot express the change.
 func (b *Binding) writable(k engine.Kind) (primary *place, fallbacks []*place) {
 	places := b.places(k)
 	for i := range places {

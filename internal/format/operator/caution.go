@@ -11,7 +11,7 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// This file holds what is not done, and not said, where it is not known how an operator merges.
+// This file holds the refusals and the doubts for an operator whose way of merging is not known.
 
 // admissionMarks are the annotations that are left on a pod by a webhook which changes probes.
 var admissionMarks = []string{

@@ -18,10 +18,10 @@ func (in *Instance) discover(pod *model.Pod, c *model.Container) *Binding {
 	for _, port := range c.Ports {
 		b.spec.Ports = append(b.spec.Ports, profile.Port{Name: port.Name, Number: port.ContainerPort})
 	}
-	tier := in.newTier(pod, c)
+	matcher := in.newMatcher(pod, c)
 	actual := engine.Resolve(nil, &c.Container).Before
 	for _, k := range engine.Kinds() {
-		b.ties[k] = tier.tie(k)
+		b.ties[k] = matcher.tie(k)
 		if found := b.ties[k].place; found != nil {
 			b.spec.Places = append(b.spec.Places, profile.Place{Path: b.ties[k].path, Settings: found.settings(k)})
 			found.limit(b.spec.Defaults.For(k))
@@ -121,7 +121,7 @@ func (s sample) isLike(other sample) bool {
 	return s.pod.Workload == other.pod.Workload && slices.EqualFunc(s.bindings, other.bindings, samePlaces)
 }
 
-// discoverAll returns one pod of each sort. A place that fits two containers is sure for neither.
+// discoverAll returns a sample for each distinct pod. A place that fits two containers is tied to neither.
 func (in *Instance) discoverAll(seen []*model.Pod) (samples []sample) {
 	var all []*Binding
 	for _, pod := range seen {

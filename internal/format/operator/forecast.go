@@ -7,7 +7,6 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format/operator/profile"
 	"github.com/probesmith/probesmith/internal/syntax/document"
-	"github.com/probesmith/probesmith/internal/syntax/probeyaml"
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
@@ -159,7 +158,7 @@ func (f *forecast) applyNumbers(s *stanza) {
 	}
 }
 
-// applyHandlers takes those of the stanza's handlers that the operator uses.
+// applyHandlers merges in given, which are the handlers of the stanza that the operator uses.
 func (f *forecast) applyHandlers(k engine.Kind, s *stanza, given []engine.Action) {
 	mode := s.Mode()
 	filler, hasFiller := s.GapHandlers[k.String()]
@@ -269,7 +268,7 @@ func (b *Binding) defaultsOf(probes [3]*forecast) *engine.Defaults {
 }
 
 // readParameters gives the container the values that a probe's numbers are derived from.
-// It returns a gap for each number that is derived from a placeholder.
+// It returns a gap for each number that is derived from a placeholder, or from a value of the wrong type.
 func (b *Binding) readParameters(c *engine.Container, f *forecast) (unknown []engine.Gap) {
 	for _, field := range engine.NumberFields() {
 		from := f.defaults.Of(field).Derive.From
@@ -280,8 +279,9 @@ func (b *Binding) readParameters(c *engine.Container, f *forecast) (unknown []en
 			c.Parameters = map[string]int64{}
 		}
 		parameter := profile.LookUp(b.root(), b.workload.expand(from))
-		c.Parameters[from], _ = document.Int(parameter)
-		if f.written == nil || !probeyaml.IsFilledInLater(field, document.Text(parameter)) {
+		value, isNumber := document.Int(parameter)
+		c.Parameters[from] = value
+		if f.written == nil || isNumber || document.TypeOf(parameter) == document.Null {
 			continue
 		}
 		if _, set := f.written.Get(field); !set {
@@ -291,7 +291,7 @@ func (b *Binding) readParameters(c *engine.Container, f *forecast) (unknown []en
 	return unknown
 }
 
-// ports returns those that the resource declares for the container, and then the operator's own.
+// ports returns the ports that the resource declares for the container, and then the operator's own.
 func (b *Binding) ports() (ports []corev1.ContainerPort) {
 	for _, port := range document.Items(document.Get(profile.LookUp(b.root(), b.containerPath()), "ports")) {
 		number, _ := document.Int(document.Get(port, "containerPort"))

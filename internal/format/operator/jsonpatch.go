@@ -10,7 +10,7 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// operation is one of a JSON patch that an operator applies to what it has made.
+// operation is one operation of a JSON patch that an operator applies to what it has made.
 type operation struct {
 	// Place is where to point in the resource. For a patch in a string, that is the string.
 	document.Place
@@ -20,7 +20,7 @@ type operation struct {
 	isInside bool
 }
 
-// operations reads the patch at a place. It is false if that is no JSON patch.
+// operations reads the patch at a place. ok is false if the value there is not a JSON patch.
 func (b *Binding) operations(p *place) (all []operation, ok bool) {
 	patch := profile.LookUp(b.root(), p.path)
 	if document.TypeOf(patch) == document.Null || (document.TypeOf(patch) == document.String && document.Text(patch) == "") {

@@ -98,6 +98,7 @@ func TestProfilesThatWereReadPredictWhatTheirSourcesSay(t *testing.T) {
 		{crunchy, "{instances: [{name: a}]}", "x-a-* database liveness httpGet 3 10 5 1 3"},
 		{crunchy, "{instances: [{}], patroni: {syncPeriodSeconds: 7, leaderLeaseDurationSeconds: 60}}", "readiness httpGet 3 7 3 1 8"},
 		{crunchy, "{instances: [{}], patroni: {leaderLeaseDurationSeconds: '${LEASE}'}}", "readiness httpGet 3 10 5 1 ?"},
+		{"monitoring.coreos.com/v1 Prometheus", "{maximumStartupDurationSeconds: '600'}", "startup httpGet 0 ? 3 1 ?"},
 		{crunchy, "{instances: '${SETS}'}", "the list that defines these workloads is a placeholder"},
 		{"pgv2.percona.com/v2 PerconaPGCluster", "{crVersion: 2.7.0, instances: [{name: a}]}", "database liveness exec 3 10 5 1 3"},
 		{"pgv2.percona.com/v2 PerconaPGCluster", "{crVersion: 2.6.0, instances: [{name: a}]}", "database liveness httpGet 3 10 5 1 3"},

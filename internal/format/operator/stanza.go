@@ -36,7 +36,7 @@ func (b *Binding) stanzas(k engine.Kind) (found []stanza) {
 	return found
 }
 
-// stanzaAt reads a place that is no patch.
+// stanzaAt reads the stanza at a place. The place must not be a JSON patch.
 func (b *Binding) stanzaAt(k engine.Kind, p *place) (s stanza, has bool) {
 	s.place = p
 	if p.keys == nil {
@@ -110,7 +110,7 @@ func (s *stanza) find(root *document.Node, path string) (document.Place, bool) {
 	return document.Place{}, false
 }
 
-// handlers returns those of the stanza that the operator takes.
+// handlers returns the stanza's handlers that the operator takes.
 func (s *stanza) handlers() (taken []engine.Action) {
 	for _, a := range s.written.Actions {
 		if s.TakesHandler(a.Type) {

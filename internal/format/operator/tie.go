@@ -29,8 +29,8 @@ type spot struct {
 	isByName, isListed bool
 }
 
-// tier ties the places of a CRD to one container of a pod.
-type tier struct {
+// matcher ties the places of a CRD to one container of a pod.
+type matcher struct {
 	*Instance
 	pod       *model.Pod
 	container *model.Container
@@ -38,18 +38,18 @@ type tier struct {
 	nameWords, podWords []string
 }
 
-func (in *Instance) newTier(pod *model.Pod, c *model.Container) *tier {
-	t := &tier{Instance: in, pod: pod, container: c}
-	t.nameWords = wordsOf(t.withoutResourceName(pod.Name))
-	t.podWords = slices.Concat(t.nameWords, wordsOf(c.Name))
+func (in *Instance) newMatcher(pod *model.Pod, c *model.Container) *matcher {
+	m := &matcher{Instance: in, pod: pod, container: c}
+	m.nameWords = wordsOf(m.withoutResourceName(pod.Name))
+	m.podWords = slices.Concat(m.nameWords, wordsOf(c.Name))
 	for _, value := range pod.PodLabels {
-		t.podWords = append(t.podWords, wordsOf(t.withoutResourceName(value))...)
+		m.podWords = append(m.podWords, wordsOf(m.withoutResourceName(value))...)
 	}
-	return t
+	return m
 }
 
-func (t *tier) withoutResourceName(text string) string {
-	return strings.Replace("-"+text+"-", "-"+t.Ref.Name+"-", "-", 1)
+func (m *matcher) withoutResourceName(text string) string {
+	return strings.Replace("-"+text+"-", "-"+m.Ref.Name+"-", "-", 1)
 }
 
 var word = lazy.Regexp(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
@@ -67,9 +67,9 @@ func wordsOf(text string) []string {
 var generalWords = strings.Fields(`spec specs template templates pod override overrides container containers group config
 	probe probes liveness readiness startup health check checks deployment stateful daemon set`)
 
-// tellingWords returns the words of a key that neither any operator has, nor the resource's kind.
-func (t *tier) tellingWords(key string) []string {
-	ofKind := wordsOf(t.Ref.Kind)
+// tellingWords returns the words of a key, without the generalWords and the words of the resource's kind.
+func (m *matcher) tellingWords(key string) []string {
+	ofKind := wordsOf(m.Ref.Kind)
 	return slices.DeleteFunc(wordsOf(key), func(w string) bool { return slices.Contains(generalWords, w) || slices.Contains(ofKind, w) })
 }
 
@@ -78,27 +78,27 @@ func hasAll(words, wanted []string) bool {
 }
 
 // tie looks for the one place that is a probe's for sure. A place that names the component beats one that names none.
-func (t *tier) tie(k engine.Kind) (found tie) {
+func (m *matcher) tie(k engine.Kind) (found tie) {
 	var sure []tie
 	mostWords := 0
-	for i := range t.CRD().Places {
-		p := &t.CRD().Places[i]
-		if p.Version != t.Ref.Version() || !slices.Contains(p.Kinds, k) {
+	for i := range m.CRD().Places {
+		p := &m.CRD().Places[i]
+		if p.Version != m.Ref.Version() || !slices.Contains(p.Kinds, k) {
 			continue
 		}
-		spots := t.spots(spot{}, document.ParsePath(p.Path))
+		spots := m.spots(spot{}, document.ParsePath(p.Path))
 		// Whole containers in any list but "containers" are the user's own sidecars.
 		if !p.WholeContainer || strings.HasSuffix(parentOf(p.Path), ".containers[]") {
-			found.candidates = append(found.candidates, t.display(p))
+			found.candidates = append(found.candidates, m.display(p))
 		}
 		for _, s := range spots {
-			if len(s.words) < mostWords || len(p.Kinds) > 1 || !t.fits(&s) {
+			if len(s.words) < mostWords || len(p.Kinds) > 1 || !m.fits(&s) {
 				continue
 			}
 			if len(s.words) > mostWords {
 				sure, mostWords = nil, len(s.words)
 			}
-			sure = append(sure, tie{place: p, path: t.pathOf(&s)})
+			sure = append(sure, tie{place: p, path: m.pathOf(&s)})
 		}
 	}
 	if len(sure) == 1 {
@@ -108,45 +108,45 @@ func (t *tier) tie(k engine.Kind) (found tie) {
 }
 
 // display returns the path of a place. If the place is directly in a list of containers, the path picks this container.
-func (t *tier) display(p *Place) string {
+func (m *matcher) display(p *Place) string {
 	parent := parentOf(p.Path)
 	if !strings.HasSuffix(parent, "ontainers[]") {
 		return p.Path
 	}
-	return listOf(parent) + "[name=" + t.container.Name + "]" + p.Path[len(parent):]
+	return listOf(parent) + "[name=" + m.container.Name + "]" + p.Path[len(parent):]
 }
 
-func (t *tier) pathOf(s *spot) string {
+func (m *matcher) pathOf(s *spot) string {
 	last := len(s.path) - 1
 	if s.isByName && s.path[last-1].InList {
-		return pathByNames(t.root(), s.path[:last-1]) + "[name=" + t.container.Name + "]." + s.path[last].Key
+		return pathByNames(m.root(), s.path[:last-1]) + "[name=" + m.container.Name + "]." + s.path[last].Key
 	}
-	return pathByNames(t.root(), s.path)
+	return pathByNames(m.root(), s.path)
 }
 
 // spots goes on from a spot along the rest of a place's path, through each item and each key that the resource has.
-func (t *tier) spots(from spot, rest document.Path) (all []spot) {
+func (m *matcher) spots(from spot, rest document.Path) (all []spot) {
 	if len(rest) == 0 {
 		return []spot{from}
 	}
 	step := rest[0]
-	here := profile.ValueAt(t.root(), from.path)
+	here := profile.ValueAt(m.root(), from.path)
 	then := func(path document.Path, words []string) {
 		next := from
 		next.path = path
 		next.words = slices.Concat(from.words, words)
-		all = append(all, t.spots(next, rest[1:])...)
+		all = append(all, m.spots(next, rest[1:])...)
 	}
 	isContainers := len(rest) == 2 && strings.HasSuffix(from.path.String(), "ontainers")
 	switch {
 	case step.Key != "" && step.Key != "*" && len(rest) > 2 && (rest[1].Key == "" || rest[1].Key == "*"):
 		then(from.path.Key(step.Key), nil) // an item's name says more than that of its list
 	case step.Key != "" && step.Key != "*":
-		then(from.path.Key(step.Key), t.tellingWords(step.Key))
+		then(from.path.Key(step.Key), m.tellingWords(step.Key))
 	case isContainers:
-		own := document.Path{{Key: t.container.Name}}
+		own := document.Path{{Key: m.container.Name}}
 		if step.Key == "" {
-			own = profile.Locate(here, "[name="+t.container.Name+"]")
+			own = profile.Locate(here, "[name="+m.container.Name+"]")
 		}
 		from.isByName = true
 		from.isListed = profile.ValueAt(here, own) != nil
@@ -174,25 +174,25 @@ func itemName(item *document.Node, index int) string {
 }
 
 // fits reports whether a spot is surely the container's.
-func (t *tier) fits(s *spot) bool {
+func (m *matcher) fits(s *spot) bool {
 	switch {
-	case !hasAll(t.podWords, s.words), t.isForAnotherKind(s):
+	case !hasAll(m.podWords, s.words), m.isForAnotherKind(s):
 		return false
-	case s.words == nil && t.isOfAComponent():
+	case s.words == nil && m.isOfAComponent():
 		return false
 	case s.isByName:
 		// A name that is not listed could add a second container, unless the list is that of a pod template.
 		return s.isListed || strings.Contains(s.path.String(), ".spec.containers[")
 	}
-	return t.mainContainer(s.words) == t.container
+	return m.mainContainer(s.words) == m.container
 }
 
 // isForAnotherKind reports whether the path names a kind of workload, and the pod's is another.
-func (t *tier) isForAnotherKind(s *spot) bool {
+func (m *matcher) isForAnotherKind(s *spot) bool {
 	path := strings.ToLower(s.path.String())
 	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet"} {
 		if strings.Contains(path, strings.ToLower(kind)) {
-			return kind != t.pod.Kind
+			return kind != m.pod.Kind
 		}
 	}
 	return false
@@ -200,29 +200,29 @@ func (t *tier) isForAnotherKind(s *spot) bool {
 
 // isOfAComponent reports whether the workload is named after an object in the spec, as "db-pooler" is after connectionPooler.
 // Settings that stand directly in the spec are then another workload's.
-func (t *tier) isOfAComponent() bool {
-	return slices.ContainsFunc(t.CRD().components, func(key string) bool {
-		words := t.tellingWords(key)
-		isInName := func(w string) bool { return slices.Contains(t.nameWords, w) }
+func (m *matcher) isOfAComponent() bool {
+	return slices.ContainsFunc(m.CRD().components, func(key string) bool {
+		words := m.tellingWords(key)
+		isInName := func(w string) bool { return slices.Contains(m.nameWords, w) }
 		return isInName(strings.Join(words, "")) || slices.ContainsFunc(words, isInName)
 	})
 }
 
-// mainContainer returns the one that a place with no container's name is for: the one that is named
+// mainContainer returns the container that a place is for if its path names none. That is the container named
 // after the place's words, or after the resource's kind, or else the first.
-func (t *tier) mainContainer(words []string) *model.Container {
-	kind := strings.ToLower(t.Ref.Kind)
+func (m *matcher) mainContainer(words []string) *model.Container {
+	kind := strings.ToLower(m.Ref.Kind)
 	for _, isMain := range []func(*model.Container) bool{
 		func(c *model.Container) bool { return words != nil && hasAll(wordsOf(c.Name), words) },
 		func(c *model.Container) bool { return strings.Contains(kind, strings.ReplaceAll(c.Name, "-", "")) },
 	} {
-		for _, c := range t.pod.Containers {
+		for _, c := range m.pod.Containers {
 			if c.Role == engine.RoleApp && isMain(c) {
 				return c
 			}
 		}
 	}
-	return firstApp(t.pod)
+	return firstApp(m.pod)
 }
 
 // firstApp returns the pod's first container, but for init containers and the proxy that a mesh puts first. It may return nil.

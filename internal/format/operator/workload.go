@@ -259,7 +259,7 @@ func (in *Instance) Bind(pod *model.Pod) []*Binding {
 	return bindings
 }
 
-// bind prefers a container whose condition holds. One whose name is not known is the pod's first.
+// bind finds the profile's container for c, preferring one whose condition holds. An unnamed one stands for the pod's first.
 func (w *workload) bind(pod *model.Pod, c *model.Container) (found *Binding) {
 	for i := range w.Containers {
 		name := w.expand(w.Containers[i].Name)

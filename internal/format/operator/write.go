@@ -14,7 +14,7 @@ import (
 
 const useAPolicy = "apply the policy in the cluster instead, where it changes the pods themselves"
 
-// refusal is why a resource cannot say something. An empty hint stands for the usual one.
+// refusal is why a change cannot be written into a resource. An empty hint means useAPolicy.
 type refusal struct {
 	field        engine.Field
 	reason, hint string
@@ -100,7 +100,7 @@ func (b *Binding) removal(k engine.Kind) ([]edit, *refusal) {
 	return edits, nil
 }
 
-// attempt tries to say one change at some places.
+// attempt tries to write one change to some places.
 type attempt struct {
 	*Binding
 	kind           engine.Kind
@@ -209,7 +209,7 @@ func (a *attempt) addNumbers(wrong []engine.Field) (refused *refusal) {
 	return refused
 }
 
-// edits refuses to write a handler of which a part is only the profile's gap.
+// edits returns the edits for the drafted stanzas. It refuses to write a handler that the profile knows only in part.
 func (a *attempt) edits() (edits []edit, refused *refusal) {
 	for i := range a.stanzas {
 		d := &a.stanzas[i]

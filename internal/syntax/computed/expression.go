@@ -25,7 +25,7 @@ const Key = "cel"
 // costLimit ends an expression of the user's after about a tenth of a second.
 const costLimit = 1_000_000
 
-// Expression is one in CEL. It is compiled when it is first used, and is safe for several goroutines.
+// Expression is a CEL expression. It is compiled when it is first used, and is safe for several goroutines.
 type Expression struct {
 	program func() (cel.Program, error)
 }
@@ -99,7 +99,7 @@ func Check(source string) error {
 
 type celLanguage struct {
 	env *cel.Env
-	// parser is the library's hand-written one. The environment's own takes milliseconds to warm up.
+	// parser is the library's hand-written parser. The environment's default parser takes milliseconds to warm up.
 	parser *parser.Parser
 }
 

@@ -28,7 +28,7 @@ type Scope struct {
 
 	// known holds each var that has been asked for.
 	known map[string]ref.Val
-	// reads, if it is not nil, collects the values of Object that an expression looks at and not into.
+	// reads, if it is not nil, collects the paths of the innermost values of Object that an expression reads.
 	reads *[]*trail
 }
 
@@ -165,8 +165,8 @@ func (s *Scope) evaluatePart(p Part) ref.Val {
 	return value
 }
 
-// Cause returns a field of the object without which a part would be another. Of several fields
-// it returns the one that is read last. It returns nil if there is none.
+// Cause returns the field of the object that decides a part: without that field, the part would have another value.
+// If there are several, it returns the field that is read last. It returns nil if there is none.
 func (s *Scope) Cause(p Part) document.Path {
 	traced := s.tracing()
 	value := traced.evaluatePart(p)

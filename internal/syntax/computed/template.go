@@ -11,7 +11,7 @@ import (
 type Template struct {
 	// Slots are in the order of the text.
 	Slots []Slot
-	// pieces are the JSON around the slots, and so one more than those.
+	// pieces are the JSON before, between and after the slots.
 	pieces []string
 	// distinct holds each expression once.
 	distinct []*Expression

@@ -11,6 +11,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/support/suggest"
 	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // Value is a node and its path from the root. The node is nil if nothing is written there.
@@ -24,7 +25,7 @@ func (v Value) Child(key string) Value {
 	return Value{Node: document.Get(v.Node, key), Path: Join(v.Path, document.Path{}.Key(key).String())}
 }
 
-// Items returns those of a list, and nil for anything else.
+// Items returns the items of a list, and nil for any other value.
 func (v Value) Items() (items []Value) {
 	for i, item := range document.Items(v.Node) {
 		items = append(items, Value{Node: item, Path: fmt.Sprintf("%s[%d]", v.Path, i)})
@@ -58,6 +59,15 @@ type Fault struct {
 	Path          string
 	Part          Part
 	Message, Hint string
+}
+
+// Locate turns faults into errors, in the order of the file. position finds the key or the value at a path.
+func Locate(faults []Fault, position func(path string, part Part) source.Position) (located []*source.Error) {
+	for _, f := range faults {
+		located = append(located, &source.Error{Position: position(f.Path, f.Part), Message: f.Message, Hint: f.Hint})
+	}
+	slices.SortStableFunc(located, func(a, b *source.Error) int { return a.Compare(b.Position) })
+	return located
 }
 
 // Decoder reads values, and gathers the faults in them.

@@ -92,7 +92,7 @@ type workloadCheck struct {
 	doc      *document.Document
 	path     document.Path
 	template *Template
-	// written has nothing in the place of the expressions, and nothing of the release.
+	// written is the workload with null for each expression, and without the release's overrides.
 	written Workload
 	first   error
 }
@@ -103,7 +103,7 @@ func (c *workloadCheck) fail(at document.Path, err error) {
 	}
 }
 
-// lacks is false for a value that an expression gives.
+// lacks reports whether a value is missing or empty. An expression counts as a value.
 func (c *workloadCheck) lacks(at document.Path) bool {
 	n := ValueAt(c.template.written, at)
 	return document.TypeOf(n) != document.Map && document.Text(n) == ""
@@ -146,7 +146,7 @@ func (c *workloadCheck) workload() {
 	}
 }
 
-// container takes one as it is written, and as it is with its release and its settings spelt out.
+// container checks a container. written is as the file has it, and whole has the release's and the container's settings merged in.
 func (c *workloadCheck) container(at document.Path, written, whole *Container) {
 	if c.lacks(at.Key("name")) {
 		c.fail(at.Key("name"), errors.New("a container needs a name"))
@@ -208,7 +208,7 @@ func (c *workloadCheck) settings(at document.Path, s *Settings) {
 	c.fail(at.Key(key), err)
 }
 
-// mistake returns the first thing wrong with it, and the key of that.
+// mistake returns the first fault in the restart settings, and its key.
 func (r *Restart) mistake() (key string, err error) {
 	annotates := r.Method == RestartAnnotatePod || r.Method.RestartsAll()
 	switch {
@@ -254,7 +254,7 @@ func (c *Container) mistake() (path string, err error) {
 	return "", nil
 }
 
-// mistake returns the first thing wrong with them, and the key of that.
+// mistake returns the first fault in the settings, and its key.
 func (s *Settings) mistake() (key string, err error) {
 	isNoNumber := func(f engine.Field) bool { return !f.IsNumber() }
 	isNoHandler := func(t engine.HandlerType) bool { return t.Fields() == nil }

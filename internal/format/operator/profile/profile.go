@@ -62,11 +62,11 @@ type Release struct {
 	NeedsCRD  bool       `json:"needsCRD,omitzero"`
 	Resources []Resource `json:"resources,omitempty"`
 
-	// Handlers is laid over that of every container, so that releases can share their resources.
+	// Handlers is merged over the handlers of every container, so that releases can share their resources.
 	Handlers jsontext.Value `json:"handlers,omitzero"`
-	// Defaults is laid over that of every container.
+	// Defaults is merged over the defaults of every container.
 	Defaults jsontext.Value `json:"defaults,omitzero"`
-	// Settings is laid over that of every container.
+	// Settings is merged over the settings of every container.
 	Settings jsontext.Value `json:"settings,omitzero"`
 }
 

@@ -149,7 +149,7 @@ func (t *Template) Fill(scope *computed.Scope) *Workload {
 	return t.cached(t.prepared().Evaluate(scope))
 }
 
-// Static returns the workload with nothing in the place of its expressions.
+// Static returns the workload with null for each of its expressions.
 func (t *Template) Static() *Workload { return t.cached("") }
 
 func (t *Template) cached(values computed.Values) *Workload {
@@ -203,7 +203,7 @@ func (w *Workload) noteFailure(path document.Path) {
 	}
 }
 
-// noteFailure is false if the failure hides more than a part of one probe.
+// noteFailure records an expression that has failed. It returns false if that hides more than a part of one probe.
 func (c *Container) noteFailure(path document.Path) bool {
 	section := path[0].Key
 	if section == "ports" || section == "listensOn" {
@@ -227,7 +227,7 @@ func (c *Container) noteFailure(path document.Path) bool {
 	return true
 }
 
-// ExpressionsFor returns those that give a value of a container, or a part of it.
+// ExpressionsFor returns the expressions that give a value of a container, or a part of it.
 // path leads from the container to that value, as in "handlers.liveness.httpGet.port".
 func (t *Template) ExpressionsFor(container int, path string) (found []computed.Part) {
 	wanted := append(document.Path{{Key: "containers"}}.Index(container), document.ParsePath(path)...)

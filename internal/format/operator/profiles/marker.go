@@ -19,7 +19,7 @@ type Marker struct {
 	IsTied bool
 }
 
-// Label is one that a pod must have. In its value, {name} is the resource's name.
+// Label is a label that a pod must have. In its value, {name} is the resource's name.
 type Label struct{ Key, Value string }
 
 // LabelsOf sorts a profile's labels, and leaves out those that depend on more than the resource's name.
