@@ -10,9 +10,13 @@ import (
 
 func seconds(n int64) string { return strconv.FormatInt(n, 10) + " s" }
 
-// either gives a time for attempts that fail at once, and for those that hang.
+// either gives a time for attempts that fail at once, and for those that hang if that is another.
 func either(when func(engine.Failure) engine.Window) string {
-	return report.FormatWindow(when(engine.Failing)) + " (" + report.FormatWindow(when(engine.Hanging)) + " if it hangs)"
+	failing, hanging := when(engine.Failing), when(engine.Hanging)
+	if failing == hanging {
+		return report.FormatWindow(failing)
+	}
+	return report.FormatWindow(failing) + " (" + report.FormatWindow(hanging) + " if it hangs)"
 }
 
 // inMesh says what a probe does that a mesh's proxy answers, or returns nil for any other probe.

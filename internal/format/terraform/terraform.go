@@ -68,8 +68,10 @@ type Format struct{ Types Types }
 // Name implements [format.Format].
 func (Format) Name() string { return "Terraform" }
 
-// Wants implements [format.Format].
-func (Format) Wants(fileName string) bool { return tfconfig.IsConfigurationName(fileName) }
+// Wants implements [format.Format]. Terraform ignores hidden files, such as an editor's.
+func (Format) Wants(fileName string) bool {
+	return tfconfig.IsConfigurationName(fileName) && !strings.HasPrefix(fileName, ".")
+}
 
 // Claims implements [format.Format].
 func (Format) Claims(file *format.File) bool {

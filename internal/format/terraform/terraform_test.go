@@ -173,3 +173,8 @@ func TestSettingsInALoadedFileAreRead(t *testing.T) {
 	testkit.Equal(t, "files changed", 0, len(changed))
 	testkit.Contains(t, findings, "error not-settable")
 }
+
+func TestAHiddenFileIsNoPartOfAModule(t *testing.T) {
+	pods, _ := pipelinetest.Read(t, files{"main.tf": shop, ".old.tf": shop}.Load(t, formats))
+	testkit.Equal(t, "workloads", []string{"ContainerApp/shop"}, pipelinetest.Workloads(pods))
+}

@@ -37,6 +37,8 @@ func adaptFinding(k engine.Kind, f *model.Finding) bool {
 		f.Severity = overCap.Severity
 	case f.Rule == string(engine.CodeNoHandler), f.Rule == string(engine.CodeInvalidValue) && f.Field == string(engine.HandlerExec):
 		f.Hint = hintOnHandlers(k)
+	case f.Rule == "http-variable": // the general hint offers an exec probe
+		f.Hint = "write the value itself"
 	}
 	return true
 }

@@ -95,6 +95,9 @@ func (c *container) adaptFinding(k engine.Kind, f *model.Finding) bool {
 	if f.Rule == string(engine.CodeNoHandler) || f.Field == string(engine.HandlerExec) || f.Field == string(engine.HandlerGRPC) {
 		f.Hint = "use httpGet or tcpSocket"
 	}
+	if f.Rule == "http-variable" { // the general hint offers an exec probe
+		f.Hint = "write the value itself"
+	}
 	if f.Rule == "startup-adds-nothing" && c.ingress != "" {
 		f.Notes = append(f.Notes, "without a startup probe, Azure probably adds one that allows about 240 s")
 	}

@@ -111,15 +111,16 @@ func (in *Instance) Everything() *node {
 }
 
 func (in *Instance) block(block *hclsyntax.Block, s scope) *node {
+	in.module.countNodes(1, block.TypeRange)
 	m := document.NewMap(nil)
 	for _, a := range inOrder(block.Body.Attributes) {
-		if s.wanted(block.Type, a.Name) {
+		if s.wanted(block.Type, a.Name) && !in.module.hasStopped() {
 			m.Set(a.Name, in.expression(a.Expr, a.NameRange, s))
 		}
 	}
 	for _, inner := range block.Body.Blocks {
 		name := madeType(inner)
-		if !s.wanted(block.Type, name) {
+		if !s.wanted(block.Type, name) || in.module.hasStopped() {
 			continue
 		}
 		list := document.Get(m.Node, name)
@@ -209,6 +210,9 @@ func (in *Instance) sources(e hcl.Expression) string {
 func (in *Instance) expression(e hclsyntax.Expression, key hcl.Range, s scope) *node {
 	place := &evaluated.HCLPlace{Key: key, Value: e.Range(), Entry: hcl.RangeBetween(key, e.Range()), Expression: e}
 	origin := evaluated.Origin{By: s.dynamic, HCL: place}
+	if !in.module.countNodes(1, e.Range()) {
+		return in.origins.Adopt(evaluated.Unknown(), origin)
+	}
 	if n := in.asWritten(e, s); n != nil {
 		in.origins[n] = &origin
 		return n
@@ -220,7 +224,9 @@ func (in *Instance) expression(e hclsyntax.Expression, key hcl.Range, s scope) *
 
 // compute evaluates an expression, and remembers it so that the value can be followed back.
 func (in *Instance) compute(e hclsyntax.Expression, bound *binding, origin evaluated.Origin) *node {
+	nodesBefore := len(in.origins)
 	value := in.origins.Adopt(fromValue(in.module.evaluate(e, bound)), origin)
+	in.module.countNodes(len(in.origins)-nodesBefore-1, e.Range())
 	in.computed[origin.HCL] = computation{expression: e, bound: bound, value: value}
 	return value
 }

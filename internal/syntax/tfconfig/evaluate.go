@@ -128,11 +128,19 @@ func constant(expression hcl.Expression) *node {
 		return object.Node
 	case hclsyntax.Expression:
 		if isLiteral(e) {
-			value, _ := e.Value(nil)
-			return fromValue(value)
+			return fromValue(literalValue(e))
 		}
 	}
 	return evaluated.Unknown()
+}
+
+// literalValue takes an expression for which [isLiteral] holds.
+func literalValue(e hclsyntax.Expression) cty.Value {
+	if quoted, isQuoted := e.(*hclsyntax.TemplateExpr); isQuoted && quoted.IsStringLiteral() {
+		e = quoted.Parts[0] // the template would copy and normalise the text again
+	}
+	value, _ := e.Value(nil)
+	return value
 }
 
 // constantText returns an attribute of a block that is written as a scalar, or "".

@@ -199,6 +199,7 @@ func TestEvaluationStopsAtItsLimits(t *testing.T) {
 		resourceWith("a = 1e400 + 1"):                                                          "about 1e308",
 		resourceWith(`a = join(join(join("aaaaaaaaaa", range(999)), range(999)), range(999))`): "1,000,000 steps",
 		resourceWith("a = setproduct(range(999), range(999), range(999))"):                     "1,000,000 steps",
+		resourceWith("count = 1000", "a = ["+strings.Repeat("1,", 1000)+"]"):                   "1,000,000 values",
 		resourceWith("count = 1001"):                                                           "1,000 instances",
 		resourceWith(`dynamic "probe" {}`):                                                     "needs for_each and one content block",
 	} {
@@ -297,4 +298,14 @@ func TestALineThatMayHoldASecretIsNotQuoted(t *testing.T) {
 	at, excerpt = instance.QuoteValue(instance.Attribute("value"))
 	testkit.Equal(t, "the secret's place", "main.tf:3:11", at.String())
 	testkit.Equal(t, "the secret's line", source.Excerpt{}, excerpt)
+}
+
+func TestThePartsOfARootAgreeOnALargeLocal(t *testing.T) {
+	text := strings.Repeat(resourceWith("a = local.squares[500]"), 70) + "locals {\n  squares = [for n in range(1000) : n * n]\n}\n"
+	root := workspaceOf(t, files{"main.tf": text}, []string{"main.tf"}).Roots[0]
+	testkit.Equal(t, "parts", 3, len(root.Sizes()))
+	for i := range root.Sizes() {
+		module, contents := root.Part(i)
+		testkit.Equal(t, "the value", "250000", show(module.Resource(contents.Blocks[0]).Instances()[0].Attribute("a")))
+	}
 }

@@ -163,8 +163,7 @@ func (r *jsonReader) expression(value hcl.Expression, hasTemplates bool) hclsynt
 func (r *jsonReader) template(text string, at hcl.Range) hclsyntax.Expression {
 	parsed := r.parseString(hclsyntax.ParseTemplate, text, at)
 	if isLiteral(parsed) {
-		value, _ := parsed.Value(nil)
-		return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: at}
+		return &hclsyntax.LiteralValueExpr{Val: literalValue(parsed), SrcRange: at}
 	}
 	return &hclsyntax.ParenthesesExpr{Expression: parsed, SrcRange: at}
 }

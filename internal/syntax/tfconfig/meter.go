@@ -163,6 +163,18 @@ func (m *Module) charge(value cty.Value, at hcl.Range) bool {
 	return !m.hasStopped()
 }
 
+// mostNodes bounds the trees of all instances, whose text may be short. A node takes some hundred bytes with its origin.
+const mostNodes = 1_000_000
+
+// countNodes counts nodes that an instance has been given, and reports whether evaluation may go on.
+func (m *Module) countNodes(count int, at hcl.Range) bool {
+	m.nodes += count
+	if m.nodes > mostNodes {
+		m.fail(at, "the instances of the resources have more than the limit of 1,000,000 values in total")
+	}
+	return !m.hasStopped()
+}
+
 // hasStopped reports whether evaluation has failed. The rest of it then only yields unknown values.
 func (m *Module) hasStopped() bool { return m.err != nil }
 

@@ -35,6 +35,8 @@ type evaluation struct {
 	steps int
 	// depth counts the values that are being worked out, one inside another.
 	depth int
+	// nodes counts those in the trees of all instances.
+	nodes int
 	// modules counts the instances of calls.
 	modules int
 	// loaded has the real path of each file that a function has read.

@@ -51,9 +51,11 @@ type givenTree struct {
 
 // Instances returns one for each that for_each or count makes. For an unknown number, one unknown instance stands in.
 func (r *Resource) Instances() (instances []*Instance) {
+	const usualNodes = 28 // about what a container with two probes has
 	for _, bound := range r.module.repetitions(r.Block.Block) {
 		computed := map[*evaluated.HCLPlace]computation{}
-		instances = append(instances, &Instance{Resource: r, bound: bound, origins: evaluated.Origins{}, computed: computed})
+		origins := make(evaluated.Origins, usualNodes)
+		instances = append(instances, &Instance{Resource: r, bound: bound, origins: origins, computed: computed})
 	}
 	return instances
 }

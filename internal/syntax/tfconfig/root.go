@@ -23,6 +23,9 @@ type Root struct {
 	// partsOpened tells when the last part has been opened, and the folder can be let go.
 	partsOpened atomic.Int64
 
+	// values holds a [sharedValue] for some variables and locals.
+	values sync.Map
+
 	// assigned returns the last value that a variable file gives each variable, and the errors of those files.
 	assigned func() (hclsyntax.Attributes, []error)
 	// locked returns the version of each provider in the lock file, by the last part of its address.

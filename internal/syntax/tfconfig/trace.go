@@ -100,7 +100,7 @@ func (t tracer) traceObject(object *hclsyntax.ObjectConsExpr, path Path) *spot {
 		return nil
 	}
 	for _, item := range slices.Backward(object.Items) {
-		if t.text(item.KeyExpr) == path[0] {
+		if t.keyOf(item) == path[0] {
 			return t.traceItem(item.ValueExpr, hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range()), path[1:])
 		}
 	}
@@ -108,6 +108,19 @@ func (t tracer) traceObject(object *hclsyntax.ObjectConsExpr, path Path) *spot {
 		return nil
 	}
 	return &spot{object: object, key: path[0], module: t.module}
+}
+
+// keyOf spares the evaluation of a key that is written out, since a large object is searched once for each of its items.
+func (t tracer) keyOf(item hclsyntax.ObjectConsItem) string {
+	if key, isKey := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); isKey && !key.ForceNonLiteral {
+		if name := hcl.ExprAsKeyword(key.Wrapped); name != "" {
+			return name
+		}
+		if quoted, isQuoted := key.Wrapped.(*hclsyntax.TemplateExpr); isQuoted && quoted.IsStringLiteral() {
+			return textOf(literalValue(quoted))
+		}
+	}
+	return t.text(item.KeyExpr)
 }
 
 func (t tracer) traceTuple(tuple *hclsyntax.TupleConsExpr, path Path) *spot {

@@ -28,7 +28,7 @@ func (m *Module) lookUp(root, name string, at hcl.Range) cty.Value {
 	value, started := m.values[key]
 	if !started {
 		m.values[key] = cty.NilVal
-		m.values[key] = m.workOut(root, name, at)
+		m.values[key] = m.shared(key, at, func() cty.Value { return m.workOut(root, name, at) })
 		return m.values[key]
 	}
 	if value.Type() == cty.NilType {
