@@ -24,8 +24,8 @@ func (r *reader) call(words []Word, f *frame, in context) {
 		return
 	}
 	name := words[0].Text
-	if body := f.functions[name]; body != nil {
-		r.within(f, words[1:], func() { r.statement(body, f, in) })
+	if declared, isFunction := f.functions[name]; isFunction {
+		r.function(declared, words[1:], f, in)
 		return
 	}
 	isInShell := f.variables != nil
@@ -39,11 +39,11 @@ func (r *reader) call(words []Word, f *frame, in context) {
 	r.add(call, f, in)
 }
 
-// within reads something in the same shell, with other arguments.
-func (*reader) within(f *frame, arguments []Word, read func()) {
+// function reads a call of a function, which has its own arguments.
+func (r *reader) function(declared function, arguments []Word, f *frame, in context) {
 	outer := f.arguments
 	f.arguments = append([]string{outer[0]}, Texts(arguments)...)
-	read()
+	f.from(declared.origin, func() { r.statement(declared.body, f, in) })
 	f.arguments = outer
 }
 
@@ -127,12 +127,7 @@ func (r *reader) source(words []Word, f *frame, in context) {
 		r.add(&Call{}, f, in)
 		return
 	}
-	outer := *f
-	f.file = words[1].Text
-	f.inlineArgument = 0
-	r.script(file.Text, f, in)
-	f.file = outer.file
-	f.inlineArgument = outer.inlineArgument
+	f.from(origin{file: words[1].Text}, func() { r.script(file.Text, f, in) })
 }
 
 // wrapper reads a program that only starts another, and reports whether it was one.
@@ -233,7 +228,7 @@ func (r *reader) shell(words []Word, f *frame, in context) bool {
 
 // child returns the state of a shell that this one starts.
 func (f *frame) child(in context) *frame {
-	return &frame{parent: f, variables: map[string]string{}, functions: map[string]*syntax.Stmt{}, file: f.file, exitUse: in.use}
+	return &frame{parent: f, variables: map[string]string{}, functions: map[string]function{}, origin: origin{file: f.file}, exitUse: in.use}
 }
 
 // sets reports whether the shell, or one above it, has set a variable. It is false for a nil frame.

@@ -103,13 +103,20 @@ func TestAWordThatIsUsedOftenCostsLittleMemory(t *testing.T) {
 }
 
 func FuzzAWordCanBeAddedAfterAnyCall(f *testing.F) {
-	f.Add(`f() { a "$@" | b; }; for x in 1; do f ${x:-$(c)} <<E\nE\n; done; . /a.sh`)
-	f.Add("a `b \\`c\\` d` && timeout")
-	f.Fuzz(func(t *testing.T, script string) {
+	f.Add(`f() { a "$@" | b; }; for x in 1; do f ${x:-$(c)} <<E\nE\n; done; . /a.sh`, "g")
+	f.Add("a `b \\`c\\` d` && timeout", "")
+	f.Add(` \`, "")
+	f.Add(". /a.sh; check", "# declared further on than the command is long\ncheck() { curl localhost; }")
+	f.Fuzz(func(t *testing.T, script, mounted string) {
 		command := []string{"sh", "-c", script}
-		for _, call := range shell.Read(command, files{"/a.sh": script}).Calls {
-			if edited := call.Name.InsertAfter(command, "-f"); edited != nil && slices.Equal(edited, command) {
-				t.Errorf("nothing was added to %q", script)
+		for _, call := range shell.Read(command, files{"/a.sh": mounted}).Calls {
+			edited := call.Name.InsertAfter(command, "--added")
+			if edited == nil {
+				continue
+			}
+			hasWord := func(again *shell.Call) bool { return len(again.Args) > 0 && again.Args[0].Text == "--added" }
+			if !slices.ContainsFunc(shell.Read(edited, files{"/a.sh": mounted}).Calls, hasWord) {
+				t.Errorf("%q becomes %q, in which no call has the word", script, edited[2])
 			}
 		}
 	})

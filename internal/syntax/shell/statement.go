@@ -39,13 +39,35 @@ type frame struct {
 	// arguments starts with $0.
 	arguments []string
 	variables map[string]string
-	functions map[string]*syntax.Stmt
-	// file is the path of the script, and inline its text if it has none.
-	file, inline string
-	// inlineArgument is the index of the probe's argument that is the script, or 0.
-	inlineArgument int
+	functions map[string]function
+	// origin is where the statements that are being read are written.
+	origin
+	// inline is the script after -c, if the shell was started with one.
+	inline string
 	// exitUse is what becomes of the shell's exit code.
 	exitUse Use
+}
+
+// origin is where some statements are written.
+type origin struct {
+	// file is the path of their script, or is empty.
+	file string
+	// inlineArgument is the index of the probe's argument that holds them, or 0.
+	inlineArgument int
+}
+
+// function is one that a script has declared. It may be called from another script.
+type function struct {
+	body *syntax.Stmt
+	origin
+}
+
+// from reads statements that are written at another origin, in the same shell.
+func (f *frame) from(other origin, read func()) {
+	outer := f.origin
+	f.origin = other
+	read()
+	f.origin = outer
 }
 
 // context is how a statement stands in its script.
@@ -56,7 +78,9 @@ type context struct {
 	isConditional, hasInput, outputIsRead bool
 	// shellWaits says that the shell has more to do, and so cannot replace itself with the program.
 	shellWaits bool
-	depth      int
+	// inBackquotes says that the parser may have removed backslashes, so that its offsets cannot be trusted.
+	inBackquotes bool
+	depth        int
 }
 
 // tested returns the context of a condition.
@@ -141,7 +165,7 @@ func (r *reader) statement(s *syntax.Stmt, f *frame, in context) {
 		}
 	case *syntax.FuncDecl:
 		if command.Name != nil {
-			f.functions[command.Name.Value] = command.Body
+			f.functions[command.Name.Value] = function{body: command.Body, origin: f.origin}
 		}
 	case *syntax.DeclClause:
 		r.assign(command.Args, f, in.tested())

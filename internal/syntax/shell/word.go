@@ -105,10 +105,6 @@ func (r *reader) variable(name string, f *frame) string {
 
 // fields returns the arguments that a word becomes. Only a word that is one unquoted variable is split.
 func (r *reader) fields(word *syntax.Word, f *frame, in context) []Word {
-	var at place
-	if f.inlineArgument > 0 {
-		at = place{argument: f.inlineArgument, end: int(word.End().Offset())}
-	}
 	if isAllArguments(word.Parts) {
 		const bytesPerWord = 32
 		if !r.afford(len(f.arguments) * bytesPerWord) {
@@ -122,7 +118,19 @@ func (r *reader) fields(word *syntax.Word, f *frame, in context) []Word {
 			return wordsOf(fields)
 		}
 	}
-	return []Word{{Text: text, place: at}}
+	return []Word{{Text: text, place: f.placeOf(word, in)}}
+}
+
+// placeOf returns where a word ends in the probe's command. It is zero if no word can safely be added there.
+func (f *frame) placeOf(word *syntax.Word, in context) place {
+	end := int(word.End().Offset())
+	if f.inlineArgument == 0 || in.inBackquotes || end > len(f.inline) {
+		return place{}
+	}
+	if strings.HasSuffix(f.inline[:end], `\`) {
+		return place{} // it would escape the space
+	}
+	return place{argument: f.inlineArgument, end: end}
 }
 
 func wordsOf(texts []string) []Word {
@@ -208,6 +216,7 @@ func (r *reader) substitute(s *syntax.CmdSubst, f *frame, in context) string {
 			return value // the kubelet has expanded it before the shell starts
 		}
 	}
+	in.inBackquotes = in.inBackquotes || (s.Backquotes && strings.Contains(f.inline, `\`))
 	in.outputIsRead = true
 	in.shellWaits = true
 	in.use = max(in.use, Consulted)
