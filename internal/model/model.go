@@ -154,8 +154,8 @@ type Container struct {
 	Service func() string
 	// AdaptFinding, if set, may reword a lint finding about one of the probes, and says whether to keep it.
 	AdaptFinding func(engine.Kind, *Finding) bool
-	// IsOwnersOwn is true for each probe on which the user has set nothing, so that lint has no finding about it.
-	IsOwnersOwn [3]bool
+	// LeftToOwner is true for each probe that only an operator sets. lint skips such a probe.
+	LeftToOwner [3]bool
 	// ExtraNotes, if set, returns what else explain should tell of a probe, or of its absence if that is nil.
 	ExtraNotes func(engine.Kind, *engine.Resolved) []string
 	// UnknownBy, if set, names the expression that hides a part of a probe, or returns "".

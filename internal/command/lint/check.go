@@ -36,7 +36,7 @@ type check struct {
 
 // checkContainer adds the findings of one of the pod's containers.
 func (c *check) checkContainer(container *model.Container, probes [3]*engine.Resolved) {
-	if container.IsOwnersOwn == [3]bool{true, true, true} {
+	if container.LeftToOwner == [3]bool{true, true, true} {
 		return
 	}
 	c.container = container
@@ -65,10 +65,10 @@ func (c *check) run(rule *Rule) {
 	}
 }
 
-// eachUsersProbe visits the probes that the user has had a hand in.
+// eachUsersProbe visits the probes that are not left to the container's owner.
 func (c *check) eachUsersProbe(visit func(*check)) {
 	for k, p := range c.probes {
-		if p != nil && !c.container.IsOwnersOwn[k] {
+		if p != nil && !c.container.LeftToOwner[k] {
 			c.probe = p
 			visit(c)
 		}

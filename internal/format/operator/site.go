@@ -34,7 +34,7 @@ func (p *Prediction) add(pod *model.Pod, bindings []*Binding, draft *document.Dr
 		c := &model.Container{Container: *b.predict(), Site: site, AdaptFinding: b.adaptFinding}
 		c.Lock = pod.Lock
 		for _, k := range engine.Kinds() {
-			c.IsOwnersOwn[k] = b.forecast(k).stanzas == nil && b.spec.ListensOn == ""
+			c.LeftToOwner[k] = b.forecast(k).stanzas == nil && b.spec.ListensOn == ""
 		}
 		if b.spec.ListensOn != "" {
 			c.ListensOn = model.Address{Setting: cmp.Or(b.cause("listensOn").String(), "the resource"), Value: b.spec.ListensOn}
