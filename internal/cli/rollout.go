@@ -167,7 +167,7 @@ func (c *rolloutCommand) find(ctx context.Context, args []string) (*rollout.Live
 		return nil, nil, c.unusable(err)
 	}
 	if finder.Only != nil && len(named)+len(groups) == 0 {
-		c.say("Note: there is no such policy, and no pod still has its probes.")
+		c.say("Note: there is no such policy, and no pod still has its probes. To name a workload, write TYPE/NAME, as in deployment/web.")
 	}
 	return &rollout.Live{Client: from.Client, Policies: finder.Policies}, groups, nil
 }

@@ -147,7 +147,7 @@ func (c *tryCommand) finish(result *try.Result, coverage *pipeline.Coverage) err
 	failure := cmp.Or(c.unusable(append(result.Errors, err)...), c.sayCoverage(coverage, report.FailNamed))
 	if c.inputs.live.on {
 		c.say("Note: a port-forward connects to loopback inside the pod, and the kubelet to the pod's address. " +
-			"So a server that is bound to loopback passes here and fails there. Times include the way through the API server.")
+			"So a server that is bound to loopback passes here and fails there. Times include the round trip through the API server.")
 	}
 	c.say("Tried %s.", result.Summary())
 	if failure == nil && result.Failed() {

@@ -109,7 +109,7 @@ func removeCompletely(controller space) {
 	controller.kubectl("delete", "crd", "probepolicies.probesmith.dev", "clusterprobepolicies.probesmith.dev")
 	controller.kubectl("delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "probesmith-handler-rights")
 	controller.kubectl("delete", "clusterrole,clusterrolebinding", "probesmith-status")
-	controller.kubectl("delete", "serviceaccount", "probesmith")
+	controller.kubectl("delete", "serviceaccount,lease", "probesmith")
 	controller.await("pods", "{.items}", `^\[\]$`)
 }
 

@@ -133,7 +133,11 @@ var scenes = map[string]struct {
 	"a job that has finished": {
 		strings.Replace(killedAtStart(pod{}, refused), "phase: Running", "phase: Succeeded", 1), "", []string{"unread pod-ended"},
 	},
-	"an owner with no name":    {strings.Replace(killedAtStart(pod{}, refused), "name: web-abc, ", "", 1), "", []string{"unread no-name"}},
+	"an owner with no name": {strings.Replace(killedAtStart(pod{}, refused), "name: web-abc, ", "", 1), "", []string{"unread no-name"}},
+	"two dumps in one file, with no line between them": {
+		pod{status: looping(100, 105, 1)}.String() + strings.TrimPrefix(wellPeer(pod{name: "web-2"}), "---\n"),
+		"", []string{"unread repeated-key"},
+	},
 	"a status that is damaged": {pod{status: "restartCount: many"}.String(), "", []string{"unread no-status"}},
 	"a lost node": {
 		strings.Replace(wellPeer(pod{}), "conditions: [", `conditions: [{type: Ready, status: "False"}, `, 1),

@@ -35,7 +35,7 @@ type Observations struct {
 var (
 	withoutStatus = &model.UnreadCause{
 		Code:    "no-status",
-		Summary: "a pod with no status that can be read",
+		Summary: "a pod whose status is missing, or is not as Kubernetes writes it",
 		Hint:    "give --live, or the output of kubectl get pods,replicasets,events -o yaml",
 	}
 	isUnnamed = &model.UnreadCause{
@@ -93,6 +93,12 @@ func Observe(in *pipeline.Input, moreEvents func() []model.PodEvent) (*Observati
 	}
 	o.addEvents(events)
 	o.HasStatus = o.Pods != nil || slices.ContainsFunc(o.Unjudged, func(u model.Unread) bool { return u.Cause != withoutStatus })
+	// These may be pods too, as when two dumps are joined with no --- between them.
+	for _, unread := range coverage.Unread {
+		if unread.Blocks() {
+			o.Unjudged = append(o.Unjudged, unread)
+		}
+	}
 	return o, nil
 }
 

@@ -132,7 +132,7 @@ func (r *Replica) whereToChange(k engine.Kind, f engine.Field) string {
 
 // howToApply says how a policy reaches the running pods.
 func (r *Replica) howToApply() string {
-	const apply = "Or apply the policy that -o policy prints, and "
+	const apply = "Or, if probesmith's controller is installed, apply the policy that -o policy prints, and "
 	switch kind := r.Pod.Workload.Kind; {
 	case kinds.Named(kind).RunsToEnd || kind == "Pod":
 		return apply + "create the pod again."
