@@ -59,11 +59,20 @@ func (b *build) run(ways ...serving) {
 	if slices.ContainsFunc(ways, func(how serving) bool { return b.runAs(how) == nil }) {
 		return
 	}
-	b.fault = &fault{faultCause: badSecret}
-	if err := b.runAs(serving{secretless: true}); err != nil {
-		b.fault.faultCause = refused(err).relativeTo(b.plan.store.workingFolder)
-	}
+	b.fault = b.findFault()
 	b.dropObjects()
+}
+
+// findFault says why kustomize has failed. For invalid YAML, kustomize's own error names no line, and often no file.
+func (b *build) findFault() *fault {
+	if err := b.plan.firstSyntaxError(); err != nil {
+		finding := model.FindingFromError(err)
+		return &fault{faultCause: invalidYAML(finding.Message), at: finding.Position}
+	}
+	if err := b.runAs(serving{secretless: true}); err != nil {
+		return &fault{faultCause: refused(err).relativeTo(b.plan.store.workingFolder)}
+	}
+	return &fault{faultCause: badSecret}
 }
 
 func (b *build) runAs(how serving) error {

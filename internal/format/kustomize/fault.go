@@ -38,6 +38,10 @@ func missing(what string) faultCause {
 	return faultCause{"lists " + what, "correct the path, or create the file first"}
 }
 
+func invalidYAML(message string) faultCause {
+	return faultCause{"uses a file that does not parse (" + message + ")", "correct the YAML at that line"}
+}
+
 // refused takes an error of kustomize's.
 func refused(err error) faultCause {
 	return faultCause{"does not build (" + innermost(err.Error()) + ")", "run kustomize build for details"}
@@ -72,10 +76,15 @@ type fault struct {
 	// in is the kustomization at fault, or nil for the build as a whole. reference is the entry there, or is empty.
 	in        *recipe
 	reference string
+	// at, if it names a file, is the place of a fault that is in no kustomization.
+	at source.Position
 }
 
 // position is false if the fault is in no file, as when Flux has added the entry.
 func (f *fault) position() (source.Position, bool) {
+	if f.at.File != "" {
+		return f.at, true
+	}
 	if f.in == nil || f.in.file == nil {
 		return source.Position{}, false
 	}

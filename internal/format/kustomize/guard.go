@@ -167,3 +167,18 @@ func (p *plan) checkTexts() error {
 	}
 	return nil
 }
+
+// firstSyntaxError looks in the files of resources and of patches. It returns nil if all parse.
+func (p *plan) firstSyntaxError() error {
+	for _, step := range p.steps {
+		if step.text == nil || step.text.host != nil {
+			continue
+		}
+		for _, s := range step.text.sheets() {
+			if _, err := s.parse(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -78,8 +78,7 @@ func checkTimeouts(t *testing.T, before, after []Probe) {
 	t.Helper()
 	var want, got []map[string]any
 	for _, p := range before {
-		// A liveness probe that explain lists with no value at all is absent, and stays so.
-		if p.Probe == "liveness" && len(p.Effective) > 0 {
+		if p.Probe == "liveness" {
 			p.Effective["timeoutSeconds"] = 7.0
 		}
 		want = append(want, p.Effective)
