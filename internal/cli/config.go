@@ -120,7 +120,7 @@ func checkChart(chart *config.Chart) error {
 	}
 	isArchive := source.IsRegular(chart.Path.Real) && slices.Contains([]string{".tgz", ".gz"}, filepath.Ext(chart.Path.Name))
 	if !isArchive && !source.IsRegular(filepath.Join(chart.Path.Real, chartFile)) {
-		return chart.Path.Errorf("%s is no chart: give a folder with a %s, or an archive", chart.Path.Name, chartFile)
+		return chart.Path.Errorf("%s is not a chart: give a folder with a %s, or an archive", chart.Path.Name, chartFile)
 	}
 	return nil
 }

@@ -82,7 +82,7 @@ func (f *liveFlags) inForce(ctx context.Context, e *env, namespace string) (*adm
 	}
 	inForce, err := f.source.InForce(ctx)
 	if err != nil {
-		e.say("Note: %v. So only what the pods have now is known, and no policy that they have yet to get.", err)
+		e.say("Note: %v. So the report shows the probes that the pods have now, and not the policies that new pods would get.", err)
 	}
 	return inForce, nil
 }

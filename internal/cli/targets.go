@@ -42,7 +42,7 @@ func (f *targetFlags) target() (*prober.Target, error) {
 	}
 	host := strings.Trim(f.at, "[]")
 	if _, err := netip.ParseAddr(host); err != nil && strings.ContainsAny(host, ":/@ ") {
-		return nil, fmt.Errorf("--at takes a host alone, not %q; the ports are the probes' own, or those of --port", f.at)
+		return nil, fmt.Errorf("--at takes a host with no port, not %q; to map a probe's port, give --port", f.at)
 	}
 	ports := map[int]int{}
 	for _, pair := range f.ports {

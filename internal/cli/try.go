@@ -69,7 +69,7 @@ func (c *tryCommand) run(ctx context.Context, paths []string) error {
 	}
 	if len(chosen) == 0 {
 		_ = c.sayCoverage(coverage, report.FailNamed)
-		return c.unusable(errors.New("there is no probe to try: none is there, the filters leave none, or no pod is running"))
+		return c.unusable(errors.New("there is no probe to try: the input has none, the filters match none, or no pod is running"))
 	}
 
 	if c.targets.exec { // only a command would outlive a signal

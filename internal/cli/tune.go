@@ -181,7 +181,7 @@ func (c *tuneCommand) deliver(in *pipeline.Input, text string) error {
 	}
 	if result.Refused() {
 		c.sayFindings(result.Findings)
-		c.say("The measurements hold, but patch would refuse the policy for these files.")
+		c.say("The measurements are valid, but patch would refuse the policy for these files.")
 		return exitFindings
 	}
 	return nil

@@ -114,7 +114,7 @@ func TestTuneWarnsIfPatchWouldRefuseItsPolicy(t *testing.T) {
 	out := tu.run(t.Context(), slowStarter, "--runs=1")
 	testkit.Equal(t, "the exit code", 1, out.Code)
 	testkit.Contains(t, out.Stdout, "kind: ProbePolicy")
-	testkit.Contains(t, out.Stderr, "The measurements hold, but patch would refuse the policy")
+	testkit.Contains(t, out.Stderr, "The measurements are valid, but patch would refuse the policy")
 }
 
 func TestAnInterruptEndsEvenAProgramThatIgnoresSIGTERM(t *testing.T) {

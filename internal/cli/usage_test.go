@@ -76,6 +76,6 @@ items: []
 		testkit.Equal(t, "the outcome", testkit.Outcome{Stdout: text}, run(t, text, "krm"))
 		checkFailure(t, run(t, text, "krm", "--workload=web"), 2, `the input has no workload "web"`)
 	}
-	checkFailure(t, run(t, podWith("args: []"), "krm"), 2, "standard input is no ResourceList")
+	checkFailure(t, run(t, podWith("args: []"), "krm"), 2, "standard input is not a ResourceList")
 	checkFailure(t, run(t, "kind: ResourceList", "krm"), 2, "needs a ProbePolicy as its functionConfig")
 }

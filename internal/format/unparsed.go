@@ -10,7 +10,7 @@ import (
 var InTemplate = &model.UnreadCause{
 	Code:        "template",
 	Summary:     "probe settings in a template",
-	Hint:        "render it, and give the output",
+	Hint:        "render the template, and give its output",
 	HasSettings: true,
 }
 

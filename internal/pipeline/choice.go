@@ -76,7 +76,7 @@ func (c *census) check(patterns []string) error {
 		}
 		errs = append(errs, &source.Error{
 			Message: fmt.Sprintf("the input has no workload %q", pattern),
-			Hint:    cmp.Or(suggest.Near(path.Base(pattern), names), "explain lists those that it has"),
+			Hint:    cmp.Or(suggest.Near(path.Base(pattern), names), "probesmith explain -o table lists the workloads"),
 		})
 	}
 	return errs.OrNil()

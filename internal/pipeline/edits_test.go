@@ -38,7 +38,7 @@ func TestGatherMakesOneEditForEachFile(t *testing.T) {
 	read := []*source.File{a, b}
 	// A format that opens a file by itself gets another File each time.
 	values, valuesAgain := pipelinetest.File("values", "four five"), pipelinetest.File("./values", "four five")
-	conflict := []string{"a: several workloads share a text in this file, and would change it in different ways"}
+	conflict := []string{"a: several workloads share the same lines of this file, and need different changes to them"}
 
 	for name, tt := range map[string]struct {
 		parts []source.Edit

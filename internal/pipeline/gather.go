@@ -23,7 +23,7 @@ func (c *Coverage) Gather(parts []source.Edit) ([]source.Edit, error) {
 		if !source.Sort(edit.Splices) {
 			return nil, &source.Error{
 				Position: source.Position{File: edit.File.Name},
-				Message:  "several workloads share a text in this file, and would change it in different ways",
+				Message:  "several workloads share the same lines of this file, and need different changes to them",
 				Hint:     "make the same change to all of them",
 			}
 		}

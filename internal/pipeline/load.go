@@ -39,10 +39,10 @@ var (
 	hiddenFolder = &model.UnreadCause{
 		Code:    "hidden-folder",
 		Summary: "a hidden folder that mentions probes",
-		Hint:    "name the folder to have it read",
+		Hint:    "to read the folder, give its path",
 	}
-	linkedFolder = &model.UnreadCause{Code: "linked-folder", Summary: "a link to a folder", Hint: "name the link to have it read"}
-	noPermission = &model.UnreadCause{Code: "no-access", Summary: "what cannot be opened", Hint: "check its permissions"}
+	linkedFolder = &model.UnreadCause{Code: "linked-folder", Summary: "a link to a folder", Hint: "to follow the link, give its path"}
+	noPermission = &model.UnreadCause{Code: "no-access", Summary: "a file or a folder that cannot be opened", Hint: "check its permissions"}
 )
 
 var outsideRepository = &model.Obstacle{
@@ -71,7 +71,7 @@ func Load(formats []format.Format, paths []string, stdin io.Reader, scope Scope)
 		l.Errors = append(l.Errors, &source.Error{
 			Position: source.Position{File: paths[0]},
 			Message:  "the folder has nothing to read",
-			Hint:     "it takes .yaml, .yml, .json, .tf and .bicep files, but for those that .gitignore or --exclude leaves out",
+			Hint:     "probesmith reads .yaml, .yml, .json, .tf and .bicep files, unless .gitignore or --exclude leaves them out",
 		})
 	}
 	return l.Input

@@ -60,7 +60,7 @@ func describePod(pod *model.Pod) report.Pod {
 		described.Pods = []string{pod.Object.Name}
 	}
 	if pod.Template != "" {
-		note := "it is printed by " + pod.Template + "; give the chart's folder to see the value behind each field"
+		note := "rendered by " + pod.Template + "; give the chart's folder to see the value behind each field"
 		described.Notes = append(described.Notes, note)
 	}
 	if pod.Assumed != "" {
@@ -68,7 +68,8 @@ func describePod(pod *model.Pod) report.Pod {
 	}
 	if pod.Part != nil {
 		described.PartBecause = pod.Part.Reason
-		described.Notes = append(described.Notes, "this is only a part, because "+pod.Part.Reason+"; what it does not write is unknown")
+		note := "this is only a part of the workload, because " + pod.Part.Reason + "; the fields that it leaves out are unknown"
+		described.Notes = append(described.Notes, note)
 	}
 	return described
 }
@@ -76,7 +77,7 @@ func describePod(pod *model.Pod) report.Pod {
 func notesOnAbsence(c *model.Container, k engine.Kind) []string {
 	switch {
 	case c.Part != nil && c.Part.Deletes[k]:
-		return []string{"it takes the " + k.String() + " probe out of container " + c.Name}
+		return []string{"this patch removes the " + k.String() + " probe from container " + c.Name}
 	case c.ExtraNotes != nil:
 		return c.ExtraNotes(k, nil)
 	}

@@ -67,7 +67,7 @@ func creditProbe(p *report.Probe, setBy, originals map[engine.Field]string) (cre
 		}
 	}
 	if credited != nil {
-		p.Meaning = append(p.Meaning, "What a policy sets is changed in that policy.")
+		p.Meaning = append(p.Meaning, "To change a value that a policy sets, edit that policy.")
 	}
 	return credited
 }

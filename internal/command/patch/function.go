@@ -12,7 +12,7 @@ import (
 )
 
 // ErrNoResourceList says that a function was given something else.
-var ErrNoResourceList = errors.New("standard input is no ResourceList; to work on manifests, name a command such as patch or lint")
+var ErrNoResourceList = errors.New("standard input is not a ResourceList; to work on manifests, name a command such as patch or lint")
 
 // FunctionConfig returns the policy of the ResourceList that a KRM function is given, and whether the list has any item.
 func FunctionConfig(in *pipeline.Input) (p *policy.Policy, hasItems bool, err error) {

@@ -26,7 +26,7 @@ func OnlyContainer(all []try.Chosen) (*try.Chosen, error) {
 	if pod := all[0].Pod; pod.Part != nil {
 		return nil, &source.Error{
 			Position: pod.Position,
-			Message:  "tune needs the whole container, and this is only a part, because " + pod.Part.Reason,
+			Message:  "tune needs the whole container, and this is only a part of the workload, because " + pod.Part.Reason,
 			Hint:     "give the whole workload, as kustomize build, helm template or kubectl get prints it",
 		}
 	}

@@ -86,11 +86,11 @@ func TestAPodBelongsToTheTopObjectWithItsTemplate(t *testing.T) {
 		"the top is missing": {
 			others:   []string{replicaSet},
 			workload: "Deployment/web",
-			notes:    []string{"its owner Deployment/web is not in sight"},
+			notes:    []string{"its owner Deployment/web is not in the input"},
 		},
 		"no owner is there": {
 			workload: "ReplicaSet/web-1",
-			notes:    []string{"its owner ReplicaSet/web-1 is not in sight"},
+			notes:    []string{"its owner ReplicaSet/web-1 is not in the input"},
 		},
 		"the owners form a loop": {
 			others:   []string{replicaSet, workload("apps/v1", "Deployment", "name: web"+ownedBy("apps/v1", "ReplicaSet", "web-1"))},

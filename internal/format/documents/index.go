@@ -192,7 +192,7 @@ func (x *index) ancestry(first model.Ref) (owners []model.Ref, note string) {
 		owners = append(owners, next)
 		f := x.find(next.Workload)
 		if f == nil {
-			return owners, "its owner " + next.Kind + "/" + next.Name + " is not in sight"
+			return owners, "its owner " + next.Kind + "/" + next.Name + " is not in the input"
 		}
 		namespace := next.Namespace
 		next = f.owner

@@ -111,7 +111,7 @@ func (x *index) predict(o *manifest.Object, draft *document.Draft) (prediction *
 
 // lineage is what stands above a pod spec.
 type lineage struct {
-	// owners come nearest first, and isCutShort says that the next one is not in sight.
+	// owners come nearest first, and isCutShort says that the next one is not in the input.
 	owners        []model.Ref
 	isCutShort    bool
 	managedByHelm bool
@@ -151,7 +151,7 @@ func (x *index) relate(pod *model.Pod, spec *manifest.Pod) {
 	case found && !isPlainWorkload:
 		spec.Top = x.bind(pod, resource)
 	case above.managedByHelm:
-		top.Note = "Helm owns that and will undo an edit: use the chart's values, the probesmith post-renderer, or a ProbePolicy."
+		top.Note = "Helm manages that object and will undo an edit: use the chart's values, the probesmith post-renderer, or a ProbePolicy."
 		spec.Top = top
 	case pod.IsCopy():
 		spec.Top = top
@@ -174,9 +174,9 @@ func (x *index) bind(pod *model.Pod, resource model.Ref) *manifest.Top {
 			c.Site = binding.Trace(c.Site)
 		}
 	}
-	note := "No setting for it is known there. Use a ProbePolicy in the cluster."
+	note := "That resource has no known setting for this probe. Use a ProbePolicy in the cluster."
 	if !in.HasProfile() && in.CRD() == nil {
-		note = "Give its CRD too, to look for a setting there, or use a ProbePolicy in the cluster."
+		note = "Add the resource's CRD to the input to look for a setting, or use a ProbePolicy in the cluster."
 	}
 	return &manifest.Top{Workload: resource.Workload, Note: note}
 }

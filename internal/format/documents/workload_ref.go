@@ -46,7 +46,7 @@ func (x *index) followLoans(pod *model.Pod, top *manifest.Top) {
 	loans := x.related.loans()
 	for _, rollout := range loans.byLender[pod.Workload] {
 		pod.OwnedBy = append(pod.OwnedBy, rollout)
-		pod.Notes = append(pod.Notes, rollout.String()+" runs this template, whatever the replicas here")
+		pod.Notes = append(pod.Notes, rollout.String()+" runs this template, even if this workload has no replicas")
 	}
 	if lender, borrows := loans.byBorrower[pod.Workload]; borrows {
 		top.Workload = lender

@@ -20,7 +20,7 @@ func TestAResourceItsCRDAndItsPodFindEachOtherAcrossBuilds(t *testing.T) {
 	}
 	loose := files{"db/cluster.yaml": example("cluster.yaml"), "operator/crd.yaml": example("crd.yaml"), "pod.yaml": example("pod.yaml")}
 
-	// The notes give the operator's version, which goes by its CRD, and name an owner that is not in sight.
+	// The notes give the operator's version, which goes by its CRD, and name an owner that is not in the input.
 	notes := func(repository files) (all map[string][]string) {
 		pods, _ := pipelinetest.Read(t, repository.Load(t, withProfiles))
 		testkit.Equal(t, "pods", 2, len(pods))

@@ -223,7 +223,7 @@ func TestWrite(t *testing.T) {
 		},
 		{
 			"livenessProbe: {grpc: {port: $PORT}}", "liveness.grpc.port=2",
-			"livenessProbe: {grpc: {port: $PORT}}", "grpc.port is a placeholder that is filled in later, and is not overwritten",
+			"livenessProbe: {grpc: {port: $PORT}}", "grpc.port is a placeholder that is filled in later, so patch does not overwrite it",
 		},
 	} {
 		pod, draft := readPod(t, podWith(tt.before))

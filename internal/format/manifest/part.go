@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	patchHint = "set a plain timing, or patch the whole; " +
+	patchHint = "set only fixed timings, or patch the complete workload; " +
 		"for an overlay, name its folder, or pipe in kustomize build if it cannot be built here"
-	resourceHint = "set a plain timing, or apply the policy in the cluster, where the pod is whole"
-	valuesHint   = "set a plain timing, or give the chart with --chart NAME=PATH or --fetch"
+	resourceHint = "set only fixed timings, or apply the policy in the cluster, where the pod is complete"
+	valuesHint   = "set only fixed timings, or give the chart with --chart NAME=PATH or --fetch"
 )
 
 // part returns nil if the pod spec is whole.
@@ -101,7 +101,7 @@ func Encrypted(doc *document.Document) *model.Obstacle {
 		return nil
 	}
 	return &model.Obstacle{
-		Reason: "SOPS has encrypted the file, and could not decrypt it after an edit",
+		Reason: "the file is encrypted with SOPS, and an edit would keep it from decrypting",
 		Hint:   "change it with sops edit, or leave it out with --exclude",
 	}
 }

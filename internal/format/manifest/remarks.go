@@ -65,7 +65,7 @@ func (p *Pod) probesOutsideContainers() (findings []model.Finding) {
 		if key == nil {
 			continue
 		}
-		message := k.Key() + " stands in the pod's spec, and belongs to a container"
+		message := k.Key() + " is in the pod's spec, but belongs in a container"
 		f := p.Object.UnknownField(key, message, "indent it under the container")
 		f.Probe = k.String()
 		findings = append(findings, f)

@@ -122,8 +122,8 @@ func RefuseOverwrite(before *engine.Written, r *engine.Resolution, k engine.Kind
 		Container: container,
 		Kind:      k,
 		Path:      lost.Path,
-		Message:   cmp.Or(lost.Path, "the probe") + " is a placeholder that is filled in later, and is not overwritten",
-		Hint:      "change the value that is put there, or patch the manifest once it is filled in",
+		Message:   cmp.Or(lost.Path, "the probe") + " is a placeholder that is filled in later, so patch does not overwrite it",
+		Hint:      "change the placeholder's value, or patch the manifest after it has been filled in",
 		Cause:     r.Cause(k, lost.Field),
 	}, true
 }

@@ -58,19 +58,19 @@ var (
 	}
 	underRepeatedKey = &model.UnreadCause{
 		Code:        "repeated-key",
-		Summary:     "probe settings under a key that a later one of the same name replaces",
+		Summary:     "probe settings under a repeated key, of which only the last counts",
 		Hint:        "put --- between two objects",
 		HasSettings: true,
 	}
 	inRelease = &model.UnreadCause{
 		Code:    "release",
-		Summary: "what a GitOps object installs",
+		Summary: "the workloads that a Flux or Argo CD object installs",
 		Hint:    "give its chart with --chart NAME=PATH or --fetch, or the folder that it installs",
 	}
 	inString = &model.UnreadCause{
 		Code:    "embedded-text",
 		Summary: "text that mentions probes, inside a string",
-		Hint:    "if it is a manifest, pipe it in by itself",
+		Hint:    "if the string is a manifest, pipe it in on its own",
 	}
 	inOwnShape = &model.UnreadCause{
 		Code:    "resource-setting",

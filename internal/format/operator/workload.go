@@ -17,7 +17,7 @@ type workload struct {
 	*profile.Workload
 	in       *Instance
 	template *profile.Template
-	// root is the resource, as it was read or as an edit would leave it. It is nil if the resource is not in sight.
+	// root is the resource, as it was read or as an edit would leave it. It is nil if the resource is not in the input.
 	root *document.Node
 	// item leads from root to the item, and itemPath is how a profile's path starts there.
 	item     document.Path

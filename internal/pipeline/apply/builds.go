@@ -8,7 +8,7 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-const patchTheBuild = "patch the output of kustomize build, where --emit kustomize prints patches for the overlay"
+const patchTheBuild = "pipe the output of kustomize build into patch --emit kustomize, which prints patches for the overlay"
 
 // refuseForBuilds returns a refusal if some build of a pod would not come out as the policies mean it to.
 func (a *Applier) refuseForBuilds(pod *model.Pod) []model.Finding {
@@ -40,16 +40,16 @@ func (a *Applier) conflictWith(build *model.Build, pod *model.Pod, written []eng
 	}
 	if !sameOutcome(written, a.resolveAll(pod, a.Policies.For(&build.Subject))) {
 		return engine.CodeUnresolvable, "the build of " + build.File +
-			" gives it another namespace or other labels, so other policies apply there"
+			" gives this workload another namespace or other labels, so other policies apply there"
 	}
 	for _, patch := range build.Patches {
 		switch {
 		case patch.Lock && outcome.changed:
-			return engine.CodeLocked, "a patch that " + patch.File + " applies to it has a lock, and is not read"
+			return engine.CodeLocked, "a patch that " + patch.File + " applies here has a lock, and is not read"
 		case slices.ContainsFunc(written, func(r engine.Resolution) bool { return restsOn(&r, patch.Probes) }):
-			return engine.CodeUnresolvable, "a patch that " + patch.File + " applies to it changes the same probe, and is not read"
+			return engine.CodeUnresolvable, "a patch that " + patch.File + " applies here changes the same probe, and is not read"
 		case patch.Labels && a.hangsOnLabels(build.Subject, pod):
-			return engine.CodeUnresolvable, "a policy selects by labels, and a patch that " + patch.File + " applies to it may change those"
+			return engine.CodeUnresolvable, "a policy selects by labels, and a patch that " + patch.File + " applies here may change them"
 		}
 	}
 	return "", ""

@@ -80,8 +80,8 @@ func (a *Applier) doubtsAbout(
 		}
 	}
 	if namespaces := namespacesOf(namespaced); len(namespaces) > 1 {
-		message := "it has no namespace, and the policies of " + strings.Join(namespaces, " and of ") + " would each change it"
-		ask(question{namespaced[0].Policy, message, "say which namespace it goes to with -n"})
+		message := "the workload has no namespace, and the policies of " + strings.Join(namespaces, " and of ") + " would each change it"
+		ask(question{namespaced[0].Policy, message, "give its namespace with -n"})
 		withheld = append(withheld, namespaced...)
 	}
 	return doubts, withheld
@@ -91,13 +91,13 @@ func askForLabels(p *policy.Policy, namespace string) question {
 	if namespace == "" {
 		return question{
 			policy:  p,
-			message: "policy " + p.Name + " selects namespaces by their labels, and this has no namespace",
+			message: "policy " + p.Name + " selects namespaces by their labels, and this workload has no namespace",
 			hint:    "give -n and that Namespace object, or give its labels with --namespace-labels KEY=VALUE",
 		}
 	}
 	return question{
 		policy:  p,
-		message: fmt.Sprintf("policy %s selects namespaces by their labels, and the input does not tell those of %s", p.Name, namespace),
+		message: fmt.Sprintf("policy %s selects namespaces by their labels, and the input lacks the labels of %s", p.Name, namespace),
 		hint:    "add the Namespace object to the input, or give its labels with --namespace-labels KEY=VALUE",
 	}
 }
@@ -143,7 +143,7 @@ func (a *Applier) reportDoubts() (findings []model.Finding) {
 		}
 		if d.policy.IsStored() {
 			f.Severity = engine.SeverityWarning
-			f.Hint = "so the preview leaves it out; " + d.hint
+			f.Hint = "the preview leaves this policy out; " + d.hint
 		}
 		if more := counts[d.question] - 1; more > 0 {
 			f.Notes = []string{"the same holds for " + words.Count(more, "more workload")}

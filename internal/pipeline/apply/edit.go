@@ -97,7 +97,7 @@ func notesOnEditing(pod *model.Pod) []string {
 	notes := pod.QualifiedNotes()
 	if hasOwner && pod.Object.Kind != "" {
 		notes = append(notes, pod.Object.String()+": it comes from "+pod.Owner.String()+
-			", whose operator may undo an edit; patch that, or apply the policy in the cluster")
+			", whose operator may undo an edit; patch that resource, or apply the policy in the cluster")
 	}
 	return notes
 }

@@ -44,7 +44,7 @@ func explainUnknown(f *model.Finding, d *engine.Diagnostic, pod *model.Pod, c *m
 		f.Hint = "the resource does not show all that the operator will do; apply the policy in the cluster"
 	}
 	if pod.Part != nil {
-		f.Notes = append(f.Notes, "it is a part because "+pod.Part.Reason)
+		f.Notes = append(f.Notes, "this is only a part of the workload, because "+pod.Part.Reason)
 		f.Hint = pod.Part.Hint
 	}
 	if c.UnknownBy == nil {
@@ -52,8 +52,8 @@ func explainUnknown(f *model.Finding, d *engine.Diagnostic, pod *model.Pod, c *m
 	}
 	for _, k := range append([]engine.Kind{d.Kind}, sourceOf(d.Cause.Step)...) {
 		if by := c.UnknownBy(k); by != "" {
-			f.Notes = append(f.Notes, "what is unknown in the "+k.String()+" probe is set by "+by)
-			f.Hint = "change it there, or, unless it is a secret, give it a value with --var-file"
+			f.Notes = append(f.Notes, "the unknown value in the "+k.String()+" probe comes from "+by)
+			f.Hint = "change the value there or, unless it is a secret, give it with --var-file"
 		}
 	}
 }

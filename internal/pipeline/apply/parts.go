@@ -74,7 +74,7 @@ func (a *Applier) reportDisagreements(workloads namesakes) (findings []model.Fin
 		for _, other := range workloads.othersOf(patch) {
 			if breaksLock(patch, other.lock) || breaksLock(other, patch.lock) {
 				refuse(engine.CodeLocked,
-					"this is merged with "+other.subject()+", and a lock in one of the two forbids the change to the other")
+					"this patch is merged with "+other.subject()+", and a lock in one of them forbids the change to the other")
 				break
 			}
 			if p := a.selectsOtherwise(patch, other); p != nil {
@@ -187,12 +187,12 @@ func (a *Applier) aboutParts(step *engine.Step, parts *places) model.Finding {
 	f := model.Finding{
 		Position: a.Policies.Position(engine.Source{Step: step}),
 		Message:  fmt.Sprintf("the %s override needs the whole container, and the input has only a part of it in %s", step.Kind, parts),
-		Notes:    []string{parts.first[0] + " is a part because " + parts.example.part.Reason},
-		Hint:     "in a stanza that is there, " + parts.example.part.Hint,
+		Notes:    []string{parts.first[0] + " is only a part, because " + parts.example.part.Reason},
+		Hint:     "where the probe is already written, " + parts.example.part.Hint,
 	}
 	if step.Rule.IsPlain() {
-		f.Message = fmt.Sprintf("the %s override finds no stanza in %s, where the input has only a part of the container", step.Kind, parts)
-		f.Hint = "if the whole has that probe, patch the whole, or apply the policy in the cluster"
+		f.Message = fmt.Sprintf("the %s override finds no such probe in %s, which has only a part of the container", step.Kind, parts)
+		f.Hint = "if the complete workload has that probe, patch the complete workload, or apply the policy in the cluster"
 	}
 	return f
 }

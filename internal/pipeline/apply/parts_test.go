@@ -32,7 +32,7 @@ func TestAPartTakesOnlyAPlainTimingInAStanzaThatIsThere(t *testing.T) {
 	testkit.Contains(t, bound, "error unresolvable: ", "it is a part because")
 
 	noStanza := refusalOf(t, stream(patch), pipelinetest.Set(t, "readiness.timeoutSeconds=5"))
-	testkit.Contains(t, noStanza, "error unresolvable: the readiness override finds no stanza in Deployment/web (web.yaml:")
+	testkit.Contains(t, noStanza, "error unresolvable: the readiness override finds no such probe in Deployment/web (web.yaml:")
 }
 
 func TestAPartWithNoSayLeavesTheChangeToItsBase(t *testing.T) {
@@ -51,7 +51,7 @@ func TestPartsWithNoBaseAreNamedInAWarning(t *testing.T) {
 
 func TestALockOrALabelInAPatchBearsOnItsBase(t *testing.T) {
 	for _, tt := range []struct{ podMetadata, spec, want string }{
-		{"annotations: {probesmith.dev/lock: all}", longerTimeout, "error locked: this is merged with Deployment/web"},
+		{"annotations: {probesmith.dev/lock: all}", longerTimeout, "error locked: this patch is merged with Deployment/web"},
 		{"labels: {app: other}", byLabel, "error unresolvable: policy slow selects by labels"},
 	} {
 		in := stream(web, patchOfWeb(tt.podMetadata, "args: []"))

@@ -68,14 +68,14 @@ func (a *Applier) unmatchedStep(step *engine.Step) model.Finding {
 		Severity: a.unmatched,
 		Position: a.Policies.Position(engine.Source{Step: step}),
 		Message:  fmt.Sprintf("no container that %q selects has a %s probe to change", entry.Container, step.Kind),
-		Hint:     "to add one, give from, or a handler with its port or command and strategy: AddIfMissing",
+		Hint:     "to add the probe, copy another with the field from, or give a complete handler and strategy: AddIfMissing",
 	}
 	switch {
 	case step.Rule.From != "":
 		f.Message = fmt.Sprintf("no container that %q selects has a %s to copy", entry.Container, step.Rule.From)
 		f.Hint = "copy another probe, or give a handler"
 	case entry.Policy.Scope == policy.ScopeCommandLine && step.Rule.Handler != (engine.Handler{}):
-		f.Hint = "to add one, give the handler's port or command, and --container NAME or " +
+		f.Hint = "to add the probe, give the handler's port or command, and --container NAME or " +
 			"--set " + step.Kind.String() + ".strategy=AddIfMissing"
 	}
 	return f
@@ -121,7 +121,7 @@ func (a *Applier) unmatchedHint(entry *policy.Entry, names []string) string {
 	selects := func(name string) bool { return entry.Selects(&engine.Container{Name: name}) }
 	if !slices.ContainsFunc(names, selects) {
 		if slices.ContainsFunc(a.present, func(p *present) bool { return slices.Contains(p.init, entry.Container) }) {
-			return "that is an init container, and only one with restartPolicy: Always takes probes"
+			return "that is an init container, which can have probes only with restartPolicy: Always"
 		}
 		return suggest.Near(entry.Container, names)
 	}

@@ -76,7 +76,7 @@ func (d *Document) CheckRendered() error {
 	if d.mapAsKey == nil {
 		return nil
 	}
-	return &source.Error{Position: d.Position(d.mapAsKey), Message: "a map stands where a key should", Hint: renderFirst}
+	return &source.Error{Position: d.Position(d.mapAsKey), Message: "a map is used as a key", Hint: renderFirst}
 }
 
 func isNamedJSON(file *source.File) bool { return strings.EqualFold(filepath.Ext(file.Name), ".json") }

@@ -50,9 +50,9 @@ func (p *reading) hintForStray(name string) string {
 	case name == "enabled" && slices.Contains(p.OtherKeys, "strategy"):
 		return "to switch a probe off, use strategy: Remove"
 	case name == "enabled":
-		return "it is a chart's switch that was copied into the probe; the template must leave it out"
+		return "this is a chart's switch that was copied into the probe; the template must leave it out"
 	case name == "$patch":
-		return "it works in a patch, not in a manifest that is applied"
+		return "this key works only in a patch, not in a manifest that is applied"
 	}
 	for _, f := range engine.NumberFields() {
 		if name == terraformNames[f] {
@@ -75,7 +75,7 @@ func (p *reading) strayInHandler(t engine.HandlerType, name string) {
 	if p.Loose && !isMisspelling(name, known) {
 		return
 	}
-	hint := "move it out of " + string(t) + ", to stand beside it"
+	hint := "move it out of " + string(t) + ", to the probe's own level"
 	if !engine.Field(name).IsNumber() && !slices.Contains(p.OtherKeys, name) {
 		hint = suggest.Hint(name, known)
 	}

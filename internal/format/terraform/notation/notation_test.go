@@ -47,7 +47,7 @@ func TestAnEditChangesOnlyWhatDiffers(t *testing.T) {
 func TestRemarksNameWhatTheProviderRefuses(t *testing.T) {
 	for probe, want := range map[string]string{
 		`{http_get: [{scheme: HTTP}]}`:      `http_get takes no "scheme": do without`,
-		`{grpc: [{period_seconds: 1}]}`:     `grpc takes no "period_seconds": move it out of grpc, to stand beside it`,
+		`{grpc: [{period_seconds: 1}]}`:     `grpc takes no "period_seconds": move it out of grpc, to the probe's own level`,
 		`{grpc: {port: 1}}`:                 "grpc is a block, not an attribute: remove the =",
 		`{tcp_socket: [{}, {port: "web"}]}`: "there is more than one tcp_socket block: keep one",
 	} {

@@ -127,7 +127,7 @@ func hintForStray(in Notation, owner *Field, name string) string {
 		return in.HintForLacking()
 	}
 	if timing := fieldNamed(in, ProbeFields, name); timing != nil && timing.Kind == KindNumber {
-		return "move it out of " + in.Name(owner.Key) + ", to stand beside it"
+		return "move it out of " + in.Name(owner.Key) + ", to the probe's own level"
 	}
 	var known []string
 	for i := range owner.Fields {
