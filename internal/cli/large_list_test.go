@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -75,6 +76,20 @@ items:
     "kind": "List"
 }
 `,
+	"a PodList as the API server sends it": `{"kind":"PodList","apiVersion":"v1","metadata":{},"items":[` +
+		`{"metadata":{"name":"web-0","ownerReferences":[{"apiVersion":"apps/v1","kind":"StatefulSet","name":"web","controller":true}]},` +
+		`"spec":{"containers":[{"name":"web","image":"web","livenessProbe":{"tcpSocket":{"port":"80"}}}]}},` +
+		`{"metadata":{"name":"other","annotations":{"note":"PADDING"}}}]}`,
+	"a DeploymentList in YAML": `apiVersion: apps/v1
+kind: DeploymentList
+items:
+- metadata: {name: other, annotations: {note: PADDING}}
+- metadata: {name: web}
+  spec:
+    selector: {}
+    template:
+      spec: {containers: [{name: web, image: web, livenessProbe: {tcpSocket: {port: "80"}}}]}
+`,
 	"JSON in one line": `{"kind":"List","items":[{"kind":"Pod","metadata":{"name":"é"},"spec":{"containers":[{"name":"a","image":"a"}]}},` +
 		`{"kind":"Pod","spec":{"containers":[{"name":"web","image":"web","livenessProbe":{"tcpSocket":{"port":"80"}}}]}},` +
 		`{"kind":"Namespace","metadata":{"name":"PADDING"}}]}`,
@@ -97,5 +112,20 @@ func TestALargeListGivesWhatASmallOneDoes(t *testing.T) {
 				testkit.Equal(t, name+": "+command, want, got)
 			}
 		}
+	}
+}
+
+func TestTheItemsOfANamespaceListGiveTheirLabels(t *testing.T) {
+	const policy = `{apiVersion: probesmith.dev/v1alpha1, kind: ClusterProbePolicy, metadata: {name: p}, spec: {
+  target: {namespaceSelector: {matchLabels: {tier: gold}}}, containers: [{name: web, livenessProbe: {timeoutSeconds: 5}}]}}`
+	const input = `{"kind": "NamespaceList", "apiVersion": "v1", "items": [
+  {"metadata": {"name": "shop", "labels": {"tier": "gold"}, "annotations": {"note": "PADDING"}}}]}
+{"kind": "Pod", "apiVersion": "v1", "metadata": {"name": "web", "namespace": "shop"},
+  "spec": {"containers": [{"name": "web", "image": "web", "livenessProbe": {"tcpSocket": {"port": 80}}}]}}`
+	policyFile := filepath.Join(t.TempDir(), "policy.yaml")
+	testkit.Write(t, policyFile, policy)
+	for _, padding := range []string{"x", strings.Repeat("x", 1<<20)} {
+		got := run(t, strings.Replace(input, "PADDING", padding, 1), "patch", "-p", policyFile)
+		testkit.Contains(t, got.Stderr, "timeoutSeconds 1 -> 5")
 	}
 }

@@ -107,6 +107,7 @@ func TestCostlyDocumentsAreReadOrRefused(t *testing.T) {
 		"an array of numbers":      {"[" + strings.Repeat("0,", 20_000_000) + "0]", "Found no probe"},
 		"such an array in a pod":   {podHead + tcpProbe + "x: [" + zeros + "]", "limit of 500,000 values"},
 		"such an array in JSON":    {`{"kind": "Pod", "x": [` + zeros + "]}", "limit of 500,000 values"},
+		"such an array in a List":  {`{"kind": "List", "items": [` + zeros + "]}", "limit of 2,000,000 values"},
 		"stanzas under long keys":  {"apiVersion: a.b/v1\nkind: A\nspec: " + deepStanzas, isRead},
 		"empty documents":          {strings.Repeat("---\n", 3_000_000) + podHead + tcpProbe, isRead},
 		"lines of JSON":            {strings.Repeat("{}\n", 3_000_000), "limit of 200,000 documents"},

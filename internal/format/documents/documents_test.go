@@ -182,7 +182,7 @@ func TestACRDShowsWhereAnOwnedPodsProbeIsSet(t *testing.T) {
 	testkit.Equal(t, "the resource", "Widget/blue", documents.Among(in.Readings()).Operator(owned).Ref.String())
 
 	withoutCRD := pipelinetest.OnlyPod(t, stream(widget, widgetsWorkload))
-	testkit.Contains(t, withoutCRD.Containers[0].SetAt(engine.Liveness).Note, "Give its CRD too")
+	testkit.Contains(t, withoutCRD.Containers[0].SetAt(engine.Liveness).Note, "Add the resource's CRD")
 }
 
 func TestACRDIsParsedOnlyWhenSomethingAsksForIt(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/probesmith/probesmith/internal/format/manifest"
@@ -39,7 +40,7 @@ func listConfigMaps(spans []document.Span, namespace string) map[string][]func()
 	for i := range spans {
 		span := &spans[i]
 		kind := span.Kind()
-		mayHoldOne := kind == "ConfigMap" || ((kind == "" || kind == "List") && hasValue(span.Text(), "ConfigMap"))
+		mayHoldOne := kind == "ConfigMap" || ((kind == "" || strings.HasSuffix(kind, "List")) && mentionsKind(span, "ConfigMap"))
 		if !mayHoldOne {
 			continue
 		}

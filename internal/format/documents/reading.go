@@ -163,7 +163,8 @@ func (r *Reading) take(i int) (*parsed, error) {
 
 func (r *Reading) parse(i int) (*parsed, error) {
 	span := &r.spans[i]
-	if span.IsWellFormed() && !mayMatter(span.Text()) {
+	isObject := span.ItemType().Kind != ""
+	if !isObject && span.IsWellFormed() && !mayMatter(span.Text()) {
 		return &parsed{}, nil
 	}
 	doc, err := span.Parse()
@@ -173,7 +174,7 @@ func (r *Reading) parse(i int) (*parsed, error) {
 	if readPart := r.partReaders[span.File]; readPart != nil {
 		return &parsed{doc: doc, readOther: readPart}, nil
 	}
-	if other := r.format.otherFor(doc.Root); other != nil {
+	if other := r.format.otherFor(doc.Root); other != nil && !isObject {
 		return &parsed{doc: doc, readOther: other.Read}, nil
 	}
 	objects := manifest.Objects(doc, r.options.Namespace)

@@ -34,7 +34,7 @@ func (r *Reading) survey() {
 	s.pass(s.maySayOfOthers)
 	// Only where there are owners does it matter what else is there.
 	if s.sawOwners.Load() {
-		s.pass(func(span *document.Span) bool { return !isLonePod(span.Text()) })
+		s.pass(func(span *document.Span) bool { return !holdsOnlyPods(span) })
 	}
 	// A Pod says something about others only if it shows what an operator makes of a resource.
 	if r.options.Discover && s.sawResources.Load() {
@@ -43,9 +43,10 @@ func (r *Reading) survey() {
 	r.index.build(slices.Concat(s.facts...))
 }
 
-// isLonePod is true for a document that is one Pod. There may be very many of those.
-func isLonePod(text []byte) bool {
-	return hasValue(text, "Pod") && !hasValue(text, "List") && !hasValue(text, "CustomResourceDefinition")
+// holdsOnlyPods is true for a document that is one Pod, or a PodList. There may be very many of those.
+func holdsOnlyPods(span *document.Span) bool {
+	text := span.Text()
+	return mentionsKind(span, "Pod") && !hasValue(text, "List") && !hasValue(text, "CustomResourceDefinition")
 }
 
 func hasOwner(text []byte) bool { return bytes.Contains(text, []byte("ownerReferences")) }
@@ -56,7 +57,7 @@ func (s *surveyor) maySayOfOthers(span *document.Span) bool {
 		isWantedService := s.options.Services && mayHoldKind(span, "Service")
 		return isWantedService || mayHoldKind(span, "Namespace") || mayHoldKind(span, "CustomResourceDefinition")
 	}
-	if isLonePod(span.Text()) {
+	if holdsOnlyPods(span) {
 		s.sawOwners.Store(true)
 		return false
 	}
@@ -125,7 +126,12 @@ var inertKinds = []string{
 func mayHoldKind(span *document.Span, kind string) bool {
 	topKind := span.Kind()
 	nestsNoObject := topKind == "ConfigMap" || topKind == "Secret" || slices.Contains(inertKinds, topKind)
-	return topKind == kind || (!nestsNoObject && hasValue(span.Text(), kind))
+	return topKind == kind || (!nestsNoObject && mentionsKind(span, kind))
+}
+
+// mentionsKind reports whether a document names a kind, or a list of that kind, or was cut from such a list.
+func mentionsKind(span *document.Span, kind string) bool {
+	return span.ItemType().Kind == kind || hasValue(span.Text(), kind)
 }
 
 // isInert reports whether a document need not be parsed for its own sake.
@@ -145,7 +151,7 @@ func isOnlyContext(o *manifest.Object) bool {
 	return slices.Contains(inertKinds, o.Kind) || (o.Kind == "Service" && !o.IsWorkload()) || o.Kind == "List"
 }
 
-// hasValue reports whether word stands alone after a colon, as an object's kind does.
+// hasValue reports whether word stands alone after a colon, as an object's kind does. For "Pod", "PodList" counts too.
 func hasValue(text []byte, word string) bool {
 	for from := 0; ; from += len(word) {
 		i := bytes.Index(text[from:], []byte(word))
@@ -154,7 +160,8 @@ func hasValue(text []byte, word string) bool {
 		}
 		from += i
 		before := bytes.TrimRight(text[:from], " \t\r\n\"'")
-		after := bytes.TrimLeft(text[from+len(word):], ` "'`)
+		after := bytes.TrimPrefix(text[from+len(word):], []byte("List"))
+		after = bytes.TrimLeft(after, ` "'`)
 		endsHere := len(after) == 0 || bytes.IndexByte([]byte("\t\r\n,}#"), after[0]) >= 0
 		if bytes.HasSuffix(before, []byte(":")) && endsHere {
 			return true

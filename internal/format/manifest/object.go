@@ -72,11 +72,12 @@ func (o *Object) ManagedByHelm() bool {
 // An object with no namespace gets defaultNamespace.
 func Objects(doc *document.Document, defaultNamespace string) []*Object {
 	f := finder{doc: doc, defaultNamespace: defaultNamespace}
-	if kind := document.TextAt(doc.Root, "kind"); kind != "" && !probeyaml.IsEncrypted(kind) {
+	isListed := func(n *document.Node) bool { return doc.ItemType().Kind != "" && document.TypeOf(n) == document.Map }
+	if kind := document.TextAt(doc.Root, "kind"); (kind != "" && !probeyaml.IsEncrypted(kind)) || isListed(doc.Root) {
 		f.addObject(doc.Root, nil)
 	}
 	for i, item := range document.Items(doc.Root) {
-		if document.TextAt(item, "kind") != "" {
+		if document.TextAt(item, "kind") != "" || isListed(item) {
 			f.path = document.Path{}.Index(i)
 			f.addObject(item, nil)
 		}
@@ -103,16 +104,18 @@ func (f *finder) addObject(n *document.Node, outer *Object) {
 	if o.Namespace == "" || probeyaml.HasPlaceholder(o.Namespace) {
 		o.Namespace = f.defaultNamespace
 	}
+	itemType := f.doc.ItemType()
 	if outer != nil {
 		if outer.nested == nil {
 			outer.nested = map[*document.Node]bool{}
 		}
 		outer.nested[n] = true
 		o.inTemplate = outer.inTemplate || outer.Kind == "Template"
-		if o.Kind == "" { // the API server leaves it out in a DeploymentList
-			o.Kind = strings.TrimSuffix(outer.Kind, "List")
-			o.APIVersion = outer.APIVersion
-		}
+		itemType = document.ItemTypeOf(outer.APIVersion, outer.Kind)
+	}
+	if o.Kind == "" {
+		o.Kind = itemType.Kind
+		o.APIVersion = itemType.APIVersion
 	}
 	f.objects = append(f.objects, o)
 	if kind := o.workloadKind(); kind != nil && kind.MachinePath != "" {

@@ -19,6 +19,8 @@ const (
 	MaxDocuments    = 200_000
 	// MaxValues is for one document that is not a list of objects.
 	MaxValues = 500_000
+	// MaxListValues is for a list of objects that cannot be read item by item.
+	MaxListValues = 2_000_000
 )
 
 // TooDeep is the message for text that breaks MaxDepth.
@@ -29,6 +31,7 @@ const (
 	tooLongAliases   = "aliases expand to more than the limit of 16 MiB of text"
 	tooManyDocuments = "the file has more than the limit of 200,000 documents"
 	tooManyValues    = "the document has more than the limit of 500,000 values"
+	tooLargeList     = "the list cannot be read item by item, and has more than the limit of 2,000,000 values"
 )
 
 // holdsManyObjects matches the start of what kubectl prints for several objects, and of a Terraform plan.
@@ -48,11 +51,18 @@ func (d *Document) checkValueCount() error {
 	}
 	inBlock := count(": ", ":\n", ":\r", "- ", "-\n", "-\r", "? ")
 	inFlow := count(",", "[", "{")
+	values := max(inBlock, inFlow)
+	at := source.Position{File: d.span.File.Name, Line: d.span.line + 1}
 	head := d.text[:min(len(d.text), 1<<20)]
-	if max(inBlock, inFlow) <= MaxValues || holdsManyObjects().Match(head) {
+	switch {
+	case values <= MaxValues:
 		return nil
+	case !holdsManyObjects().Match(head):
+		return source.Errorf(at, tooManyValues)
+	case values > MaxListValues:
+		return &source.Error{Position: at, Message: tooLargeList, Hint: "split the list, or make each item a document of its own"}
 	}
-	return source.Errorf(source.Position{File: d.span.File.Name, Line: d.span.line + 1}, tooManyValues)
+	return nil
 }
 
 // size describes a subtree with its aliases expanded.

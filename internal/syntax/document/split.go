@@ -26,6 +26,8 @@ type Span struct {
 	lineBreak string
 	// aliased is shared by the spans of a file.
 	aliased *aliasTotal
+	// itemType is shared by the items of a list, and nil for any other span.
+	itemType *ItemType
 	// tooMany marks the one span of a file that breaks MaxDocuments.
 	tooMany bool
 	// kindLines counts the lines that start with kindKey, and kindAt is the offset of the last.

@@ -2,13 +2,23 @@ package document
 
 import (
 	"bytes"
+	"iter"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// ListItems cuts a Kubernetes List, as kubectl prints one, into a span for each item, so that no tree need hold them all.
+// ItemType is the type that a list gives those of its items that name none. The API server leaves it out of the items of a PodList.
+type ItemType struct{ APIVersion, Kind string }
+
+// ItemTypeOf takes the type of a list. The kind is empty for a plain List.
+func ItemTypeOf(apiVersion, listKind string) ItemType {
+	return ItemType{APIVersion: apiVersion, Kind: strings.TrimSuffix(listKind, "List")}
+}
+
+// ListItems cuts a Kubernetes List or PodList into a span for each item, so that no tree need hold them all.
 // In JSON such a span is the item, and in YAML a list with that one item. It returns nil for any other document.
 func (s *Span) ListItems() []Span {
 	var items []Span
@@ -20,16 +30,36 @@ func (s *Span) ListItems() []Span {
 	default:
 		items, rest = s.cutYAMLItems()
 	}
-	if len(items) == 0 || !isBareList(rest) {
+	if len(items) == 0 {
 		return nil
+	}
+	list, err := parseYAML(rest)
+	if err != nil || !isBareList(list) {
+		return nil
+	}
+	itemType := ItemTypeOf(TextAt(list, "apiVersion"), TextAt(list, "kind"))
+	for i := range items {
+		items[i].itemType = &itemType
 	}
 	return items
 }
 
-// isBareList reports whether a text is a List that has nothing but its empty items, which is all that may be left unread.
-func isBareList(text []byte) bool {
-	root, err := parseYAML(text)
-	if err != nil || TextAt(root, "kind") != "List" || len(Items(Get(root, "items"))) > 0 || Overridden(root) != nil {
+// ItemType returns what a span inherits from the list that it was cut from. It is zero for any other span.
+func (s *Span) ItemType() ItemType {
+	if s.itemType == nil {
+		return ItemType{}
+	}
+	return *s.itemType
+}
+
+// ItemType returns that of the document's span.
+func (d *Document) ItemType() ItemType { return d.span.ItemType() }
+
+// isBareList reports whether a list has nothing but its empty items, which is all that may be left unread.
+// The ResourceList of a kustomize function is needed whole.
+func isBareList(root *Node) bool {
+	kind := TextAt(root, "kind")
+	if !strings.HasSuffix(kind, "List") || kind == "ResourceList" || len(Items(Get(root, "items"))) > 0 || Overridden(root) != nil {
 		return false
 	}
 	for key := range Entries(root) {
@@ -105,7 +135,7 @@ func (s *Span) cutYAMLItems() (items []Span, rest []byte) {
 	key := []byte("items:" + s.lineBreak)
 	first := bytes.Index(text, key) + len(key)
 	startsLine := first == len(key) || (first > len(key) && text[first-len(key)-1] == '\n')
-	if !startsLine || mayHaveAnchor(text) {
+	if !startsLine || mayHaveAlias(text) {
 		return nil, nil
 	}
 	indent := len(text[first:]) - len(bytes.TrimLeft(text[first:], " "))
@@ -128,19 +158,45 @@ func (s *Span) cutYAMLItems() (items []Span, rest []byte) {
 	return items, slices.Concat(text[:first], text[end:])
 }
 
-// mayHaveAnchor is true of a text in which one item could refer to another.
-func mayHaveAnchor(text []byte) bool {
-	for {
-		i := bytes.IndexByte(text, '&')
-		if i < 0 {
-			return false
-		}
-		before := bytes.TrimRight(text[:i], " ")
-		startsValue := len(before) > 0 && bytes.IndexByte([]byte(":-[{,?\n"), before[len(before)-1]) >= 0
-		isShellsAnd := bytes.HasPrefix(text[i:], []byte("&& "))
-		if startsValue && !isShellsAnd {
+// mayHaveAlias is true of a text in which one item could refer to another. URLs and scripts are full of
+// "&" and "*", so it asks for a name that follows both.
+func mayHaveAlias(text []byte) bool {
+	anchors := map[string]bool{}
+	for name := range namesAfter('&', text) {
+		anchors[string(name)] = true
+	}
+	for name := range namesAfter('*', text) {
+		if anchors[string(name)] {
 			return true
 		}
-		text = text[i+1:]
 	}
+	return false
+}
+
+// namesAfter yields the start of each name that follows a mark where a value may begin: its first letters and digits, or its first byte.
+func namesAfter(mark byte, text []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for {
+			before, after, found := bytes.Cut(text, []byte{mark})
+			if !found || len(after) == 0 {
+				return
+			}
+			text = after
+			isInWord := len(before) > 0 && isLetterOrDigit(before[len(before)-1])
+			if isInWord || isSpace(after[0]) {
+				continue
+			}
+			length := 1
+			for length < len(after) && isLetterOrDigit(after[length-1]) && isLetterOrDigit(after[length]) {
+				length++
+			}
+			if !yield(after[:length]) {
+				return
+			}
+		}
+	}
+}
+
+func isLetterOrDigit(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 }

@@ -13,7 +13,10 @@ func TestOnlyAPlainListIsCutIntoItsItems(t *testing.T) {
 	for text, want := range map[string][]string{
 		"items:\n- a: 1\n  b: x && y\n- c\nkind: List\n":         {"- a: 1\n  b: x && y\n", "- c\n"},
 		`{"items": [{"a": 1} , {}], "kind": "List"}`:             {`{"a": 1}`, " {}"},
-		"kind: PodList\nitems:\n- a\n":                           nil,
+		"kind: PodList\nitems:\n- a\n":                           {"- a\n"},
+		"kind: List\nitems:\n- x?&a=1, &b\n- ls *c a*b\n":        {"- x?&a=1, &b\n", "- ls *c a*b\n"},
+		"kind: ResourceList\nitems:\n- a\n":                      nil,
+		"kind: List\nitems:\n- !!str &-a b\n- [*-a]\n":           nil,
 		"kind: List\nitems:\n- a\nsops: {}\n":                    nil,
 		"kind: List\nitems:\n- &a b\n- *a\n":                     nil,
 		"kind: List\nitems:\n- a\nitems:\n- b\n":                 nil,
@@ -35,6 +38,7 @@ func TestOnlyAPlainListIsCutIntoItsItems(t *testing.T) {
 func FuzzTheItemsOfAListAreThoseOfItsTree(f *testing.F) {
 	f.Add("apiVersion: v1\nitems:\n- a: |\n    x\n# note\n- b: \"y\n    z\"\n  c: [1,\n    2]\nkind: List\n")
 	f.Add("kind: List\nitems:\n  - a: 1\n\n  - {b: 2}\n")
+	f.Add("kind: PodList\nitems:\n- &a x\n- b: [*a]\n")
 	f.Add(`{"items": [{"a": "],"}, {"b": [{}]}], "kind": "List"}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		span := document.Split(&source.File{Text: []byte(text)})[0]
@@ -47,6 +51,8 @@ func FuzzTheItemsOfAListAreThoseOfItsTree(f *testing.F) {
 		for _, item := range items {
 			doc, err := item.Parse()
 			switch {
+			case err != nil && strings.Contains(err.Error(), "unknown anchor"):
+				t.Fatalf("%q was cut between an anchor and its alias", text)
 			case err != nil:
 				return // the list is refused, as some loose YAML may be
 			case item.JSON:
