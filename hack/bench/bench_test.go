@@ -51,7 +51,7 @@ func TestEveryTimedCommandTakesItsShape(t *testing.T) {
 func TestAShapeGetsOnlyTheCommandsThatCanTakeIt(t *testing.T) {
 	commands := func(s shape, hasPolicies bool) string { return strings.Join(s.commands(hasPolicies), "; ") }
 	testkit.Equal(t, "a plain shape", everyOutput, shape{}.commands(false))
-	testkit.Equal(t, "kustomize on Azure", false, strings.Contains(commands(shape{azure: true}, false), "kustomize"))
+	testkit.Equal(t, "--emit", false, strings.Contains(commands(shape{cannotEmit: true}, false), "kustomize"))
 	testkit.Equal(t, "lint with policies", false, strings.Contains(commands(shape{}, true), "lint"))
 }
 
@@ -74,4 +74,11 @@ func TestCopiesOfAStreamAreSeparateDocuments(t *testing.T) {
 	folder := t.TempDir()
 	repeat(folder+"/twice", write(folder+"/once", "a: 1\n"), 2)
 	testkit.Equal(t, "the stream", "a: 1\n---\na: 1\n---\n", testkit.Read(t, folder+"/twice"))
+}
+
+func TestAListHasEachDocumentOfItsStream(t *testing.T) {
+	folder := t.TempDir()
+	stream := write(folder+"/stream", "a: 1\n---\nb: [2]\n---\n")
+	testkit.Equal(t, "YAML", listYAML+"- a: 1\n- b:\n  - 2\n", testkit.Read(t, yamlList.write(folder+"/yaml", stream)))
+	testkit.Contains(t, testkit.Read(t, jsonList.write(folder+"/json", stream)), `"items":[{"a":1},`+"\n"+`{"b":[2]}]}`)
 }

@@ -22,23 +22,23 @@ var everyOutput = []string{
 func (s shape) commands(hasPolicies bool) []string {
 	return slices.DeleteFunc(slices.Clone(everyOutput), func(command string) bool {
 		takesPolicies := !strings.HasPrefix(command, "lint") && command != "drift"
-		return (s.azure && strings.Contains(command, "kustomize")) || (hasPolicies && !takesPolicies)
+		return (s.cannotEmit && strings.Contains(command, "kustomize")) || (hasPolicies && !takesPolicies)
 	})
 }
 
 // growthSuite shows whether any command takes more than ten times as long for ten times the input.
 func growthSuite(in inputs) {
-	header("Odd shapes", "10,000 of", "patch", "explain", "Slowest command", "Most growth from 1,000")
+	header("Odd shapes", "Input", "How many", "patch", "explain", "Slowest command", "Most growth from a tenth")
 	for i, s := range shapes {
-		row(s.growthRow(fmt.Sprint(in.made, "/shape", i), 1000)...)
+		row(s.growthRow(fmt.Sprint(in.made, "/shape", i))...)
 	}
 }
 
-// growthRow measures the shape with n things and with ten times as many, in a folder.
-func (s shape) growthRow(folder string, n int) []string {
+// growthRow measures the shape at its size and at a tenth of that, in a folder.
+func (s shape) growthRow(folder string) []string {
 	small, large := folder+"/small", folder+"/large"
-	smallFlags := s.write(small, n)
-	largeFlags := s.write(large, 10*n)
+	smallFlags := s.write(small, s.things/10)
+	largeFlags := s.write(large, s.things)
 	costs := map[string]cost{}
 	slowest, steepest := patchCommand, patchCommand
 	var growth float64
@@ -58,6 +58,7 @@ func (s shape) growthRow(folder string, n int) []string {
 	short := strings.NewReplacer(patchCommand, "patch")
 	return []string{
 		s.name,
+		fmt.Sprintf("%d,000", s.things/1000),
 		costs[patchCommand].String(),
 		costs["explain"].String(),
 		fmt.Sprintf("%.2f s, `%s`", costs[slowest].cpu.Seconds(), short.Replace(slowest)),

@@ -33,6 +33,8 @@ var suites = []struct {
 }{
 	{"patch", patchSuite},
 	{"reports", reportsSuite},
+	{"repositories", repositoriesSuite},
+	{"memory", memorySuite},
 	{"drift", driftSuite},
 	{"operators", operatorsSuite},
 	{"platforms", platformsSuite},
@@ -122,6 +124,23 @@ func reportsSuite(in inputs) {
 		small, large := columns[0], columns[1]
 		row(label, small[i].String(), small[i].times(small[0]), large[i].String(), large[i].times(large[0]))
 	}
+}
+
+const probeChecks = "no-liveness-probe,no-readiness-probe,liveness-port,readiness-port,startup-port"
+
+// repositoriesSuite needs kube-linter on PATH, which no package manager that the Makefile uses has.
+func repositoriesSuite(in inputs) {
+	if _, err := exec.LookPath("kube-linter"); err != nil {
+		log.Print("kube-linter is not on PATH, so its table is left out")
+		return
+	}
+	folder := filepath.Join(in.shared, "data", "manifests")
+	costs := measure(31,
+		[]string{"probesmith", "lint", "--allow-unread", folder},
+		[]string{"kube-linter", "lint", "--do-not-auto-add-defaults", "--include", probeChecks, folder},
+	)
+	header("lint on real repositories", "probesmith", "kube-linter", "kube-linter ÷ probesmith")
+	row(costs[0].String(), costs[1].String(), costs[1].times(costs[0]))
 }
 
 func driftSuite(in inputs) {

@@ -59,7 +59,8 @@ func runOnce(words []string) cost {
 	wall := time.Since(start)
 	state := command.ProcessState
 	// Exit code 1 means findings, but for patch, which would then have done less work.
-	hasFindings := state.ExitCode() == 1 && words[0] == "probesmith" && words[1] != "patch"
+	isChecker := words[0] == "kube-linter" || (words[0] == "probesmith" && words[1] != "patch")
+	hasFindings := isChecker && state.ExitCode() == 1
 	if err != nil && !hasFindings {
 		log.Fatalf("%v: %v\n%s", words, err, &stderr)
 	}

@@ -70,41 +70,53 @@ func terraform(n int) string {
 
 // shape is a way in which an input can be large.
 type shape struct {
-	name  string
-	azure bool
+	name string
+	// things is the larger of the two sizes that are timed.
+	things int
+	// cannotEmit says that "patch --emit=kustomize" does not take the input.
+	cannotEmit bool
 	// write puts an input of n things into a folder, which is then the input. It may return more arguments.
 	write func(folder string, n int) []string
 }
 
 var shapes = []shape{
-	{name: "Small files", write: func(folder string, n int) []string {
+	{name: "Small files", things: 10_000, write: func(folder string, n int) []string {
 		for i := range n {
 			write(fmt.Sprintf("%s/%d.yaml", folder, i), fmt.Sprintf(wholePodYAML, i))
 		}
 		return nil
 	}},
-	{name: "Pods in one YAML document", write: func(folder string, n int) []string {
+	{name: "Pods in one YAML document", things: 10_000, write: func(folder string, n int) []string {
 		write(folder+"/all.yaml", listYAML+numbered(wholePodYAML, n, ""))
 		return nil
 	}},
-	{name: "Pods in one line of JSON", write: func(folder string, n int) []string {
+	{name: "Pods in one line of JSON", things: 10_000, write: func(folder string, n int) []string {
 		write(folder+"/all.json", `{"kind":"List","items":[`+numbered(wholePodJSON, n, ",")+"]}")
 		return nil
 	}},
-	{name: "Containers in one pod", write: func(folder string, n int) []string {
+	{name: "Containers in one pod", things: 10_000, write: func(folder string, n int) []string {
 		write(folder+"/all.yaml", listYAML+fmt.Sprintf(podYAML, 0)+numbered(containerYAML, n, ""))
 		return nil
 	}},
-	{name: "Pods, and a policy for every twentieth", write: func(folder string, n int) []string {
+	{name: "Pods, and a policy for every twentieth", things: 10_000, write: func(folder string, n int) []string {
 		write(folder+"/all.yaml", listYAML+numbered(wholePodYAML, n, ""))
 		return []string{"-p", write(folder+".yaml", numbered(policy, n/20, ""))}
 	}},
-	{name: "Apps in one Terraform file", azure: true, write: func(folder string, n int) []string {
+	{name: "Apps in one Terraform file", things: 10_000, cannotEmit: true, write: func(folder string, n int) []string {
 		write(folder+"/main.tf", terraform(n))
 		return nil
 	}},
-	{name: "Apps in one ARM template", azure: true, write: func(folder string, n int) []string {
+	{name: "Apps in one ARM template", things: 10_000, cannotEmit: true, write: func(folder string, n int) []string {
 		write(folder+"/main.json", `{"$schema":"https://schema.management.azure.com/","resources":[`+numbered(armApp, n, ",")+"]}")
 		return nil
 	}},
+	{name: "Deployments in one Terraform file", things: 10_000, cannotEmit: true, write: writeTerraformDeployments},
+	{name: "Knative Services", things: 10_000, write: func(folder string, n int) []string {
+		write(folder+"/all.yaml", numbered(knativeService, n, ""))
+		return nil
+	}},
+	{name: "Resources of an operator", things: 10_000, cannotEmit: true, write: writeResources},
+	{name: "Overlays of one base", things: 1000, cannotEmit: true, write: writeOverlays},
+	{name: "Pods in one chart", things: 1000, cannotEmit: true, write: writeLargeChart},
+	{name: "Flux releases of one chart", things: 1000, cannotEmit: true, write: writeReleases},
 }
