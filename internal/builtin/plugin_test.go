@@ -84,7 +84,7 @@ spec:
 `
 	inFolderWith(t, map[string]string{"a.toy": "values\n", "b.toy": "values\n", "values": "3\n", "policy": disagreeing})
 	out := run(t, 1, "patch -p policy --set liveness.atLeast.timeoutSeconds=9 -w .")
-	testkit.Contains(t, out.Stderr, "values: error: several workloads share a text in this file")
+	testkit.Contains(t, out.Stderr, "values: error: several workloads share the same lines of this file")
 	testkit.Equal(t, "after a refusal", "3\n", testkit.Read(t, "values"))
 
 	run(t, 0, "patch --set liveness.timeoutSeconds=11 -w .")

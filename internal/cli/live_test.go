@@ -152,7 +152,7 @@ func TestAPolicyThatAPodHasYetToGetIsPending(t *testing.T) {
 	testkit.Contains(t, s.run(1, "drift --live"), "timeoutSeconds will be 5 in a new pod", "policy-pending")
 
 	s.Forbid("list", "probepolicies.probesmith.dev")
-	testkit.Contains(t, s.run(0, "drift --live"), "So only what the pods have now is known")
+	testkit.Contains(t, s.run(0, "drift --live"), "So the report shows the probes that the pods have now")
 }
 
 func TestExplainLiveNamesThePolicyBehindAValue(t *testing.T) {

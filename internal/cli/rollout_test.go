@@ -373,7 +373,8 @@ func TestAnEvictionThatIsPutOffInEverNewWordsTimesOut(t *testing.T) {
 		}
 		apiserver.Refuse(w, apierrors.NewTooManyRequests(fmt.Sprint("busy with request ", attempt), 0))
 	})
-	testkit.Contains(t, c.run(1, rolloutFast+"--all --timeout=1ms"), "after 1ms, the API server has put off the eviction of db-1: busy with request")
+	testkit.Contains(t, c.run(1, rolloutFast+"--all --timeout=1ms"),
+		"after 1ms, the API server has put off the eviction of db-1: busy with request")
 }
 
 func TestRolloutRescuesAPodPastItsBudgetOnlyWithTheRightToDelete(t *testing.T) {

@@ -108,7 +108,7 @@ func TestTryMakesNoAttemptAfterBadUsageOrARefusal(t *testing.T) {
 		says string
 	}{
 		"":                                {2, "say where to run the probes"},
-		"--at=127.0.0.1:80":               {2, "--at takes a host alone"},
+		"--at=127.0.0.1:80":               {2, "--at takes a host with no port"},
 		"--at=127.0.0.1 --port=80":        {2, "--port takes two port numbers"},
 		"--at=127.0.0.1 --workload=other": {2, `no workload "other"`},
 		"--at=127.0.0.1 --probe=live":     {2, "--probe takes liveness"},

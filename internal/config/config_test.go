@@ -135,13 +135,14 @@ func TestAnIgnoreHidesOnlyWhatMeetsEveryCondition(t *testing.T) {
 var schemaFile = testkit.Root("docs", "config.schema.json")
 
 func TestAnIgnoresPathMayBeAFileAFolderOrAPattern(t *testing.T) {
+	const withTrailingSpace = "web.yaml "
 	for pattern, want := range map[string]bool{
 		"Apps/db/web.yaml": true,
 		"./Apps/db/":       true,
 		"Apps":             true,
 		"Apps/**":          true,
 		"*.yaml":           true,
-		"web.yaml ":        true,
+		withTrailingSpace:  true,
 		"/db":              false,
 		"apps":             false,
 	} {

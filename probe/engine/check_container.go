@@ -83,7 +83,8 @@ func (c *checker) checkPortIsDeclared(handler HandlerType, name string) {
 	}
 	if takesName {
 		found.code = CodePortNameUnresolved
-		found.message = fmt.Sprintf("the container has no port named %q, so every attempt ends in an error, which the kubelet ignores", name)
+		found.message = fmt.Sprintf("the container has no port named %q, so every attempt ends in an error, which the kubelet ignores",
+			name)
 		c.add(found)
 		return
 	}

@@ -65,7 +65,7 @@ func FuzzEvents(f *testing.F) {
 func checkResult(t *testing.T, result *diagnose.Result) {
 	t.Helper()
 	for _, d := range result.List {
-		if !slices.Contains(report.Causes[:], d.Cause) || len(d.Evidence) == 0 || d.Advice == "" {
+		if !slices.Contains(report.Causes, d.Cause) || len(d.Evidence) == 0 || d.Advice == "" {
 			t.Errorf("the diagnosis is incomplete: %+v", d)
 		}
 	}

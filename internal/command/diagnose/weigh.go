@@ -95,7 +95,8 @@ func (j *judge) blameSlowAnswers(answered bool, passing *Probe) {
 	default:
 		j.say("No attempt is known to have passed. The cause may be slow answers, or a program that hangs.")
 	}
-	j.advise("If no answer comes at all, the program hangs and the probe is right. To time the answers: %s.", j.probesmith("tune", "--live"))
+	j.advise("If no answer comes at all, the program hangs and the probe is right. To time the answers: %s.",
+		j.probesmith("tune", "--live"))
 }
 
 func (j *judge) blameTheProgram(s symptom, answered, killed bool) {

@@ -107,7 +107,7 @@ spec:
 	probe := part.Containers[0].Probes[0]
 	testkit.Contains(t, valuesOf(probe), "handler=unknown", "periodSeconds=unknown", "timeoutSeconds=5")
 	testkit.Equal(t, "the meaning", []string{"A timing is unknown or invalid, so no times can be given."}, probe.Meaning)
-	testkit.Contains(t, fmt.Sprint(part.Notes), "this is only a part", "it takes the readiness probe out of container app")
+	testkit.Contains(t, fmt.Sprint(part.Notes), "this is only a part", "this patch removes the readiness probe from container app")
 }
 
 func TestTheMeaningDependsOnTheOtherProbes(t *testing.T) {

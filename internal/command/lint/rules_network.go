@@ -106,7 +106,7 @@ readinessProbe:
 			Name:     "literal-credential",
 			Severity: engine.SeverityWarning,
 			Summary:  "A header holds a credential",
-			Reason:   "Anyone who can read the pod, or the repository, can read the credential. A probe cannot take a header from a Secret.",
+			Reason:   "Anyone who can read the pod or the repository can read the credential. A probe cannot take a header from a Secret.",
 			Hint:     "serve the health endpoint without authentication, or use an exec probe that reads the Secret",
 		},
 		Bad: `readinessProbe:

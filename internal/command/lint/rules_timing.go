@@ -203,7 +203,8 @@ func livenessNoStartAllowance(c *check, s engine.Schedule) {
 	c.handler = &c.probe.Actions[0]
 	switch safe := s.SafeStart(); {
 	case readyAfter > 0 && safe <= readyAfter && !c.onlyFindsProcess():
-		f = c.report("", "liveness can kill the container after %d s, but the first readiness check comes only after %d s", safe, readyAfter)
+		f = c.report("", "liveness can kill the container after %d s, but the first readiness check comes only after %d s",
+			safe, readyAfter)
 		if c.handler.Type == engine.HandlerTCPSocket && engine.FindAction(readiness.Actions, engine.HandlerTCPSocket) == nil {
 			f.Severity = engine.SeverityInfo // the port may open long before the program is ready
 		}

@@ -129,7 +129,7 @@ spec:
 			Name:     "null-probe",
 			Severity: engine.SeverityInfo,
 			Summary:  "A probe is null",
-			Reason:   "The container then has no such probe. Often a template's value came out empty, or the fields lost their indentation.",
+			Reason:   "The container then has no such probe. Often a template's value was empty, or the fields lost their indentation.",
 			Hint:     "fill in the probe, or remove the key",
 		},
 		Bad:  "livenessProbe:",

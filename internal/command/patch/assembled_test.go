@@ -2,6 +2,7 @@ package patch_test
 
 import (
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/probesmith/probesmith/internal/command/patch"
@@ -33,7 +34,7 @@ func (*assembly) Coverage() format.Coverage { return format.Coverage{Assemblies:
 
 func (a *assembly) Unit(int) *format.Unit {
 	manifest := &format.File{File: pipelinetest.File("assembled", deployment(string(a.source.Text)))}
-	part := documents.Format{}.Read(&format.Input{Files: []*format.File{manifest}}).Unit(0)
+	part := documents.Format{}.Read(&format.Input{Files: []*format.File{manifest}, Cache: &sync.Map{}}).Unit(0)
 	return &format.Unit{
 		Pods:   part.Pods,
 		Parts:  []*format.Unit{part},

@@ -83,7 +83,8 @@ func TestCopyLoops(t *testing.T) {
 	const openLoop = `"copy": {"name": "a", "count": "[parameters('required')]"}`
 	open := template(declarations, resources(appWith(openLoop, "copyIndex()", onPort80)))
 	pod := pipelinetest.OnlyPod(t, input(open))
-	testkit.Equal(t, "notes", []string{"this workload represents an unknown number of copies, from parameters('required') at main.json:5"}, pod.Notes)
+	testkit.Equal(t, "notes",
+		[]string{"this workload represents an unknown number of copies, from parameters('required') at main.json:5"}, pod.Notes)
 
 	tooMany := template(resources(appWith(`"copy": {"name": "a", "count": 801}`, "'a'", onPort80)))
 	testkit.Contains(t, errorIn(t, input(tooMany)), "main.json:3:", "must be from 0 to 800")

@@ -177,7 +177,8 @@ func TestAChangeIsRefusedWithThePropertyToChange(t *testing.T) {
 	changed, findings := pipelinetest.Edit(t, in, pipelinetest.Set(t, "liveness.timeoutSeconds=5", "readiness.from=liveness"))
 	testkit.Equal(t, "the files that change", nil, changed)
 	testkit.Contains(t, pipelinetest.Findings(findings),
-		"error not-settable: probesmith cannot edit Bicep / in resource app, change properties.template.containers[name=web].probes[type=Liveness] "+
+		"error not-settable: probesmith cannot edit Bicep / in resource app, "+
+			"change properties.template.containers[name=web].probes[type=Liveness] "+
 			"at union.bicep:11: timeoutSeconds 1 -> 5",
 		"added, with httpGet, port 80, path /live, timeoutSeconds 5")
 }

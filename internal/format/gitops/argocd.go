@@ -159,7 +159,8 @@ func changesOverlay(options *node) bool {
 	return false
 }
 
-// reference takes a chart repository with no scheme for an OCI registry, as Argo CD does. A chart in another git repository has only a name.
+// reference takes a chart repository with no scheme for an OCI registry, as Argo CD does.
+// A chart in another git repository has only a name.
 func (s *argoSource) reference() fetch.Reference {
 	ref := fetch.Reference{Repository: s.text("repoURL"), Name: s.text("chart")}
 	switch {

@@ -26,14 +26,30 @@ func TestValueFilesAreFoundAsArgoCDDoes(t *testing.T) {
 	}
 	const elsewhere = "from a URL or from another repository"
 	checkReleases(t, map[string]releaseCase{
-		"a pattern":                {release: withHelm("valueFiles: [../envs/*.yaml]"), others: envs, timeout: "4 envs/web.yaml:1"},
-		"a name wins over it":      {release: withHelm("valueFiles: [/envs/web.yaml, /envs/*]"), others: envs, timeout: "3 envs/a.yaml:1"},
-		"a repeated name":          {release: withHelm("valueFiles: [/envs/a.yaml, /envs/web.yaml, /envs/a.yaml]"), others: envs, timeout: "4 envs/web.yaml:1"},
-		"a variable":               {release: withHelm("valueFiles: [/envs/a.yaml, /envs/$ARGOCD_APP_NAME.yaml]"), others: envs, timeout: "4 envs/web.yaml:1"},
-		"a missing file":           {release: withHelm("valueFiles: [absent.yaml]"), timeout: "none", unread: "absent.yaml is missing"},
-		"an ignored file":          {release: withHelm("valueFiles: [absent.yaml], " + ignoreMissing), timeout: byDefault},
-		"a URL is not missing":     {release: withHelm("valueFiles: ['https://example.com/a'], " + ignoreMissing), timeout: "none", unread: elsewhere},
-		"a missing file of a $ref": {release: lent("https://example.com/fleet", "$values/no/a.yaml"), others: withRemote(files{}), timeout: byDefault},
+		"a pattern":           {release: withHelm("valueFiles: [../envs/*.yaml]"), others: envs, timeout: "4 envs/web.yaml:1"},
+		"a name wins over it": {release: withHelm("valueFiles: [/envs/web.yaml, /envs/*]"), others: envs, timeout: "3 envs/a.yaml:1"},
+		"a repeated name": {
+			release: withHelm("valueFiles: [/envs/a.yaml, /envs/web.yaml, /envs/a.yaml]"),
+			others:  envs,
+			timeout: "4 envs/web.yaml:1",
+		},
+		"a variable": {
+			release: withHelm("valueFiles: [/envs/a.yaml, /envs/$ARGOCD_APP_NAME.yaml]"),
+			others:  envs,
+			timeout: "4 envs/web.yaml:1",
+		},
+		"a missing file":  {release: withHelm("valueFiles: [absent.yaml]"), timeout: "none", unread: "absent.yaml is missing"},
+		"an ignored file": {release: withHelm("valueFiles: [absent.yaml], " + ignoreMissing), timeout: byDefault},
+		"a URL is not missing": {
+			release: withHelm("valueFiles: ['https://example.com/a'], " + ignoreMissing),
+			timeout: "none",
+			unread:  elsewhere,
+		},
+		"a missing file of a $ref": {
+			release: lent("https://example.com/fleet", "$values/no/a.yaml"),
+			others:  withRemote(files{}),
+			timeout: byDefault,
+		},
 		"a broken file is not missing": {
 			release: withHelm("valueFiles: [/list.yaml], " + ignoreMissing),
 			others:  files{"list.yaml": "- a\n"},
@@ -66,7 +82,10 @@ func TestParametersAreSetAsArgoCDDoes(t *testing.T) {
 			others:  fromList,
 			timeout: "6 web.yaml:5",
 		},
-		"a variable that is not set": {release: withHelm(`parameters: [{name: check.timeoutSeconds, value: "5$UNSET"}]`), timeout: "5 web.yaml:5"},
+		"a variable that is not set": {
+			release: withHelm(`parameters: [{name: check.timeoutSeconds, value: "5$UNSET"}]`),
+			timeout: "5 web.yaml:5",
+		},
 		"a file": {
 			release: withHelm(`valuesObject: {list: [{port: 1}]}, fileParameters: [{name: "list[0].seconds", path: seconds.txt}]`),
 			others:  files{"shop/templates/pod.yaml": fromList["shop/templates/pod.yaml"], "shop/seconds.txt": "8"},
@@ -91,13 +110,22 @@ func TestTheToolIsChosenAsArgoCDDoes(t *testing.T) {
 	overlay := files{"prod/kustomization.yaml": "namePrefix: a-\n"}
 	const notInstalled = "web.yaml:1"
 	checkReleases(t, map[string]releaseCase{
-		"a hydrator":           {release: application + "  sourceHydrator: {drySource: {path: shop}}\n", timeout: byDefault},
-		"a kustomization wins": {release: source("path: shop"), others: files{"shop/kustomization.yaml": "namePrefix: a-\n"}, timeout: "none"},
-		"kustomize images":     {release: source("path: prod, kustomize: {images: [a=b]}"), others: overlay, timeout: "none"},
-		"kustomize patches":    {release: source("path: prod, kustomize: {patches: []}"), others: overlay, timeout: "none", unread: "kustomize options"},
-		"a plugin":             {release: source("path: shop, plugin: {}"), timeout: "none", unread: "from a plugin"},
-		"an OCI image":         {release: source("repoURL: oci://example.com/other, path: ."), timeout: "none", unread: notInstalled},
-		"some root":            {release: source("repoURL: https://example.com/other, path: ."), timeout: "none", unread: notInstalled},
+		"a hydrator": {release: application + "  sourceHydrator: {drySource: {path: shop}}\n", timeout: byDefault},
+		"a kustomization wins": {
+			release: source("path: shop"),
+			others:  files{"shop/kustomization.yaml": "namePrefix: a-\n"},
+			timeout: "none",
+		},
+		"kustomize images": {release: source("path: prod, kustomize: {images: [a=b]}"), others: overlay, timeout: "none"},
+		"kustomize patches": {
+			release: source("path: prod, kustomize: {patches: []}"),
+			others:  overlay,
+			timeout: "none",
+			unread:  "kustomize options",
+		},
+		"a plugin":     {release: source("path: shop, plugin: {}"), timeout: "none", unread: "from a plugin"},
+		"an OCI image": {release: source("repoURL: oci://example.com/other, path: ."), timeout: "none", unread: notInstalled},
+		"some root":    {release: source("repoURL: https://example.com/other, path: ."), timeout: "none", unread: notInstalled},
 		"another repository": {
 			release: source("repoURL: https://example.com/other, path: shop"),
 			others:  withRemote(files{}),

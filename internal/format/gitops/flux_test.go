@@ -44,14 +44,20 @@ func TestValuesAreMergedAsFluxDoes(t *testing.T) {
 	const configMap, secret = "{kind: ConfigMap, name: tuning", "{kind: Secret, name: keys"
 	const hidden = "Helm values in a Secret"
 	checkReleases(t, map[string]releaseCase{
-		"a ConfigMap":             {release: withValuesFrom(configMap + "}"), timeout: "3 web.yaml:12"},
-		"a Secret before it":      {release: withValuesFrom(secret + "}, " + configMap + "}"), timeout: "3 web.yaml:12", unread: hidden},
-		"a Secret after it":       {release: withValuesFrom(configMap + "}, " + secret + "}"), timeout: "unknown", unread: hidden},
-		"an optional key":         {release: withValuesFrom(configMap + ", valuesKey: no-such, optional: true}"), timeout: "2 shop/values.yaml:3"},
-		"a missing key":           {release: withValuesFrom(configMap + ", valuesKey: no-such}"), timeout: "unknown", unread: hidden},
-		"a targetPath":            {release: withValuesFrom(configMap + ", valuesKey: four, " + toTimeout + "}"), timeout: "4 web.yaml:13"},
-		"a comma is no text":      {release: withValuesFrom(configMap + ", valuesKey: pair, targetPath: other}"), timeout: "6 web.yaml:14"},
-		"unless it is literal":    {release: withValuesFrom(configMap + ", valuesKey: pair, targetPath: a, literal: true}"), timeout: "2 shop/values.yaml:3"},
+		"a ConfigMap":        {release: withValuesFrom(configMap + "}"), timeout: "3 web.yaml:12"},
+		"a Secret before it": {release: withValuesFrom(secret + "}, " + configMap + "}"), timeout: "3 web.yaml:12", unread: hidden},
+		"a Secret after it":  {release: withValuesFrom(configMap + "}, " + secret + "}"), timeout: "unknown", unread: hidden},
+		"an optional key": {
+			release: withValuesFrom(configMap + ", valuesKey: no-such, optional: true}"),
+			timeout: "2 shop/values.yaml:3",
+		},
+		"a missing key":      {release: withValuesFrom(configMap + ", valuesKey: no-such}"), timeout: "unknown", unread: hidden},
+		"a targetPath":       {release: withValuesFrom(configMap + ", valuesKey: four, " + toTimeout + "}"), timeout: "4 web.yaml:13"},
+		"a comma is no text": {release: withValuesFrom(configMap + ", valuesKey: pair, targetPath: other}"), timeout: "6 web.yaml:14"},
+		"unless it is literal": {
+			release: withValuesFrom(configMap + ", valuesKey: pair, targetPath: a, literal: true}"),
+			timeout: "2 shop/values.yaml:3",
+		},
 		"a Secret for other keys": {release: withValuesFrom(secret + ", targetPath: password}"), timeout: "2 shop/values.yaml:3"},
 		"a targetPath and values": {
 			release: withValuesFrom(configMap+", valuesKey: four, "+toTimeout+"}", "  values:\n    "+timeout(5)),

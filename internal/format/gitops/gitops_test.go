@@ -51,15 +51,15 @@ type releaseCase struct {
 	timeout, unread string
 }
 
-func checkReleases(t *testing.T, cases map[string]releaseCase, args ...string) {
+func checkReleases(t *testing.T, cases map[string]releaseCase) {
 	t.Helper()
 	for name, tt := range cases {
 		t.Run(name, func(t *testing.T) {
 			repository := withShop(tt.others)
 			repository["web.yaml"] = tt.release
 			repository.Enter(t)
-			testkit.Equal(t, "the timeout", tt.timeout, timeoutOfWeb(t, args...))
-			report := clitest.Run(t, append([]string{"lint", "."}, args...)...).Stderr
+			testkit.Equal(t, "the timeout", tt.timeout, timeoutOfWeb(t))
+			report := clitest.Run(t, "lint", ".").Stderr
 			testkit.Contains(t, report, tt.unread)
 			testkit.Equal(t, "something is unread:\n"+report, tt.unread != "", strings.Contains(report, "not read"))
 		})

@@ -20,7 +20,8 @@ func TestAnArchiveIsReadAndItsValuesGoElsewhere(t *testing.T) {
 	testkit.Equal(t, "exit code without -f", 1, refused.Code)
 	testkit.Contains(t, refused.Stderr, "-f")
 
-	testkit.Equal(t, "exit code", 0, clitest.Run(t, "patch", "shop.tgz", "-f", "prod.yaml", "--set", "liveness.timeoutSeconds=5", "-w").Code)
+	testkit.Equal(t, "exit code", 0,
+		clitest.Run(t, "patch", "shop.tgz", "-f", "prod.yaml", "--set", "liveness.timeoutSeconds=5", "-w").Code)
 	testkit.Equal(t, "values", "check:\n  timeoutSeconds: 5\n", testkit.Read(t, "prod.yaml"))
 	testkit.Equal(t, "archive", archive, testkit.Read(t, "shop.tgz"))
 }

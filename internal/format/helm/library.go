@@ -68,7 +68,10 @@ var ErrElsewhere = errors.New("the chart is not in the repository")
 func (l *Library) open(path string, dependents []string) (*Chart, error) {
 	realPath := source.RealPath(path)
 	if slices.Contains(dependents, realPath) {
-		return nil, &source.Error{Message: "the chart " + path + " depends on itself", Hint: "remove the circular dependency from Chart.yaml"}
+		return nil, &source.Error{
+			Message: "the chart " + path + " depends on itself",
+			Hint:    "remove the circular dependency from Chart.yaml",
+		}
 	}
 	c, err := load(path, l.in)
 	if err != nil {

@@ -173,7 +173,10 @@ func (r *Release) locateFailure(err error) error {
 	if !isTemplates {
 		return err
 	}
-	located := &source.Error{Message: failed.message, Hint: "if a required value is missing, give it with -f; run helm template for details"}
+	located := &source.Error{
+		Message: failed.message,
+		Hint:    "if a required value is missing, give it with -f; run helm template for details",
+	}
 	if failed.isPastLimit {
 		located.Hint = "check the template for an endless loop; if there is none, pipe in the output of helm template"
 	}

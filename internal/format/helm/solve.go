@@ -32,7 +32,8 @@ func (r *Release) edits() ([]source.Edit, error) {
 	}
 	if r.Target == nil {
 		const hint = "give a values file to edit with -f, or print a new values file with --emit values"
-		return nil, changes[0].Refuse(r.Anchor, "the chart's own values.yaml is missing, in an archive, or outside the paths given, so it cannot be edited", hint)
+		return nil, changes[0].Refuse(r.Anchor,
+			"the chart's own values.yaml is missing, in an archive, or outside the paths given, so it cannot be edited", hint)
 	}
 	s := &solver{Release: r, meant: r.manifests.Meant(), open: changes, best: r.base}
 	commitPatches, err := s.solve()

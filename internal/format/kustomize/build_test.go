@@ -74,7 +74,7 @@ func TestWhatCannotBeBuiltIsUnreadWithItsCause(t *testing.T) {
 		"bases: [../..]":                         "uses something outside the repository",
 		"bases: [.]":                             "includes itself",
 		"bases: [aliases.yaml]":                  "does not build",
-		"bases: [empty/notes.txt]":               "prod/empty/notes.txt:1 kustomization: prod/kustomization.yaml / a kustomization that uses a file that",
+		"bases: [empty/notes.txt]":               "prod/empty/notes.txt:1 kustomization: prod/kustomization.yaml",
 		"bases: [../base/web.yaml]":              "is not in or below 'prod'",
 		"helmCharts: [{name: db}]":               "has kustomize render a Helm chart",
 		"generators: [chart.yaml]":               "has kustomize render a Helm chart",

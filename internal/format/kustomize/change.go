@@ -98,7 +98,7 @@ func (c *objectChange) refuse(s setting, message, hint string) error {
 func (c *objectChange) checkVariables() error {
 	for _, s := range c.settings {
 		if t := c.traceOf(s.path); t != nil && t.contains(c.holdsVariable) {
-			message := lastKey(s.path) + " contains a variable that " + c.build.name() + " substitutes, and a variable is not overwritten"
+			message := lastKey(s.path) + " contains a variable that " + c.build.name() + " substitutes, so patch does not overwrite it"
 			return c.refuse(s, message, "change the variable's value in postBuild.substitute or in its ConfigMap, or change its default")
 		}
 	}

@@ -106,7 +106,7 @@ func TestVariablesAreFilledInAsFarAsTheyAreKnown(t *testing.T) {
 		testkit.Equal(t, tt.written, "httpGet port=8080 "+tt.want, pipelinetest.Written(appIn(pod).Probes[engine.Liveness]))
 		testkit.Equal(t, tt.written, tt.at, placeOf(pod, "timeoutSeconds"))
 		_, refusal := edit(t, repository, ".", timeout5)
-		testkit.Contains(t, refusal, "error not-settable", "is not overwritten")
+		testkit.Contains(t, refusal, "error not-settable", "does not overwrite it")
 	}
 }
 

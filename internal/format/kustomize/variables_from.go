@@ -146,7 +146,11 @@ func (s *schedule) addVariableSources(file *format.File) {
 			continue
 		}
 		metadata := document.Get(sh.root(), "metadata")
-		object := model.Workload{Kind: sh.kind(), Namespace: document.TextAt(metadata, "namespace"), Name: document.TextAt(metadata, "name")}
+		object := model.Workload{
+			Kind:      sh.kind(),
+			Namespace: document.TextAt(metadata, "namespace"),
+			Name:      document.TextAt(metadata, "name"),
+		}
 		spotOf := func(path document.Path) (spot, bool) { return spot{sheet: sh, path: path}, true }
 		s.variableSourcesByFolder[folder].add(object, &variableSource{root: sh.root, spotOf: spotOf})
 	}

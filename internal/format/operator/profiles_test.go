@@ -225,7 +225,11 @@ func TestSettingsThatDoNotWorkAreNamed(t *testing.T) {
 		{nvidia, "{driver: {readinessProbe: {periodSeconds: 1}}}", "if spec.driver.readinessProbe is set, the operator crashes"},
 		{awx, "{web_liveness_timeout: 9}", "awx-operator gives this container no liveness probe, and ignores the settings for one"},
 		{awx, "{web_liveness_timeout: 1, web_liveness_period: 0}", ""},
-		{keycloak, bothPlaces, "spec.unsupported.podTemplate.spec.containers[0].livenessProbe overrides this value, so periodSeconds is 10"},
+		{
+			keycloak,
+			bothPlaces,
+			"spec.unsupported.podTemplate.spec.containers[0].livenessProbe overrides this value, so periodSeconds is 10",
+		},
 		{
 			temporalCluster, withPatch("{op: remove, path: " + probe + "}"),
 			"temporal-operator ignores a remove operation; set the value to null instead",

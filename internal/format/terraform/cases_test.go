@@ -52,7 +52,8 @@ func TestTheContentOfASwitchIsEdited(t *testing.T) {
 func TestAnIgnoredChangeIsMadeOnlyIfSomethingAppliesIt(t *testing.T) {
 	text := testkit.Read(t, "testdata/patch-action/main.tf")
 	notes := pipelinetest.OnlyPod(t, pipelinetest.Files{"main.tf": text}.Load(t, formats)).Notes
-	testkit.Equal(t, "notes", []string{"the resource has ignore_changes, and a changed probe is applied by azapi_resource_action.update"}, notes)
+	testkit.Equal(t, "notes",
+		[]string{"the resource has ignore_changes, and a changed probe is applied by azapi_resource_action.update"}, notes)
 
 	const method = `  method      = "PATCH"`
 	const triggered = "replace_triggered_by = [terraform_data.keeper]\n"

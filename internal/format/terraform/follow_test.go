@@ -97,7 +97,8 @@ func TestAnInstalledModuleIsChangedThroughItsArguments(t *testing.T) {
 	const http = "    transport = \"HTTP\"\n    port      = 80\n    path      = \"/\"\n"
 	all := files{"main.tf": call(http), ".terraform/modules/modules.json": installed, ".terraform/modules/app/main.tf": probeModule}
 	pods, coverage := pipelinetest.Read(t, all.Load(t, formats))
-	testkit.Equal(t, "notes", []string{"this workload is module.app.azurerm_container_app.this, from the module call at main.tf:1"}, pods[0].Notes)
+	testkit.Equal(t, "notes",
+		[]string{"this workload is module.app.azurerm_container_app.this, from the module call at main.tf:1"}, pods[0].Notes)
 	testkit.Equal(t, "unread", nil, pipelinetest.Unread(coverage.Unread))
 
 	for settings, want := range map[string]string{

@@ -166,7 +166,8 @@ func TestSettingsInALoadedFileAreRead(t *testing.T) {
 		"settings.yaml": "livenessProbe: {timeoutSeconds: 7}\n",
 	}
 	pods, coverage := pipelinetest.Read(t, all.Load(t, formats))
-	testkit.Equal(t, "the probe", "tcpSocket port=8080 timeoutSeconds=7", pipelinetest.Written(pods[0].Containers[0].Probes[engine.Liveness]))
+	testkit.Equal(t, "the probe", "tcpSocket port=8080 timeoutSeconds=7",
+		pipelinetest.Written(pods[0].Containers[0].Probes[engine.Liveness]))
 	testkit.Equal(t, "unread", 0, len(coverage.Unread))
 
 	changed, findings := patchTimeout(t, all)

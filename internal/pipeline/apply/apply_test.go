@@ -150,8 +150,8 @@ func TestAPolicyThatMayOrMayNotApplyRefusesTheRunOnce(t *testing.T) {
 		return policyOf("ProbePolicy", "name: slow, namespace: "+namespace, longerTimeout)
 	}
 	for _, tt := range []struct{ manifest, policies, want string }{
-		{web, byLabels, "and this has no namespace"},
-		{webWith("name: web", "name: web, namespace: shop"), byLabels, "the input does not tell those of shop"},
+		{web, byLabels, "and this workload has no namespace"},
+		{webWith("name: web", "name: web, namespace: shop"), byLabels, "the input lacks the labels of shop"},
 		{web, inNamespace("dev") + "---\n" + inNamespace("prod"), "the policies of dev and of prod would each change it"},
 	} {
 		got := refusalOf(t, stream(tt.manifest, tt.manifest), pipelinetest.Policies(t, tt.policies))

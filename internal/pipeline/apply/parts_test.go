@@ -29,7 +29,7 @@ func TestAPartTakesOnlyAPlainTimingInAStanzaThatIsThere(t *testing.T) {
 	testkit.Equal(t, "a plain timing", patchOfWeb("", "livenessProbe: {timeoutSeconds: 5}"), changed["web.yaml"])
 
 	bound := refusalOf(t, stream(patch), pipelinetest.Set(t, "liveness.atLeast.periodSeconds=5"))
-	testkit.Contains(t, bound, "error unresolvable: ", "it is a part because")
+	testkit.Contains(t, bound, "error unresolvable: ", "only a part of the workload, because")
 
 	noStanza := refusalOf(t, stream(patch), pipelinetest.Set(t, "readiness.timeoutSeconds=5"))
 	testkit.Contains(t, noStanza, "error unresolvable: the readiness override finds no such probe in Deployment/web (web.yaml:")
@@ -73,11 +73,11 @@ func TestAChangeThatAnUnbuiltKustomizationWouldNotKeepIsRefused(t *testing.T) {
 	for line, want := range map[string]string{
 		"namePrefix: prod-":                                         "",
 		"commonAnnotations: {probesmith.dev/lock: all}":             "the build of kustomization.yaml locks its probes",
-		"commonLabels: {app: other}":                                "gives it another namespace or other labels",
+		"commonLabels: {app: other}":                                "gives this workload another namespace or other labels",
 		patching("/spec/template/spec/containers/0/livenessProbe"):  "changes the same probe",
 		patching("/spec/template/spec/containers/0/readinessProbe"): "",
 		patching("/metadata/annotations/probesmith.dev~1lock"):      "has a lock",
-		patching("/spec/template/metadata/labels/app"):              "may change those",
+		patching("/spec/template/metadata/labels/app"):              "may change them",
 	} {
 		files := pipelinetest.Files{"web.yaml": web, "kustomization.yaml": "resources: [web.yaml, absent.yaml]\n" + line}
 		changed, findings := pipelinetest.Edit(t, files.Load(t, formats), pipelinetest.Policies(t, slowPolicy(byLabel)))

@@ -66,7 +66,7 @@ func TestAPreviewStartsFromTheProbesThatAPodCameWith(t *testing.T) {
 		"a policy in doubt is left out": {
 			inCluster: stored(t, "theirs", `{"matchLabels": {"tier": "prod"}}`, threshold),
 			want:      "tcpSocket port=80 periodSeconds=15 timeoutSeconds=2",
-			warning:   "so the preview leaves it out",
+			warning:   "the preview leaves this policy out",
 		},
 	} {
 		probe, findings := preview(t, runningPod, tt.inCluster)

@@ -62,7 +62,10 @@ func (s *Site) compose(r *engine.Resolution, k engine.Kind) *evaluated.Node {
 // obstacle says why a probe cannot become after, or returns nil.
 func (s *Site) obstacle(k engine.Kind, after *evaluated.Node) *model.Obstacle {
 	if len(s.Probes[k]) > 1 {
-		return &model.Obstacle{Reason: "the container has several " + k.String() + " probes, or an unknown number", Hint: "keep only one of them"}
+		return &model.Obstacle{
+			Reason: "the container has several " + k.String() + " probes, or an unknown number",
+			Hint:   "keep only one of them",
+		}
 	}
 	for _, change := range s.changesTo(k, after) {
 		if obstacle := evaluated.ObstacleTo(s.resource.Source, change); obstacle != nil {

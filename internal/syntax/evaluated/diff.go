@@ -49,7 +49,10 @@ func (all Origins) Obstacle(c Change) *model.Obstacle {
 			Hint:   "add it where that value is defined, or leave this container out with --container",
 		}
 	}
-	return &model.Obstacle{Reason: what + " is set by " + all.Overwrites(c) + ", and is not overwritten", Hint: "edit it where it is defined"}
+	return &model.Obstacle{
+		Reason: what + " is set by " + all.Overwrites(c) + ", and is not overwritten",
+		Hint:   "edit it where it is defined",
+	}
 }
 
 // refine splits a change into those of the parts that differ.

@@ -79,7 +79,7 @@ func TestAFaultBecomesAGap(t *testing.T) {
 		{"interval_seconds: 5", "did you mean periodSeconds?"},
 		{"transport: HTTP", "give a handler"},
 		{"enabled: true", "a chart's switch"},
-		{"$patch: replace", "it works in a patch"},
+		{"$patch: replace", "works only in a patch"},
 		{"token=hunter2: 1", `a probe has no field "token=***"`},
 		{"exec: {command: [" + strings.Repeat("a,", 5001) + "]}", "more than the limit of 5,000 values"},
 	} {

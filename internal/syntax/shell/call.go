@@ -228,7 +228,13 @@ func (r *reader) shell(words []Word, f *frame, in context) bool {
 
 // child returns the state of a shell that this one starts.
 func (f *frame) child(in context) *frame {
-	return &frame{parent: f, variables: map[string]string{}, functions: map[string]function{}, origin: origin{file: f.file}, exitUse: in.use}
+	return &frame{
+		parent:    f,
+		variables: map[string]string{},
+		functions: map[string]function{},
+		origin:    origin{file: f.file},
+		exitUse:   in.use,
+	}
 }
 
 // sets reports whether the shell, or one above it, has set a variable. It is false for a nil frame.
