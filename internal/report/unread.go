@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/probesmith/probesmith/internal/model"
@@ -79,16 +80,18 @@ func (s Strictness) Summarize(unread []model.Unread) []model.Finding {
 	return findings
 }
 
+// listPlaces names a line once, even if a template's loop makes several things there.
 func listPlaces(unread []*model.Unread) string {
 	var places []string
-	for _, u := range unread[:min(len(unread), mostUnreadListed)] {
+	for _, u := range unread {
 		places = append(places, source.Position{File: u.Position.File, Line: u.Position.Line}.String())
 	}
 	if len(unread) == 1 {
 		return places[0] + aside(unread[0].What, unread[0].Cause.Summary)
 	}
-	if more := len(unread) - mostUnreadListed; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(places, ", "), more)
+	places = slices.Compact(places)
+	if more := len(places) - mostUnreadListed; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(places[:mostUnreadListed], ", "), more)
 	}
 	return strings.Join(places, ", ")
 }
