@@ -4,6 +4,8 @@ package main
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,11 +19,13 @@ import (
 // memorySuite measures peak memory on the largest stream, and on the same workloads as one List.
 func memorySuite(in inputs) {
 	stream := in.stream(50000)
-	header("Memory", "50,000 workloads as", "Size", "100 MiB + 1.5 × size", "patch", "lint", "explain")
+	repeat(in.stream(20000), in.stream(5000), 4)
+	header("Memory", "Input", "Size", "100 MiB + 1.5 × size", "patch", "lint", "explain")
 	for _, c := range []struct{ name, path string }{
-		{"A YAML stream", stream},
-		{"A List in YAML", yamlList.write(in.made+"/list.yaml", stream)},
-		{"A List in JSON", jsonList.write(in.made+"/list.json", stream)},
+		{"50,000 workloads in a YAML stream", stream},
+		{"The same as a List in YAML", yamlList.write(in.made+"/list.yaml", stream)},
+		{"The same as a List in compact JSON", jsonList.write(in.made+"/list.json", stream)},
+		{"20,000 as a List in kubectl's indented JSON", indentedJSONList.write(in.made+"/indented.json", in.stream(20000))},
 	} {
 		info, err := os.Stat(c.path)
 		check(err)
@@ -29,7 +33,7 @@ func memorySuite(in inputs) {
 		cells := []string{c.name, fmt.Sprint(sizeMiB, " MiB"), fmt.Sprint(100+sizeMiB*3/2, " MiB")}
 		for _, command := range []string{patchCommand, "lint", "explain"} {
 			words := append(strings.Fields("probesmith "+command), c.path)
-			cells = append(cells, measure(3, words)[0].String())
+			cells = append(cells, runOnce(words).String())
 		}
 		row(cells...)
 	}
@@ -42,14 +46,22 @@ type listSyntax struct {
 }
 
 var (
-	yamlList = listSyntax{start: listYAML, item: asYAMLItem}
-	jsonList = listSyntax{start: `{"apiVersion":"v1","kind":"List","items":[`, separator: ",\n", end: "]}\n", item: asJSON}
+	yamlList         = listSyntax{start: listYAML, item: asYAMLItem}
+	jsonList         = listSyntax{start: `{"apiVersion":"v1","kind":"List","items":[`, separator: ",\n", end: "]}\n", item: asJSON}
+	indentedJSONList = listSyntax{start: jsonList.start, separator: jsonList.separator, end: jsonList.end, item: asIndentedJSON}
 )
 
 func asJSON(document []byte) []byte {
 	text, err := yaml.YAMLToJSON(document)
 	check(err)
 	return text
+}
+
+func asIndentedJSON(document []byte) []byte {
+	const step = "    "
+	var text bytes.Buffer
+	check(json.Indent(&text, asJSON(document), step+step, step))
+	return text.Bytes()
 }
 
 // asYAMLItem goes through JSON, as kubectl does.

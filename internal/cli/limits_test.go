@@ -94,31 +94,37 @@ func checkCost(t *testing.T, inputs map[string]costlyInput) {
 
 func TestCostlyDocumentsAreReadOrRefused(t *testing.T) {
 	var (
-		zeros       = strings.Repeat("0,", 5_000_000) + "0"
-		deepStanzas = nested(900, "{livenessProbe: {timeoutSeconds: 1}, "+strings.Repeat("k", 900)+": _}", "1")
-		headers     = numbered(50_000, "{name: Token-#, value: a},")
-		mergeChain  = "x0: &m0 {a0: 1}\n" + numbered(490, "x#: &m# {<<: *m@, a#: 1}\n")
-		longString  = "x: &s " + strings.Repeat("a", 1<<20) + "\n"
-		itsAliases  = strings.Repeat("*s,", 1000)
-		containers  = numbered(30_000, "  - {name: c#, image: x, livenessProbe: *p}\n")
-		doublingEnv = "    env:\n" + numbered(60, "    - {name: A#, value: $(A@)$(A@)}\n")
+		zeros          = strings.Repeat("0,", 5_000_000) + "0"
+		emptyResources = `{"kind": 0, "planned_values": {"root_module": {"resources": [` + strings.Repeat("{},", 5_000_000) + "{}]}}}"
+		deepStanzas    = nested(900, "{livenessProbe: {timeoutSeconds: 1}, "+strings.Repeat("k", 900)+": _}", "1")
+		headers        = numbered(50_000, "{name: Token-#, value: a},")
+		mergeChain     = "x0: &m0 {a0: 1}\n" + numbered(490, "x#: &m# {<<: *m@, a#: 1}\n")
+		longString     = "x: &s " + strings.Repeat("a", 1<<20) + "\n"
+		itsAliases     = strings.Repeat("*s,", 1000)
+		containers     = numbered(30_000, "  - {name: c#, image: x, livenessProbe: *p}\n")
+		doublingEnv    = "    env:\n" + numbered(60, "    - {name: A#, value: $(A@)$(A@)}\n")
 	)
 	checkCost(t, map[string]costlyInput{
-		"an array of numbers":      {"[" + strings.Repeat("0,", 20_000_000) + "0]", "Found no probe"},
-		"such an array in a pod":   {podHead + tcpProbe + "x: [" + zeros + "]", "limit of 500,000 values"},
-		"such an array in JSON":    {`{"kind": "Pod", "x": [` + zeros + "]}", "limit of 500,000 values"},
-		"such an array in a List":  {`{"kind": "List", "items": [` + zeros + "]}", "limit of 2,000,000 values"},
-		"stanzas under long keys":  {"apiVersion: a.b/v1\nkind: A\nspec: " + deepStanzas, isRead},
-		"empty documents":          {strings.Repeat("---\n", 3_000_000) + podHead + tcpProbe, isRead},
-		"lines of JSON":            {strings.Repeat("{}\n", 3_000_000), "limit of 200,000 documents"},
-		"keys in a probe":          {podHead + tcpProbe + numbered(50_000, "      k#: 1\n"), "limit of 5,000 values"},
-		"headers":                  {podWithHandler("httpGet: {port: 1, httpHeaders: [" + headers + "]}"), "limit of 5,000 values"},
-		"labels":                   {"metadata:\n  labels:\n" + numbered(100_000, "    k#: v\n") + podHead + tcpProbe, isRead},
-		"a chain of merges":        {mergeChain + podHead + tcpProbe, isRead},
-		"aliases of a long string": {longString + podWithHandler("exec: {command: ["+itsAliases+"]}"), "limit of 16 MiB"},
-		"aliases of a probe":       {podHead + tcpProbe + containers, "limit of 25,000 containers"},
-		"variables that double":    {podHead + doublingEnv + "    livenessProbe: {exec: {command: [echo, $(A60)]}}", isRead},
-		"quotes inside quotes":     {podWithHandler(`exec: {command: [sh, -c, "a ` + strings.Repeat("$(a ", 50_000) + `"]}`), isRead},
+		"an array of numbers":     {"[" + strings.Repeat("0,", 20_000_000) + "0]", "Found no probe"},
+		"such an array in a pod":  {podHead + tcpProbe + "x: [" + zeros + "]", "limit of 500,000 values"},
+		"such an array in JSON":   {`{"kind": "Pod", "x": [` + zeros + "]}", "limit of 500,000 values"},
+		"such an array in a List": {`{"kind": "List", "items": [` + zeros + "]}", "limit of 1,000,000 values"},
+		"empty items": {
+			`{"kind": "List", "items": [` + strings.Repeat("{},", 5_000_000) + "{}]}",
+			"limit of 1,000,000 values",
+		},
+		"empty resources in a plan": {emptyResources, "limit of 1,000,000 values"},
+		"stanzas under long keys":   {"apiVersion: a.b/v1\nkind: A\nspec: " + deepStanzas, isRead},
+		"empty documents":           {strings.Repeat("---\n", 3_000_000) + podHead + tcpProbe, isRead},
+		"lines of JSON":             {strings.Repeat("{}\n", 3_000_000), "limit of 200,000 documents"},
+		"keys in a probe":           {podHead + tcpProbe + numbered(50_000, "      k#: 1\n"), "limit of 5,000 values"},
+		"headers":                   {podWithHandler("httpGet: {port: 1, httpHeaders: [" + headers + "]}"), "limit of 5,000 values"},
+		"labels":                    {"metadata:\n  labels:\n" + numbered(100_000, "    k#: v\n") + podHead + tcpProbe, isRead},
+		"a chain of merges":         {mergeChain + podHead + tcpProbe, isRead},
+		"aliases of a long string":  {longString + podWithHandler("exec: {command: ["+itsAliases+"]}"), "limit of 16 MiB"},
+		"aliases of a probe":        {podHead + tcpProbe + containers, "limit of 25,000 containers"},
+		"variables that double":     {podHead + doublingEnv + "    livenessProbe: {exec: {command: [echo, $(A60)]}}", isRead},
+		"quotes inside quotes":      {podWithHandler(`exec: {command: [sh, -c, "a ` + strings.Repeat("$(a ", 50_000) + `"]}`), isRead},
 	})
 }
 

@@ -155,3 +155,14 @@ func TestProgressReachesItsEnd(t *testing.T) {
 	testkit.Equal(t, "bytes left", 0, progress.bytesLeft.Load())
 	testkit.Equal(t, "is stopped", true, progress.isStopped)
 }
+
+func TestTooManyContainersEndTheVisit(t *testing.T) {
+	const pods, containersInPod = 400, 1000
+	pod := `{"kind": "Pod", "spec": {"containers": [` + strings.Repeat(`{"name": "a"},`, containersInPod-1) + `{"name": "a"}]}}`
+	in := pipeline.New(formats, pipelinetest.File("pods.json", strings.Repeat(pod, pods)))
+	var visited atomic.Int64
+	results, _, err := pipeline.Visit(in, "", func(*format.Unit) int64 { return visited.Add(1) })
+	testkit.Contains(t, fmt.Sprint(err), "limit of 200,000 containers")
+	testkit.Equal(t, "results", nil, results)
+	testkit.Equal(t, "some pods were spared", true, visited.Load() < pods)
+}

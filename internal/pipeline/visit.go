@@ -28,7 +28,7 @@ func (c *Coverage) Checked() model.Checked {
 type turn struct{ format, unit, bytes int }
 
 // Visit calls each, on every core, for every unit that can be read, and returns the results in order.
-// label names the work on a progress bar. The error is for [Options.Workloads] that name nothing.
+// label names the work on a progress bar. The error is for too large an input, or for [Options.Workloads] that name nothing.
 func Visit[Result any](in *Input, label string, each func(*format.Unit) Result) ([]Result, *Coverage, error) {
 	turns, bytes := in.turns()
 	var progress Progress = noProgress{}
@@ -40,12 +40,17 @@ func Visit[Result any](in *Input, label string, each func(*format.Unit) Result) 
 	results := make([]Result, len(turns))
 	used := make([][]string, len(turns))
 	var present census
+	var containers containerCount
 	parallel.For(len(turns), func(i int) {
+		if containers.isOverLimit() {
+			return
+		}
 		t := turns[i]
 		if unit := in.readings[t.format].Unit(t.unit); unit != nil && !in.isLent(unit) {
 			unit.Format = in.formats[t.format]
 			used[i] = unit.Used
 			in.choose(unit, &present)
+			containers.add(unit)
 			in.complete(unit)
 			results[i] = each(unit)
 			if unit.Close != nil {
@@ -55,6 +60,9 @@ func Visit[Result any](in *Input, label string, each func(*format.Unit) Result) 
 		progress.Add(t.bytes)
 	})
 	coverage := in.coverage(slices.Concat(used...))
+	if containers.isOverLimit() {
+		return nil, coverage, errTooManyContainers
+	}
 	if coverage.Unreadable != nil {
 		return results, coverage, nil // a workload that seems absent may be in what cannot be read
 	}

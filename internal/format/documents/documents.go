@@ -130,11 +130,12 @@ func (f Format) split(file *source.File) ([]document.Span, error) {
 const largeList = 1 << 20
 
 // splitWithLists returns the documents of a file, with the items of a large List in its place.
+// Items count towards the limit on documents. A List that would break it stays whole, and so has the limit on values.
 func splitWithLists(file *source.File) (spans []document.Span) {
 	for _, span := range document.Split(file) {
 		var items []document.Span
 		if len(span.Text()) >= largeList {
-			items = span.ListItems()
+			items = span.ListItems(document.MaxDocuments - len(spans))
 		}
 		if items == nil {
 			spans = append(spans, span)

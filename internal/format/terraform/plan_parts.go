@@ -42,6 +42,7 @@ func (p Plan) Cut(whole *document.Span) ([]document.Span, format.PartReader) {
 
 // resourcesIn returns those of a module, and then those of its children. Each level reads
 // the text again, so it gives up on modules that are nested deeper than any real ones.
+// It also gives up on more resources than a file may have documents.
 func resourcesIn(module document.Span, depth int) (resources []document.Span, isCut bool) {
 	const mostDepth = 32
 	if depth > mostDepth {
@@ -56,11 +57,14 @@ func resourcesIn(module document.Span, depth int) (resources []document.Span, is
 			case "child_modules":
 				children = append(children, item)
 			}
+			if len(resources)+len(children) > document.MaxDocuments {
+				return nil, false
+			}
 		}
 	}
 	for _, child := range children {
 		inChild, isCut := resourcesIn(child, depth+1)
-		if !isCut {
+		if !isCut || len(resources)+len(inChild) > document.MaxDocuments {
 			return nil, false
 		}
 		resources = append(resources, inChild...)

@@ -20,7 +20,7 @@ const (
 	// MaxValues is for one document that is not a list of objects.
 	MaxValues = 500_000
 	// MaxListValues is for a list of objects that cannot be read item by item.
-	MaxListValues = 2_000_000
+	MaxListValues = 1_000_000
 )
 
 // TooDeep is the message for text that breaks MaxDepth.
@@ -31,7 +31,7 @@ const (
 	tooLongAliases   = "aliases expand to more than the limit of 16 MiB of text"
 	tooManyDocuments = "the file has more than the limit of 200,000 documents"
 	tooManyValues    = "the document has more than the limit of 500,000 values"
-	tooLargeList     = "the list cannot be read item by item, and has more than the limit of 2,000,000 values"
+	tooLargeList     = "the list cannot be read item by item, and has more than the limit of 1,000,000 values"
 )
 
 // holdsManyObjects matches the start of what kubectl prints for several objects, and of a Terraform plan.

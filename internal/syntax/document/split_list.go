@@ -19,16 +19,17 @@ func ItemTypeOf(apiVersion, listKind string) ItemType {
 }
 
 // ListItems cuts a Kubernetes List or PodList into a span for each item, so that no tree need hold them all.
-// In JSON such a span is the item, and in YAML a list with that one item. It returns nil for any other document.
-func (s *Span) ListItems() []Span {
+// In JSON such a span is the item, and in YAML a list with that one item. It returns nil for any other
+// document, and for a list with more items than the most that is given.
+func (s *Span) ListItems(most int) []Span {
 	var items []Span
 	var rest []byte
 	switch {
 	case s.tooMany:
 	case s.JSON:
-		items, rest = s.cutJSONItems()
+		items, rest = s.cutJSONItems(most)
 	default:
-		items, rest = s.cutYAMLItems()
+		items, rest = s.cutYAMLItems(most)
 	}
 	if len(items) == 0 {
 		return nil
@@ -84,7 +85,7 @@ func (s *Span) startingAt(offset int) Span {
 }
 
 // cutJSONItems returns the items under the key "items", and the text without them. [Split] has seen that the text is well formed.
-func (s *Span) cutJSONItems() (items []Span, rest []byte) {
+func (s *Span) cutJSONItems(most int) (items []Span, rest []byte) {
 	text := s.Text()
 	decoder := newJSONDecoder(text)
 	if !skipToItems(decoder) {
@@ -98,7 +99,7 @@ func (s *Span) cutJSONItems() (items []Span, rest []byte) {
 		if items != nil {
 			start += bytes.IndexByte(text[start:], ',') + 1
 		}
-		if decoder.SkipValue() != nil {
+		if decoder.SkipValue() != nil || len(items) >= most {
 			return nil, nil
 		}
 		previous = previous.startingAt(s.Start + start)
@@ -130,7 +131,7 @@ func skipToItems(decoder *jsontext.Decoder) bool {
 }
 
 // cutYAMLItems returns the items of a block list under the key "items", and the text without them.
-func (s *Span) cutYAMLItems() (items []Span, rest []byte) {
+func (s *Span) cutYAMLItems(most int) (items []Span, rest []byte) {
 	text := s.Text()
 	key := []byte("items:" + s.lineBreak)
 	first := bytes.Index(text, key) + len(key)
@@ -151,6 +152,9 @@ func (s *Span) cutYAMLItems() (items []Span, rest []byte) {
 			items = append(items, previous)
 		} else if line[0] != ' ' && hasContent(line) {
 			break
+		}
+		if len(items) > most {
+			return nil, nil
 		}
 		end += len(line)
 		items[len(items)-1].End = s.Start + end

@@ -28,7 +28,7 @@ func TestOnlyAPlainListIsCutIntoItsItems(t *testing.T) {
 		`[{"kind": "List", "items": [{}]}]`:                      nil,
 	} {
 		var got []string
-		for _, item := range document.Split(&source.File{Text: []byte(text)})[0].ListItems() {
+		for _, item := range document.Split(&source.File{Text: []byte(text)})[0].ListItems(document.MaxDocuments) {
 			got = append(got, string(item.Text()))
 		}
 		testkit.Equal(t, text, want, got)
@@ -42,7 +42,7 @@ func FuzzTheItemsOfAListAreThoseOfItsTree(f *testing.F) {
 	f.Add(`{"items": [{"a": "],"}, {"b": [{}]}], "kind": "List"}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		span := document.Split(&source.File{Text: []byte(text)})[0]
-		items := span.ListItems()
+		items := span.ListItems(document.MaxDocuments)
 		whole, err := span.Parse()
 		if items == nil || err != nil {
 			return
