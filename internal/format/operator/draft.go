@@ -83,11 +83,10 @@ func (b *Binding) draft() (c profile.Container, open []string) {
 // addPlace joins a probe's place with that of another probe, if the two differ only in the probe's name.
 func addPlace(places []profile.Place, added profile.Place, k engine.Kind) []profile.Place {
 	added.Path = strings.Replace(added.Path, k.String(), "{probe}", 1)
-	allFields, allHandlers := engine.NumberFields(), engine.HandlerTypes()
-	if len(added.Fields) == len(allFields) {
+	if len(added.Fields) == len(engine.NumberFields()) {
 		added.Fields = nil
 	}
-	if len(added.HandlerTypes) == len(allHandlers) {
+	if len(added.HandlerTypes) == len(engine.HandlerTypes()) {
 		added.HandlerTypes = nil
 	}
 	for i := range places {
