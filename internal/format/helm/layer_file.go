@@ -2,6 +2,9 @@ package helm
 
 import (
 	"bytes"
+	"errors"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -88,7 +91,36 @@ func (l *fileLayer) With(assignments []Assignment) (*EditedLayer, error) {
 	}
 	edit := source.Edit{File: l.file, Splices: splices}
 	all, err := loader.LoadValues(bytes.NewReader(edit.Text()))
-	return &EditedLayer{Contents: mapContents(all), Commit: func() []source.Edit { return []source.Edit{edit} }}, err
+	if err != nil {
+		return nil, err
+	}
+	// Helm has another YAML parser than the editor, and the two disagree on a few texts, such as "{a:}".
+	if !reflect.DeepEqual(unassigned(l.Values(), assignments), unassigned(all, assignments)) {
+		return nil, errors.New("the edit would change another value of " + l.file.Name + ", as Helm reads that file")
+	}
+	return &EditedLayer{Contents: mapContents(all), Commit: func() []source.Edit { return []source.Edit{edit} }}, nil
+}
+
+// unassigned returns the values that none of the assignments is meant to change.
+func unassigned(all values, assignments []Assignment) values {
+	for _, a := range assignments {
+		all = without(all, a.Key)
+	}
+	return all
+}
+
+// without returns a copy that lacks a key. A list on the way to the key goes too, and so does a table that is left empty.
+func without(all values, key document.Path) values {
+	others := values{}
+	maps.Copy(others, all)
+	name := key[0].Key
+	delete(others, name)
+	if table, isTable := all[name].(values); isTable && len(key) > 1 {
+		if rest := without(table, key[1:]); len(rest) > 0 {
+			others[name] = rest
+		}
+	}
+	return others
 }
 
 func (l *fileLayer) splices(assignments []Assignment) (all []source.Splice, _ error) {

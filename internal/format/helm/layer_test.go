@@ -17,6 +17,8 @@ func FuzzAnAssignmentChangesNoOtherValue(f *testing.F) {
 		"x: &x {b: 1}\na:\n  <<: *x\n  c: 2\nd: *x\n",
 		"a: {b: 1}\n---\nd: ~\n...\n",
 		`{"a": {"c": null}, "d": "e"}`,
+		"{a:}",
+		"a: {b:}\n",
 	} {
 		f.Add(text, true)
 		f.Add(text, false)
