@@ -1,6 +1,9 @@
 package documents
 
 import (
+	"bytes"
+	"slices"
+
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/model"
@@ -10,7 +13,9 @@ import (
 
 // Installer reads an object that has a controller install a chart, such as a HelmRelease.
 type Installer interface {
-	// Install returns nil for an object that is not its own. Changes to the object go into the draft.
+	// Type returns the API group and the kind of the objects that it reads.
+	Type() (group, kind string)
+	// Install reads an object of that type. Changes to the object go into the draft.
 	Install(o *manifest.Object, draft *document.Draft, from *Reading) *Installation
 }
 
@@ -36,10 +41,10 @@ func (r *Reading) File(o *manifest.Object) *format.File { return r.fileOf[o.Doc.
 // install adds to a unit what an object installs, and reports whether that is all that the object comes to.
 func (r *Reading) install(o *manifest.Object, unit *format.Unit) bool {
 	for _, installer := range r.format.Installers {
-		installed := installer.Install(o, unit.Draft, r)
-		if installed == nil {
+		if group, kind := installer.Type(); o.Kind != kind || o.Group() != group || o.Patch != nil {
 			continue
 		}
+		installed := installer.Install(o, unit.Draft, r)
 		for _, inner := range installed.Units {
 			nest(unit, inner)
 		}
@@ -47,6 +52,14 @@ func (r *Reading) install(o *manifest.Object, unit *format.Unit) bool {
 		return installed.IsWhole
 	}
 	return false
+}
+
+// looksLikeRelease reports whether the text of a document names the type of an installer.
+func (r *Reading) looksLikeRelease(span *document.Span) bool {
+	return slices.ContainsFunc(r.format.Installers, func(installer Installer) bool {
+		group, kind := installer.Type()
+		return mentionsKind(span, kind) && bytes.Contains(span.Text(), []byte(group+"/"))
+	})
 }
 
 // nest puts the pods of a chart into the unit of the object that installs it. Their edits come first, since they change the object.

@@ -11,6 +11,7 @@ import (
 	"github.com/probesmith/probesmith/internal/format/operator"
 	"github.com/probesmith/probesmith/internal/model"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
+	"github.com/probesmith/probesmith/internal/syntax/clue"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
@@ -42,6 +43,8 @@ type state struct {
 	unread        []model.Unread
 	// isManifest says that some platform takes the document. Other tools' files have a "kind" too.
 	isManifest bool
+	// makesPods says that pods come of the document, or would if it parsed. Its text need not show a container.
+	makesPods bool
 }
 
 // parsed is a document and the objects in it. Both are nil if there is nothing more to visit.
@@ -131,6 +134,7 @@ func (r *Reading) Unit(i int) *format.Unit {
 	p, err := r.take(i)
 	if err != nil {
 		s.err = err
+		s.makesPods = r.looksLikeRelease(&r.spans[i])
 		return nil
 	}
 	if p.doc == nil {
@@ -147,6 +151,7 @@ func (r *Reading) Unit(i int) *format.Unit {
 		pod.ReadOnly = encrypted
 	}
 	s.unread = unit.Unread
+	s.makesPods = unit.Pods != nil
 	s.isManifest = p.isManifest() || unit.Pods != nil
 	return unit
 }
@@ -218,11 +223,15 @@ func (r *Reading) unitOf(p *parsed) (*format.Unit, error) {
 // Coverage implements [format.Reading].
 func (r *Reading) Coverage() (coverage format.Coverage) {
 	hasManifest := map[*format.File]bool{}
+	makesPods := map[*format.File]bool{}
 	firstErr := map[*format.File]error{}
 	for i := range r.states {
 		s, file := &r.states[i], r.fileOf[r.spans[i].File]
 		if s.isManifest {
 			hasManifest[file] = true
+		}
+		if s.makesPods {
+			makesPods[file] = true
 		}
 		if err := cmp.Or(s.err, s.aheadErr); err != nil && firstErr[file] == nil {
 			firstErr[file] = err
@@ -232,7 +241,11 @@ func (r *Reading) Coverage() (coverage format.Coverage) {
 		}
 	}
 	for i, file := range r.files {
-		if err := cmp.Or(r.cleanErrs[i], firstErr[file]); err != nil {
+		switch err := cmp.Or(r.cleanErrs[i], firstErr[file]); {
+		case err == nil:
+		case makesPods[file] && !file.InUnread && !clue.IsTemplate(file.Text):
+			coverage.Unreadable = append(coverage.Unreadable, err)
+		default:
 			coverage.AddUnparsed(file, err)
 		}
 		if hasManifest[file] || !file.Walked {

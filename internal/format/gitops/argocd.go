@@ -19,11 +19,11 @@ import (
 // Application is the [documents.Installer] for Argo CD's Applications.
 type Application struct{}
 
+// Type implements [documents.Installer].
+func (Application) Type() (group, kind string) { return "argoproj.io", "Application" }
+
 // Install implements [documents.Installer]. An edit goes to the values that win.
 func (Application) Install(o *manifest.Object, draft *document.Draft, from *documents.Reading) *documents.Installation {
-	if o.Kind != "Application" || o.Group() != "argoproj.io" || o.Patch != nil {
-		return nil
-	}
 	i := newInstallation(o, draft, from)
 	sources := argoSourcesOf(i.repository, o.Node)
 	i.IsWhole = sources != nil

@@ -19,11 +19,11 @@ import (
 // HelmRelease is the [documents.Installer] for Flux's HelmReleases.
 type HelmRelease struct{}
 
+// Type implements [documents.Installer].
+func (HelmRelease) Type() (group, kind string) { return "helm.toolkit.fluxcd.io", "HelmRelease" }
+
 // Install implements [documents.Installer]. Edits go to spec.values, or else to a patch in spec.postRenderers.
 func (HelmRelease) Install(o *manifest.Object, draft *document.Draft, from *documents.Reading) *documents.Installation {
-	if o.Kind != "HelmRelease" || o.Group() != "helm.toolkit.fluxcd.io" || o.Patch != nil {
-		return nil
-	}
 	i := newInstallation(o, draft, from)
 	if err := i.installHelmRelease(document.Get(o.Node, "spec")); err != nil {
 		i.fail(err)

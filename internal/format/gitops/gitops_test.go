@@ -67,3 +67,27 @@ func checkReleases(t *testing.T, cases map[string]releaseCase) {
 }
 
 func timeout(seconds int) string { return fmt.Sprintf("check: {timeoutSeconds: %d}\n", seconds) }
+
+func TestAWalkDoesNotSkipAReleaseThatDoesNotParse(t *testing.T) {
+	const broken = "status: {\n"
+	for name, text := range map[string]string{
+		"a HelmRelease":               fromGit + broken,
+		"an Application":              withHelm("releaseName: web") + broken,
+		"a document beside a release": fromGit + "---\nkind: Other\n" + broken,
+	} {
+		t.Run(name, func(t *testing.T) {
+			withShop(files{"web.yaml": text}).Enter(t)
+			for _, command := range [][]string{{"lint", "."}, {"patch", "-w", "--set=liveness.timeoutSeconds=7", "."}} {
+				outcome := clitest.Run(t, command...)
+				testkit.Equal(t, "the exit code of "+command[0], 2, outcome.Code)
+				testkit.Contains(t, outcome.Stderr, "web.yaml:")
+			}
+			testkit.Equal(t, "the file", text, testkit.Read(t, "web.yaml"))
+		})
+	}
+}
+
+func TestAWalkSkipsTheTemplateOfARelease(t *testing.T) {
+	withShop(files{"web.yaml": "{{ if .on }}\n" + fromGit + "{{ end }}\n"}).Enter(t)
+	testkit.Equal(t, "the exit code", 0, clitest.Run(t, "lint", ".").Code)
+}
