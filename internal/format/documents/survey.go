@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/probesmith/probesmith/internal/format/manifest"
-	"github.com/probesmith/probesmith/internal/platform/kubernetes/kinds"
 	"github.com/probesmith/probesmith/internal/support/parallel"
 	"github.com/probesmith/probesmith/internal/syntax/clue"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -50,9 +49,9 @@ func holdsOnlyPods(span *document.Span) bool {
 	return mentionsKind(span, "Pod") && !hasValue(text, "List") && !hasValue(text, "CustomResourceDefinition")
 }
 
-// isKnativeService tells a workload from the Service that sends traffic to pods. It is for a document that names no owner.
-func isKnativeService(span *document.Span) bool {
-	return span.Kind() == "Service" && hasValue(span.Text(), kinds.KnativeGroup+"/v1")
+// maySelectPods passes over a Service that has no selector. Knative's is one, and would otherwise be parsed twice.
+func maySelectPods(span *document.Span) bool {
+	return mayHoldKind(span, "Service") && bytes.Contains(span.Text(), []byte("selector"))
 }
 
 func hasOwner(text []byte) bool { return bytes.Contains(text, []byte("ownerReferences")) }
@@ -60,7 +59,7 @@ func hasOwner(text []byte) bool { return bytes.Contains(text, []byte("ownerRefer
 // maySayOfOthers also notes that there are owners, when it passes over a Pod that has one.
 func (s *surveyor) maySayOfOthers(span *document.Span) bool {
 	if !hasOwner(span.Text()) {
-		isWantedService := s.options.Services && mayHoldKind(span, "Service") && !isKnativeService(span)
+		isWantedService := s.options.Services && maySelectPods(span)
 		return isWantedService || mayHoldKind(span, "Namespace") || mayHoldKind(span, "CustomResourceDefinition")
 	}
 	if holdsOnlyPods(span) {
