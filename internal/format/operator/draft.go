@@ -83,10 +83,12 @@ func (b *Binding) draft() (c profile.Container, open []string) {
 // addPlace joins a probe's place with that of another probe, if the two differ only in the probe's name.
 func addPlace(places []profile.Place, added profile.Place, k engine.Kind) []profile.Place {
 	added.Path = strings.Replace(added.Path, k.String(), "{probe}", 1)
-	if len(added.Fields) == len(engine.NumberFields()) {
+	allFields := engine.NumberFields()
+	if hasAll(added.Fields, allFields[:]) {
 		added.Fields = nil
 	}
-	if len(added.HandlerTypes) == len(engine.HandlerTypes()) {
+	allHandlerTypes := engine.HandlerTypes()
+	if hasAll(added.HandlerTypes, allHandlerTypes[:]) {
 		added.HandlerTypes = nil
 	}
 	for i := range places {

@@ -73,8 +73,9 @@ func (m *matcher) tellingWords(key string) []string {
 	return slices.DeleteFunc(wordsOf(key), func(w string) bool { return slices.Contains(generalWords, w) || slices.Contains(ofKind, w) })
 }
 
-func hasAll(words, wanted []string) bool {
-	return !slices.ContainsFunc(wanted, func(w string) bool { return !slices.Contains(words, w) })
+func hasAll[T comparable](list, wanted []T) bool {
+	isMissing := func(item T) bool { return !slices.Contains(list, item) }
+	return !slices.ContainsFunc(wanted, isMissing)
 }
 
 // tie looks for the one place that is a probe's for sure. A place that names the component beats one that names none.
