@@ -47,9 +47,14 @@ func rowsOf(pod *Pod, index int) (rows []*row) {
 	if rows == nil {
 		rows = []*row{{pod: pod, podIndex: index, container: &Container{}}}
 	}
+	byContainer := map[string][]*row{}
+	for _, r := range rows {
+		byContainer[r.container.Name] = append(byContainer[r.container.Name], r)
+	}
 	for i := range pod.Findings {
-		r := rowFor(&pod.Findings[i], rows)
-		r.findings = append(r.findings, &pod.Findings[i])
+		f := &pod.Findings[i]
+		r := cmp.Or(rowFor(f, byContainer[f.Container]), rows[0])
+		r.findings = append(r.findings, f)
 		r.counts = r.counts.Plus(model.Tally(pod.Findings[i : i+1]))
 	}
 	for _, r := range rows {
@@ -58,19 +63,16 @@ func rowsOf(pod *Pod, index int) (rows []*row) {
 	return rows
 }
 
-// rowFor returns the row of a finding's probe. Where there is no such probe, it is the first of the container, or else of the pod.
-func rowFor(f *model.Finding, rows []*row) *row {
-	var ofContainer *row
-	for _, r := range rows {
-		if r.container.Name != f.Container {
-			continue
-		}
+// rowFor picks the row of a finding's probe from those of its container. Where there is no such probe, it picks the first, if any.
+func rowFor(f *model.Finding, ofContainer []*row) *row {
+	var first *row
+	for _, r := range ofContainer {
 		if r.probe != nil && r.probe.Kind.String() == f.Probe {
 			return r
 		}
-		ofContainer = cmp.Or(ofContainer, r)
+		first = cmp.Or(first, r)
 	}
-	return cmp.Or(ofContainer, rows[0])
+	return first
 }
 
 // compareRisk is the order that docs/explain.md describes.
