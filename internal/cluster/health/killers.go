@@ -73,12 +73,12 @@ func (killers *Killers) KillOf(run *model.Run, reported Kill) Kill {
 	return Kill{}
 }
 
-// IsTooShort reports whether a run ended before the probe could have killed it.
-func (k Killer) IsTooShort(run *model.Run) bool { return run.Length() < k.Earliest-time.Second }
+// IsTooShort reports whether a run of that length is over before the probe can have failed often enough in it.
+func (k Killer) IsTooShort(length time.Duration) bool { return length < k.Earliest-time.Second }
 
 func (k Killer) couldEnd(run *model.Run) bool {
 	isEarlySIGKILL := run.ExitCode == BySIGKILL && run.Length() < k.Grace // the kubelet sends that only after the grace period
-	return k.Exists() && !k.IsTooShort(run) && !isEarlySIGKILL
+	return k.Exists() && !k.IsTooShort(run.Length()) && !isEarlySIGKILL
 }
 
 // isInTime reports whether a run was no longer than the probe allows if it never passes.

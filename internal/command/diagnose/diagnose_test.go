@@ -71,6 +71,17 @@ var scenes = map[string]struct {
 	"it is being killed, and has yet to restart": {
 		pod{status: running(100, true), readySince: 100}.String() + failed("Liveness", refused, 105, 125) + killed(125), slowStart, nil,
 	},
+	"a kill that counts the failures of runs which something else ended": {
+		pod{status: looping(100, 105, 0)}.String() + failed("Liveness", refused, 45, 105) + killed(105),
+		"unknown", []string{"after 5 s, though the probe allows 20 s", "failures from earlier runs", "run diagnose again"},
+	},
+	"such a kill, while it is under way": {
+		pod{status: running(100, true), readySince: 100}.String() + failed("Liveness", refused, 45, 105) + killed(105),
+		"unknown", []string{"failures from earlier runs"},
+	},
+	"the soonest kill that one run can earn, by a clock of whole seconds": {
+		pod{status: looping(100, 119, 0)}.String() + failed("Liveness", refused, 100, 119) + killed(119), slowStart, nil,
+	},
 	"a crash after an earlier kill": {
 		pod{status: looping(100, 125, 1)}.String() + killed(30) + event("Started", "Started", 2, 1, 100), "crashed", nil,
 	},

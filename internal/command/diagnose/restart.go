@@ -40,7 +40,7 @@ func (j *judge) judgeRestart() {
 	reported := j.lastKill()
 	if j.isDying() {
 		j.say("The kubelet began to stop it %s, because it failed its %s probe.", j.ago(reported.At), reported.Probe)
-		j.judgeKill(reported, j.State.Running.Started)
+		j.judgeReportedKill(reported, j.State.Running.Started)
 		return
 	}
 	run := j.lastBadRun()
@@ -61,7 +61,7 @@ func (j *judge) judgeRestart() {
 		j.judgeOutOfMemory()
 	case kill.Happened() && kill.Evidence == health.FromEvent:
 		j.say("The kubelet stopped it, because it failed its %s probe.", kill.Probe)
-		j.judgeKill(kill, run.Started)
+		j.judgeReportedKill(kill, run.Started)
 	case j.excusesProbes(run):
 		j.judgeCrash(run)
 	case kill.IsConfirmed():
@@ -92,7 +92,7 @@ func (j *judge) excusesProbes(run *model.Run) bool {
 	}
 	isStartOfRun := func(e *model.PodEvent) bool { return !e.IsWarning && !e.Last.Before(run.Started.Add(-lag)) }
 	switch {
-	case quickest.IsTooShort(run):
+	case quickest.IsTooShort(run.Length()):
 		j.say("No probe can kill it in less than %d s.", whole(quickest.Earliest))
 	case ordinary < eventBurst && slices.ContainsFunc(j.events(), isStartOfRun):
 		j.say("The events of that run are complete, and none says that a probe killed it.")
@@ -152,6 +152,21 @@ func (j *judge) judgeUnexplained(possible health.Kill) {
 func (j *judge) giveUp() {
 	j.cause = report.Unknown
 	j.advise("Just after the next restart, run diagnose again with the pod's events. Also read the log of the last run: %s.", j.lastLogs())
+}
+
+// judgeReportedKill is for a kill whose time an event gives. The kubelet restarts its count of a probe's failures only after
+// a success or a kill. So a kill that comes too soon has counted the failures of earlier runs, which something else ended.
+func (j *judge) judgeReportedKill(k health.Kill, started time.Time) {
+	killer := j.killers[k.Probe]
+	lasted := k.At.Sub(started)
+	if !killer.IsTooShort(lasted) {
+		j.judgeKill(k, started)
+		return
+	}
+	j.say("The kill came after %s, though the probe allows %d s. So the kubelet also counted failures from earlier runs.",
+		report.FormatDuration(lasted), whole(killer.Earliest))
+	j.say("Something else ended those runs, such as a crash or a lack of memory. The pod's status no longer says what.")
+	j.giveUp()
 }
 
 // judgeKill is for a run that a probe has ended.

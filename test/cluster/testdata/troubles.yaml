@@ -413,7 +413,8 @@ spec:
           image: lab.local/app:1
           env: [{name: OOM, value: "5"}, {name: START, value: "60"}]
           resources: {limits: {memory: 48Mi}}
-          livenessProbe: {httpGet: {path: /, port: 8080}, periodSeconds: 3, failureThreshold: 6}
+          # The kubelet adds up the failures of all runs, so a lower threshold would let the probe kill one of them.
+          livenessProbe: {httpGet: {path: /, port: 8080}, periodSeconds: 3, failureThreshold: 100}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -429,7 +430,8 @@ spec:
         - name: app
           image: lab.local/app:1
           env: [{name: CRASH, value: "8"}, {name: START, value: "4"}]
-          livenessProbe: {httpGet: {path: /, port: 8080}, periodSeconds: 3}
+          # It can fail twice as it starts, and once as the run before it ends.
+          livenessProbe: {httpGet: {path: /, port: 8080}, periodSeconds: 3, failureThreshold: 4}
 ---
 apiVersion: apps/v1
 kind: Deployment
