@@ -209,6 +209,25 @@ func TestAProfilePredictsThePodsOfAResource(t *testing.T) {
 	testkit.Equal(t, "the container", "postgres", predicted.Containers[0].Name)
 }
 
+func TestAWalkDoesNotSkipAResourceThatDoesNotParse(t *testing.T) {
+	profiles, errs := profile.NewCatalog(true, nil)
+	if errs != nil {
+		t.Fatal(errs)
+	}
+	const broken = "\nmetadata: {name: db}\nspec: {instances: 3"
+	for text, errors := range map[string]int{
+		"apiVersion: postgresql.cnpg.io/v1\nkind: Cluster" + broken:                   1,
+		`{"apiVersion": "postgresql.cnpg.io/v1", "kind": "Cluster", "spec": {`:        1,
+		"apiVersion: postgresql.cnpg.io/v1\nkind: Backup" + broken:                    0,
+		"apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster" + broken:                  0,
+		"{{ if .on }}\napiVersion: postgresql.cnpg.io/v1\nkind: Cluster\n{{ end }}\n": 0,
+	} {
+		files := pipelinetest.Files{"db.yaml": text, "web.yaml": pod("name: web")}
+		_, coverage := pipelinetest.Read(t, files.Load(t, formatsWith(profiles)))
+		testkit.Equal(t, "errors of "+text, errors, len(coverage.Unreadable))
+	}
+}
+
 func TestTheFirstDocumentStillGetsItsTurn(t *testing.T) {
 	in := stream(pod("name: web"))
 	first, err := documents.Among(in.Readings()).First()

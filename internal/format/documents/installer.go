@@ -1,9 +1,6 @@
 package documents
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/manifest"
 	"github.com/probesmith/probesmith/internal/model"
@@ -52,14 +49,6 @@ func (r *Reading) install(o *manifest.Object, unit *format.Unit) bool {
 		return installed.IsWhole
 	}
 	return false
-}
-
-// looksLikeRelease reports whether the text of a document names the type of an installer.
-func (r *Reading) looksLikeRelease(span *document.Span) bool {
-	return slices.ContainsFunc(r.format.Installers, func(installer Installer) bool {
-		group, kind := installer.Type()
-		return mentionsKind(span, kind) && bytes.Contains(span.Text(), []byte(group+"/"))
-	})
 }
 
 // nest puts the pods of a chart into the unit of the object that installs it. Their edits come first, since they change the object.

@@ -1,9 +1,12 @@
 package documents
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/foreign"
@@ -134,7 +137,7 @@ func (r *Reading) Unit(i int) *format.Unit {
 	p, err := r.take(i)
 	if err != nil {
 		s.err = err
-		s.makesPods = r.looksLikeRelease(&r.spans[i])
+		s.makesPods = r.namesMakerOfPods(&r.spans[i])
 		return nil
 	}
 	if p.doc == nil {
@@ -154,6 +157,18 @@ func (r *Reading) Unit(i int) *format.Unit {
 	s.makesPods = unit.Pods != nil
 	s.isManifest = p.isManifest() || unit.Pods != nil
 	return unit
+}
+
+// namesMakerOfPods reports whether the text of a document names the type of a release, or of an operator's resource that has a profile.
+func (r *Reading) namesMakerOfPods(span *document.Span) bool {
+	makers := r.format.Profiles.Kinds()
+	for _, installer := range r.format.Installers {
+		group, kind := installer.Type()
+		makers = append(makers, schema.GroupKind{Group: group, Kind: kind})
+	}
+	return slices.ContainsFunc(makers, func(maker schema.GroupKind) bool {
+		return bytes.Contains(span.Text(), []byte(maker.Group+"/")) && mentionsKind(span, maker.Kind)
+	})
 }
 
 // take returns a document, and no longer keeps it.

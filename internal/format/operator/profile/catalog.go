@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/probesmith/probesmith/internal/format/operator/profiles"
 	"github.com/probesmith/probesmith/internal/syntax/computed"
 	"github.com/probesmith/probesmith/internal/syntax/source"
@@ -71,6 +73,22 @@ func (c *Catalog) given(group, kind string) *Profile {
 // Has reports whether a profile describes a kind. It parses none.
 func (c *Catalog) Has(group, kind string) bool {
 	return c != nil && (c.given(group, kind) != nil || (c.withBuiltIn && profiles.FileOf(group, kind) != ""))
+}
+
+// Kinds returns the kinds that the profiles describe. It parses none.
+func (c *Catalog) Kinds() (kinds []schema.GroupKind) {
+	if c == nil {
+		return nil
+	}
+	for _, p := range c.Given {
+		for _, resource := range p.Resources() {
+			kinds = append(kinds, schema.GroupKind{Group: resource.Group, Kind: resource.Kind})
+		}
+	}
+	if c.withBuiltIn {
+		kinds = append(kinds, profiles.Kinds()...)
+	}
+	return kinds
 }
 
 // Profile returns the profile that describes a kind, or nil.

@@ -4,6 +4,8 @@ package profiles
 import (
 	"embed"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 //go:embed *.yaml
@@ -25,6 +27,14 @@ func Text(name string) []byte {
 }
 
 type indexEntry struct{ group, kind, file string }
+
+// Kinds returns the kinds that the files describe.
+func Kinds() (kinds []schema.GroupKind) {
+	for _, entry := range index {
+		kinds = append(kinds, schema.GroupKind{Group: entry.group, Kind: entry.kind})
+	}
+	return kinds
+}
 
 // FileOf returns the file that describes a kind, or "".
 func FileOf(group, kind string) string {
