@@ -36,7 +36,9 @@ type object struct {
 	// builtName is its name before Flux substitutes variables.
 	builtName string
 	content   []byte
-	stamps    stamps
+	// unsubstituted is its content before that. It is nil unless Flux substitutes in it.
+	unsubstituted []byte
+	stamps        stamps
 	// trace returns nil for an object that comes from no file, such as a generated one.
 	trace func() *traced
 }

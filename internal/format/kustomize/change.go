@@ -97,12 +97,18 @@ func (c *objectChange) refuse(s setting, message, hint string) error {
 // checkVariables refuses a change that would put a value in the place of one of Flux's variables.
 func (c *objectChange) checkVariables() error {
 	for _, s := range c.settings {
-		if t := c.traceOf(s.path); t != nil && t.contains(c.holdsVariable) {
+		if t := c.traceOf(s.path); t != nil && t.contains(c.getsValueOfVariable) {
 			message := lastKey(s.path) + " contains a variable that " + c.build.name() + " substitutes, so patch does not overwrite it"
 			return c.refuse(s, message, "change the variable's value in postBuild.substitute or in its ConfigMap, or change its default")
 		}
 	}
 	return nil
+}
+
+// getsValueOfVariable is false for a scalar in which Flux only undoes the escape $$.
+func (c *objectChange) getsValueOfVariable(t *traced) bool {
+	unescaped := strings.ReplaceAll(document.Text(t.last().value()), "$$", "")
+	return c.build.substitute(unescaped) != unescaped
 }
 
 // fresh returns a value as it is written in a new place. A string of several lines becomes a block.

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -80,10 +81,12 @@ func (e *editor) findChanges() error {
 			return err
 		}
 		for _, c := range changes {
-			if err := c.checkVariables(); err != nil {
+			written, err := c.asWritten()
+			if err := cmp.Or(c.checkVariables(), err); err != nil {
 				refusals = append(refusals, err)
+				continue
 			}
-			c.ways = e.waysFor(c)
+			c.ways = e.waysFor(written)
 			e.changeOf[c.object] = c
 		}
 		e.changes = append(e.changes, changes...)

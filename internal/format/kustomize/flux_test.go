@@ -197,6 +197,53 @@ func TestAnObjectThatIsNamedByAVariableCanBeEdited(t *testing.T) {
 	testkit.Equal(t, "in a patch", "ks.yaml", namesOf(mustEdit(t, repository, "ks.yaml", timeout5)))
 }
 
+func TestANewTextComesOutOfFluxAsItIsMeant(t *testing.T) {
+	const substitutes = "postBuild: {substitute: {HOST: db}}"
+	copyLiveness := []string{"startup.strategy=AddIfMissing", "startup.from=liveness"}
+	setCommand := func(command string) []string { return []string{`liveness.exec.command=[sh, -c, "` + command + `"]`} }
+	for name, tt := range map[string]struct {
+		command, postBuild string
+		settings           []string
+		// want is how the new command is written, and count how often the file then has that.
+		want  string
+		count int
+	}{
+		"a new command":             {"check", substitutes, setCommand("check ${USER}"), "check $${USER}", 1},
+		"the name of a variable":    {"check", substitutes, setCommand("check ${HOST:-a}"), "check $${HOST:-a}", 1},
+		"two dollars":               {"check", substitutes, setCommand("kill -0 $$ $PID $${A}"), "kill -0 $$$$ $PID $$$${A}", 1},
+		"in the place of an escape": {"check $${USER}", substitutes, setCommand("test ${NAME}"), "test $${NAME}", 1},
+		"a copy of an escape":       {"check ${HOST} $${USER}", substitutes, copyLiveness, "check ${HOST} $${USER}", 2},
+		"a copy of a variable":      {"check ${SECRET}", substitutes, copyLiveness, "check ${SECRET}", 2},
+		"no substitution":           {"check", "prune: true", setCommand("check ${USER}"), "check ${USER}", 1},
+	} {
+		repository := withBase(files{
+			"base/web.yaml": replaced(deployment, "httpGet: {port: 8080}", `exec: {command: [sh, -c, "`+tt.command+`"]}`),
+			"ks.yaml":       fluxObject("web", "./base", tt.postBuild),
+		})
+		changed := mustEdit(t, repository, ".", tt.settings...)
+		testkit.Equal(t, name, tt.count, strings.Count(changed["base/web.yaml"], tt.want))
+	}
+}
+
+func TestATextThatMayBeMeantAsAVariableIsRefused(t *testing.T) {
+	repository := withBase(files{
+		"base/web.yaml": replaced(deployment, "image: app", "image: app:${TAG}"),
+		"ks.yaml":       fluxObject("web", "./base", "postBuild: {substituteFrom: [{kind: Secret, name: keys}]}"),
+	})
+	_, refusal := edit(t, repository, ".", `liveness.exec.command=[sh, -c, "check ${TAG}"]`)
+	testkit.Contains(t, refusal, "error not-settable", "may or may not be meant as a variable")
+}
+
+func TestAPatchThatAParentWouldSubstituteInAgainIsRefused(t *testing.T) {
+	const substitutes = "postBuild: {substitute: {HOST: db}}"
+	repository := withBase(files{
+		"prod/root.yaml":     fluxObject("root", "./prod/apps", substitutes),
+		"prod/apps/web.yaml": fluxObject("web", "./base", substitutes),
+	})
+	_, refusal := edit(t, repository, "prod", `liveness.exec.command=[sh, -c, "check ${USER}"]`)
+	testkit.Contains(t, refusal, "Kustomization/web would take a ${...} in the new text for a variable")
+}
+
 func TestAChangeForOneClusterGoesIntoItsFluxKustomization(t *testing.T) {
 	for name, parent := range map[string]files{
 		"as it is written": {},

@@ -118,6 +118,9 @@ func (e *editor) compare(b, rebuilt *build) (failures []failure) {
 	if rebuilt.fault != nil {
 		return []failure{e.broken(b, rebuilt)}
 	}
+	if o := b.gainedVariable(rebuilt); o != nil {
+		return []failure{{suspects: e.suspects(b, o), reason: b.name() + " would take a ${...} in the new text for a variable"}}
+	}
 	for _, mismatch := range assembled.Compare(meant, rebuilt.manifests) {
 		var o *object
 		if mismatch.Object != nil {

@@ -73,6 +73,9 @@ func (v *variables) soleVariable(written string) string {
 
 // substituteIn works on the object's YAML, as Flux does, so that a variable may become a number.
 func (v *variables) substituteIn(o *object) error {
+	if v.areInUse() {
+		o.unsubstituted = o.content
+	}
 	content := v.substitute(string(o.content))
 	if content == string(o.content) {
 		return nil
