@@ -2,6 +2,7 @@
 package checkout
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,3 +39,21 @@ func RootWith(in *format.Input, folder, path string) (_ Root, found bool) {
 	}
 	return "", false
 }
+
+// Files returns the paths of the wanted files below the root. It follows no link to a folder, and enters no other repository.
+func (r Root) Files(wants func(path string) bool) (paths []string) {
+	_ = filepath.WalkDir(string(r), func(path string, entry fs.DirEntry, _ error) error {
+		switch {
+		case entry == nil:
+		case entry.IsDir() && path != string(r) && (entry.Name() == ".git" || source.IsRepository(path)):
+			return filepath.SkipDir
+		case !entry.IsDir() && wants(path):
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}
+
+// IsYAML goes by a file's name.
+func IsYAML(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }

@@ -18,7 +18,7 @@ import (
 // Identity says whether a repository that an object names is the one on disk.
 type Identity uint8
 
-// The identities.
+// The identities, in the order in which one wins over another.
 const (
 	// NoAddress says that the input does not give the repository's URL.
 	NoAddress Identity = iota
@@ -47,12 +47,20 @@ func (r Root) Identify(in *format.Input, address string) Identity {
 	return Other
 }
 
-// IdentifyFluxSource is [Root.Identify] for a source that Flux has.
-func (r Root) IdentifyFluxSource(in *format.Input, ref FluxSource) Identity {
+// IdentifyFluxSource is [Root.Identify] for a source that Flux has. namespace is that of the object with the reference.
+// If several sources fit the reference and one is another repository, the result is [Other].
+func (r Root) IdentifyFluxSource(in *format.Input, ref FluxSource, namespace string) Identity {
 	if ref.Name == bootstrapSource {
 		return Same
 	}
-	return r.Identify(in, fluxAddressesIn(in)[ref])
+	namespace = cmp.Or(ref.Namespace, namespace)
+	identity := NoAddress
+	for _, address := range fluxAddressesIn(in)[FluxSource{Kind: ref.Kind, Name: ref.Name}] {
+		if namespace == "" || address.namespace == "" || address.namespace == namespace {
+			identity = max(identity, r.Identify(in, address.url))
+		}
+	}
+	return identity
 }
 
 func repositoryName(address string) string {
@@ -72,9 +80,11 @@ func ownNamesOf(in *format.Input, folder string) []string {
 	for _, address := range remotesOf(folder) {
 		names = append(names, repositoryName(address))
 	}
-	for ref, address := range fluxAddressesIn(in) {
-		if ref.Name == bootstrapSource && address != "" {
-			names = append(names, repositoryName(address))
+	for ref, addresses := range fluxAddressesIn(in) {
+		for _, address := range addresses {
+			if ref.Name == bootstrapSource {
+				names = append(names, repositoryName(address.url))
+			}
 		}
 	}
 	cache.Store(folder, names)
@@ -100,15 +110,19 @@ func remotesOf(folder string) (addresses []string) {
 type FluxSource struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
+	// Namespace may be empty.
+	Namespace string `json:"namespace"`
 }
 
 // FluxSourceIn takes a map that has the keys kind and name.
 func FluxSourceIn(ref *document.Node) FluxSource {
-	return FluxSource{Kind: document.TextAt(ref, "kind"), Name: document.TextAt(ref, "name")}
+	return FluxSource{Kind: document.TextAt(ref, "kind"), Name: document.TextAt(ref, "name"), Namespace: document.TextAt(ref, "namespace")}
 }
 
-// fluxAddresses holds the URL of each GitRepository and OCIRepository in the input.
-type fluxAddresses map[FluxSource]string
+// fluxAddresses holds the URL of each GitRepository and OCIRepository in the input. Its keys have no namespace.
+type fluxAddresses map[FluxSource][]fluxAddress
+
+type fluxAddress struct{ namespace, url string }
 
 func fluxAddressesIn(in *format.Input) fluxAddresses {
 	return format.Once(in, func() fluxAddresses {
@@ -125,6 +139,9 @@ func fluxAddressesIn(in *format.Input) fluxAddresses {
 func (a fluxAddresses) addFile(file *source.File) {
 	for _, doc := range Documents(file, "GitRepository", "OCIRepository") {
 		ref := FluxSource{Kind: document.TextAt(doc.Root, "kind"), Name: document.TextAt(doc.Root, "metadata", "name")}
-		a[ref] = cmp.Or(document.TextAt(doc.Root, "spec", "url"), a[ref]) // a patch may have no URL
+		address := fluxAddress{namespace: document.TextAt(doc.Root, "metadata", "namespace"), url: document.TextAt(doc.Root, "spec", "url")}
+		if address.url != "" { // a patch may have none
+			a[ref] = append(a[ref], address)
+		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/probesmith/probesmith/internal/format/checkout"
 	"github.com/probesmith/probesmith/internal/format/documents"
 	"github.com/probesmith/probesmith/internal/format/helm"
@@ -79,6 +81,28 @@ func (s *argoSource) destinationNamespace() string {
 	return document.TextAt(s.application, "spec", "destination", "namespace")
 }
 
+// has reports whether the source has options for a tool. Argo CD drops those that say nothing, such as "directory: {recurse: false}".
+func (s *argoSource) has(tool string) bool { return !isZero(document.Get(s.node, tool)) }
+
+func isZero(n *node) bool {
+	for _, value := range document.Entries(n) {
+		if !isZero(value) {
+			return false
+		}
+	}
+	isFalse := document.TypeOf(n) == document.Bool && !document.IsTrue(n)
+	return isFalse || (document.Text(n) == "" && len(document.Items(n)) == 0)
+}
+
+// kubeVersion returns only the numbers, as Argo CD does. To a chart, the end of "1.30.4-eks-1" would mean a pre-release.
+func (s *argoSource) kubeVersion() string {
+	written := s.text("helm", "kubeVersion")
+	if parsed, err := version.ParseGeneric(written); err == nil {
+		return parsed.String()
+	}
+	return written
+}
+
 func (s *argoSource) isOCI() bool { return strings.HasPrefix(s.text("repoURL"), "oci://") }
 
 // findFolder takes a path that exists for a sign that the source is this repository, unless its URL speaks against that.
@@ -101,10 +125,10 @@ func (s *argoSource) findFolder() *localFolder {
 
 // hasLocalChart chooses the tool as Argo CD does: by the source's options, or else by the files, where a kustomization wins.
 func (s *argoSource) hasLocalChart() bool {
-	if s.folder == nil || !isChart(s.folder.path) || isSet(s.node, "kustomize") || isSet(s.node, "directory") || isSet(s.node, "plugin") {
+	if s.folder == nil || !isChart(s.folder.path) || s.has("kustomize") || s.has("directory") || isSet(s.node, "plugin") {
 		return false
 	}
-	return isSet(s.node, "helm") || !kustomize.IsIn(s.folder.path)
+	return s.has("helm") || !kustomize.IsIn(s.folder.path)
 }
 
 const pipeArgosManifests = "pipe in the output of argocd app manifests"
@@ -117,7 +141,7 @@ var (
 func (i *installation) installSource(s *argoSource) error {
 	hasContent := s.text("chart") != "" || s.text("path") != "" || s.isOCI()
 	switch {
-	case !hasContent && isSet(s.node, "ref") && !isSet(s.node, "helm") && !isSet(s.node, "kustomize"):
+	case !hasContent && isSet(s.node, "ref") && !s.has("helm") && !s.has("kustomize"):
 		return nil // it only lends its files to another source
 	case isSet(s.node, "plugin"):
 		return errPlugin
@@ -127,7 +151,7 @@ func (i *installation) installSource(s *argoSource) error {
 		return i.installArgoChart(s, s.repository.shown(s.folder.path))
 	case s.folder != nil:
 		return s.checkPlainFolder()
-	case isSet(s.node, "kustomize"), isSet(s.node, "directory") && s.text("chart") == "":
+	case s.has("kustomize"), s.has("directory") && s.text("chart") == "":
 		return helm.ErrElsewhere
 	}
 	chartPath, err := helm.LibraryOf(i.in).Find(s.reference())
@@ -139,7 +163,7 @@ func (i *installation) installSource(s *argoSource) error {
 
 // checkPlainFolder returns nil if the walk reads the source's folder as Argo CD would: as manifests, or as a kustomization.
 func (s *argoSource) checkPlainFolder() error {
-	if isSet(s.node, "helm") || !s.repository.in.MayEdit(source.RealPath(s.folder.path)) {
+	if s.has("helm") || !s.repository.in.MayEdit(source.RealPath(s.folder.path)) {
 		return helm.ErrElsewhere
 	}
 	if changesOverlay(document.Get(s.node, "kustomize")) {
@@ -151,8 +175,8 @@ func (s *argoSource) checkPlainFolder() error {
 
 // changesOverlay is false for kustomize options that change no probe, and no name or label that a policy may select by.
 func changesOverlay(options *node) bool {
-	for key := range document.Entries(options) {
-		if !slices.Contains([]string{"images", "replicas", "version"}, document.Text(key)) {
+	for key, value := range document.Entries(options) {
+		if !isZero(value) && !slices.Contains([]string{"images", "replicas", "version"}, document.Text(key)) {
 			return true
 		}
 	}
@@ -188,7 +212,7 @@ func (i *installation) installArgoChart(s *argoSource, chartPath string) error {
 	release := i.newRelease(chart)
 	release.Name = cmp.Or(s.text("helm", "releaseName"), s.applicationName())
 	release.Namespace = cmp.Or(s.text("helm", "namespace"), s.destinationNamespace())
-	release.KubeVersion = s.text("helm", "kubeVersion")
+	release.KubeVersion = s.kubeVersion()
 	release.APIVersions = textsAt(s.node, "helm", "apiVersions")
 	valueFiles, err := s.addValueFiles(release)
 	if err != nil {
@@ -204,25 +228,4 @@ func (i *installation) installArgoChart(s *argoSource, chartPath string) error {
 		return err
 	}
 	return i.render(release, valueFiles)
-}
-
-// addInlineValues makes them the target of edits, unless there are none and a file is.
-func (i *installation) addInlineValues(release *helm.Release, s *argoSource) error {
-	hasObject := isSet(s.node, "helm", "valuesObject")
-	hasText := s.text("helm", "values") != ""
-	if !hasObject && !hasText && release.Target != nil {
-		return nil
-	}
-	newLayer, at := helm.TreeLayer, s.at.Key("helm", "valuesObject")
-	if hasText && !hasObject {
-		newLayer, at = helm.TextLayer, s.at.Key("helm", "values")
-	}
-	layer, err := newLayer(i.object.Doc, i.draft, at)
-	if err != nil {
-		return err
-	}
-	release.Owner = i.ownerAt(at)
-	release.Layers = append(release.Layers, layer)
-	release.Target = layer
-	return nil
 }

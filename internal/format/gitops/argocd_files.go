@@ -9,7 +9,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/checkout"
 	"github.com/probesmith/probesmith/internal/format/helm"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -46,7 +45,7 @@ func (s *argoSource) mayEdit(file chartFile) bool {
 	}
 	in, realPath := s.repository.in, file.realPath()
 	isChartsOwn := s.folder != nil && realPath == source.RealPath(filepath.Join(s.folder.path, "values.yaml"))
-	return in.MayEdit(realPath) && valueFileUsersIn(in)[realPath] <= 1 && !isChartsOwn
+	return in.MayEdit(realPath) && !isChartsOwn && valueFileUsersIn(in).hasOneUser(realPath)
 }
 
 // valueFiles returns the files that exist, each once, and the first error. As in Argo CD, a pattern leaves out what is listed by name.
@@ -123,23 +122,4 @@ func (s *argoSource) locateInRepository(address, name string) (chartFile, error)
 		}
 	}
 	return chartFile{}, errFileElsewhere
-}
-
-// valueFileUsers counts, by a file's real path, the sources that take values from it.
-type valueFileUsers map[string]int
-
-func valueFileUsersIn(in *format.Input) valueFileUsers {
-	return format.Once(in, func() valueFileUsers {
-		users := valueFileUsers{}
-		for _, o := range catalogOf(in).objects {
-			repo := repositoryAround(in, o.file)
-			for _, s := range argoSourcesOf(repo, o.root) {
-				files, _ := s.valueFiles(chartFiles{repository: repo})
-				for _, file := range files {
-					users[file.realPath()]++
-				}
-			}
-		}
-		return users
-	})
 }

@@ -125,7 +125,7 @@ func (s *argoSource) parameterOverride() (override *document.Document, _ error) 
 		return nil, nil
 	}
 	opener := chartFiles{repository: s.repository}
-	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.applicationName() + ".yaml"} {
+	for _, name := range []string{".argocd-source.yaml", s.ownOverrideName()} {
 		path := filepath.Join(s.folder.path, name)
 		if !source.IsRegular(path) {
 			continue
@@ -146,6 +146,15 @@ func (s *argoSource) parameterOverride() (override *document.Document, _ error) 
 		}
 	}
 	return override, nil
+}
+
+// ownOverrideName has the Application's namespace too, if that is not Argo CD's own. Only such a file shows that it is not.
+func (s *argoSource) ownOverrideName() string {
+	qualified := ".argocd-source-" + document.TextAt(s.application, "metadata", "namespace") + "_" + s.applicationName() + ".yaml"
+	if source.IsRegular(filepath.Join(s.folder.path, qualified)) {
+		return qualified
+	}
+	return ".argocd-source-" + s.applicationName() + ".yaml"
 }
 
 func overridesOnlyParameters(root *node) bool {

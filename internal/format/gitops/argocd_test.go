@@ -96,6 +96,11 @@ func TestParametersAreSetAsArgoCDDoes(t *testing.T) {
 			others:  files{"shop/.argocd-source-web.yaml": `helm: {parameters: [{name: image.tag, value: v2}]}`},
 			timeout: byDefault,
 		},
+		"an override file with the namespace": {
+			release: strings.Replace(withHelm(""), "{name: web}", "{name: web, namespace: team}", 1),
+			others:  files{"shop/.argocd-source-team_web.yaml": "helm: {parameters: [" + five + "]}"},
+			timeout: "5 shop/.argocd-source-team_web.yaml:1",
+		},
 		"an override of something else": {
 			release: withHelm(""),
 			others:  files{"shop/.argocd-source.yaml": "helm: {valueFiles: [a.yaml]}"},
@@ -117,15 +122,17 @@ func TestTheToolIsChosenAsArgoCDDoes(t *testing.T) {
 			timeout: "none",
 		},
 		"kustomize images": {release: source("path: prod, kustomize: {images: [a=b]}"), others: overlay, timeout: "none"},
-		"kustomize patches": {
-			release: source("path: prod, kustomize: {patches: []}"),
+		"a kustomize prefix": {
+			release: source("path: prod, kustomize: {namePrefix: b-}"),
 			others:  overlay,
 			timeout: "none",
 			unread:  "kustomize options",
 		},
-		"a plugin":     {release: source("path: shop, plugin: {}"), timeout: "none", unread: "from a plugin"},
-		"an OCI image": {release: source("repoURL: oci://example.com/other, path: ."), timeout: "none", unread: notInstalled},
-		"some root":    {release: source("repoURL: https://example.com/other, path: ."), timeout: "none", unread: notInstalled},
+		"options that say nothing": {release: source("path: shop, directory: {recurse: false}, kustomize: {}"), timeout: byDefault},
+		"a directory":              {release: source("path: shop, directory: {recurse: true}"), timeout: "none"},
+		"a plugin":                 {release: source("path: shop, plugin: {}"), timeout: "none", unread: "from a plugin"},
+		"an OCI image":             {release: source("repoURL: oci://example.com/other, path: ."), timeout: "none", unread: notInstalled},
+		"some root":                {release: source("repoURL: https://example.com/other, path: ."), timeout: "none", unread: notInstalled},
 		"another repository": {
 			release: source("repoURL: https://example.com/other, path: shop"),
 			others:  withRemote(files{}),
@@ -136,10 +143,66 @@ func TestTheToolIsChosenAsArgoCDDoes(t *testing.T) {
 }
 
 func TestAnApplicationGivesItsChartCapabilities(t *testing.T) {
-	const name = `{{ .Capabilities.KubeVersion.Minor }}-{{ .Capabilities.APIVersions.Has "example.com/v1" }}`
+	const name = `{{ semverCompare ">=1.29" .Capabilities.KubeVersion.Version }}-{{ .Capabilities.KubeVersion.Minor }}-` +
+		`{{ .Capabilities.APIVersions.Has "example.com/v1" }}`
 	withShop(files{
-		"web.yaml":                withHelm("kubeVersion: 1.29.0, apiVersions: [example.com/v1]"),
+		"web.yaml":                withHelm("kubeVersion: v1.29.4-eks-1, apiVersions: [example.com/v1]"),
 		"shop/templates/pod.yaml": strings.Replace(testkit.Shop()["shop/templates/pod.yaml"], "{{ .Release.Name }}", name, 1),
 	}).Enter(t)
-	testkit.Equal(t, "the name", "29-true", clitest.Explain(t, ".").Probes[0].Workload.Name)
+	testkit.Equal(t, "the name", "true-29-true", clitest.Explain(t, ".").Probes[0].Workload.Name)
+}
+
+func TestAValuesFileIsEditedOnlyForItsOneUser(t *testing.T) {
+	web := withHelm("valueFiles: [/apps/values/web.yaml]")
+	other := strings.Replace(web, "{name: web}", "{name: other}", 1)
+	set := func(name string) string {
+		return "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: all}\n" +
+			"spec: {template: {spec: {source: {path: shop, helm: {valueFiles: ['" + name + "']}}}}}\n"
+	}
+	const inOverlay, secondOverlay = "resources: [web.yaml]\n", "resources: [../one]\nnameSuffix: -b\n"
+	for name, tt := range map[string]struct {
+		others  files
+		isAlone bool
+	}{
+		"no other":            {files{}, true},
+		"one build":           {files{"apps/one/kustomization.yaml": inOverlay}, true},
+		"another Application": {files{"apps/other.yaml": other}, false},
+		"one in a list":       {files{"apps/other.yaml": "kind: List\nitems:\n- " + strings.ReplaceAll(other, "\n", "\n  ")}, false},
+		"one outside":         {files{"elsewhere/other.yaml": other}, false},
+		"two builds": {files{
+			"apps/one/kustomization.yaml": inOverlay,
+			"apps/a/kustomization.yaml":   "resources: [../one]\n",
+			"apps/b/kustomization.yaml":   secondOverlay,
+		}, false},
+		"a set":                {files{"apps/set.yaml": set("../apps/values/web.yaml")}, false},
+		"a set's pattern":      {files{"apps/set.yaml": set("$values/apps/values/{{ .name }}.yaml")}, false},
+		"a set of other files": {files{"apps/set.yaml": set("/clusters/{{ .name }}/all.yaml")}, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			repository := withShop(withRemote(tt.others))
+			repository["apps/one/web.yaml"] = web
+			repository["apps/values/web.yaml"] = timeout(3)
+			repository.Enter(t)
+			patched := clitest.Run(t, "patch", "apps", "-w", "--workload=web", "--set=liveness.timeoutSeconds=9")
+			testkit.Contains(t, patched.Stderr, "3 -> 9")
+			testkit.Equal(t, "the values file is edited", tt.isAlone, testkit.Read(t, "apps/values/web.yaml") == timeout(9))
+		})
+	}
+}
+
+func TestANullIsNeverWrittenIntoAValuesObject(t *testing.T) {
+	swap := []string{"patch", ".", "-w", "--set=liveness.grpc.port=9"}
+	withShop(files{"web.yaml": application + "  source:\n    path: shop\n"}).Enter(t)
+	testkit.Equal(t, "the exit code", 0, clitest.Run(t, swap...).Code)
+	testkit.Contains(t, testkit.Read(t, "web.yaml"), "values: |", "tcpSocket: null")
+
+	withShop(files{"web.yaml": withHelm("valuesObject: {check: {timeoutSeconds: 3}}")}).Enter(t)
+	testkit.Contains(t, clitest.Run(t, swap...).Stderr, "kubectl apply drops", "[not-settable]")
+}
+
+func TestTheHintForAnApplicationSetOffersNoChart(t *testing.T) {
+	withShop(files{"set.yaml": strings.Replace(application, "Application", "ApplicationSet", 1) + "  generators: []\n"}).Enter(t)
+	report := clitest.Run(t, "lint", ".").Stderr
+	testkit.Contains(t, report, "set.yaml:1", "--live")
+	testkit.Equal(t, "it offers --chart", false, strings.Contains(report, "--chart"))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/checkout"
+	"github.com/probesmith/probesmith/internal/format/kustomize"
 	"github.com/probesmith/probesmith/internal/support/parallel"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 )
@@ -73,19 +74,27 @@ func catalogOfKind(in *format.Input, kind string) *catalog {
 	return format.Once(in, func() configMaps { return configMaps{newCatalog(in.All, kind)} }).catalog
 }
 
-// fileCatalogs holds a func() *catalog for each fileAndKind, so that the releases of one file or build parse it once.
-type fileCatalogs struct{ sync.Map }
+// catalogs holds a func() *catalog for each fileAndKind, so that the releases of one file or build parse it once.
+type catalogs struct{ sync.Map }
 
+// fileAndKind has no file for the catalog of all builds.
 type fileAndKind struct {
 	file *format.File
 	kind string
 }
 
-func catalogOfFile(in *format.Input, file *format.File, kind string) *catalog {
-	cache := format.Once(in, func() *fileCatalogs { return &fileCatalogs{} })
-	build := sync.OnceValue(func() *catalog { return newCatalog([]*format.File{file}, kind) })
-	cached, _ := cache.LoadOrStore(fileAndKind{file: file, kind: kind}, build)
+func cachedCatalog(in *format.Input, key fileAndKind, files []*format.File) *catalog {
+	cache := format.Once(in, func() *catalogs { return &catalogs{} })
+	cached, _ := cache.LoadOrStore(key, sync.OnceValue(func() *catalog { return newCatalog(files, key.kind) }))
 	return cached.(func() *catalog)()
+}
+
+func catalogOfFile(in *format.Input, file *format.File, kind string) *catalog {
+	return cachedCatalog(in, fileAndKind{file: file, kind: kind}, []*format.File{file})
+}
+
+func catalogOfBuilds(in *format.Input, kind string) *catalog {
+	return cachedCatalog(in, fileAndKind{kind: kind}, kustomize.OutputsOf(in).Files)
 }
 
 // referredBy returns the object that a reference names, or nil. It looks in the release's own file or build
@@ -101,12 +110,31 @@ func (i *installation) referredBy(ref *node, defaultNamespace string) *known {
 	if at := slices.IndexFunc(found, func(o *known) bool { return filepath.Dir(o.file.Name) == filepath.Dir(own.Name) }); at >= 0 {
 		return found[at]
 	}
-	differs := func(o *known) bool {
-		return !document.Equal(document.Get(o.root, "spec"), document.Get(found[0].root, "spec")) ||
-			!document.Equal(document.Get(o.root, "data"), document.Get(found[0].root, "data"))
-	}
-	if len(found) == 0 || slices.ContainsFunc(found[1:], differs) {
+	return i.agreedOn(found, catalogOfBuilds(i.in, wanted.kind).matching(wanted, namespace))
+}
+
+// agreedOn takes namesakes as they are written and as they are built. It returns nil unless all that reach a cluster say the same.
+func (i *installation) agreedOn(written, built []*known) *known {
+	isBuilt := func(o *known) bool { return kustomize.OutputsOf(i.in).StandFor(o.file) }
+	applied := slices.Concat(built, slices.DeleteFunc(slices.Clone(written), isBuilt))
+	if len(applied) == 0 {
 		return nil
 	}
-	return found[0]
+	first := applied[0]
+	if slices.ContainsFunc(applied, func(o *known) bool { return !first.saysSameAs(o) }) {
+		return nil
+	}
+	if at := slices.IndexFunc(written, first.saysSameAs); at >= 0 {
+		return written[at]
+	}
+	// A value must lead to a line in a file, and another build's manifests have none.
+	if first.kind == "ConfigMap" {
+		return nil
+	}
+	return first
+}
+
+func (k *known) saysSameAs(other *known) bool {
+	return document.Equal(document.Get(k.root, "spec"), document.Get(other.root, "spec")) &&
+		document.Equal(document.Get(k.root, "data"), document.Get(other.root, "data"))
 }

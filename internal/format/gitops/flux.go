@@ -130,7 +130,7 @@ func (i *installation) chartOfHelmChart(spec *node, namespace string) (*fluxChar
 		return nil, helm.ErrElsewhere // the object is a patch, or not finished
 	}
 	wanted := fetch.Reference{Name: path.Base(name), Version: document.TextAt(spec, "version")}
-	found := &fluxChart{spec: spec, local: localFluxChart(i.repository, spec)}
+	found := &fluxChart{spec: spec, local: localFluxChart(i.repository, spec, namespace)}
 	if found.local != nil && i.in.Charts.Paths[wanted.Name] == "" {
 		found.path = i.repository.shown(found.local.path)
 		return found, nil
@@ -149,17 +149,18 @@ func isFromHelmRepository(spec *node) bool {
 	return document.TextAt(spec, "sourceRef", "kind") == "HelmRepository"
 }
 
-// localFluxChart takes the spec of a HelmChart. It returns nil unless that chart is in the repository on disk.
-func localFluxChart(repo repository, spec *node) *localFolder {
+// localFluxChart takes the spec of a HelmChart, and its namespace. It returns nil unless that chart is in the repository on disk.
+func localFluxChart(repo repository, spec *node, namespace string) *localFolder {
 	name := document.TextAt(spec, "chart")
 	if name == "" || isFromHelmRepository(spec) {
 		return nil
 	}
 	root, isThere := repo.rootWith(name)
-	if !isThere || !isChart(root.Join(name)) {
+	isArchive := path.Ext(name) == ".tgz"
+	if !isThere || (!isChart(root.Join(name)) && !isArchive) {
 		return nil
 	}
-	if root.IdentifyFluxSource(repo.in, checkout.FluxSourceIn(document.Get(spec, "sourceRef"))) == checkout.Other {
+	if root.IdentifyFluxSource(repo.in, checkout.FluxSourceIn(document.Get(spec, "sourceRef")), namespace) == checkout.Other {
 		return nil
 	}
 	return &localFolder{root: root, path: root.Join(name)}

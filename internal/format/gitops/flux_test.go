@@ -93,12 +93,28 @@ func TestValuesFilesReplaceTheChartsValues(t *testing.T) {
 }
 
 func TestAChartOfAnotherRepositoryIsNotTakenFromThisOne(t *testing.T) {
+	inNamespace := func(text, name string) string {
+		return strings.ReplaceAll(text, "metadata: {", "metadata: {namespace: "+name+", ")
+	}
 	from := func(url string) string {
 		return fromGit + fluxSource + "kind: GitRepository\nspec: {url: " + url + "}\n"
 	}
 	checkReleases(t, map[string]releaseCase{
-		"this one":  {release: from("https://example.com/fork/fleet"), others: withRemote(files{}), timeout: "2 shop/values.yaml:3"},
-		"another":   {release: from("https://example.com/team/charts"), others: withRemote(files{}), timeout: "none", unread: "--chart"},
+		"this one": {release: from("https://example.com/fork/fleet"), others: withRemote(files{}), timeout: "2 shop/values.yaml:3"},
+		"another":  {release: from("https://example.com/team/charts"), others: withRemote(files{}), timeout: "none", unread: "--chart"},
+		"a namesake of this one": {
+			release: inNamespace(from("https://example.com/team/charts"), "shop") +
+				inNamespace(fluxSource, "team") + "kind: GitRepository\nspec: {url: https://example.com/team/fleet}\n",
+			others:  withRemote(files{}),
+			timeout: "none",
+			unread:  "--chart",
+		},
+		"a namesake of another": {
+			release: inNamespace(from("https://example.com/team/fleet"), "shop") +
+				inNamespace(fluxSource, "team") + "kind: GitRepository\nspec: {url: https://example.com/team/charts}\n",
+			others:  withRemote(files{}),
+			timeout: "2 shop/values.yaml:3",
+		},
 		"no remote": {release: from("https://example.com/team/charts"), timeout: "2 shop/values.yaml:3"},
 	})
 }
@@ -164,4 +180,56 @@ func TestAPostRendererThatAnOverlayAddsIsWrittenAsABlock(t *testing.T) {
 	}).Enter(t)
 	testkit.Equal(t, "the exit code", 0, clitest.Run(t, "patch", "prod", "-w", "--set=liveness.timeoutSeconds=7").Code)
 	testkit.Contains(t, testkit.Read(t, "prod/kustomization.yaml"), "postRenderers", " timeoutSeconds: 7\n")
+}
+
+func TestAnArchiveInTheRepositoryIsAChart(t *testing.T) {
+	files{
+		"web.yaml":              strings.Replace(fromGit, "./shop", "./charts/shop-1.0.0.tgz", 1) + "  values:\n    " + timeout(5),
+		"charts/shop-1.0.0.tgz": string(testkit.Archive(t, testkit.Shop())),
+	}.Enter(t)
+	testkit.Equal(t, "the timeout", "5 web.yaml:7", timeoutOfWeb(t))
+}
+
+func TestAConfigMapIsTakenAsItIsApplied(t *testing.T) {
+	release := fromGit + "  valuesFrom: [{kind: ConfigMap, name: tuning}]\n"
+	const onBase, hidden = "resources: [../base]\n", "Helm values in a Secret"
+	with := func(prod string) files {
+		return files{"base/tuning.yaml": tuning, "base/kustomization.yaml": "resources: [tuning.yaml]\n", "prod/kustomization.yaml": prod}
+	}
+	checkReleases(t, map[string]releaseCase{
+		"as it is written": {release: release, others: with(onBase), timeout: "3 base/tuning.yaml:6"},
+		"patched": {
+			release: release,
+			others:  with(onBase + `patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: tuning}, data: {values.yaml: ""}}'}]`),
+			timeout: "unknown",
+			unread:  hidden,
+		},
+		"generated too": {
+			release: release,
+			others:  with("configMapGenerator: [{name: tuning, literals: ['values.yaml={}'], options: {disableNameSuffixHash: true}}]"),
+			timeout: "unknown",
+			unread:  hidden,
+		},
+	})
+}
+
+func TestAFieldThatDependsOnAHiddenKeyIsUnknown(t *testing.T) {
+	pod := strings.Replace(testkit.Shop()["shop/templates/pod.yaml"], "{{ toJson .Values.check }}",
+		"{grpc: {port: 1}, timeoutSeconds: {{ mul .Values.check.timeoutSeconds 3 }}}", 1)
+	withShop(files{"web.yaml": withValuesFrom("{kind: Secret, name: a, " + toTimeout + "}"), "shop/templates/pod.yaml": pod}).Enter(t)
+	testkit.Equal(t, "the timeout", "unknown", timeoutOfWeb(t))
+	refused := clitest.Run(t, "patch", ".", "-w", "--set=liveness.timeoutSeconds=6")
+	testkit.Contains(t, refused.Stderr, "a value that cannot be read", "[not-settable]")
+}
+
+func TestAHandlerThatIsTakenOutDoesNotComeBackFromHiddenValues(t *testing.T) {
+	const values = "  values:\n    check:\n      tcpSocket: {port: 80}\n"
+	for hidden, want := range map[string]string{
+		"  valuesFrom: [{kind: Secret, name: a}]\n": "      tcpSocket: null\n",
+		"  upgrade: {preserveValues: true}\n":       "  postRenderers:\n",
+	} {
+		withShop(files{"web.yaml": fromGit + hidden + values, "shop/values.yaml": timeout(2)}).Enter(t)
+		testkit.Equal(t, "the exit code", 0, clitest.Run(t, "patch", ".", "-w", "--set=liveness.grpc.port=9").Code)
+		testkit.Contains(t, testkit.Read(t, "web.yaml"), want, "tcpSocket: null")
+	}
 }

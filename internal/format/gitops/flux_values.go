@@ -52,7 +52,8 @@ func (i *installation) addFluxValues(release *helm.Release, spec *node) error {
 	release.Target = inline
 	release.Owner = i.ownerAt(i.pathOf("spec", "values"))
 	if document.IsTrue(document.Get(spec, "upgrade", "preserveValues")) {
-		release.Hidden = append(release.Hidden, helm.HiddenValues{From: "the previous release (preserveValues)", Above: release.Layers})
+		previous := helm.HiddenValues{From: "the previous release (preserveValues)", Above: release.Layers, SurvivesNull: true}
+		release.Hidden = append(release.Hidden, previous)
 	}
 	for at, ref := range refs {
 		i.addHidden(release, ref, append(layersOf(refs[at+1:]), inline))

@@ -60,7 +60,7 @@ func UsedCharts(in *format.Input) (paths []string) {
 		if o.kind == "HelmRelease" {
 			spec = document.Get(spec, "chart", "spec")
 		}
-		if folder := localFluxChart(repo, spec); folder != nil {
+		if folder := localFluxChart(repo, spec, o.namespace); folder != nil {
 			paths = append(paths, source.RealPath(folder.path))
 		}
 		for _, s := range argoSourcesOf(repo, o.root) {

@@ -171,8 +171,8 @@ func (r *Release) editLayers(assignments []Assignment) (map[Layer]*EditedLayer, 
 	byLayer := map[Layer][]Assignment{}
 	for _, a := range assignments {
 		layer := r.layerFor(a.Key)
-		if from := r.hiddenSourceOver(layer, a.Key); from != "" {
-			return nil, errors.New(from + " may override that value")
+		if err := r.checkHidden(layer, a); err != nil {
+			return nil, err
 		}
 		for _, needed := range r.inLayer(layer, a) {
 			if !slices.ContainsFunc(byLayer[layer], needed.isSeededBy) {
@@ -215,15 +215,24 @@ func (n needed) isSeededBy(earlier Assignment) bool { return n.isSeed && n.Key.S
 // inLayer returns what a layer needs for an assignment. Helm does not merge lists, so a layer needs the whole of one
 // to change an item. To take out a key that something beneath sets, it needs a null.
 func (r *Release) inLayer(layer Layer, a Assignment) (all []needed) {
-	inList := slices.IndexFunc(a.Key, func(step document.Step) bool { return step.InList })
+	inList := firstListStep(a.Key)
 	if inList >= 0 && valueAt(layer.Values(), a.Key[:inList]) == nil {
 		list := a.Key[:inList]
 		all = append(all, needed{Assignment: Assignment{Key: list, Value: nodeOf(valueAt(r.base.values, list))}, isSeed: true})
 	}
-	if a.Value == nil && inList < 0 && valueAt(r.beneath(layer), a.Key) != nil {
+	if a.Value == nil && inList < 0 && r.maySetBeneath(layer, a.Key) {
 		a.Value = document.NewNull()
 	}
 	return append(all, needed{Assignment: a})
+}
+
+// firstListStep returns -1 for a key that goes through no list.
+func firstListStep(key document.Path) int {
+	return slices.IndexFunc(key, func(step document.Step) bool { return step.InList })
+}
+
+func (r *Release) maySetBeneath(layer Layer, key document.Path) bool {
+	return valueAt(r.beneath(layer), key) != nil || r.hiddenBeneath(layer, key) != nil
 }
 
 // beneath returns the values that there would be without a layer and those above it.

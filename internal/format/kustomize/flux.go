@@ -174,7 +174,7 @@ func (f *fluxKustomization) repositoryIn(in *format.Input) string {
 		return ""
 	}
 	folder := source.RealPath(root.Join(inRepository))
-	identity := root.IdentifyFluxSource(in, origin.Source)
+	identity := root.IdentifyFluxSource(in, origin.Source, f.Namespace)
 	isOwn := identity == checkout.Same || (identity == checkout.NoAddress && folder != string(root)) // every repository has a root
 	if !isOwn || !source.IsFolder(folder) || !source.IsWithin(folder, string(root)) {
 		return ""

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/probesmith/probesmith/internal/format/checkout"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
@@ -28,7 +29,7 @@ func (s *store) manifestsIn(folder, repository string) (references []string) {
 		switch {
 		case path == folder:
 		case !entry.IsDir():
-			if isYAML(path) && !ignored.Has(path) {
+			if checkout.IsYAML(path) && !ignored.Has(path) {
 				references = append(references, reference)
 			}
 		case strings.HasPrefix(entry.Name(), "."):
@@ -52,5 +53,3 @@ func withSourceIgnore(ignored source.Exclusions, folder string) source.Exclusion
 	}
 	return ignored.With(folder, strings.Split(string(file.Text), "\n")...)
 }
-
-func isYAML(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }

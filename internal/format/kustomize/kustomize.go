@@ -58,5 +58,6 @@ func (f Format) Read(in *format.Input) format.Reading {
 	}
 	s := newSchedule(in)
 	s.buildAll()
+	s.publishOutputs()
 	return newReading(f.Documents, s)
 }

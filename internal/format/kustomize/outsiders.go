@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"bytes"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/probesmith/probesmith/internal/format/checkout"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
@@ -104,16 +104,10 @@ func (f *fluxKustomization) hasNewPatches(before, after *fluxKustomization) bool
 
 // outsidersIn plans the builds of a repository that are neither in the input nor a part of what is.
 func (e *editor) outsidersIn(root string) (outsiders []*build) {
-	_ = filepath.WalkDir(root, func(link string, entry fs.DirEntry, _ error) error {
-		switch {
-		case entry == nil:
-		case entry.IsDir() && link != root && (entry.Name() == ".git" || source.IsRepository(link)):
-			return filepath.SkipDir
-		case !entry.IsDir() && (isKustomization(link) || isYAML(link)):
-			outsiders = append(outsiders, e.outsidersAt(link, root)...)
-		}
-		return nil
-	})
+	mayDefineBuild := func(link string) bool { return isKustomization(link) || checkout.IsYAML(link) }
+	for _, link := range checkout.Root(root).Files(mayDefineBuild) {
+		outsiders = append(outsiders, e.outsidersAt(link, root)...)
+	}
 	return outsiders
 }
 

@@ -67,6 +67,11 @@ var (
 		Summary: "the workloads that a Flux or Argo CD object installs",
 		Hint:    "give its chart with --chart NAME=PATH or --fetch, or the folder that it installs",
 	}
+	inOtherRelease = &model.UnreadCause{
+		Code:    "release",
+		Summary: "the workloads that an object of this kind installs",
+		Hint:    "name the chart or the folder that it installs, or check the running pods with --live",
+	}
 	inString = &model.UnreadCause{
 		Code:    "embedded-text",
 		Summary: "text that mentions probes, inside a string",
@@ -135,9 +140,17 @@ func (o *Object) Leftovers(draft *document.Draft, known Known) (*model.Pod, []mo
 		}
 	}
 	if unread == nil && IsRelease(o.Ref) {
-		unread = append(unread, model.Unread{Position: o.Doc.Position(o.Node), What: o.Kind + "/" + o.Name, Cause: inRelease})
+		unread = append(unread, model.Unread{Position: o.Doc.Position(o.Node), What: o.Kind + "/" + o.Name, Cause: causeOfRelease(o.Ref)})
 	}
 	return o.stanzaPod(stanzas, draft), unread
+}
+
+// causeOfRelease offers --chart and --fetch only for the kinds that they help with.
+func causeOfRelease(release model.Ref) *model.UnreadCause {
+	if release.Kind == "Application" || strings.HasSuffix(release.Group(), ".toolkit.fluxcd.io") {
+		return inRelease
+	}
+	return inOtherRelease
 }
 
 func hasStanza(n *document.Node) bool {
