@@ -3,6 +3,7 @@
 package assembled
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +28,7 @@ func objectOf(doc *document.Document) *Object {
 	o.APIVersion = document.TextAt(doc.Root, "apiVersion")
 	o.Kind = document.TextAt(doc.Root, "kind")
 	o.Namespace = document.TextAt(doc.Root, "metadata", "namespace")
-	o.Name = document.TextAt(doc.Root, "metadata", "name")
+	o.Name = cmp.Or(document.TextAt(doc.Root, "metadata", "name"), document.TextAt(doc.Root, "metadata", "generateName"))
 	return o
 }
 

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v4/pkg/chart/common"
-
 	"github.com/probesmith/probesmith/internal/format/assembled"
 	"github.com/probesmith/probesmith/internal/platform/kubernetes"
 	"github.com/probesmith/probesmith/internal/syntax/document"
@@ -242,7 +240,7 @@ func (r *Release) beneath(layer Layer) values {
 	}
 	stack := r.allLayers()
 	above := stack[slices.Index(stack, layer):]
-	_, top, err := r.coalesce(func(l Layer) Contents {
+	without, err := r.coalesce(func(l Layer) Contents {
 		if slices.Contains(above, l) {
 			return mapContents{}
 		}
@@ -254,6 +252,6 @@ func (r *Release) beneath(layer Layer) values {
 	if r.valuesBeneath == nil {
 		r.valuesBeneath = map[Layer]values{}
 	}
-	r.valuesBeneath[layer] = top["Values"].(common.Values)
+	r.valuesBeneath[layer] = without.values()
 	return r.valuesBeneath[layer]
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -30,6 +31,8 @@ type Chart struct {
 	sources map[*common.File]*source.File
 	// missing holds why each dependency that has a stand-in could not be found, by the stand-in's only template.
 	missing map[*common.File]error
+	// folders holds the real path of each dependency that has been loaded by itself, by its first template.
+	folders map[*common.File]string
 }
 
 // FileNames returns the path in the chart of each of its files.
@@ -54,7 +57,7 @@ func load(path string, in *format.Input) (*Chart, error) {
 	if err != nil {
 		return nil, &source.Error{Message: "there is no chart at " + path, Hint: "check the path"}
 	}
-	c := &Chart{sources: map[*common.File]*source.File{}, missing: map[*common.File]error{}}
+	c := &Chart{sources: map[*common.File]*source.File{}, missing: map[*common.File]error{}, folders: map[*common.File]string{}}
 	if info.IsDir() {
 		c.Chart, err = loadFolder(path, in)
 		c.valuesFile, _ = source.OpenRegular(filepath.Join(path, valuesFile))
@@ -78,26 +81,37 @@ func (c *Chart) instrumentAll(of *chart.Chart, folder string) {
 		template.Data = instrument(written)
 	}
 	for _, sub := range of.Dependencies() {
-		c.instrumentAll(sub, filepath.Join(folder, "charts", sub.Name()))
+		c.instrumentAll(sub, filepath.Join(folder, folderOfSubchart(of, sub)))
 	}
 }
 
+// folderOfSubchart returns its path from its parent's folder. The folder need not have the chart's name.
+func folderOfSubchart(parent, sub *chart.Chart) string {
+	ownText, _ := (&Chart{Chart: sub}).FileText(chartFile)
+	for _, file := range parent.Raw {
+		if isSubcharts, _ := path.Match("charts/*/"+chartFile, file.Name); isSubcharts && bytes.Equal(file.Data, ownText) {
+			return path.Dir(file.Name)
+		}
+	}
+	return path.Join("charts", sub.Name())
+}
+
 // adopt takes on what is known of a dependency that has been loaded by itself.
-func (c *Chart) adopt(dependency *Chart) {
+func (c *Chart) adopt(dependency *Chart, realPath string) {
+	if len(dependency.Templates) > 0 {
+		c.folders[dependency.Templates[0]] = realPath
+	}
+	maps.Copy(c.folders, dependency.folders)
 	maps.Copy(c.sources, dependency.sources)
 	maps.Copy(c.missing, dependency.missing)
 }
 
 // standIn gives a chart an empty dependency in the place of one that is missing. That does no harm as long as the values switch it off.
 func (c *Chart) standIn(of *chart.Chart, wanted *chart.Dependency, why error) {
-	for _, d := range of.Metadata.Dependencies {
-		if d.Name == wanted.Name {
-			d.Version = "*"
-		}
-	}
+	wanted.Version = "0.0.0"
 	marker := &common.File{Name: "templates/_missing"}
 	c.missing[marker] = why
-	metadata := &chart.Metadata{APIVersion: chart.APIVersionV2, Name: wanted.Name, Version: "0.0.0"}
+	metadata := &chart.Metadata{APIVersion: chart.APIVersionV2, Name: wanted.Name, Version: wanted.Version}
 	of.AddDependency(&chart.Chart{Metadata: metadata, Templates: []*common.File{marker}})
 }
 

@@ -88,6 +88,7 @@ func TestValuesAsPeopleSaveThem(t *testing.T) {
 		"an empty map":      {"{}\n", "check:\n  timeoutSeconds: 5\n"},
 		"a null":            {"null\n", "check:\n  timeoutSeconds: 5\n"},
 		"JSON":              {`{"check": {"timeoutSeconds": 3}}`, `{"check": {"timeoutSeconds": 5}}`},
+		"an unset key":      {"a: 1\n---\nb: 1\n", "a: 1\ncheck:\n  timeoutSeconds: 5\n---\nb: 1\n"},
 		"two documents":     {"a: 1\n---\ncheck: {timeoutSeconds: 4}\n", "a: 1\n---\ncheck: {timeoutSeconds: 5}\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -121,4 +122,48 @@ func TestValuesAreEmittedOnlyIfTheyMakeTheWholeChange(t *testing.T) {
 	emit := []string{"patch", "--set", "liveness.timeoutSeconds=2", "--set", "liveness.periodSeconds=7", "--emit", "values"}
 	testkit.Equal(t, "values", "check:\n  periodSeconds: 7\n", clitest.Run(t, append(emit, "shop")...).Stdout)
 	testkit.Contains(t, clitest.Run(t, append(emit, ".")...).Stderr, "no change outside it")
+}
+
+func TestAnEditMayAddNoFaultAgainstTheSchema(t *testing.T) {
+	const atMostFour = `{"properties": {"timeoutSeconds": {"maximum": 4}}}`
+	for name, tt := range map[string]struct{ schema, setting, refusal string }{
+		"beside an old fault": {
+			`{"required": ["tag"], "properties": {"check": ` + atMostFour + `}}`,
+			"timeoutSeconds=5", "check.timeoutSeconds (maximum)",
+		},
+		"only the old fault": {`{"required": ["tag"], "properties": {"check": ` + atMostFour + `}}`, "timeoutSeconds=4", ""},
+		"one more unknown key": {
+			`{"properties": {"check": {"additionalProperties": false}}}`,
+			"periodSeconds=5", "check.periodSeconds (additionalProperties)",
+		},
+		"a bundled schema": {
+			`{"properties": {"check": {"$ref": "probe.json"}}, "$defs": {"probe": {"$id": "probe.json", ` + atMostFour[1:] + `}}`,
+			"timeoutSeconds=5", "check.timeoutSeconds (maximum)",
+		},
+	} {
+		files := pipelinetest.Files(testkit.Shop())
+		files["shop/values.schema.json"] = tt.schema
+		files.Enter(t)
+		out := clitest.Run(t, "patch", "shop", "-w", "--set=liveness."+tt.setting)
+		testkit.Equal(t, name+" is refused", tt.refusal != "", out.Code != 0)
+		testkit.Contains(t, out.Stderr, tt.refusal)
+	}
+}
+
+func TestObjectsWithGeneratedNamesAreToldApart(t *testing.T) {
+	files := pipelinetest.Files(testkit.Shop())
+	pod := strings.Replace(files["shop/templates/pod.yaml"], `name: "{{ .Release.Name }}"`, "generateName: a-", 1)
+	files["shop/templates/pod.yaml"] = pod
+	files["shop/templates/other.yaml"] = strings.NewReplacer("a-", "b-", ".check", ".other").Replace(pod)
+	files["shop/values.yaml"] += "other: {tcpSocket: {port: 1}}\n"
+	files.Enter(t)
+	out := clitest.Run(t, "patch", "shop", "--emit=values", "--set=liveness.timeoutSeconds=5")
+	testkit.Equal(t, "values\n"+out.Stderr, "other:\n  timeoutSeconds: 5\ncheck:\n  timeoutSeconds: 5\n", out.Stdout)
+}
+
+func TestATemplateMayStartWithAnIndentedSeparator(t *testing.T) {
+	files := pipelinetest.Files(testkit.Shop())
+	files["shop/templates/pod.yaml"] = "  ---\n{{- $a := 1 -}}\n" + files["shop/templates/pod.yaml"]
+	files.Enter(t)
+	testkit.Contains(t, clitest.Run(t, "patch", "shop", "--set=liveness.timeoutSeconds=5").Stdout, "pod.yaml\napiVersion: v1\n")
 }

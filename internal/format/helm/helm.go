@@ -60,6 +60,12 @@ var otherValues = &model.UnreadCause{
 	Hint:    "if the file holds values, name the chart and give the file with -f; if it is a manifest, name the file itself",
 }
 
+var leftOut = &model.UnreadCause{
+	Code:    "chart",
+	Summary: "a chart that another depends on, and does not render from this folder",
+	Hint:    "name the chart's folder to check it by itself",
+}
+
 // Read implements [format.Format]. Each chart that nothing in the input uses is a unit.
 func (f Format) Read(in *format.Input) format.Reading {
 	r := &reading{docs: f.Documents, in: in, library: LibraryOf(in)}
@@ -72,19 +78,24 @@ func (f Format) Read(in *format.Input) format.Reading {
 			r.coverage.Unread = append(r.coverage.Unread, unread)
 		}
 	}
-	used := dependenciesAmong(charts)
+	dependencies := dependenciesAmong(charts)
+	var installed []string
 	if f.UsedBy != nil {
-		used = append(used, f.UsedBy(in)...)
-	}
-	isUsed := func(file *format.File) bool {
-		return !file.IsNamedFolder && !file.IsArchive && slices.Contains(used, filepath.Dir(file.Real))
+		installed = f.UsedBy(in)
 	}
 	for _, file := range charts {
-		given := givenInstalls(file, in)
-		if given == nil && !isUsed(file) {
-			given = []install{{File: file, ChartInstall: format.ChartInstall{ValuesFiles: in.Charts.ValuesFiles}}}
+		isAmong := func(folders []string) bool {
+			return !file.IsNamedFolder && !file.IsArchive && slices.Contains(folders, filepath.Dir(file.Real))
 		}
-		r.installs = append(r.installs, given...)
+		switch given := givenInstalls(file, in); {
+		case given != nil:
+			r.installs = append(r.installs, given...)
+		case isAmong(installed):
+		case isAmong(dependencies):
+			r.dependencies = append(r.dependencies, file)
+		default:
+			r.installs = append(r.installs, install{File: file, ChartInstall: format.ChartInstall{ValuesFiles: in.Charts.ValuesFiles}})
+		}
 	}
 	if len(r.installs) > 1 && in.Charts.ValuesFiles != nil {
 		r.installs = nil // the pipeline says why
@@ -104,7 +115,9 @@ type reading struct {
 	library  *Library
 	installs []install
 	outcomes []outcome
-	coverage format.Coverage
+	// dependencies holds the charts that are left to those which name them with file://.
+	dependencies []*format.File
+	coverage     format.Coverage
 }
 
 // outcome is how reading one chart went.
@@ -213,6 +226,12 @@ func (r *reading) Coverage() format.Coverage {
 				Cause:    CauseOf(o.failure),
 				Named:    r.installs[i].isExpected(),
 			})
+		}
+	}
+	for _, file := range r.dependencies {
+		if r.library.isLeftOut(file) {
+			what := "the chart " + filepath.Base(filepath.Dir(file.Real))
+			coverage.Unread = append(coverage.Unread, model.Unread{Position: source.Position{File: pathOf(file)}, What: what, Cause: leftOut})
 		}
 	}
 	return coverage

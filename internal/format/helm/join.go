@@ -27,7 +27,7 @@ func join(templates []templateRef, outputs []string) []byte {
 			continue
 		}
 		// Helm too cuts at every line that starts with three dashes.
-		for text := range strings.SplitSeq("\n"+outputs[i], "\n---") {
+		for text := range strings.SplitSeq("\n"+strings.TrimSpace(outputs[i]), "\n---") {
 			if text := strings.TrimSpace(text); !isOnlyComments(text) {
 				all = append(all, manifest{template: t.name, text: []byte(text), rank: rankOf(text)})
 			}

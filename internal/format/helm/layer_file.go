@@ -65,14 +65,14 @@ func documentsWithValues(file *source.File) ([]*document.Document, error) {
 	return filled, nil
 }
 
-// documentFor returns the last document that sets a key, or else the last of all.
+// documentFor returns the last document that sets a key, or else the first of all, which is the only one that Helm 3 reads.
 func documentFor(docs []*document.Document, key document.Path) *document.Document {
 	for _, doc := range slices.Backward(docs) {
 		if _, isThere := (document.Place{Value: doc.Root}).Follow(key); isThere {
 			return doc
 		}
 	}
-	return docs[len(docs)-1]
+	return docs[0]
 }
 
 func (l *fileLayer) Locate(key document.Path) (assembled.Place, bool) {

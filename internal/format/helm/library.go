@@ -6,13 +6,8 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
-
-	chart "helm.sh/helm/v4/pkg/chart/v2"
-	"sigs.k8s.io/yaml"
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/format/helm/fetch"
@@ -24,6 +19,8 @@ type Library struct {
 	in *format.Input
 	// shared holds a func() (*Chart, error) for each chart that something uses, by its real path.
 	shared sync.Map
+	// rendered has a key for the real folder of each file:// dependency that some release has switched on.
+	rendered sync.Map
 }
 
 // silenceHelm keeps Helm's warnings, which may quote values, off standard error. It has no logger of its own to set.
@@ -80,79 +77,9 @@ func (l *Library) open(path string, dependents []string) (*Chart, error) {
 	return c, l.addMissing(c, c.Chart, path, append(slices.Clip(dependents), realPath))
 }
 
-// addMissing gives a chart, and each below it, the dependencies that its charts folder lacks.
-func (l *Library) addMissing(root *Chart, c *chart.Chart, folder string, dependents []string) error {
-	for _, sub := range c.Dependencies() {
-		if err := l.addMissing(root, sub, filepath.Join(folder, "charts", sub.Name()), dependents); err != nil {
-			return err
-		}
-	}
-	for _, wanted := range c.Metadata.Dependencies {
-		if slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == wanted.Name }) {
-			continue
-		}
-		path, err := l.pathOfDependency(wanted, c, folder)
-		if err != nil {
-			root.standIn(c, wanted, err)
-			continue
-		}
-		sub, err := l.open(path, dependents)
-		if err != nil {
-			return err
-		}
-		c.AddDependency(sub.Chart)
-		root.adopt(sub)
-	}
-	return nil
-}
-
-func (l *Library) pathOfDependency(wanted *chart.Dependency, of *chart.Chart, folder string) (string, error) {
-	if local, isLocal := strings.CutPrefix(wanted.Repository, "file://"); isLocal && l.in.Charts.Paths[wanted.Name] == "" {
-		path := filepath.Join(folder, local)
-		if filepath.IsAbs(local) || !MayFollow(l.in, folder, path) {
-			return "", source.Errorf(source.Position{}, "the file:// path of the dependency %s is outside the repository", wanted.Name)
-		}
-		return path, nil
-	}
-	ref := fetch.Reference{Repository: wanted.Repository, Name: wanted.Name, Version: wanted.Version}
-	if of.Lock != nil {
-		isWanted := func(d *chart.Dependency) bool { return d != nil && d.Name == wanted.Name }
-		if i := slices.IndexFunc(of.Lock.Dependencies, isWanted); i >= 0 {
-			ref.Version = of.Lock.Dependencies[i].Version
-		}
-	}
-	if _, isGiven := l.in.Charts.Paths[wanted.Name]; !isGiven && !l.in.Charts.Fetch {
-		return "", &source.Error{
-			Message: "the dependency " + wanted.Name + " is missing",
-			Hint:    fmt.Sprintf("run helm dependency build, or give --chart %s=PATH or --fetch", wanted.Name),
-		}
-	}
-	return l.Find(ref)
-}
-
 // MayFollow reports whether a relative reference from a folder may be read. It must stay in the git repository, if there is one.
 func MayFollow(in *format.Input, folder, path string) bool {
 	realPath := source.RealPath(path)
 	root := source.RepositoryRoot(source.RealPath(folder))
 	return root == "" || source.IsWithin(realPath, root) || in.MayEdit(realPath)
-}
-
-// dependenciesAmong returns the real folders that some Chart.yaml files name as dependencies with file://.
-func dependenciesAmong(files []*format.File) (folders []string) {
-	for _, file := range files {
-		var metadata chart.Metadata
-		if !strings.Contains(string(file.Text), "file://") || yaml.Unmarshal(file.Text, &metadata) != nil {
-			continue
-		}
-		for _, d := range metadata.Dependencies {
-			if d == nil {
-				continue
-			}
-			own := filepath.Dir(file.Real)
-			if local, isLocal := strings.CutPrefix(d.Repository, "file://"); isLocal && source.RealPath(filepath.Join(own, local)) != own {
-				folders = append(folders, source.RealPath(filepath.Join(own, local)))
-			}
-		}
-	}
-	return folders
 }

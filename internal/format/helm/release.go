@@ -110,6 +110,8 @@ func (r *Release) Unit(docs documents.Format, in *format.Input) (_ *format.Unit,
 	unit := r.manifests.Unit
 	unit.Edits = r.edits
 	unit.Close = r.close
+	r.noteKeptNulls()
+	LibraryOf(in).noteRendered(r.Chart, r.base.session.chart)
 	if r.Hidden != nil {
 		r.hideUnknown()
 	}

@@ -28,6 +28,8 @@ type rendering struct {
 	session *session
 	// values are the chart's and the layers' together.
 	values values
+	// keptNulls is the result of [keepNulls].
+	keptNulls []string
 	// outputs has an entry for each of the session's templates, and text is what would be applied.
 	outputs []string
 	text    []byte
@@ -50,7 +52,7 @@ func (r *Release) render(assignments []Assignment) (*rendering, error) {
 	if err != nil {
 		return nil, err
 	}
-	settled, top, err := r.coalesce(func(l Layer) Contents {
+	coalesced, err := r.coalesce(func(l Layer) Contents {
 		if edited := rendered.edited[l]; edited != nil {
 			return edited
 		}
@@ -59,11 +61,12 @@ func (r *Release) render(assignments []Assignment) (*rendering, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.Chart.checkPresent(settled); err != nil {
+	rendered.keptNulls = coalesced.keptNulls
+	if err := cmp.Or(r.Chart.checkPresent(coalesced.chart), rendered.checkNulls()); err != nil {
 		return nil, err
 	}
-	rendered.values = top["Values"].(common.Values)
-	rendered.session = r.sessionFor(settled, top)
+	rendered.values = coalesced.values()
+	rendered.session = r.sessionFor(coalesced.chart, coalesced.top)
 
 	used := copyValues(rendered.values)
 	rendered.outputs, err = rendered.session.render(rendered.session.templates, used, false)
@@ -75,21 +78,30 @@ func (r *Release) render(assignments []Assignment) (*rendering, error) {
 	return rendered, err
 }
 
-// coalesce returns the chart with only the dependencies that are switched on, and what its templates are given.
-func (r *Release) coalesce(contentsOf func(Layer) Contents) (*chart.Chart, common.Values, error) {
+// coalesced is a chart with only the dependencies that are switched on, and what its templates are given.
+type coalesced struct {
+	chart     *chart.Chart
+	top       common.Values
+	keptNulls []string
+}
+
+func (c *coalesced) values() values { return c.top["Values"].(common.Values) }
+
+func (r *Release) coalesce(contentsOf func(Layer) Contents) (*coalesced, error) {
 	defaults, err := merge(r.defaults(), contentsOf)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	given, err := merge(r.Layers, contentsOf)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	settled := clone(r.Chart.Chart)
 	settled.Values = defaults
 	if err := chartutil.ProcessDependencies(settled, given); err != nil {
-		return nil, nil, &source.Error{Message: forReport(err.Error())}
+		return nil, &source.Error{Message: forReport(err.Error())}
 	}
+	keptNulls := keepNulls(settled, given)
 	release := common.ReleaseOptions{
 		Name:      cmp.Or(r.Name, "release-name"),
 		Namespace: cmp.Or(r.Namespace, "default"),
@@ -99,9 +111,9 @@ func (r *Release) coalesce(contentsOf func(Layer) Contents) (*chart.Chart, commo
 	// Helm would download what a schema refers to, so schemas are checked apart.
 	top, err := commonutil.ToRenderValuesWithSchemaValidation(settled, given, release, r.capabilities, true)
 	if err != nil {
-		return nil, nil, &source.Error{Message: forReport(err.Error())}
+		return nil, &source.Error{Message: forReport(err.Error())}
 	}
-	return settled, top, nil
+	return &coalesced{chart: settled, top: top, keptNulls: keptNulls}, nil
 }
 
 func merge(layers []Layer, contentsOf func(Layer) Contents) (merged values, err error) {

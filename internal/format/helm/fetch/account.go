@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 	"helm.sh/helm/v4/pkg/helmpath"
@@ -17,6 +19,7 @@ import (
 
 // account is an entry of Helm's repositories.yaml, as "helm repo add" writes it.
 type account struct {
+	Name                  string `yaml:"name"`
 	URL                   string `yaml:"url"`
 	Username              string `yaml:"username"`
 	Password              string `yaml:"password"`
@@ -40,6 +43,25 @@ func accountFor(repository *url.URL) (account, error) {
 		}
 	}
 	return account{}.orUser(repository.User), nil
+}
+
+// addressOf returns the URL of a repository that a Chart.yaml names as "@name" or "alias:name". It returns any other text as it is.
+func addressOf(repository string) (string, error) {
+	name, isAlias := strings.CutPrefix(repository, "@")
+	if !isAlias {
+		name, isAlias = strings.CutPrefix(repository, "alias:")
+	}
+	if !isAlias {
+		return repository, nil
+	}
+	accounts, err := readAccounts()
+	if err != nil {
+		return "", err
+	}
+	if i := slices.IndexFunc(accounts, func(entry account) bool { return entry.Name == name }); i >= 0 {
+		return accounts[i].URL, nil
+	}
+	return "", fmt.Errorf("there is no repository named %q; add it with \"helm repo add\"", name)
 }
 
 func (a account) orUser(user *url.Userinfo) account {

@@ -164,3 +164,15 @@ func TestABrokenListOfRepositoriesIsNotQuoted(t *testing.T) {
 	t.Setenv("HELM_REPOSITORY_CONFIG", testkit.Write(t, filepath.Join(home, "empty.yaml"), ""))
 	wantVersion(t, newFetcher(), ref, "1.0.0")
 }
+
+func TestARepositoryMayBeNamedByItsAlias(t *testing.T) {
+	isolate(t)
+	ref := startServer(t).publish("1.0.0")
+	writeHelmConfig(t, "repositories.yaml", "repositories: [{name: mine, url: '"+ref.Repository+"'}]")
+	for _, alias := range []string{"@mine", "alias:mine"} {
+		ref.Repository = alias
+		wantVersion(t, newFetcher(), ref, "1.0.0")
+	}
+	ref.Repository = "@other"
+	wantError(t, newFetcher(), ref, `no repository named "other"`, "helm repo add")
+}

@@ -22,7 +22,11 @@ type location struct {
 }
 
 func locate(ref Reference) (location, error) {
-	repository, err := parseRepository(ref.Repository)
+	address, err := addressOf(ref.Repository)
+	if err != nil {
+		return location{}, err
+	}
+	repository, err := parseRepository(address)
 	if err != nil {
 		return location{}, err
 	}
