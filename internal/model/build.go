@@ -10,6 +10,8 @@ type Build struct {
 	// Lock is set if the build adds one.
 	Lock    engine.Lock
 	Patches []HiddenPatch
+	// Retargeted holds the patches that are read as parts, under another name than the pod's.
+	Retargeted []HiddenPatch
 }
 
 // HiddenPatch is a patch that no reader takes, and what it mentions.

@@ -117,6 +117,9 @@ func (in *Input) buildsOf(pod *model.Pod) (builds []model.Build) {
 	}
 	for i := range builds {
 		in.setNamespaceLabels(&builds[i].Subject)
+		if in.Workloads != nil { // a choice by name passes those over
+			builds[i].Patches = append(builds[i].Patches, builds[i].Retargeted...)
+		}
 	}
 	return builds
 }

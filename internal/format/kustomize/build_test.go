@@ -285,3 +285,17 @@ func TestManyOverlaysAreBuiltSideBySide(t *testing.T) {
 	}
 	testkit.Equal(t, "the files", "slow/p.yaml", namesOf(mustEdit(t, repository, ".", timeout5)))
 }
+
+func TestAFolderWithTwoKustomizationsDoesNotBuild(t *testing.T) {
+	pods, coverage := pipelinetest.Read(t, withBase(files{"base/kustomization.yml": "resources: [web.yaml]"}).Load(t, formats))
+	testkit.Equal(t, "workloads", []string{"Deployment/web"}, pipelinetest.Workloads(pods))
+	testkit.Contains(t, causesOf(coverage.Unread), "also has a kustomization.yml")
+}
+
+func TestAContainerThatKustomizeDoesNotReplaceKeepsItsPlace(t *testing.T) {
+	repository := withBase(files{
+		"prod/kustomization.yaml": onBase + "patches: [{path: patch.yaml}]",
+		"prod/patch.yaml":         patchOfApp("$patch: replace", "image: app", "livenessProbe: {tcpSocket: {port: 1}}"),
+	})
+	testkit.Equal(t, "the timeout", "base/web.yaml:17:13", placeOf(pipelinetest.OnlyPod(t, repository.Load(t, formats)), "timeoutSeconds"))
+}

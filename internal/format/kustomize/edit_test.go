@@ -2,6 +2,7 @@ package kustomize_test
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -195,4 +196,56 @@ func TestAnOverlayThatIsNotNamedMustStillBuild(t *testing.T) {
 	testkit.Equal(t, "a timing", "base/web.yaml", namesOf(mustEdit(t, repository, "base", timeout5)))
 	_, refusal := edit(t, repository, "base", "liveness.grpc={}")
 	testkit.Contains(t, refusal, "prod/kustomization.yaml would become a kustomization that does not build")
+}
+
+func TestANamedOverlayIsBuiltThoughAnotherBuildsOnIt(t *testing.T) {
+	repository := withBase(files{"prod/kustomization.yaml": onBase, "eu/kustomization.yaml": "resources: [../prod]\nnameSuffix: -eu\n"})
+	pods, _ := pipelinetest.Read(t, repository.Load(t, formats, "base", "prod", "eu"))
+	testkit.Equal(t, "workloads", []string{"Deployment/web-eu", "Deployment/web"}, pipelinetest.Workloads(pods))
+	testkit.Equal(t, "files", "eu/kustomization.yaml prod/kustomization.yaml", namesOf(mustEdit(t, repository, "prod eu", timeout5)))
+}
+
+func TestAnObjectThatIsRenamedAfterThePatchesCanBeEdited(t *testing.T) {
+	const prefixer = "{apiVersion: builtin, kind: PrefixSuffixTransformer, metadata: {name: a}, prefix: a-, fieldSpecs: [{path: metadata/name}]}"
+	const overlay = onBase + "transformers: [prefixer.yaml]\n"
+	repository := withBase(files{"prod/kustomization.yaml": overlay, "prod/prefixer.yaml": prefixer})
+	want := files{"prod/kustomization.yaml": overlay + addedPatch("livenessProbe:", "  timeoutSeconds: 5")}
+	testkit.Equal(t, "files", want, mustEdit(t, repository, "prod", timeout5))
+}
+
+func TestABaseThatIsARepositoryOfItsOwnIsNotEditedForOneOverlay(t *testing.T) {
+	repository := withBase(files{"prod/kustomization.yaml": onBase, "dev/kustomization.yaml": onBase})
+	repository.Enter(t)
+	if err := os.Rename(".git", "base/.git"); err != nil {
+		t.Fatal(err)
+	}
+	for range 2 { // and then with no repository at all
+		changed, _ := pipelinetest.Edit(t, pipeline.Load(formats, []string{"base", "prod"}, nil, pipeline.Scope{}), pipelinetest.Set(t, timeout5))
+		testkit.Equal(t, "files", "prod/kustomization.yaml", namesOf(changed))
+		_ = os.RemoveAll("base/.git")
+	}
+}
+
+func TestAnUnbuiltOverlayKeepsAComponentThatAnotherBuildHasTaken(t *testing.T) {
+	repository := withBase(files{
+		"slow/kustomization.yaml": "kind: Component\npatches: [{path: slow.yaml, target: {name: api}}]",
+		"slow/slow.yaml":          jsonPatch,
+		"dev/kustomization.yaml":  onBase + "components: [../slow]",
+		"prod/kustomization.yaml": "resources: [api.yaml]\ncomponents: [../slow]\nhelmCharts: [{name: db}]",
+		"prod/api.yaml":           replaced(deployment, "name: web", "name: api"),
+	})
+	_, refusal := edit(t, repository, ".", timeout5)
+	testkit.Contains(t, refusal, "slow/kustomization.yaml applies here changes the same probe")
+}
+
+func TestChoosingAWorkloadDoesNotPassOverAPatchWithAnotherName(t *testing.T) {
+	repository := withBase(files{
+		"prod/kustomization.yaml": onBase + "helmCharts: [{name: db}]\npatches: [{path: slow.yaml, target: {kind: Deployment}}]",
+		"prod/slow.yaml":          replaced(slowPatch, "name: web", "name: any"),
+	})
+	testkit.Equal(t, "files, for all workloads", "base/web.yaml prod/slow.yaml", namesOf(mustEdit(t, repository, ".", timeout5)))
+	in := repository.Load(t, formats)
+	in.Workloads = []string{"web"}
+	_, findings := pipelinetest.Edit(t, in, pipelinetest.Set(t, timeout5))
+	testkit.Contains(t, pipelinetest.Findings(findings), "changes the same probe")
 }

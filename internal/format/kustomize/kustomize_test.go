@@ -142,3 +142,12 @@ func TestKustomizationsThatIncludeEachOtherComeToAnEnd(t *testing.T) {
 	}
 	testkit.Equal(t, "the namespace", "shop", pipelinetest.OnlyPod(t, files.Load(t, formats)).Builds()[0].Namespace)
 }
+
+func TestAPatchThatIsReadAloneMayDeleteAHandler(t *testing.T) {
+	files := pipelinetest.Files{
+		"kustomization.yaml": "helmCharts: [{name: db}]\npatches: [{path: swap.yaml}]",
+		"swap.yaml":          patchOfApp("livenessProbe: {httpGet: {$patch: delete}, tcpSocket: {$patch: replace, port: 1}}"),
+	}
+	written := pipelinetest.OnlyPod(t, files.Load(t, formats)).Containers[0].Probes[engine.Liveness]
+	testkit.Equal(t, "the probe", "tcpSocket port=1", pipelinetest.Written(written))
+}

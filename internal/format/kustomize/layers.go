@@ -29,17 +29,22 @@ type layers struct {
 type hiddenPatch struct {
 	model.HiddenPatch
 	kind, name string
+	// isPart says that the run does read it, but under another name than that of its target.
+	isPart bool
 }
 
-// patchesOf returns the patches that may be applied to a workload, and that no reader takes.
-func (l *layers) patchesOf(w model.Workload) (patches []model.HiddenPatch) {
+// patchesOf returns the patches that may be applied to a workload: those that no reader takes, and those that go by another name.
+func (l *layers) patchesOf(w model.Workload) (unread, retargeted []model.HiddenPatch) {
 	for _, p := range l.hidden {
 		// A lower layer may have added a prefix or a suffix to the name.
-		if (p.kind == "" || p.kind == w.Kind) && strings.Contains(cmp.Or(p.name, w.Name), w.Name) {
-			patches = append(patches, p.HiddenPatch)
+		switch mayApply := (p.kind == "" || p.kind == w.Kind) && strings.Contains(cmp.Or(p.name, w.Name), w.Name); {
+		case mayApply && p.isPart:
+			retargeted = append(retargeted, p.HiddenPatch)
+		case mayApply:
+			unread = append(unread, p.HiddenPatch)
 		}
 	}
-	return patches
+	return unread, retargeted
 }
 
 // under returns the layers with others on top of them.
@@ -60,9 +65,13 @@ func (l layers) under(outer layers) layers {
 const mostVisits = 2_000
 
 // layersByFile follows each kustomization that no other includes down to its files, which it names by their real paths.
-// isRead tells whether the run reads a file.
-func layersByFile(all []*kustomization, isRead func(path string) bool) map[string][]layers {
+// components holds more that those may use. isRead tells whether the run reads a file.
+func layersByFile(all, components []*kustomization, isRead func(path string) bool) map[string][]layers {
 	t := tracer{byFolder: map[string]*kustomization{}, own: map[*kustomization]layers{}, found: map[string][]layers{}}
+	for _, k := range components {
+		t.byFolder[k.folder] = k
+		t.own[k] = k.layer(isRead)
+	}
 	included := map[string]bool{}
 	for _, k := range all {
 		t.byFolder[k.folder] = k
@@ -134,7 +143,7 @@ func (k *kustomization) layer(isRead func(path string) bool) layers {
 	return l
 }
 
-// hiddenIn returns nothing for a patch that the run reads as a part.
+// hiddenIn returns nothing for a patch that the run reads as a part of the workload that it is for.
 func (k *kustomization) hiddenIn(patch change, isRead func(path string) bool) (hidden []hiddenPatch) {
 	file := &source.File{Text: []byte(patch.text)}
 	if patch.path != "" {
@@ -145,15 +154,12 @@ func (k *kustomization) hiddenIn(patch change, isRead func(path string) bool) (h
 		}
 	}
 	for _, root := range rootsOf(file) {
-		kind := document.TextAt(root, "kind")
-		if kind != "" && patch.path != "" && isRead(patch.path) {
+		p := hiddenPatch{kind: document.TextAt(root, "kind"), name: document.TextAt(root, "metadata", "name")}
+		p.isPart = p.kind != "" && patch.path != "" && isRead(patch.path)
+		if p.isPart && (!patch.hasTarget || patch.targetName == p.name) {
 			continue
 		}
-		p := hiddenPatch{
-			HiddenPatch: mentionsIn([]byte(document.JSON(root))),
-			kind:        kind,
-			name:        document.TextAt(root, "metadata", "name"),
-		}
+		p.HiddenPatch = mentionsIn([]byte(document.JSON(root)))
 		p.File = k.file.Name
 		if patch.hasTarget {
 			p.kind, p.name = literal(patch.targetKind), literal(patch.targetName)

@@ -16,16 +16,33 @@ import (
 // isUsedByOutsider reports whether an overlay that was not named shares a file with a build.
 // One that includes the build itself does not count, since any change to the build reaches it.
 func (e *editor) isUsedByOutsider(path string, b *build) bool {
-	root := e.rootAbove(filepath.Dir(path))
-	if root == "" {
-		return false
+	shares := func(outsider *build) bool { return outsider.plan.files[path] != nil && !outsider.includes(b.first()) }
+	// A base may be a repository of its own, with the overlays beside it.
+	for _, root := range []string{e.rootAbove(filepath.Dir(path)), rootAround(path, b.plan.top.folder)} {
+		if root == "" {
+			continue
+		}
+		if _, seen := e.outsiders[root]; !seen {
+			e.outsiders[root] = e.outsidersIn(root)
+		}
+		if slices.ContainsFunc(e.outsiders[root], shares) {
+			return true
+		}
 	}
-	if _, seen := e.outsiders[root]; !seen {
-		e.outsiders[root] = e.outsidersIn(root)
+	return false
+}
+
+// rootAround returns the git root of an overlay's folder. If there is none, it returns the nearest folder above that also has a file.
+func rootAround(file, overlay string) string {
+	if root := source.RepositoryRoot(overlay); root != "" {
+		return root
 	}
-	return slices.ContainsFunc(e.outsiders[root], func(outsider *build) bool {
-		return outsider.plan.files[path] != nil && !outsider.includes(b.first())
-	})
+	for _, above := range source.FoldersAbove(overlay) {
+		if source.IsWithin(file, above) {
+			return above
+		}
+	}
+	return ""
 }
 
 // rootAbove returns the git root. If there is none, it returns the outermost folder above that is under the paths given, or "".

@@ -113,8 +113,8 @@ func namesIn(list *node) (names []string) {
 }
 
 // mergePatch returns a new strategic merge patch.
-func (c *objectChange) mergePatch() *node {
-	metadata := document.NewMap(nil).Set("name", document.NewString(c.nameForPatch()))
+func (c *objectChange) mergePatch(name string) *node {
+	metadata := document.NewMap(nil).Set("name", document.NewString(name))
 	patch := document.NewMap(nil).
 		Set("apiVersion", document.NewString(c.APIVersion)).
 		Set("kind", document.NewString(c.Kind)).
@@ -128,10 +128,10 @@ func (c *objectChange) mergePatch() *node {
 }
 
 // newPatch returns the write that adds an inline patch to a list of them.
-func (c *objectChange) newPatch(list spot, patch *node) []write {
+func (c *objectChange) newPatch(list spot, name string, patch *node) []write {
 	target := document.NewMap(nil).
 		Set("kind", document.NewString(c.Kind)).
-		Set("name", document.NewString(regexp.QuoteMeta(c.nameForPatch())))
+		Set("name", document.NewString(regexp.QuoteMeta(name)))
 	// A target with no namespace takes the object of that name in every one.
 	isNamesake := func(o *object) bool { return o != c.object && o.Kind == c.Kind && o.Name == c.Name }
 	if slices.ContainsFunc(c.build.objects, isNamesake) {
@@ -152,8 +152,13 @@ func inlineYAML(patch *node) string {
 	return strings.TrimSpace(document.YAML(patch))
 }
 
-// nameForPatch returns the name that the object has when the overlay's patches run, which is before its prefix and its suffix.
-func (c *objectChange) nameForPatch() string {
+// namesForPatch returns the name that the object has before the overlay's prefix and suffix, which is when its patches run.
+// A transformer or a replacement may rename it later too, so the name in the object's own file comes next.
+func (c *objectChange) namesForPatch() []string {
 	overlay := &c.build.plan.top.spec
-	return strings.TrimSuffix(strings.TrimPrefix(c.builtName, overlay.NamePrefix), overlay.NameSuffix)
+	names := []string{strings.TrimSuffix(strings.TrimPrefix(c.builtName, overlay.NamePrefix), overlay.NameSuffix)}
+	if layers := c.layers(); layers != nil {
+		names = append(names, document.TextAt(layers[0].root.value(), "metadata", "name"))
+	}
+	return slices.Compact(names)
 }

@@ -112,6 +112,9 @@ func (r *reading) Unit(i int) *format.Unit {
 	for j, part := range m.Unit.Parts {
 		if o := b.find(m.Objects[j].Ref); o != nil {
 			r.trim(part, o)
+			if slices.ContainsFunc(part.Pods, isPart) {
+				m.Unit.Unread = append(m.Unit.Unread, o.containersThatMiss()...)
+			}
 		}
 	}
 	m.Adopt()
@@ -129,6 +132,8 @@ func (r *reading) Unit(i int) *format.Unit {
 	}
 	return m.Unit
 }
+
+func isPart(pod *model.Pod) bool { return pod.Part != nil }
 
 // trim takes out of an object's unit what another build has read, and the pods of a file that the user has excluded.
 // An excluded base is different: its pods are still the overlay's.
@@ -159,7 +164,7 @@ func (r *reading) Coverage() format.Coverage {
 	coverage := r.coverage
 	coverage.Assemblies = len(r.builds)
 	coverage.Unreadable = slices.Clone(coverage.Unreadable)
-	coverage.Unread = slices.Clone(coverage.Unread)
+	coverage.Unread = slices.Concat(coverage.Unread, patchesThatMiss(r.builds))
 	type place struct {
 		at    source.Position
 		cause *model.UnreadCause

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"strings"
 
@@ -49,10 +50,13 @@ func (s *store) recipeIn(folder string) *recipe {
 		return r
 	}
 	for _, name := range fileNames {
-		if file := s.file(s.resolve(folder, name)); file != nil {
+		switch file := s.file(s.resolve(folder, name)); {
+		case file == nil:
+		case r == nil:
 			r = &recipe{folder: folder, path: filepath.Join(folder, name), file: file}
 			r.err = s.decode(r)
-			break
+		default:
+			r.err = errors.New("the folder also has a " + name + ", and kustomize takes only one")
 		}
 	}
 	s.recipes[folder] = r

@@ -103,7 +103,9 @@ func (m merging) mergeContainers(t *traced, at spot, list *node) *traced {
 			old = t.items[j]
 			t.items = slices.Delete(t.items, j, j+1)
 		}
-		if merged := m.merge(old, at.item(i), item); !merged.isDeleted {
+		if old != nil && document.TextAt(item, directiveKey) == "replace" {
+			named = append(named, old) // kustomize passes over such an item
+		} else if merged := m.merge(old, at.item(i), item); !merged.isDeleted {
 			named = append(named, merged)
 		}
 	}

@@ -113,7 +113,22 @@ func (s *schedule) isReached(b *build) bool {
 	if b.flux != nil {
 		return s.taken[b.definedIn()]
 	}
+	// An overlay that the user names is applied by itself too, though another builds on it. Flux's build of it knows more.
+	isInFluxBuild := func(other *build) bool { return other.flux != nil && other.includes(b) }
+	if b.isNamed && b.isOverlay() && !slices.ContainsFunc(s.done, isInFluxBuild) {
+		return false
+	}
 	return s.tried[b.definedIn()]
+}
+
+// isOverlay reports whether the build has a base outside its own folder.
+func (b *build) isOverlay() bool {
+	for folder, r := range b.plan.recipes {
+		if r != b.plan.top && !r.isComponent() && !source.IsWithin(folder, b.plan.top.folder) {
+			return true
+		}
+	}
+	return false
 }
 
 // outermost returns the builds that no other includes. Of two that include each other,

@@ -49,8 +49,25 @@ func newUnbuilt(s *schedule) *unbuilt {
 		}
 	}
 	isRead := func(path string) bool { return s.in.WasOpened(path) && !s.taken[path] }
-	u.layers = sync.OnceValue(func() map[string][]layers { return layersByFile(all, isRead) })
+	u.layers = sync.OnceValue(func() map[string][]layers { return layersByFile(all, componentsOfFailed(s.done), isRead) })
 	return u
+}
+
+// componentsOfFailed returns those that the failed builds use. Another build may have taken one, or it may lie outside the input.
+func componentsOfFailed(builds []*build) (components []*kustomization) {
+	for _, b := range builds {
+		for _, r := range b.plan.recipes {
+			if b.fault == nil || !r.isComponent() || !b.plan.isInBounds(r.file.path) {
+				continue
+			}
+			if file, err := r.file.open(); err == nil {
+				if k, err := parse(file); err == nil {
+					components = append(components, k)
+				}
+			}
+		}
+	}
+	return components
 }
 
 // unread points at the entry that is at fault, and names the build if that is another file.
@@ -87,8 +104,8 @@ func (u *unbuilt) BuildsOf(pod *model.Pod) (builds []model.Build) {
 			File:    l.top,
 			Subject: pod.Subject,
 			Lock:    l.lock,
-			Patches: l.patchesOf(cmp.Or(pod.Resource, pod.Workload)),
 		}
+		build.Patches, build.Retargeted = l.patchesOf(cmp.Or(pod.Resource, pod.Workload))
 		build.PodLabels = labels.Merge(pod.PodLabels, l.podLabels)
 		if l.namespace != "" && !probeyaml.HasPlaceholder(l.namespace) {
 			build.Namespace = l.namespace

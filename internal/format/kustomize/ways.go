@@ -26,19 +26,22 @@ func (e *editor) waysFor(c *objectChange) (ways []way) {
 		ways = append(ways, way{writes: c.intoPatch(patch)})
 	}
 	for _, list := range e.patchLists(c.build) {
-		if c.isMergeable() {
-			ways = append(ways, way{writes: c.newPatch(list, c.mergePatch())})
+		for _, name := range c.namesForPatch() {
+			if c.isMergeable() {
+				ways = append(ways, way{writes: c.newPatch(list, name, c.mergePatch(name))})
+			}
+			ways = append(ways, way{writes: c.newPatch(list, name, c.jsonPatch())})
 		}
-		ways = append(ways, way{writes: c.newPatch(list, c.jsonPatch())})
 	}
 	isOffLimits := func(s *sheet) bool { return !e.mayEdit(s.text, c.build) }
 	return slices.DeleteFunc(ways, func(w way) bool { return w.writes == nil || w.touches(isOffLimits) })
 }
 
 // patchLists returns the lists, written or not, whose patches apply to one build and to no other.
+// That of a named overlay may reach those that build on it, which the proof then checks.
 func (e *editor) patchLists(b *build) (lists []spot) {
 	top := b.plan.top
-	if top.file != nil && e.includers[top.folder] == 1 {
+	if top.file != nil && (e.includers[top.folder] == 1 || (b.isNamed && b.flux == nil)) {
 		lists = append(lists, top.top().anyCase(patchesList))
 	}
 	if b.flux == nil {

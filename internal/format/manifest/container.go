@@ -11,15 +11,9 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-// patchDirectives may stand in the probe of a strategic merge patch.
-var patchDirectives = []string{"$patch", "$retainKeys"}
-
 // reader returns a reader for the probes at a path in the object.
 func (o *Object) reader(path document.Path, isPart bool) probeyaml.Reader {
-	reader := probeyaml.Reader{IsExpression: probeyaml.IsFilledInLater}
-	if isPart {
-		reader.OtherKeys = patchDirectives
-	}
+	reader := probeyaml.Reader{IsExpression: probeyaml.IsFilledInLater, IsPatch: isPart}
 	if o.Group() == kyvernoGroup {
 		reader.Loose = true // its anchors, such as "+(timeoutSeconds)", are keys of its own
 	}

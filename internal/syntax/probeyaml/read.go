@@ -18,6 +18,8 @@ import (
 type Reader struct {
 	// OtherKeys may stand beside the probe's own. The caller reads them.
 	OtherKeys []string
+	// IsPatch allows the directives of a strategic merge patch.
+	IsPatch bool
 	// NullHint, if set, makes a null a fault with this hint. Otherwise null means absent.
 	NullHint string
 	// IsExpression tells the strings that stand for a value filled in later. The field is empty for the whole probe.
@@ -47,10 +49,11 @@ func (r Reader) Read(n *document.Node) *engine.Written {
 			p.readNumber(engine.Field(name), value)
 		case handler.Fields() != nil:
 			isOwnersSwitch := p.Loose && document.TypeOf(value) != document.Map // such as "grpc: true"
-			if !isOwnersSwitch {
+			isDeleted := r.IsPatch && document.TextAt(value, "$patch") == "delete"
+			if !isOwnersSwitch && !isDeleted {
 				p.readHandler(handler, value)
 			}
-		case !slices.Contains(r.OtherKeys, name):
+		case !slices.Contains(r.OtherKeys, name) && !r.isDirective(name):
 			p.strayInProbe(name)
 		}
 	}
@@ -59,6 +62,10 @@ func (r Reader) Read(n *document.Node) *engine.Written {
 		return slices.Index(types[:], a.Type) - slices.Index(types[:], b.Type)
 	})
 	return p.written
+}
+
+func (r Reader) isDirective(key string) bool {
+	return r.IsPatch && (key == "$patch" || key == "$retainKeys")
 }
 
 // mostValues bounds one probe, since each of its faults is looked up in it again.
@@ -165,6 +172,7 @@ func (p *reading) readHandler(t engine.HandlerType, n *document.Node) {
 		f := engine.Field(document.Text(key))
 		at := engine.Gap{Path: string(t) + "." + string(f), Handler: t, Field: f}
 		switch {
+		case p.isDirective(string(f)):
 		case !slices.Contains(fields, f):
 			p.strayInHandler(t, string(f))
 		case f == engine.FieldPort:
