@@ -11,6 +11,8 @@ type File struct {
 	Setting
 	// Real is its absolute path, with links followed.
 	Real string
+	// OtherPaths holds the other paths in the input that lead to it.
+	OtherPaths []string
 }
 
 // Setting is what the folders around a file say about it.

@@ -171,7 +171,8 @@ func (l *loader) open(entry *format.Entry) opening {
 	}
 	file, err := entry.Open(l.stdin)
 	if err == nil {
-		if c := l.claim(&format.File{File: file, Setting: entry.Setting, Real: entry.Real}); c.format != unclaimed {
+		opened := &format.File{File: file, Setting: entry.Setting, Real: entry.Real, OtherPaths: entry.OtherPaths}
+		if c := l.claim(opened); c.format != unclaimed {
 			return opening{file: c}
 		}
 		return opening{}

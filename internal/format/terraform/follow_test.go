@@ -3,9 +3,11 @@ package terraform_test
 import (
 	"fmt"
 	"maps"
+	"os"
 	"strings"
 	"testing"
 
+	"github.com/probesmith/probesmith/internal/pipeline"
 	"github.com/probesmith/probesmith/internal/pipeline/pipelinetest"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/internal/testkit"
@@ -35,6 +37,7 @@ func TestAValueIsFollowedToItsLiteral(t *testing.T) {
 		{"local.a", "1 > 2 ? 2 : 3", "1 > 2 ? 2 : 5"},
 		{"try(local.a.t, null)", "{ b = 2 }", "{ b = 2, t = 5 }"},
 		{`lookup(local.a, "t", 3)`, "{ b = 2 }", "{ b = 2, t = 5 }"},
+		{"try(local.a.p.t, 3)", "{ b = 2 }", "{ b = 2, p = { t = 5 } }"},
 		{"coalesce(local.a.t, 3)", "{ t = null }", "{ t = 5 }"},
 		{"local.a.t", "merge({ t = 2 }, { t = 3 }, { u = 4 })", "merge({ t = 2 }, { t = 5 }, { u = 4 })"},
 		{"local.a[1]", "concat([2], [2, 2])", "concat([2], [5, 2])"},
@@ -122,6 +125,48 @@ func TestAModulesDefaultGivesWayToANewArgument(t *testing.T) {
 	testkit.Contains(t, findings, "laid out in a way that cannot be edited")
 }
 
+func TestAnOptionalAttributeIsSetInTheCall(t *testing.T) {
+	const probe = "object({ t = optional(number, 3) })"
+	call := func(lines string) string { return "module \"a\" {\n  source = \"./app\"\n" + lines + "}\n" }
+	for name, tt := range map[string]struct{ expression, variable, before, want string }{
+		"of an empty default": {"var.p.t", "type = " + probe + "\ndefault = {}", "", "  p      = { t = 5 }\n"},
+		"inside another": {
+			"var.p.probe.t", "type = object({ a = number, probe = optional(" + probe + ", {}) })",
+			"  p      = { a = 1 }\n", "  p      = { a = 1, probe = { t = 5 } }\n",
+		},
+	} {
+		module := shopTaking(tt.expression) + "variable \"p\" {\n" + tt.variable + "\n}\n"
+		changed, findings := patchTimeout(t, files{"main.tf": call(tt.before), "app/main.tf": module})
+		testkit.Equal(t, name+" "+findings, files{"main.tf": call(tt.want)}, changed)
+	}
+}
+
+func TestALinkedFileBelongsToEachFolderThatHasIt(t *testing.T) {
+	app := strings.Replace(shopWith("name = var.name"), "timeout   = 1", "timeout   = var.t", 1) + timeoutVariable + `variable "name" {}`
+	files{"dev/app.tf": app, "dev/terraform.tfvars": `name = "dev"`, "prod/terraform.tfvars": "name = \"prod\"\nt    = 3\n"}.Enter(t)
+	if err := os.Symlink("../dev/app.tf", "prod/shared.tf"); err != nil {
+		t.Fatal(err)
+	}
+	forProd := func(setting string) (files, string) {
+		in := pipeline.Load(formats, []string{"."}, nil, pipeline.Scope{})
+		in.Workloads = []string{"prod"}
+		changed, findings := pipelinetest.Edit(t, in, pipelinetest.Set(t, setting))
+		return changed, pipelinetest.Findings(findings)
+	}
+	pods, _ := pipelinetest.Read(t, pipeline.Load(formats, []string{"."}, nil, pipeline.Scope{}))
+	testkit.Equal(t, "workloads", []string{"ContainerApp/dev", "ContainerApp/prod"}, pipelinetest.Workloads(pods))
+	changed, _ := forProd("liveness.timeoutSeconds=5")
+	testkit.Equal(t, "its own value", files{"prod/terraform.tfvars": "name = \"prod\"\nt    = 5\n"}, changed)
+	_, findings := forProd("liveness.periodSeconds=5")
+	testkit.Contains(t, findings, "would also reach")
+}
+
+func TestALiteralInAnExpressionInJSONIsSet(t *testing.T) {
+	const locals = `{"locals": {"t": "${1 < 2 ? 10 : 20}"}}`
+	changed, findings := patchTimeout(t, files{"main.tf": shopTaking("local.t"), "locals.tf.json": locals})
+	testkit.Equal(t, "the files "+findings, files{"locals.tf.json": strings.Replace(locals, "10", "5", 1)}, changed)
+}
+
 func TestTheCallersOfAModuleMustAgreeOnItsText(t *testing.T) {
 	call := func(name string) string {
 		return "module \"app\" {\n  source = \"../app\"\n  name   = \"" + name + "\"\n}\n"
@@ -154,6 +199,9 @@ func TestALiteralThatSomethingElseUsesIsNotChanged(t *testing.T) {
 		using("unheard_of(var.t)"):                                hidden + "other.tf:2",
 		using("other.a.on ? var.t : 0"):                           hidden + "other.tf:2",
 		using("local.l") + "locals {\n  l = other.a.n + var.t\n}": hidden + "other.tf:5",
+		using("[for h in other.a.all : [h, var.t]]"):              hidden + "other.tf:2",
+		using(`"%{for h in other.a.all}${var.t}%{endfor}"`):       hidden + "other.tf:2",
+		using("try(other.a.t, var.t)"):                            hidden + "other.tf:2",
 		unknownBlocks:                                             "would also reach thing.b.x.0.y",
 		`output "t" { value = var.t }`:                            "would also reach output.t.value",
 		`provider "a" { t = var.t }`:                              "would also reach provider.a.t",

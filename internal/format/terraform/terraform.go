@@ -85,7 +85,11 @@ func (f Format) Read(in *format.Input) format.Reading {
 	isForBicep := func(file *source.File) bool { return strings.HasSuffix(file.Name, ".bicepparam") }
 	varFiles := slices.DeleteFunc(slices.Clone(in.VarFiles), isForBicep)
 	inputs := tfconfig.Inputs{VarFiles: varFiles, MayEdit: in.MayEdit, WasOpened: in.WasOpened, Prints: in.Prints}
+	inputs.OtherPaths = map[string][]string{}
 	for _, file := range in.Files {
+		if file.OtherPaths != nil {
+			inputs.OtherPaths[file.Name] = file.OtherPaths
+		}
 		if !isJSONVariables(file) { // those are read with their module
 			inputs.Files = append(inputs.Files, file.File)
 		}

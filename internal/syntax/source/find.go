@@ -34,6 +34,8 @@ type Entry struct {
 	Hidden string
 	// Escapes says that the entry is a link which a walk has followed out of the repository.
 	Escapes bool
+	// OtherPaths holds the other paths that lead to the same file, as links do. None is in a hidden folder.
+	OtherPaths []string
 	// Err says why a ClosedFolder cannot be listed.
 	Err error
 }
@@ -113,7 +115,11 @@ func (f *finder) add(entry Entry) {
 	newlyNamed := entry.Named && !earlier.Named
 	newlyVisible := entry.Hidden == "" && earlier.Hidden != ""
 	if newlyNamed || newlyVisible {
-		*earlier = entry
+		entry.OtherPaths = earlier.OtherPaths
+		*earlier, entry = entry, *earlier
+	}
+	if entry.Hidden == "" && entry.Path != earlier.Path {
+		earlier.OtherPaths = append(earlier.OtherPaths, entry.Path)
 	}
 }
 

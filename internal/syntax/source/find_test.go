@@ -50,7 +50,7 @@ func TestAFileIsFoundOnceAndItsPlaceIsKnown(t *testing.T) {
 	}
 	testkit.Equal(t, "entries", []source.Entry{
 		{Path: "repo/.hidden/deep/d.yaml", Hidden: "repo/.hidden"},
-		{Path: "repo/a.yaml"},
+		{Path: "repo/a.yaml", OtherPaths: []string{"repo/again.yaml"}},
 		{Path: "repo/out", Kind: source.LinkedFolder, Escapes: true},
 		{Path: "repo/sub/e.yaml", Named: true},
 		{Path: "repo/x.yaml", Escapes: true},

@@ -23,7 +23,8 @@ func (in *Instance) Splices() []Splice { return in.splices }
 
 // IsEditedAlone reports whether the instance's changes can reach nothing but the instances of its resource in this module.
 func (in *Instance) IsEditedAlone() bool {
-	return !in.hasFollowed && in.module.caller == nil && in.overrides == nil && !isJSON(in.File.Name)
+	isShared := in.module.caller != nil || in.module.root.workspace.isLinked(in.File)
+	return !in.hasFollowed && !isShared && in.overrides == nil && !isJSON(in.File.Name)
 }
 
 // ResetLimit gives evaluation its full number of steps again, for a second look at something that was within the limit.

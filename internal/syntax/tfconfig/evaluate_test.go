@@ -138,6 +138,8 @@ func TestExpressionsAreWorkedOutAsFarAsPossible(t *testing.T) {
 		`lookup({ a = 1 }, "b", null)`:          `null`,
 		`lookup(tomap({ a = "x" }), "b", 2)`:    `"2"`,
 		`lookup({ a = 1 }, "b")`:                `?`,
+		`lookup(tomap({ a = 1 }), "a", {})`:     `?`,
+		`lookup({ a = 1 }, null, 2)`:            `?`,
 		`lookup([1], 0, 2)`:                     `?`,
 		`try(var.probe.absent, 7)`:              `7`,
 		`try(var.unset.port, 7)`:                `?`,

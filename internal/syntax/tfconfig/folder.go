@@ -111,7 +111,10 @@ func (w *Workspace) loadFolder(path string, inputs []*source.File) *folder {
 func (w *Workspace) configurationIn(f *folder, inputs []*source.File) (files []*source.File) {
 	byName := map[string]*source.File{}
 	for _, file := range inputs {
-		byName[filepath.Base(file.Name)] = file
+		// A link may have another name than its file. It is found among the folder's entries below.
+		if !w.isLinked(file) {
+			byName[filepath.Base(file.Name)] = file
+		}
 	}
 	for _, name := range f.names {
 		path := filepath.Join(f.path, name)

@@ -116,6 +116,23 @@ func TestACallIsReadAsOpenTofuReadsIt(t *testing.T) {
 	}
 }
 
+func TestAnInstalledModuleCountsOnlyForItsOwnSource(t *testing.T) {
+	const recorded = "git::ssh://git@example.com/org/app.git//web?ref=release%2F1.x"
+	for address, resources := range map[string]int{
+		"git@example.com:org/app.git//web?ref=release/1.x": 1,
+		"git@example.com:org/app.git//web?ref=release/2.x": 0,
+		"git@example.com:org/app.git//web":                 0,
+		"git@example.com:org/app.git?ref=release/1.x":      0,
+	} {
+		all := files{
+			"main.tf":                         `module "a" { source = "` + address + `" }`,
+			"app/main.tf":                     resourceWith(),
+			".terraform/modules/modules.json": `{"Modules": [{"Key": "a", "Source": "` + recorded + `", "Dir": "app"}]}`,
+		}
+		testkit.Equal(t, address, resources, len(resourcesIn(t, workspaceOf(t, all, []string{"main.tf"}).Roots[0].Module())))
+	}
+}
+
 func TestJSONIsReadAsTheNativeSyntaxIs(t *testing.T) {
 	const text = `{
   "//": "a comment",

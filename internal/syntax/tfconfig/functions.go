@@ -252,14 +252,18 @@ var lookup = lenient(func(arguments []cty.Value) (cty.Value, error) {
 		return cty.DynamicVal, nil
 	}
 	t := collection.Type()
-	if collection.IsNull() || (!t.IsMapType() && !t.IsObjectType()) {
-		return cty.NilVal, errors.New("lookup needs a map")
+	if collection.IsNull() || key.IsNull() || (!t.IsMapType() && !t.IsObjectType()) {
+		return cty.NilVal, errors.New("lookup needs a map and a key")
+	}
+	// Terraform wants a default of the elements' type even if the key is there.
+	if t.IsMapType() && len(arguments) > 2 {
+		var err error
+		if arguments[2], err = convert.Convert(arguments[2], t.ElementType()); err != nil {
+			return cty.NilVal, err
+		}
 	}
 	if value, missing := hcl.Index(collection, key, nil); !missing.HasErrors() {
 		return value, nil
-	}
-	if t.IsMapType() {
-		return convert.Convert(arguments[2], t.ElementType())
 	}
 	return arguments[2], nil
 })

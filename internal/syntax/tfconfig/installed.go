@@ -3,6 +3,7 @@ package tfconfig
 import (
 	"cmp"
 	"encoding/json"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,17 +51,11 @@ func (r *Root) readInstalled() map[string]installedModule {
 	return installed
 }
 
-// satisfies reports whether the module is still what a call asks for. Terraform
-// records a longer form of the source, so each word of the call's must be in it.
+// satisfies reports whether the module is still what a call asks for. Terraform records a longer form of the source,
+// so each word of the call's must be in that. Its subfolder and its query, such as a ref, must be in the call's in turn.
 func (m installedModule) satisfies(address, versionConstraint string) bool {
-	wordsOf := func(text string) []string {
-		return strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(`/\:@?=&`, c) || unicode.IsSpace(c) })
-	}
-	recorded := wordsOf(m.Source)
-	for _, word := range wordsOf(address) {
-		if !slices.Contains(recorded, word) && !slices.Contains(recorded, word+".git") {
-			return false
-		}
+	if !hasWordsOf(m.Source, address) || !hasWordsOf(address, selectorOf(m.Source)) {
+		return false
 	}
 	constraint, err := version.NewConstraint(versionConstraint)
 	if err != nil {
@@ -68,4 +63,27 @@ func (m installedModule) satisfies(address, versionConstraint string) bool {
 	}
 	installed, err := version.NewVersion(m.Version)
 	return err == nil && constraint.Check(installed)
+}
+
+func hasWordsOf(address, other string) bool {
+	words := wordsOf(address)
+	isMissing := func(word string) bool { return !slices.Contains(words, word) && !slices.Contains(words, word+".git") }
+	return !slices.ContainsFunc(wordsOf(other), isMissing)
+}
+
+func wordsOf(address string) []string {
+	if unescaped, err := url.PathUnescape(address); err == nil {
+		address = unescaped
+	}
+	return strings.FieldsFunc(address, func(c rune) bool { return strings.ContainsRune(`/\:@?=&`, c) || unicode.IsSpace(c) })
+}
+
+// selectorOf returns the subfolder and the query of a module's source.
+func selectorOf(address string) string {
+	if _, afterScheme, hasScheme := strings.Cut(address, "://"); hasScheme {
+		address = afterScheme
+	}
+	address, query, _ := strings.Cut(address, "?")
+	_, subfolder, _ := strings.Cut(address, "//")
+	return subfolder + "?" + query
 }

@@ -181,7 +181,8 @@ func (r *jsonReader) parseString(parse parser, text string, at hcl.Range) hclsyn
 	diagnostics := hcl.Diagnostics{{Severity: hcl.DiagError, Summary: "The expression is too large", Subject: &at}}
 	var parsed hclsyntax.Expression
 	if wholeOf(&source.File{Text: []byte(text)}).checkSize() == nil {
-		parsed, diagnostics = parse([]byte(text), at.Filename, at.Start)
+		afterQuote := hcl.Pos{Line: at.Start.Line, Column: at.Start.Column + 1, Byte: at.Start.Byte + 1}
+		parsed, diagnostics = parse([]byte(text), at.Filename, afterQuote)
 	}
 	if diagnostics.HasErrors() {
 		r.diagnostics = append(r.diagnostics, diagnostics...)

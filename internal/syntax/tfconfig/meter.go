@@ -18,21 +18,23 @@ import (
 const valuesLookedAtPerStep = 8
 
 // meter returns a copy of an expression whose parts charge for their values, and gives the context the functions that it calls.
-func (m *Module) meter(expression hclsyntax.Expression, how use, context *hcl.EvalContext) hclsyntax.Expression {
-	expression = mapOperands(expression, func(operand hclsyntax.Expression, how use) hclsyntax.Expression {
+func (m *Module) meter(written hclsyntax.Expression, how use, context *hcl.EvalContext) hclsyntax.Expression {
+	expression := mapOperands(written, func(operand hclsyntax.Expression, how use) hclsyntax.Expression {
 		return m.meter(operand, how, context)
 	})
 	if call, isCall := expression.(*hclsyntax.FunctionCallExpr); isCall {
 		context.Functions[call.Name] = m.meteredFunction(call.Name, call.Range())
 	}
-	return &metered{Expression: expression, module: m, use: how}
+	return &metered{Expression: expression, written: written, module: m, use: how}
 }
 
 // metered is an expression that is charged each time that it is evaluated.
 type metered struct {
 	hclsyntax.Expression
-	module *Module
-	use    use
+	// written is the expression as it was parsed. Only that can tell its variables.
+	written hclsyntax.Expression
+	module  *Module
+	use     use
 }
 
 func (e *metered) Value(context *hcl.EvalContext) (value cty.Value, diagnostics hcl.Diagnostics) {
@@ -41,7 +43,7 @@ func (e *metered) Value(context *hcl.EvalContext) (value cty.Value, diagnostics 
 	case m.hasStopped():
 		return cty.DynamicVal, nil
 	case m.watch != nil:
-		value, diagnostics = m.watch.evaluate(e.Expression, context)
+		value, diagnostics = m.watch.evaluate(e, context)
 	default:
 		value, diagnostics = e.Expression.Value(context)
 	}

@@ -210,9 +210,10 @@ func (found *spot) set(value *node) *step {
 	case found == nil || evaluated.HasUnknown(value):
 		return nil
 	case found.object != nil:
-		s = itemAddition(found.object, found.key, value)
+		s = itemAddition(found.object, found.key, nested(found.below, value))
 	case found.block != nil:
-		s = &step{at: found.block.TypeRange, write: func(e *editor) { e.addAttribute(found.block, found.key, value) }}
+		argument := nested(found.below, value)
+		s = &step{at: found.block.TypeRange, write: func(e *editor) { e.addAttribute(found.block, found.key, argument) }}
 	case len(found.value.Variables()) > 0:
 		return nil
 	default:
@@ -220,4 +221,12 @@ func (found *spot) set(value *node) *step {
 	}
 	s.isFollowed = true
 	return s
+}
+
+// nested returns the objects that lead along a path to a value.
+func nested(path Path, value *node) *node {
+	for _, key := range slices.Backward(path) {
+		value = document.NewMap(nil).Set(key, value).Node
+	}
+	return value
 }

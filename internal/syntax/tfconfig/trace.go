@@ -27,6 +27,8 @@ type spot struct {
 	object *hclsyntax.ObjectConsExpr
 	block  *hclsyntax.Block
 	key    string
+	// below leads from that key to the value, through objects that are not written either.
+	below Path
 }
 
 // tracer is the scope that an expression is followed in.
@@ -104,10 +106,7 @@ func (t tracer) traceObject(object *hclsyntax.ObjectConsExpr, path Path) *spot {
 			return t.traceItem(item.ValueExpr, hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range()), path[1:])
 		}
 	}
-	if len(path) > 1 {
-		return nil
-	}
-	return &spot{object: object, key: path[0], module: t.module}
+	return &spot{object: object, key: path[0], below: path[1:], module: t.module}
 }
 
 // keyOf spares the evaluation of a key that is written out, since a large object is searched once for each of its items.
@@ -174,12 +173,18 @@ func (t tracer) traceDefinition(root, name string, path Path) *spot {
 		return nil
 	}
 	takesDefault := root == "var" && m.caller != nil && d.module == m
-	if takesDefault && len(path) == 0 {
-		return &spot{block: m.call.Block, key: name, module: m.caller} // an argument leaves the module's other callers alone
+	// An argument leaves the module's other callers alone. But it would replace all of a default that has several values.
+	if takesDefault && (len(path) == 0 || isEmptyObject(d.Expr)) {
+		return &spot{block: m.call.Block, key: name, below: path, module: m.caller}
 	}
 	t.module = d.module
 	t.bound = d.bound
 	return t.trace(d.Expr, path)
+}
+
+func isEmptyObject(e hclsyntax.Expression) bool {
+	object, isObject := e.(*hclsyntax.ObjectConsExpr)
+	return isObject && len(object.Items) == 0
 }
 
 func (t tracer) traceConditional(e *hclsyntax.ConditionalExpr, path Path) *spot {

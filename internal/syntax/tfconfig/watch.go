@@ -29,17 +29,35 @@ func (w *watch) hide(value cty.Value, at hcl.Range) {
 	}
 }
 
-func (w *watch) evaluate(e hclsyntax.Expression, context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+func (w *watch) evaluate(e *metered, context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	first := len(w.operands)
-	value, diagnostics := e.Value(context)
+	value, diagnostics := e.Expression.Value(context)
 	operands := w.operands[first:]
-	if !value.IsKnown() && !diagnostics.HasErrors() && !onlySelects(e, operands) {
+	if !value.IsKnown() && !diagnostics.HasErrors() && !onlySelects(e.Expression, operands) {
 		for _, operand := range operands {
 			w.hide(operand, e.Range())
+		}
+		if stopsAtUnknown(e.Expression) {
+			w.hideReferences(e, context)
 		}
 	}
 	w.operands = append(w.operands[:first], value)
 	return value, diagnostics
+}
+
+// stopsAtUnknown is true for an expression that leaves its later operands unevaluated once one is unknown.
+func stopsAtUnknown(expression hclsyntax.Expression) bool {
+	call, isCall := expression.(*hclsyntax.FunctionCallExpr)
+	_, isLoop := expression.(*hclsyntax.ForExpr)
+	return isLoop || (isCall && call.Name == "try")
+}
+
+func (w *watch) hideReferences(e *metered, context *hcl.EvalContext) {
+	for _, reference := range e.written.Variables() {
+		if value, diagnostics := reference.TraverseAbs(context); !diagnostics.HasErrors() {
+			w.hide(value, e.Range())
+		}
+	}
 }
 
 // onlySelects reports whether an expression has picked one part of its operands, so that the others do not count.

@@ -20,6 +20,8 @@ type node = evaluated.Node
 // Inputs is what the user has given.
 type Inputs struct {
 	Files []*source.File
+	// OtherPaths holds, by a file's name, the other paths that lead to it. It belongs to the module of each of their folders too.
+	OtherPaths map[string][]string
 	// VarFiles are applied to each root module, after its own.
 	VarFiles []*source.File
 	// MayEdit reports whether a real path is under the paths that were given.
@@ -69,12 +71,15 @@ func newWorkspace(inputs Inputs, others []*source.File) *Workspace {
 	}
 	var paths []string
 	for _, file := range inputs.Files {
-		path := folderOf(file)
-		key := folderKey(path)
-		if w.byFolder[key] == nil {
-			paths = append(paths, path)
+		for i, path := range w.foldersOf(file) {
+			key := folderKey(path)
+			if w.byFolder[key] == nil {
+				paths = append(paths, path)
+			}
+			if i == 0 || !slices.Contains(w.byFolder[key], file) {
+				w.byFolder[key] = append(w.byFolder[key], file)
+			}
 		}
-		w.byFolder[key] = append(w.byFolder[key], file)
 		w.isInput[file] = true
 	}
 	for _, path := range w.uncalled(paths) {
@@ -82,6 +87,18 @@ func newWorkspace(inputs Inputs, others []*source.File) *Workspace {
 	}
 	return w
 }
+
+// foldersOf returns a file's own folder, and then each that has a link to it.
+func (w *Workspace) foldersOf(file *source.File) []string {
+	folders := []string{folderOf(file)}
+	for _, path := range w.inputs.OtherPaths[file.Name] {
+		folders = append(folders, filepath.Dir(path))
+	}
+	return folders
+}
+
+// isLinked reports whether the input has several paths to a file.
+func (w *Workspace) isLinked(file *source.File) bool { return w.inputs.OtherPaths[file.Name] != nil }
 
 // folderOf returns "" for standard input.
 func folderOf(file *source.File) string {
