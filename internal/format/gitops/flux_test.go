@@ -193,6 +193,7 @@ func TestAnArchiveInTheRepositoryIsAChart(t *testing.T) {
 func TestAConfigMapIsTakenAsItIsApplied(t *testing.T) {
 	release := fromGit + "  valuesFrom: [{kind: ConfigMap, name: tuning}]\n"
 	const onBase, hidden = "resources: [../base]\n", "Helm values in a Secret"
+	const emptiesIt = `patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: tuning}, data: {values.yaml: ""}}'}]`
 	with := func(prod string) files {
 		return files{"base/tuning.yaml": tuning, "base/kustomization.yaml": "resources: [tuning.yaml]\n", "prod/kustomization.yaml": prod}
 	}
@@ -200,7 +201,7 @@ func TestAConfigMapIsTakenAsItIsApplied(t *testing.T) {
 		"as it is written": {release: release, others: with(onBase), timeout: "3 base/tuning.yaml:6"},
 		"patched": {
 			release: release,
-			others:  with(onBase + `patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: tuning}, data: {values.yaml: ""}}'}]`),
+			others:  with(onBase + emptiesIt),
 			timeout: "unknown",
 			unread:  hidden,
 		},
@@ -220,6 +221,8 @@ func TestAFieldThatDependsOnAHiddenKeyIsUnknown(t *testing.T) {
 	testkit.Equal(t, "the timeout", "unknown", timeoutOfWeb(t))
 	refused := clitest.Run(t, "patch", ".", "-w", "--set=liveness.timeoutSeconds=6")
 	testkit.Contains(t, refused.Stderr, "a value that cannot be read", "[not-settable]")
+	refused = clitest.Run(t, "patch", ".", "-w", "--set=liveness.atLeast.timeoutSeconds=9")
+	testkit.Contains(t, refused.Stderr, "comes from Secret/a", "set the field to a fixed value")
 }
 
 func TestAHandlerThatIsTakenOutDoesNotComeBackFromHiddenValues(t *testing.T) {

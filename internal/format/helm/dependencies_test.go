@@ -95,6 +95,7 @@ func TestNoNullIsWrittenThatSomeHelmWouldDrop(t *testing.T) {
 	addShop(site("{name: shop, version: 1.0.0}", "title: home\n"), "site/charts/shop", "1.0.0").Enter(t)
 	refused := clitest.Run(t, "patch", "site", "-w", "--set=liveness.grpc.port=1")
 	testkit.Contains(t, refused.Stderr, "Helm 4.2 takes only from a values file", "[not-settable]")
-	testkit.Equal(t, "the exit code with -f", 0, clitest.Run(t, "patch", "site", "-f", "prod.yaml", "-w", "--set=liveness.grpc.port=1").Code)
+	withFile := clitest.Run(t, "patch", "site", "-f", "prod.yaml", "-w", "--set=liveness.grpc.port=1")
+	testkit.Equal(t, "the exit code with -f", 0, withFile.Code)
 	testkit.Contains(t, testkit.Read(t, "prod.yaml"), "tcpSocket: null")
 }

@@ -230,8 +230,11 @@ func (r *reading) Coverage() format.Coverage {
 	}
 	for _, file := range r.dependencies {
 		if r.library.isLeftOut(file) {
-			what := "the chart " + filepath.Base(filepath.Dir(file.Real))
-			coverage.Unread = append(coverage.Unread, model.Unread{Position: source.Position{File: pathOf(file)}, What: what, Cause: leftOut})
+			coverage.Unread = append(coverage.Unread, model.Unread{
+				Position: source.Position{File: pathOf(file)},
+				What:     "the chart " + filepath.Base(filepath.Dir(file.Real)),
+				Cause:    leftOut,
+			})
 		}
 	}
 	return coverage

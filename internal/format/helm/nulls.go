@@ -64,8 +64,9 @@ func (r *Release) noteKeptNulls() {
 		if !mentionsProbe(document.ParsePath(key)) {
 			continue
 		}
+		note := "the chart sets " + key + " to null, which Helm 4.2 and later ignore unless your values set something in that dependency"
 		for _, pod := range r.manifests.Unit.Pods {
-			pod.Notes = append(pod.Notes, "the chart sets "+key+" to null, which Helm 4.2 and later ignore unless your values set something in that dependency")
+			pod.Notes = append(pod.Notes, note)
 		}
 	}
 }

@@ -206,7 +206,8 @@ func TestANamedOverlayIsBuiltThoughAnotherBuildsOnIt(t *testing.T) {
 }
 
 func TestAnObjectThatIsRenamedAfterThePatchesCanBeEdited(t *testing.T) {
-	const prefixer = "{apiVersion: builtin, kind: PrefixSuffixTransformer, metadata: {name: a}, prefix: a-, fieldSpecs: [{path: metadata/name}]}"
+	const prefixer = "{apiVersion: builtin, kind: PrefixSuffixTransformer, metadata: {name: a}, " +
+		"prefix: a-, fieldSpecs: [{path: metadata/name}]}"
 	const overlay = onBase + "transformers: [prefixer.yaml]\n"
 	repository := withBase(files{"prod/kustomization.yaml": overlay, "prod/prefixer.yaml": prefixer})
 	want := files{"prod/kustomization.yaml": overlay + addedPatch("livenessProbe:", "  timeoutSeconds: 5")}
@@ -220,7 +221,8 @@ func TestABaseThatIsARepositoryOfItsOwnIsNotEditedForOneOverlay(t *testing.T) {
 		t.Fatal(err)
 	}
 	for range 2 { // and then with no repository at all
-		changed, _ := pipelinetest.Edit(t, pipeline.Load(formats, []string{"base", "prod"}, nil, pipeline.Scope{}), pipelinetest.Set(t, timeout5))
+		in := pipeline.Load(formats, []string{"base", "prod"}, nil, pipeline.Scope{})
+		changed, _ := pipelinetest.Edit(t, in, pipelinetest.Set(t, timeout5))
 		testkit.Equal(t, "files", "prod/kustomization.yaml", namesOf(changed))
 		_ = os.RemoveAll("base/.git")
 	}

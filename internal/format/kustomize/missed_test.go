@@ -24,7 +24,10 @@ func TestAPatchThatReachesNoContainerIsUnread(t *testing.T) {
 			nil,
 		},
 		"a component": {
-			files{"prod/kustomization.yaml": "kind: Component\n" + aimedAt("api"), "dr/kustomization.yaml": onBase + "components: [../prod]"},
+			files{
+				"prod/kustomization.yaml": "kind: Component\n" + aimedAt("api"),
+				"dr/kustomization.yaml":   onBase + "components: [../prod]",
+			},
 			nil,
 		},
 		"a misspelt container": {

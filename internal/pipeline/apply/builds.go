@@ -8,7 +8,7 @@ import (
 	"github.com/probesmith/probesmith/probe/engine"
 )
 
-const patchTheBuild = "pipe the output of kustomize build into patch --emit kustomize, and list the patches in an overlay on top of this one"
+const patchTheBuild = "pipe the output of kustomize build into patch --emit kustomize, and list the patches in an overlay on top of it"
 
 // refuseForBuilds returns a refusal if some build of a pod would not come out as the policies mean it to.
 func (a *Applier) refuseForBuilds(pod *model.Pod) []model.Finding {

@@ -53,9 +53,17 @@ func explainUnknown(f *model.Finding, d *engine.Diagnostic, pod *model.Pod, c *m
 	for _, k := range append([]engine.Kind{d.Kind}, sourceOf(d.Cause.Step)...) {
 		if by := c.UnknownBy(k); by != "" {
 			f.Notes = append(f.Notes, "the unknown value in the "+k.String()+" probe comes from "+by)
-			f.Hint = "change the value there or, unless it is a secret, give it with --var-file"
+			f.Hint = hintForUnknown(pod)
 		}
 	}
+}
+
+// hintForUnknown offers --var-file only where there are variables.
+func hintForUnknown(pod *model.Pod) string {
+	if pod.Evaluated {
+		return "change the value there or, unless it is a secret, give it with --var-file"
+	}
+	return "change the value there, or set the field to a fixed value"
 }
 
 // sourceOf returns the probe that a step copies, if it does.
