@@ -174,9 +174,15 @@ func TestAValuesFileIsEditedOnlyForItsOneUser(t *testing.T) {
 			"apps/a/kustomization.yaml":   "resources: [../one]\n",
 			"apps/b/kustomization.yaml":   secondOverlay,
 		}, false},
-		"a set":                {files{"apps/set.yaml": set("../apps/values/web.yaml")}, false},
-		"a set's pattern":      {files{"apps/set.yaml": set("$values/apps/values/{{ .name }}.yaml")}, false},
-		"a set of other files": {files{"apps/set.yaml": set("/clusters/{{ .name }}/all.yaml")}, true},
+		"a build outside": {files{
+			"apps/one/kustomization.yaml": inOverlay,
+			"apps/a/kustomization.yaml":   "resources: [../one]\n",
+			"dev/kustomization.yaml":      "resources: [../apps/one]\n",
+		}, false},
+		"a set with two unknown parts": {files{"apps/set.yaml": set("../{{ .a }}/../apps/values/{{ .b }}.yaml")}, false},
+		"a set":                        {files{"apps/set.yaml": set("../apps/values/web.yaml")}, false},
+		"a set's pattern":              {files{"apps/set.yaml": set("$values/apps/values/{{ .name }}.yaml")}, false},
+		"a set of other files":         {files{"apps/set.yaml": set("/clusters/{{ .name }}/all.yaml")}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			repository := withShop(withRemote(tt.others))

@@ -34,7 +34,7 @@ func (u *valueFileUsers) hasOneUser(realPath string) bool {
 func valueFileUsersIn(in *format.Input) *valueFileUsers {
 	return format.Once(in, func() *valueFileUsers {
 		outputs := kustomize.OutputsOf(in)
-		files := slices.Concat(outputs.Files, in.All, unopenedUsers(in))
+		files := slices.Concat(outputs.Files, outputs.BuiltElsewhere, in.All, unopenedUsers(in))
 		files = slices.DeleteFunc(files, outputs.StandFor)
 		users := &valueFileUsers{counts: map[string]int{}}
 		for _, o := range newCatalog(files, "Application", "ApplicationSet", "List").objects {
@@ -74,7 +74,7 @@ func (u *valueFileUsers) addPatterns(n *node) {
 }
 
 // unknownPart matches what an ApplicationSet's generator or Argo CD fills in, with the rest of that part of the path.
-var unknownPart = lazy.Regexp(`[^/]*(\{\{.*\}\}|\$)[^/]*`)
+var unknownPart = lazy.Regexp(`[^/]*(\{\{.*?\}\}|\$)[^/]*`)
 
 // patternOfSetsFile returns a pattern for the part of a file's path that comes after the last part that is not known.
 func patternOfSetsFile(folder, name string) string {

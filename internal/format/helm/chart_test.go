@@ -136,6 +136,10 @@ func TestAnEditMayAddNoFaultAgainstTheSchema(t *testing.T) {
 			`{"properties": {"check": {"additionalProperties": false}}}`,
 			"periodSeconds=5", "check.periodSeconds (additionalProperties)",
 		},
+		"another file of the same name": {
+			`{"$id": "values.schema.json", "properties": {"db": {"$ref": "charts/db/values.schema.json"}, "check": ` + atMostFour + `}}`,
+			"timeoutSeconds=5", "check.timeoutSeconds (maximum)",
+		},
 		"a bundled schema": {
 			`{"properties": {"check": {"$ref": "probe.json"}}, "$defs": {"probe": {"$id": "probe.json", ` + atMostFour[1:] + `}}`,
 			"timeoutSeconds=5", "check.timeoutSeconds (maximum)",

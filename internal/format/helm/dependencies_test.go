@@ -99,3 +99,13 @@ func TestNoNullIsWrittenThatSomeHelmWouldDrop(t *testing.T) {
 	testkit.Equal(t, "the exit code with -f", 0, withFile.Code)
 	testkit.Contains(t, testkit.Read(t, "prod.yaml"), "tcpSocket: null")
 }
+
+func TestAGivenNullForADependencyFailsAsInHelm(t *testing.T) {
+	files := addShop(site("{name: mid, version: 1.0.0}", ""), "site/charts/mid/charts/shop", "1.0.0")
+	files["site/charts/mid/Chart.yaml"] = "{apiVersion: v2, name: mid, version: 1.0.0}\n"
+	files["site/charts/mid/values.yaml"] = "shop: {check: {timeoutSeconds: null}}\n"
+	files.Enter(t)
+	testkit.Equal(t, "timeouts", []string{"shop=1"}, timeoutsOf(t, "site"))
+	testkit.Write(t, "prod.yaml", "mid: null\n")
+	testkit.Contains(t, clitest.Run(t, "lint", "site", "-f", "prod.yaml").Stderr, "type mismatch on mid")
+}

@@ -17,8 +17,7 @@ func keepNulls(settled *chart.Chart, given values) (kept []string) {
 	var dependencies []document.Path
 	eachChart(settled, nil, func(c *chart.Chart, key document.Path) {
 		for _, sub := range c.Dependencies() {
-			parent, _ := valueAt(given, key).(values)
-			if _, isGiven := parent[sub.Name()]; isGiven {
+			if !hasRoomFor(given, key.Key(sub.Name())) {
 				continue
 			}
 			for _, null := range nullsOver(c.Values[sub.Name()], sub.Values) {
@@ -33,6 +32,13 @@ func keepNulls(settled *chart.Chart, given values) (kept []string) {
 		}
 	}
 	return kept
+}
+
+// hasRoomFor reports whether a key is absent, and nothing but tables is on the way to it.
+func hasRoomFor(all values, key document.Path) bool {
+	value, isThere := all[key[0].Key]
+	table, isTable := value.(values)
+	return !isThere || (isTable && len(key) > 1 && hasRoomFor(table, key[1:]))
 }
 
 // nullsOver returns the keys that are null above and have a value beneath.

@@ -83,13 +83,21 @@ func (r *Release) schemaOf(c *chart.Chart) *jsonschema.Schema {
 	return r.schemas[c]
 }
 
+// compileSchema first keeps the references that look bundled. If one of those leads to another file even so, it keeps none.
 func compileSchema(text []byte) *jsonschema.Schema {
+	if schema := compileKeeping(text, true); schema != nil {
+		return schema
+	}
+	return compileKeeping(text, false)
+}
+
+func compileKeeping(text []byte, keepsBundled bool) *jsonschema.Schema {
 	const url = "file:///values.schema.json"
 	parsed, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {
 		return nil
 	}
-	dropOutsideReferences(parsed)
+	dropOutsideReferences(parsed, keepsBundled)
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // it has no loader, so it opens nothing
 	if compiler.AddResource(url, parsed) != nil {
@@ -101,12 +109,12 @@ func compileSchema(text []byte) *jsonschema.Schema {
 
 // dropOutsideReferences lets through whatever another file's schema would judge, since none is downloaded.
 // A bundled schema has such files inside itself, each under its $id.
-func dropOutsideReferences(schema any) {
+func dropOutsideReferences(schema any, keepsBundled bool) {
 	var bundled []string
 	var referring []values
 	visit := func(_ document.Path, part any) bool {
 		table, _ := part.(values)
-		if id, isText := table["$id"].(string); isText {
+		if id, isText := table["$id"].(string); isText && keepsBundled {
 			bundled = append(bundled, fileOfURI(id))
 		}
 		if reference, isText := table["$ref"].(string); isText && !strings.HasPrefix(reference, "#") {

@@ -19,10 +19,9 @@ type editor struct {
 	// lastFailure holds, for a change, why its last way was given up in a proof.
 	lastFailure map[*objectChange]string
 
-	// users holds the objects that have each stamp, and outsiders what each repository has beside the input.
-	users     map[string][]*object
-	outsiders map[string][]*build
-	proofs    map[*build]proof
+	// users holds the objects that have each stamp.
+	users  map[string][]*object
+	proofs map[*build]proof
 	// includers counts, by a kustomization's real folder, the builds that use it.
 	includers map[string]int
 	// inFailedBuild holds the real paths of the files that a build which fails uses.
@@ -36,7 +35,6 @@ func (s *schedule) edits(meant map[*build][]byte) ([]source.Edit, error) {
 		meant:       meant,
 		changeOf:    map[*object]*objectChange{},
 		lastFailure: map[*objectChange]string{},
-		outsiders:   map[string][]*build{},
 		proofs:      map[*build]proof{},
 	}
 	e.indexBuilds()

@@ -1,9 +1,12 @@
 package kustomize
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/probesmith/probesmith/internal/model"
+	"github.com/probesmith/probesmith/internal/syntax/clue"
 	"github.com/probesmith/probesmith/internal/syntax/document"
 	"github.com/probesmith/probesmith/probe/engine"
 )
@@ -25,54 +28,94 @@ var (
 	}
 )
 
+// aimedPatch is one with a probe, whose target has a name.
+type aimedPatch struct {
+	*sheet
+	// name is a regular expression.
+	name string
+}
+
 // patchesThatMiss lists those with a probe that no build applies to any object.
 func patchesThatMiss(builds []*build) (unread []model.Unread) {
-	var aimed []*sheet
+	var aimed []aimedPatch
 	isApplied := map[string]bool{}
 	for _, b := range builds {
-		sheets := b.plan.aimedProbePatches()
-		aimed = append(aimed, sheets...)
-		for _, s := range sheets {
-			isApplied[s.stamp] = isApplied[s.stamp] || b.mayHaveApplied(s)
+		for _, patch := range b.plan.aimedPatches() {
+			aimed = append(aimed, patch)
+			isApplied[patch.stamp] = isApplied[patch.stamp] || b.mayHaveApplied(patch)
 		}
 	}
-	for _, s := range aimed {
-		if !isApplied[s.stamp] {
-			isApplied[s.stamp] = true // so that it is listed once
-			unread = append(unread, model.Unread{Position: spot{sheet: s}.position(), What: "a patch", Cause: missesTarget})
+	for _, patch := range aimed {
+		if !isApplied[patch.stamp] {
+			isApplied[patch.stamp] = true // so that it is listed once
+			unread = append(unread, model.Unread{Position: spot{sheet: patch.sheet}.position(), What: "a patch", Cause: missesTarget})
 		}
 	}
 	return unread
 }
 
-// aimedProbePatches returns those whose target has a name. A component's are left out, since it may be for overlays that lack the object.
-func (p *plan) aimedProbePatches() (sheets []*sheet) {
+// aimedPatches leaves out a component's, since it may be for overlays that lack the object.
+func (p *plan) aimedPatches() (patches []aimedPatch) {
 	for _, step := range p.steps {
 		if step.patch == nil || step.patch.Target == nil || step.patch.Target.Name == "" || step.by.isComponent() {
 			continue
 		}
 		for _, s := range step.text.sheets() {
-			if mentionsIn(s.span.Text()).Probes != [3]bool{} && s.stamping() != nil {
-				sheets = append(sheets, s)
+			if s.namesProbe() && s.stamping() != nil {
+				patches = append(patches, aimedPatch{sheet: s, name: step.patch.Target.Name})
 			}
 		}
 	}
-	return sheets
+	return patches
 }
 
-// mayHaveApplied is also true where the stamps cannot tell: in a build without them, and in one that deletes objects.
-func (b *build) mayHaveApplied(patch *sheet) bool {
+// namesProbe does not count a comment.
+func (s *sheet) namesProbe() bool {
+	return clue.MayNameProbe(s.span.Text()) && mentionsIn([]byte(document.JSON(s.root()))).Probes != [3]bool{}
+}
+
+// mayHaveApplied is also true where the stamps cannot tell: in a build without them, and for an object that is not in the output.
+func (b *build) mayHaveApplied(patch aimedPatch) bool {
 	hasStamps := func(o *object) bool { return len(o.stamps) > 0 }
 	isPatched := func(o *object) bool {
 		_, isStamped := o.stamps[patch.stamp]
 		return isStamped
 	}
-	return slices.ContainsFunc(b.objects, isPatched) || !slices.ContainsFunc(b.objects, hasStamps) || b.plan.deletesObjects()
+	if slices.ContainsFunc(b.objects, isPatched) || !slices.ContainsFunc(b.objects, hasStamps) {
+		return true
+	}
+	// A base may have added a prefix or a suffix to the name.
+	mayBeTarget := func(name string) bool {
+		isMatch, _ := regexp.MatchString("^(?:"+patch.name+")$", name)
+		return isMatch || (name != "" && strings.Contains(patch.name, name) && !b.buildsNamesake(name))
+	}
+	return slices.ContainsFunc(b.namesLeftOut(), mayBeTarget)
 }
 
-func (p *plan) deletesObjects() bool {
-	deletes := func(s *sheet) bool { return document.TextAt(s.root(), directiveKey) == "delete" }
-	return slices.ContainsFunc(p.steps, func(st step) bool { return st.patch != nil && slices.ContainsFunc(st.text.sheets(), deletes) })
+// buildsNamesake is true where what is left out only shares its name with a workload, as a ServiceAccount does.
+func (b *build) buildsNamesake(name string) bool {
+	return slices.ContainsFunc(b.objects, func(o *object) bool { return strings.Contains(o.Name, name) })
+}
+
+// namesLeftOut returns those of the resources that are deleted, are local configuration, or have no bearing on probes.
+func (b *build) namesLeftOut() (names []string) {
+	isBuilt := map[string]bool{}
+	for _, o := range b.objects {
+		for stamp := range o.stamps {
+			isBuilt[stamp] = true
+		}
+	}
+	for _, step := range b.plan.steps {
+		if step.text == nil || step.patch != nil {
+			continue
+		}
+		for _, s := range step.text.sheets() {
+			if !isBuilt[s.stamp] {
+				names = append(names, document.TextAt(s.root(), "metadata", "name"))
+			}
+		}
+	}
+	return names
 }
 
 // containersThatMiss lists the containers with a probe and no image that a patch has added to the object.

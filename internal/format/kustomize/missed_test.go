@@ -23,6 +23,27 @@ func TestAPatchThatReachesNoContainerIsUnread(t *testing.T) {
 			files{"prod/kustomization.yaml": onBase + aimedAt("web"), "dr/kustomization.yaml": "resources: [../prod]\n" + deletesWeb},
 			nil,
 		},
+		"a delete of another object": {
+			files{
+				"prod/kustomization.yaml": onBase + aimedAt("api"),
+				"dr/kustomization.yaml":   "resources: [../prod, other.yaml]\n" + deletesWeb,
+				"dr/other.yaml":           replaced(deployment, "name: web", "name: other"),
+			},
+			[]string{"prod/patch.yaml:1 patch: a patch"},
+		},
+		"a probe in a comment": {
+			files{"prod/kustomization.yaml": onBase + aimedAt("api"), "prod/patch.yaml": "# no livenessProbe\n" + patchOfApp("image: a")},
+			nil,
+		},
+		"a kind that a reading build leaves out": {
+			files{
+				"prod/kustomization.yaml": "resources: [../base, crd.yaml]\n" + aimedAt("shops.example.com"),
+				"prod/patch.yaml":         "- {op: add, path: /spec/livenessProbe, value: {}}",
+				"prod/crd.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n" +
+					"metadata: {name: shops.example.com}\nspec: {}\n",
+			},
+			nil,
+		},
 		"a component": {
 			files{
 				"prod/kustomization.yaml": "kind: Component\n" + aimedAt("api"),
@@ -42,7 +63,9 @@ func TestAPatchThatReachesNoContainerIsUnread(t *testing.T) {
 		if repository["prod/patch.yaml"] == "" {
 			repository["prod/patch.yaml"] = slowPatch
 		}
-		_, coverage := pipelinetest.Read(t, repository.Load(t, formats))
+		in := repository.Load(t, formats)
+		in.OnlyReads = true
+		_, coverage := pipelinetest.Read(t, in)
 		testkit.Equal(t, name, tt.want, pipelinetest.Unread(coverage.Unread))
 	}
 }

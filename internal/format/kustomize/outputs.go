@@ -1,6 +1,8 @@
 package kustomize
 
 import (
+	"slices"
+
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/syntax/source"
 )
@@ -9,7 +11,9 @@ import (
 type Outputs struct {
 	// Files holds the manifests of each build. They are not on disk.
 	Files []*format.File
-	taken map[string]bool
+	// BuiltElsewhere holds each Argo CD Application that an overlay outside the input builds too. It is empty in a run that only reads.
+	BuiltElsewhere []*format.File
+	taken          map[string]bool
 }
 
 // OutputsOf is empty until the input's kustomizations have been read, which is before its other YAML is.
@@ -24,6 +28,15 @@ func (s *schedule) publishOutputs() {
 	outputs := Outputs{taken: s.taken}
 	for _, b := range succeeded(s.done) {
 		outputs.Files = append(outputs.Files, &format.File{File: &source.File{Name: b.position().File, Text: b.manifests}})
+		for _, o := range b.objects {
+			if !s.in.OnlyReads && o.Kind == "Application" && s.isBuiltElsewhere(o) {
+				outputs.BuiltElsewhere = append(outputs.BuiltElsewhere, &format.File{File: &source.File{Name: b.name(), Text: o.content}})
+			}
+		}
 	}
 	*OutputsOf(s.in) = outputs
+}
+
+func (s *schedule) isBuiltElsewhere(o *object) bool {
+	return slices.ContainsFunc(o.layers(), func(l layer) bool { return l.text != nil && s.isUsedByOutsider(l.text.path, o.build) })
 }

@@ -15,17 +15,17 @@ import (
 
 // isUsedByOutsider reports whether an overlay that was not named shares a file with a build.
 // One that includes the build itself does not count, since any change to the build reaches it.
-func (e *editor) isUsedByOutsider(path string, b *build) bool {
+func (s *schedule) isUsedByOutsider(path string, b *build) bool {
 	shares := func(outsider *build) bool { return outsider.plan.files[path] != nil && !outsider.includes(b.first()) }
 	// A base may be a repository of its own, with the overlays beside it.
-	for _, root := range []string{e.rootAbove(filepath.Dir(path)), rootAround(path, b.plan.top.folder)} {
+	for _, root := range []string{s.rootAbove(filepath.Dir(path)), rootAround(path, b.plan.top.folder)} {
 		if root == "" {
 			continue
 		}
-		if _, seen := e.outsiders[root]; !seen {
-			e.outsiders[root] = e.outsidersIn(root)
+		if _, seen := s.outsiders[root]; !seen {
+			s.outsiders[root] = s.outsidersIn(root)
 		}
-		if slices.ContainsFunc(e.outsiders[root], shares) {
+		if slices.ContainsFunc(s.outsiders[root], shares) {
 			return true
 		}
 	}
@@ -46,12 +46,12 @@ func rootAround(file, overlay string) string {
 }
 
 // rootAbove returns the git root. If there is none, it returns the outermost folder above that is under the paths given, or "".
-func (e *editor) rootAbove(folder string) string {
+func (s *schedule) rootAbove(folder string) string {
 	if root := source.RepositoryRoot(folder); root != "" {
 		return root
 	}
 	for _, above := range slices.Backward(source.FoldersAbove(folder)) {
-		if e.in.MayEdit(above) {
+		if s.in.MayEdit(above) {
 			return above
 		}
 	}
@@ -120,17 +120,17 @@ func (f *fluxKustomization) hasNewPatches(before, after *fluxKustomization) bool
 }
 
 // outsidersIn plans the builds of a repository that are neither in the input nor a part of what is.
-func (e *editor) outsidersIn(root string) (outsiders []*build) {
+func (s *schedule) outsidersIn(root string) (outsiders []*build) {
 	mayDefineBuild := func(link string) bool { return isKustomization(link) || checkout.IsYAML(link) }
 	for _, link := range checkout.Root(root).Files(mayDefineBuild) {
-		outsiders = append(outsiders, e.outsidersAt(link, root)...)
+		outsiders = append(outsiders, s.outsidersAt(link, root)...)
 	}
 	return outsiders
 }
 
-func (e *editor) outsidersAt(link, root string) []*build {
-	path := e.store.resolve(root, link)
-	if e.tried[path] || e.in.WasOpened(path) || !source.IsWithin(path, root) || !source.IsRegular(path) {
+func (s *schedule) outsidersAt(link, root string) []*build {
+	path := s.store.resolve(root, link)
+	if s.tried[path] || s.in.WasOpened(path) || !source.IsWithin(path, root) || !source.IsRegular(path) {
 		return nil
 	}
 	if !isKustomization(link) {
@@ -139,5 +139,5 @@ func (e *editor) outsidersAt(link, root string) []*build {
 			return nil
 		}
 	}
-	return e.buildsIn(path, link)
+	return s.buildsIn(path, link)
 }

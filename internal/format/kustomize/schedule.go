@@ -23,6 +23,8 @@ type schedule struct {
 	fluxBuilds map[string]*build
 	// fluxAsWritten holds the Flux Kustomizations in the files of the input, by the name of the file.
 	fluxAsWritten map[string][]writtenFlux
+	// outsiders holds, by a repository's root, the builds that it has beside the input. They are planned on demand.
+	outsiders map[string][]*build
 	// variableSourcesByFolder is nil until one of those has a substituteFrom.
 	variableSourcesByFolder map[string]variableSources
 }
@@ -41,6 +43,7 @@ func newSchedule(in *format.Input) *schedule {
 		taken:         map[string]bool{},
 		fluxBuilds:    map[string]*build{},
 		fluxAsWritten: map[string][]writtenFlux{},
+		outsiders:     map[string][]*build{},
 	}
 }
 

@@ -161,6 +161,16 @@ func TestALinkedFileBelongsToEachFolderThatHasIt(t *testing.T) {
 	testkit.Contains(t, findings, "would also reach")
 }
 
+func TestAFolderThatOnlyKeepsALinkedFileIsNoRoot(t *testing.T) {
+	files{"common/app.tf": shopTaking("var.t"), "prod/variables.tf": timeoutVariable}.Enter(t)
+	if err := os.Symlink("../common/app.tf", "prod/app.tf"); err != nil {
+		t.Fatal(err)
+	}
+	in := pipeline.Load(formats, []string{"."}, nil, pipeline.Scope{})
+	changed, _ := pipelinetest.Edit(t, in, pipelinetest.Set(t, "liveness.timeoutSeconds=5"))
+	testkit.Equal(t, "the files", files{"prod/variables.tf": strings.Replace(timeoutVariable, "2", "5", 1)}, changed)
+}
+
 func TestALiteralInAnExpressionInJSONIsSet(t *testing.T) {
 	const locals = `{"locals": {"t": "${1 < 2 ? 10 : 20}"}}`
 	changed, findings := patchTimeout(t, files{"main.tf": shopTaking("local.t"), "locals.tf.json": locals})

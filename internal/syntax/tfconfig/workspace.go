@@ -82,23 +82,11 @@ func newWorkspace(inputs Inputs, others []*source.File) *Workspace {
 		}
 		w.isInput[file] = true
 	}
-	for _, path := range w.uncalled(paths) {
+	for _, path := range w.uncalled(slices.DeleteFunc(paths, w.onlyLends)) {
 		w.Roots = append(w.Roots, w.newRoot(path))
 	}
 	return w
 }
-
-// foldersOf returns a file's own folder, and then each that has a link to it.
-func (w *Workspace) foldersOf(file *source.File) []string {
-	folders := []string{folderOf(file)}
-	for _, path := range w.inputs.OtherPaths[file.Name] {
-		folders = append(folders, filepath.Dir(path))
-	}
-	return folders
-}
-
-// isLinked reports whether the input has several paths to a file.
-func (w *Workspace) isLinked(file *source.File) bool { return w.inputs.OtherPaths[file.Name] != nil }
 
 // folderOf returns "" for standard input.
 func folderOf(file *source.File) string {
