@@ -67,6 +67,8 @@ type Unit struct {
 	Output func() source.Edit
 	// Assembly may name the file that defines those, for a summary of the changes.
 	Assembly string
+	// HasOwnSchema says that the assembly does not merge by Kubernetes' schema, so a merge patch would replace the list of containers.
+	HasOwnSchema bool
 	// Home may name a file that stands for the unit, where its findings point at one file or another as values move.
 	Home string
 	// Parts holds the units of the documents in those manifests.

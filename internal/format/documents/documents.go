@@ -63,7 +63,7 @@ func (f Format) Claims(file *format.File) bool {
 // "ontainer" stands for both "container" and "Container".
 func mayMatter(text []byte) bool {
 	return bytes.Contains(text, []byte("kind")) || bytes.Contains(text, []byte("ontainer")) ||
-		bytes.Contains(text, []byte("services")) || clue.MayNameProbe(text)
+		bytes.Contains(text, []byte("services")) || bytes.Contains(text, []byte(`"@module"`)) || clue.MayNameProbe(text)
 }
 
 // Join implements [format.Joiner]. It makes one YAML stream.

@@ -62,7 +62,7 @@ func apply(manifests []byte, patches, images []*node) (_ []byte, err error) {
 // PatchEntry returns an entry of a "patches" list, with a target, that turns the object of a document into another tree.
 // comment comes before the patch's text.
 func PatchEntry(doc *document.Document, edited *document.Node, comment string) *document.Node {
-	r := patched(manifest.Objects(doc, "")[0], edited)
+	r := patched(manifest.Objects(doc, "")[0], edited, false)
 	target, _ := document.ParseValue(r.target())
 	text := comment + strings.TrimSuffix(r.patch, "\n")
 	return document.NewMap(nil).Set("target", document.Plain(target)).Set("patch", document.NewBlock(text)).Node

@@ -29,7 +29,7 @@ func (s *store) manifestsIn(folder, repository string) (references []string) {
 		switch {
 		case path == folder:
 		case !entry.IsDir():
-			if checkout.IsYAML(path) && !ignored.Has(path) {
+			if entry.Type().IsRegular() && checkout.IsYAML(path) && !ignored.Has(path) { // Flux's artifact has no links
 				references = append(references, reference)
 			}
 		case strings.HasPrefix(entry.Name(), "."):

@@ -321,3 +321,27 @@ spec:
 	changed := mustEdit(t, withBase(files{"base/web.yaml": release, "prod/kustomization.yaml": onBase}), "prod", timeout5)
 	testkit.Contains(t, changed["prod/kustomization.yaml"], "op: add")
 }
+
+// withSchema has an overlay with a schema of its own, which says nothing of Deployments, and a patch of the image.
+func withSchema(others files) files {
+	others["prod/kustomization.yaml"] = onBase + "openapi: {path: schema.json}\npatches: [{path: image.yaml}]\n"
+	others["prod/schema.json"] = `{"definitions": {}}`
+	others["prod/image.yaml"] = patchOfApp("image: app:2")
+	return withBase(others)
+}
+
+func TestFluxKeepsTheBuiltInSchemaBesideAnOverlaysOwn(t *testing.T) {
+	byCommand := pipelinetest.OnlyPod(t, withSchema(files{}).Load(t, formats))
+	testkit.Equal(t, "the command keeps the probe", false, appIn(byCommand).Probes[engine.Liveness] != nil)
+	byFlux := pipelinetest.OnlyPod(t, withSchema(files{"ks.yaml": fluxObject("web", "./prod")}).Load(t, formats))
+	testkit.Equal(t, "Flux keeps the probe", true, appIn(byFlux).Probes[engine.Liveness] != nil)
+}
+
+func TestFluxTakesNoLinkFromAFolder(t *testing.T) {
+	files{"shared/web.yaml": deployment, "apps/.keep": "", "ks.yaml": fluxObject("web", "./apps", "namePrefix: a-")}.Enter(t)
+	if err := os.Symlink("../shared/web.yaml", "apps/web.yaml"); err != nil {
+		t.Fatal(err)
+	}
+	pods, _ := pipelinetest.Read(t, pipeline.Load(formats, []string{"ks.yaml"}, nil, pipeline.Scope{}))
+	testkit.Equal(t, "workloads", nil, pipelinetest.Workloads(pods))
+}

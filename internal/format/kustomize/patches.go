@@ -54,7 +54,7 @@ func Restate(unit *format.Unit, edits []source.Edit) (resources []Resource, err 
 		if document.Get(o.Node, "metadata", "name") == nil {
 			return nil, source.Errorf(doc.Position(o.Node), "kustomize needs the object to have a name")
 		}
-		resources = append(resources, patched(o, edited.Value))
+		resources = append(resources, patched(o, edited.Value, unit.HasOwnSchema))
 	}
 	return resources, nil
 }
@@ -77,8 +77,8 @@ func isResource(o *manifest.Object) bool {
 	return !slices.ContainsFunc(o.Path, leavesLists) && !strings.HasSuffix(o.Kind, "List")
 }
 
-func patched(o *manifest.Object, edited *node) Resource {
-	if !mergesContainers(o.Ref) || changesType(o.Node, edited) {
+func patched(o *manifest.Object, edited *node, hasOwnSchema bool) Resource {
+	if hasOwnSchema || !mergesContainers(o.Ref) || changesType(o.Node, edited) {
 		return Resource{Ref: o.Ref, patch: document.YAML(document.NewList(operations(nil, o.Node, edited)...)), needsTarget: true}
 	}
 	metadata := document.NewMap(nil).Set("name", document.NewString(o.Name))

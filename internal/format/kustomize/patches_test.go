@@ -14,12 +14,16 @@ import (
 // restate returns the patches that make some settings in a manifest, or else the error.
 func restate(t *testing.T, manifest string, settings ...string) string {
 	t.Helper()
+	return restateInput(t, pipeline.New(formats, pipelinetest.File("web.yaml", manifest)), settings...)
+}
+
+func restateInput(t *testing.T, in *pipeline.Input, settings ...string) string {
+	t.Helper()
 	type restated struct {
 		resources []kustomize.Resource
 		err       error
 	}
 	applier := pipelinetest.Set(t, settings...)
-	in := pipeline.New(formats, pipelinetest.File("web.yaml", manifest))
 	units, _, err := pipeline.Visit(in, "", func(unit *format.Unit) (r restated) {
 		r.resources, r.err = kustomize.Restate(unit, applier.Edit(unit).Edits)
 		return r
@@ -118,4 +122,9 @@ func TestAnObjectWithNoNameCannotBePatched(t *testing.T) {
 	manifest := strings.Replace(deployment, "{name: web}", "{generateName: web-}", 1)
 	got := restate(t, manifest, "liveness.timeoutSeconds=5")
 	testkit.Equal(t, "the error", "web.yaml:1:1: kustomize needs the object to have a name", got)
+}
+
+func TestUnderASchemaOfItsOwnABuildGetsAJSONPatch(t *testing.T) {
+	repository := withBase(files{"prod/kustomization.yaml": onBase + "openapi: {path: a.json}", "prod/a.json": `{"definitions": {}}`})
+	testkit.Contains(t, restateInput(t, repository.Load(t, formats), "liveness.timeoutSeconds=5"), "op: add")
 }

@@ -122,6 +122,9 @@ func (r *reading) Unit(i int) *format.Unit {
 		m.NameInputs(filepath.Dir(b.position().File))
 	}
 	m.Unit.Assembly = b.position().File
+	for _, part := range m.Unit.Parts {
+		part.HasOwnSchema = b.plan.hasSchema
+	}
 	state.unread = m.Unit.Unread
 	m.Unit.Edits = func() ([]source.Edit, error) {
 		_, elsewhere, err := m.Edit()

@@ -60,6 +60,9 @@ func (p *plan) run(files *server) (_ resmap.ResMap, err error) {
 		openapi.ResetOpenAPI()
 		defer openapi.ResetOpenAPI()
 	}
+	if p.hasSchema && p.top.isComposed {
+		openapi.Schema() // Flux adds a kustomization's schema to the built-in one, where the command replaces that
+	}
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = p.restrictions()
 	if !p.top.isComposed {

@@ -61,7 +61,7 @@ func (w *workload) lifecycleNotes() []string {
 	if appliers := w.appliers(); appliers != nil {
 		return []string{"the resource has " + setting + ", and a changed probe is applied by " + appliers[0].Address()}
 	}
-	return []string{"the resource has " + setting + ", so Terraform does not apply a changed probe to a workload that exists"}
+	return []string{"the resource has " + setting + ", so Terraform does not apply a change there to a workload that exists"}
 }
 
 func (w *workload) takesInProbe(ignored ignoredPath) bool {

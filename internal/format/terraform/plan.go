@@ -3,6 +3,7 @@ package terraform
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/probesmith/probesmith/internal/format"
 	"github.com/probesmith/probesmith/internal/model"
@@ -19,7 +20,12 @@ type node = evaluated.Node
 type Plan struct{ Types Types }
 
 // Recognises implements [format.Document].
-func (Plan) Recognises(root *document.Node) bool { return rootModule(root) != nil }
+func (Plan) Recognises(root *document.Node) bool { return rootModule(root) != nil || startsLog(root) }
+
+// startsLog is true for the first line of what "terraform plan -json" prints. That is a log, and has no values.
+func startsLog(root *node) bool {
+	return strings.HasSuffix(document.TextAt(root, "@module"), ".ui") && document.TextAt(root, "type") == "version"
+}
 
 func rootModule(root *node) *node {
 	return cmp.Or(document.Get(root, "planned_values", "root_module"), document.Get(root, "values", "root_module"))
@@ -27,6 +33,13 @@ func rootModule(root *node) *node {
 
 // Read implements [format.Document].
 func (p Plan) Read(doc *document.Document, original *source.File, _ *format.Options) (*format.Unit, error) {
+	if startsLog(doc.Root) {
+		return nil, &source.Error{
+			Position: doc.Position(doc.Root),
+			Message:  "this is the log of a Terraform run, which does not have the plan's values",
+			Hint:     "save the plan with -out, and give the output of terraform show -json",
+		}
+	}
 	changes := map[string]*node{}
 	for _, change := range document.Items(document.Get(doc.Root, "resource_changes")) {
 		if address := addressOfChange(change); address != "" {

@@ -90,3 +90,9 @@ func TestAStateIsReadAsAPlanIs(t *testing.T) {
 	testkit.Equal(t, "the probe", "tcpSocket port=80", pipelinetest.Written(pods[0].Containers[0].Probes[engine.Startup]))
 	testkit.Equal(t, "unread", []string{"state.json:3 unsupported-resource: acme_pod.api"}, pipelinetest.Unread(coverage.Unread))
 }
+
+func TestTheLogOfAPlanIsAnError(t *testing.T) {
+	const log = `{"@module":"tofu.ui","type":"version","ui":"1.2"}` + "\n" + `{"@module":"tofu.ui","type":"change_summary"}` + "\n"
+	_, coverage := pipelinetest.Read(t, pipeline.New(formats, pipelinetest.File("plan.json", log)))
+	testkit.Contains(t, fmt.Sprint(coverage.Unreadable), "plan.json:1", "the log of a Terraform run")
+}

@@ -73,7 +73,7 @@ type folder struct {
 	// overrides holds the blocks of override files by [keyOf], in Terraform's order.
 	overrides map[string][]Block
 	// constraints holds those on the version of each provider.
-	constraints map[string]string
+	constraints map[string][]string
 
 	// whole returns the contents of every section.
 	whole func() Contents
@@ -91,7 +91,7 @@ func (w *Workspace) loadFolder(path string, inputs []*source.File) *folder {
 		declared:    map[string]Block{},
 		locals:      map[string]*hclsyntax.Attribute{},
 		overrides:   map[string][]Block{},
-		constraints: map[string]string{},
+		constraints: map[string][]string{},
 	}
 	f.whole = sync.OnceValue(f.parseWhole)
 	f.referrers = sync.OnceValue(func() map[string][]Block { return indexReferrers(f.whole().Blocks) })
@@ -176,6 +176,19 @@ func (f *folder) readDeclarations() {
 			f.declare(block)
 		}
 	}
+	for _, block := range originals {
+		f.readOldConstraint(block)
+	}
+}
+
+// readOldConstraint takes the version of a provider block, which is deprecated and still obeyed.
+func (f *folder) readOldConstraint(block Block) {
+	if block.Type != "provider" || len(block.Labels) != 1 {
+		return
+	}
+	if constraint := constantText(block.Block, "version"); constraint != "" {
+		f.constraints[block.Labels[0]] = append(f.constraints[block.Labels[0]], constraint)
+	}
 }
 
 // sectionsToKeep says of each section whether its whole tree is kept, which spares a second parse and takes 20 times its text.
@@ -234,7 +247,8 @@ func (f *folder) declare(block Block) {
 func (f *folder) readConstraints(required *hclsyntax.Block) {
 	for name, attribute := range required.Body.Attributes {
 		value := constant(attribute.Expr)
-		f.constraints[name] = cmp.Or(evaluated.Text(evaluated.Get(value, "version")), evaluated.Text(value))
+		// An override file replaces the constraint.
+		f.constraints[name] = []string{cmp.Or(evaluated.Text(evaluated.Get(value, "version")), evaluated.Text(value))}
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/go-version"
+
 	"github.com/probesmith/probesmith/internal/syntax/source"
 	"github.com/probesmith/probesmith/internal/syntax/tfconfig"
 	"github.com/probesmith/probesmith/internal/testkit"
@@ -215,6 +217,26 @@ module "remote" {
 
 	_, alone := firstResource(t, workspaceOf(t, all, []string{"app/main.tf"}))
 	testkit.Equal(t, "the port without the caller", "1", show(alone.Instances()[0].Attribute("port")))
+}
+
+func TestEveryConstraintOnAProviderCounts(t *testing.T) {
+	requires := func(constraint string) string {
+		return "terraform {\nrequired_providers {\nazurerm = { version = \"" + constraint + "\" }\n}\n}\n"
+	}
+	four := version.Must(version.NewVersion("4.0.0"))
+	for name, tt := range map[string]struct {
+		others     files
+		allowsFour bool
+	}{
+		"any later one":    {files{"a.tf": requires(">= 3.0")}, true},
+		"only a major":     {files{"a.tf": requires("~> 3")}, false},
+		"a provider block": {files{"a.tf": "provider \"azurerm\" {\nversion = \"~> 3.100\"\n}"}, false},
+		"another module":   {files{"a.tf": requires(">= 3.0") + `module "a" { source = "./a" }`, "a/a.tf": requires("~> 3.100")}, false},
+	} {
+		tt.others["main.tf"] = resourceWith()
+		versions := workspaceOf(t, tt.others, []string{"main.tf"}).Roots[0].Module().Provider("azurerm")
+		testkit.Equal(t, name, tt.allowsFour, versions.NewestAllowed(four).GreaterThanOrEqual(four))
+	}
 }
 
 func TestEachCallHasItsOwnInstances(t *testing.T) {

@@ -86,9 +86,13 @@ type Versions struct {
 func (m *Module) Provider(name string) Versions {
 	versions := Versions{Locked: m.root.locked()[name]}
 	for module := m; module != nil; module = module.caller {
-		if constraint, isRequired := module.folder.constraints[name]; isRequired {
-			versions.Constraints = append(versions.Constraints, constraint)
-		}
+		versions.Constraints = append(versions.Constraints, module.folder.constraints[name]...)
+	}
+	// All the modules of a root share one version, which a lock file has settled.
+	if versions.Locked == "" {
+		isKnown := func(constraint string) bool { return slices.Contains(versions.Constraints, constraint) }
+		others := slices.DeleteFunc(slices.Clone(m.root.constraints()[name]), isKnown)
+		versions.Constraints = append(versions.Constraints, others...)
 	}
 	return versions
 }

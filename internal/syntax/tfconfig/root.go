@@ -30,6 +30,8 @@ type Root struct {
 	assigned func() (hclsyntax.Attributes, []error)
 	// locked returns the version of each provider in the lock file, by the last part of its address.
 	locked func() map[string]string
+	// constraints returns those on each provider's version, in the root and in every module that it calls.
+	constraints func() map[string][]string
 	// installed returns the modules that terraform init has recorded, by the names of their calls, as in "app.network".
 	installed func() map[string]installedModule
 }
@@ -41,6 +43,7 @@ func (w *Workspace) newRoot(path string) *Root {
 	}
 	r.assigned = sync.OnceValues(r.readVarFiles)
 	r.locked = sync.OnceValue(r.readLock)
+	r.constraints = sync.OnceValue(r.readConstraints)
 	r.installed = sync.OnceValue(r.readInstalled)
 	return r
 }
@@ -70,19 +73,37 @@ func (r *Root) Part(i int) (*Module, Contents) {
 	return m, m.folder.contentsOf(r.parts[i])
 }
 
-// Files returns the names of the files that give the root its values, and of those of the local modules that it calls.
-func (r *Root) Files() map[string]bool {
+// folders returns the root's, and those of the modules that it calls, by their real paths. It takes the installed ones that are wanted.
+func (r *Root) folders(wants func(installedModule) bool) map[string]*folder {
 	own := r.workspace.folderByKey(r.key, r.path)
 	folders := map[string]*folder{r.key: own}
 	r.workspace.reach(own, false, folders)
-	for _, module := range r.installed() { // a local module whose source is computed is known only from there
-		if !isLocalSource(module.Source) {
+	for _, module := range r.installed() {
+		if !wants(module) {
 			continue
 		}
 		if f := r.workspace.moduleAt(own, module.Dir); f != nil {
 			folders[folderKey(f.path)] = f
 		}
 	}
+	return folders
+}
+
+func (r *Root) readConstraints() map[string][]string {
+	all := map[string][]string{}
+	folders := r.folders(func(installedModule) bool { return true })
+	for _, key := range slices.Sorted(maps.Keys(folders)) {
+		for name, constraints := range folders[key].constraints {
+			all[name] = append(all[name], constraints...)
+		}
+	}
+	return all
+}
+
+// Files returns the names of the files that give the root its values, and of those of the local modules that it calls.
+func (r *Root) Files() map[string]bool {
+	// A local module whose source is computed is known only from what is installed.
+	folders := r.folders(func(module installedModule) bool { return isLocalSource(module.Source) })
 	names := map[string]bool{}
 	for _, f := range folders {
 		for _, s := range f.sections {

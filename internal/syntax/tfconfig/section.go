@@ -44,7 +44,7 @@ func (s section) parse() (*hclsyntax.Body, error) {
 }
 
 // declaringBlocks are the types of the blocks that expressions in other sections depend on.
-var declaringBlocks = []string{"variable", "locals", "module", "output", "terraform"}
+var declaringBlocks = []string{"variable", "locals", "module", "output", "terraform", "provider"}
 
 // mayDeclare is false for a section that has no block of those types.
 func (s section) mayDeclare() bool {

@@ -6,7 +6,12 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-version"
+
+	"github.com/probesmith/probesmith/internal/support/lazy"
 )
+
+// onlyMajor matches "~> 3". For a provider that means "~> 3.0", where the library would allow any later version.
+var onlyMajor = lazy.Regexp(`(~>\s*\d+)(\s*(?:,|$))`)
 
 // NewestAllowed returns a version that the constraints allow, and that is past as many of some milestones as any allowed version is.
 // It returns nil if the constraints say nothing, or allow none.
@@ -15,7 +20,7 @@ func (v Versions) NewestAllowed(milestones ...*version.Version) *version.Version
 	candidates := slices.Clone(milestones)
 	var all version.Constraints
 	for _, text := range v.Constraints {
-		parsed, _ := version.NewConstraint(text)
+		parsed, _ := version.NewConstraint(onlyMajor().ReplaceAllString(text, "${1}.0${2}"))
 		for _, c := range parsed {
 			named, err := version.NewVersion(strings.Trim(c.String(), "<>=!~ "))
 			if err != nil {
