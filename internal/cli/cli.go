@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -110,7 +109,7 @@ func route(args []string, streams *Streams) []string {
 	switch {
 	case strings.HasPrefix(streams.Program, "kubectl_complete-"):
 		return append([]string{cobra.ShellCompRequestCmd}, args...)
-	case len(args) > 0 && isPostRenderFlag(args[0]):
+	case len(args) > 0 && strings.HasPrefix(args[0], "-") && isPostRenderFlag(args[0]):
 		return append([]string{postRender}, args...)
 	case len(args) == 1 && args[0] == "version":
 		return []string{"--version"}
@@ -126,10 +125,14 @@ func route(args []string, streams *Streams) []string {
 	return args
 }
 
-// isPostRenderFlag reports whether an argument is one that Helm 3 may start a post-renderer with.
+// isPostRenderFlag reports whether a flag is one that Helm 3 may start a post-renderer with.
 func isPostRenderFlag(arg string) bool {
-	startsWith := func(flag string) bool { return strings.HasPrefix(arg, flag) }
-	return arg == "-p" || slices.ContainsFunc([]string{"--policy", "--set", "--log", "--namespace"}, startsWith)
+	name, _, _ := strings.Cut(arg, "=")
+	flags := newPostRenderCommand(&env{}).Flags()
+	if long, isLong := strings.CutPrefix(name, "--"); isLong {
+		return flags.Lookup(long) != nil
+	}
+	return len(name) == 2 && flags.ShorthandLookup(name[1:]) != nil
 }
 
 func isRedirected(in *os.File) bool {

@@ -53,7 +53,8 @@ spec:
 func TestPostRenderChangesOnlyTheProbeForHelm3And4(t *testing.T) {
 	want := strings.Replace(renderedByHelm, "timeoutSeconds: 1", "timeoutSeconds: 5", 1)
 	// Helm 3 starts a program with no command.
-	for _, line := range []string{"post-render --set=liveness.timeoutSeconds=5", "--set=liveness.timeoutSeconds=5"} {
+	const set = "--set=liveness.timeoutSeconds=5"
+	for _, line := range []string{"post-render " + set, set, "--workload=* " + set, "-c app " + set} {
 		p := postRenderer{t: t, cache: t.TempDir()}
 		outcome := p.run(renderedByHelm, strings.Fields(line)...)
 		testkit.Equal(t, line, testkit.Outcome{Stdout: want, Stderr: p.log()}, outcome)

@@ -188,7 +188,7 @@ func changesOverlay(options *node) bool {
 func (s *argoSource) reference() fetch.Reference {
 	ref := fetch.Reference{Repository: s.text("repoURL"), Name: s.text("chart")}
 	switch {
-	case ref.Name == "" && s.isOCI():
+	case s.isOCI() && (ref.Name == "" || ref.Name == path.Base(ref.Repository)):
 		ref = ociReference(ref.Repository)
 	case ref.Name == "":
 		return fetch.Reference{Name: path.Base(s.text("path"))}
@@ -213,6 +213,8 @@ func (i *installation) installArgoChart(s *argoSource, chartPath string) error {
 	release.Name = cmp.Or(s.text("helm", "releaseName"), s.applicationName())
 	release.Namespace = cmp.Or(s.text("helm", "namespace"), s.destinationNamespace())
 	release.KubeVersion = s.kubeVersion()
+	release.SkipsTests = true // Argo CD has no such hook, with or without skipTests
+	release.SkipsSchemas = document.IsTrue(document.Get(s.node, "helm", "skipSchemaValidation"))
 	release.APIVersions = textsAt(s.node, "helm", "apiVersions")
 	valueFiles, err := s.addValueFiles(release)
 	if err != nil {

@@ -65,6 +65,15 @@ func TestAChartIsDownloadedOnlyWithFetch(t *testing.T) {
 			"web.yaml",
 			helmRelease + fromRepository + fluxSource + "kind: HelmRepository\nspec: {type: oci, url: 'oci://HOST/charts'}\n",
 		},
+		"a name with a folder": {
+			"web.yaml",
+			helmRelease + strings.Replace(fromRepository, "shop", "charts/shop", 1) +
+				fluxSource + "kind: HelmRepository\nspec: {type: oci, url: 'oci://HOST'}\n",
+		},
+		"an Application that names its image twice": {
+			"web.yaml",
+			application + "  source: {repoURL: 'oci://HOST/charts/shop', chart: shop, targetRevision: 1.0.0}\n",
+		},
 		"an OCIRepository": {
 			"web.yaml",
 			helmRelease + "  chartRef: {kind: OCIRepository, name: vendor}\n" +

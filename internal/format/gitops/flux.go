@@ -43,6 +43,8 @@ func (i *installation) installHelmRelease(spec *node) error {
 	release := i.newRelease(chart)
 	release.Namespace = cmp.Or(document.TextAt(spec, "targetNamespace"), i.object.Namespace)
 	release.Name = shortenReleaseName(fluxReleaseName(spec, i.object.Name))
+	release.SkipsSchemas = document.IsTrue(document.Get(spec, "upgrade", "disableSchemaValidation")) &&
+		document.IsTrue(document.Get(spec, "install", "disableSchemaValidation"))
 	release.PostRenderer, err = i.postRendererOf(spec)
 	if err != nil {
 		return err
@@ -135,7 +137,8 @@ func (i *installation) chartOfHelmChart(spec *node, namespace string) (*fluxChar
 		found.path = i.repository.shown(found.local.path)
 		return found, nil
 	}
-	if i.in.Charts.Fetch && isFromHelmRepository(spec) {
+	if i.in.Charts.Fetch && isFromHelmRepository(spec) && i.in.Charts.Paths[wanted.Name] == "" {
+		wanted.Name = name // in a registry it may have a folder
 		if repository := i.referredBy(document.Get(spec, "sourceRef"), namespace); repository != nil {
 			wanted.Repository = document.TextAt(repository.root, "spec", "url")
 		}

@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
@@ -22,8 +23,8 @@ type postRenderer struct {
 	*installation
 	// steps holds each post-renderer, which has its patches under "kustomize".
 	steps []*node
-	// skipsHooks says that Helm's hooks are not post-rendered.
-	skipsHooks bool
+	// strategy says what becomes of Helm's hooks. By default they are post-rendered together with the rest.
+	strategy string
 }
 
 var errBetaPatches = unsupported(
@@ -38,17 +39,26 @@ func (i *installation) postRendererOf(spec *node) (helm.PostRenderer, error) {
 			return nil, errBetaPatches
 		}
 	}
-	return &postRenderer{installation: i, steps: steps, skipsHooks: document.TextAt(spec, "postRenderStrategy") == "nohooks"}, nil
+	return &postRenderer{installation: i, steps: steps, strategy: document.TextAt(spec, "postRenderStrategy")}, nil
 }
 
 func patchesOf(step *node) []*node { return document.Items(document.Get(step, "kustomize", "patches")) }
 
 // Render implements [helm.PostRenderer].
-func (p *postRenderer) Render(manifests []byte) (_ []byte, err error) {
-	var hooks []byte
-	if p.skipsHooks {
-		manifests, hooks = splitOffHooks(manifests)
+func (p *postRenderer) Render(manifests []byte) ([]byte, error) {
+	if p.strategy != "nohooks" && p.strategy != "separate" {
+		return p.applySteps(manifests)
 	}
+	others, hooks := splitOffHooks(manifests)
+	others, err := p.applySteps(others)
+	if err == nil && p.strategy == "separate" && hooks != nil {
+		hooks, err = p.applySteps(hooks)
+		hooks = append([]byte("---\n"), bytes.TrimPrefix(hooks, []byte("---\n"))...)
+	}
+	return slices.Concat(others, hooks), err
+}
+
+func (p *postRenderer) applySteps(manifests []byte) (_ []byte, err error) {
 	for _, step := range p.steps {
 		images := document.Items(document.Get(step, "kustomize", "images"))
 		if len(patchesOf(step))+len(images) == 0 {
@@ -63,7 +73,7 @@ func (p *postRenderer) Render(manifests []byte) (_ []byte, err error) {
 			}
 		}
 	}
-	return slices.Concat(manifests, hooks), nil
+	return manifests, nil
 }
 
 // splitOffHooks takes a stream in which each document starts with "---".
@@ -103,8 +113,8 @@ func mayTarget(patch *node, o *assembled.Object) bool {
 	return matches("kind", o.Kind) && matches("name", o.Name)
 }
 
-// Towards implements [helm.PostRenderer]. It writes its patches anew, in the last post-renderer.
-func (p *postRenderer) Towards(manifests, meant []byte) (helm.PostRenderer, func(), error) {
+// Towards implements [helm.PostRenderer]. Its patches go into the last post-renderer.
+func (p *postRenderer) Towards(manifests, meant []byte, keepsEarlier bool) (helm.PostRenderer, func(), error) {
 	last := document.NewMap(nil).Node
 	earlier := p.steps
 	if len(earlier) > 0 {
@@ -118,8 +128,14 @@ func (p *postRenderer) Towards(manifests, meant []byte) (helm.PostRenderer, func
 		changed.steps = append(slices.Clip(earlier), step.Root())
 		return &changed
 	}
-	isOwn := func(patch *node) bool { return strings.HasPrefix(document.TextAt(patch, "patch"), ownPatch) }
-	patches := slices.DeleteFunc(slices.Clone(patchesOf(last)), isOwn)
+	patches := slices.Clone(patchesOf(last))
+	if !keepsEarlier {
+		isReplaced, err := p.replacedBy(manifests, meant)
+		if err != nil {
+			return nil, nil, err
+		}
+		patches = slices.DeleteFunc(patches, isReplaced)
+	}
 	without, err := with(patches).Render(manifests)
 	if err != nil {
 		return nil, nil, err
@@ -131,6 +147,17 @@ func (p *postRenderer) Towards(manifests, meant []byte) (helm.PostRenderer, func
 	after := with(append(patches, own...))
 	commit := func() { p.draft.Open(p.pathOf("spec")).Set("postRenderers", document.NewList(after.steps...)) }
 	return after, commit, nil
+}
+
+// replacedBy tells the patches that probesmith has written for an object which is now to change.
+// Any other stays, also one whose object this render lacks: the cluster's may have it.
+func (p *postRenderer) replacedBy(manifests, meant []byte) (isReplaced func(patch *node) bool, _ error) {
+	current, err := p.Render(manifests)
+	mismatches := assembled.Compare(meant, current)
+	return func(patch *node) bool {
+		isTarget := func(m assembled.Mismatch) bool { return m.Object != nil && mayTarget(patch, m.Object) }
+		return strings.HasPrefix(document.TextAt(patch, "patch"), ownPatch) && slices.ContainsFunc(mismatches, isTarget)
+	}, err
 }
 
 // patchesBetween returns an entry of "patches" for each object that is not what is meant.

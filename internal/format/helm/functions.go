@@ -57,6 +57,13 @@ func (d *dice) start(template string) {
 	clear(d.calls)
 }
 
+// throwAgain gives new random values, until restore is called.
+func (d *dice) throwAgain() (restore func()) {
+	thrown := d.thrown
+	d.thrown = map[throw][]reflect.Value{}
+	return func() { d.thrown = thrown }
+}
+
 func (d *dice) remember(name string, function reflect.Value) reflect.Value {
 	return reflect.MakeFunc(function.Type(), func(arguments []reflect.Value) []reflect.Value {
 		call := name + fmt.Sprint(interfacesOf(arguments))

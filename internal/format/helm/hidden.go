@@ -6,6 +6,7 @@ import (
 
 	"github.com/probesmith/probesmith/internal/format/assembled"
 	"github.com/probesmith/probesmith/internal/syntax/document"
+	"github.com/probesmith/probesmith/internal/syntax/source"
 )
 
 // HiddenValues are values that a release gets and that cannot be read, such as those in a Secret.
@@ -66,15 +67,13 @@ func (r *Release) checkHidden(layer Layer, a Assignment) error {
 
 // hideUnknown makes each field unknown that hidden values may set.
 func (r *Release) hideUnknown() {
-	withOtherValue := r.experimentsOnHiddenKeys()
+	r.trials = r.tryHiddenKeys()
 	r.manifests.Hide(func(f assembled.Field) string {
 		if r.isPostRendered(f) {
 			return ""
 		}
-		for i, objects := range withOtherValue {
-			if other, isThere := f.In(objects); isThere && !document.Equal(f.Value(), other.Value()) {
-				return r.Hidden[i].From
-			}
+		if i := slices.IndexFunc(r.trials, func(t trial) bool { return differsIn(f, t.applied) }); i >= 0 {
+			return r.trials[i].from
 		}
 		if found := r.base.trace().settingOf(f); found != nil {
 			return r.hiddenSourceOf(found.valuesKey())
@@ -83,19 +82,42 @@ func (r *Release) hideUnknown() {
 	})
 }
 
-// experimentsOnHiddenKeys returns, for each of the hidden values that sets one key, the objects with another value there.
-// That shows the fields which only depend on the key, as a path does on a prefix.
-func (r *Release) experimentsOnHiddenKeys() [][]*assembled.Object {
-	all := make([][]*assembled.Object, len(r.Hidden))
-	for i, hidden := range r.Hidden {
+// trial is a render with another value at a hidden key. It shows the fields that only depend on the key too, as a path does on a prefix.
+type trial struct {
+	from string
+	// printed holds the objects before the post-renderer, and applied after it.
+	printed, applied []*assembled.Object
+}
+
+// isPinned reports whether the chart prints a field otherwise, and the post-renderer sets it back.
+func (t trial) isPinned(f assembled.Field) bool {
+	return differsIn(f, t.printed) && !differsIn(f, t.applied)
+}
+
+func differsIn(f assembled.Field, objects []*assembled.Object) bool {
+	other, isThere := f.In(objects)
+	return isThere && !document.Equal(f.Value(), other.Value())
+}
+
+func (r *Release) tryHiddenKeys() (trials []trial) {
+	for _, hidden := range r.Hidden {
 		if len(hidden.Key) == 0 {
 			continue
 		}
 		changed := copyValues(r.base.values)
 		r.base.set(changed, hidden.Key, otherThan(valueAt(changed, hidden.Key)))
-		all[i], _ = r.base.experiment(changed, false) // a template that refuses the value shows nothing
+		templates := r.base.focused()
+		outputs, err := r.base.session.render(templates, changed, false)
+		if err != nil {
+			continue // a template that refuses the value shows nothing
+		}
+		t := trial{from: hidden.From}
+		if t.applied, err = r.base.parse(templates, outputs); err == nil {
+			t.printed, _ = assembled.Parse(&source.File{Text: r.join(templates, outputs)})
+			trials = append(trials, t)
+		}
 	}
-	return all
+	return trials
 }
 
 func otherThan(value any) any {

@@ -20,7 +20,7 @@ type manifest struct {
 }
 
 // join makes one stream of what some templates print, as helm template does.
-func join(templates []templateRef, outputs []string) []byte {
+func (r *Release) join(templates []templateRef, outputs []string) []byte {
 	var all []manifest
 	for i, t := range slices.Backward(templates) {
 		if strings.HasSuffix(t.name, "NOTES.txt") {
@@ -28,7 +28,7 @@ func join(templates []templateRef, outputs []string) []byte {
 		}
 		// Helm too cuts at every line that starts with three dashes.
 		for text := range strings.SplitSeq("\n"+strings.TrimSpace(outputs[i]), "\n---") {
-			if text := strings.TrimSpace(text); !isOnlyComments(text) {
+			if text := strings.TrimSpace(text); !isOnlyComments(text) && (!r.SkipsTests || !isTestHook(text)) {
 				all = append(all, manifest{template: t.name, text: []byte(text), rank: rankOf(text)})
 			}
 		}
@@ -47,6 +47,21 @@ func join(templates []templateRef, outputs []string) []byte {
 func isOnlyComments(text string) bool {
 	for line := range strings.Lines(text) {
 		if line := strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return true
+}
+
+// isTestHook is true for the hook "test", and for its older names "test-success" and "test-failure".
+func isTestHook(text string) bool {
+	const annotation = "helm.sh/hook"
+	if !strings.Contains(text, annotation) {
+		return false
+	}
+	root, _ := document.ParseValue(text)
+	for hook := range strings.SplitSeq(document.TextAt(root, "metadata", "annotations", annotation), ",") {
+		if !strings.HasPrefix(strings.TrimSpace(hook), "test") {
 			return false
 		}
 	}

@@ -32,7 +32,7 @@ func (r *Release) Locate(f assembled.Field) assembled.Place {
 	return place
 }
 
-// isPostRendered reports whether the post-renderer gives a field another value than the chart does.
+// isPostRendered reports whether the post-renderer gives a field another value than the chart does, or than hidden values might.
 // A map that the chart prints too stays the chart's, whatever is changed inside it.
 func (r *Release) isPostRendered(f assembled.Field) bool {
 	if r.PostRenderer == nil || f.Value() == nil {
@@ -42,7 +42,8 @@ func (r *Release) isPostRendered(f assembled.Field) bool {
 	if !isThere || document.TypeOf(printed.Value()) == document.Map {
 		return false
 	}
-	return printed.Value() == nil || !document.Equal(printed.Value(), f.Value())
+	isPinned := slices.ContainsFunc(r.trials, func(t trial) bool { return t.isPinned(f) })
+	return printed.Value() == nil || !document.Equal(printed.Value(), f.Value()) || isPinned
 }
 
 // CanReplace implements [assembled.Replacer]. To spare renders it goes by names: it looks for an empty value

@@ -40,6 +40,8 @@ type Release struct {
 	AlsoEdits []Layer
 	// IsInstalled says that an object describes the release, and that its manifests are never applied by themselves.
 	IsInstalled bool
+	// SkipsTests says that the chart's test hooks are never applied, and SkipsSchemas that the values need not satisfy a schema.
+	SkipsTests, SkipsSchemas bool
 	// Owner is nil unless the values are edited inside an object.
 	Owner *Owner
 	// Anchor is the place to show for what is in no file that the user keeps.
@@ -56,6 +58,8 @@ type Release struct {
 	sessions  []*session
 	base      *rendering
 	manifests *assembled.Manifests
+	// trials has one for each key that hidden values set.
+	trials []trial
 	// kindsWithPods are those of the objects that experiments are about.
 	kindsWithPods []string
 	// probeMarks is nil until a place in a template has been asked for.
@@ -79,7 +83,8 @@ type PostRenderer interface {
 	// Locate returns where it sets a field of its output.
 	Locate(f assembled.Field) source.Position
 	// Towards returns a post-renderer that turns some manifests into those that are meant, and a function that writes it down.
-	Towards(manifests, meant []byte) (_ PostRenderer, commit func(), _ error)
+	// It may rewrite what it has written before, unless keepsEarlier says that this may be overriding a value which is hidden.
+	Towards(manifests, meant []byte, keepsEarlier bool) (_ PostRenderer, commit func(), _ error)
 }
 
 // Unit renders the release, and returns its pods. The error says why it does not render.

@@ -146,9 +146,9 @@ func (r *Release) sessionFor(settled *chart.Chart, top common.Values) *session {
 // postRender returns what would be applied of what some templates print.
 func (r *Release) postRender(templates []templateRef, outputs []string) ([]byte, error) {
 	if r.PostRenderer == nil {
-		return join(templates, outputs), nil
+		return r.join(templates, outputs), nil
 	}
-	return r.PostRenderer.Render(join(templates, outputs))
+	return r.PostRenderer.Render(r.join(templates, outputs))
 }
 
 // templateAbove returns the template that the last "# Source:" comment before a line of some manifests names, or nil.
@@ -227,7 +227,7 @@ func (r *rendering) outputsOf(templates []templateRef) (outputs []string) {
 // beforePostRenderer returns the objects of the focus as the chart prints them.
 func (r *rendering) beforePostRenderer() []*assembled.Object {
 	if r.chartsObjects == nil {
-		r.chartsObjects, _ = assembled.Parse(&source.File{Text: join(r.focused(), r.outputsOf(r.focused()))})
+		r.chartsObjects, _ = assembled.Parse(&source.File{Text: r.join(r.focused(), r.outputsOf(r.focused()))})
 	}
 	return r.chartsObjects
 }

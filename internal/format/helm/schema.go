@@ -19,7 +19,7 @@ import (
 func (r *Release) checkSchemas(next *rendering) (refusal error) {
 	eachChart(next.session.chart, nil, func(c *chart.Chart, key document.Path) {
 		schema := r.schemaOf(c)
-		if schema == nil || refusal != nil {
+		if schema == nil || refusal != nil || r.SkipsSchemas {
 			return
 		}
 		faults := faultsOf(schema.Validate(valueAt(next.values, key)), key)

@@ -267,11 +267,12 @@ func (s *solver) postRenderCommand(change *assembled.Change) string {
 // patchAfterwards leaves the changes that no value makes to the release's post-renderer.
 // It returns the function that writes them, or nil if there is no post-renderer or the proof fails.
 func (s *solver) patchAfterwards() (commit func()) {
-	if s.PostRenderer == nil {
+	if s.PostRenderer == nil || s.changesRandomObject() {
 		return nil
 	}
-	manifests := join(s.best.session.templates, s.best.outputs)
-	after, commit, err := s.PostRenderer.Towards(manifests, s.meant)
+	manifests := s.join(s.best.session.templates, s.best.outputs)
+	hidesKey := slices.ContainsFunc(s.Hidden, func(hidden HiddenValues) bool { return len(hidden.Key) > 0 })
+	after, commit, err := s.PostRenderer.Towards(manifests, s.meant, hidesKey)
 	if err != nil {
 		return nil
 	}
@@ -279,4 +280,17 @@ func (s *solver) patchAfterwards() (commit func()) {
 		return nil
 	}
 	return commit
+}
+
+// changesRandomObject reports whether an open change is to an object whose name differs at each render. No patch could name that.
+func (s *solver) changesRandomObject() bool {
+	if len(s.dice.thrown) == 0 {
+		return false
+	}
+	defer s.dice.throwAgain()()
+	objects, _ := s.best.experiment(copyValues(s.best.values), false)
+	return slices.ContainsFunc(s.open, func(change assembled.Change) bool {
+		_, isThere := change.In(objects)
+		return !isThere
+	})
 }
