@@ -36,6 +36,18 @@ func (s space) awaitDiagnoses(count int) (found testkit.Diagnoses) {
 	return found
 }
 
+// checkCauses prints the evidence for a wrong cause, since the cluster is gone by the time that someone reads the failure.
+func (s space) checkCauses(want map[string]string, found testkit.Diagnoses) {
+	s.Helper()
+	causes := found.Causes()
+	testkit.Equal(s, "causes", want, causes)
+	for _, d := range found.Diagnoses {
+		if name := d.Workload.Name; causes[name] != want[name] {
+			s.Logf("%s: %s", name, strings.Join(d.Evidence, " "))
+		}
+	}
+}
+
 func (s space) applyRemedies() {
 	s.Helper()
 	s.apply(s.probesmith("diagnose", "--live", "-o", "policy"))
@@ -58,7 +70,7 @@ func TestEachPlantedTroubleGetsItsCause(t *testing.T) {
 	s.kubectl("apply", "-f", testkit.TroublesFile())
 	s.awaitDiagnoses(len(planted))
 	time.Sleep(30 * time.Second) // for the slow starters that are well to start, and for the first restart to be long ago
-	testkit.Equal(t, "causes", planted, s.diagnose().Causes())
+	s.checkCauses(planted, s.diagnose())
 	testkit.Equal(t, "a restart long ago", "", s.diagnose("--since=20s").Causes()["crash-once"])
 	testkit.Contains(t, s.probesmith("explain", "--live", "deployment/oom-among-failures"), "(OOMKilled)", "diagnose")
 	if os.Getenv("UPDATE") != "" {
@@ -109,7 +121,7 @@ func TestTwoCommandsCureTheDrill(t *testing.T) {
 		"flaky": "slow-answers readiness", "oom": "out-of-memory ", "crash": "crashed ",
 	}
 	found := s.awaitDiagnoses(len(want))
-	testkit.Equal(t, "causes", want, found.Causes())
+	s.checkCauses(want, found)
 	for _, d := range found.Diagnoses {
 		if d.Workload.Kind == "StatefulSet" {
 			testkit.Contains(t, d.Advice, "probesmith rollout statefulset/"+d.Workload.Name)

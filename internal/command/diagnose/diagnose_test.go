@@ -119,6 +119,10 @@ var scenes = map[string]struct {
 	"a reboot": {
 		strings.Replace(pod{status: looping(100, 125, 255)}.String(), "reason: Error", "reason: Unknown", 1), "unknown", []string{"reboot"},
 	},
+	"a run that the kubelet has removed": {
+		pod{status: "restartCount: 2, state: {running: {startedAt: " + at(126) + "}}"}.String() + killed(125),
+		"unknown", []string{"removed the dead container", "Its liveness probe killed it"},
+	},
 	"unready, with no event": {pod{probes: readiness, status: running(1, false)}.String(), "unknown", []string{"try --live"}},
 	"unready within its time": {
 		pod{probes: readiness, status: running(190, false)}.String(), "", []string{"1 unready but still within their time"},

@@ -45,8 +45,7 @@ func (j *judge) judgeRestart() {
 	}
 	run := j.lastBadRun()
 	if run == nil || run.Started.IsZero() || run.Reason == "Unknown" || run.Reason == "ContainerStatusUnknown" {
-		j.say("It has restarted, and the runtime has no record of how its last run ended. That is usual after a node's reboot.")
-		j.giveUp()
+		j.judgeUnrecorded(reported)
 		return
 	}
 	j.say("Its last run lasted %s, and ended %s with exit code %d (%s).",
@@ -144,6 +143,16 @@ func (j *judge) judgeUnexplained(possible health.Kill) {
 	}
 	if j.hasEvents {
 		j.advise("The kubelet keeps all events of a new pod's first restarts, so replacing this pod would show the cause.")
+	}
+	j.giveUp()
+}
+
+// judgeUnrecorded is for a run whose length and end are lost. Without its length, even a known kill has no known cause.
+func (j *judge) judgeUnrecorded(reported health.Kill) {
+	j.say("It has restarted, and the runtime has no record of how its last run ended.")
+	j.say("That happens after a node's reboot, and when the kubelet has removed the dead container.")
+	if reported.Happened() {
+		j.say("Its %s probe killed it %s.", reported.Probe, j.ago(reported.At))
 	}
 	j.giveUp()
 }
