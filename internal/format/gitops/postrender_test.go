@@ -48,11 +48,12 @@ func TestNoPatchIsWrittenForARandomName(t *testing.T) {
 
 func TestHooksMayBePostRenderedApart(t *testing.T) {
 	const hook = "annotations: {helm.sh/hook: pre-install}"
+	addsTimeout := strings.Replace(slowPostRenderer, "replace", "add", 1)
 	account := func(more string) string {
 		return "{apiVersion: v1, kind: ServiceAccount, metadata: {name: web, " + more + "}}\n"
 	}
 	withShop(files{
-		"web.yaml":                    fromGit + "  postRenderStrategy: separate\n" + strings.Replace(slowPostRenderer, "replace", "add", 1),
+		"web.yaml":                    fromGit + "  postRenderStrategy: separate\n" + addsTimeout,
 		"shop/templates/hook.yaml":    fixedPod("name: hook, "+hook) + "---\n" + account(hook),
 		"shop/templates/account.yaml": account("labels: {}"),
 	}).Enter(t)

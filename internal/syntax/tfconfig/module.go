@@ -85,13 +85,15 @@ type Versions struct {
 // Provider returns what the module and its callers say of a provider's version.
 func (m *Module) Provider(name string) Versions {
 	versions := Versions{Locked: m.root.locked()[name]}
+	top := m
 	for module := m; module != nil; module = module.caller {
 		versions.Constraints = append(versions.Constraints, module.folder.constraints[name]...)
+		top = module
 	}
 	// All the modules of a root share one version, which a lock file has settled.
 	if versions.Locked == "" {
 		isKnown := func(constraint string) bool { return slices.Contains(versions.Constraints, constraint) }
-		others := slices.DeleteFunc(slices.Clone(m.root.constraints()[name]), isKnown)
+		others := slices.DeleteFunc(slices.Clone(m.root.allConstraints(top.folder)[name]), isKnown)
 		versions.Constraints = append(versions.Constraints, others...)
 	}
 	return versions

@@ -30,8 +30,9 @@ type Root struct {
 	assigned func() (hclsyntax.Attributes, []error)
 	// locked returns the version of each provider in the lock file, by the last part of its address.
 	locked func() map[string]string
-	// constraints returns those on each provider's version, in the root and in every module that it calls.
-	constraints func() map[string][]string
+	// constraints is set once, by [Root.allConstraints].
+	constraints     map[string][]string
+	constraintsOnce sync.Once
 	// installed returns the modules that terraform init has recorded, by the names of their calls, as in "app.network".
 	installed func() map[string]installedModule
 }
@@ -43,7 +44,6 @@ func (w *Workspace) newRoot(path string) *Root {
 	}
 	r.assigned = sync.OnceValues(r.readVarFiles)
 	r.locked = sync.OnceValue(r.readLock)
-	r.constraints = sync.OnceValue(r.readConstraints)
 	r.installed = sync.OnceValue(r.readInstalled)
 	return r
 }
@@ -73,9 +73,8 @@ func (r *Root) Part(i int) (*Module, Contents) {
 	return m, m.folder.contentsOf(r.parts[i])
 }
 
-// folders returns the root's, and those of the modules that it calls, by their real paths. It takes the installed ones that are wanted.
-func (r *Root) folders(wants func(installedModule) bool) map[string]*folder {
-	own := r.workspace.folderByKey(r.key, r.path)
+// folders returns the root's own, and those of the modules that it calls, by their real paths. It takes the installed ones that are wanted.
+func (r *Root) folders(own *folder, wants func(installedModule) bool) map[string]*folder {
 	folders := map[string]*folder{r.key: own}
 	r.workspace.reach(own, false, folders)
 	for _, module := range r.installed() {
@@ -89,21 +88,26 @@ func (r *Root) folders(wants func(installedModule) bool) map[string]*folder {
 	return folders
 }
 
-func (r *Root) readConstraints() map[string][]string {
-	all := map[string][]string{}
-	folders := r.folders(func(installedModule) bool { return true })
-	for _, key := range slices.Sorted(maps.Keys(folders)) {
-		for name, constraints := range folders[key].constraints {
-			all[name] = append(all[name], constraints...)
+// allConstraints returns those on each provider's version, in the root and in every module that it calls.
+// It takes the root's folder, which the workspace may have let go of already.
+func (r *Root) allConstraints(own *folder) map[string][]string {
+	r.constraintsOnce.Do(func() {
+		r.constraints = map[string][]string{}
+		folders := r.folders(own, func(module installedModule) bool { return module.Key != "" }) // the empty key is the root's
+		for _, key := range slices.Sorted(maps.Keys(folders)) {
+			for name, constraints := range folders[key].constraints {
+				r.constraints[name] = append(r.constraints[name], constraints...)
+			}
 		}
-	}
-	return all
+	})
+	return r.constraints
 }
 
 // Files returns the names of the files that give the root its values, and of those of the local modules that it calls.
 func (r *Root) Files() map[string]bool {
 	// A local module whose source is computed is known only from what is installed.
-	folders := r.folders(func(module installedModule) bool { return isLocalSource(module.Source) })
+	own := r.workspace.folderByKey(r.key, r.path)
+	folders := r.folders(own, func(module installedModule) bool { return isLocalSource(module.Source) })
 	names := map[string]bool{}
 	for _, f := range folders {
 		for _, s := range f.sections {
