@@ -81,10 +81,11 @@ func ownNamesOf(in *format.Input, folder string) []string {
 		names = append(names, repositoryName(address))
 	}
 	for ref, addresses := range fluxAddressesIn(in) {
+		if ref.Name != bootstrapSource {
+			continue
+		}
 		for _, address := range addresses {
-			if ref.Name == bootstrapSource {
-				names = append(names, repositoryName(address.url))
-			}
+			names = append(names, repositoryName(address.url))
 		}
 	}
 	cache.Store(folder, names)

@@ -35,7 +35,7 @@ func valueFileUsersIn(in *format.Input) *valueFileUsers {
 	return format.Once(in, func() *valueFileUsers {
 		outputs := kustomize.OutputsOf(in)
 		files := slices.Concat(outputs.Files, outputs.BuiltElsewhere, in.All, unopenedUsers(in))
-		files = slices.DeleteFunc(files, outputs.StandFor)
+		files = slices.DeleteFunc(files, func(file *format.File) bool { return outputs.StandFor(file) || !listsValueFiles(file.Text) })
 		users := &valueFileUsers{counts: map[string]int{}}
 		for _, o := range newCatalog(files, "Application", "ApplicationSet", "List").objects {
 			users.add(repositoryAround(in, o.file), o.root)
@@ -43,6 +43,8 @@ func valueFileUsersIn(in *format.Input) *valueFileUsers {
 		return users
 	})
 }
+
+func listsValueFiles(text []byte) bool { return bytes.Contains(text, []byte("valueFiles")) }
 
 func (u *valueFileUsers) add(repo repository, object *node) {
 	for _, item := range document.Items(document.Get(object, "items")) {
@@ -100,7 +102,6 @@ func unopenedUsers(in *format.Input) (files []*format.File) {
 	if root == "" {
 		return nil
 	}
-	listsValueFiles := func(text []byte) bool { return bytes.Contains(text, []byte("valueFiles")) }
 	for _, link := range checkout.Root(root).Files(checkout.IsYAML) {
 		realPath := source.RealPath(link)
 		if in.WasOpened(realPath) || !source.IsWithin(realPath, root) || !source.IsRegular(realPath) {

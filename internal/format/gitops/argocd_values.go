@@ -15,29 +15,34 @@ func (i *installation) addInlineValues(release *helm.Release, s *argoSource) err
 	if !hasObject && !hasText && release.Target != nil {
 		return nil
 	}
-	atObject, atText := s.at.Key("helm", "valuesObject"), s.at.Key("helm", "values")
-	var layer, asText helm.Layer
-	var err error
-	if !hasObject {
-		asText, err = helm.TextLayer(i.object.Doc, i.draft, atText)
-		if err != nil {
-			return err
-		}
-	}
+	newLayer, at := i.newValuesObject, s.at.Key("helm", "valuesObject")
 	if hasText && !hasObject {
-		layer = asText
-		release.Owner = i.ownerAt(atText)
-	} else {
-		asObject, err := helm.TreeLayer(i.object.Doc, i.draft, atObject)
-		if err != nil {
-			return err
-		}
-		layer = &valuesObject{Layer: asObject, asText: asText}
-		release.Owner = i.ownerAt(atObject)
+		newLayer, at = i.newValuesText, s.at.Key("helm", "values")
 	}
+	layer, err := newLayer(s)
+	if err != nil {
+		return err
+	}
+	release.Owner = i.ownerAt(at)
 	release.Layers = append(release.Layers, layer)
 	release.Target = layer
 	return nil
+}
+
+func (i *installation) newValuesText(s *argoSource) (helm.Layer, error) {
+	return helm.TextLayer(i.object.Doc, i.draft, s.at.Key("helm", "values"))
+}
+
+func (i *installation) newValuesObject(s *argoSource) (helm.Layer, error) {
+	asObject, err := helm.TreeLayer(i.object.Doc, i.draft, s.at.Key("helm", "valuesObject"))
+	if err != nil {
+		return nil, err
+	}
+	if isSet(s.node, "helm", "valuesObject") {
+		return &valuesObject{Layer: asObject}, nil
+	}
+	asText, err := i.newValuesText(s)
+	return &valuesObject{Layer: asObject, asText: asText}, err
 }
 
 // valuesObject takes no null, which would never reach Helm: kubectl apply, and so a parent Application, sends it as "remove this key".

@@ -133,11 +133,12 @@ func (i *installation) chartOfHelmChart(spec *node, namespace string) (*fluxChar
 	}
 	wanted := fetch.Reference{Name: path.Base(name), Version: document.TextAt(spec, "version")}
 	found := &fluxChart{spec: spec, local: localFluxChart(i.repository, spec, namespace)}
-	if found.local != nil && i.in.Charts.Paths[wanted.Name] == "" {
+	isGiven := i.in.Charts.Paths[wanted.Name] != ""
+	if found.local != nil && !isGiven {
 		found.path = i.repository.shown(found.local.path)
 		return found, nil
 	}
-	if i.in.Charts.Fetch && isFromHelmRepository(spec) && i.in.Charts.Paths[wanted.Name] == "" {
+	if i.in.Charts.Fetch && isFromHelmRepository(spec) && !isGiven {
 		wanted.Name = name // in a registry it may have a folder
 		if repository := i.referredBy(document.Get(spec, "sourceRef"), namespace); repository != nil {
 			wanted.Repository = document.TextAt(repository.root, "spec", "url")

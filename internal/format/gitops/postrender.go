@@ -2,8 +2,6 @@ package gitops
 
 import (
 	"bytes"
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -104,13 +102,10 @@ func (p *postRenderer) Locate(f assembled.Field) source.Position {
 	return p.object.Doc.Position(p.steps[0])
 }
 
-// mayTarget is false for a patch whose target has another kind or name. kustomize takes those for regular expressions.
+// mayTarget is false for a patch whose target has another kind or name.
 func mayTarget(patch *node, o *assembled.Object) bool {
-	matches := func(field, text string) bool {
-		isMatch, _ := regexp.MatchString("^(?:"+cmp.Or(document.TextAt(patch, "target", field), ".*")+")$", text)
-		return isMatch
-	}
-	return matches("kind", o.Kind) && matches("name", o.Name)
+	return kustomize.TargetMatches(document.TextAt(patch, "target", "kind"), o.Kind) &&
+		kustomize.TargetMatches(document.TextAt(patch, "target", "name"), o.Name)
 }
 
 // Towards implements [helm.PostRenderer]. Its patches go into the last post-renderer.
@@ -129,12 +124,12 @@ func (p *postRenderer) Towards(manifests, meant []byte, keepsEarlier bool) (helm
 		return &changed
 	}
 	patches := slices.Clone(patchesOf(last))
-	if !keepsEarlier {
-		isReplaced, err := p.replacedBy(manifests, meant)
+	if !keepsEarlier && slices.ContainsFunc(patches, isOwn) {
+		current, err := p.Render(manifests)
 		if err != nil {
 			return nil, nil, err
 		}
-		patches = slices.DeleteFunc(patches, isReplaced)
+		patches = withoutOwnFor(assembled.Compare(meant, current), patches)
 	}
 	without, err := with(patches).Render(manifests)
 	if err != nil {
@@ -149,15 +144,15 @@ func (p *postRenderer) Towards(manifests, meant []byte, keepsEarlier bool) (helm
 	return after, commit, nil
 }
 
-// replacedBy tells the patches that probesmith has written for an object which is now to change.
+func isOwn(patch *node) bool { return strings.HasPrefix(document.TextAt(patch, "patch"), ownPatch) }
+
+// withoutOwnFor takes out the patches that probesmith has written for the objects which are now to change.
 // Any other stays, also one whose object this render lacks: the cluster's may have it.
-func (p *postRenderer) replacedBy(manifests, meant []byte) (isReplaced func(patch *node) bool, _ error) {
-	current, err := p.Render(manifests)
-	mismatches := assembled.Compare(meant, current)
-	return func(patch *node) bool {
+func withoutOwnFor(changing []assembled.Mismatch, patches []*node) []*node {
+	return slices.DeleteFunc(patches, func(patch *node) bool {
 		isTarget := func(m assembled.Mismatch) bool { return m.Object != nil && mayTarget(patch, m.Object) }
-		return strings.HasPrefix(document.TextAt(patch, "patch"), ownPatch) && slices.ContainsFunc(mismatches, isTarget)
-	}, err
+		return isOwn(patch) && slices.ContainsFunc(changing, isTarget)
+	})
 }
 
 // patchesBetween returns an entry of "patches" for each object that is not what is meant.

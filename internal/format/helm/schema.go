@@ -17,9 +17,12 @@ import (
 // checkSchemas returns an error if a chart's schema finds a fault in the new values that those before had not.
 // They may well have had some, such as a required value that is given only when the chart is installed.
 func (r *Release) checkSchemas(next *rendering) (refusal error) {
+	if r.SkipsSchemas {
+		return nil
+	}
 	eachChart(next.session.chart, nil, func(c *chart.Chart, key document.Path) {
 		schema := r.schemaOf(c)
-		if schema == nil || refusal != nil || r.SkipsSchemas {
+		if schema == nil || refusal != nil {
 			return
 		}
 		faults := faultsOf(schema.Validate(valueAt(next.values, key)), key)

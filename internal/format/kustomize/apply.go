@@ -1,7 +1,9 @@
 package kustomize
 
 import (
+	"cmp"
 	"errors"
+	"regexp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -66,4 +68,10 @@ func PatchEntry(doc *document.Document, edited *document.Node, comment string) *
 	target, _ := document.ParseValue(r.target())
 	text := comment + strings.TrimSuffix(r.patch, "\n")
 	return document.NewMap(nil).Set("target", document.Plain(target)).Set("patch", document.NewBlock(text)).Node
+}
+
+// TargetMatches reports whether a field of a patch's target takes a text. It is a regular expression, and takes any text if it is empty.
+func TargetMatches(pattern, text string) bool {
+	isMatch, _ := regexp.MatchString("^(?:"+cmp.Or(pattern, ".*")+")$", text)
+	return isMatch
 }

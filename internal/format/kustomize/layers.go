@@ -159,7 +159,7 @@ func (k *kustomization) hiddenIn(patch change, isRead func(path string) bool) (h
 		if p.isPart && (!patch.hasTarget || patch.targetName == p.name) {
 			continue
 		}
-		p.HiddenPatch = mentionsIn([]byte(document.JSON(root)))
+		p.HiddenPatch = mentionsIn(root)
 		p.File = k.file.Name
 		if patch.hasTarget {
 			p.kind, p.name = literal(patch.targetKind), literal(patch.targetName)
@@ -177,7 +177,8 @@ func literal(pattern string) string {
 	return pattern
 }
 
-func mentionsIn(json []byte) (p model.HiddenPatch) {
+func mentionsIn(patch *node) (p model.HiddenPatch) {
+	json := []byte(document.JSON(patch))
 	for _, k := range engine.Kinds() {
 		p.Probes[k] = bytes.Contains(json, []byte(k.Key()))
 	}

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -71,7 +70,7 @@ func (p *plan) aimedPatches() (patches []aimedPatch) {
 
 // namesProbe does not count a comment.
 func (s *sheet) namesProbe() bool {
-	return clue.MayNameProbe(s.span.Text()) && mentionsIn([]byte(document.JSON(s.root()))).Probes != [3]bool{}
+	return clue.MayNameProbe(s.span.Text()) && mentionsIn(s.root()).Probes != [3]bool{}
 }
 
 // mayHaveApplied is also true where the stamps cannot tell: in a build without them, and for an object that is not in the output.
@@ -86,8 +85,7 @@ func (b *build) mayHaveApplied(patch aimedPatch) bool {
 	}
 	// A base may have added a prefix or a suffix to the name.
 	mayBeTarget := func(name string) bool {
-		isMatch, _ := regexp.MatchString("^(?:"+patch.name+")$", name)
-		return isMatch || (name != "" && strings.Contains(patch.name, name) && !b.buildsNamesake(name))
+		return TargetMatches(patch.name, name) || (name != "" && strings.Contains(patch.name, name) && !b.buildsNamesake(name))
 	}
 	return slices.ContainsFunc(b.namesLeftOut(), mayBeTarget)
 }

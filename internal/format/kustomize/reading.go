@@ -110,6 +110,7 @@ func (r *reading) Unit(i int) *format.Unit {
 		return nil
 	}
 	for j, part := range m.Unit.Parts {
+		part.HasOwnSchema = b.plan.hasSchema
 		if o := b.find(m.Objects[j].Ref); o != nil {
 			r.trim(part, o)
 			if slices.ContainsFunc(part.Pods, isPart) {
@@ -122,9 +123,6 @@ func (r *reading) Unit(i int) *format.Unit {
 		m.NameInputs(filepath.Dir(b.position().File))
 	}
 	m.Unit.Assembly = b.position().File
-	for _, part := range m.Unit.Parts {
-		part.HasOwnSchema = b.plan.hasSchema
-	}
 	state.unread = m.Unit.Unread
 	m.Unit.Edits = func() ([]source.Edit, error) {
 		_, elsewhere, err := m.Edit()

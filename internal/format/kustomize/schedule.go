@@ -127,7 +127,7 @@ func (s *schedule) isReached(b *build) bool {
 // isOverlay reports whether the build has a base outside its own folder.
 func (b *build) isOverlay() bool {
 	for folder, r := range b.plan.recipes {
-		if r != b.plan.top && !r.isComponent() && !source.IsWithin(folder, b.plan.top.folder) {
+		if !r.isComponent() && !source.IsWithin(folder, b.plan.top.folder) {
 			return true
 		}
 	}

@@ -55,16 +55,21 @@ func newUnbuilt(s *schedule) *unbuilt {
 
 // componentsOfFailed returns those that the failed builds use. Another build may have taken one, or it may lie outside the input.
 func componentsOfFailed(builds []*build) (components []*kustomization) {
+	used := map[*recipe]bool{}
 	for _, b := range builds {
 		for _, r := range b.plan.recipes {
-			if b.fault == nil || !r.isComponent() || !b.plan.isInBounds(r.file.path) {
-				continue
+			if b.fault != nil && r.isComponent() && b.plan.isInBounds(r.file.path) {
+				used[r] = true
 			}
-			if file, err := r.file.open(); err == nil {
-				if k, err := parse(file); err == nil {
-					components = append(components, k)
-				}
-			}
+		}
+	}
+	for r := range used {
+		file, err := r.file.open()
+		if err != nil {
+			continue
+		}
+		if k, err := parse(file); err == nil {
+			components = append(components, k)
 		}
 	}
 	return components

@@ -105,8 +105,8 @@ func (r *Root) allConstraints(own *folder) map[string][]string {
 
 // Files returns the names of the files that give the root its values, and of those of the local modules that it calls.
 func (r *Root) Files() map[string]bool {
-	// A local module whose source is computed is known only from what is installed.
 	own := r.workspace.folderByKey(r.key, r.path)
+	// A local module whose source is computed is known only from what is installed.
 	folders := r.folders(own, func(module installedModule) bool { return isLocalSource(module.Source) })
 	names := map[string]bool{}
 	for _, f := range folders {
