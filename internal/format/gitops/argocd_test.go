@@ -122,6 +122,12 @@ func TestTheToolIsChosenAsArgoCDDoes(t *testing.T) {
 			timeout: "none",
 		},
 		"kustomize images": {release: source("path: prod, kustomize: {images: [a=b]}"), others: overlay, timeout: "none"},
+		"kustomize patches": {
+			release: source("path: prod, kustomize: {patches: [{patch: '[]'}]}"),
+			others:  overlay,
+			timeout: "none",
+			unread:  "kustomize options",
+		},
 		"a kustomize prefix": {
 			release: source("path: prod, kustomize: {namePrefix: b-}"),
 			others:  overlay,
@@ -180,6 +186,7 @@ func TestAValuesFileIsEditedOnlyForItsOneUser(t *testing.T) {
 			"dev/kustomization.yaml":      "resources: [../apps/one]\n",
 		}, false},
 		"a set with two unknown parts": {files{"apps/set.yaml": set("../{{ .a }}/../apps/values/{{ .b }}.yaml")}, false},
+		"a set that leaves its folder": {files{"apps/set.yaml": set("{{ .a }}/../../apps/values/{{ .b }}.yaml")}, false},
 		"a set":                        {files{"apps/set.yaml": set("../apps/values/web.yaml")}, false},
 		"a set's pattern":              {files{"apps/set.yaml": set("$values/apps/values/{{ .name }}.yaml")}, false},
 		"a set of other files":         {files{"apps/set.yaml": set("/clusters/{{ .name }}/all.yaml")}, true},
